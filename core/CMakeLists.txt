@@ -1,0 +1,44 @@
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS iostreams)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(TBB REQUIRED)
+
+# One library for each folder. A layer links only the layers it stands on.
+function(tdscope_add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "ON;USES;KERNELS")
+  set(target tdscope_${name})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${target} STATIC ${sources})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  list(TRANSFORM LAYER_ON PREPEND tdscope_)
+  target_link_libraries(${target} PUBLIC ${LAYER_ON} PRIVATE fmt::fmt ${LAYER_USES})
+  if(name STREQUAL "base")
+    target_precompile_headers(${target} PRIVATE ${TDSCOPE_STANDARD_HEADERS} <filesystem> <fmt/core.h>)
+  else()
+    target_precompile_headers(${target} REUSE_FROM tdscope_base)
+  endif()
+  if(LAYER_KERNELS)
+    # Highway compiles a kernel once for each instruction set. These two add build time and no speed.
+    target_link_libraries(${target} PRIVATE hwy::hwy)
+    list(TRANSFORM LAYER_KERNELS PREPEND ${name}/)
+    set_source_files_properties(${LAYER_KERNELS} PROPERTIES
+      COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)"
+      COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math"
+      SKIP_PRECOMPILE_HEADERS ON
+      SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endfunction()
+
+tdscope_add_layer(base USES TBB::tbb nlohmann_json::nlohmann_json)
+tdscope_add_layer(tensor ON base USES Boost::iostreams KERNELS convert.cpp)
+tdscope_add_layer(dict ON tensor)
+tdscope_add_layer(formats ON dict)
+tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp)
+tdscope_add_layer(device ON formats USES ${CMAKE_DL_LIBS})
+tdscope_add_layer(query ON analysis device)
+tdscope_add_layer(actions ON analysis device)
+
+add_library(tdscope_core INTERFACE)
+add_library(tdscope::core ALIAS tdscope_core)
+target_link_libraries(tdscope_core INTERFACE tdscope_query tdscope_actions)

@@ -1,0 +1,196 @@
+#include "core/base/file.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <utility>
+
+#include "core/base/error.h"
+
+namespace tdscope {
+namespace {
+
+constexpr int kCreateFlags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
+constexpr mode_t kCreateMode = 0666;
+
+FileStatus toStatus(const struct stat& info) {
+  constexpr std::int64_t kStatBlockBytes = 512;
+  const FileType type =
+      S_ISREG(info.st_mode) ? FileType::Regular : (S_ISDIR(info.st_mode) ? FileType::Folder : FileType::Special);
+  return {type, {info.st_dev, info.st_ino}, info.st_size, info.st_blocks * kStatBlockBytes};
+}
+
+}  // namespace
+
+std::optional<FileStatus> fileStatus(const std::string& path) {
+  struct stat info {};
+  if (::stat(path.c_str(), &info) == 0) return toStatus(info);
+  if (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG) return std::nullopt;
+  throw systemError(errno, "be examined", path);
+}
+
+File::File(int descriptor, std::string path, std::string_view action)
+    : m_descriptor(descriptor), m_path(std::move(path)) {
+  if (descriptor < 0) throw systemError(-descriptor, action, m_path);
+}
+
+File File::openToRead(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  const int outcome = descriptor < 0 ? -errno : descriptor;
+  File file(outcome, path, "be opened");
+  if (file.status().type != FileType::Regular) throw Error(ErrorKind::Format, "is not a regular file", path);
+  return file;
+}
+
+File File::openFolder(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int outcome = descriptor < 0 ? -errno : descriptor;
+  return {outcome, path, "be opened"};
+}
+
+File File::create(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), kCreateFlags, kCreateMode);
+  const int outcome = descriptor < 0 ? -errno : descriptor;
+  return {outcome, path, "be created"};
+}
+
+File File::createIn(const File& folder, const std::string& name) {
+  const int descriptor = ::openat(folder.descriptor(), name.c_str(), kCreateFlags, kCreateMode);
+  const int outcome = descriptor < 0 ? -errno : descriptor;
+  return {outcome, folder.path() + "/" + name, "be created"};
+}
+
+File::File(File&& other) noexcept
+    : m_descriptor(std::exchange(other.m_descriptor, -1)), m_path(std::move(other.m_path)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(m_descriptor, other.m_descriptor);
+  std::swap(m_path, other.m_path);
+  return *this;
+}
+
+File::~File() {
+  if (m_descriptor >= 0) ::close(m_descriptor);
+}
+
+FileStatus File::status() const {
+  struct stat info {};
+  if (::fstat(m_descriptor, &info) != 0) throw systemError(errno, "be examined", m_path);
+  return toStatus(info);
+}
+
+bool File::livesInMemory() const {
+  struct statfs info {};
+  return ::fstatfs(m_descriptor, &info) == 0 && info.f_type == TMPFS_MAGIC;
+}
+
+Ranges File::dataRanges(Range bytes) const {
+  Ranges ranges;
+  for (std::int64_t at = bytes.begin; at < bytes.end;) {
+    const std::int64_t begin = ::lseek(m_descriptor, at, SEEK_DATA);
+    if (begin < 0 && errno == ENXIO) break;
+    if (begin >= bytes.end) break;
+    const std::int64_t end = begin < 0 ? -1 : ::lseek(m_descriptor, begin, SEEK_HOLE);
+    if (end <= begin) {  // the file system cannot tell, so nothing may be skipped
+      appendRange(ranges, {at, bytes.end});
+      break;
+    }
+    appendRange(ranges, Range{begin, end}.clippedTo(bytes));
+    at = end;
+  }
+  return ranges;
+}
+
+std::string File::readAll() const {
+  std::string text;
+  std::array<char, 16 * kKiB> buffer;  // NOLINT(*-member-init): filled by read
+  while (true) {
+    const ssize_t count = ::read(m_descriptor, buffer.data(), buffer.size());
+    if (count == 0) return text;
+    if (count > 0) {
+      text.append(buffer.data(), static_cast<std::size_t>(count));
+    } else if (errno != EINTR) {
+      throw systemError(errno, "be read", m_path);
+    }
+  }
+}
+
+void File::writeAt(std::int64_t byteOffset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = ::pwrite(m_descriptor, bytes.data(), bytes.size(), byteOffset);
+    if (count < 0) {
+      if (errno == EINTR) continue;
+      throw systemError(errno, "be written", m_path);
+    }
+    bytes = bytes.subspan(static_cast<std::size_t>(count));
+    byteOffset += count;
+  }
+}
+
+void File::writeAt(std::int64_t byteOffset, std::string_view text) const {
+  writeAt(byteOffset, std::as_bytes(std::span(text)));
+}
+
+void File::resize(std::int64_t byteSize) const {
+  if (::ftruncate(m_descriptor, byteSize) != 0) throw systemError(errno, "be resized", m_path);
+}
+
+void File::reserve(std::int64_t byteSize) const {
+  if (const int code = ::posix_fallocate(m_descriptor, 0, byteSize); code != 0) {
+    throw systemError(code, "reserve its space", m_path);
+  }
+}
+
+std::string resolvedPath(const std::string& path) {
+  if (path.empty()) throw Error(ErrorKind::Argument, "the path is empty");
+  std::error_code failure;
+  std::filesystem::path resolved = std::filesystem::absolute(path, failure);
+  if (!failure) resolved = std::filesystem::weakly_canonical(resolved, failure);
+  if (failure) throw systemError(failure.value(), "be examined", path);
+  return (resolved.has_filename() ? resolved : resolved.parent_path()).string();
+}
+
+std::string fileName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+std::string parentPath(const std::string& path) { return path.substr(0, std::max<std::size_t>(path.rfind('/'), 1)); }
+
+std::string fileExtension(const std::string& path) {
+  std::string extension = std::filesystem::path(path).extension().string();
+  for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return extension;
+}
+
+std::vector<std::string> listFolder(const std::string& path) {
+  std::vector<std::string> names;
+  std::error_code failure;
+  for (std::filesystem::directory_iterator entry(path, failure), end; !failure && entry != end;
+       entry.increment(failure)) {
+    names.push_back(entry->path().filename().string());
+  }
+  if (failure) throw systemError(failure.value(), "be listed", path);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+void makeFolder(const std::string& path) {
+  constexpr mode_t kFolderMode = 0777;
+  if (::mkdir(path.c_str(), kFolderMode) != 0) throw systemError(errno, "be created", path);
+}
+
+std::int64_t freeDiskBytes(const std::string& path) {
+  std::string existing = resolvedPath(path);
+  while (!fileStatus(existing)) existing = parentPath(existing);
+  std::error_code failure;
+  const std::uintmax_t available = std::filesystem::space(existing, failure).available;
+  if (failure) throw systemError(failure.value(), "be measured", existing);
+  return static_cast<std::int64_t>(available);
+}
+
+}  // namespace tdscope

@@ -1,0 +1,87 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/base/range.h"
+
+namespace tdscope {
+
+enum class FileType : std::uint8_t { Regular, Folder, Special };
+
+struct FileIdentity {
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  auto operator<=>(const FileIdentity&) const = default;
+};
+
+struct FileStatus {
+  FileType type = FileType::Special;
+  FileIdentity identity;
+  std::int64_t byteSize = 0;
+  std::int64_t allocatedBytes = 0;
+};
+
+/// Follows links. Empty if nothing is there; throws Error for any other failure.
+[[nodiscard]] std::optional<FileStatus> fileStatus(const std::string& path);
+
+/// An owned descriptor. Every failure is an Error that names the file.
+class File {
+ public:
+  /// Refuses anything but a regular file, without blocking on a FIFO.
+  [[nodiscard]] static File openToRead(const std::string& path);
+  [[nodiscard]] static File openFolder(const std::string& path);
+  /// Makes a new file; one that exists is an error.
+  [[nodiscard]] static File create(const std::string& path);
+  /// The same, without walking the folder's path again.
+  [[nodiscard]] static File createIn(const File& folder, const std::string& name);
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  [[nodiscard]] int descriptor() const { return m_descriptor; }
+  [[nodiscard]] const std::string& path() const { return m_path; }
+  [[nodiscard]] FileStatus status() const;
+  /// True on tmpfs, where the file is its pages.
+  [[nodiscard]] bool livesInMemory() const;
+  /// The parts of `bytes` that are not holes.
+  [[nodiscard]] Ranges dataRanges(Range bytes) const;
+
+  /// Reads to the end, whatever size the file claims: those under /proc claim none.
+  [[nodiscard]] std::string readAll() const;
+  /// Safe from several threads at once.
+  void writeAt(std::int64_t byteOffset, std::span<const std::byte> bytes) const;
+  void writeAt(std::int64_t byteOffset, std::string_view text) const;
+  /// Any growth is a hole.
+  void resize(std::int64_t byteSize) const;
+  /// Grows the file and takes the disk space now.
+  void reserve(std::int64_t byteSize) const;
+
+ private:
+  File(int descriptor, std::string path, std::string_view action);
+
+  int m_descriptor;
+  std::string m_path;
+};
+
+/// Absolute, with no `.`, `..` or trailing slash, and with the links that exist resolved.
+[[nodiscard]] std::string resolvedPath(const std::string& path);
+/// What follows the last slash, and what precedes it, of a resolved path.
+[[nodiscard]] std::string fileName(const std::string& path);
+[[nodiscard]] std::string parentPath(const std::string& path);
+/// With its dot and in lower case; empty if there is none.
+[[nodiscard]] std::string fileExtension(const std::string& path);
+/// The names in a folder, sorted.
+[[nodiscard]] std::vector<std::string> listFolder(const std::string& path);
+void makeFolder(const std::string& path);
+
+/// Bytes that can be written on the file system that holds, or would hold, `path`.
+[[nodiscard]] std::int64_t freeDiskBytes(const std::string& path);
+
+}  // namespace tdscope

@@ -1,0 +1,32 @@
+#pragma once
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stop_token>
+
+namespace tdscope {
+
+/// Lets the caller of a blocking function watch and stop it. A default Job does neither. Safe on any thread.
+class Job {
+ public:
+  /// Receives the fraction done so far, often and from any thread; it must be cheap.
+  using ProgressSink = std::function<void(double)>;
+
+  Job() = default;
+  explicit Job(std::stop_token stop, ProgressSink sink = {});
+
+  /// Throws Cancelled once the job is stopped.
+  void checkpoint() const;
+  /// Reports that `done` more of this job's `total` units are finished.
+  void advance(std::int64_t done, std::int64_t total) const;
+  /// A job for a step worth `weight` of this job's `total`. Parts may run at the same time.
+  [[nodiscard]] Job part(double weight, double total) const;
+
+ private:
+  struct Progress;
+  std::stop_token m_stop;
+  std::shared_ptr<Progress> m_progress;
+  double m_share = 1;
+};
+
+}  // namespace tdscope

@@ -1,0 +1,25 @@
+#pragma once
+#include <cstdint>
+#include <string>
+
+namespace tdscope {
+
+/// How much more of something can be had, and what sets that limit ("free memory").
+struct Headroom {
+  std::int64_t bytes = 0;
+  std::string limit;
+};
+
+/// This process's anonymous resident memory. Mapped files do not count.
+[[nodiscard]] std::int64_t privateMemoryBytes();
+
+/// The tightest of free memory, the limits of our control groups and the address-space limit. The kernel's files are
+/// read under `systemRoot`.
+[[nodiscard]] Headroom memoryHeadroom(const std::string& systemRoot = {});
+
+/// The same, also counting the limit on locked memory.
+[[nodiscard]] Headroom lockedMemoryHeadroom();
+
+[[nodiscard]] std::int64_t pageBytes();
+
+}  // namespace tdscope

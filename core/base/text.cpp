@@ -1,0 +1,145 @@
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "core/base/error.h"
+
+namespace tdscope {
+namespace {
+
+struct Character {
+  char32_t code = 0;
+  std::size_t length = 1;
+  bool valid = false;
+};
+
+Character firstCharacter(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return {lead, 1, true};
+  const Character invalid{lead, 1, false};
+  if (lead < 0xC2 || lead > 0xF4) return invalid;
+  const std::size_t length = lead < 0xE0 ? 2 : (lead < 0xF0 ? 3 : 4);
+  if (text.size() < length) return invalid;
+  char32_t code = lead & (0x7FU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    const auto next = static_cast<unsigned char>(text[i]);
+    if ((next & 0xC0U) != 0x80) return invalid;
+    code = code << 6U | (next & 0x3FU);
+  }
+  constexpr std::array<char32_t, 5> kSmallest{0, 0, 0x80, 0x800, 0x10000};
+  if (code < kSmallest[length] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return invalid;
+  return {code, length, true};
+}
+
+bool isControl(char32_t code) {
+  return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+enum class Dialect : std::uint8_t { Display, Shell, Python };
+
+std::string escaped(std::string_view text, Dialect dialect) {
+  std::string out;
+  while (!text.empty()) {
+    const Character character = firstCharacter(text);
+    const auto code = static_cast<std::uint32_t>(character.code);
+    const std::string_view bytes = text.substr(0, character.length);
+    text.remove_prefix(character.length);
+    if (character.valid && !isControl(code)) {
+      if (dialect != Dialect::Display && (code == '\\' || code == '\'')) out += '\\';
+      out += bytes;
+    } else if (code == '\n' || code == '\t') {
+      out += code == '\n' ? "\\n" : "\\t";
+    } else if (dialect == Dialect::Shell) {
+      for (const char byte : bytes) out += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+    } else if (!character.valid && dialect == Dialect::Python) {
+      out += fmt::format("\\udc{:02x}", code);
+    } else {
+      out += code < 0x100 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
+    }
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string formatCount(std::int64_t count) {
+  std::string text = std::to_string(count);
+  const std::size_t sign = count < 0 ? 1 : 0;
+  for (std::size_t at = text.size(); at > sign + 3;) text.insert(at -= 3, 1, ',');
+  return text;
+}
+
+std::string formatCount(std::int64_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", formatCount(count), count == 1 ? one : many);
+}
+
+std::string formatBytes(std::int64_t bytes) {
+  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto value = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; std::abs(value) >= 1024; ++unit) value /= 1024;
+  const int decimals = unit == 0 || std::abs(value) >= 100 ? 0 : (std::abs(value) >= 10 ? 1 : 2);
+  return fmt::format("{:.{}f} {}", value, decimals, kUnits[unit]);
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) text += separator;
+    text += parts[i];
+  }
+  return text;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
+    parts.push_back(text.substr(0, at));
+    text.remove_prefix(at + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  return first == std::string_view::npos ? text.substr(0, 0)
+                                         : text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::int64_t parseInteger(std::string_view text, std::string_view what) {
+  text = trim(text);
+  std::string digits(text.substr(text.starts_with('+') ? 1 : 0));
+  std::erase(digits, '_');
+  std::int64_t value = 0;
+  const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (failure == std::errc::result_out_of_range) {
+    throw Error(ErrorKind::Argument, fmt::format("{} {} does not fit in 64 bits", what, text));
+  }
+  if (failure != std::errc() || end != digits.data() + digits.size()) {
+    throw Error(ErrorKind::Argument, fmt::format("{} must be a whole number, not '{}'", what, text));
+  }
+  return value;
+}
+
+std::string printable(std::string_view text) { return escaped(text, Dialect::Display); }
+
+std::string shellQuoted(std::string_view text) {
+  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
+  if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);
+  if (printable(text) != text) return "$'" + escaped(text, Dialect::Shell) + "'";
+  std::string out = "'";
+  for (const char c : text) out += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return out + "'";
+}
+
+std::string pythonQuoted(std::string_view text) { return "'" + escaped(text, Dialect::Python) + "'"; }
+
+}  // namespace tdscope

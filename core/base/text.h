@@ -1,0 +1,29 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tdscope {
+
+/// "1,234,567", whatever the locale.
+[[nodiscard]] std::string formatCount(std::int64_t count);
+/// "1 leaf", "2 leaves".
+[[nodiscard]] std::string formatCount(std::int64_t count, std::string_view one, std::string_view many);
+/// "512 B", "1.50 GiB".
+[[nodiscard]] std::string formatBytes(std::int64_t bytes);
+
+[[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+[[nodiscard]] std::string_view trim(std::string_view text);
+/// A whole decimal number with an optional sign. Throws Error, calling the text `what`, for anything else.
+[[nodiscard]] std::int64_t parseInteger(std::string_view text, std::string_view what);
+
+/// One harmless line: control characters, direction overrides and bytes that are not UTF-8 become backslash escapes.
+[[nodiscard]] std::string printable(std::string_view text);
+/// One word for a POSIX shell.
+[[nodiscard]] std::string shellQuoted(std::string_view text);
+/// A Python string literal. Bytes that are not UTF-8 are spelled as Python spells them in file names.
+[[nodiscard]] std::string pythonQuoted(std::string_view text);
+
+}  // namespace tdscope

@@ -1,0 +1,114 @@
+#include "core/tensor/blocks.h"
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+
+namespace tdscope {
+namespace {
+
+constexpr std::int64_t kBlocksPerSmallestPart = 16;
+constexpr std::int64_t kMostParts = 512;
+// A scan that spans more than this hands its pages back as it goes, a stretch at a time.
+constexpr std::int64_t kResidentScanBytes = 256 * kMiB;
+constexpr std::int64_t kBlocksPerStretch = 128;
+
+Ranges unionOfStored(const std::vector<RegionReader>& readers) {
+  Ranges all;
+  for (const RegionReader& reader : readers) {
+    const Ranges stored = reader.storedPositions();
+    all.insert(all.end(), stored.begin(), stored.end());
+  }
+  std::sort(all.begin(), all.end(), [](const Range& a, const Range& b) { return a.begin < b.begin; });
+  Ranges joined;
+  for (const Range& range : all) appendRange(joined, range);
+  return joined;
+}
+
+/// How many bytes of memory one element brings in: its own, or up to a page where elements lie far apart.
+std::int64_t reachPerElement(const Tensor& view) {
+  constexpr std::int64_t kPageBytes = 4 * kKiB;
+  const std::int64_t spread = view.bounds().size() / std::max<std::int64_t>(view.elementCount(), 1);
+  return std::max(itemBytes(view.dtype()), std::min(spread, kPageBytes));
+}
+
+}  // namespace
+
+BlockReader::BlockReader(const std::vector<Tensor>& views) {
+  const std::int64_t count = views.at(0).elementCount();
+  std::int64_t reach = 1;
+  for (const Tensor& view : views) {
+    if (view.elementCount() != count) throw Error(ErrorKind::Argument, "views read in step must be of one size");
+    m_readers.emplace_back(view);
+    reach = std::max(reach, reachPerElement(view));
+  }
+  m_stored = unionOfStored(m_readers);
+  m_storedCount = totalSize(m_stored);
+  m_blockCount = kBlockBytes / reach;
+  m_keepResident = m_storedCount <= kResidentScanBytes / reach;
+
+  // Parts hold equal amounts of stored data, so that a mostly empty buffer still uses every core.
+  const std::int64_t perPart =
+      m_blockCount * std::max(kBlocksPerSmallestPart, ceilDiv(m_storedCount, m_blockCount * kMostParts));
+  m_partStarts.push_back(0);
+  std::int64_t room = perPart;
+  for (Range range : m_stored) {
+    for (; range.size() > room; room = perPart) m_partStarts.push_back(range.begin += room);
+    room -= range.size();
+  }
+  m_partStarts.push_back(count);
+}
+
+void BlockReader::forEach(const Job& job, const Visit& visit) const {
+  parallelFor(partCount(), [&](std::size_t part) { walkPart(part, job, visit); });
+}
+
+void BlockReader::forEachInOrder(const Job& job, const Visit& visit) const {
+  for (std::size_t part = 0; part < partCount(); ++part) walkPart(part, job, visit);
+}
+
+void BlockReader::walkPart(std::size_t part, const Job& job, const Visit& visit) const {
+  job.checkpoint();
+  std::vector<RegionReader> readers;
+  for (const RegionReader& reader : m_readers) readers.push_back(reader.fork());
+  const Range span{m_partStarts[part], m_partStarts[part + 1]};
+  std::int64_t at = span.begin;
+  std::int64_t settled = at;
+  const auto settle = [&] {
+    for (RegionReader& reader : readers) {
+      reader.verify();
+      if (!m_keepResident) reader.doneWith({settled, at});
+    }
+    settled = at;
+  };
+
+  std::vector<const std::byte*> data(readers.size());
+  auto stored =
+      std::partition_point(m_stored.begin(), m_stored.end(), [&](const Range& range) { return range.end <= at; });
+  try {
+    while (at < span.end) {
+      job.checkpoint();
+      const std::int64_t nextStored = stored == m_stored.end() ? span.end : std::min(stored->begin, span.end);
+      if (at < nextStored) {
+        visit(part, {{at, nextStored}, {}});
+        at = nextStored;
+        continue;
+      }
+      const Range positions{at, std::min({at + m_blockCount, stored->end, span.end})};
+      for (std::size_t i = 0; i < readers.size(); ++i) data[i] = readers[i].view(positions);
+      visit(part, {positions, data});
+      job.advance(positions.size(), m_storedCount);
+      at = positions.end;
+      if (at == stored->end) ++stored;
+      if (at - settled >= m_blockCount * kBlocksPerStretch) settle();
+    }
+  } catch (const Error&) {
+    settle();  // a lost page also makes write() fail, and is then the real cause
+    throw;
+  }
+  settle();
+  if (m_storedCount == 0) job.advance(1, 1);
+}
+
+}  // namespace tdscope

@@ -1,0 +1,193 @@
+#include "core/tensor/derived.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/tensor/convert.h"
+#include "core/tensor/region_reader.h"
+
+namespace tdscope {
+namespace {
+
+/// Parts laid end to end and cast to one dtype.
+struct Recipe {
+  std::vector<Tensor> parts;
+  std::vector<std::int64_t> starts;  // each part's first position, then the total
+  DType dtype;
+};
+
+class DerivedLease final : public Lease {
+ public:
+  explicit DerivedLease(const Recipe& recipe) : m_recipe(recipe), m_itemSize(itemBytes(recipe.dtype)) {}
+
+  void read(std::int64_t byteOffset, std::span<std::byte> out) override {
+    const Range positions = covering({byteOffset, byteOffset + std::ssize(out)});
+    const bool whole = positions.size() * m_itemSize == std::ssize(out) &&
+                       reinterpret_cast<std::uintptr_t>(out.data()) % alignof(double) == 0;
+    if (whole) return readElements(positions, out.data());
+    m_buffer.resize(static_cast<std::size_t>(positions.size() * m_itemSize));
+    readElements(positions, m_buffer.data());
+    std::memcpy(out.data(), m_buffer.data() + byteOffset % m_itemSize, out.size());
+  }
+
+  Ranges dataRanges(Range bytes) override {
+    Ranges ranges;
+    forEachPart(covering(bytes), [&](std::size_t part, Range local) {
+      const bool keepsHoles = holeValue(m_recipe.parts[part].dtype()) == holeValue(m_recipe.dtype);
+      for (const Range& stored : keepsHoles ? readerOf(part).storedPositions() : Ranges{local}) {
+        const Range positions = stored.shifted(m_recipe.starts[part]);
+        appendRange(ranges, Range{positions.begin * m_itemSize, positions.end * m_itemSize}.clippedTo(bytes));
+      }
+    });
+    verify();
+    return ranges;
+  }
+
+  void verify() override {
+    if (m_reader) m_reader->verify();
+  }
+
+  void doneWith(Range bytes) override {
+    forEachPart(covering(bytes), [&](std::size_t part, Range local) {
+      if (m_reader && part == m_part) m_reader->doneWith(local);
+    });
+  }
+
+ private:
+  [[nodiscard]] Range covering(Range bytes) const { return {bytes.begin / m_itemSize, ceilDiv(bytes.end, m_itemSize)}; }
+
+  template <typename Visit>
+  void forEachPart(Range positions, const Visit& visit) const {
+    const std::vector<std::int64_t>& starts = m_recipe.starts;
+    auto part =
+        static_cast<std::size_t>(std::upper_bound(starts.begin(), starts.end(), positions.begin) - starts.begin() - 1);
+    for (; part < m_recipe.parts.size() && starts[part] < positions.end; ++part) {
+      const Range local = positions.clippedTo({starts[part], starts[part + 1]}).shifted(-starts[part]);
+      if (!local.empty()) visit(part, local);
+    }
+  }
+
+  /// One part is open at a time, so that thousands of them fit the mapping pool.
+  RegionReader& readerOf(std::size_t part) {
+    if (!m_reader || m_part != part) {
+      verify();
+      m_reader.emplace(m_recipe.parts[part]);
+      m_part = part;
+    }
+    return *m_reader;
+  }
+
+  void readElements(Range positions, std::byte* out) {
+    forEachPart(positions, [&](std::size_t part, Range local) {
+      const DType from = m_recipe.parts[part].dtype();
+      if (from == m_recipe.dtype) {
+        readerOf(part).copy(local, out);
+      } else {
+        convertValues(from, readerOf(part).view(local), m_recipe.dtype, out, local.size());
+      }
+      out += local.size() * m_itemSize;
+    });
+  }
+
+  const Recipe& m_recipe;
+  std::int64_t m_itemSize;
+  std::optional<RegionReader> m_reader;
+  std::size_t m_part = 0;
+  std::vector<std::byte> m_buffer;
+};
+
+class DerivedSource final : public Source {
+ public:
+  DerivedSource(Recipe recipe, std::string note)
+      : Source(checkedByteSize({recipe.starts.back()}, itemBytes(recipe.dtype))),
+        m_recipe(std::move(recipe)),
+        m_note(std::move(note)) {}
+
+  [[nodiscard]] Storage storage() const override {
+    const Storage input = m_recipe.parts.empty() ? Storage{StorageKind::Streamed} : m_recipe.parts.front().storage();
+    if (input.kind == StorageKind::None) return input;
+    return {.kind = StorageKind::Streamed, .note = m_note};
+  }
+  [[nodiscard]] std::unique_ptr<Lease> lease() const override { return std::make_unique<DerivedLease>(m_recipe); }
+
+ private:
+  Recipe m_recipe;
+  std::string m_note;
+};
+
+class HoleSource final : public Source {
+ public:
+  using Source::Source;
+  [[nodiscard]] Storage storage() const override {
+    return {.kind = StorageKind::Streamed, .note = "zeros that are stored nowhere"};
+  }
+  [[nodiscard]] std::unique_ptr<Lease> lease() const override { return std::make_unique<HoleLease>(); }
+
+ private:
+  struct HoleLease final : Lease {
+    void read(std::int64_t /*byteOffset*/, std::span<std::byte> out) override { std::ranges::fill(out, std::byte{0}); }
+    Ranges dataRanges(Range /*bytes*/) override { return {}; }
+  };
+};
+
+SourcePtr derivedSource(std::vector<Tensor> parts, DType dtype, std::string note) {
+  std::vector<std::int64_t> starts{0};
+  for (const Tensor& part : parts) starts.push_back(saturatingAdd(starts.back(), part.elementCount()));
+  return std::make_shared<DerivedSource>(Recipe{std::move(parts), std::move(starts), dtype}, std::move(note));
+}
+
+/// Cuts the joined axes of `layout` into the sizes of `shape`, unless a size would straddle two of them.
+std::optional<Layout> reshapedLayout(const Layout& layout, const Shape& shape) {
+  Layout rest = layout.coalesced();
+  Layout result{rest.byteOffset, std::vector<Axis>(shape.size())};
+  for (std::size_t i = shape.size(); i-- > 0;) {
+    if (shape[i] == 1) continue;
+    Axis& inner = rest.axes.back();
+    if (inner.size == shape[i]) {
+      result.axes[i] = inner;
+      rest.axes.pop_back();
+    } else if (!inner.byteOffsets && inner.size % shape[i] == 0) {
+      result.axes[i] = {shape[i], inner.byteStride, nullptr};
+      inner = {inner.size / shape[i], inner.byteStride * shape[i], nullptr};
+    } else {
+      return std::nullopt;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Tensor castLazily(const Tensor& tensor, DType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  return {derivedSource({tensor}, dtype, fmt::format("cast from {} when read", dtypeName(tensor.dtype()))), dtype,
+          tensor.shape()};
+}
+
+Tensor reshaped(const Tensor& tensor, const Shape& shape) {
+  if (elementCount(shape) != tensor.elementCount()) {
+    throw Error(ErrorKind::Argument,
+                fmt::format("shape {} cannot become {}", formatShape(tensor.shape()), formatShape(shape)));
+  }
+  if (tensor.elementCount() == 0) return {tensor.source(), tensor.dtype(), shape};
+  if (auto layout = reshapedLayout(tensor.layout(), shape))
+    return {tensor.source(), tensor.dtype(), std::move(*layout)};
+  return {derivedSource({tensor}, tensor.dtype(), "gathered when read"), tensor.dtype(), shape};
+}
+
+Tensor concatenated(std::vector<Tensor> parts, DType dtype) {
+  SourcePtr source = derivedSource(std::move(parts), dtype, "joined from pieces when read");
+  const Shape shape{source->byteSize() / itemBytes(dtype)};
+  return {std::move(source), dtype, shape};
+}
+
+Tensor zeroBytesTensor(DType dtype, const Shape& shape) {
+  return {std::make_shared<HoleSource>(checkedByteSize(shape, itemBytes(dtype))), dtype, shape};
+}
+
+}  // namespace tdscope

@@ -1,0 +1,22 @@
+#pragma once
+#include <vector>
+
+#include "core/tensor/tensor.h"
+
+namespace tdscope {
+
+// Tensors whose values are made block by block when read. They allocate nothing and keep their input's holes.
+
+/// The values cast to `dtype`; `tensor` itself if it has that dtype.
+[[nodiscard]] Tensor castLazily(const Tensor& tensor, DType dtype);
+
+/// The elements in C order under another shape of the same count: a plain view where the layout allows one.
+[[nodiscard]] Tensor reshaped(const Tensor& tensor, const Shape& shape);
+
+/// The elements of each part in a row, as one dimension. All parts have `dtype`.
+[[nodiscard]] Tensor concatenated(std::vector<Tensor> parts, DType dtype);
+
+/// One long hole.
+[[nodiscard]] Tensor zeroBytesTensor(DType dtype, const Shape& shape);
+
+}  // namespace tdscope

@@ -1,0 +1,41 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/tensor/layout.h"
+
+namespace tdscope {
+
+struct Slice {
+  std::optional<std::int64_t> start;
+  std::optional<std::int64_t> stop;
+  std::int64_t step = 1;
+};
+struct Ellipsis {};
+struct NewAxis {};
+using IndexList = std::vector<std::int64_t>;
+using IndexItem = std::variant<std::int64_t, Slice, Ellipsis, NewAxis, IndexList>;
+using Index = std::vector<IndexItem>;
+
+/// NumPy syntax: `3`, `-1`, `10:20:2`, `...`, `None` and `[0,5,7]`, joined by commas. Throws Error.
+[[nodiscard]] Index parseIndex(std::string_view text);
+/// Text that Python and parseIndex both read.
+[[nodiscard]] std::string formatIndex(const Index& index);
+
+/// Spells out `...`, or the omitted tail, as slices, so that exactly `rank` dimensions are indexed. Throws Error.
+[[nodiscard]] Index completeIndex(const Index& index, std::size_t rank);
+/// True where NumPy puts the dimension made by lists first: when a slice, `...` or None stands between them.
+[[nodiscard]] bool gathersToFront(const Index& index);
+
+/// Follows NumPy's rules, lists included. Throws Error for an index that does not fit.
+[[nodiscard]] Layout applyIndex(const Layout& layout, const Index& index);
+[[nodiscard]] Shape indexedShape(const Shape& shape, const Index& index);
+
+/// The positions that one item picks along a dimension of `size`, as an axis of stride 1.
+[[nodiscard]] Layout pickedPositions(const IndexItem& item, std::int64_t size);
+
+}  // namespace tdscope

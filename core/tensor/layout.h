@@ -1,0 +1,39 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/base/range.h"
+#include "core/tensor/shape.h"
+
+namespace tdscope {
+
+/// One dimension of a view: strided, or gathered through a table of offsets.
+struct Axis {
+  std::int64_t size = 1;
+  std::int64_t byteStride = 0;
+  std::shared_ptr<const std::vector<std::int64_t>> byteOffsets;
+
+  [[nodiscard]] std::int64_t offsetOf(std::int64_t i) const {
+    return byteOffsets ? (*byteOffsets)[static_cast<std::size_t>(i)] : i * byteStride;
+  }
+};
+
+/// Where a view's elements lie in its source. Every chain of indexing reduces to this one form.
+struct Layout {
+  std::int64_t byteOffset = 0;
+  std::vector<Axis> axes;
+
+  /// C order. Throws Error for a shape past the limits.
+  [[nodiscard]] static Layout contiguous(const Shape& shape, std::int64_t itemBytes, std::int64_t byteOffset = 0);
+
+  [[nodiscard]] Shape shape() const;
+  [[nodiscard]] std::int64_t elementCount() const;
+  /// From the lowest byte of any element to past the highest.
+  [[nodiscard]] Range bounds(std::int64_t itemBytes) const;
+  /// The same elements in the same order, with neighbouring axes joined wherever they can be and none of size 1.
+  [[nodiscard]] Layout coalesced() const;
+  [[nodiscard]] bool isContiguous(std::int64_t itemBytes) const;
+};
+
+}  // namespace tdscope

@@ -1,0 +1,35 @@
+#pragma once
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "core/base/file.h"
+#include "core/tensor/source.h"
+
+namespace tdscope {
+
+/// A file that is mapped, read-only, when something first reads it. Mappings come from one bounded pool: a lease keeps
+/// its own alive, and the least recently used of the rest are unmapped.
+class MappedFile : public std::enable_shared_from_this<MappedFile> {
+ public:
+  /// Opens nothing. `status` is the file as the dataset found it; leasing another file of that name is an error.
+  MappedFile(std::string path, const FileStatus& status);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  [[nodiscard]] const std::string& path() const { return m_path; }
+  [[nodiscard]] const FileStatus& status() const { return m_status; }
+
+  /// Part of the file as a source. Throws Error if the file is too short for it.
+  [[nodiscard]] SourcePtr region(std::int64_t byteOffset, std::int64_t byteSize) const;
+
+ private:
+  std::string m_path;
+  FileStatus m_status;
+};
+
+/// How many mappings the pool keeps alive: a share of the limit on open files, since each holds descriptors.
+[[nodiscard]] std::size_t mappingPoolCapacity();
+
+}  // namespace tdscope

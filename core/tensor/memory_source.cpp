@@ -1,0 +1,55 @@
+#include "core/tensor/memory_source.h"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+
+namespace tdscope {
+
+MemorySource::MemorySource(std::int64_t byteSize, Storage storage) : Source(byteSize), m_storage(std::move(storage)) {
+  if (byteSize == 0) return;
+  const auto length = static_cast<std::size_t>(byteSize);
+  if (!hasOwnPages()) {
+    m_address = static_cast<std::byte*>(std::calloc(length, 1));
+    if (m_address == nullptr) throw systemError(ENOMEM, "allocate " + formatBytes(byteSize));
+    return;
+  }
+  void* pages = ::mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) {
+    const int code = errno;
+    throw systemError(code, "allocate " + formatBytes(byteSize));
+  }
+  ::madvise(pages, length, MADV_HUGEPAGE);  // page faults are most of a copy's time
+  if (m_storage.kind == StorageKind::Pinned && ::mlock2(pages, length, MLOCK_ONFAULT) != 0) {
+    const int code = errno;
+    ::munmap(pages, length);
+    throw systemError(code, "lock " + formatBytes(byteSize) + " in memory");
+  }
+  m_address = static_cast<std::byte*>(pages);
+}
+
+MemorySource::~MemorySource() {
+  if (m_address != nullptr && hasOwnPages()) {
+    ::munmap(m_address, static_cast<std::size_t>(byteSize()));
+  } else {
+    std::free(m_address);
+  }
+}
+
+std::int64_t MemorySource::footprint(std::int64_t byteSize, StorageKind kind) {
+  return kind == StorageKind::Pinned ? ceilDiv(byteSize, pageBytes()) * pageBytes() : byteSize;
+}
+
+bool MemorySource::hasOwnPages() const {
+  // Pages of its own go back to the system the moment they are released.
+  constexpr std::int64_t kLargeBytes = 64 * kKiB;
+  return m_storage.kind == StorageKind::Pinned || byteSize() >= kLargeBytes;
+}
+
+}  // namespace tdscope

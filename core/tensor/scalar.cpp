@@ -1,0 +1,88 @@
+#include "core/tensor/scalar.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/tensor/convert.h"
+
+namespace tdscope {
+namespace {
+
+template <typename T>
+T loadAs(DType wanted, DType dtype, const std::byte* bytes) {
+  T value{};
+  convertValues(dtype, bytes, wanted, reinterpret_cast<std::byte*>(&value), 1);
+  return value;
+}
+
+/// fmt would print the sign of a NaN, which means nothing.
+template <typename Real>
+Real unsignedNan(Real value) {
+  return std::isnan(value) ? std::abs(value) : value;
+}
+
+}  // namespace
+
+Scalar loadScalar(DType dtype, const std::byte* bytes) {
+  const bool wide = partType(dtype) == DType::Float64;
+  switch (info(dtype).kind) {
+    case DTypeClass::Bool: return *bytes != std::byte{0};
+    case DTypeClass::Unsigned: return loadAs<std::uint64_t>(DType::UInt64, dtype, bytes);
+    case DTypeClass::Signed: return loadAs<std::int64_t>(DType::Int64, dtype, bytes);
+    case DTypeClass::Float:
+      return wide ? Scalar(loadAs<double>(dtype, dtype, bytes)) : loadAs<float>(DType::Float32, dtype, bytes);
+    case DTypeClass::Complex: break;
+  }
+  return wide ? Scalar(loadAs<Complex<double>>(dtype, dtype, bytes))
+              : loadAs<Complex<float>>(DType::Complex64, dtype, bytes);
+}
+
+std::string formatScalar(const Scalar& value) {
+  return std::visit(
+      []<typename T>(const T& held) -> std::string {
+        if constexpr (std::is_same_v<T, bool>) {
+          return held ? "True" : "False";
+        } else if constexpr (std::is_integral_v<T>) {
+          return std::to_string(held);
+        } else if constexpr (std::is_floating_point_v<T>) {
+          return fmt::format("{}", unsignedNan(held));
+        } else {
+          return fmt::format("{}{:+}j", unsignedNan(held.real), unsignedNan(held.imag));
+        }
+      },
+      value);
+}
+
+std::string formatBriefly(const Scalar& value, int digits) {
+  const bool real = std::holds_alternative<float>(value) || std::holds_alternative<double>(value);
+  return real ? fmt::format("{:.{}g}", unsignedNan(toDouble(value)), digits) : formatScalar(value);
+}
+
+Json toJson(const Scalar& value) {
+  return std::visit(
+      []<typename T>(const T& held) -> Json {
+        if constexpr (std::is_class_v<T>) {
+          return Json::Object{{"real", double{held.real}}, {"imag", double{held.imag}}};
+        } else if constexpr (std::is_floating_point_v<T>) {
+          return double{held};
+        } else {
+          return held;
+        }
+      },
+      value);
+}
+
+double toDouble(const Scalar& value) {
+  return std::visit(
+      []<typename T>(const T& held) {
+        if constexpr (std::is_class_v<T>) {
+          return std::hypot(double{held.real}, double{held.imag});
+        } else {
+          return static_cast<double>(held);
+        }
+      },
+      value);
+}
+
+}  // namespace tdscope

@@ -1,0 +1,79 @@
+#include "core/tensor/shape.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace tdscope {
+
+std::int64_t checkedByteSize(const Shape& shape, std::int64_t itemBytes) {
+  if (shape.size() > kMaxRank) {
+    throw Error(ErrorKind::Refused,
+                fmt::format("a shape of {} dimensions is past the limit of {}", shape.size(), kMaxRank));
+  }
+  // Zeros are left out of the product, so that the strides of an empty tensor cannot overflow either.
+  std::int64_t bytes = itemBytes;
+  bool empty = false;
+  for (const std::int64_t size : shape) {
+    if (size < 0) throw Error(ErrorKind::Argument, fmt::format("shape {} has a negative size", formatShape(shape)));
+    empty = empty || size == 0;
+    if (size > 0 && (__builtin_mul_overflow(bytes, size, &bytes) || bytes > kMaxTensorBytes)) {
+      throw Error(ErrorKind::Refused, fmt::format("shape {} is past the limit of {} for one tensor", formatShape(shape),
+                                                  formatBytes(kMaxTensorBytes)));
+    }
+  }
+  return empty ? 0 : bytes;
+}
+
+std::int64_t saturatingAdd(std::int64_t a, std::int64_t b) {
+  std::int64_t sum = 0;
+  return __builtin_add_overflow(a, b, &sum) ? std::numeric_limits<std::int64_t>::max() : sum;
+}
+
+bool startsWith(const Shape& shape, const Shape& prefix) {
+  return shape.size() >= prefix.size() && std::equal(prefix.begin(), prefix.end(), shape.begin());
+}
+
+Shape withLeading(const Shape& shape, std::size_t count, const Shape& leading) {
+  Shape result = leading;
+  for (std::size_t i = count; i < shape.size(); ++i) result.push_back(shape[i]);
+  return result;
+}
+
+Shape unravel(std::int64_t position, const Shape& shape) {
+  Shape index(shape.size());
+  for (std::size_t i = shape.size(); i-- > 0 && position > 0;) {
+    index[i] = position % shape[i];
+    position /= shape[i];
+  }
+  return index;
+}
+
+std::string formatShape(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
+
+Shape parseShape(std::string_view text) {
+  text = trim(text);
+  if ((text.starts_with('[') && text.ends_with(']')) || (text.starts_with('(') && text.ends_with(')'))) {
+    text = trim(text.substr(1, text.size() - 2));
+  }
+  if (text.ends_with(',')) text.remove_suffix(1);
+  Shape shape;
+  if (text.empty()) return shape;
+  for (const std::string_view part : split(text, ',')) {
+    const std::string_view digits = trim(part);
+    if (digits.size() > 1 && digits.front() == '0') {
+      throw Error(ErrorKind::Argument, fmt::format("commas separate dimensions, so '{}' is ambiguous; write a large "
+                                                   "size as 1000000 or 1_000_000",
+                                                   text));
+    }
+    shape.push_back(parseInteger(digits, "a size"));
+  }
+  (void)elementCount(shape);
+  return shape;
+}
+
+}  // namespace tdscope

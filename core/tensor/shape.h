@@ -1,0 +1,33 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tdscope {
+
+using Shape = std::vector<std::int64_t>;
+
+inline constexpr std::size_t kMaxRank = 64;
+/// Far below the end of int64, so that the sum or difference of a few offsets cannot overflow.
+inline constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << 60;
+
+/// Throws Error if a size is negative, or the rank or the bytes pass their limit.
+[[nodiscard]] std::int64_t checkedByteSize(const Shape& shape, std::int64_t itemBytes);
+[[nodiscard]] inline std::int64_t elementCount(const Shape& shape) { return checkedByteSize(shape, 1); }
+/// For totals over many leaves: stops at the largest int64.
+[[nodiscard]] std::int64_t saturatingAdd(std::int64_t a, std::int64_t b);
+
+[[nodiscard]] bool startsWith(const Shape& shape, const Shape& prefix);
+/// `shape` with its first `count` sizes replaced by `leading`.
+[[nodiscard]] Shape withLeading(const Shape& shape, std::size_t count, const Shape& leading);
+/// The index of the element at a C-order position.
+[[nodiscard]] Shape unravel(std::int64_t position, const Shape& shape);
+
+/// "[1000, 4]".
+[[nodiscard]] std::string formatShape(const Shape& shape);
+/// Takes "1000,4", with or without brackets. Throws Error.
+[[nodiscard]] Shape parseShape(std::string_view text);
+
+}  // namespace tdscope

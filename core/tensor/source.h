@@ -1,0 +1,93 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/base/range.h"
+
+namespace tdscope {
+
+enum class StorageKind : std::uint8_t {
+  Mapped,    ///< Served from a file mapping, with no copy.
+  Private,   ///< A copy in this process's memory.
+  Pinned,    ///< The same, locked against swapping.
+  Shared,    ///< A copy in named shared memory.
+  Device,    ///< A copy in an accelerator's memory.
+  Streamed,  ///< Made block by block when read.
+  None,      ///< Shape and dtype only.
+};
+
+/// The word on a badge: "mapped", "copied", ...
+[[nodiscard]] std::string_view storageWord(StorageKind kind);
+
+/// What a source says of itself. observeStorage() checks such a claim against the kernel.
+struct Storage {
+  StorageKind kind = StorageKind::None;
+  std::string device = "cpu";
+  std::string file;                 ///< For Mapped and Shared.
+  std::int64_t fileByteOffset = 0;  ///< Where the source's first byte is in `file`.
+  std::string note;                 ///< Why it is not mapped.
+};
+
+/// Keeps a source's bytes readable, for one thread. Offsets count from the start of the source.
+class Lease {
+ public:
+  virtual ~Lease() = default;
+
+  /// The first byte, where all can be read in place; else null.
+  [[nodiscard]] virtual const std::byte* address() const { return nullptr; }
+  /// Copies a region out. Throws Error.
+  virtual void read(std::int64_t byteOffset, std::span<std::byte> out) = 0;
+  /// The parts of `bytes` that may hold anything but zero bytes.
+  [[nodiscard]] virtual Ranges dataRanges(Range bytes) { return {bytes}; }
+  /// Throws Error if what was read cannot be trusted, as when the file shrank meanwhile.
+  virtual void verify() {}
+  /// A hint that `bytes` will not be read again soon, so need not count towards our resident set.
+  virtual void doneWith(Range /*bytes*/) {}
+  /// Where the source's device sees the first byte in this process, if anywhere.
+  [[nodiscard]] virtual const void* observedAddress() { return address(); }
+  /// True if an accelerator's driver confirms that it holds the bytes.
+  [[nodiscard]] virtual bool heldByDevice() { return false; }
+};
+
+/// A lease on bytes that lie in memory for as long as it lives.
+class AddressLease : public Lease {
+ public:
+  explicit AddressLease(const std::byte* address) : m_address(address) {}
+  [[nodiscard]] const std::byte* address() const override { return m_address; }
+  void read(std::int64_t byteOffset, std::span<std::byte> out) override;
+
+ private:
+  const std::byte* m_address;
+};
+
+/// A run of bytes, wherever they are. It is immutable, shared between views, and safe on any thread.
+class Source {
+ public:
+  explicit Source(std::int64_t byteSize);
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  [[nodiscard]] std::int64_t byteSize() const { return m_byteSize; }
+  /// Never repeats within a process, so caches keyed by it cannot outlive a snapshot.
+  [[nodiscard]] std::uint64_t id() const { return m_id; }
+  /// Touches no disk.
+  [[nodiscard]] virtual Storage storage() const = 0;
+  /// May block, and throws Error. The source must outlive the lease.
+  [[nodiscard]] virtual std::unique_ptr<Lease> lease() const = 0;
+
+ private:
+  std::int64_t m_byteSize;
+  std::uint64_t m_id;
+};
+
+using SourcePtr = std::shared_ptr<const Source>;
+
+/// A source with a size and no bytes, which claims `storage`. Leasing it is an error.
+[[nodiscard]] SourcePtr absentSource(std::int64_t byteSize, Storage storage);
+
+}  // namespace tdscope
