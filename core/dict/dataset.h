@@ -1,0 +1,57 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/dict/tensor_dict.h"
+
+namespace tdscope {
+
+/// What the rows along a dataset's first dimension mean. Plain data has the default: all filled, oldest first.
+struct RowModel {
+  std::optional<std::int64_t> filledRows;  ///< Later rows were never written, and may hold anything.
+  std::size_t timeAxis = 0;
+  std::int64_t oldestRow = 0;  ///< Where a ring buffer that has wrapped starts.
+};
+
+/// An immutable snapshot. Reloading makes a new one, over new sources.
+struct Dataset {
+  std::string name;
+  std::string path;  ///< Empty for one that lives only in this process.
+  std::string format;
+  Node root = TensorDict();  ///< Always a dict or a lazy stack.
+  RowModel rows;
+  std::vector<std::string> notes;
+  std::string memmapPath;    ///< What Python's load_memmap takes to load it, if anything.
+  std::string originPath;    ///< For the result of a move, the dataset on disk whose files it may still map.
+  bool isTemporary = false;  ///< Made by a move, and gone once released.
+
+  /// The folder or file that no output may be written into.
+  [[nodiscard]] const std::string& protectedPath() const { return path.empty() ? originPath : path; }
+
+  [[nodiscard]] const TensorDict& dict() const { return *root.as<TensorDict>(); }
+};
+
+using DatasetPtr = std::shared_ptr<const Dataset>;
+
+/// Part of a dataset, as plain data.
+struct Selection {
+  Key key;
+  std::string index;
+  bool filledOnly = false;  ///< Leave out unfilled rows, before the index applies.
+
+  bool operator==(const Selection&) const = default;
+};
+
+/// True if the first dimension of the node at `key` is the dataset's rows.
+[[nodiscard]] bool followsRows(const Dataset& dataset, const Key& key);
+/// The slice that leaves out the node's unfilled rows; empty if it has none.
+[[nodiscard]] Index filledIndex(const Dataset& dataset, const Key& key);
+/// The selected node, as a view. Touches no disk. Throws Error for a wrong key or index.
+[[nodiscard]] Node resolve(const Dataset& dataset, const Selection& selection);
+/// The values of the selected leaf. Throws Error if it is anything else.
+[[nodiscard]] Tensor resolveValues(const Dataset& dataset, const Selection& selection);
+
+}  // namespace tdscope

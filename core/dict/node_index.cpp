@@ -1,0 +1,147 @@
+#include "core/dict/node_index.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+
+namespace tdscope {
+namespace {
+
+Error unsupported(const std::string& cause) { return {ErrorKind::Argument, cause}; }
+
+bool holdsList(const Index& index) {
+  return std::ranges::any_of(index, [](const IndexItem& item) { return std::holds_alternative<IndexList>(item); });
+}
+
+/// Spells out the batch dimensions, so that `...` cannot reach past them into an entry's own.
+Index batchIndex(const Index& index, std::size_t batchRank) {
+  Index complete = completeIndex(index, batchRank);
+  if (gathersToFront(index) == gathersToFront(complete)) return complete;
+  throw unsupported("leave out a '...' that stands for no dimension between lists");
+}
+
+Node indexJagged(const Jagged& jagged, const Index& index) {
+  const Index complete = completeIndex(index, jagged.componentRank() + 1);
+  const Index inner(complete.begin() + 1, complete.end());
+  if (std::holds_alternative<NewAxis>(complete.front()))
+    throw unsupported("a jagged leaf cannot take a new first dimension");
+  const Layout picked = pickedPositions(complete.front(), jagged.count());
+  if (picked.axes.empty()) return jagged.component(picked.byteOffset)[inner];
+  if (holdsList(inner)) throw unsupported("only the first index of a jagged leaf can be a list");
+
+  const auto rank = static_cast<std::size_t>(
+      std::ranges::count_if(inner, [](const IndexItem& item) { return !std::holds_alternative<std::int64_t>(item); }));
+  std::vector<Tensor> components;
+  for (std::int64_t i = 0; i < picked.axes[0].size; ++i) {
+    const Tensor component = jagged.component(picked.byteOffset + picked.axes[0].offsetOf(i))[inner];
+    components.push_back(rank == 0 ? component[{NewAxis{}}] : component);
+  }
+  const Jagged result = Jagged::of(components, jagged.values().dtype(), std::max<std::size_t>(rank, 1));
+  return rank == 0 ? Node(result.values()) : Node(result);
+}
+
+void flattenRows(const Json& rows, const Shape& batchSize, std::size_t dimension, std::vector<const Json*>& items) {
+  if (dimension == batchSize.size()) return items.push_back(&rows);
+  const auto* list = rows.as<Json::Array>();
+  if (list == nullptr || std::ssize(*list) != batchSize[dimension]) {
+    throw unsupported("its items do not match the batch size " + formatShape(batchSize));
+  }
+  for (const Json& row : *list) flattenRows(row, batchSize, dimension + 1, items);
+}
+
+Json nestRows(const std::vector<const Json*>& items, const Layout& layout, std::size_t dimension,
+              std::int64_t position) {
+  if (dimension == layout.axes.size()) return *items[static_cast<std::size_t>(position)];
+  Json::Array rows;
+  const Axis& axis = layout.axes[dimension];
+  for (std::int64_t i = 0; i < axis.size; ++i)
+    rows.push_back(nestRows(items, layout, dimension + 1, position + axis.offsetOf(i)));
+  return rows;
+}
+
+Value indexRows(const Value& value, const Shape& batchSize, const Index& index) {
+  std::vector<const Json*> items;
+  flattenRows(*value.json, batchSize, 0, items);
+  const Layout layout = applyIndex(Layout::contiguous(batchSize, 1), index);
+  return Value(nestRows(items, layout, 0, layout.byteOffset),
+               layout.axes.empty() ? DataRole::Shared : DataRole::PerRow);
+}
+
+Node indexEntry(const Node& node, const Shape& batchSize, const Index& index) {
+  if (const auto* value = node.as<Value>())
+    return value->role == DataRole::PerRow ? indexRows(*value, batchSize, index) : node;
+  if (const auto* opaque = node.as<Opaque>()) {
+    // The pickle holds every row, so it no longer stands for this entry.
+    return opaque->role == DataRole::PerRow ? Opaque{opaque->description, opaque->role, nullptr} : node;
+  }
+  const auto shape = node.shape();
+  if (shape && !startsWith(*shape, batchSize) && !(node.as<Jagged>() != nullptr && startsWith(batchSize, *shape))) {
+    throw unsupported(
+        fmt::format("its shape {} does not start with the batch size {}", formatShape(*shape), formatShape(batchSize)));
+  }
+  return indexNode(node, index);
+}
+
+Node indexStack(const TensorDict& stack, const Index& index, DictTraits traits) {
+  // Find the item that falls on the stack dimension, and where that dimension ends up.
+  std::size_t at = 0;
+  std::size_t resultDim = 0;
+  bool listSeen = false;
+  for (std::size_t dimension = 0;; ++at) {
+    const bool isNew = std::holds_alternative<NewAxis>(index[at]);
+    if (!isNew && dimension++ == *stack.traits().stackDim) break;
+    const bool isList = std::holds_alternative<IndexList>(index[at]);
+    if (isList ? !listSeen : !std::holds_alternative<std::int64_t>(index[at])) ++resultDim;
+    listSeen = listSeen || isList;
+  }
+  Index rest = index;
+  rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(at));
+  if (gathersToFront(index) || (std::holds_alternative<IndexList>(index[at]) && holdsList(rest))) {
+    throw unsupported("on a lazy stack, a list cannot be paired with another list or with a distant integer");
+  }
+
+  const auto member = [&](std::int64_t i) {
+    return indexNode(stack.entries()[static_cast<std::size_t>(i)].node, rest);
+  };
+  const Layout picked = pickedPositions(index[at], std::ssize(stack.entries()));
+  if (picked.axes.empty()) return member(picked.byteOffset);
+  traits.stackDim = resultDim;
+  TensorDict result(std::move(traits));
+  for (std::int64_t i = 0; i < picked.axes[0].size; ++i) {
+    result.adopt(std::to_string(i), member(picked.byteOffset + picked.axes[0].offsetOf(i)));
+  }
+  return result;
+}
+
+Node indexDict(const TensorDict& dict, const Index& index) {
+  const Index complete = batchIndex(index, dict.batchSize().size());
+  DictTraits traits = dict.traits();
+  traits.batchSize = indexedShape(dict.batchSize(), complete);
+  if (dict.isStack()) return indexStack(dict, complete, std::move(traits));
+  TensorDict result(std::move(traits));
+  for (const auto& [name, node] : dict.entries()) {
+    try {
+      result.adopt(name, indexEntry(node, dict.batchSize(), complete));
+    } catch (const Error& error) {
+      result.adopt(name, Damaged{fmt::format("'{}' cannot be indexed with its dict: {}", name, error.what())});
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Node indexNode(const Node& node, const Index& index) {
+  if (index.empty() || node.as<Damaged>() != nullptr) return node;
+  if (const auto* tensor = node.as<Tensor>()) return (*tensor)[index];
+  if (const auto* dict = node.as<TensorDict>()) return indexDict(*dict, index);
+  if (const auto* jagged = node.as<Jagged>()) return indexJagged(*jagged, index);
+  const auto* value = node.as<Value>();
+  const auto* rows = value != nullptr && value->role == DataRole::PerRow ? value->json->as<Json::Array>() : nullptr;
+  if (rows == nullptr) throw unsupported("this entry is one value for the whole batch, so it takes no index");
+  return indexRows(*value, {std::ssize(*rows)}, index);
+}
+
+}  // namespace tdscope

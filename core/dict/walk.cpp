@@ -1,0 +1,129 @@
+#include "core/dict/walk.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/base/text.h"
+
+namespace tdscope {
+namespace {
+
+void visitFrom(const Node& node, Key& key, const std::function<void(const Key&, const Node&)>& visit) {
+  visit(key, node);
+  const auto* dict = node.as<TensorDict>();
+  if (dict == nullptr) return;
+  for (const Entry& entry : dict->entries()) {
+    key.push_back(entry.name);
+    visitFrom(entry.node, key, visit);
+    key.pop_back();
+  }
+}
+
+TensorDict replaceLeaves(const TensorDict& dict, const std::vector<Tensor>& values, std::size_t& next) {
+  TensorDict result(dict.traits());
+  for (const auto& [name, node] : dict.entries()) {
+    if (const auto* inner = node.as<TensorDict>()) {
+      result.adopt(name, replaceLeaves(*inner, values, next));
+    } else if (const auto* jagged = node.as<Jagged>()) {
+      result.adopt(name, jagged->withValues(values.at(next++)));
+    } else {
+      result.adopt(name, node.as<Tensor>() != nullptr ? values.at(next++) : node);
+    }
+  }
+  return result;
+}
+
+TensorDict selectFrom(const TensorDict& dict, const Key& key, const std::set<Key>& wanted) {
+  TensorDict result(dict.traits());
+  for (const auto& [name, node] : dict.entries()) {
+    const Key here = childKey(key, name);
+    const auto first = wanted.lower_bound(here);
+    const bool touched = first != wanted.end() && isWithin(*first, here);
+    const auto* inner = node.as<TensorDict>();
+    if (touched && (*first == here || inner == nullptr)) {
+      result.adopt(name, node);
+    } else if (touched || dict.isStack()) {  // a stack keeps all its members, since their number is its batch size
+      result.adopt(name, inner != nullptr ? selectFrom(*inner, here, wanted) : node);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+void forEachNode(const Node& node, const Key& key, const std::function<void(const Key&, const Node&)>& visit) {
+  Key path = key;
+  visitFrom(node, path, visit);
+}
+
+std::vector<Leaf> leavesOf(const Node& node, const Key& key) {
+  std::vector<Leaf> leaves;
+  forEachNode(node, key, [&](const Key& path, const Node& found) {
+    if (const Tensor* values = found.values()) leaves.push_back({path, *values});
+  });
+  return leaves;
+}
+
+TensorDict withLeaves(const TensorDict& dict, const std::vector<Tensor>& values) {
+  std::size_t next = 0;
+  return replaceLeaves(dict, values, next);
+}
+
+TensorDict withDeviceLabel(const TensorDict& dict, const std::string& device) {
+  DictTraits traits = dict.traits();
+  traits.device = device;
+  TensorDict result(traits);
+  for (const auto& [name, node] : dict.entries()) {
+    const auto* inner = node.as<TensorDict>();
+    result.adopt(name, inner != nullptr ? withDeviceLabel(*inner, device) : node);
+  }
+  return result;
+}
+
+TensorDict selectKeys(const TensorDict& dict, const std::vector<Key>& keys) {
+  const Node root = dict;
+  for (const Key& key : keys) (void)root.at(key);
+  const std::set<Key> wanted(keys.begin(), keys.end());
+  return wanted.contains(Key()) ? dict : selectFrom(dict, {}, wanted);
+}
+
+void Totals::add(const Totals& other) {
+  leaves += other.leaves;
+  damaged += other.damaged;
+  bytes = saturatingAdd(bytes, other.bytes);
+  mappedBytes = saturatingAdd(mappedBytes, other.mappedBytes);
+  for (std::size_t i = 0; i < byStorage.size(); ++i) byStorage[i] += other.byStorage[i];
+}
+
+std::optional<StorageKind> Totals::commonStorage() const {
+  for (std::size_t i = 0; i < byStorage.size(); ++i) {
+    if (leaves > 0 && byStorage[i] == leaves) return static_cast<StorageKind>(i);
+  }
+  return std::nullopt;
+}
+
+std::string Totals::badge() const {
+  if (damaged > 0) return damaged == 1 && leaves == 0 ? "damaged" : formatCount(damaged) + " damaged";
+  if (const auto common = commonStorage()) return std::string(storageWord(*common));
+  if (leaves == 0) return {};
+  return fmt::format("{} of {} mapped", formatCount(count(StorageKind::Mapped)), formatCount(leaves));
+}
+
+Totals totalsOf(const Node& node) {
+  Totals totals;
+  if (const auto* dict = node.as<TensorDict>()) {
+    for (const Entry& entry : dict->entries()) totals.add(totalsOf(entry.node));
+  } else if (const Tensor* values = node.values()) {
+    const StorageKind kind = values->storage().kind;
+    totals.leaves = 1;
+    totals.bytes = values->byteSize();
+    totals.mappedBytes = kind == StorageKind::Mapped ? totals.bytes : 0;
+    totals.byStorage[static_cast<std::size_t>(kind)] = 1;
+  } else if (node.as<Damaged>() != nullptr) {
+    totals.damaged = 1;
+  }
+  return totals;
+}
+
+}  // namespace tdscope

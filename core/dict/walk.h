@@ -1,0 +1,47 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "core/dict/tensor_dict.h"
+
+namespace tdscope {
+
+/// Visits `node` and everything below it, parents first. Keys start with `key`.
+void forEachNode(const Node& node, const Key& key, const std::function<void(const Key&, const Node&)>& visit);
+
+/// A node that has values: a tensor, or a jagged leaf's components in a row.
+struct Leaf {
+  Key key;
+  Tensor values;
+};
+[[nodiscard]] std::vector<Leaf> leavesOf(const Node& node, const Key& key = {});
+
+/// The same structure over other values, given in the order of leavesOf(). Every dict keeps its device.
+[[nodiscard]] TensorDict withLeaves(const TensorDict& dict, const std::vector<Tensor>& values);
+/// The same, with every dict labelled `device`. No leaf changes.
+[[nodiscard]] TensorDict withDeviceLabel(const TensorDict& dict, const std::string& device);
+/// Only the given keys, and what is under them, in the dict's own order. Throws Error for a key that is absent.
+[[nodiscard]] TensorDict selectKeys(const TensorDict& dict, const std::vector<Key>& keys);
+
+/// What a node holds, rolled up.
+struct Totals {
+  std::int64_t leaves = 0;  ///< Tensors and jagged leaves.
+  std::int64_t damaged = 0;
+  std::int64_t bytes = 0;
+  std::int64_t mappedBytes = 0;
+  /// Leaves by StorageKind.
+  std::array<std::int64_t, static_cast<std::size_t>(StorageKind::None) + 1> byStorage{};
+
+  void add(const Totals& other);
+  [[nodiscard]] std::int64_t count(StorageKind kind) const { return byStorage[static_cast<std::size_t>(kind)]; }
+
+  /// The kind that all leaves share, if they do.
+  [[nodiscard]] std::optional<StorageKind> commonStorage() const;
+  /// "mapped", "copied", "11 of 12 mapped", "2 damaged".
+  [[nodiscard]] std::string badge() const;
+};
+[[nodiscard]] Totals totalsOf(const Node& node);
+
+}  // namespace tdscope

@@ -1,0 +1,83 @@
+#include "core/formats/file_tree.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/tensor/mapped_file.h"
+
+namespace tdscope {
+
+std::string FileTree::read(const std::string& path) const {
+  const SourcePtr source = open(path);
+  checkMetadataSize(path, source->byteSize());
+  std::string content(static_cast<std::size_t>(source->byteSize()), '\0');
+  if (content.empty()) return content;
+  const auto lease = source->lease();
+  lease->read(0, std::as_writable_bytes(std::span(content)));
+  lease->verify();
+  return content;
+}
+
+bool FileTree::has(const std::string& path, FileType type) const {
+  const auto found = status(path);
+  return found && found->type == type;
+}
+
+Json FileTree::readObject(const std::string& path) const {
+  try {
+    const std::string content = read(path);
+    rejectLfsPointer(content, describe(path));
+    Json json = Json::parse(content);
+    if (json.as<Json::Object>() == nullptr) throw Error(ErrorKind::Format, "should hold a JSON object");
+    return json;
+  } catch (const Error& error) {
+    throw error.inFile(describe(path));
+  }
+}
+
+void FileTree::checkMetadataSize(const std::string& path, std::int64_t byteSize) const {
+  if (byteSize <= kMaxMetadataBytes) return;
+  throw Error(
+      ErrorKind::Refused,
+      fmt::format("is {}, past the limit of {} for metadata", formatBytes(byteSize), formatBytes(kMaxMetadataBytes)),
+      describe(path));
+}
+
+std::string DiskTree::describe(const std::string& path) const {
+  return m_top == "/" ? m_top + path : joinPath(m_top, path);
+}
+
+std::optional<FileStatus> DiskTree::status(const std::string& path) const { return fileStatus(describe(path)); }
+
+std::vector<std::string> DiskTree::list(const std::string& folder) const { return listFolder(describe(folder)); }
+
+SourcePtr DiskTree::open(const std::string& path) const {
+  const FileStatus found = regularFile(path);
+  return std::make_shared<MappedFile>(describe(path), found)->region(0, found.byteSize);
+}
+
+std::string DiskTree::read(const std::string& path) const {
+  checkMetadataSize(path, regularFile(path).byteSize);
+  return File::openToRead(describe(path)).readAll();
+}
+
+FileStatus DiskTree::regularFile(const std::string& path) const {
+  const auto found = status(path);
+  if (found && found->type == FileType::Regular) return *found;
+  if (found) throw Error(ErrorKind::Format, "is not a regular file", describe(path));
+  std::error_code notALink;
+  const std::string target = std::filesystem::read_symlink(describe(path), notALink);
+  throw Error(ErrorKind::Format, notALink ? "is missing" : "is a link to " + target + ", which is missing",
+              describe(path));
+}
+
+void rejectLfsPointer(std::string_view content, const std::string& file) {
+  if (content.starts_with("version https://git-lfs.")) {
+    throw Error(ErrorKind::Format, "is a Git LFS pointer, not the data; run 'git lfs pull'", file);
+  }
+}
+
+}  // namespace tdscope

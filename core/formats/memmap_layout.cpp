@@ -1,0 +1,189 @@
+#include "core/formats/memmap_layout.h"
+
+#include <fmt/core.h>
+
+#include <climits>
+#include <unordered_set>
+
+#include "core/base/error.h"
+#include "core/formats/file_tree.h"
+#include "core/formats/memmap_names.h"
+#include "core/formats/torchrl_rows.h"
+
+namespace tdscope {
+namespace {
+
+constexpr std::string_view kDictClass = "tensordict._td.TensorDict";
+constexpr std::string_view kStackClass = "tensordict._lazy.LazyStackedTensorDict";
+constexpr std::string_view kSharedDataClass = "tensordict.tensorclass.NonTensorData";
+constexpr std::string_view kRowDataClass = "tensordict.tensorclass.NonTensorStack";
+
+std::string typeText(std::string_view className) { return fmt::format("<class '{}'>", className); }
+
+Tensor jsonBytes(const Json& json) {
+  const std::string text = json.dump(Json::NonFinite::AsPython);
+  return Tensor::copyOf(std::as_bytes(std::span(text)), DType::UInt8, {std::ssize(text)});
+}
+
+Tensor wholeFile(const SourcePtr& source) { return {source, DType::UInt8, Shape{source->byteSize()}}; }
+
+std::optional<DataRole> roleOf(const Node& node) {
+  if (const auto* value = node.as<Value>()) return value->role;
+  if (const auto* opaque = node.as<Opaque>()) return opaque->role;
+  return std::nullopt;
+}
+
+class Planner {
+ public:
+  MemmapLayout take() { return std::move(m_layout); }
+
+  /// Returns the name of the class that Python will make of the folder.
+  std::string_view addDict(const TensorDict& dict, const std::string& path, const Key& key) {
+    const std::string& className = dict.traits().className;
+    if (className.empty()) return addTensors(dict, path, key, false);
+    const std::size_t folder = addFolder(path);
+    Json meta = Json::Object{{"_type", typeText(className)}};
+    for (const auto& [name, node] : dict.entries()) {
+      if (roleOf(node) != DataRole::ClassField || isOmitted(node, childKey(key, name))) continue;
+      if (const auto* value = node.as<Value>()) {
+        meta.add(name, *value->json);
+      } else {
+        addFile(folder, {kPickledFieldsFile, wholeFile(node.as<Opaque>()->pickle), true}, key);
+      }
+    }
+    addFile(folder, {kMetaFile, jsonBytes(meta), true}, key);
+    addTensors(dict, joinPath(path, kClassFolder), key, true);
+    return className;
+  }
+
+  void addFile(std::size_t folder, LaidOutFile file, const Key& key) {
+    claim(joinPath(m_layout.folders[folder].path, file.name), file.name, key);
+    m_layout.folders[folder].files.push_back(std::move(file));
+  }
+
+ private:
+  std::size_t addFolder(const std::string& path) {
+    m_layout.folders.push_back({path, {}});
+    return m_layout.folders.size() - 1;
+  }
+
+  void claim(const std::string& path, const std::string& name, const Key& key) {
+    const auto refuse = [&](const std::string& cause) { return Error(ErrorKind::Refused, cause, {}, formatKey(key)); };
+    if (name.size() > NAME_MAX) throw refuse(fmt::format("the key makes a file name longer than {} bytes", NAME_MAX));
+    if (!m_paths.insert(path).second) throw refuse(fmt::format("two entries would both need the name '{}'", path));
+  }
+
+  bool isOmitted(const Node& node, const Key& key) {
+    const auto* opaque = node.as<Opaque>();
+    if (const auto* damaged = node.as<Damaged>()) {
+      m_layout.omissions.push_back(
+          fmt::format("{} is left out because it is damaged: {}", formatKey(key), damaged->error));
+    } else if (opaque != nullptr && !opaque->pickle) {
+      m_layout.omissions.push_back(
+          fmt::format("{} is left out because only Python can rebuild it ({})", formatKey(key), opaque->description));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  std::string_view addTensors(const TensorDict& dict, const std::string& path, const Key& key, bool fieldsAreWritten) {
+    const std::size_t folder = addFolder(path);
+    if (dict.isStack()) return addStack(dict, folder, key);
+    Json meta = Json::Object();
+    for (const auto& [name, node] : dict.entries()) {
+      const Key here = childKey(key, name);
+      if ((fieldsAreWritten && roleOf(node) == DataRole::ClassField) || isOmitted(node, here)) continue;
+      if (name == "shape" || name == "device" || name == "_type") {
+        throw Error(ErrorKind::Refused, "meta.json uses this name itself, so the entry would be lost; leave it out", {},
+                    formatKey(here));
+      }
+      meta.add(name, node.values() != nullptr ? addLeaf(node, folder, here) : addSubfolder(node, path, here));
+    }
+    // The bytes are in host files whatever the dict was labelled, and another label would make Python copy them on
+    // load.
+    meta.add("shape", dict.batchSize()).add("device", "cpu").add("_type", typeText(kDictClass));
+    addFile(folder, {kMetaFile, jsonBytes(meta), true}, key);
+    return kDictClass;
+  }
+
+  std::string_view addStack(const TensorDict& stack, std::size_t folder, const Key& key) {
+    const std::size_t stackDim = *stack.traits().stackDim;
+    addFile(folder,
+            {kMetaFile, jsonBytes(Json::Object{{"_type", typeText(kStackClass)}, {"stack_dim", stackDim}}), true}, key);
+    Shape memberBatch = stack.batchSize();
+    memberBatch.erase(memberBatch.begin() + static_cast<std::ptrdiff_t>(stackDim));
+    for (const auto& [name, node] : stack.entries()) {
+      // A gap would end the stack, so an empty member stands in for a damaged one.
+      const Key here = childKey(key, name);
+      const TensorDict member = isOmitted(node, here) ? TensorDict({memberBatch}) : *node.as<TensorDict>();
+      addDict(member, joinPath(m_layout.folders[folder].path, name), here);
+    }
+    return kStackClass;
+  }
+
+  Json addLeaf(const Node& node, std::size_t folder, const Key& key) {
+    const std::string stem = encodeKey(key.back());
+    const Tensor& values = *node.values();
+    const auto* jagged = node.as<Jagged>();
+    const Shape shape =
+        jagged != nullptr ? Shape{jagged->count(), static_cast<std::int64_t>(jagged->componentRank())} : values.shape();
+    if (jagged != nullptr) {
+      addFile(
+          folder,
+          {stem + kShapesSuffix, Tensor::copyOf(std::as_bytes(std::span(jagged->sizes())), DType::Int64, shape), true},
+          key);
+    }
+    // Even a leaf with no elements gets a file, since releases before 0.14 skip an entry that has none.
+    addFile(folder, {stem + kLeafSuffix, values, false}, key);
+    return Json::Object{{"device", "cpu"},
+                        {"shape", shape},
+                        {"dtype", fmt::format("torch.{}", dtypeName(values.dtype()))},
+                        {"is_nested", jagged != nullptr}};
+  }
+
+  Json addSubfolder(const Node& node, const std::string& parent, const Key& key) {
+    const std::string name = encodeKey(key.back());
+    const std::string path = joinPath(parent, name);
+    claim(path, name, key);
+    const auto* dict = node.as<TensorDict>();
+    return Json::Object{
+        {"type", shortClassName(dict != nullptr ? addDict(*dict, path, key) : addData(node, path, key))}};
+  }
+
+  std::string_view addData(const Node& node, const std::string& path, const Key& key) {
+    const std::size_t folder = addFolder(path);
+    const bool perRow = roleOf(node) == DataRole::PerRow;
+    const std::string_view className = perRow ? kRowDataClass : kSharedDataClass;
+    Json meta = Json::Object{{"_type", typeText(className)}};
+    if (const auto* value = node.as<Value>()) {
+      meta.add("data", *value->json);
+    } else {
+      addFile(folder, {perRow ? kPickledRowsFile : kPickledFieldsFile, wholeFile(node.as<Opaque>()->pickle), true},
+              key);
+      if (perRow) meta.add("data", kPickledRowsFile);
+    }
+    if (perRow) {
+      meta.add("stack_dim", 0).add("device", {});
+    } else {
+      meta.add("_metadata", {});
+    }
+    addFile(folder, {kMetaFile, jsonBytes(meta), true}, key);
+    return className;
+  }
+
+  MemmapLayout m_layout;
+  std::unordered_set<std::string> m_paths;
+};
+
+}  // namespace
+
+MemmapLayout layOutMemmap(const TensorDict& dict, const RowModel& rows) {
+  Planner planner;
+  planner.addDict(dict, "", {});
+  if (rows.filledRows)
+    planner.addFile(0, {kStorageMetadataFile, jsonBytes(storageMetadata(dict.batchSize(), rows)), true}, {});
+  return planner.take();
+}
+
+}  // namespace tdscope

@@ -1,0 +1,36 @@
+#include "core/formats/memmap_names.h"
+
+#include <fmt/core.h>
+
+namespace tdscope {
+
+std::string encodeKey(std::string_view key) {
+  if (key.empty()) return "%";
+  const bool dotsOnly = key == "." || key == "..";
+  constexpr std::string_view kReserved = "/<>:\"|?*\\ %\x7F";
+  std::string name;
+  for (const char c : key) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (dotsOnly || byte < ' ' || kReserved.find(c) != std::string_view::npos) {
+      name += fmt::format("%{:02X}", byte);
+    } else {
+      name += c;
+    }
+  }
+  return name;
+}
+
+bool isSafeFileName(std::string_view key) {
+  return !key.empty() && key != "." && key != ".." &&
+         key.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
+}
+
+std::string_view classPath(std::string_view typeText) {
+  const std::size_t open = typeText.find('\'');
+  const std::size_t close = typeText.rfind('\'');
+  return open < close ? typeText.substr(open + 1, close - open - 1) : typeText;
+}
+
+std::string_view shortClassName(std::string_view path) { return path.substr(path.rfind('.') + 1); }
+
+}  // namespace tdscope

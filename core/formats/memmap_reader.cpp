@@ -1,0 +1,238 @@
+#include "core/formats/memmap_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/base/parallel.h"
+#include "core/formats/memmap_leaf.h"
+#include "core/formats/memmap_names.h"
+#include "core/formats/metadata.h"
+
+namespace tdscope {
+namespace {
+
+constexpr std::int64_t kMaxFolders = 1'000'000;
+
+bool isSubfolderEntry(const Json& entry) { return entry.get<std::string>("type") != nullptr; }
+bool isLeafEntry(const Json& entry) { return entry.find("dtype") != nullptr || entry.find("shape") != nullptr; }
+
+/// Chooses between a key's encoded and raw file names, since nothing records which the writer used.
+class FileNamer {
+ public:
+  FileNamer(const FileTree& tree, const std::string& folder, const Json::Object& members)
+      : m_tree(tree), m_folder(folder) {
+    for (const Json::Member& member : members) {
+      if (member.first.find('%') != std::string::npos) m_keysWithPercent.insert(member.first);
+    }
+  }
+
+  /// The path, less `suffix`.
+  [[nodiscard]] std::string stemOf(const std::string& key, const std::string& suffix) const {
+    const auto exists = [&](const std::string& name) {
+      return m_tree.status(joinPath(m_folder, name + suffix)).has_value();
+    };
+    const std::string encoded = encodeKey(key);
+    if (encoded == key || !isSafeFileName(key) || !exists(key)) return joinPath(m_folder, encoded);
+    // With raw names, the file that looks like this key's encoded one may be another key's own.
+    const bool takenByRawKey = m_keysWithPercent.contains(encoded) && !exists(encodeKey(encoded));
+    return joinPath(m_folder, exists(encoded) && !takenByRawKey ? encoded : key);
+  }
+
+ private:
+  const FileTree& m_tree;
+  const std::string& m_folder;
+  std::unordered_set<std::string> m_keysWithPercent;
+};
+
+class FolderReader {
+ public:
+  FolderReader(const FileTree& tree, std::vector<std::string>& notes, const Job& job)
+      : m_tree(tree), m_notes(notes), m_job(job) {}
+
+  Node read(const std::string& folder, std::vector<FileIdentity> ancestors) {
+    m_job.checkpoint();
+    enter(folder, ancestors);
+    const std::string metaPath = joinPath(folder, kMetaFile);
+    const Json meta = m_tree.readObject(metaPath);
+    try {
+      return readByClass(folder, meta, ancestors);
+    } catch (const Error& error) {
+      throw error.inFile(m_tree.describe(metaPath));
+    }
+  }
+
+ private:
+  using Ancestors = std::vector<FileIdentity>;
+
+  void enter(const std::string& folder, Ancestors& ancestors) {
+    const auto failure = [&](const std::string& cause) {
+      return Error(ErrorKind::Format, cause, m_tree.describe(folder));
+    };
+    const auto status = m_tree.status(folder);
+    if (!status || status->type != FileType::Folder)
+      throw failure(status ? "is not a folder" : "the folder is missing");
+    if (std::ranges::find(ancestors, status->identity) != ancestors.end())
+      throw failure("is a link back to a folder that holds it");
+    if (++m_folders > kMaxFolders)
+      throw failure(fmt::format("the dataset is past the limit of {} folders", kMaxFolders));
+    checkNesting(ancestors.size());
+    ancestors.push_back(status->identity);
+  }
+
+  Node readChild(const std::string& folder, const Ancestors& ancestors) {
+    return readOrDamaged(m_tree.describe(folder), [&] { return read(folder, ancestors); });
+  }
+
+  Node readByClass(const std::string& folder, const Json& meta, const Ancestors& ancestors) {
+    const auto* typeText = meta.get<std::string>("_type");
+    const std::string_view path = typeText != nullptr ? classPath(*typeText) : "TensorDict";
+    const std::string_view name = shortClassName(path);
+    if (name == "TensorDict") return readDict(folder, meta, ancestors);
+    if (name == "NonTensorData" || name == "MetaData") return readSharedData(folder, meta);
+    if (name == "NonTensorStack" && meta.find("data") != nullptr) return readRowData(folder, meta);
+    if (m_tree.has(joinPath(folder, kClassFolder), FileType::Folder))
+      return readTensorclass(folder, meta, path, ancestors);
+    if (meta.find("stack_dim") != nullptr) return readStack(folder, meta, ancestors);
+    if (m_tree.has(joinPath(folder, "_source"), FileType::Folder)) {
+      m_notes.push_back(
+          fmt::format("{} is a saved view ({}); its whole source is shown", m_tree.describe(folder), name));
+      return read(joinPath(folder, "_source"), ancestors);
+    }
+    if (meta.find("shape") != nullptr) return readDict(folder, meta, ancestors);  // a subclass of TensorDict
+    throw Error(ErrorKind::Format,
+                fmt::format("names the class '{}', but the folder {} is missing", path, kClassFolder));
+  }
+
+  TensorDict readDict(const std::string& folder, const Json& meta, const Ancestors& ancestors) {
+    DictTraits traits{shapeFromJson(meta.find("shape"), "batch size (\"shape\")")};
+    if (const auto* device = meta.get<std::string>("device"); device != nullptr && *device != "None")
+      traits.device = *device;
+    const Json::Object& members = *meta.as<Json::Object>();
+    const FileNamer namer(m_tree, folder, members);
+    std::vector<std::optional<Node>> leaves = readLeaves(folder, members, namer);
+
+    TensorDict dict(std::move(traits));
+    bool listsSubfolders = false;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const auto& [key, entry] = members[i];
+      listsSubfolders = listsSubfolders || isSubfolderEntry(entry) || entry.find("is_nested") != nullptr;
+      if (leaves[i]) {
+        dict.adopt(key, std::move(*leaves[i]));
+      } else if (isSubfolderEntry(entry)) {
+        dict.adopt(key, readOrDamaged(m_tree.describe(folder),
+                                      [&, &name = key] { return read(namer.stemOf(name, ""), ancestors); }));
+      }
+    }
+    if (!listsSubfolders) addUnlistedSubfolders(dict, folder, ancestors);
+    return dict;
+  }
+
+  /// In parallel, since each leaf costs a call to a file system that may be far away.
+  [[nodiscard]] std::vector<std::optional<Node>> readLeaves(const std::string& folder, const Json::Object& members,
+                                                            const FileNamer& namer) const {
+    constexpr std::size_t kBatch = 256;
+    const std::string metaFile = m_tree.describe(joinPath(folder, kMetaFile));
+    std::vector<std::optional<Node>> leaves(members.size());
+    parallelFor((members.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
+      m_job.checkpoint();
+      for (std::size_t i = batch * kBatch; i < std::min(members.size(), (batch + 1) * kBatch); ++i) {
+        const auto& [key, entry] = members[i];
+        if (isSubfolderEntry(entry) || !isLeafEntry(entry)) continue;
+        try {
+          leaves[i] = readMemmapLeaf(m_tree, namer.stemOf(key, kLeafSuffix), entry);
+        } catch (const Error& error) {
+          leaves[i] = Damaged{error.atKey(formatKey({key})).inFile(metaFile).what()};
+        }
+      }
+    });
+    return leaves;
+  }
+
+  /// Release 0.3 did not list its sub-dicts.
+  void addUnlistedSubfolders(TensorDict& dict, const std::string& folder, const Ancestors& ancestors) {
+    for (const std::string& name : m_tree.list(folder)) {
+      if (name.ends_with(kLeafSuffix) || dict.child(name) != nullptr) continue;
+      const std::string path = joinPath(folder, name);
+      try {
+        if (!m_tree.has(joinPath(path, kMetaFile))) continue;
+      } catch (const Error& error) {
+        dict.adopt(name, Damaged{error.what()});
+        continue;
+      }
+      dict.adopt(name, readChild(path, ancestors));
+    }
+  }
+
+  TensorDict readStack(const std::string& folder, const Json& meta, const Ancestors& ancestors) {
+    const auto* stackDim = meta.get<std::int64_t>("stack_dim");
+    if (stackDim == nullptr || *stackDim < 0) throw Error(ErrorKind::Format, "stack_dim should be a number from 0 up");
+    const auto* stated = meta.get<std::int64_t>("len");
+    std::vector<Node> members;
+    std::optional<Shape> batchSize;
+    for (std::int64_t i = 0; stated == nullptr || i < *stated; ++i) {
+      const std::string path = joinPath(folder, std::to_string(i));
+      if (!m_tree.status(path)) break;
+      Node member = readChild(path, ancestors);
+      const auto* dict = member.as<TensorDict>();
+      if (dict != nullptr && !batchSize) batchSize = dict->batchSize();
+      if (member.as<Damaged>() == nullptr && (dict == nullptr || dict->batchSize() != *batchSize)) {
+        member = Damaged{m_tree.describe(path) + ": is not a dict of the same batch size as the stack's other members"};
+      }
+      members.push_back(std::move(member));
+    }
+    return TensorDict::lazyStack(std::move(members), static_cast<std::size_t>(*stackDim));
+  }
+
+  TensorDict readTensorclass(const std::string& folder, const Json& meta, std::string_view className,
+                             const Ancestors& ancestors) {
+    const Node inner = read(joinPath(folder, kClassFolder), ancestors);
+    const auto* tensors = inner.as<TensorDict>();
+    if (tensors == nullptr) throw Error(ErrorKind::Format, fmt::format("{} holds no dict", kClassFolder));
+    DictTraits traits = tensors->traits();
+    traits.className = className;
+    TensorDict dict(std::move(traits));
+    for (const auto& [name, node] : tensors->entries()) dict.adopt(name, node);
+    if (dict.isStack()) return dict;
+    for (const auto& [name, field] : *meta.as<Json::Object>()) {
+      if (name != "_type" && dict.child(name) == nullptr) dict.adopt(name, Value(field, DataRole::ClassField));
+    }
+    if (const std::string path = joinPath(folder, kPickledFieldsFile); m_tree.has(path)) {
+      dict.adopt(kPickledFieldsFile, pickled(path, DataRole::ClassField));
+    }
+    return dict;
+  }
+
+  [[nodiscard]] Node readSharedData(const std::string& folder, const Json& meta) const {
+    if (const Json* data = meta.find("data")) return Value(*data);
+    return pickled(joinPath(folder, kPickledFieldsFile), DataRole::Shared);
+  }
+
+  [[nodiscard]] Node readRowData(const std::string& folder, const Json& meta) const {
+    if (meta.get<std::string>("data") == nullptr) return Value(*meta.find("data"), DataRole::PerRow);
+    return pickled(joinPath(folder, kPickledRowsFile), DataRole::PerRow);
+  }
+
+  [[nodiscard]] Opaque pickled(const std::string& path, DataRole role) const {
+    return {"a pickled Python object", role, m_tree.open(path)};
+  }
+
+  const FileTree& m_tree;
+  std::vector<std::string>& m_notes;
+  const Job& m_job;
+  std::int64_t m_folders = 0;
+};
+
+}  // namespace
+
+TensorDict readMemmapFolder(const FileTree& tree, const std::string& folder, std::vector<std::string>& notes,
+                            const Job& job) {
+  Node root = FolderReader(tree, notes, job).read(folder, {});
+  if (const auto* dict = root.as<TensorDict>()) return *dict;
+  TensorDict holder;  // the folder of one non-tensor entry
+  holder.adopt("data", std::move(root));
+  return holder;
+}
+
+}  // namespace tdscope

@@ -1,0 +1,17 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "core/base/job.h"
+#include "core/dict/dataset.h"
+
+namespace tdscope {
+
+/// Opens the dataset at exactly this path, reading metadata only. Blocks. Throws Error, saying what was expected, if
+/// there is none; a bad entry is a damaged node instead.
+[[nodiscard]] DatasetPtr openDataset(const std::string& path, const Job& job = {});
+
+/// True if some format recognises the path.
+[[nodiscard]] bool isDataset(const std::string& path);
+
+}  // namespace tdscope
