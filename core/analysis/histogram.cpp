@@ -1,0 +1,153 @@
+#include "core/analysis/histogram.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/analysis/bin_kernel.h"
+#include "core/analysis/moments_kernel.h"
+#include "core/base/error.h"
+#include "core/tensor/blocks.h"
+#include "core/tensor/convert.h"
+
+namespace tdscope {
+namespace {
+
+/// Bins of width 2^exponent on a grid through zero. Every such grid nests in each coarser one, so counts made before
+/// the whole range was known can be carried over exactly.
+class GrowingBins {
+ public:
+  explicit GrowingBins(DType dtype) : m_dtype(dtype), m_exponent(isIntegral(dtype) ? 0 : kFinestExponent) {}
+
+  void add(const Block& block) {
+    const Moments moments = block.isHole() ? Moments::ofConstant(holeValue(m_dtype), block.count())
+                                           : momentsOf(m_dtype, block.data[0], block.count());
+    include(moments);
+    if (moments.finite == 0) return;
+    const BinRule rule{.low = low(),
+                       .high = high(),
+                       .scale = std::ldexp(1.0, -m_exponent),
+                       .firstBin = static_cast<double>(m_firstBin)};
+    if (moments.min == moments.max) {
+      countRepeated(static_cast<double>(moments.min), moments.finite, rule, m_counts);
+    } else {
+      countIntoBins(m_dtype, block.data[0], block.count(), rule, m_counts);
+    }
+  }
+
+  void merge(const GrowingBins& other) {
+    include(other.m_moments);
+    other.pourInto(*this);
+  }
+
+  [[nodiscard]] Distribution finish() const {
+    const double width = std::ldexp(1.0, m_exponent);
+    Distribution result{Statistics::from(m_moments, m_dtype),
+                        {static_cast<double>(m_firstBin) * width, width, m_counts}};
+    if (m_moments.finite > 0 && low() == high() && !isIntegral(m_dtype)) result.histogram = {low(), 0, m_counts};
+    return result;
+  }
+
+ private:
+  static constexpr std::int64_t kMostBins = 1024;
+  static constexpr int kFinestExponent = -1022;
+
+  [[nodiscard]] double low() const { return static_cast<double>(m_moments.min); }
+  [[nodiscard]] double high() const { return static_cast<double>(m_moments.max); }
+  [[nodiscard]] static std::int64_t binOf(double value, int exponent) {
+    return static_cast<std::int64_t>(std::floor(std::ldexp(value, -exponent)));
+  }
+
+  void include(const Moments& moments) {
+    const Moments before = m_moments;
+    m_moments.merge(moments);
+    if (m_moments.finite == 0 || (before.min == m_moments.min && before.max == m_moments.max)) return;
+
+    // Bin numbers must stay exact in a double.
+    constexpr int kBinNumberBits = 52;
+    const double largest = std::max(-low(), high());
+    int exponent = largest > 0 ? std::max(m_exponent, std::ilogb(largest) - kBinNumberBits) : m_exponent;
+    while (binOf(high(), exponent) - binOf(low(), exponent) >= kMostBins) ++exponent;
+
+    GrowingBins old(m_dtype);
+    old.m_exponent = std::exchange(m_exponent, exponent);
+    old.m_firstBin = std::exchange(m_firstBin, binOf(low(), exponent));
+    old.m_counts = std::exchange(
+        m_counts, std::vector<std::int64_t>(static_cast<std::size_t>(binOf(high(), exponent) - m_firstBin + 1)));
+    old.pourInto(*this);
+  }
+
+  void pourInto(GrowingBins& wider) const {
+    constexpr int kWidestShift = 63;
+    const int shift = std::min(wider.m_exponent - m_exponent, kWidestShift);
+    for (std::size_t i = 0; i < m_counts.size(); ++i) {
+      // Clamped, since a value so small that scaling rounds it to zero can fall one bin short of the range.
+      const std::int64_t bin = ((m_firstBin + static_cast<std::int64_t>(i)) >> shift) - wider.m_firstBin;
+      wider.m_counts[static_cast<std::size_t>(std::clamp<std::int64_t>(bin, 0, std::ssize(wider.m_counts) - 1))] +=
+          m_counts[i];
+    }
+  }
+
+  DType m_dtype;
+  Moments m_moments;
+  int m_exponent;
+  std::int64_t m_firstBin = 0;
+  std::vector<std::int64_t> m_counts;
+};
+
+struct FixedBins {
+  std::vector<std::int64_t> counts;
+
+  void merge(const FixedBins& other) {
+    std::transform(counts.begin(), counts.end(), other.counts.begin(), counts.begin(), std::plus<>());
+  }
+};
+
+}  // namespace
+
+Histogram Histogram::coarsened(std::size_t mostBins) const {
+  const std::size_t group = std::max<std::size_t>(1, (counts.size() + mostBins - 1) / mostBins);
+  Histogram result{low, width * static_cast<double>(group),
+                   std::vector<std::int64_t>((counts.size() + group - 1) / group)};
+  for (std::size_t i = 0; i < counts.size(); ++i) result.counts[i / group] += counts[i];
+  return result;
+}
+
+double Histogram::quantile(double fraction) const {
+  double wanted = fraction * static_cast<double>(std::accumulate(counts.begin(), counts.end(), std::int64_t{0}));
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const auto here = static_cast<double>(counts[i]);
+    if (here > 0 && wanted <= here) return edge(i) + width * wanted / here;
+    wanted -= here;
+  }
+  return edge(counts.size());
+}
+
+Distribution computeDistribution(const Tensor& tensor, const Job& job) {
+  const auto add = [](GrowingBins& bins, const Block& block) { bins.add(block); };
+  return foldBlocks(BlockReader(tensor), job, GrowingBins(tensor.dtype()), add).finish();
+}
+
+Histogram computeHistogram(const Tensor& tensor, double low, double high, std::size_t bins, const Job& job) {
+  const double scale = static_cast<double>(bins) / (high - low);
+  if (bins > kMaxHistogramBins || !std::isfinite(scale) || scale <= 0) {
+    throw Error(ErrorKind::Argument,
+                fmt::format("a histogram needs a finite, rising range and 1 to {} bins", kMaxHistogramBins));
+  }
+  const BinRule rule{.low = low, .high = high, .origin = low, .scale = scale};
+  const DType dtype = tensor.dtype();
+  FixedBins total = foldBlocks(BlockReader(tensor), job, FixedBins{std::vector<std::int64_t>(bins)},
+                               [&](FixedBins& part, const Block& block) {
+                                 if (block.isHole()) {
+                                   countRepeated(holeValue(dtype), block.count(), rule, part.counts);
+                                 } else {
+                                   countIntoBins(dtype, block.data[0], block.count(), rule, part.counts);
+                                 }
+                               });
+  return {low, (high - low) / static_cast<double>(bins), std::move(total.counts)};
+}
+
+}  // namespace tdscope

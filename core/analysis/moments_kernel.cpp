@@ -1,0 +1,385 @@
+// Values are taken in runs that fit the first-level cache. A quick kernel sums each run's distances from a pivot in the
+// narrowest type that suffices. When its answer cannot be trusted (a NaN, an overflow, an underflow), a careful kernel
+// goes over the cached run again in float64.
+
+#include "core/analysis/moments_kernel.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "core/tensor/convert.h"
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/analysis/moments_kernel.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace tdscope::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::size_t kRunCount = 4096;
+constexpr std::size_t kByteRunCount = 16384;  // as many squares of bytes as an int32 can sum
+constexpr std::size_t kGranule = 128;         // quick kernels take multiples of this
+constexpr std::size_t kCacheLine = 64;
+constexpr std::size_t kPrefetchBytes = 2048;
+
+template <std::size_t Bytes>
+HWY_INLINE void prefetchAhead(const void* at) {
+  for (std::size_t line = 0; line < Bytes; line += kCacheLine)
+    __builtin_prefetch(static_cast<const char*>(at) + kPrefetchBytes + line);
+}
+
+template <typename T>
+using Lanes = hn::CappedTag<T, kCacheLine / sizeof(T)>;
+
+template <typename T>
+struct PivotSums {
+  T pivot;
+  T min;
+  T max;
+  double sum = 0;
+  double squares = 0;
+  std::size_t zeros = 0;
+};
+
+/// `bias` is what was subtracted from each value to make it fit a signed lane.
+template <typename T>
+Moments fromSums(const PivotSums<T>& sums, std::size_t count, long double bias = 0) {
+  const auto n = static_cast<std::int64_t>(count);
+  if (sums.min == sums.max) return Moments::ofConstant(bias + sums.min, n);
+  const long double shift = sums.sum / static_cast<long double>(n);
+  return {.finite = n,
+          .zeros = static_cast<std::int64_t>(sums.zeros),
+          .min = bias + sums.min,
+          .max = bias + sums.max,
+          .mean = bias + sums.pivot + shift,
+          .squaredDeviations = std::max(0.0L, sums.squares - sums.sum * shift)};
+}
+
+template <typename Stored>
+constexpr double kLaneBias = std::is_same_v<Stored, std::uint32_t> ? 0x1p31 : 0;
+
+template <typename D, typename Stored>
+HWY_INLINE hn::Vec<D> loadWidened(D d, const Stored* at) {
+  const hn::Rebind<Stored, D> narrow;
+  const hn::Rebind<std::int32_t, D> ints;
+  const auto stored = hn::LoadU(narrow, at);
+  if constexpr (std::is_same_v<Stored, hn::TFromD<D>>) {
+    return stored;
+  } else if constexpr (std::is_same_v<Stored, std::uint32_t>) {
+    return hn::PromoteTo(d, hn::Xor(hn::BitCast(ints, stored), hn::SignBit(ints)));
+  } else if constexpr (std::is_integral_v<Stored> && sizeof(Stored) == 2) {
+    return hn::ConvertTo(d, hn::PromoteTo(ints, stored));
+  } else {
+    return hn::PromoteTo(d, stored);
+  }
+}
+
+template <typename Real, typename Stored>
+PivotSums<Real> sumReals(const Stored* values, std::size_t count, Real pivot) {
+  const Lanes<Real> d;
+  constexpr std::size_t kLanes = hn::MaxLanes(Lanes<Real>());
+  const std::size_t lanes = hn::Lanes(d);
+  const auto centre = hn::Set(d, pivot);
+  const auto zero = hn::Set(d, static_cast<Real>(-kLaneBias<Stored>));
+  auto low = loadWidened(d, values);
+  auto high = low;
+  auto sumA = hn::Zero(d);
+  auto sumB = sumA;
+  auto squaresA = sumA;
+  auto squaresB = sumA;
+  std::size_t zeros = 0;
+  for (std::size_t i = 0; i < count; i += 2 * lanes) {
+    prefetchAhead<2 * kLanes * sizeof(Stored)>(values + i);
+    const auto a = loadWidened(d, values + i);
+    const auto b = loadWidened(d, values + i + lanes);
+    low = hn::Min(low, hn::Min(a, b));
+    high = hn::Max(high, hn::Max(a, b));
+    zeros += hn::CountTrue(d, hn::Eq(a, zero)) + hn::CountTrue(d, hn::Eq(b, zero));
+    const auto gapA = hn::Sub(a, centre);
+    const auto gapB = hn::Sub(b, centre);
+    sumA = hn::Add(sumA, gapA);
+    sumB = hn::Add(sumB, gapB);
+    squaresA = hn::MulAdd(gapA, gapA, squaresA);
+    squaresB = hn::MulAdd(gapB, gapB, squaresB);
+  }
+  // Lanes are added in double, which keeps the sums of 16-bit integers exact.
+  PivotSums<Real> sums{pivot, hn::GetLane(hn::MinOfLanes(d, low)), hn::GetLane(hn::MaxOfLanes(d, high))};
+  std::array<Real, kLanes> laneSums;
+  hn::StoreU(hn::Add(sumA, sumB), d, laneSums.data());
+  for (std::size_t i = 0; i < lanes; ++i) sums.sum += laneSums[i];
+  sums.squares = hn::GetLane(hn::SumOfLanes(d, hn::Add(squaresA, squaresB)));
+  sums.zeros = zeros;
+  return sums;
+}
+
+template <typename Real, typename Stored>
+std::optional<Moments> quickReals(const void* run, std::size_t count) {
+  const auto* values = static_cast<const Stored*>(run);
+  const Lanes<Real> d;
+  const auto pivotNear = [](double value) {
+    return static_cast<Real>(std::is_integral_v<Stored> ? std::rint(value) : value);
+  };
+  const double firstMean = hn::GetLane(hn::SumOfLanes(d, loadWidened(d, values))) / static_cast<double>(hn::Lanes(d));
+  PivotSums<Real> sums = sumReals(values, count, pivotNear(firstMean));
+  if (!std::isfinite(sums.squares)) return std::nullopt;
+  // Where there is no instruction for it, Highway widens a float16 infinity or NaN to a large number.
+  constexpr Real kLargestFloat16 = 65504;
+  if (std::is_same_v<Stored, hwy::float16_t> && std::max(-sums.min, sums.max) > kLargestFloat16) return std::nullopt;
+  constexpr double kSmallestSpread = sizeof(Real) == 4 ? 1e-15 : 1e-145;  // the squares of less underflow
+  if (sums.min != sums.max && sums.max - sums.min < kSmallestSpread) return std::nullopt;
+
+  // If the pivot was far from the mean, most of `squares` cancels and takes the digits with it. Now we know better.
+  constexpr double kMostCancelled = 0.875;
+  const double shift = sums.sum / static_cast<double>(count);
+  if (sums.min != sums.max && sums.sum * shift > kMostCancelled * sums.squares) {
+    sums = sumReals(values, count, pivotNear(sums.pivot + shift));
+  }
+  return fromSums(sums, count, kLaneBias<Stored>);
+}
+
+/// `flip` turns a uint64 into the int64 of the same rank.
+PivotSums<std::int64_t> sumWideIntegers(const std::int64_t* values, std::size_t count, std::int64_t flip,
+                                        std::int64_t pivot) {
+  const Lanes<std::int64_t> d;
+  const Lanes<std::uint64_t> wrapping;
+  const Lanes<double> reals;
+  const auto flips = hn::Set(d, flip);
+  const auto centre = hn::BitCast(wrapping, hn::Set(d, pivot));
+  auto low = hn::Set(d, values[0] ^ flip);
+  auto high = low;
+  auto sum = hn::Zero(reals);
+  auto squares = sum;
+  std::size_t zeros = 0;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    prefetchAhead<kCacheLine>(values + i);
+    const auto stored = hn::LoadU(d, values + i);
+    const auto value = hn::Xor(stored, flips);
+    low = hn::Min(low, value);
+    high = hn::Max(high, value);
+    zeros += hn::CountTrue(d, hn::Eq(stored, hn::Zero(d)));
+    const auto gap = hn::ConvertTo(reals, hn::BitCast(d, hn::Sub(hn::BitCast(wrapping, value), centre)));
+    sum = hn::Add(sum, gap);
+    squares = hn::MulAdd(gap, gap, squares);
+  }
+  return {pivot,
+          hn::GetLane(hn::MinOfLanes(d, low)),
+          hn::GetLane(hn::MaxOfLanes(d, high)),
+          hn::GetLane(hn::SumOfLanes(reals, sum)),
+          hn::GetLane(hn::SumOfLanes(reals, squares)),
+          zeros};
+}
+
+Moments wideIntegers(const void* run, std::size_t count, bool isUnsigned) {
+  const auto* values = static_cast<const std::int64_t*>(run);
+  const std::int64_t flip = isUnsigned ? std::numeric_limits<std::int64_t>::min() : 0;
+  auto sums = sumWideIntegers(values, count, flip, values[0] ^ flip);
+  std::int64_t spread = 0;
+  if (__builtin_sub_overflow(sums.max, sums.min, &spread)) sums = sumWideIntegers(values, count, flip, 0);
+  // The bias goes into the pivot first: added later, it would swallow the fraction of a small mean.
+  const long double bias = -static_cast<long double>(flip);
+  return fromSums(
+      PivotSums<long double>{bias + sums.pivot, bias + sums.min, bias + sums.max, sums.sum, sums.squares, sums.zeros},
+      count);
+}
+
+template <DType Type>
+std::optional<Moments> quickBytes([[maybe_unused]] const void* run, [[maybe_unused]] std::size_t count) {
+#if HWY_TARGET == HWY_SCALAR
+  return std::nullopt;
+#else
+  const auto* values = static_cast<const std::uint8_t*>(run);
+  const Lanes<std::uint8_t> d;
+  const hn::Repartition<std::uint16_t, decltype(d)> pairs;
+  const hn::Repartition<std::int16_t, decltype(d)> shorts;
+  const hn::Repartition<std::int32_t, decltype(d)> ints;
+  const hn::Repartition<std::uint64_t, decltype(d)> longs;
+  auto low = hn::Set(d, 0xFF);
+  auto high = hn::Zero(d);
+  auto sum = hn::Zero(longs);
+  auto squares = hn::Zero(ints);
+  auto moreSquares = squares;
+  std::size_t zeros = 0;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    prefetchAhead<kCacheLine>(values + i);
+    auto value = hn::LoadU(d, values + i);
+    zeros += hn::CountTrue(d, hn::Eq(value, hn::Zero(d)));
+    if constexpr (Type == DType::Bool) continue;
+    if constexpr (Type == DType::Int8) value = hn::Xor(value, hn::Set(d, 0x80));
+    low = hn::Min(low, value);
+    high = hn::Max(high, value);
+    sum = hn::Add(sum, hn::SumsOf8(value));
+    const auto even = hn::BitCast(shorts, hn::And(hn::BitCast(pairs, value), hn::Set(pairs, 0xFF)));
+    const auto odd = hn::BitCast(shorts, hn::ShiftRight<8>(hn::BitCast(pairs, value)));
+    squares = hn::ReorderWidenMulAccumulate(ints, even, even, squares, moreSquares);
+    squares = hn::ReorderWidenMulAccumulate(ints, odd, odd, squares, moreSquares);
+  }
+  if constexpr (Type == DType::Bool) {
+    const auto ones = static_cast<double>(count - zeros);
+    return fromSums(PivotSums<int>{0, zeros > 0 ? 0 : 1, zeros < count ? 1 : 0, ones, ones, zeros}, count);
+  }
+  std::array<std::uint8_t, kCacheLine> lows;
+  std::array<std::uint8_t, kCacheLine> highs;
+  hn::StoreU(low, d, lows.data());
+  hn::StoreU(high, d, highs.data());
+  PivotSums<int> sums{0,
+                      0xFF,
+                      0,
+                      static_cast<double>(hn::GetLane(hn::SumOfLanes(longs, sum))),
+                      static_cast<double>(hn::GetLane(hn::SumOfLanes(ints, hn::Add(squares, moreSquares)))),
+                      zeros};
+  for (std::size_t i = 0; i < hn::Lanes(d); ++i) {
+    sums.min = std::min<int>(sums.min, lows[i]);
+    sums.max = std::max<int>(sums.max, highs[i]);
+  }
+  return fromSums(sums, count, Type == DType::Int8 ? -128 : 0);
+#endif
+}
+
+/// Sums the finite values' distances from `pivot`, after scaling them.
+PivotSums<double> sumFinite(const double* values, std::size_t count, double scale, double pivot) {
+  const Lanes<double> d;
+  auto sum = hn::Zero(d);
+  auto squares = sum;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto value = hn::LoadU(d, values + i);
+    const auto gap =
+        hn::IfThenElseZero(hn::IsFinite(value), hn::Sub(hn::Mul(value, hn::Set(d, scale)), hn::Set(d, pivot)));
+    sum = hn::Add(sum, gap);
+    squares = hn::MulAdd(gap, gap, squares);
+  }
+  return {pivot, 0, 0, hn::GetLane(hn::SumOfLanes(d, sum)), hn::GetLane(hn::SumOfLanes(d, squares))};
+}
+
+/// Right for any values. At most kRunCount of them.
+Moments careful(DType dtype, const std::byte* run, std::size_t count) {
+  const Lanes<double> d;
+  HWY_ALIGN std::array<double, kRunCount> values;
+  toReals(dtype, run, values.data(), static_cast<std::int64_t>(count));
+  const std::size_t padded = hwy::RoundUpTo(count, hn::Lanes(d));
+  for (std::size_t i = count; i < padded; ++i) values[i] = std::numeric_limits<double>::quiet_NaN();
+
+  auto low = hn::Inf(d);
+  auto high = hn::Neg(low);
+  std::size_t finite = 0;
+  std::size_t nan = 0;
+  std::size_t zeros = 0;
+  for (std::size_t i = 0; i < padded; i += hn::Lanes(d)) {
+    const auto value = hn::LoadU(d, values.data() + i);
+    const auto isFinite = hn::IsFinite(value);
+    low = hn::Min(low, hn::IfThenElse(isFinite, value, low));
+    high = hn::Max(high, hn::IfThenElse(isFinite, value, high));
+    finite += hn::CountTrue(d, isFinite);
+    nan += hn::CountTrue(d, hn::IsNaN(value));
+    zeros += hn::CountTrue(d, hn::Eq(value, hn::Zero(d)));
+  }
+  Moments moments;
+  if (finite > 0) {
+    const double min = hn::GetLane(hn::MinOfLanes(d, low));
+    const double max = hn::GetLane(hn::MaxOfLanes(d, high));
+    // A power of two that brings the values near 1, where their squares neither overflow nor underflow.
+    constexpr int kWidestShift = 1000;
+    const double scale = std::ldexp(1.0, -std::clamp(std::ilogb(std::max(-min, max)), -kWidestShift, kWidestShift));
+    const double mean = sumFinite(values.data(), padded, scale, 0).sum / static_cast<double>(finite);
+    PivotSums<double> sums = sumFinite(values.data(), padded, scale, mean);
+    sums.min = min * scale;
+    sums.max = max * scale;
+    sums.zeros = zeros;
+    moments = fromSums(sums, finite);
+    moments.min = min;
+    moments.max = max;
+    moments.mean /= scale;
+    moments.squaredDeviations /= static_cast<long double>(scale) * scale;
+  }
+  moments.nan = static_cast<std::int64_t>(nan - (padded - count));
+  moments.inf = static_cast<std::int64_t>(padded - finite - nan);
+  return moments;
+}
+
+/// For the types that the processor cannot load directly.
+std::optional<Moments> quickThroughBuffer(DType dtype, const std::byte* run, std::size_t count) {
+  const auto n = static_cast<std::int64_t>(count);
+  if (isComplex(dtype)) {
+    HWY_ALIGN std::array<double, kRunCount> magnitudes;
+    toReals(dtype, run, magnitudes.data(), n);
+    return quickReals<double, double>(magnitudes.data(), count);
+  }
+  HWY_ALIGN std::array<float, kRunCount> widened;
+  convertValues(dtype, run, DType::Float32, reinterpret_cast<std::byte*>(widened.data()), n);
+  return quickReals<float, float>(widened.data(), count);
+}
+
+std::optional<Moments> quick(DType dtype, const std::byte* run, std::size_t count) {
+  switch (dtype) {
+    case DType::Bool: return quickBytes<DType::Bool>(run, count);
+    case DType::UInt8: return quickBytes<DType::UInt8>(run, count);
+    case DType::Int8: return quickBytes<DType::Int8>(run, count);
+    case DType::UInt16: return quickReals<float, std::uint16_t>(run, count);
+    case DType::Int16: return quickReals<float, std::int16_t>(run, count);
+    case DType::UInt32: return quickReals<double, std::uint32_t>(run, count);
+    case DType::Int32: return quickReals<double, std::int32_t>(run, count);
+    case DType::UInt64: return wideIntegers(run, count, true);
+    case DType::Int64: return wideIntegers(run, count, false);
+    case DType::Float16: return quickReals<float, hwy::float16_t>(run, count);
+    case DType::BFloat16: return quickReals<float, hwy::bfloat16_t>(run, count);
+    case DType::Float32: return quickReals<float, float>(run, count);
+    case DType::Float64: return quickReals<double, double>(run, count);
+    default: return quickThroughBuffer(dtype, run, count);
+  }
+}
+
+void addCarefully(Moments& total, DType dtype, const std::byte* values, std::size_t count) {
+  const auto itemSize = static_cast<std::size_t>(itemBytes(dtype));
+  if (isIntegral(dtype) && itemSize == 8) {  // a double would round these; only the last few of a block come here
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::int64_t bits = reinterpret_cast<const std::int64_t*>(values)[i];
+      const auto asUnsigned = static_cast<long double>(static_cast<std::uint64_t>(bits));
+      total.merge(Moments::ofConstant(dtype == DType::UInt64 ? asUnsigned : static_cast<long double>(bits), 1));
+    }
+    return;
+  }
+  for (std::size_t at = 0; at < count; at += kRunCount) {
+    total.merge(careful(dtype, values + at * itemSize, std::min(kRunCount, count - at)));
+  }
+}
+
+void addRuns(Moments& total, DType dtype, const std::byte* values, std::size_t count) {
+  const auto itemSize = static_cast<std::size_t>(itemBytes(dtype));
+  const std::size_t runCount = itemSize == 1 && isIntegral(dtype) ? kByteRunCount : kRunCount;
+  // One run is too little for speed to matter, so a small float tensor gets every digit.
+  const std::size_t quickCount = count < kRunCount && !isIntegral(dtype) ? 0 : count / kGranule * kGranule;
+  for (std::size_t at = 0; at < quickCount; at += runCount) {
+    const std::size_t length = std::min(runCount, quickCount - at);
+    if (const auto moments = quick(dtype, values + at * itemSize, length)) {
+      total.merge(*moments);
+    } else {
+      addCarefully(total, dtype, values + at * itemSize, length);
+    }
+  }
+  addCarefully(total, dtype, values + quickCount * itemSize, count - quickCount);
+}
+
+}  // namespace
+}  // namespace tdscope::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tdscope {
+
+HWY_EXPORT(addRuns);
+
+Moments momentsOf(DType dtype, const std::byte* values, std::int64_t count) {
+  Moments total;
+  HWY_DYNAMIC_DISPATCH(addRuns)(total, dtype, values, static_cast<std::size_t>(count));
+  return total;
+}
+
+}  // namespace tdscope
+#endif

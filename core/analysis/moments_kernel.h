@@ -1,0 +1,13 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+
+#include "core/analysis/moments.h"
+#include "core/tensor/dtype.h"
+
+namespace tdscope {
+
+/// The moments of `count` aligned values, read from memory once, with the best vector instructions this processor has.
+[[nodiscard]] Moments momentsOf(DType dtype, const std::byte* values, std::int64_t count);
+
+}  // namespace tdscope

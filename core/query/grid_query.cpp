@@ -1,0 +1,79 @@
+#include "core/query/grid_query.h"
+
+#include <bit>
+
+#include "core/query/result_cache.h"
+#include "core/query/subject.h"
+
+namespace tdscope {
+namespace {
+
+constexpr std::int64_t kSummaryCells = std::int64_t{1} << 18;
+constexpr std::int64_t kSummaryWidth = 512;
+constexpr std::int64_t kLongScanBytes = 128 * kMiB;
+
+/// Steps are powers of two, so that the cells of every zoom nest in those of the next.
+std::int64_t stepFor(std::int64_t length, std::int64_t mostCells) {
+  return static_cast<std::int64_t>(
+      std::bit_ceil(static_cast<std::uint64_t>(ceilDiv(length, std::max<std::int64_t>(mostCells, 1)))));
+}
+
+struct GridAxis {
+  Range span;  // from the start of a cell to the end of one, or of the matrix
+  std::int64_t step = 1;
+
+  GridAxis(Range wanted, std::int64_t length, std::int64_t mostCells) : span(wanted.clippedTo({0, length})) {
+    if (span.empty()) span = {};
+    step = stepFor(span.size(), mostCells);
+    span = {span.begin / step * step, std::min(length, ceilDiv(span.end, step) * step)};
+  }
+  [[nodiscard]] Slice slice(std::int64_t every = 1) const { return {span.begin, span.end, every}; }
+  [[nodiscard]] Range cellsOf(std::int64_t finerStep) const {
+    return {span.begin / finerStep, ceilDiv(span.end, finerStep)};
+  }
+};
+
+GridAnswer sampledGrid(const Tensor& matrix, const GridAxis& rows, const GridAxis& columns, const Job& job) {
+  // Few enough pages to come off a cold disk in a blink.
+  constexpr std::int64_t kSampledRows = 128;
+  constexpr std::int64_t kSampledColumns = 32;
+  const std::int64_t rowStep = std::max(rows.step, stepFor(rows.span.size(), kSampledRows));
+  const std::int64_t columnStep = std::max(columns.step, stepFor(columns.span.size(), kSampledColumns));
+  ExtremesGrid grid = computeExtremes(matrix[{rows.slice(rowStep), columns.slice(columnStep)}], 1, 1, job.part(0, 1));
+  grid.rowStep = rowStep;
+  grid.columnStep = columnStep;
+  return {std::move(grid), rows.span.begin, columns.span.begin, false};
+}
+
+}  // namespace
+
+GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const Job& job,
+                     const std::function<void(GridAnswer)>& draft) {
+  const Tensor values = resolveValues(dataset, request.selection);
+  const Tensor matrix = asMatrix(values)[{Slice{}, Slice{0, request.columnLimit}}];
+  const GridAxis rows(request.rows, matrix.size(0), request.mostHeight);
+  const GridAxis columns(request.columns, matrix.size(1), request.mostWidth);
+  const Tensor visible = matrix[{rows.slice(), columns.slice()}];
+  if (visible.elementCount() == 0) return {};
+
+  const std::int64_t summaryColumnStep = stepFor(matrix.size(1), kSummaryWidth);
+  const std::int64_t summaryRowStep =
+      stepFor(matrix.size(0), kSummaryCells / ceilDiv(matrix.size(1), summaryColumnStep));
+  const bool summaryIsFineEnough =
+      summaryRowStep <= rows.step && summaryColumnStep <= columns.step && matrix.elementCount() > kSummaryCells;
+  const std::string key = ResultCache::keyFor("extremes of " + std::to_string(matrix.size(1)), values);
+  auto summary = summaryIsFineEnough ? ResultCache::shared().find<ExtremesGrid>(key) : nullptr;
+  if (!summary) {
+    if (draft && visible.bounds().size() > kLongScanBytes) draft(sampledGrid(matrix, rows, columns, job));
+    if (!summaryIsFineEnough || visible.elementCount() < matrix.elementCount() / 2) {
+      return {computeExtremes(visible, rows.step, columns.step, job), rows.span.begin, columns.span.begin};
+    }
+    summary = std::make_shared<const ExtremesGrid>(computeExtremes(matrix, summaryRowStep, summaryColumnStep, job));
+    ResultCache::shared().store(key, summary, std::ssize(summary->cells) * std::int64_t{sizeof(Extremes)});
+  }
+  return {summary->coarsened(rows.cellsOf(summaryRowStep), columns.cellsOf(summaryColumnStep),
+                             rows.step / summaryRowStep, columns.step / summaryColumnStep),
+          rows.span.begin, columns.span.begin};
+}
+
+}  // namespace tdscope

@@ -1,0 +1,20 @@
+#pragma once
+#include <string>
+
+#include "core/dict/dataset.h"
+
+namespace tdscope {
+
+/// A value, an opaque object's description or a damaged node's error, cut to one short printable line.
+[[nodiscard]] std::string oneLineText(const Node& node);
+
+/// A node that has no numbers to draw, in words. Printable lines, cut at a generous length.
+[[nodiscard]] std::string fullText(const Node& node);
+
+/// "2,000 of 5,000 rows filled", and where the oldest is; empty for plain data.
+[[nodiscard]] std::string describeRows(const Dataset& dataset);
+
+/// "[1000, 4]", or "[4, *, *]" for a jagged leaf; empty if the node has none.
+[[nodiscard]] std::string shapeText(const Node& node);
+
+}  // namespace tdscope

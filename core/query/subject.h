@@ -1,0 +1,48 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+
+#include "core/dict/dataset.h"
+#include "core/dict/walk.h"
+
+namespace tdscope {
+
+// A view never touches storage. It is told its Subject, sends a request of plain data, and gets plain data back.
+
+/// How positions along a view's first dimension are numbered for the user.
+struct RowAxis {
+  bool linked = false;  ///< They are the dataset's rows, so the row cursor applies.
+  std::int64_t first = 0;
+  std::int64_t step = 1;
+  std::int64_t count = 0;
+
+  [[nodiscard]] std::int64_t rowAt(std::int64_t position) const { return first + position * step; }
+  /// The position of the nearest row that the view has.
+  [[nodiscard]] std::int64_t positionOf(std::int64_t row) const;
+};
+
+/// What a selection is, less its values.
+struct Subject {
+  Selection selection;
+  NodeKind kind = NodeKind::Dict;
+  Shape shape;  ///< Of the values, or the batch size.
+  std::optional<DType> dtype;
+  std::size_t featureRank = 0;  ///< How many of the unindexed leaf's dimensions lie past its dict's batch size.
+  bool readable = false;        ///< It is a leaf with at least one value to read.
+  RowAxis rows;
+  Totals totals;
+
+  [[nodiscard]] bool isDict() const { return kind == NodeKind::Dict || kind == NodeKind::Stack; }
+  /// Tables and plots see the values as a matrix: the first dimension by all the others.
+  [[nodiscard]] std::int64_t columnCount() const;
+  /// "2" or "0, 3": the index, past the first dimension, of one column of that matrix.
+  [[nodiscard]] std::string columnLabel(std::int64_t column) const;
+};
+
+/// Touches no disk. Throws Error for a wrong key or index.
+[[nodiscard]] Subject describe(const Dataset& dataset, const Selection& selection);
+
+/// The matrix that Subject::columnCount() speaks of.
+[[nodiscard]] Tensor asMatrix(const Tensor& values);
+
+}  // namespace tdscope
