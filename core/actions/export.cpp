@@ -1,0 +1,108 @@
+#include "core/actions/export.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "core/base/error.h"
+#include "core/base/staged_output.h"
+#include "core/base/text.h"
+#include "core/formats/npy_header.h"
+#include "core/tensor/blocks.h"
+#include "core/tensor/derived.h"
+#include "core/tensor/scalar.h"
+#include "core/tensor/transfer.h"
+
+namespace tdscope {
+namespace {
+
+class CsvWriter {
+ public:
+  explicit CsvWriter(const File& file) : m_file(file) {}
+
+  void addLines(const Tensor& values, std::int64_t lineCount, const Job& job) {
+    constexpr std::int64_t kProgressStep = 4096;
+    const std::int64_t perLine = lineCount == 0 ? 0 : values.elementCount() / lineCount;
+    for (std::int64_t line = 0; perLine == 0 && line < lineCount; ++line) put("", '\n', job);
+    const std::int64_t itemSize = itemBytes(values.dtype());
+    alignas(double) constexpr std::array<std::byte, 2 * sizeof(double)> kZeros{};
+    // Text has no holes, so progress counts every value and not, as the reader would, the stored ones.
+    BlockReader(values).forEachInOrder(job.part(0, 1), [&](std::size_t /*part*/, const Block& block) {
+      for (std::int64_t i = 0; i < block.count(); ++i) {
+        const std::byte* bytes = block.isHole() ? kZeros.data() : block.data[0] + i * itemSize;
+        put(formatScalar(loadScalar(values.dtype(), bytes)),
+            (block.positions.begin + i + 1) % perLine == 0 ? '\n' : ',', job);
+        if ((block.positions.begin + i + 1) % kProgressStep == 0) job.advance(kProgressStep, values.elementCount());
+      }
+    });
+  }
+
+  void flush() {
+    m_file.writeAt(m_written, m_pending);
+    m_written += std::ssize(m_pending);
+    m_pending.clear();
+  }
+
+ private:
+  void put(std::string_view cell, char separator, const Job& job) {
+    m_pending.append(cell).push_back(separator);
+    if (std::ssize(m_pending) < kMiB) return;
+    job.checkpoint();
+    flush();
+  }
+
+  const File& m_file;
+  std::string m_pending;
+  std::int64_t m_written = 0;
+};
+
+void writeCsv(const Node& node, const File& file, const Job& job) {
+  CsvWriter writer(file);
+  if (const auto* jagged = node.as<Jagged>()) {
+    for (std::int64_t i = 0; i < jagged->count(); ++i)
+      writer.addLines(jagged->component(i), 1, job.part(1, static_cast<double>(jagged->count())));
+  } else {
+    writer.addLines(*node.values(), node.values()->rank() == 0 ? 1 : node.values()->size(0), job);
+  }
+  writer.flush();
+}
+
+void checkDiskSpace(const std::string& file, std::int64_t neededBytes) {
+  if (const std::int64_t free = freeDiskBytes(file); neededBytes > free) {
+    throw Error(ErrorKind::Refused,
+                fmt::format("needs at least {}, but free disk space allows only {}", formatBytes(neededBytes),
+                            formatBytes(free)),
+                file);
+  }
+}
+
+}  // namespace
+
+Exported exportValues(const Dataset& dataset, const ExportRequest& request, const Job& job) {
+  const std::string extension = fileExtension(request.file);
+  if (extension != ".bin" && extension != ".npy" && extension != ".csv") {
+    throw Error(ErrorKind::Argument, "the name should end in .npy, .csv or .bin", request.file);
+  }
+  Tensor values = resolveValues(dataset, request.selection);
+  if (extension == ".npy") values = castLazily(values, nearestNumpyType(values.dtype()));
+  constexpr std::int64_t kShortestCsvCell = 2;
+  checkDiskSpace(request.file, extension == ".csv" ? values.elementCount() * kShortestCsvCell : storedByteSize(values));
+
+  Exported result{values.dtype(), values.shape()};
+  writeStaged({request.file, OutputKind::File, dataset.protectedPath(), request.replace}, job,
+              [&](const std::string& staged) {
+                const File file = File::create(staged);
+                if (extension == ".csv") {
+                  writeCsv(resolve(dataset, request.selection), file, job);
+                } else {
+                  const std::string header = extension == ".npy" ? npyHeader(values.dtype(), values.shape()) : "";
+                  file.writeAt(0, header);
+                  file.resize(std::ssize(header) + values.byteSize());
+                  copyToFile(values, file, std::ssize(header), job);
+                }
+                result.byteSize = file.status().byteSize;
+              });
+  return result;
+}
+
+}  // namespace tdscope

@@ -1,0 +1,149 @@
+#include "core/actions/like.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/actions/rebatch.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/staged_output.h"
+#include "core/base/text.h"
+#include "core/dict/node_index.h"
+#include "core/dict/walk.h"
+#include "core/formats/memmap_writer.h"
+#include "core/formats/open.h"
+
+namespace tdscope {
+namespace {
+
+Destination destinationOf(const Dataset& dataset, const LikeRequest& request) {
+  return {request.destination, OutputKind::Folder, dataset.protectedPath()};
+}
+
+DType dtypeFor(const Leaf& leaf, const LikeRequest& request) {
+  DType dtype = leaf.values.dtype();
+  for (const DTypeOverride& rule : request.dtypes) dtype = isWithin(leaf.key, rule.key) ? rule.dtype : dtype;
+  return dtype;
+}
+
+/// The leaf of the source that a leaf of the result is made like. A stack may have gained members.
+const Tensor& modelFor(const Node& source, const Key& key) {
+  const Node* node = &source;
+  for (const std::string& name : key) {
+    const TensorDict& dict = *node->as<TensorDict>();
+    node = dict.isStack() ? &dict.entries()[std::stoul(name) % dict.entries().size()].node : dict.child(name);
+  }
+  return *node->values();
+}
+
+Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, const TensorDict& model,
+                            const Plan& plan) {
+  Equivalents lines = startEquivalents(dataset, request.scope, "like", request.destination);
+  if (request.fromRow)
+    extendEquivalents(lines, fmt::format("[{}]", *request.fromRow),
+                      commandOption("from-row", std::to_string(*request.fromRow)));
+  const Shape& batchSize = plan.preview.batchSize();
+  const bool resized = batchSize != model.batchSize();
+  // Python can only expand one element to another size, and casting first keeps the cast that small.
+  if (resized && !model.batchSize().empty())
+    extendEquivalents(lines, fmt::format("[{}]", fmt::join(Shape(model.batchSize().size()), ", ")), "");
+
+  std::vector<std::string> casts;
+  for (const LeafVerdict& leaf : plan.leaves) {
+    if (leaf.before.dtype != leaf.after.dtype)
+      casts.push_back(fmt::format("{}: torch.{}", pythonKey(leaf.key), dtypeName(leaf.after.dtype)));
+  }
+  if (!casts.empty()) {
+    extendEquivalents(lines,
+                      fmt::format(".named_apply(lambda key, t: t.new_empty((), dtype={{{}}}.get(key, "
+                                  "t.dtype)).expand(t.shape), nested_keys=True)",
+                                  join(casts, ", ")),
+                      "");
+  }
+  for (const DTypeOverride& rule : request.dtypes) {
+    extendEquivalents(lines, "",
+                      commandOption("dtype", fmt::format("{}={}", formatKey(rule.key), dtypeName(rule.dtype))));
+  }
+  if (resized) {
+    extendEquivalents(lines, batchSize.empty() ? "" : fmt::format(".expand({})", fmt::join(batchSize, ", ")),
+                      commandOption("batch", batchSize.empty() ? "[]" : fmt::format("{}", fmt::join(batchSize, ","))));
+  }
+  extendEquivalents(lines, fmt::format(".memmap_like({})", pythonQuoted(request.destination)),
+                    request.reserve ? " --reserve" : "");
+  if (lines.python.empty()) return lines;
+
+  if (request.reserve) lines.differences.emplace_back("Python cannot reserve the space; its files are sparse.");
+  bool irregular = false;
+  forEachNode(model, {}, [&](const Key&, const Node& node) {
+    irregular = irregular || node.kind() == NodeKind::Jagged || (resized && node.kind() == NodeKind::Stack);
+  });
+  if (irregular)
+    lines.differences.emplace_back(
+        "Python does not keep the shapes of jagged leaves or of a resized lazy stack's members.");
+  lines.differences.emplace_back("Python writes over a folder that exists; tdscope refuses one that is not empty.");
+  return lines;
+}
+
+struct PreparedLike {
+  Plan plan;
+  MemmapLayout layout;
+};
+
+PreparedLike prepareLike(const Dataset& dataset, const LikeRequest& request) {
+  Node model = extract(dataset, request.scope).dict;
+  if (request.fromRow) model = indexNode(model, {*request.fromRow});
+  const auto* modelDict = model.as<TensorDict>();
+  if (modelDict == nullptr) throw Error(ErrorKind::Format, model.as<Damaged>()->error);
+  for (const DTypeOverride& rule : request.dtypes) (void)model.at(rule.key);
+
+  PreparedLike prepared;
+  Plan& plan = prepared.plan;
+  const TensorDict resized = rebatched(*modelDict, request.batchSize.value_or(modelDict->batchSize()), plan.warnings);
+  std::vector<Tensor> blanks;
+  std::int64_t apparentBytes = 0;
+  for (const Leaf& leaf : leavesOf(resized)) {
+    const Tensor& blank = blanks.emplace_back(Tensor::meta(dtypeFor(leaf, request), leaf.values.shape()));
+    const Storage before = modelFor(model, leaf.key).storage();
+    apparentBytes = saturatingAdd(apparentBytes, blank.byteSize());
+    plan.leaves.push_back({leaf.key,
+                           {before.device, leaf.values.dtype(), before.kind},
+                           {"cpu", blank.dtype(), StorageKind::Mapped},
+                           request.reserve ? blank.byteSize() : 0,
+                           fmt::format("mapped to a new {} file of {}", request.reserve ? "reserved" : "sparse",
+                                       formatBytes(blank.byteSize()))});
+  }
+  plan.preview = withLeaves(resized, blanks);
+  plan.place = "disk space";
+  plan.equivalents = likeEquivalents(dataset, request, *modelDict, plan);
+  try {
+    plan.room = {freeDiskBytes(request.destination), "free disk space"};
+    prepared.layout = layOutMemmap(plan.preview);
+    checkDestination(destinationOf(dataset, request));
+  } catch (const Error& error) {
+    plan.refusal = error.what();
+  }
+  plan.leavesSomethingOut = !prepared.layout.omissions.empty();
+  plan.warnings.insert(plan.warnings.end(), prepared.layout.omissions.begin(), prepared.layout.omissions.end());
+  plan.settleBudget();
+  plan.warnOfOvercommit(apparentBytes);
+  return prepared;
+}
+
+}  // namespace
+
+Plan planLike(const Dataset& dataset, const LikeRequest& request) { return prepareLike(dataset, request).plan; }
+
+Outcome runLike(const Dataset& dataset, const LikeRequest& request, const Job& job) {
+  PreparedLike prepared = prepareLike(dataset, request);
+  prepared.plan.throwIfRefused();
+  const std::int64_t privateBytesBefore = privateMemoryBytes();
+  writeStaged(destinationOf(dataset, request), job, [&](const std::string& staged) {
+    writeMemmapFolder(prepared.layout, staged, request.reserve ? LeafContent::Reserved : LeafContent::Sparse, job);
+  });
+  // The result is read back like any other folder, so what is observed is what a later reader will get. It is in place
+  // by now, so a cancel comes too late.
+  return Outcome::observe(std::move(prepared.plan), openDataset(request.destination), privateBytesBefore, {});
+}
+
+}  // namespace tdscope

@@ -1,0 +1,32 @@
+#pragma once
+#include <optional>
+#include <string>
+
+#include "core/actions/plan.h"
+#include "core/actions/scope.h"
+
+namespace tdscope {
+
+/// As a device name: leave everything where it is, and keep the dict's device label. For changing only the dtype.
+inline constexpr const char* kSameDevice = "same";
+
+/// A scope on another device, in another dtype, or both. The source is never changed.
+struct MoveRequest {
+  Scope scope;
+  std::string device = kSameDevice;
+  std::optional<DType> dtype;  ///< Applies to every leaf, as in Python.
+  bool floatsOnly = false;     ///< Cast only floating-point leaves.
+  bool keep = false;           ///< Shared memory outlives the result.
+};
+
+// All of these block, and throw Error for a request that makes no sense.
+
+/// Reads no value, and changes nothing.
+[[nodiscard]] Plan planMove(const Dataset& dataset, const MoveRequest& request, const Job& job = {});
+/// The warnings that take a scan of the values: those that the new dtype cannot hold.
+[[nodiscard]] std::vector<std::string> overflowWarnings(const Dataset& dataset, const MoveRequest& request,
+                                                        const Job& job = {});
+/// Also throws Error if the plan is refused, and Cancelled. What the result holds is freed with the last copy of it.
+[[nodiscard]] Outcome runMove(const Dataset& dataset, const MoveRequest& request, const Job& job = {});
+
+}  // namespace tdscope

@@ -1,0 +1,44 @@
+#include "core/actions/scope.h"
+
+#include "core/base/error.h"
+#include "core/dict/node_index.h"
+#include "core/dict/walk.h"
+
+namespace tdscope {
+namespace {
+
+/// The leaf keeps the batch size of its dict where the index stays within it.
+TensorDict wrapLeaf(const Dataset& dataset, const Selection& selection, const Node& leaf) {
+  const Key parentKey(selection.key.begin(), selection.key.end() - 1);
+  const TensorDict& parent = *dataset.root.at(parentKey).as<TensorDict>();
+  Shape batchSize;
+  try {
+    const Shape filled = selection.filledOnly ? indexedShape(parent.batchSize(), filledIndex(dataset, selection.key))
+                                              : parent.batchSize();
+    batchSize = indexedShape(filled, parseIndex(selection.index));
+  } catch (const Error&) {
+    batchSize.clear();  // the index reaches into the leaf's own dimensions
+  }
+  if (const auto shape = leaf.shape(); shape && !startsWith(*shape, batchSize)) batchSize.clear();
+  TensorDict dict({batchSize, parent.device()});
+  dict.adopt(selection.key.back(), leaf);
+  return dict;
+}
+
+}  // namespace
+
+Extract extract(const Dataset& dataset, const Scope& scope) {
+  const Selection& selection = scope.selection;
+  const Node node = resolve(dataset, selection);
+  if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+  const auto* dict = node.as<TensorDict>();
+  Extract result{dict != nullptr ? *dict : wrapLeaf(dataset, selection, node)};
+  if (!scope.keys.empty()) result.dict = selectKeys(result.dict, scope.keys);
+  if (parseIndex(selection.index).empty() && followsRows(dataset, selection.key) &&
+      result.dict.batchSize() == dataset.dict().batchSize()) {
+    result.rows = dataset.rows;
+  }
+  return result;
+}
+
+}  // namespace tdscope

@@ -1,0 +1,23 @@
+#pragma once
+#include <vector>
+
+#include "core/dict/dataset.h"
+
+namespace tdscope {
+
+/// What an action works on: a dataset, a sub-dict or a leaf; all of it or a slice; all keys or some.
+struct Scope {
+  Selection selection;
+  std::vector<Key> keys;  ///< Relative to the selected dict. Empty means all.
+};
+
+/// The scope as a dict of views. A lone leaf gets a dict around it.
+struct Extract {
+  TensorDict dict;
+  RowModel rows;  ///< The dataset's, unless the rows were sliced.
+};
+
+/// Touches no disk. Throws Error for a wrong key or index.
+[[nodiscard]] Extract extract(const Dataset& dataset, const Scope& scope);
+
+}  // namespace tdscope

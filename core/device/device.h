@@ -1,0 +1,69 @@
+#pragma once
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/base/job.h"
+#include "core/base/memory.h"
+#include "core/dict/dataset.h"
+
+namespace tdscope {
+
+/// What moving one leaf will do.
+struct Prediction {
+  StorageKind storage = StorageKind::None;
+  std::int64_t allocatedBytes = 0;
+  std::string reason;  ///< In plain words, starting with the outcome: "copied: ...".
+};
+
+/// Everything a device needs to know of a move.
+struct Shipment {
+  TensorDict dict;
+  std::vector<DType> dtypes;  ///< What each leaf becomes, in the order of leavesOf().
+  RowModel rows;
+  std::string sourcePath;  ///< Nothing may be written inside it.
+  bool keep = false;       ///< Shared memory outlives the result.
+};
+
+struct Delivery {
+  TensorDict dict;
+  std::string path;  ///< Where other programs can open it, if anywhere.
+};
+
+/// A place for tensors. Every member may block, throws Error, and is safe on any thread.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual std::string name() const = 0;
+  /// Where Prediction::allocatedBytes come from: "private memory".
+  [[nodiscard]] virtual std::string place() const = 0;
+  [[nodiscard]] virtual Headroom headroom() const = 0;
+  /// True if a source's holes take no room here until something writes into them.
+  [[nodiscard]] virtual bool keepsHoles() const { return false; }
+
+  /// Reads no value.
+  [[nodiscard]] virtual Prediction predict(const Tensor& leaf, DType dtype) const = 0;
+  /// Throws Error if the shipment as a whole cannot be taken; else returns warnings.
+  [[nodiscard]] virtual std::vector<std::string> inspect(const Shipment& /*shipment*/) const { return {}; }
+  [[nodiscard]] virtual Delivery receive(const Shipment& shipment, const Job& job) const = 0;
+};
+
+/// A device that takes each leaf on its own.
+class LeafDevice : public Device {
+ public:
+  [[nodiscard]] Delivery receive(const Shipment& shipment, const Job& job) const final;
+
+ protected:
+  [[nodiscard]] virtual Tensor receiveLeaf(const Tensor& leaf, DType dtype, const Job& job) const = 0;
+};
+
+using DevicePtr = std::unique_ptr<const Device>;
+
+/// The bytes of `leaf` once it is cast.
+[[nodiscard]] std::int64_t castByteSize(const Tensor& leaf, DType dtype);
+/// "copied: float32 to float16 needs new memory" if the dtype changes, else `outcome` and `otherwise`.
+[[nodiscard]] std::string copyReason(std::string_view outcome, const Tensor& leaf, DType dtype,
+                                     std::string_view otherwise);
+
+}  // namespace tdscope

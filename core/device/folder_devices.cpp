@@ -1,0 +1,154 @@
+// The devices that write a memmap folder and map it: disk, and shm, whose folder lies in shared memory.
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "core/base/error.h"
+#include "core/base/scratch_folder.h"
+#include "core/base/staged_output.h"
+#include "core/device/borrowed_source.h"
+#include "core/device/device_family.h"
+#include "core/device/observe.h"
+#include "core/dict/walk.h"
+#include "core/formats/memmap_reader.h"
+#include "core/formats/memmap_writer.h"
+#include "core/tensor/derived.h"
+#include "core/tensor/transfer.h"
+
+namespace tdscope {
+namespace {
+
+MemmapLayout layoutOf(const Shipment& shipment) {
+  std::vector<Tensor> cast;
+  for (const Leaf& leaf : leavesOf(shipment.dict))
+    cast.push_back(castLazily(unborrowed(leaf.values), shipment.dtypes[cast.size()]));
+  return layOutMemmap(withLeaves(shipment.dict, cast), shipment.rows);
+}
+
+Delivery reopened(const std::string& path, const Job& job) {
+  std::vector<std::string> notes;
+  return {readMemmapFolder(DiskTree(path), "", notes, job), path};
+}
+
+/// Holes stay holes, so they cost nothing.
+std::int64_t bytesToWrite(const Tensor& leaf, DType dtype) { return storedByteSize(castLazily(leaf, dtype)); }
+
+class DiskDevice final : public Device {
+ public:
+  explicit DiskDevice(std::string folder) : m_folder(std::move(folder)) {}
+
+  [[nodiscard]] std::string name() const override { return "disk:" + m_folder; }
+  [[nodiscard]] std::string place() const override { return "disk space"; }
+  [[nodiscard]] bool keepsHoles() const override { return true; }
+  [[nodiscard]] Headroom headroom() const override { return {freeDiskBytes(m_folder), "free disk space"}; }
+
+  [[nodiscard]] Prediction predict(const Tensor& leaf, DType dtype) const override {
+    const std::string cast = leaf.dtype() == dtype ? "" : fmt::format(" as {}", dtypeName(dtype));
+    return {StorageKind::Mapped, bytesToWrite(leaf, dtype),
+            fmt::format("mapped to a new file: the values are copied there{}", cast)};
+  }
+
+  [[nodiscard]] std::vector<std::string> inspect(const Shipment& shipment) const override {
+    checkDestination(destination(shipment));
+    return layoutOf(shipment).omissions;
+  }
+
+  [[nodiscard]] Delivery receive(const Shipment& shipment, const Job& job) const override {
+    writeStaged(destination(shipment), job, [&](const std::string& staged) {
+      writeMemmapFolder(layoutOf(shipment), staged, LeafContent::Values, job);
+    });
+    return reopened(resolvedPath(m_folder), {});  // too late to cancel
+  }
+
+ private:
+  [[nodiscard]] Destination destination(const Shipment& shipment) const {
+    return {m_folder, OutputKind::Folder, shipment.sourcePath};
+  }
+
+  std::string m_folder;
+};
+
+/// A mapped file in shared memory. The last of a folder's sources to go removes the folder, unless it is kept.
+class SharedSource final : public Source {
+ public:
+  SharedSource(SourcePtr mapped, std::shared_ptr<const ScratchFolder> owner)
+      : Source(mapped->byteSize()), m_owner(std::move(owner)), m_mapped(std::move(mapped)) {}
+
+  [[nodiscard]] Storage storage() const override {
+    return {StorageKind::Shared, "shm", m_mapped->storage().file, 0, "a copy that other processes can open"};
+  }
+  [[nodiscard]] std::unique_ptr<Lease> lease() const override { return m_mapped->lease(); }
+
+ private:
+  std::shared_ptr<const ScratchFolder> m_owner;
+  SourcePtr m_mapped;
+};
+
+class ShmDevice final : public Device {
+ public:
+  [[nodiscard]] std::string name() const override { return "shm"; }
+  [[nodiscard]] std::string place() const override { return "shared memory"; }
+  [[nodiscard]] bool keepsHoles() const override { return true; }
+  [[nodiscard]] Headroom headroom() const override {
+    const Headroom memory = memoryHeadroom();
+    const std::int64_t shared = freeDiskBytes(kSharedMemoryFolder);
+    return shared < memory.bytes ? Headroom{shared, fmt::format("free space in {}", kSharedMemoryFolder)} : memory;
+  }
+
+  [[nodiscard]] Prediction predict(const Tensor& leaf, DType dtype) const override {
+    if (leaf.dtype() == dtype && isWholeSharedFile(leaf))
+      return {StorageKind::Shared, 0, "unchanged: already in shared memory"};
+    return {StorageKind::Shared, ceilDiv(bytesToWrite(leaf, dtype), pageBytes()) * pageBytes(),
+            copyReason("shared", leaf, dtype, "a copy in named memory that other processes can open")};
+  }
+
+  [[nodiscard]] std::vector<std::string> inspect(const Shipment& shipment) const override {
+    return layoutOf(shipment).omissions;
+  }
+
+  [[nodiscard]] Delivery receive(const Shipment& shipment, const Job& job) const override {
+    MemmapLayout layout = layoutOf(shipment);
+    for (LaidOutFolder& folder : layout.folders) {
+      for (LaidOutFile& file : folder.files) {
+        if (isWholeSharedFile(file.content)) file.linkTo = file.content.storage().file;
+      }
+    }
+    auto owner = std::make_shared<const ScratchFolder>(kSharedMemoryFolder, "tdscope-shm-");
+    std::string path = owner->path() + "/data";
+    writeMemmapFolder(layout, path, LeafContent::Values, job);
+    if (shipment.keep) {
+      const std::string kept =
+          fmt::format("{}/tdscope-kept-{}", kSharedMemoryFolder, owner->path().substr(owner->path().rfind('-') + 1));
+      if (::rename(path.c_str(), kept.c_str()) != 0) throw systemError(errno, "be kept", path);
+      path = kept;
+      owner.reset();
+    }
+
+    Delivery delivery = reopened(path, {});
+    std::vector<Tensor> shared;
+    for (const auto& [key, values] : leavesOf(delivery.dict)) {
+      shared.emplace_back(std::make_shared<SharedSource>(values.source(), owner), values.dtype(), values.layout());
+    }
+    delivery.dict = withLeaves(delivery.dict, shared);
+    return delivery;
+  }
+
+ private:
+  static bool isWholeSharedFile(const Tensor& leaf) {
+    return leaf.storage().kind == StorageKind::Shared && leaf.isContiguous() &&
+           leaf.byteSize() == leaf.source()->byteSize();
+  }
+};
+
+DevicePtr openDisk(std::string_view folder) {
+  if (folder.empty()) throw Error(ErrorKind::Argument, "the disk device needs a new folder, as in disk:/data/copy");
+  return std::make_unique<DiskDevice>(std::string(folder));
+}
+
+}  // namespace
+
+const DeviceFamily kDiskFamily{"disk", "FOLDER", "a copy in new files, mapped from there", openDisk};
+const DeviceFamily kShmFamily{"shm", "", "a copy in named shared memory that other processes can open",
+                              [](std::string_view) -> DevicePtr { return std::make_unique<ShmDevice>(); }};
+
+}  // namespace tdscope
