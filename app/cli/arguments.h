@@ -1,0 +1,27 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace tdscope::cli {
+
+/// Where a command declares its arguments. It keeps CLI11, which is slow to compile, out of the commands' files.
+class Arguments {
+ public:
+  explicit Arguments(CLI::App& command) : m_command(command) {}
+
+  // A name with no dash is positional. The target must outlive the parsing.
+  void required(const std::string& name, std::string& target, const std::string& help);
+  void optional(const std::string& name, std::optional<std::string>& target, const std::string& help);
+  void repeatable(const std::string& name, std::vector<std::string>& target, const std::string& help);
+  void flag(const std::string& name, bool& target, const std::string& help);
+
+ private:
+  CLI::App& m_command;
+};
+
+}  // namespace tdscope::cli

@@ -1,0 +1,36 @@
+#include "app/cli/plan_output.h"
+#include "app/cli/target.h"
+#include "core/actions/save_copy.h"
+
+namespace tdscope::cli {
+namespace {
+
+class ConvertCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    m_target.declarePath(arguments);
+    arguments.required("DEST", m_request.destination, "A new or empty folder");
+    m_target.declareScope(arguments);
+    arguments.flag("--dry-run", m_dryRun, "Show the plan, and write nothing");
+  }
+
+  ExitStatus run(Console& console) override {
+    const OpenedTarget target = m_target.open(console);
+    m_request.scope = target.scope;
+    const Job job = console.job("Copying");
+    return m_dryRun ? printPlan(console, planCopy(*target.dataset, m_request, job))
+                    : printOutcome(console, runCopy(*target.dataset, m_request, job));
+  }
+
+ private:
+  Target m_target;
+  CopyRequest m_request;
+  bool m_dryRun = false;
+};
+
+}  // namespace
+
+const CommandInfo kConvertCommand{"convert", "Save a copy of a dataset, a slice or some keys",
+                                  "convert buffer first --index :200 --select action", makeCommand<ConvertCommand>};
+
+}  // namespace tdscope::cli

@@ -1,0 +1,46 @@
+#include "core/actions/export.h"
+
+#include <fmt/core.h>
+
+#include "app/cli/command.h"
+#include "app/cli/target.h"
+#include "core/base/text.h"
+
+namespace tdscope::cli {
+namespace {
+
+class ExportCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    m_target.declarePath(arguments);
+    m_target.declareKey(arguments);
+    arguments.required("-o,--output", m_file, "The file to write: .npy, .csv or .bin");
+    arguments.flag("--force", m_replace, "Replace the file if it exists");
+  }
+
+  ExitStatus run(Console& console) override {
+    const OpenedTarget target = m_target.open(console);
+    const Exported done =
+        exportValues(*target.dataset, {target.scope.selection, m_file, m_replace}, console.job("Exporting"));
+    if (console.wantsJson()) {
+      console.printJson(Json::Object{
+          {"file", m_file}, {"shape", done.shape}, {"dtype", dtypeName(done.dtype)}, {"bytes", done.byteSize}});
+    } else {
+      console.print(fmt::format("Wrote {} {} to {} ({})\n", dtypeName(done.dtype), formatShape(done.shape),
+                                printable(m_file), formatBytes(done.byteSize)));
+    }
+    return ExitStatus::Done;
+  }
+
+ private:
+  Target m_target;
+  std::string m_file;
+  bool m_replace = false;
+};
+
+}  // namespace
+
+const CommandInfo kExportCommand{"export", "Write a leaf or a slice as .npy, .csv or .bin",
+                                 "export buffer action --index :100 -o action.npy", makeCommand<ExportCommand>};
+
+}  // namespace tdscope::cli

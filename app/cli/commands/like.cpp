@@ -1,0 +1,54 @@
+#include "core/actions/like.h"
+
+#include "app/cli/plan_output.h"
+#include "app/cli/target.h"
+#include "core/base/text.h"
+
+namespace tdscope::cli {
+namespace {
+
+/// "KEY=DTYPE", or a bare dtype for every leaf. A key may hold '=', but no dtype does.
+DTypeOverride parseOverride(std::string_view text) {
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string_view::npos) return {{}, parseDType(text)};
+  return {parseKey(text.substr(0, equals)), parseDType(text.substr(equals + 1))};
+}
+
+class LikeCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    m_target.declarePath(arguments);
+    arguments.required("DEST", m_request.destination, "A new or empty folder");
+    m_target.declareScope(arguments);
+    arguments.optional("--batch", m_batch, "The new batch size, such as 1000,4");
+    arguments.optional("--from-row", m_row, "Take the structure of this row");
+    arguments.repeatable("--dtype", m_dtypes, "KEY=DTYPE for what is under a key, or DTYPE for all; may be repeated");
+    arguments.flag("--reserve", m_request.reserve, "Take the disk space now, instead of making sparse files");
+    arguments.flag("--dry-run", m_dryRun, "Show the plan, and make nothing");
+  }
+
+  ExitStatus run(Console& console) override {
+    if (m_batch) m_request.batchSize = parseShape(*m_batch);
+    if (m_row) m_request.fromRow = parseInteger(*m_row, "--from-row");
+    for (const std::string& text : m_dtypes) m_request.dtypes.push_back(parseOverride(text));
+    const OpenedTarget target = m_target.open(console);
+    m_request.scope = target.scope;
+    if (m_dryRun) return printPlan(console, planLike(*target.dataset, m_request));
+    return printOutcome(console, runLike(*target.dataset, m_request, console.job("Creating")));
+  }
+
+ private:
+  Target m_target;
+  LikeRequest m_request;
+  std::optional<std::string> m_batch;
+  std::optional<std::string> m_row;
+  std::vector<std::string> m_dtypes;
+  bool m_dryRun = false;
+};
+
+}  // namespace
+
+const CommandInfo kLikeCommand{"like", "Create a mapped dataset of zeros with the same structure",
+                               "like buffer empty --from-row 0 --batch 1000000", makeCommand<LikeCommand>};
+
+}  // namespace tdscope::cli

@@ -1,0 +1,51 @@
+#include "app/cli/plan_output.h"
+#include "app/cli/target.h"
+#include "core/actions/move.h"
+#include "core/base/error.h"
+
+namespace tdscope::cli {
+namespace {
+
+class ToCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    m_target.declarePath(arguments);
+    arguments.required("DEVICE", m_request.device, "One that 'devices' lists, or 'same' to change only the dtype");
+    m_target.declareScope(arguments);
+    arguments.optional("--dtype", m_dtype, "Cast every leaf to this dtype");
+    arguments.flag("--floats-only", m_request.floatsOnly, "Cast only floating-point leaves");
+    arguments.flag("--keep", m_request.keep, "Leave shared memory in place on exit");
+    arguments.flag("--dry-run", m_dryRun, "Show the plan, and move nothing");
+  }
+
+  ExitStatus run(Console& console) override {
+    if (m_dtype) m_request.dtype = parseDType(*m_dtype);
+    if (m_request.floatsOnly && !m_dtype) throw Error(ErrorKind::Argument, "--floats-only needs --dtype");
+    const OpenedTarget target = m_target.open(console);
+    const Dataset& dataset = *target.dataset;
+    m_request.scope = target.scope;
+
+    Plan plan = planMove(dataset, m_request, console.job("Planning"));
+    if (!plan.refusal) {  // a refusal should not wait for a scan
+      const std::vector<std::string> overflows = overflowWarnings(dataset, m_request, console.job("Checking ranges"));
+      plan.warnings.insert(plan.warnings.end(), overflows.begin(), overflows.end());
+    }
+    if (m_dryRun) return printPlan(console, plan);
+    Outcome outcome = runMove(dataset, m_request, console.job("Moving"));
+    outcome.plan.warnings = plan.warnings;
+    return printOutcome(console, outcome);
+  }
+
+ private:
+  Target m_target;
+  MoveRequest m_request;
+  std::optional<std::string> m_dtype;
+  bool m_dryRun = false;
+};
+
+}  // namespace
+
+const CommandInfo kToCommand{"to", "Move to a device or dtype, and report which leaves stay mapped",
+                             "to buffer cpu --dtype float16 --floats-only", makeCommand<ToCommand>};
+
+}  // namespace tdscope::cli

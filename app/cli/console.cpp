@@ -1,0 +1,66 @@
+#include "app/cli/console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace tdscope::cli {
+namespace {
+
+constexpr std::chrono::milliseconds kBarInterval{100};
+
+bool put(std::FILE* stream, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
+}
+
+}  // namespace
+
+Console::Console(bool json, std::stop_token stop)
+    : m_json(json), m_stop(std::move(stop)), m_nextDraw(Clock::now() + kBarInterval) {}
+
+Console::~Console() { eraseBar(); }
+
+Job Console::job(std::string label) {
+  if (::isatty(STDERR_FILENO) == 0) return Job(m_stop);
+  return Job(m_stop, [this, text = std::move(label)](double fraction) { drawBar(text, fraction); });
+}
+
+void Console::print(std::string_view text) {
+  eraseBar();
+  if (put(stdout, text)) return;
+  if (errno == EPIPE) throw Closed();
+  throw systemError(errno, "be written", "standard output");
+}
+
+void Console::tell(std::string_view message) {
+  eraseBar();
+  put(stderr, fmt::format("tdscope-cli: {}\n", printable(message)));
+}
+
+void Console::fail(std::string_view message) {
+  tell(message);
+  if (m_json) put(stdout, Json(Json::Object{{"error", message}}).dump() + "\n");
+}
+
+void Console::drawBar(const std::string& label, double fraction) {
+  const std::unique_lock lock(m_barMutex, std::try_to_lock);
+  if (!lock || Clock::now() < m_nextDraw) return;
+  m_nextDraw = Clock::now() + kBarInterval;
+  constexpr std::size_t kWidth = 30;
+  const std::string filled(static_cast<std::size_t>(fraction * kWidth), '#');
+  put(stderr, fmt::format("\r{} [{:-<{}}] {:3.0f}%\x1b[K", label, filled, kWidth, fraction * 100));
+  m_barShown = true;
+}
+
+void Console::eraseBar() {
+  const std::lock_guard lock(m_barMutex);
+  if (m_barShown) put(stderr, "\r\x1b[K");
+  m_barShown = false;
+}
+
+}  // namespace tdscope::cli

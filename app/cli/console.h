@@ -1,0 +1,47 @@
+#pragma once
+#include <chrono>
+#include <exception>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "core/base/job.h"
+#include "core/base/json.h"
+
+namespace tdscope::cli {
+
+/// Results go to standard output; messages, and a progress bar if that is a terminal, to standard error.
+class Console {
+ public:
+  /// Whoever read our output has stopped, as `head` does. Not worth a message.
+  struct Closed : std::exception {};
+
+  Console(bool json, std::stop_token stop);
+  ~Console();
+
+  [[nodiscard]] bool wantsJson() const { return m_json; }
+  /// A job that stops at Ctrl-C and, if it takes a while, shows a bar under this label.
+  [[nodiscard]] Job job(std::string label);
+
+  /// `text` must be printable already. Throws Closed, or Error if it cannot be written.
+  void print(std::string_view text);
+  void printJson(const Json& json) { print(json.dump() + "\n"); }
+  /// One line on standard error; anything in it that could act on a terminal is escaped.
+  void tell(std::string_view message);
+  /// Tells why the command could not be done, in JSON too if that was asked for.
+  void fail(std::string_view message);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  void drawBar(const std::string& label, double fraction);
+  void eraseBar();
+
+  bool m_json;
+  std::stop_token m_stop;
+  std::mutex m_barMutex;
+  Clock::time_point m_nextDraw;
+  bool m_barShown = false;
+};
+
+}  // namespace tdscope::cli

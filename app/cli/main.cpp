@@ -1,0 +1,35 @@
+#include "app/cli/parser.h"
+#include "app/interrupts.h"
+#include "core/base/error.h"
+
+namespace tdscope::cli {
+namespace {
+
+ExitStatus runCommandLine(int argc, const char* const* argv) {
+  const Invocation invocation = parseCommandLine(argc, argv);
+  if (!invocation.command) return invocation.status;
+  const std::stop_source stop;
+  watchInterrupts([stop] { stop.request_stop(); });
+  Console console(invocation.json, stop.get_token());
+  try {
+    return invocation.command->run(console);
+  } catch (const Console::Closed&) {
+    return ExitStatus::Failed;
+  } catch (const Cancelled&) {
+    console.tell("cancelled");
+  } catch (const std::bad_alloc&) {
+    console.fail("out of memory");
+  } catch (const std::exception& error) {
+    console.fail(error.what());
+  }
+  return ExitStatus::Failed;
+}
+
+}  // namespace
+}  // namespace tdscope::cli
+
+int main(int argc, char** argv) {
+  const auto status = tdscope::cli::runCommandLine(argc, argv);
+  tdscope::dieIfInterrupted();
+  return static_cast<int>(status);
+}

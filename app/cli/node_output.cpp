@@ -1,0 +1,85 @@
+#include "app/cli/node_output.h"
+
+#include <fmt/core.h>
+
+#include "app/cli/text_table.h"
+#include "core/base/text.h"
+#include "core/dict/walk.h"
+#include "core/query/node_text.h"
+
+namespace tdscope::cli {
+namespace {
+
+std::vector<std::string> listingRow(std::string name, const Node& node) {
+  const std::string kind(kindName(node.kind()));
+  if (!node.shape()) return {std::move(name), kind, oneLineText(node)};
+  const Totals totals = totalsOf(node);
+  const Tensor* values = node.values();
+  std::string storage = totals.badge();
+  if (values != nullptr && !values->isMapped()) storage += ": " + values->storage().note;
+  return {std::move(name), values != nullptr ? std::string(dtypeName(values->dtype())) : kind, shapeText(node),
+          formatBytes(totals.bytes), storage};
+}
+
+std::string listingText(const Dataset& dataset, const Key& top, const Node& node) {
+  TextTable table("lllrl", {"KEY", "TYPE", "SHAPE", "SIZE", "STORAGE"});
+  forEachNode(node, {}, [&](const Key& key, const Node& found) {
+    const std::string name = key.empty() ? (top.empty() ? dataset.name : formatKey(top)) : formatKey({key.back()});
+    table.addRow(listingRow(std::string(2 * key.size(), ' ') + name, found));
+  });
+  const std::string rows = describeRows(dataset);
+  return table.render() + fmt::format("\n{}, {}{}\n", dataset.format,
+                                      formatCount(totalsOf(node).leaves, "leaf", "leaves"),
+                                      rows.empty() ? "" : ", " + rows);
+}
+
+}  // namespace
+
+Json nodeJson(const Key& key, const Node& node) {
+  Json json;
+  json.add("key", key).add("kind", kindName(node.kind()));
+  if (const auto* dict = node.as<TensorDict>()) {
+    json.add("shape", dict->batchSize());
+    if (const auto stackDim = dict->traits().stackDim) json.add("stack_dim", *stackDim);
+    if (const auto& device = dict->device()) json.add("device", *device);
+    if (!dict->traits().className.empty()) json.add("class", dict->traits().className);
+  } else if (const Tensor* values = node.values()) {
+    const auto* jagged = node.as<Jagged>();
+    const Storage storage = values->storage();
+    json.add(jagged != nullptr ? "shapes" : "shape", jagged != nullptr ? shapesJson(*jagged) : Json(values->shape()));
+    json.add("dtype", dtypeName(values->dtype()))
+        .add("bytes", values->byteSize())
+        .add("mapped", storage.kind == StorageKind::Mapped);
+    if (!storage.note.empty()) json.add("reason", storage.note);
+  } else if (const auto* value = node.as<Value>()) {
+    json.add("value", *value->json);
+  } else if (const auto* opaque = node.as<Opaque>()) {
+    json.add("description", opaque->description);
+  } else {
+    json.add("error", node.as<Damaged>()->error);
+  }
+  return json;
+}
+
+Json shapesJson(const Jagged& jagged) {
+  Json::Array shapes;
+  for (std::int64_t i = 0; i < jagged.count(); ++i) shapes.emplace_back(jagged.shapeOf(i));
+  return shapes;
+}
+
+ExitStatus printListing(Console& console, const Dataset& dataset, const Selection& selection) {
+  const Node node = resolve(dataset, selection);
+  if (console.wantsJson()) {
+    Json::Array nodes;
+    forEachNode(node, selection.key, [&](const Key& key, const Node& found) { nodes.push_back(nodeJson(key, found)); });
+    Json json;
+    json.add("path", dataset.path).add("format", dataset.format);
+    if (dataset.rows.filledRows) json.add("filled_rows", *dataset.rows.filledRows);
+    console.printJson(json.add("nodes", std::move(nodes)));
+  } else {
+    console.print(listingText(dataset, selection.key, node));
+  }
+  return totalsOf(node).damaged > 0 ? ExitStatus::Findings : ExitStatus::Done;
+}
+
+}  // namespace tdscope::cli

@@ -1,0 +1,77 @@
+// The one file that includes CLI11.
+
+#include "app/cli/parser.h"
+
+#include <CLI/CLI.hpp>
+
+#include <array>
+#include <iostream>
+
+#include "core/base/text.h"
+
+namespace tdscope::cli {
+namespace {
+
+constexpr std::array kCommands{&kLsCommand,      &kShowCommand, &kStatsCommand,   &kExportCommand, &kLikeCommand,
+                               &kDevicesCommand, &kToCommand,   &kConvertCommand, &kSampleCommand};
+
+constexpr const char* kFooter =
+    "KEY is next/observation, or a JSON list such as [\"a/b\",\"c\"].\n"
+    "--index takes NumPy syntax: 3, -1, 10:20:2, ::-1, ..., None, [0,5,7], joined by commas.\n"
+    "Exit status: 0 done; 1 done, with findings; 2 could not be done.";
+
+}  // namespace
+
+void Arguments::required(const std::string& name, std::string& target, const std::string& help) {
+  m_command.add_option(name, target, help)->required()->type_name(name.starts_with('-') ? "TEXT" : "");
+}
+
+void Arguments::optional(const std::string& name, std::optional<std::string>& target, const std::string& help) {
+  m_command
+      .add_option_function<std::string>(
+          name, [&target](const std::string& value) { target = value; }, help)
+      ->type_name(name.starts_with('-') ? "TEXT" : "");
+}
+
+void Arguments::repeatable(const std::string& name, std::vector<std::string>& target, const std::string& help) {
+  // With extra arguments allowed, CLI11 would split a JSON key at its commas.
+  m_command.add_option(name, target, help)->allow_extra_args(false);
+}
+
+void Arguments::flag(const std::string& name, bool& target, const std::string& help) {
+  m_command.add_flag(name, target, help);
+}
+
+Invocation parseCommandLine(int argc, const char* const* argv) {
+  CLI::App app("Inspect memory-mapped tensor dicts.", "tdscope-cli");
+  app.set_version_flag("--version", "tdscope-cli " TDSCOPE_VERSION);
+  app.footer(kFooter);
+  app.require_subcommand(0, 1);
+
+  Invocation invocation;
+  std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
+  for (const CommandInfo* info : kCommands) {
+    CLI::App* parser = app.add_subcommand(std::string(info->name), std::string(info->summary));
+    parser->footer("Example: tdscope-cli " + std::string(info->example) + "\n\n" + kFooter);
+    Arguments arguments(*parser);
+    commands.emplace_back(parser, info->make()).second->declare(arguments);
+    arguments.flag("--json", invocation.json, "Print one JSON object");
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    std::cerr << "tdscope-cli: " << printable(error.what()) << "\nRun with --help for the usage.\n";
+    return {.status = ExitStatus::Failed};
+  }
+  for (auto& [parser, command] : commands) {
+    if (parser->parsed()) invocation.command = std::move(command);
+  }
+  if (invocation.command) return invocation;
+  std::cerr << app.help();
+  return {.status = ExitStatus::Failed};
+}
+
+}  // namespace tdscope::cli

@@ -1,0 +1,100 @@
+#include "app/cli/plan_output.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "app/cli/node_output.h"
+#include "app/cli/text_table.h"
+#include "core/base/text.h"
+#include "core/dict/walk.h"
+#include "core/query/node_text.h"
+
+namespace tdscope::cli {
+namespace {
+
+Json verdictJson(const Key& key, const Node& node, const LeafVerdict& leaf) {
+  Json json = nodeJson(key, node);
+  std::erase_if(*json.as<Json::Object>(),
+                [](const Json::Member& member) { return member.first == "mapped" || member.first == "reason"; });
+  json.add("device", leaf.after.device).add("mapped", leaf.isMapped()).add("reason", leaf.reason);
+  json.add("storage", storageWord(leaf.after.storage)).add("allocated_bytes", leaf.allocatedBytes);
+  json.add("before", Json::Object{{"device", leaf.before.device},
+                                  {"dtype", dtypeName(leaf.before.dtype)},
+                                  {"storage", storageWord(leaf.before.storage)}});
+  if (leaf.observed) json.add("observed", storageWord(leaf.observed->storage)).add("evidence", leaf.observed->evidence);
+  return json;
+}
+
+Json planJson(const Plan& plan, const Node& root) {
+  std::map<Key, const LeafVerdict*> verdicts;
+  for (const LeafVerdict& leaf : plan.leaves) verdicts.emplace(leaf.key, &leaf);
+  Json::Array nodes;
+  forEachNode(root, {}, [&](const Key& key, const Node& node) {
+    const auto verdict = verdicts.find(key);
+    nodes.push_back(verdict == verdicts.end() ? nodeJson(key, node) : verdictJson(key, node, *verdict->second));
+  });
+  Json json;
+  json.add("nodes", std::move(nodes)).add("allocated_bytes", plan.allocatedBytes).add("allocated_in", plan.place);
+  json.add("available_bytes", plan.room.bytes).add("warnings", plan.warnings);
+  json.add("python", plan.equivalents.python).add("python_differences", plan.equivalents.differences);
+  return json;
+}
+
+std::string change(std::string_view before, std::string_view after) {
+  return before == after ? std::string(after) : fmt::format("{} -> {}", before, after);
+}
+
+std::string planText(const Plan& plan) {
+  const Node preview = plan.preview;
+  TextTable table("llllrl", {"KEY", "SHAPE", "DTYPE", "STORAGE", "TAKES", "WHY"});
+  for (const LeafVerdict& leaf : plan.leaves) {
+    table.addRow({formatKey(leaf.key), shapeText(preview.at(leaf.key)),
+                  change(dtypeName(leaf.before.dtype), dtypeName(leaf.after.dtype)),
+                  change(storageWord(leaf.before.storage),
+                         storageWord(leaf.observed ? leaf.observed->storage : leaf.after.storage)),
+                  formatBytes(leaf.allocatedBytes), leaf.reason});
+  }
+  return table.render() + "\n";
+}
+
+ExitStatus tellWarnings(Console& console, const Plan& plan) {
+  for (const std::string& warning : plan.warnings) console.tell("warning: " + warning);
+  return plan.leavesSomethingOut ? ExitStatus::Findings : ExitStatus::Done;
+}
+
+}  // namespace
+
+ExitStatus printPlan(Console& console, const Plan& plan) {
+  if (console.wantsJson()) {
+    Json json = planJson(plan, plan.preview);
+    if (plan.refusal) json.add("error", *plan.refusal);
+    console.printJson(json);
+  } else {
+    console.print(planText(plan) + printable(plan.summary()) + "\n");
+    if (!plan.equivalents.python.empty()) console.print("In Python: " + plan.equivalents.python + "\n");
+    for (const std::string& difference : plan.equivalents.differences) console.print("  " + difference + "\n");
+  }
+  const ExitStatus status = tellWarnings(console, plan);
+  if (plan.refusal) console.tell(*plan.refusal);
+  return plan.refusal ? ExitStatus::Failed : status;
+}
+
+ExitStatus printOutcome(Console& console, const Outcome& outcome) {
+  const Dataset& result = *outcome.result;
+  const std::vector<std::string> contradictions = outcome.contradictions();
+  if (console.wantsJson()) {
+    Json json = planJson(outcome.plan, result.root);
+    json.add("private_bytes_change", outcome.privateByteChange).add("contradictions", contradictions);
+    if (!result.isTemporary) json.add("path", result.path);
+    console.printJson(json);
+  } else {
+    console.print(planText(outcome.plan) + outcome.summary() + "\n" +
+                  (result.isTemporary ? "" : "Written to " + printable(result.path) + "\n"));
+  }
+  const ExitStatus status = tellWarnings(console, outcome.plan);
+  for (const std::string& contradiction : contradictions) console.tell("error: " + contradiction);
+  return contradictions.empty() ? status : ExitStatus::Findings;
+}
+
+}  // namespace tdscope::cli

@@ -1,0 +1,43 @@
+#include "app/cli/target.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/formats/locate.h"
+#include "core/formats/open.h"
+
+namespace tdscope::cli {
+
+void Target::declarePath(Arguments& arguments) { arguments.required("PATH", m_path, "A dataset: a folder or a file"); }
+
+void Target::declareKey(Arguments& arguments) {
+  arguments.optional("KEY", m_key, "An entry; by default the root");
+  declareRows(arguments);
+}
+
+void Target::declareScope(Arguments& arguments) {
+  arguments.optional("--key", m_key, "Take this sub-dict or leaf instead of the whole dataset");
+  declareRows(arguments);
+  arguments.repeatable("--select", m_selected, "Take only this key; may be repeated");
+}
+
+void Target::declareRows(Arguments& arguments) {
+  arguments.optional("--index", m_index, "Take this slice");
+  arguments.flag("--filled", m_filled, "Leave out a replay buffer's unfilled rows, before any --index");
+}
+
+OpenedTarget Target::open(Console& console) const {
+  const Job job = console.job("Opening");
+  const Located located = locateDatasets(m_path, job);
+  if (located.paths.size() > 1)
+    throw Error(ErrorKind::Argument, "holds several datasets; name one of " + join(located.paths, ", "), m_path);
+  OpenedTarget opened{openDataset(located.paths.front(), job)};
+  for (const std::string& note : opened.dataset->notes) console.tell(note);
+  if (m_filled && !opened.dataset->rows.filledRows)
+    console.tell("this dataset records no filled length, so all rows count");
+  opened.scope.selection = {m_key ? parseKey(*m_key) : keyOfFile(*opened.dataset, located.leafFile),
+                            m_index.value_or(""), m_filled};
+  for (const std::string& key : m_selected) opened.scope.keys.push_back(parseKey(key));
+  return opened;
+}
+
+}  // namespace tdscope::cli

@@ -1,0 +1,35 @@
+#pragma once
+#include "app/cli/arguments.h"
+#include "app/cli/console.h"
+#include "core/actions/scope.h"
+
+namespace tdscope::cli {
+
+struct OpenedTarget {
+  DatasetPtr dataset;
+  Scope scope;
+};
+
+/// The arguments by which every command names a dataset, and a part of it.
+class Target {
+ public:
+  void declarePath(Arguments& arguments);
+  /// KEY as the next positional argument, with --index and --filled.
+  void declareKey(Arguments& arguments);
+  /// For commands whose next positional argument is taken: --key, --index, --filled and --select.
+  void declareScope(Arguments& arguments);
+
+  /// Prints the dataset's notes. Throws Error.
+  [[nodiscard]] OpenedTarget open(Console& console) const;
+
+ private:
+  void declareRows(Arguments& arguments);
+
+  std::string m_path;
+  std::optional<std::string> m_key;
+  std::optional<std::string> m_index;
+  bool m_filled = false;
+  std::vector<std::string> m_selected;
+};
+
+}  // namespace tdscope::cli
