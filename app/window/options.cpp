@@ -1,0 +1,28 @@
+#include "app/window/options.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tdscope::ui {
+
+std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv) {
+  LaunchOptions options;
+  CLI::App app("Browse memory-mapped tensor dicts.", "tdscope");
+  app.set_version_flag("--version", "tdscope " TDSCOPE_VERSION);
+  CLI::Option* paths = app.add_option("PATH", options.paths, "Datasets, their files, or folders that hold them");
+  app.add_flag("--sample", options.sample, "Open the sample replay buffer")->excludes(paths);
+  app.add_option("--select", options.key, "The key to show, in the last dataset");
+  app.add_option("--index", options.index, "A slice of it, in NumPy syntax");
+  app.add_option("--view", options.view, "overview, table, line, image, heatmap, histogram or text");
+  app.add_option("--row", options.row, "Where the row cursor starts");
+  app.add_option("--theme", options.theme, "The colours, for this run")
+      ->check(CLI::IsMember({"system", "light", "dark"}));
+  app.add_option("--screenshot", options.screenshot, "Save the window as PNG once the view is complete, and exit");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return options;
+}
+
+}  // namespace tdscope::ui

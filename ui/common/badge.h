@@ -1,0 +1,33 @@
+#pragma once
+#include <QMetaType>
+#include <QStyledItemDelegate>
+
+#include "core/dict/walk.h"
+#include "ui/common/theme.h"
+
+namespace tdscope::ui {
+
+/// Storage as a word, an icon and a colour.
+struct Badge {
+  QString text;
+  QString icon;
+  Tone tone = Tone::Neutral;
+
+  [[nodiscard]] static Badge of(StorageKind kind);
+  [[nodiscard]] static Badge of(const Totals& totals);
+};
+
+inline constexpr int kBadgeRole = Qt::UserRole;
+
+/// Draws the Badge that a cell has under kBadgeRole as a pill.
+class BadgeDelegate final : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
+  [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;
+};
+
+}  // namespace tdscope::ui
+
+Q_DECLARE_METATYPE(tdscope::ui::Badge)

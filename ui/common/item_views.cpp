@@ -1,0 +1,29 @@
+#include "ui/common/item_views.h"
+
+#include <QHeaderView>
+#include <QTreeView>
+
+namespace tdscope::ui {
+
+QVariant TitledTableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+  if (orientation != Qt::Horizontal) return {};
+  if (role == Qt::TextAlignmentRole) return alignmentOf(section);
+  return role == Qt::DisplayRole ? m_titles.value(section) : QVariant();
+}
+
+QTreeView* makeListView(const QString& objectName, QAbstractItemModel* model, QWidget* parent) {
+  constexpr int kRowsMeasured = 40;
+  auto* view = new QTreeView(parent);
+  view->setObjectName(objectName);
+  view->setUniformRowHeights(true);
+  view->setRootIsDecorated(false);
+  view->setAllColumnsShowFocus(true);
+  view->setTextElideMode(Qt::ElideMiddle);
+  view->setModel(model);
+  view->header()->setResizeContentsPrecision(kRowsMeasured);
+  view->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  view->header()->setSectionsMovable(false);
+  return view;
+}
+
+}  // namespace tdscope::ui

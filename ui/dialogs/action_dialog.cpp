@@ -1,0 +1,170 @@
+#include "ui/dialogs/action_dialog.h"
+
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QTreeView>
+
+#include "core/base/error.h"
+#include "ui/common/badge.h"
+#include "ui/common/notice.h"
+#include "ui/common/qt_text.h"
+#include "ui/dialogs/equivalents_box.h"
+#include "ui/dialogs/plan_model.h"
+#include "ui/dialogs/scope_editor.h"
+
+namespace tdscope::ui {
+
+ActionDialog::ActionDialog(const Focus& focus, const QString& verb, bool editsDTypes, QWidget* parent)
+    : QDialog(parent),
+      m_dataset(focus.dataset),
+      m_scope(new ScopeEditor(focus, editsDTypes, this)),
+      m_options(new QWidget(this)),
+      m_form(new QFormLayout(m_options)),
+      m_model(new PlanModel(this)),
+      m_summary(new Notice("planSummary", this)),
+      m_warnings(new Notice("planWarnings", this)),
+      m_error(new Notice("planError", this)),
+      m_equivalents(new EquivalentsBox(this)),
+      m_progress(new QProgressBar(this)),
+      m_run(new QPushButton(verb, this)),
+      m_cancel(new QPushButton(tr("Cancel"), this)) {
+  setAttribute(Qt::WA_DeleteOnClose);
+  resize(1240, 660);
+  m_form->setContentsMargins({});
+  m_scope->setFixedWidth(fontMetrics().averageCharWidth() * 42);
+  QTreeView* table = makeListView("planTable", m_model, this);
+  table->setAccessibleName(tr("Plan"));
+  table->setSelectionMode(QAbstractItemView::NoSelection);
+  table->setTextElideMode(Qt::ElideRight);
+  for (const int column : {PlanModel::NowColumn, PlanModel::AfterColumn})
+    table->setItemDelegateForColumn(column, new BadgeDelegate(table));
+  m_run->setObjectName("runAction");
+  m_run->setDefault(true);
+  m_cancel->setObjectName("cancelAction");
+  m_progress->hide();
+  auto* buttons = new QDialogButtonBox(this);
+  buttons->addButton(m_run, QDialogButtonBox::AcceptRole);
+  buttons->addButton(m_cancel, QDialogButtonBox::RejectRole);
+
+  auto* verdict = new QVBoxLayout;
+  verdict->addWidget(m_options);
+  verdict->addWidget(table, 1);
+  for (Notice* notice : {m_summary, m_warnings, m_error}) verdict->addWidget(notice);
+  auto* columns = new QHBoxLayout;
+  columns->setSpacing(16);
+  columns->addWidget(m_scope);
+  columns->addLayout(verdict, 1);
+  verdict->setSpacing(6);
+  auto* bottom = new QHBoxLayout;
+  bottom->addWidget(m_progress, 1);
+  bottom->addWidget(buttons);
+  auto* layout = new QVBoxLayout(this);
+  layout->setSpacing(10);
+  layout->addLayout(columns, 1);
+  layout->addWidget(m_equivalents);
+  layout->addLayout(bottom);
+
+  connect(buttons, &QDialogButtonBox::accepted, this, &ActionDialog::run);
+  connect(buttons, &QDialogButtonBox::rejected, this, &ActionDialog::reject);
+  connect(m_scope, &ScopeEditor::changed, this, &ActionDialog::optionsChanged);
+  m_settle.setSingleShot(true);
+  m_settle.setInterval(60);
+  connect(&m_settle, &QTimer::timeout, this, &ActionDialog::replan);
+  m_poll.setInterval(100);
+  connect(&m_poll, &QTimer::timeout, this,
+          [this] { m_progress->setValue(static_cast<int>(m_running.progress() * 100)); });
+  optionsChanged();
+}
+
+void ActionDialog::reject() { m_running.isRunning() ? m_running.cancel() : QDialog::reject(); }
+
+void ActionDialog::optionsChanged() {
+  if (!m_options->isEnabled()) return;
+  // Only a plan that has been shown can be run.
+  m_run->setEnabled(false);
+  m_planning.abandon();
+  m_checking.abandon();
+  m_settle.start();
+}
+
+void ActionDialog::replan() {
+  if (!m_scope->isSettled()) return;
+  const auto failed = [this](const JobFailure& failure) { showProblem(failure.message); };
+  try {
+    const Steps next = steps();
+    m_planning.start(
+        tr("Planning"), next.plan,
+        [this, slowWarnings = next.slowWarnings](Plan plan) {
+          m_run->setEnabled(!plan.refusal);
+          showPlan(std::move(plan));
+          if (!slowWarnings || !m_run->isEnabled()) return;
+          m_warnings->showLines(m_warningLines.isEmpty() ? Tone::Neutral : Tone::Caution,
+                                m_warningLines + QStringList(tr("Checking that the values fit…")));
+          m_checking.start(
+              tr("Checking ranges"), slowWarnings,
+              [this](const std::vector<std::string>& found) { addWarnings(found); },
+              [this](const JobFailure& failure) {
+                addWarnings({"The values were not checked: " + failure.message.toStdString()});
+              });
+        },
+        failed);
+  } catch (const Error& error) {
+    failed({shown(error.what())});
+  }
+}
+
+void ActionDialog::showPlan(Plan plan) {
+  m_summary->showMessage(Tone::Info, plan.refusal ? QString() : shown(plan.summary()));
+  m_error->showMessage(Tone::Bad, sentence(shown(plan.refusal.value_or(""))));
+  m_warningLines.clear();
+  addWarnings(plan.warnings);
+  m_equivalents->setEquivalents(plan.equivalents);
+  m_model->setPlan(std::move(plan));
+}
+
+void ActionDialog::showProblem(const QString& message) { showPlan({.refusal = message.toStdString()}); }
+
+void ActionDialog::addWarnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) m_warningLines << shown(warning);
+  m_warnings->showLines(Tone::Caution, m_warningLines);
+}
+
+void ActionDialog::run() {
+  m_error->clear();
+  m_running.start(
+      windowTitle(), steps().run, [this](Outcome outcome) { showOutcome(std::move(outcome)); },
+      [this](const JobFailure& failure) {
+        setRunning(false);
+        m_error->showMessage(failure.cancelled ? Tone::Neutral : Tone::Bad,
+                             tr("%1. Nothing was made.").arg(sentence(failure.message)));
+      });
+  setRunning(true);
+}
+
+void ActionDialog::setRunning(bool running) {
+  for (QWidget* input : std::initializer_list<QWidget*>{m_scope, m_options, m_run}) input->setEnabled(!running);
+  m_progress->setValue(0);
+  m_progress->setVisible(running);
+  running ? m_poll.start() : m_poll.stop();
+}
+
+void ActionDialog::showOutcome(Outcome outcome) {
+  m_poll.stop();
+  m_progress->hide();
+  m_run->hide();
+  m_cancel->setText(tr("Close"));
+  m_cancel->setDefault(true);
+  m_cancel->setFocus();
+  QStringList contradictions;
+  for (const std::string& line : outcome.contradictions()) contradictions << shown(line);
+  m_error->showLines(Tone::Bad, contradictions);
+  const QString where = outcome.result->path.empty() ? QString() : tr(" It is at %1").arg(shown(outcome.result->path));
+  m_summary->showMessage(contradictions.isEmpty() ? Tone::Good : Tone::Caution,
+                         tr("Done. %1%2").arg(shown(outcome.summary()), where));
+  m_model->setPlan(std::move(outcome.plan));
+  emit produced(outcome.result);
+}
+
+}  // namespace tdscope::ui

@@ -1,0 +1,55 @@
+#include <QCheckBox>
+#include <QFormLayout>
+
+#include "core/actions/like.h"
+#include "ui/dialogs/dialogs.h"
+#include "ui/dialogs/path_edit.h"
+#include "ui/dialogs/scope_editor.h"
+
+namespace tdscope::ui {
+namespace {
+
+class LikeDialog final : public ActionDialog {
+ public:
+  LikeDialog(const Focus& focus, QWidget* parent)
+      : ActionDialog(focus, tr("Create"), true, parent),
+        m_destination(new PathEdit(focus.dataset->protectedPath(), "-like", this)),
+        m_batch(new QLineEdit(this)),
+        m_reserve(new QCheckBox(tr("Reserve the disk space now, instead of making sparse files"), this)) {
+    setObjectName("likeDialog");
+    setWindowTitle(tr("Create like"));
+    m_batch->setObjectName("batchSize");
+    m_batch->setPlaceholderText(tr("as it is; or 1000000, or 1000,4"));
+    m_reserve->setObjectName("reserve");
+    auto* row = new QHBoxLayout;
+    row->addWidget(m_batch, 1);
+    row->addWidget(m_reserve, 1);
+    options().addRow(tr("&New folder"), m_destination);
+    options().addRow(tr("Batch size"), row);
+    connect(m_destination, &QLineEdit::textChanged, this, &LikeDialog::optionsChanged);
+    connect(m_batch, &QLineEdit::textChanged, this, &LikeDialog::optionsChanged);
+    connect(m_reserve, &QCheckBox::toggled, this, &LikeDialog::optionsChanged);
+    m_destination->setFocus();
+  }
+
+ private:
+  [[nodiscard]] Steps steps() const override {
+    LikeRequest request{.scope = scopeEditor().scope(),
+                        .destination = m_destination->path(),
+                        .dtypes = scopeEditor().dtypeOverrides(),
+                        .reserve = m_reserve->isChecked()};
+    if (!m_batch->text().trimmed().isEmpty()) request.batchSize = parseShape(m_batch->text().toStdString());
+    return {[source = dataset(), request](const Job&) { return planLike(*source, request); },
+            [source = dataset(), request](const Job& job) { return runLike(*source, request, job); }};
+  }
+
+  PathEdit* m_destination;
+  QLineEdit* m_batch;
+  QCheckBox* m_reserve;
+};
+
+}  // namespace
+
+ActionDialog* makeLikeDialog(const Focus& focus, QWidget* parent) { return new LikeDialog(focus, parent); }
+
+}  // namespace tdscope::ui

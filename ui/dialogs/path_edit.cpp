@@ -1,0 +1,34 @@
+#include "ui/dialogs/path_edit.h"
+
+#include <QAction>
+#include <QFileDialog>
+
+#include "ui/common/qt_text.h"
+#include "ui/common/theme.h"
+
+namespace tdscope::ui {
+
+PathEdit::PathEdit(const std::string& source, const QString& suffix, QWidget* parent) : QLineEdit(parent) {
+  setObjectName("destination");
+  setText(
+      (source.empty() || source.starts_with("/dev/shm/tdscope-") ? QDir::homePath() + "/dataset" : fromPath(source)) +
+      suffix);
+  QAction* action = addAction(themedIcon("open"), QLineEdit::TrailingPosition);
+  action->setToolTip(tr("Choose where"));
+  connect(action, &QAction::triggered, this, &PathEdit::browse);
+}
+
+std::string PathEdit::path() const {
+  return toPath(text().startsWith("~/") ? QDir::homePath() + text().mid(1) : text());
+}
+
+void PathEdit::browse() {
+  auto* dialog = new QFileDialog(this, tr("Choose the folder to put it in"), text().section('/', 0, -2));
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::Directory);
+  connect(dialog, &QFileDialog::fileSelected, this,
+          [this](const QString& folder) { setText(folder + "/" + text().section('/', -1)); });
+  dialog->open();
+}
+
+}  // namespace tdscope::ui

@@ -1,0 +1,87 @@
+#include "ui/dialogs/scope_editor.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QTreeView>
+
+#include "ui/common/qt_text.h"
+
+namespace tdscope::ui {
+
+ScopeEditor::ScopeEditor(const Focus& focus, bool editsDTypes, QWidget* parent)
+    : QWidget(parent),
+      m_dataset(focus.dataset),
+      m_source(new QComboBox(this)),
+      m_index(new QLineEdit(this)),
+      m_filledOnly(new QCheckBox(tr("Filled rows only"), this)),
+      m_keys(new KeyChoiceModel(this)) {
+  // The selected node and each dict above it. A leaf is usually selected just to be looked at, so unless it is sliced,
+  // the whole dataset is offered first.
+  const Selection& selected = focus.subject.selection;
+  for (auto end = selected.key.begin();; ++end) {
+    const Key& key = m_sources.emplace_back(selected.key.begin(), end);
+    m_source->addItem(key.empty() ? tr("All of %1").arg(shown(m_dataset->name)) : shown(formatKey(key)));
+    if (end == selected.key.end()) break;
+  }
+  if (focus.subject.isDict() || !selected.index.empty()) m_source->setCurrentIndex(m_source->count() - 1);
+  m_source->setObjectName("scopeSource");
+  m_source->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  m_index->setObjectName("scopeIndex");
+  m_index->setText(QString::fromStdString(selected.index));
+  m_index->setPlaceholderText(tr("all; 0 for a row, 10:20 for a slice"));
+  m_filledOnly->setObjectName("scopeFilledOnly");
+  m_filledOnly->setChecked(selected.filledOnly && !selected.index.empty());  // the index was typed against those rows
+
+  QTreeView* list = makeListView("keyChoices", m_keys, this);
+  list->setAccessibleName(tr("Keys"));
+  list->header()->setStretchLastSection(false);
+  list->header()->setSectionResizeMode(KeyChoiceModel::KeyColumn, QHeaderView::Stretch);
+  list->setEditTriggers(editsDTypes ? QAbstractItemView::AllEditTriggers : QAbstractItemView::NoEditTriggers);
+  if (editsDTypes) list->setItemDelegateForColumn(KeyChoiceModel::DTypeColumn, new DTypeDelegate(list));
+  auto* all = new QCheckBox(tr("All keys"), this);
+  all->setObjectName("allKeys");
+  all->setChecked(true);
+
+  auto* form = new QFormLayout(this);
+  form->setContentsMargins({});
+  form->addRow(tr("&From"), m_source);
+  form->addRow(tr("&Index"), m_index);
+  if (filledIndex(*m_dataset, {}).empty()) {
+    m_filledOnly->hide();
+  } else {
+    form->addRow(QString(), m_filledOnly);
+  }
+  form->addRow(list);
+  form->addRow(all);
+
+  connect(all, &QCheckBox::clicked, m_keys, &KeyChoiceModel::chooseAll);
+  connect(m_keys, &KeyChoiceModel::dataChanged, this, &ScopeEditor::changed);
+  connect(m_source, &QComboBox::currentIndexChanged, this, &ScopeEditor::listKeys);
+  connect(m_index, &QLineEdit::textChanged, this, &ScopeEditor::listKeys);
+  connect(m_filledOnly, &QCheckBox::toggled, this, &ScopeEditor::changed);
+  listKeys();
+}
+
+Selection ScopeEditor::selection() const {
+  return {m_sources[static_cast<std::size_t>(m_source->currentIndex())], m_index->text().toStdString(),
+          m_filledOnly->isChecked()};
+}
+
+void ScopeEditor::listKeys() {
+  m_listing.start(
+      {},
+      [source = m_dataset, scope = Scope{selection()}](const Job&) {
+        return listLeaves({.root = extract(*source, scope).dict}, {});
+      },
+      [this](std::vector<LeafSummary> entries) {
+        m_keys->setEntries(std::move(entries));
+        emit changed();
+      },
+      [this](const JobFailure&) { emit changed(); });  // the plan fails the same way, and says why
+  emit changed();
+}
+
+}  // namespace tdscope::ui

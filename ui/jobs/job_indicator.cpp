@@ -1,0 +1,62 @@
+#include "ui/jobs/job_indicator.h"
+
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QProgressBar>
+#include <QToolButton>
+
+#include "ui/common/qt_text.h"
+#include "ui/common/theme.h"
+
+namespace tdscope::ui {
+
+JobIndicator::JobIndicator(QWidget* parent)
+    : QWidget(parent), m_label(plainLabel("jobLabel", this)), m_bar(new QProgressBar(this)) {
+  setObjectName("jobIndicator");
+  m_bar->setFixedSize(160, fontMetrics().height());
+  auto* cancel = new QToolButton(this);
+  cancel->setObjectName("cancelJob");
+  cancel->setIcon(themedIcon("close"));
+  cancel->setAutoRaise(true);
+  cancel->setFixedSize(fontMetrics().height() + 2, fontMetrics().height() + 2);
+  cancel->setToolTip(tr("Cancel"));
+  cancel->setAccessibleName(tr("Cancel the job"));
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins(6, 0, 0, 0);
+  layout->addWidget(m_label);
+  layout->addWidget(m_bar);
+  layout->addWidget(cancel);
+
+  connect(cancel, &QToolButton::clicked, this, [this] {
+    if (m_shown) m_shown->stop.request_stop();
+    refresh();
+  });
+  m_timer.setInterval(100);
+  connect(&m_timer, &QTimer::timeout, this, &JobIndicator::refresh);
+  connect(&Scheduler::instance(), &Scheduler::busyChanged, this, [this](bool busy) {
+    busy ? m_timer.start() : m_timer.stop();
+    refresh();
+  });
+  hide();
+}
+
+void JobIndicator::refresh() {
+  constexpr std::chrono::milliseconds kNoticeable{150};
+  m_shown = nullptr;
+  int others = 0;
+  for (const auto& ticket : Scheduler::instance().active()) {
+    if (ticket->label.isEmpty() || ticket->stop.stop_requested() ||
+        std::chrono::steady_clock::now() - ticket->started < kNoticeable)
+      continue;
+    others += m_shown ? 1 : 0;
+    if (!m_shown) m_shown = ticket;
+  }
+  setVisible(m_shown != nullptr);
+  if (!m_shown) return;
+  m_label->setText(others == 0 ? m_shown->label : tr("%1 (and %2 more)").arg(m_shown->label, countText(others)));
+  const double fraction = m_shown->progress.load(std::memory_order_relaxed);
+  m_bar->setRange(0, fraction > 0 ? 100 : 0);
+  m_bar->setValue(static_cast<int>(fraction * 100));
+}
+
+}  // namespace tdscope::ui

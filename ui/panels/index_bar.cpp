@@ -1,0 +1,75 @@
+#include "ui/panels/index_bar.h"
+
+#include <QCheckBox>
+#include <QHBoxLayout>
+#include <QLineEdit>
+
+#include "core/query/node_text.h"
+#include "ui/common/elided_label.h"
+#include "ui/common/notice.h"
+#include "ui/common/qt_text.h"
+
+namespace tdscope::ui {
+
+IndexBar::IndexBar(Workspace& workspace, QWidget* parent)
+    : QWidget(parent),
+      m_workspace(workspace),
+      m_title(new ElidedLabel("focusTitle", this)),
+      m_index(new QLineEdit(this)),
+      m_result(new ElidedLabel("resultShape", this)),
+      m_filledOnly(new QCheckBox(tr("Filled rows only"), this)),
+      m_error(new Notice("indexError", this)) {
+  QFont bold = font();
+  bold.setBold(true);
+  m_title->setFont(bold);
+  m_result->setForegroundRole(QPalette::PlaceholderText);
+  m_index->setObjectName("indexEdit");
+  m_index->setAccessibleName(tr("Index"));
+  m_index->setPlaceholderText(tr("index, such as 10:20, 0"));
+  m_index->setToolTip(tr("NumPy syntax: 3, -1, 10:20:2, ..., None and [0,5,7], joined by commas"));
+  m_index->setClearButtonEnabled(true);
+  m_index->setFixedWidth(fontMetrics().averageCharWidth() * 28);
+  m_filledOnly->setObjectName("filledOnly");
+
+  auto* row = new QHBoxLayout;
+  row->addWidget(m_title);
+  row->addWidget(plainLabel({}, this, "["));
+  row->addWidget(m_index);
+  row->addWidget(plainLabel({}, this, "]"));
+  row->addWidget(m_result);
+  row->addStretch();
+  row->addWidget(m_filledOnly);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->addLayout(row);
+  layout->addWidget(m_error);
+
+  connect(m_index, &QLineEdit::textChanged, this,
+          [this](const QString& text) { m_workspace.setIndex(text.toStdString()); });
+  connect(m_filledOnly, &QCheckBox::clicked, &workspace, &Workspace::setFilledOnly);
+  connect(&workspace, &Workspace::indexChecked, this, [this](const QString& error) {
+    const QString index = QString::fromStdString(m_workspace.selection().index);
+    if (m_index->text() != index) m_index->setText(index);
+    m_error->showMessage(Tone::Bad, sentence(error));
+  });
+  connect(&workspace, &Workspace::focusChanged, this, &IndexBar::showFocus);
+}
+
+void IndexBar::focusIndex() {
+  m_index->setFocus();
+  m_index->selectAll();
+}
+
+void IndexBar::showFocus() {
+  const Focus& focus = m_workspace.focus();
+  const Subject& subject = focus.subject;
+  m_title->setText(focus.title());
+  const QString shape = shown(formatShape(subject.shape));
+  m_result->setText(subject.dtype ? tr("→ %1 %2").arg(shape, shown(dtypeName(*subject.dtype)))
+                                  : (subject.isDict() && focus.dataset ? tr("→ batch %1").arg(shape) : QString()));
+  m_filledOnly->setVisible(focus.dataset && !filledIndex(*focus.dataset, subject.selection.key).empty());
+  m_filledOnly->setChecked(m_workspace.selection().filledOnly);
+  m_filledOnly->setToolTip(focus.dataset ? shown(describeRows(*focus.dataset)) : QString());
+}
+
+}  // namespace tdscope::ui

@@ -1,0 +1,30 @@
+#include "ui/panels/memory_gauge.h"
+
+#include <QTimer>
+
+#include "core/base/memory.h"
+#include "ui/common/qt_text.h"
+
+namespace tdscope::ui {
+
+MemoryGauge::MemoryGauge(const Workspace& workspace, QWidget* parent) : QLabel(parent), m_workspace(workspace) {
+  setObjectName("memoryGauge");
+  setForegroundRole(QPalette::PlaceholderText);
+  setContentsMargins(8, 2, 8, 2);
+  setToolTip(tr("Mapped files cost no private memory; copies do"));
+  auto* timer = new QTimer(this);
+  connect(timer, &QTimer::timeout, this, &MemoryGauge::refresh);
+  connect(&workspace, &Workspace::selectionChanged, this, &MemoryGauge::refresh);
+  timer->start(1000);
+  refresh();
+}
+
+void MemoryGauge::refresh() {
+  std::int64_t mapped = 0;
+  for (int place = 0; place < m_workspace.count(); ++place)
+    mapped = saturatingAdd(mapped, m_workspace.outline(place)->items[0].totals.mappedBytes);
+  // The kernel answers this from counters, with no disk involved.
+  setText(tr("mapped %1  ·  private memory %2").arg(bytesText(mapped), bytesText(privateMemoryBytes())));
+}
+
+}  // namespace tdscope::ui

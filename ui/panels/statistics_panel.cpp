@@ -1,0 +1,75 @@
+#include "ui/panels/statistics_panel.h"
+
+#include <QVBoxLayout>
+
+#include "core/base/text.h"
+#include "core/query/node_text.h"
+#include "core/query/summary_query.h"
+#include "ui/common/qt_text.h"
+#include "ui/panels/fact_grid.h"
+
+namespace tdscope::ui {
+
+StatisticsPanel::StatisticsPanel(const Workspace& workspace, QWidget* parent)
+    : QGroupBox(parent), m_facts(new FactGrid(4, this)) {
+  setObjectName("statisticsPanel");
+  auto* layout = new QVBoxLayout(this);
+  layout->addWidget(m_facts);
+  layout->addStretch();
+  connect(&workspace, &Workspace::focusChanged, this, [this, &workspace] { showFocus(workspace.focus()); });
+}
+
+void StatisticsPanel::showFocus(const Focus& focus) {
+  m_job.abandon();
+  const Subject& subject = focus.subject;
+  setTitle(subject.dtype && isComplex(*subject.dtype) ? tr("Statistics of the magnitude") : tr("Statistics"));
+  if (focus.dataset && subject.isDict()) return showDict(focus);
+  if (!subject.readable) return m_facts->setFacts({{"statNote", tr("No numbers here")}});
+  showStatistics(std::nullopt);
+  m_job.start(
+      tr("Statistics"),
+      [source = focus.dataset, selection = subject.selection](const Job& job) {
+        return queryStatistics(*source, selection, job);
+      },
+      [this](const Statistics& stats) { showStatistics(stats); },
+      [this](const JobFailure& failure) {
+        m_facts->setFacts({{"statNote", tr("Not computed"), failure.message, !failure.cancelled}});
+      });
+}
+
+void StatisticsPanel::showDict(const Focus& focus) {
+  const Dataset& dataset = *focus.dataset;
+  const Totals& totals = focus.subject.totals;
+  const DictTraits& traits = dataset.root.at(focus.subject.selection.key).as<TensorDict>()->traits();
+  QString kind = focus.subject.selection.key.empty() ? shown(dataset.format) : tr("dict");
+  if (traits.stackDim) kind += tr(", stacked lazily along %1").arg(*traits.stackDim);
+  if (!traits.className.empty()) kind += tr(", of class %1").arg(shown(traits.className));
+  const std::string rows = describeRows(dataset);
+  const QString damaged = totals.damaged > 0 ? tr(", and %1 damaged").arg(countText(totals.damaged)) : QString();
+  setTitle(tr("Summary"));
+  m_facts->setFacts(
+      {{"dictKind", tr("Kind"), kind},
+       {"dictRows", tr("Rows"), rows.empty() ? tr("no filled length is recorded") : shown(rows)},
+       {"dictLeaves", tr("Holds"),
+        tr("%1 in %2").arg(bytesText(totals.bytes), shown(formatCount(totals.leaves, "leaf", "leaves"))) + damaged,
+        totals.damaged > 0},
+       {"dictDevice", tr("Device"), traits.device ? shown(*traits.device) : tr("none set")}});
+}
+
+void StatisticsPanel::showStatistics(const std::optional<Statistics>& stats) {
+  const QString pending = stats ? QStringLiteral("–") : QStringLiteral("…");
+  const auto count = [&](std::int64_t Statistics::*member) { return stats ? countText((*stats).*member) : pending; };
+  const auto value = [&](auto member) {
+    return stats && stats->finite ? shown(formatBriefly((*stats->finite).*member)) : pending;
+  };
+  m_facts->setFacts({{"statMin", tr("Min"), value(&Statistics::Finite::min)},
+                     {"statMax", tr("Max"), value(&Statistics::Finite::max)},
+                     {"statMean", tr("Mean"), value(&Statistics::Finite::mean)},
+                     {"statStd", tr("Std"), value(&Statistics::Finite::std)},
+                     {"statCount", tr("Count"), count(&Statistics::count)},
+                     {"statZeros", tr("Zeros"), count(&Statistics::zeros)},
+                     {"statNan", tr("NaN"), count(&Statistics::nan), stats && stats->nan > 0},
+                     {"statInf", tr("Infinite"), count(&Statistics::inf), stats && stats->inf > 0}});
+}
+
+}  // namespace tdscope::ui

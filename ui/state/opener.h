@@ -1,0 +1,40 @@
+#pragma once
+#include <QObject>
+#include <QStringList>
+
+#include <list>
+
+#include "ui/state/settings.h"
+#include "ui/state/workspace.h"
+
+namespace tdscope::ui {
+
+/// Turns paths into datasets in the workspace, off the GUI thread.
+class Opener final : public QObject {
+  Q_OBJECT
+ public:
+  Opener(Workspace& workspace, Settings& settings) : m_workspace(workspace), m_settings(settings) {}
+
+  /// A path may be a dataset, one of its files, or a folder that holds datasets.
+  void open(std::vector<std::string> paths);
+  /// Writes the sample into the user's cache first, if it is not there.
+  void openSample();
+  /// Takes a new snapshot of the current dataset, and keeps the selection.
+  void reload();
+  /// Adds what an action has made.
+  void adopt(DatasetPtr dataset);
+
+ signals:
+  /// One request is over. `problems` has a line for each path that did not open, and `notes` for each remark.
+  void finished(const QStringList& problems, const QStringList& notes);
+
+ private:
+  struct Batch;
+  void run(const QString& label, std::function<Batch(const Job&)> work);
+
+  Workspace& m_workspace;
+  Settings& m_settings;
+  std::list<LatestJob> m_jobs;
+};
+
+}  // namespace tdscope::ui

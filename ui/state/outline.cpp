@@ -1,0 +1,56 @@
+#include "ui/state/outline.h"
+
+#include <QString>
+
+namespace tdscope::ui {
+namespace {
+
+void addChildren(std::vector<Outline::Item>& items, std::size_t parent) {
+  const auto* dict = items[parent].node->as<TensorDict>();
+  if (dict == nullptr) {
+    items[parent].totals = totalsOf(*items[parent].node);
+    return;
+  }
+  for (const Entry& entry : dict->entries()) {
+    const std::size_t child = items.size();
+    const std::string prefix = parent == 0 ? "" : items[parent].searchText + "/";
+    items.push_back({&entry.node,
+                     &entry.name,
+                     parent,
+                     {},
+                     {},
+                     prefix + QString::fromStdString(entry.name).toLower().toStdString()});
+    addChildren(items, child);
+    items[parent].children.push_back(child);
+    items[parent].totals.add(items[child].totals);
+  }
+}
+
+}  // namespace
+
+OutlinePtr Outline::of(DatasetPtr dataset) {
+  auto outline = std::make_shared<Outline>();
+  outline->items.push_back({&dataset->root, &dataset->name});
+  outline->dataset = std::move(dataset);
+  addChildren(outline->items, 0);
+  return outline;
+}
+
+Key Outline::keyOf(std::size_t item) const {
+  Key key;
+  for (; item != 0; item = items[item].parent) key.insert(key.begin(), *items[item].name);
+  return key;
+}
+
+std::size_t Outline::find(const Key& key) const {
+  std::size_t item = 0;
+  for (const std::string& name : key) {
+    const auto* dict = items[item].node->as<TensorDict>();
+    const auto place = dict != nullptr ? dict->placeOf(name) : std::nullopt;
+    if (!place) break;
+    item = items[item].children[*place];
+  }
+  return item;
+}
+
+}  // namespace tdscope::ui

@@ -1,0 +1,71 @@
+#include "ui/state/settings.h"
+
+#include <QSettings>
+
+#include <mutex>
+
+#include "ui/jobs/scheduler.h"
+
+namespace tdscope::ui {
+namespace {
+
+constexpr const char* kRecentSetting = "recent";
+constexpr qsizetype kMostRecent = 10;
+
+}  // namespace
+
+/// Writers may run in any order, so each takes whatever is newest.
+struct Settings::Unsaved {
+  std::mutex writing;
+  std::mutex changing;
+  QVariantMap values;
+
+  QVariantMap take() {
+    const std::lock_guard lock(changing);
+    return std::exchange(values, {});
+  }
+};
+
+Settings::Settings() : m_unsaved(std::make_shared<Unsaved>()) {
+  const QSettings stored;
+  for (const QString& name : stored.allKeys()) m_values[name] = stored.value(name);
+}
+
+std::vector<std::string> Settings::recentPaths() const {
+  std::vector<std::string> paths;
+  for (const QString& path : value(kRecentSetting).toStringList())
+    paths.push_back(QByteArray::fromPercentEncoding(path.toLatin1()).toStdString());
+  return paths;
+}
+
+void Settings::addRecent(const std::string& path) {
+  // Percent-encoded, since a path need not be UTF-8.
+  const QString entry = QString::fromLatin1(QByteArray::fromStdString(path).toPercentEncoding("/"));
+  QStringList recent = value(kRecentSetting).toStringList();
+  recent.removeAll(entry);
+  recent.prepend(entry);
+  setValue(kRecentSetting, recent.mid(0, kMostRecent));
+  emit recentChanged();
+}
+
+void Settings::clearRecent() {
+  setValue(kRecentSetting, QStringList());
+  emit recentChanged();
+}
+
+void Settings::setValue(const QString& name, const QVariant& value) {
+  m_values[name] = value;
+  {
+    const std::lock_guard lock(m_unsaved->changing);
+    m_unsaved->values[name] = value;
+  }
+  Scheduler::instance().submit(Lane::Action, {}, [unsaved = m_unsaved](const Job&, const Scheduler::Post&) {
+    const std::lock_guard lock(unsaved->writing);
+    const QVariantMap values = unsaved->take();
+    QSettings stored;
+    for (auto entry = values.begin(); entry != values.end(); ++entry) stored.setValue(entry.key(), entry.value());
+    return Scheduler::Callback();
+  });
+}
+
+}  // namespace tdscope::ui

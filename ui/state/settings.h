@@ -1,0 +1,37 @@
+#pragma once
+#include <QByteArray>
+#include <QObject>
+#include <QVariantMap>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace tdscope::ui {
+
+/// What is remembered between runs. It is read once, before there is a window to hold up, and written on a worker.
+class Settings final : public QObject {
+  Q_OBJECT
+ public:
+  Settings();
+
+  /// Newest first.
+  [[nodiscard]] std::vector<std::string> recentPaths() const;
+  void addRecent(const std::string& path);
+  void clearRecent();
+
+  [[nodiscard]] QVariant value(const QString& name, const QVariant& fallback = {}) const {
+    return m_values.value(name, fallback);
+  }
+  void setValue(const QString& name, const QVariant& value);
+
+ signals:
+  void recentChanged();
+
+ private:
+  struct Unsaved;
+  QVariantMap m_values;
+  std::shared_ptr<Unsaved> m_unsaved;
+};
+
+}  // namespace tdscope::ui

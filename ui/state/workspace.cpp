@@ -1,0 +1,130 @@
+#include "ui/state/workspace.h"
+
+#include "core/base/error.h"
+#include "ui/common/qt_text.h"
+
+namespace tdscope::ui {
+
+QString Focus::title() const {
+  QString text = dataset ? shown(dataset->name) : QString();
+  for (const std::string& name : subject.selection.key) text += " / " + shown(name);
+  return text;
+}
+
+Workspace::~Workspace() {
+  m_focus = {};
+  for (Open& open : m_open) Scheduler::instance().dispose(std::move(open.outline));
+}
+
+void Workspace::add(OutlinePtr outline, const Key& key) {
+  const std::string& path = outline->dataset->path;
+  int place = path.empty() ? count() : 0;
+  while (place < count() && this->outline(place)->dataset->path != path) ++place;
+  // A move's result owns its shared memory, which a snapshot opened from the same path would not keep alive.
+  if (place < count() && this->outline(place)->dataset->isTemporary) return select(place, key);
+  Open open = place < count() ? take(place) : Open();
+  if (open.outline) Scheduler::instance().dispose(std::move(open.outline));
+  open.outline = std::move(outline);
+  m_open.insert(m_open.begin() + place, std::move(open));
+  if (m_current >= place) ++m_current;
+  emit datasetAdded(place);
+  select(place, key);
+}
+
+void Workspace::close(int place) {
+  Scheduler::instance().dispose(std::move(take(place).outline));
+  if (m_current >= 0) return;
+  m_selection.index.clear();
+  if (count() > 0) return select(std::min(place, count() - 1), {});
+  m_selection.key.clear();
+  emit selectionChanged();
+}
+
+Workspace::Open Workspace::take(int place) {
+  Open open = std::move(m_open[static_cast<std::size_t>(place)]);
+  m_open.erase(m_open.begin() + place);
+  if (m_current == place) m_describing.abandon();
+  m_current = m_current == place ? -1 : m_current - (m_current > place ? 1 : 0);
+  if (m_focus.dataset == open.outline->dataset) {
+    m_focus = {};
+    emit focusChanged();
+  }
+  emit datasetRemoved(place);
+  return open;
+}
+
+void Workspace::select(int place, const Key& key) {
+  const Key existing = outline(place)->keyOf(outline(place)->find(key));
+  if (place == m_current && existing == m_selection.key) return;
+  if (m_current >= 0 && place != m_current) m_selection.index.clear();
+  m_current = place;
+  m_selection.key = existing;
+  m_looseRow = 0;
+  emit selectionChanged();
+  refocus(true);
+}
+
+void Workspace::setIndex(const std::string& index) {
+  if (std::exchange(m_selection.index, index) != index) refocus(false);
+}
+
+void Workspace::setFilledOnly(bool filledOnly) {
+  if (std::exchange(m_selection.filledOnly, filledOnly) != filledOnly) refocus(false);
+}
+
+void Workspace::refocus(bool mayDropIndex) {
+  if (m_current < 0) return;
+  struct Described {
+    Subject subject;
+    QString indexError;
+  };
+  m_describing.start(
+      {},
+      [dataset = outline(m_current)->dataset, selection = m_selection](const Job&) -> Described {
+        try {
+          return {describe(*dataset, selection)};
+        } catch (const Error& error) {
+          return {describe(*dataset, {selection.key, "", selection.filledOnly}), shown(error.what())};
+        }
+      },
+      [this, mayDropIndex](Described described) {
+        const DatasetPtr& dataset = outline(m_current)->dataset;
+        const Selection& showing = m_focus.subject.selection;
+        const bool sameNode = m_focus.dataset == dataset && showing.key == m_selection.key &&
+                              showing.filledOnly == m_selection.filledOnly;
+        if (mayDropIndex) m_selection.index = described.subject.selection.index;
+        emit indexChecked(mayDropIndex ? QString() : described.indexError);
+        if (sameNode && !mayDropIndex && !described.indexError.isEmpty()) return;
+        m_focus = {dataset, std::move(described.subject)};
+        emit focusChanged();
+      },
+      [this](const JobFailure& failure) { emit indexChecked(failure.message); });
+}
+
+std::int64_t Workspace::position() const {
+  const RowAxis& rows = m_focus.subject.rows;
+  return rows.positionOf(rows.linked && m_current >= 0 ? m_open[static_cast<std::size_t>(m_current)].row : m_looseRow);
+}
+
+void Workspace::setPosition(std::int64_t position) {
+  const RowAxis& rows = m_focus.subject.rows;
+  if (m_current < 0 || rows.count == 0) return;
+  position = std::clamp<std::int64_t>(position, 0, rows.count - 1);
+  std::int64_t& row = rows.linked ? m_open[static_cast<std::size_t>(m_current)].row : m_looseRow;
+  if (std::exchange(row, rows.rowAt(position)) != rows.rowAt(position)) emit positionChanged(position);
+}
+
+QString Workspace::chosenView() const {
+  if (m_current < 0) return {};
+  const auto& views = m_open[static_cast<std::size_t>(m_current)].views;
+  const auto chosen = views.find(m_selection.key);
+  return chosen == views.end() ? QString() : chosen->second;
+}
+
+void Workspace::chooseView(const QString& name) {
+  if (m_current < 0) return;
+  m_open[static_cast<std::size_t>(m_current)].views[m_selection.key] = name;
+  emit viewChosen();
+}
+
+}  // namespace tdscope::ui

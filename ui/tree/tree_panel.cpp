@@ -1,0 +1,115 @@
+#include "ui/tree/tree_panel.h"
+
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QTreeView>
+#include <QVBoxLayout>
+
+#include "ui/common/badge.h"
+#include "ui/common/item_views.h"
+#include "ui/common/qt_text.h"
+#include "ui/tree/dataset_tree_model.h"
+
+namespace tdscope::ui {
+
+TreePanel::TreePanel(Workspace& workspace, QWidget* parent)
+    : QWidget(parent),
+      m_workspace(workspace),
+      m_model(new DatasetTreeModel(workspace, this)),
+      m_filter(new QLineEdit(this)),
+      m_noMatch(mutedLabel("noMatch", this, tr("No key matches the filter."))) {
+  // Before the view connects: it moves its current row when that row is about to go.
+  connect(m_model, &DatasetTreeModel::rowsAboutToBeRemoved, this, [this] { m_followsWorkspace = true; });
+  connect(m_model, &DatasetTreeModel::rowsRemoved, this, [this] { m_followsWorkspace = false; });
+  m_tree = makeListView("tree", m_model, this);  // NOLINT(*-prefer-member-initializer)
+  m_tree->setAccessibleName(tr("Datasets"));
+  m_tree->setRootIsDecorated(true);
+  m_tree->setIndentation(14);
+  m_tree->setItemDelegateForColumn(DatasetTreeModel::StorageColumn, new BadgeDelegate(m_tree));
+  m_tree->header()->setSectionResizeMode(QHeaderView::Interactive);
+  m_tree->header()->setStretchLastSection(false);
+  m_filter->setObjectName("keyFilter");
+  m_filter->setPlaceholderText(tr("Filter keys"));
+  m_filter->setAccessibleName(tr("Filter keys"));
+  m_filter->setClearButtonEnabled(true);
+  m_filter->addAction(themedIcon("search", Tone::Neutral), QLineEdit::LeadingPosition);
+  m_noMatch->hide();
+  setContextMenuPolicy(Qt::ActionsContextMenu);
+
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(8, 8, 2, 4);
+  layout->addWidget(m_filter);
+  layout->addWidget(m_noMatch);
+  layout->addWidget(m_tree);
+  setFocusProxy(m_tree);
+
+  connect(m_filter, &QLineEdit::textChanged, this, &TreePanel::filter);
+  connect(m_filter, &QLineEdit::returnPressed, m_tree, qOverload<>(&QWidget::setFocus));
+  connect(&workspace, &Workspace::datasetAdded, this, [this](int place) {
+    unfold(place);
+    fitColumns();
+  });
+  connect(&workspace, &Workspace::selectionChanged, this, &TreePanel::showSelection);
+  connect(m_tree->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+    const QModelIndexList rows = m_tree->selectionModel()->selectedRows();
+    if (!m_followsWorkspace && !rows.isEmpty())
+      m_workspace.select(DatasetTreeModel::placeOf(rows[0]), DatasetTreeModel::keyOf(rows[0]));
+  });
+}
+
+void TreePanel::focusFilter() {
+  m_filter->setFocus();
+  m_filter->selectAll();
+}
+
+void TreePanel::resizeEvent(QResizeEvent* event) {
+  QWidget::resizeEvent(event);
+  fitColumns();
+}
+
+void TreePanel::filter(const QString& text) {
+  m_model->setFilter(text);
+  std::size_t matches = 0;
+  for (int place = 0; place < m_workspace.count(); ++place) {
+    unfold(place);
+    matches += m_model->visibleCount(place);
+  }
+  m_noMatch->setVisible(matches == 0 && !text.isEmpty());
+  showSelection();
+}
+
+void TreePanel::unfold(int place) {
+  const std::size_t mostUnfolded = m_filter->text().isEmpty() ? 60 : 2000;
+  const QModelIndex top = m_model->indexOf(place, {});
+  m_model->visibleCount(place) <= mostUnfolded ? m_tree->expandRecursively(top) : m_tree->expand(top);
+}
+
+void TreePanel::showSelection() {
+  const QModelIndex index = m_model->indexOf(m_workspace.current(), m_workspace.selection().key);
+  m_followsWorkspace = true;
+  m_tree->setCurrentIndex(index);
+  m_followsWorkspace = false;
+  m_tree->scrollTo(index);
+}
+
+void TreePanel::fitColumns() {
+  // The key gets what the others leave. Where that is too little, they give way: size first, then dtype.
+  const int narrowestKey = fontMetrics().averageCharWidth() * 24;
+  constexpr int kColumnGap = 6;
+  int left = m_tree->maximumViewportSize().width() - style()->pixelMetric(QStyle::PM_ScrollBarExtent);
+  for (int column = DatasetTreeModel::ShapeColumn; column < DatasetTreeModel::ColumnCount; ++column) {
+    m_tree->showColumn(column);
+    m_tree->resizeColumnToContents(column);
+    m_tree->setColumnWidth(column, std::min(m_tree->columnWidth(column) + kColumnGap, narrowestKey));
+    left -= m_tree->columnWidth(column);
+  }
+  for (const int column : {DatasetTreeModel::SizeColumn, DatasetTreeModel::TypeColumn}) {
+    if (left >= narrowestKey * 3 / 4) break;
+    left += m_tree->columnWidth(column);
+    m_tree->hideColumn(column);
+  }
+  m_tree->setColumnWidth(DatasetTreeModel::KeyColumn, std::max(left, narrowestKey / 2));
+}
+
+}  // namespace tdscope::ui

@@ -1,0 +1,39 @@
+#pragma once
+#include <QWidget>
+
+#include "ui/state/workspace.h"
+
+class QLabel;
+class QLineEdit;
+class QTreeView;
+
+namespace tdscope::ui {
+
+class DatasetTreeModel;
+
+/// The key filter and the tree. Actions added to it make the tree's context menu.
+class TreePanel final : public QWidget {
+  Q_OBJECT
+ public:
+  TreePanel(Workspace& workspace, QWidget* parent);
+
+  void focusFilter();
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  void filter(const QString& text);
+  void unfold(int place);
+  void showSelection();
+  void fitColumns();
+
+  Workspace& m_workspace;
+  DatasetTreeModel* m_model;
+  QLineEdit* m_filter;
+  QTreeView* m_tree;
+  QLabel* m_noMatch;
+  bool m_followsWorkspace = false;  // the tree is moving for a reason other than the user
+};
+
+}  // namespace tdscope::ui

@@ -1,0 +1,44 @@
+#pragma once
+#include <vector>
+
+#include "core/query/summary_query.h"
+#include "ui/common/item_views.h"
+
+namespace tdscope::ui {
+
+/// One row for each entry under a dict, filled in as the scan goes.
+class OverviewModel final : public TitledTableModel {
+ public:
+  enum Column : std::uint8_t {
+    KeyColumn,
+    SizeColumn,
+    MinColumn,
+    MaxColumn,
+    MeanColumn,
+    StdColumn,
+    BadColumn,
+    HistogramColumn
+  };
+
+  explicit OverviewModel(QObject* parent);
+
+  void setRows(std::vector<LeafSummary> rows);
+  /// `place` is the row's place in what setRows() was given.
+  void update(std::vector<std::pair<std::size_t, LeafSummary>> scanned);
+  [[nodiscard]] const LeafSummary& at(const QModelIndex& index) const {
+    return m_rows[m_order[static_cast<std::size_t>(index.row())]];
+  }
+
+  [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+  /// Column -1 restores the dataset's own order.
+  void sort(int column, Qt::SortOrder order) override;
+
+ private:
+  [[nodiscard]] std::size_t size() const override { return m_rows.size(); }
+  [[nodiscard]] bool isNumeric(int column) const override { return column != KeyColumn && column != HistogramColumn; }
+
+  std::vector<LeafSummary> m_rows;
+  std::vector<std::size_t> m_order;
+};
+
+}  // namespace tdscope::ui

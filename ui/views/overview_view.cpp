@@ -1,0 +1,136 @@
+#include <QHeaderView>
+#include <QPainter>
+#include <QStyledItemDelegate>
+#include <QTimer>
+#include <QTreeView>
+
+#include <mutex>
+
+#include "core/base/text.h"
+#include "ui/common/qt_text.h"
+#include "ui/common/theme.h"
+#include "ui/views/overview_model.h"
+#include "ui/views/view.h"
+
+namespace tdscope::ui {
+namespace {
+
+/// Gives cells room to breathe, and draws each leaf's histogram in the last column.
+class OverviewDelegate final : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    QStyledItemDelegate::paint(painter, option, index);
+    const LeafSummary& row = static_cast<const OverviewModel*>(index.model())->at(index);
+    if (index.column() != OverviewModel::HistogramColumn || !row.distribution ||
+        row.distribution->histogram.counts.empty())
+      return;
+    const std::vector<std::int64_t>& counts = row.distribution->histogram.counts;
+    const QRect area = option.rect.adjusted(14, 5, -10, -4);
+    const int pitch = std::clamp(area.width() / static_cast<int>(counts.size()), 2, 14);
+    const auto tallest = static_cast<double>(*std::ranges::max_element(counts));
+    const QColor ink =
+        option.state.testFlag(QStyle::State_Selected) ? option.palette.highlightedText().color() : seriesColour(0);
+    int left = area.left();
+    for (const std::int64_t count : counts) {
+      // The square root keeps rare values visible beside a tall peak.
+      const int height = static_cast<int>(std::ceil(std::sqrt(static_cast<double>(count) / tallest) * area.height()));
+      painter->fillRect(QRect(std::exchange(left, left + pitch), area.bottom() + 1 - height, pitch - 1, height)
+                            .intersected(option.rect),
+                        withAlpha(ink, 0.85F));
+    }
+  }
+
+  [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const int longest = option.fontMetrics.averageCharWidth() * 40;
+    const int width = index.column() == OverviewModel::HistogramColumn
+                          ? 110
+                          : std::min(QStyledItemDelegate::sizeHint(option, index).width() + 14, longest);
+    return {width, option.fontMetrics.height() * 2 + 2};
+  }
+};
+
+/// Scanned rows on their way to the GUI thread, which takes them a batch at a time.
+struct Arrivals {
+  std::mutex mutex;
+  std::vector<std::pair<std::size_t, LeafSummary>> rows;
+};
+
+class OverviewView final : public View {
+ public:
+  explicit OverviewView(QWidget* parent)
+      : View(parent), m_model(new OverviewModel(this)), m_list(makeListView("overviewList", m_model, this)) {
+    m_list->setFrameShape(QFrame::NoFrame);
+    m_list->setAlternatingRowColors(true);
+    m_list->setItemDelegate(new OverviewDelegate(m_list));
+    m_list->header()->setSortIndicator(-1, Qt::AscendingOrder);
+    m_list->setSortingEnabled(true);
+    setContent(m_list);
+    connect(m_list, &QTreeView::activated, this, [this](const QModelIndex& index) {
+      emit keyPicked(joinKeys(subject().selection.key, m_model->at(index).key));
+    });
+    m_timer.setInterval(100);
+    connect(&m_timer, &QTimer::timeout, this, &OverviewView::takeArrivals);
+  }
+
+ private:
+  void reset() override {
+    m_job.abandon();
+    m_timer.stop();
+    m_model->setRows({});
+    if (!dataset()) return;
+    m_arrivals = std::make_shared<Arrivals>();
+    const auto list = [this](std::vector<LeafSummary> rows) {
+      m_model->setRows(std::move(rows));
+      m_list->sortByColumn(-1, Qt::AscendingOrder);
+      m_timer.start();
+    };
+    emit remarked(tr("Scanning…"));
+    m_job.start(
+        tr("Scanning"),
+        [source = dataset(), selection = subject().selection, arrivals = m_arrivals, list](
+            const Job& job, const Scheduler::Post& post) {
+          post([list, rows = listLeaves(*source, selection)]() mutable { list(std::move(rows)); });
+          scanOverview(*source, selection, job, [&](std::size_t place, LeafSummary summary) {
+            const std::lock_guard lock(arrivals->mutex);
+            arrivals->rows.emplace_back(place, std::move(summary));
+          });
+          return true;
+        },
+        [this](bool) {
+          finish(m_model->rowCount({}) == 0 ? tr("This dict has no entries.") : tr("Double-click a row to open it."));
+        },
+        [this](const JobFailure& failure) {
+          finish(failure.cancelled ? tr("The scan was cancelled; some rows are not filled in.") : failure.message);
+        });
+  }
+
+  void takeArrivals() {
+    std::unique_lock lock(m_arrivals->mutex);
+    auto rows = std::exchange(m_arrivals->rows, {});
+    lock.unlock();
+    m_model->update(std::move(rows));
+    for (int column = OverviewModel::MinColumn; column < OverviewModel::HistogramColumn; ++column)
+      m_list->resizeColumnToContents(column);
+  }
+
+  void finish(const QString& remark) {
+    m_timer.stop();
+    takeArrivals();
+    emit remarked(remark);
+  }
+
+  OverviewModel* m_model;
+  QTreeView* m_list;
+  QTimer m_timer;
+  std::shared_ptr<Arrivals> m_arrivals;
+  LatestJob m_job{Lane::Scan};
+};
+
+}  // namespace
+
+const ViewKind kOverviewView{"overview", QT_TR_NOOP("Overview"),
+                             [](const Subject& subject) { return subject.isDict() ? 100 : 0; }, makeView<OverviewView>};
+
+}  // namespace tdscope::ui

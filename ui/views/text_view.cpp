@@ -1,0 +1,49 @@
+#include <QPlainTextEdit>
+
+#include "core/query/node_text.h"
+#include "ui/views/view.h"
+
+namespace tdscope::ui {
+namespace {
+
+/// For what has no numbers to draw: values, pickles, damaged and empty entries, and a jagged leaf's shapes.
+class TextView final : public View {
+ public:
+  explicit TextView(QWidget* parent) : View(parent), m_text(new QPlainTextEdit(this)) {
+    m_text->setObjectName("nodeText");
+    m_text->setReadOnly(true);
+    m_text->setFrameShape(QFrame::NoFrame);
+    m_text->document()->setDocumentMargin(14);
+    setContent(m_text);
+  }
+
+ private:
+  void reset() override {
+    m_job.abandon();
+    m_text->clear();
+    if (!dataset()) return;
+    if (subject().kind == NodeKind::Damaged)
+      emit remarked(tr("This entry is damaged. The rest of the dataset is still readable."));
+    if (subject().kind == NodeKind::Jagged)
+      emit remarked(tr("The other views show all components in a row. An index such as 0 picks one."));
+    m_job.start(
+        {},
+        [source = dataset(), selection = subject().selection](const Job&) {
+          return fullText(resolve(*source, selection));
+        },
+        [this](const std::string& text) { m_text->setPlainText(QString::fromStdString(text)); }, reportFailure());
+  }
+
+  QPlainTextEdit* m_text;
+  LatestJob m_job;
+};
+
+int textScore(const Subject& subject) {
+  return subject.isDict() || (subject.readable && subject.kind == NodeKind::Tensor) ? 0 : 100;
+}
+
+}  // namespace
+
+const ViewKind kTextView{"text", QT_TR_NOOP("Text"), textScore, makeView<TextView>};
+
+}  // namespace tdscope::ui

@@ -1,0 +1,92 @@
+#include "ui/window/exporter.h"
+
+#include <QBuffer>
+#include <QFileDialog>
+#include <QPdfWriter>
+#include <QRegularExpression>
+
+#include "core/actions/export.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/staged_output.h"
+#include "ui/common/qt_text.h"
+
+namespace tdscope::ui {
+namespace {
+
+QByteArray pdfOf(View& view) {
+  constexpr int kPointsPerInch = 72;
+  QBuffer buffer;
+  buffer.open(QIODevice::WriteOnly);
+  {
+    QPdfWriter page(&buffer);
+    page.setResolution(view.logicalDpiX());
+    page.setPageSize(QPageSize(QSizeF(view.size()) * kPointsPerInch / view.logicalDpiX(), QPageSize::Point, {},
+                               QPageSize::ExactMatch));
+    page.setPageMargins({});
+    view.print(page);
+  }
+  return buffer.data();
+}
+
+QByteArray pngOf(const QImage& image) {
+  QBuffer buffer;
+  buffer.open(QIODevice::WriteOnly);
+  if (!image.save(&buffer, "PNG")) throw Error(ErrorKind::Unavailable, "there is no picture yet");
+  return buffer.data();
+}
+
+}  // namespace
+
+void Exporter::exportValues(const Focus& focus) {
+  ask(focus, {{"npy", tr("NumPy array")}, {"csv", tr("Comma-separated text")}, {"bin", tr("Raw bytes")}},
+      [source = focus.dataset, selection = focus.subject.selection](const std::string& file, const Job& job) {
+        tdscope::exportValues(*source, {selection, file, true}, job);  // the file dialog has asked about replacing
+      });
+}
+
+void Exporter::exportPicture(const Focus& focus, View& view) {
+  ask(focus, {{"png", tr("PNG image")}, {"pdf", tr("PDF document")}},
+      [image = view.toImage(), pdf = pdfOf(view), source = focus.dataset->protectedPath()](const std::string& file,
+                                                                                           const Job& job) {
+        const std::string extension = fileExtension(file);
+        if (extension != ".png" && extension != ".pdf")
+          throw Error(ErrorKind::Argument, "the name should end in .png or .pdf", file);
+        const QByteArray bytes = extension == ".pdf" ? pdf : pngOf(image);
+        writeStaged({file, OutputKind::File, source, true}, job,
+                    [&](const std::string& staged) { File::create(staged).writeAt(0, bytes.toStdString()); });
+      });
+}
+
+void Exporter::ask(const Focus& focus, const std::vector<std::pair<QString, QString>>& formats,
+                   std::function<void(const std::string&, const Job&)> write) {
+  auto* dialog = new QFileDialog(m_window, tr("Export"));
+  dialog->setObjectName("exportDialog");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  QStringList filters;
+  for (const auto& [extension, title] : formats) filters << QStringLiteral("%1 (*.%2)").arg(title, extension);
+  dialog->setNameFilters(filters);
+  dialog->setDefaultSuffix(formats.front().first);
+  dialog->selectFile(
+      focus.title().replace(QRegularExpression(R"([^\w-]+)", QRegularExpression::UseUnicodePropertiesOption), "-"));
+  connect(dialog, &QFileDialog::filterSelected, dialog,
+          [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.section('.', -1).chopped(1)); });
+  connect(dialog, &QFileDialog::fileSelected, this, [this, writeTo = std::move(write)](const QString& file) {
+    m_jobs.remove_if([](const LatestJob& job) { return !job.isRunning(); });
+    m_jobs.emplace_back(Lane::Action)
+        .start(
+            tr("Exporting"),
+            [writeTo, path = toPath(file)](const Job& job) {
+              writeTo(path, job);
+              return path;
+            },
+            [this](const std::string& path) { emit finished(Tone::Good, tr("Exported to %1").arg(shown(path))); },
+            [this](const JobFailure& failure) {
+              emit finished(failure.cancelled ? Tone::Neutral : Tone::Bad, failure.message);
+            });
+  });
+  dialog->open();
+}
+
+}  // namespace tdscope::ui

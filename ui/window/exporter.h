@@ -1,0 +1,32 @@
+#pragma once
+#include <QObject>
+
+#include <list>
+
+#include "ui/common/theme.h"
+#include "ui/views/view.h"
+
+namespace tdscope::ui {
+
+/// Asks for a file, and writes the selected values or the current picture into it on a worker.
+class Exporter final : public QObject {
+  Q_OBJECT
+ public:
+  explicit Exporter(QWidget* window) : QObject(window), m_window(window) {}
+
+  void exportValues(const Focus& focus);
+  void exportPicture(const Focus& focus, View& view);
+
+ signals:
+  void finished(tdscope::ui::Tone tone, const QString& message);
+
+ private:
+  /// Each format is an extension and a title. `write` runs on a worker.
+  void ask(const Focus& focus, const std::vector<std::pair<QString, QString>>& formats,
+           std::function<void(const std::string&, const Job&)> write);
+
+  QWidget* m_window;
+  std::list<LatestJob> m_jobs;
+};
+
+}  // namespace tdscope::ui

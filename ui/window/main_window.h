@@ -1,0 +1,52 @@
+#pragma once
+#include <QMainWindow>
+
+#include "ui/state/opener.h"
+
+class QSplitter;
+
+namespace tdscope::ui {
+
+class ActionDialog;
+class IndexBar;
+class Notice;
+class TreePanel;
+class ViewArea;
+class WindowActions;
+
+/// Puts the parts side by side and wires them together.
+class MainWindow final : public QMainWindow {
+  Q_OBJECT
+ public:
+  /// `settings` must outlive the window.
+  explicit MainWindow(Settings& settings);
+  ~MainWindow() override;
+
+  [[nodiscard]] Workspace& workspace() { return m_workspace; }
+  [[nodiscard]] Opener& opener() { return m_opener; }
+  void showProblem(const QString& message);
+
+ protected:
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+  void closeEvent(QCloseEvent* event) override;
+
+ private:
+  [[nodiscard]] QWidget* makeInspector();
+  [[nodiscard]] QWidget* makePages();
+  void wireActions();
+  void browse(bool forFolder);
+  void showDialog(ActionDialog* dialog);
+
+  Settings& m_settings;
+  Workspace m_workspace;
+  Opener m_opener;
+  WindowActions* m_actions;
+  Notice* m_banner;
+  TreePanel* m_tree;
+  IndexBar* m_indexBar;
+  ViewArea* m_views;
+  QSplitter* m_splitter;
+};
+
+}  // namespace tdscope::ui

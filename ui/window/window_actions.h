@@ -1,0 +1,48 @@
+#pragma once
+#include <QObject>
+
+#include "ui/state/settings.h"
+#include "ui/state/workspace.h"
+
+class QAction;
+class QMainWindow;
+class QMenu;
+
+namespace tdscope::ui {
+
+/// The window's menus and tool bar. It names each action and knows when it applies; the window says what it does.
+class WindowActions final : public QObject {
+  Q_OBJECT
+ public:
+  WindowActions(QMainWindow& window, const Workspace& workspace, Settings& settings);
+
+  QAction* const openFolder;
+  QAction* const openFile;
+  QAction* const openSample;
+  QAction* const reload;
+  QAction* const release;
+  QAction* const createLike;
+  QAction* const moveToDevice;
+  QAction* const saveCopy;
+  QAction* const exportValues;
+  QAction* const exportPicture;
+  QAction* const copyKey;
+  QAction* const filterKeys;
+  QAction* const editIndex;
+
+ signals:
+  void recentChosen(const std::string& path);
+
+ private:
+  [[nodiscard]] QAction* make(const char* name, const QString& text, const char* icon, const char* keys);
+  void buildMenus(QMainWindow& window);
+  void buildToolBar(QMainWindow& window);
+  void addThemes(QMenu& menu);
+  void listRecent();
+  void enableFor(const Focus& focus);
+
+  Settings& m_settings;
+  QMenu* m_recent;
+};
+
+}  // namespace tdscope::ui
