@@ -1,0 +1,47 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(hwy REQUIRED)
+set(CMAKE_AUTOMOC ON)
+# Tests spend their time in the code under test, so optimising them only slows the build.
+add_compile_options(-O0)
+
+add_library(tdscope_test_support STATIC support/fixtures.cpp support/test_registry.cpp)
+target_link_libraries(tdscope_test_support PUBLIC tdscope::core Qt6::Test PRIVATE hwy::hwy)
+
+add_library(stand_in_cuda MODULE support/stand_in_cuda.cpp)
+
+# One program for a folder, and one CTest test for each class in it.
+function(tdscope_add_tests folder)
+  cmake_parse_arguments(PARSE_ARGV 1 TESTS "" "" "LINK;PRECOMPILE")
+  set(target tdscope-${folder}-tests)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${target} ${sources})
+  target_link_libraries(${target} PRIVATE tdscope_test_support ${TESTS_LINK})
+  target_precompile_headers(${target} PRIVATE ${TDSCOPE_STANDARD_HEADERS} <filesystem> <random> <QtTest> ${TESTS_PRECOMPILE})
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} registration REGEX "^TDSCOPE_TEST")
+    if(registration MATCHES "\\((.+)\\)")
+      # Qt Test's own crash handler would replace the one that turns a lost page into an error.
+      add_test(NAME ${folder}/${CMAKE_MATCH_1} COMMAND ${target} ${CMAKE_MATCH_1} -nocrashhandler)
+      set_tests_properties(${folder}/${CMAKE_MATCH_1} PROPERTIES ENVIRONMENT
+        "POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
+    endif()
+  endforeach()
+endfunction()
+
+tdscope_add_tests(core)
+add_dependencies(tdscope-core-tests stand_in_cuda)
+set_source_files_properties(core/main.cpp PROPERTIES COMPILE_DEFINITIONS TDSCOPE_STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
+
+tdscope_add_tests(cli)
+add_dependencies(tdscope-cli-tests tdscope-cli)
+
+if(TDSCOPE_BUILD_WINDOW)
+  tdscope_add_tests(ui LINK tdscope_ui PRECOMPILE <QtWidgets>)
+  add_dependencies(tdscope-ui-tests tdscope)
+endif()
+
+if(TDSCOPE_BUILD_BENCHMARKS)
+  # Only that every case runs; how fast is for the benchmarks to say.
+  add_test(NAME bench/runs COMMAND tdscope-bench --benchmark_filter=-like/10000)
+  set_tests_properties(bench/runs PROPERTIES ENVIRONMENT TDSCOPE_BENCH_MIB=4 FAIL_REGULAR_EXPRESSION "Failed to match")
+endif()

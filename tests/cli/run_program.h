@@ -1,0 +1,41 @@
+#pragma once
+#include <QCoreApplication>
+#include <QProcess>
+
+#include "core/base/json.h"
+#include "core/base/text.h"
+
+namespace tdscope::test {
+
+struct ProgramRun {
+  int status = 0;
+  std::string out;
+  std::string err;
+
+  [[nodiscard]] Json json() const { return Json::parse(out); }
+  /// A member of the item of `nodes` that has this key, as JSON text.
+  [[nodiscard]] std::string field(const std::vector<std::string>& key, std::string_view name) const {
+    const Json all = json();
+    for (const Json& node : *all.get<Json::Array>("nodes")) {
+      if (node.find("key")->dump() == Json(key).dump())
+        return node.find(name) != nullptr ? node.find(name)->dump() : "no such field";
+    }
+    return "no such node";
+  }
+};
+
+/// Runs a line of bash in `folder`, with the built programs on the path.
+inline ProgramRun runShell(const std::string& folder, const std::string& line) {
+  constexpr int kPatienceMilliseconds = 120'000;
+  QProcess shell;
+  shell.setWorkingDirectory(QString::fromStdString(folder));
+  shell.start(
+      "bash",
+      {"-c", QString::fromStdString("PATH=" + shellQuoted(QCoreApplication::applicationDirPath().toStdString()) +
+                                    ":$PATH; " + line)});
+  shell.waitForFinished(kPatienceMilliseconds);
+  return {shell.exitStatus() == QProcess::NormalExit ? shell.exitCode() : -1,
+          shell.readAllStandardOutput().toStdString(), shell.readAllStandardError().toStdString()};
+}
+
+}  // namespace tdscope::test

@@ -1,0 +1,157 @@
+"""Round trips with Python tensordict. Run it with a Python that has tensordict, after a release build."""
+
+import json
+import subprocess
+import tempfile
+import unittest
+import warnings
+from pathlib import Path
+
+import numpy
+import torch
+from tensordict import LazyStackedTensorDict, NonTensorData, TensorDict, tensorclass
+
+CLI = Path(__file__).resolve().parents[2] / "build/release/bin/tdscope-cli"
+DTYPES = [
+    "bool",
+    "uint8",
+    "int8",
+    "uint16",
+    "int16",
+    "uint32",
+    "int32",
+    "uint64",
+    "int64",
+    "float8_e4m3fn",
+    "float8_e4m3fnuz",
+    "float8_e5m2",
+    "float8_e5m2fnuz",
+    "float8_e8m0fnu",
+    "float16",
+    "bfloat16",
+    "float32",
+    "float64",
+    "complex32",
+    "complex64",
+    "complex128",
+]
+
+
+@tensorclass
+class Labelled:
+    label: torch.Tensor
+    note: str
+
+
+def cli(*arguments):
+    return json.loads(subprocess.run([CLI, *map(str, arguments), "--json"], capture_output=True, check=True).stdout)
+
+
+def structure(dictionary):
+    leaves = dictionary.items(include_nested=True, leaves_only=True)
+    return dictionary.batch_size, {key: (value.shape, value.dtype) for key, value in leaves}
+
+
+class PeerTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.enterContext(warnings.catch_warnings(action="ignore"))
+        torch.manual_seed(0)
+
+    def steps(self):
+        inner = {"reward": torch.randn(6, 1), "done": torch.rand(6, 1) > 0.5, "it's": torch.arange(6)}
+        TensorDict({"observation": torch.randn(6, 4, 3), "next": inner}, [6]).memmap(self.folder / "steps")
+        return self.folder / "steps"
+
+    def test_loads_the_sample(self):
+        cli("sample", self.folder / "sample")
+        sample = TensorDict.load_memmap(self.folder / "sample")
+        self.assertEqual(sample["pixels"].shape, (5000, 84, 84, 3))
+        self.assertEqual(sample["next", "reward"].isnan().nonzero().tolist(), [[1337, 0]])
+
+    def test_loads_and_writes_into_like(self):
+        cli("like", self.steps(), self.folder / "like", "--from-row", 0, "--batch", "1000,4")
+        like = TensorDict.load_memmap(self.folder / "like")
+        self.assertEqual(structure(like), structure(TensorDict.load_memmap(self.folder / "steps")[0].expand(1000, 4)))
+        like["next", "reward"][7, 1] = 2.5
+        self.assertEqual(cli("show", self.folder / "like", "next/reward", "--index", "7,1")["values"], [2.5])
+
+    def test_every_kind_survives_like_and_convert(self):
+        members = [TensorDict({"ragged": torch.randn(3, width)}, [3]) for width in (2, 5)]
+        entries = {
+            "agents": LazyStackedTensorDict(*members, stack_dim=1),
+            "tokens": torch.nested.nested_tensor([torch.arange(length) for length in (2, 4, 1)]),
+            "sample": Labelled(torch.arange(3), "train", batch_size=[3]),
+            "task": NonTensorData({"lr": 0.5}, batch_size=[3]),
+            "nothing": TensorDict({}, [3]),
+            "hollow": torch.zeros(3, 0),
+        }
+        TensorDict(entries, [3]).memmap(self.folder / "source")
+        for command in ("like", "convert"):
+            cli(command, self.folder / "source", self.folder / command)
+            result = TensorDict.load_memmap(self.folder / command)
+            self.assertEqual(set(result.keys()), set(entries))
+            self.assertEqual(result["agents"].batch_size, (3, 2))
+            self.assertEqual([len(part) for part in result["tokens"].unbind(0)], [2, 4, 1])
+            self.assertEqual((result["sample"].note, result["task"]), ("train", {"lr": 0.5}))
+            wanted = members[1]["ragged"] * (command == "convert")
+            self.assertTrue(torch.equal(result["agents"].tensordicts[1]["ragged"], wanted))
+
+    def test_the_python_line_of_a_plan_does_the_same(self):
+        source = self.steps()
+        options = [
+            [],
+            ["--from-row", 1, "--batch", "50,2", "--dtype", "next/reward=bfloat16", "--dtype", "observation=int8"],
+            ["--key", "next", "--index", "1:4", "--select", "it's", "--batch", 9],
+            ["--key", "observation", "--index", ":, 0"],
+        ]
+        for number, chosen in enumerate(options):
+            target = self.folder / f"like {number}"
+            theirs = eval(cli("like", source, target, *chosen, "--dry-run")["python"])
+            cli("like", source, self.folder / f"ours {number}", *chosen)
+            self.assertEqual(structure(TensorDict.load_memmap(self.folder / f"ours {number}")), structure(theirs))
+
+    def test_python_agrees_on_what_stays_mapped(self):
+        source = self.steps()
+        for chosen in (["cpu"], ["cpu", "--dtype", "float32"], ["same", "--dtype", "half", "--floats-only"], ["ram"]):
+            report = cli("to", source, *chosen)
+            moved = eval(report["python"])
+            for node in (node for node in report["nodes"] if node["kind"] == "tensor"):
+                leaf = moved[tuple(node["key"])]
+                self.assertEqual(
+                    (str(leaf.dtype), hasattr(leaf, "_filename")), ("torch." + node["dtype"], node["mapped"])
+                )
+
+    def test_casts_match_torch_bit_for_bit(self):
+        spread = torch.randn(20000, dtype=torch.float64) * 2.0 ** torch.randint(-30, 30, (20000,))
+        ties = torch.arange(-4096, 4096, dtype=torch.float64) / 16
+        values = torch.cat([spread, ties, torch.tensor([0.0, -0.0, 1e-42, float("inf"), float("nan")])])
+        for source_name in ("double", "float", "half", "bfloat16", "int64", "int32", "uint8", "bool", "complex64"):
+            for name in DTYPES:
+                dtype = getattr(torch, name)
+                source = values.to(getattr(torch, source_name))
+                if not (dtype.is_floating_point or dtype.is_complex or dtype == torch.bool):
+                    whole = source.to(torch.float64)  # a float out of an integer's range is undefined in torch
+                    if source.is_floating_point() or source.is_complex():
+                        source = source[(whole >= torch.iinfo(dtype).min) & (whole <= torch.iinfo(dtype).max)]
+                folder = self.folder / f"{source_name}-{name}"
+                TensorDict({"x": source}).memmap(folder / "in")
+                cli("to", folder / "in", f"disk:{folder}/out", "--dtype", name)
+                ours = torch.from_numpy(numpy.fromfile(folder / "out/x.memmap", numpy.uint8)).view(dtype)
+                theirs = source.to(dtype)
+                both_nan = ours.to(torch.complex128).isnan() & theirs.to(torch.complex128).isnan()
+                differs = (ours.view(torch.uint8) != theirs.view(torch.uint8)).reshape(len(ours), -1).any(1)
+                with self.subTest(source=source_name, target=name):
+                    self.assertEqual(source[differs & ~both_nan][:3].tolist(), [])
+
+    def test_indices_and_npy_match_numpy(self):
+        source = self.steps()
+        array = TensorDict.load_memmap(source)["observation"].numpy()
+        for number, index in enumerate(["::-2,1", "...,None,-1", "0,:,[2,0]", "[1,5],:,[0,2]", ":,[3],1", "2,1,0"]):
+            cli("export", source, "observation", "--index", index, "-o", self.folder / f"{number}.npy")
+            wanted = eval(f"array[{index}]", {"array": array})
+            numpy.testing.assert_array_equal(numpy.load(self.folder / f"{number}.npy"), wanted, strict=True)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,116 @@
+#include "tests/ui/window_driver.h"
+
+namespace tdscope::test {
+namespace {
+
+void attachTester(QAbstractItemModel* model) {
+  if (model->findChild<QAbstractItemModelTester*>() == nullptr) new QAbstractItemModelTester(model, model);
+}
+
+}  // namespace
+
+WindowDriver::WindowDriver() {
+  QSettings().clear();
+  restart();
+}
+
+WindowDriver::~WindowDriver() {
+  m_window.reset();
+  settle();
+}
+
+void WindowDriver::restart() {
+  if (m_window) m_window->close();
+  m_window.reset();
+  settle();
+  m_window.emplace(m_settings.emplace()).show();
+  QVERIFY(QTest::qWaitForWindowActive(&*m_window));
+  attachTester(find<QTreeView>("tree")->model());
+}
+
+QString WindowDriver::text(const char* name) const {
+  const auto* widget = m_window->findChild<QWidget*>(name) != nullptr ? find(name) : nullptr;
+  return widget != nullptr && widget->isVisible() ? widget->property("text").toString() : QString();
+}
+
+void WindowDriver::settle() {
+  constexpr int kPatienceMilliseconds = 60'000;
+  // Twice, since a finished job may leave a queued request behind.
+  for (int round = 0; round < 2; ++round) {
+    QCoreApplication::processEvents();
+    QVERIFY(QTest::qWaitFor([] { return ui::Scheduler::instance().isIdle(); }, kPatienceMilliseconds));
+  }
+}
+
+bool WindowDriver::drop(const std::vector<std::string>& paths) {
+  QList<QUrl> urls;
+  for (const std::string& path : paths)
+    urls << (path.starts_with('/') ? QUrl::fromLocalFile(asText(path)) : QUrl(asText(path)));
+  QMimeData data;
+  data.setUrls(urls);
+  // To the native window, which passes them on as it does a real drag's.
+  const QPoint centre = m_window->rect().center();
+  QDragEnterEvent enter(centre, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, Qt::ShiftModifier);
+  QCoreApplication::sendEvent(m_window->windowHandle(), &enter);
+  if (!enter.isAccepted()) return false;
+  QDropEvent release(centre, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, Qt::ShiftModifier);
+  QCoreApplication::sendEvent(m_window->windowHandle(), &release);
+  settle();
+  return release.isAccepted() && release.dropAction() == Qt::CopyAction;
+}
+
+QModelIndex WindowDriver::treeRow(const QStringList& names) const {
+  const QAbstractItemModel* model = find<QTreeView>("tree")->model();
+  QModelIndex index;
+  for (const QString& name : names) {
+    index = model->match(model->index(0, 0, index), Qt::DisplayRole, name, 1, Qt::MatchExactly).value(0);
+    if (!index.isValid()) break;
+  }
+  return index;
+}
+
+void WindowDriver::clickRow(const QStringList& names) const {
+  auto* tree = find<QTreeView>("tree");
+  const QModelIndex row = treeRow(names);
+  QVERIFY2(row.isValid(), qPrintable(names.join('/')));
+  tree->scrollTo(row);
+  QTest::mouseClick(tree->viewport(), Qt::LeftButton, {}, tree->visualRect(row).center());
+  settle();
+}
+
+void WindowDriver::clickTab(const QString& title) const {
+  auto* tabs = find<QTabBar>("viewTabs");
+  int tab = 0;
+  while (tab < tabs->count() && tabs->tabText(tab) != title) ++tab;
+  QVERIFY2(tabs->isTabVisible(tab), qPrintable(title));
+  QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
+  settle();
+}
+
+void WindowDriver::click(const char* name) const {
+  QWidget* widget = find(name);
+  QTRY_VERIFY2_WITH_TIMEOUT(widget->isEnabled() && widget->isVisible(), name, 60'000);
+  QTest::mouseClick(widget, Qt::LeftButton, {}, QPoint(8, widget->height() / 2));
+  settle();
+}
+
+void WindowDriver::type(const char* name, const QString& text) const {
+  auto* field = find<QLineEdit>(name);
+  field->selectAll();
+  QTest::keyClick(field, Qt::Key_Backspace);
+  QTest::keyClicks(field, text);
+  settle();
+}
+
+void WindowDriver::trigger(const char* action) const {
+  m_window->findChild<QAction*>(action)->trigger();
+  settle();
+}
+
+QString WindowDriver::cell(const char* view, int row, int column) const {
+  QAbstractItemModel* model = find<QAbstractItemView>(view)->model();
+  attachTester(model);
+  return model->index(row, column).data().toString();
+}
+
+}  // namespace tdscope::test
