@@ -1,0 +1,8 @@
+#pragma once
+
+namespace tdscope::bench {
+
+void registerReadingCases();
+void registerActionCases();
+
+}  // namespace tdscope::bench

@@ -1,0 +1,65 @@
+// Opening and scanning. Each timed scan opens the dataset afresh, so it maps and unmaps as the floor does.
+
+#include <atomic>
+
+#include "bench/cases.h"
+#include "bench/support/floors.h"
+#include "bench/support/workbench.h"
+#include "core/analysis/histogram.h"
+#include "core/base/memory.h"
+#include "core/formats/open.h"
+
+namespace tdscope::bench {
+namespace {
+
+using Scan = std::function<void(const Tensor&, const Job&)>;
+
+void registerScan(const std::string& name, DType dtype, const Scan& scan) {
+  registerComparison(name + "/" + std::string(dtypeName(dtype)), [dtype, scan](benchmark::State& state) {
+    const std::string& path = largeLeaf(dtype);
+    const auto scanWith = [&](const Job& job) { scan(resolveValues(*openDataset(path), {{"x"}}), job); };
+    timeAgainstFloor(
+        state, [&] { scanWith({}); }, [&] { touchEveryCacheLine(path + "/x.memmap"); });
+    state.SetBytesProcessed(state.iterations() * largeLeafBytes());
+
+    // Once more, untimed, watching the whole process's private memory at every block.
+    std::atomic<std::int64_t> peak{0};
+    scanWith(Job({}, [&](double) {
+      const std::int64_t now = privateMemoryBytes();
+      for (std::int64_t seen = peak; now > seen && !peak.compare_exchange_weak(seen, now);) continue;
+    }));
+    state.counters["private_MiB"] = static_cast<double>(peak) / kMiB;
+  });
+}
+
+void readFloor(benchmark::State& state) {
+  const std::string file = largeLeaf(DType::Float32) + "/x.memmap";
+  for ([[maybe_unused]] const auto iteration : state) touchEveryCacheLine(file);
+  state.SetBytesProcessed(state.iterations() * largeLeafBytes());
+}
+
+}  // namespace
+
+void registerReadingCases() {
+  benchmark::RegisterBenchmark("floor/read", readFloor)->UseRealTime()->Unit(benchmark::kMillisecond);
+  registerComparison("open/10000_leaves", [](benchmark::State& state) {
+    const std::string& path = manyLeaves();
+    DatasetPtr dataset;
+    timeAgainstFloor(
+        state, [&] { dataset = openDataset(path); }, [&] { readMetadataAndStatFiles(path); }, [&] { dataset.reset(); });
+  });
+  registerScan("histogram", DType::Float32, [](const Tensor& values, const Job& job) {
+    benchmark::DoNotOptimize(computeHistogram(values, -80, 80, 256, job));
+  });
+  registerScan("statistics_and_histogram", DType::Float32, [](const Tensor& values, const Job& job) {
+    benchmark::DoNotOptimize(computeDistribution(values, job));
+  });
+  for (const DType dtype : {DType::Float32, DType::Float64, DType::Float16, DType::BFloat16, DType::Int64, DType::Int32,
+                            DType::Int16, DType::UInt8, DType::Bool, DType::Float8E4M3Fn, DType::Complex64}) {
+    registerScan("statistics", dtype, [](const Tensor& values, const Job& job) {
+      benchmark::DoNotOptimize(computeStatistics(values, job));
+    });
+  }
+}
+
+}  // namespace tdscope::bench

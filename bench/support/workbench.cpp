@@ -1,0 +1,107 @@
+#include "bench/support/workbench.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <filesystem>
+#include <random>
+
+#include "core/base/scratch_folder.h"
+#include "core/base/staged_output.h"
+#include "core/base/text.h"
+#include "core/formats/memmap_writer.h"
+#include "core/tensor/derived.h"
+
+namespace tdscope::bench {
+namespace {
+
+std::string setting(const char* name, const char* fallback) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : fallback;
+}
+
+std::string saved(const TensorDict& dict) {
+  std::string path = scratchPath();
+  writeStaged({path}, {}, [&](const std::string& staged) {
+    writeMemmapFolder(layOutMemmap(dict), staged, LeafContent::Values, {});
+  });
+  return path;
+}
+
+Tensor noiseLeaf(DType dtype, std::int64_t byteSize) {
+  constexpr std::int64_t kPeriod = 1'000'003;
+  std::mt19937 random(1);  // NOLINT(cert-msc*): the same data on every run
+  std::normal_distribution<double> normal(isIntegral(dtype) ? 40 : 0, 20);
+  std::vector<double> values(kPeriod);
+  for (double& value : values) value = dtype == DType::Bool ? static_cast<double>(random() % 2) : normal(random);
+  const std::int64_t count = byteSize / itemBytes(dtype);
+  const Tensor period = Tensor::copyOf(std::as_bytes(std::span(values)), DType::Float64, {kPeriod});
+  const std::vector<Tensor> periods(static_cast<std::size_t>(ceilDiv(count, kPeriod)), castLazily(period, dtype));
+  return concatenated(periods, dtype)[{Slice{0, count}}];
+}
+
+double secondsOf(const Timed& timed, const Timed& tidy) {
+  const auto start = std::chrono::steady_clock::now();
+  timed();
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  if (tidy) tidy();
+  return elapsed.count();
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+}  // namespace
+
+std::string scratchPath() {
+  static const ScratchFolder folder(setting("TDSCOPE_BENCH_DIR", "/var/tmp"), "tdscope-bench-");
+  static int next = 0;
+  return folder.path() + "/" + std::to_string(next++);
+}
+
+void removeScratch(const std::string& path) { std::filesystem::remove_all(path); }
+
+std::int64_t largeLeafBytes() { return parseInteger(setting("TDSCOPE_BENCH_MIB", "2048"), "TDSCOPE_BENCH_MIB") * kMiB; }
+
+const std::string& largeLeaf(DType dtype) {
+  static std::string path;
+  static std::optional<DType> held;
+  if (held == dtype) return path;
+  if (held) removeScratch(path);
+  TensorDict dict;
+  dict.set({"x"}, noiseLeaf(dtype, largeLeafBytes()));
+  path = saved(dict);
+  held = dtype;
+  return path;
+}
+
+const std::string& manyLeaves() {
+  static const std::string path = [] {
+    const Tensor leaf = reshaped(noiseLeaf(DType::Float32, 4 * kKiB), {256, 4});
+    TensorDict dict(DictTraits{{256}});
+    for (int i = 0; i < kManyLeaves; ++i) dict.set({"leaf" + std::to_string(i)}, leaf);
+    return saved(dict);
+  }();
+  return path;
+}
+
+void timeAgainstFloor(benchmark::State& state, const Timed& work, const Timed& floor, const Timed& tidy) {
+  std::vector<double> workSeconds;
+  std::vector<double> floorSeconds;
+  secondsOf(floor, tidy);  // warms the cache and starts the threads
+  for ([[maybe_unused]] const auto iteration : state) {
+    state.SetIterationTime(workSeconds.emplace_back(secondsOf(work, tidy)));
+    floorSeconds.push_back(secondsOf(floor, tidy));
+  }
+  state.counters["floor_ms"] = 1000 * median(floorSeconds);
+  state.counters["x_floor"] = median(workSeconds) / median(floorSeconds);
+}
+
+void registerComparison(const std::string& name, const std::function<void(benchmark::State&)>& run) {
+  constexpr int kRounds = 9;
+  benchmark::RegisterBenchmark(name.c_str(), run)->UseManualTime()->Iterations(kRounds)->Unit(benchmark::kMillisecond);
+}
+
+}  // namespace tdscope::bench

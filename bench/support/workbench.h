@@ -1,0 +1,31 @@
+#pragma once
+#include <benchmark/benchmark.h>
+
+#include <functional>
+#include <string>
+
+#include "core/dict/dataset.h"
+
+namespace tdscope::bench {
+
+/// A new path in a scratch folder that is removed at exit. The folder is made in TDSCOPE_BENCH_DIR, or /var/tmp.
+[[nodiscard]] std::string scratchPath();
+void removeScratch(const std::string& path);
+
+/// The size of a large leaf: TDSCOPE_BENCH_MIB, or 2 GiB.
+[[nodiscard]] std::int64_t largeLeafBytes();
+/// The path of a cached dataset with one large leaf "x" of noise. It lasts until one of another dtype is asked for.
+[[nodiscard]] const std::string& largeLeaf(DType dtype);
+/// The path of a dataset of 10,000 small leaves.
+[[nodiscard]] const std::string& manyLeaves();
+inline constexpr int kManyLeaves = 10'000;
+
+using Timed = std::function<void()>;
+/// Runs `work` and `floor` in turn, so that both meet the same conditions. The time reported is the work's; the
+/// counters are the floor's median time and the ratio of the medians. `tidy` runs, untimed, after each of them.
+void timeAgainstFloor(benchmark::State& state, const Timed& work, const Timed& floor, const Timed& tidy = {});
+
+/// For a case that uses timeAgainstFloor().
+void registerComparison(const std::string& name, const std::function<void(benchmark::State&)>& run);
+
+}  // namespace tdscope::bench
