@@ -134,16 +134,22 @@ PreparedLike prepareLike(const Dataset& dataset, const LikeRequest& request) {
 
 Plan planLike(const Dataset& dataset, const LikeRequest& request) { return prepareLike(dataset, request).plan; }
 
-Outcome runLike(const Dataset& dataset, const LikeRequest& request, const Job& job) {
+Plan createLike(const Dataset& dataset, const LikeRequest& request, const Job& job) {
   PreparedLike prepared = prepareLike(dataset, request);
   prepared.plan.throwIfRefused();
-  const std::int64_t privateBytesBefore = privateMemoryBytes();
+
   writeStaged(destinationOf(dataset, request), job, [&](const std::string& staged) {
     writeMemmapFolder(prepared.layout, staged, request.reserve ? LeafContent::Reserved : LeafContent::Sparse, job);
   });
+  return std::move(prepared.plan);
+}
+
+Outcome runLike(const Dataset& dataset, const LikeRequest& request, const Job& job) {
+  const std::int64_t privateBytesBefore = privateMemoryBytes();
+  Plan plan = createLike(dataset, request, job);
   // The result is read back like any other folder, so what is observed is what a later reader will get. It is in place
   // by now, so a cancel comes too late.
-  return Outcome::observe(std::move(prepared.plan), openDataset(request.destination), privateBytesBefore, {});
+  return Outcome::observe(std::move(plan), openDataset(request.destination), privateBytesBefore, {});
 }
 
 }  // namespace tdscope

@@ -23,11 +23,13 @@ struct LikeRequest {
   bool reserve = false;                 ///< Take the disk space now, instead of making sparse files.
 };
 
-// Both block, and throw Error for a request that makes no sense.
+// All of these block, and throw Error for a request that makes no sense.
 
 /// Changes nothing.
 [[nodiscard]] Plan planLike(const Dataset& dataset, const LikeRequest& request);
-/// Also throws Error if the plan is refused, and Cancelled. The destination is then absent.
+/// Makes the folder. Also throws Error if the plan is refused, and Cancelled; the destination is then absent.
+Plan createLike(const Dataset& dataset, const LikeRequest& request, const Job& job = {});
+/// The same, and then opens the result and checks each leaf against the kernel.
 [[nodiscard]] Outcome runLike(const Dataset& dataset, const LikeRequest& request, const Job& job = {});
 
 }  // namespace tdscope

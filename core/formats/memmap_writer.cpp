@@ -4,10 +4,25 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
+#include "core/base/parallel.h"
 #include "core/formats/file_tree.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {
+namespace {
+
+void writeLaidOutFile(const LaidOutFile& planned, const File& folder, LeafContent content, const Job& job) {
+  job.checkpoint();
+  if (!planned.linkTo.empty() &&
+      ::linkat(AT_FDCWD, planned.linkTo.c_str(), folder.descriptor(), planned.name.c_str(), 0) == 0)
+    return job.advance(1, 1);
+  const File file = File::createIn(folder, planned.name);
+  const std::int64_t byteSize = planned.content.byteSize();
+  content == LeafContent::Reserved&& byteSize > 0 ? file.reserve(byteSize) : file.resize(byteSize);
+  content == LeafContent::Values ? copyToFile(planned.content, file, 0, job) : job.advance(1, 1);
+}
+
+}  // namespace
 
 void writeMemmapFolder(const MemmapLayout& layout, const std::string& path, LeafContent content, const Job& job) {
   const auto isCopied = [&](const LaidOutFile& file) { return file.isMetadata || content == LeafContent::Values; };
@@ -20,28 +35,24 @@ void writeMemmapFolder(const MemmapLayout& layout, const std::string& path, Leaf
     for (const LaidOutFile& file : folder.files) totalWeight += weightOf(file);
   }
 
-  // One file at a time: a folder's lock makes creating in parallel no faster, and a large copy is parallel in itself.
   for (const LaidOutFolder& folder : layout.folders) {
     makeFolder(joinPath(path, folder.path));
     const File opened = File::openFolder(joinPath(path, folder.path));
-    for (const LaidOutFile& planned : folder.files) {
-      job.checkpoint();
-      if (!planned.linkTo.empty() &&
-          ::linkat(AT_FDCWD, planned.linkTo.c_str(), opened.descriptor(), planned.name.c_str(), 0) == 0)
-        continue;
-      const File file = File::createIn(opened, planned.name);
-      const std::int64_t byteSize = planned.content.byteSize();
-      if (content == LeafContent::Reserved && byteSize > 0) {
-        file.reserve(byteSize);
-      } else {
-        file.resize(byteSize);
+    const auto write = [&](const LaidOutFile& file) {
+      writeLaidOutFile(file, opened, file.isMetadata ? LeafContent::Values : content,
+                       job.part(weightOf(file), totalWeight));
+    };
+    // Many small files are made side by side. A large copy is parallel in itself.
+    constexpr double kLargeWeight = 8 * kMiB;
+    constexpr std::size_t kBatch = 64;
+    const std::vector<LaidOutFile>& files = folder.files;
+    parallelFor((files.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
+      for (std::size_t i = batch * kBatch; i < std::min(files.size(), (batch + 1) * kBatch); ++i) {
+        if (weightOf(files[i]) < kLargeWeight) write(files[i]);
       }
-      const Job part = job.part(weightOf(planned), totalWeight);
-      if (isCopied(planned)) {
-        copyToFile(planned.content, file, 0, part);
-      } else {
-        part.advance(1, 1);
-      }
+    });
+    for (const LaidOutFile& file : files) {
+      if (weightOf(file) >= kLargeWeight) write(file);
     }
   }
 }

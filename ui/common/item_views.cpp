@@ -5,6 +5,10 @@
 
 namespace tdscope::ui {
 
+QSize RoomyDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const {
+  return {QStyledItemDelegate::sizeHint(option, index).width() + 10, option.fontMetrics.height() + 10};
+}
+
 QVariant TitledTableModel::headerData(int section, Qt::Orientation orientation, int role) const {
   if (orientation != Qt::Horizontal) return {};
   if (role == Qt::TextAlignmentRole) return alignmentOf(section);
@@ -20,6 +24,7 @@ QTreeView* makeListView(const QString& objectName, QAbstractItemModel* model, QW
   view->setAllColumnsShowFocus(true);
   view->setTextElideMode(Qt::ElideMiddle);
   view->setModel(model);
+  view->setItemDelegate(new RoomyDelegate(view));
   view->header()->setResizeContentsPrecision(kRowsMeasured);
   view->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   view->header()->setSectionsMovable(false);

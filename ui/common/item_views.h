@@ -1,6 +1,7 @@
 #pragma once
 #include <QAbstractTableModel>
 #include <QStringList>
+#include <QStyledItemDelegate>
 
 class QTreeView;
 
@@ -28,6 +29,13 @@ class TitledTableModel : public QAbstractTableModel {
 
  private:
   QStringList m_titles;
+};
+
+/// Gives cells room to breathe.
+class RoomyDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+  [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;
 };
 
 /// A view of `model` whose columns fit what is on screen, and which stays quick with a great many rows.

@@ -31,9 +31,9 @@ ActionDialog::ActionDialog(const Focus& focus, const QString& verb, bool editsDT
       m_run(new QPushButton(verb, this)),
       m_cancel(new QPushButton(tr("Cancel"), this)) {
   setAttribute(Qt::WA_DeleteOnClose);
-  resize(1240, 660);
+  resize(1260, 660);
   m_form->setContentsMargins({});
-  m_scope->setFixedWidth(fontMetrics().averageCharWidth() * 42);
+  m_scope->setFixedWidth(fontMetrics().horizontalAdvance('0') * 37);
   QTreeView* table = makeListView("planTable", m_model, this);
   table->setAccessibleName(tr("Plan"));
   table->setSelectionMode(QAbstractItemView::NoSelection);

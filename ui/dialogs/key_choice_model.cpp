@@ -59,6 +59,8 @@ QVariant KeyChoiceModel::data(const QModelIndex& index, int role) const {
 }
 
 bool KeyChoiceModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+  // An editor commits again as it loses focus, and planning anew then would swallow the click that took the focus.
+  if (value == data(index, role)) return true;
   const Key& key = entryAt(index).key;
   if (role == Qt::EditRole && index.column() == DTypeColumn) {
     m_dtypes[key] = parseDType(value.toString().toStdString());
@@ -90,7 +92,7 @@ QWidget* DTypeDelegate::createEditor(QWidget* parent, const QStyleOptionViewItem
 }
 
 void DTypeDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const {
-  QStyledItemDelegate::initStyleOption(option, index);
+  RoomyDelegate::initStyleOption(option, index);
   if (index.flags().testFlag(Qt::ItemIsEditable)) option->text += "  ▾";
 }
 

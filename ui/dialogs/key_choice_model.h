@@ -1,5 +1,4 @@
 #pragma once
-#include <QStyledItemDelegate>
 
 #include <map>
 #include <set>
@@ -41,9 +40,9 @@ class KeyChoiceModel final : public TitledTableModel {
 };
 
 /// Edits a dtype's name with a drop-down list.
-class DTypeDelegate final : public QStyledItemDelegate {
+class DTypeDelegate final : public RoomyDelegate {
  public:
-  using QStyledItemDelegate::QStyledItemDelegate;
+  using RoomyDelegate::RoomyDelegate;
   QWidget* createEditor(QWidget* parent, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
   void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override;
 };

@@ -27,7 +27,7 @@ class PlanModel final : public TitledTableModel {
 
  private:
   [[nodiscard]] std::size_t size() const override { return m_leaves.size(); }
-  [[nodiscard]] bool isNumeric(int column) const override { return column == TakesColumn; }
+  [[nodiscard]] bool isNumeric(int /*column*/) const override { return false; }
   [[nodiscard]] QString textOf(const LeafVerdict& leaf, int column) const;
 
   std::vector<LeafVerdict> m_leaves;

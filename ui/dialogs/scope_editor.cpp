@@ -31,7 +31,7 @@ ScopeEditor::ScopeEditor(const Focus& focus, bool editsDTypes, QWidget* parent)
   m_source->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   m_index->setObjectName("scopeIndex");
   m_index->setText(QString::fromStdString(selected.index));
-  m_index->setPlaceholderText(tr("all; 0 for a row, 10:20 for a slice"));
+  m_index->setPlaceholderText(tr("all rows; or 0, or 10:20"));
   m_filledOnly->setObjectName("scopeFilledOnly");
   m_filledOnly->setChecked(selected.filledOnly && !selected.index.empty());  // the index was typed against those rows
 

@@ -75,7 +75,7 @@ void RowBar::showFocus() {
     m_slider->setPageStep(std::max(1, m_slider->maximum() / 50));
   }
   m_caption->setText(rows.linked ? tr("row") : tr("position"));
-  m_last->setText(tr("of %1 to %2").arg(countText(rows.first), countText(rows.rowAt(last))));
+  m_last->setText(tr("in %1 – %2").arg(countText(rows.first), countText(rows.rowAt(last))));
   m_row->setFixedWidth(fontMetrics().horizontalAdvance(countText(rows.rowAt(last)) + "0000"));
   showPosition();
 }

@@ -176,7 +176,7 @@ QVariant DatasetTreeModel::headerData(int section, Qt::Orientation /*orientation
   if (role == Qt::TextAlignmentRole)
     return QVariant::fromValue((section == SizeColumn ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
   if (role != Qt::DisplayRole) return {};
-  return QStringList{tr("Key"), tr("Shape"), tr("Dtype"), tr("Size"), tr("Storage")}.value(section);
+  return QStringList{tr("Key"), tr("Shape"), tr("Dtype"), tr("Size"), tr("  Storage")}.value(section);
 }
 
 }  // namespace tdscope::ui

@@ -3,6 +3,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
+#include <QScrollBar>
 #include <QTreeView>
 #include <QVBoxLayout>
 
@@ -29,6 +30,8 @@ TreePanel::TreePanel(Workspace& workspace, QWidget* parent)
   m_tree->setItemDelegateForColumn(DatasetTreeModel::StorageColumn, new BadgeDelegate(m_tree));
   m_tree->header()->setSectionResizeMode(QHeaderView::Interactive);
   m_tree->header()->setStretchLastSection(false);
+  connect(m_tree->verticalScrollBar(), &QScrollBar::rangeChanged, this, &TreePanel::fitKeyColumn);
+
   m_filter->setObjectName("keyFilter");
   m_filter->setPlaceholderText(tr("Filter keys"));
   m_filter->setAccessibleName(tr("Filter keys"));
@@ -65,7 +68,7 @@ void TreePanel::focusFilter() {
 
 void TreePanel::resizeEvent(QResizeEvent* event) {
   QWidget::resizeEvent(event);
-  fitColumns();
+  fitKeyColumn();
 }
 
 void TreePanel::filter(const QString& text) {
@@ -94,22 +97,22 @@ void TreePanel::showSelection() {
 }
 
 void TreePanel::fitColumns() {
-  // The key gets what the others leave. Where that is too little, they give way: size first, then dtype.
-  const int narrowestKey = fontMetrics().averageCharWidth() * 24;
-  constexpr int kColumnGap = 6;
-  int left = m_tree->maximumViewportSize().width() - style()->pixelMetric(QStyle::PM_ScrollBarExtent);
+  const int widest = fontMetrics().horizontalAdvance('0') * 24;
   for (int column = DatasetTreeModel::ShapeColumn; column < DatasetTreeModel::ColumnCount; ++column) {
-    m_tree->showColumn(column);
     m_tree->resizeColumnToContents(column);
-    m_tree->setColumnWidth(column, std::min(m_tree->columnWidth(column) + kColumnGap, narrowestKey));
-    left -= m_tree->columnWidth(column);
+    m_tree->setColumnWidth(column, std::min(m_tree->columnWidth(column), widest));
   }
-  for (const int column : {DatasetTreeModel::SizeColumn, DatasetTreeModel::TypeColumn}) {
-    if (left >= narrowestKey * 3 / 4) break;
-    left += m_tree->columnWidth(column);
-    m_tree->hideColumn(column);
-  }
-  m_tree->setColumnWidth(DatasetTreeModel::KeyColumn, std::max(left, narrowestKey / 2));
+  fitKeyColumn();
+}
+
+void TreePanel::fitKeyColumn() {
+  // The key gets what the others leave. Where that is too little, the tree scrolls sideways.
+  const bool scrolls = m_tree->verticalScrollBar()->maximum() > 0;
+  const int room =
+      m_tree->maximumViewportSize().width() - (scrolls ? m_tree->verticalScrollBar()->sizeHint().width() : 0);
+  const int others = m_tree->header()->length() - m_tree->columnWidth(DatasetTreeModel::KeyColumn);
+  m_tree->setColumnWidth(DatasetTreeModel::KeyColumn,
+                         std::max(room - others, fontMetrics().horizontalAdvance('0') * 18));
 }
 
 }  // namespace tdscope::ui

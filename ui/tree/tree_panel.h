@@ -27,6 +27,7 @@ class TreePanel final : public QWidget {
   void unfold(int place);
   void showSelection();
   void fitColumns();
+  void fitKeyColumn();
 
   Workspace& m_workspace;
   DatasetTreeModel* m_model;

@@ -18,9 +18,14 @@ class LineView final : public GridView {
     legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
     legend->setWrap(10);
     legend->setIconSize(18, 12);
-    legend->setMargins({8, 6, 8, 0});
+    legend->setMargins({16, 8, 8, 0});
     plot().plotLayout()->insertRow(0);
-    plot().plotLayout()->addElement(0, 0, legend);
+    auto* legendRow = new QCPLayoutGrid;
+    plot().plotLayout()->addElement(0, 0, legendRow);
+    legendRow->addElement(0, 0, legend);
+    legendRow->addElement(0, 1, new QCPLayoutElement(&plot()));
+    legendRow->setColumnStretchFactor(0, 0.001);
+    legend->setColumnSpacing(14);
     plot().plotLayout()->setRowStretchFactor(0, 0.001);
     plot().plotLayout()->setRowSpacing(0);
     plot().setAutoAddPlottableToLegend(false);
@@ -40,8 +45,8 @@ class LineView final : public GridView {
     for (std::int64_t line = 0; line < lineCount(); ++line) {
       QCPGraph* graph = plot().addGraph();
       graph->setAdaptiveSampling(false);
-      graph->setName(subject().shape.size() > 1 ? QStringLiteral("[:, %1]").arg(shown(subject().columnLabel(line)))
-                                                : tr("value"));
+      graph->setName(subject().columnCount() > 1 ? QStringLiteral("[:, %1]").arg(shown(subject().columnLabel(line)))
+                                                 : tr("value"));
     }
     m_nanMarks = addMarks("NaN");
     m_infinityMarks = addMarks("inf");
@@ -62,7 +67,7 @@ class LineView final : public GridView {
     drawMarks(m_infinityMarks, Tone::Caution, &Extremes::hasInfinity);
     plot().legend->setVisible(plot().legend->itemCount() > 0);
     plot().legend->setBorderPen(Qt::NoPen);
-    plot().legend->setMaximumSize(110 * std::max(1, plot().legend->columnCount()), QWIDGETSIZE_MAX);
+
     const Extremes all = grid.overall();
     plot().yAxis->setRange(all.hasFinite() ? padded(all.min, all.max, 0.05) : QCPRange(0, 1));
   }

@@ -41,7 +41,7 @@ QString overviewText(const LeafSummary& row, int column) {
 
 OverviewModel::OverviewModel(QObject* parent)
     : TitledTableModel(
-          {tr("Key"), tr("Size"), tr("Min"), tr("Max"), tr("Mean"), tr("Std"), tr("Not finite"), tr("Values")},
+          {tr("Key"), tr("Size"), tr("Min"), tr("Max"), tr("Mean"), tr("Std"), tr("Not finite"), tr("    Values")},
           parent) {}
 
 void OverviewModel::setRows(std::vector<LeafSummary> rows) {

@@ -71,8 +71,8 @@ MainWindow::MainWindow(Settings& settings)
     const DatasetPtr& dataset = m_workspace.focus().dataset;
     setWindowTitle(dataset ? shown(dataset->name) + " – tdscope" : "tdscope");
   });
-  if (!restoreGeometry(settings.value("geometry").toByteArray())) resize(1360, 800);
-  if (!m_splitter->restoreState(settings.value("splitter").toByteArray())) m_splitter->setSizes({500, 860});
+  if (!restoreGeometry(settings.value("geometry").toByteArray())) resize(1400, 820);
+  if (!m_splitter->restoreState(settings.value("splitter").toByteArray())) m_splitter->setSizes({560, 840});
 }
 
 MainWindow::~MainWindow() {
@@ -149,8 +149,7 @@ void MainWindow::browse(bool forFolder) {
   dialog->setObjectName("openDialog");
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(forFolder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
-  connect(dialog, &QFileDialog::urlsSelected, this,
-          [this](const QList<QUrl>& urls) { m_opener.open(localPaths(urls)); });
+  connect(dialog, &QFileDialog::accepted, this, [this, dialog] { m_opener.open(localPaths(dialog->selectedUrls())); });
   dialog->open();
 }
 
