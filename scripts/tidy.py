@@ -34,7 +34,7 @@ def group_sources(build: Path) -> dict[tuple[str, Flags], list[Path]]:
     groups: dict[tuple[str, Flags], list[Path]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
-        target = re.search(r"CMakeFiles/([^/]+)\.dir", entry["command"])
+        target = re.search(r" -o \S*CMakeFiles/([^/]+)\.dir", entry["command"])
         if target is None or source.is_relative_to(build):
             continue
         # A Highway kernel includes itself once for each instruction set, so it must stand alone.

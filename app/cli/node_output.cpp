@@ -23,7 +23,7 @@ std::vector<std::string> listingRow(std::string name, const Node& node) {
 
 std::string listingText(const Dataset& dataset, const Key& top, const Node& node) {
   TextTable table("lllrl", {"KEY", "TYPE", "SHAPE", "SIZE", "STORAGE"});
-  forEachNode(node, {}, [&](const Key& key, const Node& found) {
+  forEachListedNode(node, {}, [&](const Key& key, const Node& found) {
     const std::string name = key.empty() ? (top.empty() ? dataset.name : formatKey(top)) : formatKey({key.back()});
     table.addRow(listingRow(std::string(2 * key.size(), ' ') + name, found));
   });
@@ -71,7 +71,8 @@ ExitStatus printListing(Console& console, const Dataset& dataset, const Selectio
   const Node node = resolve(dataset, selection);
   if (console.wantsJson()) {
     Json::Array nodes;
-    forEachNode(node, selection.key, [&](const Key& key, const Node& found) { nodes.push_back(nodeJson(key, found)); });
+    forEachListedNode(node, selection.key,
+                      [&](const Key& key, const Node& found) { nodes.push_back(nodeJson(key, found)); });
     Json json;
     json.add("path", dataset.path).add("format", dataset.format);
     if (dataset.rows.filledRows) json.add("filled_rows", *dataset.rows.filledRows);

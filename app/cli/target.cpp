@@ -7,7 +7,13 @@
 
 namespace tdscope::cli {
 
-void Target::declarePath(Arguments& arguments) { arguments.required("PATH", m_path, "A dataset: a folder or a file"); }
+void Target::declarePath(Arguments& arguments) {
+  arguments.required("PATH", m_path, "A dataset: a folder or a file");
+  arguments.flag("--group-dots", m_options.groupDottedNames,
+                 "Read dotted names such as encoder.0.weight as nested keys");
+  arguments.repeatable("--raw", m_options.rawLeaves,
+                       "Where meta.json is lost: KEY=DTYPE:SHAPE, such as action=float32:-1,4");
+}
 
 void Target::declareKey(Arguments& arguments) {
   arguments.optional("KEY", m_key, "An entry; by default the root");
@@ -30,7 +36,7 @@ OpenedTarget Target::open(Console& console) const {
   const Located located = locateDatasets(m_path, job);
   if (located.paths.size() > 1)
     throw Error(ErrorKind::Argument, "holds several datasets; name one of " + join(located.paths, ", "), m_path);
-  OpenedTarget opened{openDataset(located.paths.front(), job)};
+  OpenedTarget opened{openDataset(located.paths.front(), job, m_options)};
   for (const std::string& note : opened.dataset->notes) console.tell(note);
   if (m_filled && !opened.dataset->rows.filledRows)
     console.tell("this dataset records no filled length, so all rows count");

@@ -26,6 +26,7 @@ class Target {
   void declareRows(Arguments& arguments);
 
   std::string m_path;
+  OpenOptions m_options;
   std::optional<std::string> m_key;
   std::optional<std::string> m_index;
   bool m_filled = false;

@@ -18,7 +18,8 @@ std::string pythonPathTo(const Dataset& dataset, const Key& key) {
   const Node* node = &dataset.root;
   for (const std::string& name : key) {
     const TensorDict& dict = *node->as<TensorDict>();
-    const char* form = dict.isStack() ? ".tensordicts[{1}]" : (dict.traits().className.empty() ? "[{0}]" : ".get({0})");
+    const char* form = dict.isStack() && dict.placeOf(name) ? ".tensordicts[{1}]"
+                                                            : (dict.traits().className.empty() ? "[{0}]" : ".get({0})");
     path += fmt::format(fmt::runtime(form), pythonQuoted(name), name);
     node = dict.child(name);
   }
@@ -69,12 +70,15 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
   }
   const Selection& selection = scope.selection;
   if (dataset.memmapPath.empty()) {
-    result.differences.push_back(fmt::format("Python's load_memmap does not read this format ({}).", dataset.format));
+    result.differences.push_back(
+        fmt::format("Python's load_memmap does not read this {} as it is shown here.", dataset.format));
   } else {
     result.python = pythonLoad(dataset, scope);
     noteDifferences(dataset, selection, result.differences);
   }
   result.command = fmt::format("tdscope-cli {} {} {}", command, pathArgument(dataset.path), pathArgument(argument));
+  if (dataset.options.groupDottedNames) result.command += " --group-dots";
+  for (const std::string& raw : dataset.options.rawLeaves) result.command += commandOption("raw", raw);
   if (!selection.key.empty()) result.command += commandOption("key", formatKey(selection.key));
   if (selection.filledOnly && !filledIndex(dataset, selection.key).empty()) result.command += " --filled";
   if (!trim(selection.index).empty()) result.command += commandOption("index", selection.index);

@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
-#include "core/formats/npy_header.h"
+#include "core/formats/npy.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/scalar.h"

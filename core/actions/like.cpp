@@ -27,6 +27,18 @@ DType dtypeFor(const Leaf& leaf, const LikeRequest& request) {
   return dtype;
 }
 
+void checkOverrides(const Node& model, const std::vector<DTypeOverride>& rules) {
+  const std::vector<Leaf> leaves = leavesOf(model);
+  for (const DTypeOverride& rule : rules) {
+    (void)model.at(rule.key);
+    if (std::ranges::none_of(leaves, [&](const Leaf& leaf) { return isWithin(leaf.key, rule.key); })) {
+      throw Error(ErrorKind::Argument,
+                  "holds no leaf of its own to take a dtype; in a lazy stack, name the members' leaves", {},
+                  formatKey(rule.key));
+    }
+  }
+}
+
 /// The leaf of the source that a leaf of the result is made like. A stack may have gained members.
 const Tensor& modelFor(const Node& source, const Key& key) {
   const Node* node = &source;
@@ -95,7 +107,7 @@ PreparedLike prepareLike(const Dataset& dataset, const LikeRequest& request) {
   if (request.fromRow) model = indexNode(model, {*request.fromRow});
   const auto* modelDict = model.as<TensorDict>();
   if (modelDict == nullptr) throw Error(ErrorKind::Format, model.as<Damaged>()->error);
-  for (const DTypeOverride& rule : request.dtypes) (void)model.at(rule.key);
+  if (!request.dtypes.empty()) checkOverrides(model, request.dtypes);
 
   PreparedLike prepared;
   Plan& plan = prepared.plan;

@@ -23,6 +23,8 @@ Shipment shipmentOf(const Dataset& dataset, const MoveRequest& request) {
 }
 
 DevicePtr deviceFor(const Shipment& shipment, const MoveRequest& request) {
+  if (request.container != Container::Folder)
+    return diskDevice(request.device.substr(request.device.find(':') + 1), request.container);
   if (request.device != kSameDevice) return openDevice(request.device);
   // Where the leaves are, not where the dict's label says: a folder saved from a GPU is still labelled "cuda:0".
   std::string name;
@@ -144,8 +146,9 @@ Outcome runMove(const Dataset& dataset, const MoveRequest& request, const Job& j
 
   auto result = std::make_shared<Dataset>();
   result->name = resultName(dataset, request, device->name(), delivery);
-  result->path = result->memmapPath = delivery.path;
-  result->format = delivery.path.empty() ? "moved dict" : "memmap folder";
+  result->path = delivery.path;
+  result->memmapPath = delivery.memmapPath;
+  result->format = delivery.format;
   result->originPath = dataset.protectedPath();
   result->isTemporary = !device->name().starts_with("disk:") && !request.keep;
   result->rows = shipment.rows;

@@ -4,6 +4,7 @@
 
 #include "core/actions/plan.h"
 #include "core/actions/scope.h"
+#include "core/device/disk_device.h"
 
 namespace tdscope {
 
@@ -14,9 +15,10 @@ inline constexpr const char* kSameDevice = "same";
 struct MoveRequest {
   Scope scope;
   std::string device = kSameDevice;
-  std::optional<DType> dtype;  ///< Applies to every leaf, as in Python.
-  bool floatsOnly = false;     ///< Cast only floating-point leaves.
-  bool keep = false;           ///< Shared memory outlives the result.
+  std::optional<DType> dtype;               ///< Applies to every leaf, as in Python.
+  bool floatsOnly = false;                  ///< Cast only floating-point leaves.
+  bool keep = false;                        ///< Shared memory outlives the result.
+  Container container = Container::Folder;  ///< What a disk device writes.
 };
 
 // All of these block, and throw Error for a request that makes no sense.

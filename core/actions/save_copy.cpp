@@ -1,35 +1,94 @@
 #include "core/actions/save_copy.h"
 
+#include <fmt/core.h>
+
 #include "core/actions/move.h"
-#include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/dict/key_shapes.h"
+#include "core/dict/walk.h"
+#include "core/formats/safetensors.h"
 
 namespace tdscope {
 namespace {
 
-MoveRequest asMoveToDisk(const CopyRequest& request) {
-  const std::string extension = fileExtension(request.destination);
-  if (extension == ".tdz" || extension == ".safetensors") {
-    throw Error(ErrorKind::Argument, "writing " + extension + " is not supported; name a folder", request.destination);
+/// A copy is a move to disk of what the destination's format can hold.
+class PreparedCopy {
+ public:
+  PreparedCopy(const Dataset& dataset, const CopyRequest& request) : m_move{.device = "disk:" + request.destination} {
+    const std::string extension = fileExtension(request.destination);
+    if (extension == ".tdz") m_move.container = Container::Tdz;
+    if (extension == ".safetensors") m_move.container = Container::Safetensors;
+    const Extract part = extract(dataset, request.scope);
+    m_content = {.root = request.plainClasses ? withoutClasses(part.dict) : part.dict,
+                 .rows = part.rows,
+                 .originPath = dataset.protectedPath()};
+    if (m_move.container == Container::Safetensors) {
+      m_content.root = fitToSafetensors(part.dict, m_omissions);
+      m_content.rows = {};
+      if (part.rows.filledRows) m_cautions.emplace_back("safetensors records no batch size and no filled length.");
+    }
+    noteClasses();
+    describe(dataset, request);
   }
-  return {request.scope, "disk:" + request.destination};
-}
 
-void nameCommand(Plan& plan, const Dataset& dataset, const CopyRequest& request) {
-  plan.equivalents.command = startEquivalents(dataset, request.scope, "convert", request.destination).command;
-}
+  [[nodiscard]] const Dataset& content() const { return m_content; }
+  [[nodiscard]] const MoveRequest& move() const { return m_move; }
+
+  void complete(Plan& plan) const {
+    plan.equivalents = m_equivalents;
+    plan.leavesSomethingOut = plan.leavesSomethingOut || !m_omissions.empty();
+    plan.warnings.insert(plan.warnings.end(), m_omissions.begin(), m_omissions.end());
+    plan.warnings.insert(plan.warnings.end(), m_cautions.begin(), m_cautions.end());
+  }
+
+ private:
+  void noteClasses() {
+    std::string className;
+    forEachNode(m_content.root, {}, [&](const Key&, const Node& node) {
+      if (className.empty() && node.as<TensorDict>() != nullptr) className = node.as<TensorDict>()->traits().className;
+    });
+    if (!className.empty())
+      m_cautions.push_back("Python will load the copy only where " + className +
+                           " is defined, unless tensorclasses are written as plain dicts (--plain).");
+  }
+
+  void describe(const Dataset& dataset, const CopyRequest& request) {
+    m_equivalents = startEquivalents(dataset, request.scope, "convert", request.destination);
+    if (request.plainClasses) extendEquivalents(m_equivalents, "", " --plain");
+    std::string& python = m_equivalents.python;
+    if (python.empty()) return;
+    const std::string path = pythonQuoted(request.destination);
+    python =
+        m_move.container == Container::Safetensors
+            ? fmt::format("safetensors.torch.save_file({}.flatten_keys('.').contiguous().to_dict(), {})", python, path)
+            : fmt::format("{}.memmap({}, copy_existing=True)", python, path);
+    m_equivalents.differences.emplace_back("Python fills the holes of sparse files, and writes over what exists.");
+    if (m_move.container == Container::Tdz)
+      m_equivalents.differences.emplace_back("It needs tensordict 0.14 for .tdz.");
+    if (request.plainClasses) m_equivalents.differences.emplace_back("It keeps tensorclasses as they are.");
+  }
+
+  MoveRequest m_move;
+  Dataset m_content;
+  Equivalents m_equivalents;
+  std::vector<std::string> m_omissions;
+  std::vector<std::string> m_cautions;
+};
 
 }  // namespace
 
 Plan planCopy(const Dataset& dataset, const CopyRequest& request, const Job& job) {
-  Plan plan = planMove(dataset, asMoveToDisk(request), job);
-  nameCommand(plan, dataset, request);
+  const PreparedCopy copy(dataset, request);
+  Plan plan = planMove(copy.content(), copy.move(), job);
+  copy.complete(plan);
   return plan;
 }
 
 Outcome runCopy(const Dataset& dataset, const CopyRequest& request, const Job& job) {
-  Outcome outcome = runMove(dataset, asMoveToDisk(request), job);
-  nameCommand(outcome.plan, dataset, request);
+  const PreparedCopy copy(dataset, request);
+  Outcome outcome = runMove(copy.content(), copy.move(), job);
+  copy.complete(outcome.plan);
   return outcome;
 }
 

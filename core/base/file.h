@@ -15,7 +15,7 @@ enum class FileType : std::uint8_t { Regular, Folder, Special };
 struct FileIdentity {
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
-  auto operator<=>(const FileIdentity&) const = default;
+  auto operator<=>(const FileIdentity&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct FileStatus {

@@ -28,6 +28,8 @@ struct Shipment {
 struct Delivery {
   TensorDict dict;
   std::string path;  ///< Where other programs can open it, if anywhere.
+  std::string format = "moved dict";
+  std::string memmapPath;  ///< As in Dataset.
 };
 
 /// A place for tensors. Every member may block, throws Error, and is safe on any thread.

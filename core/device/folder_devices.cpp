@@ -1,4 +1,4 @@
-// The devices that write a memmap folder and map it: disk, and shm, whose folder lies in shared memory.
+// The devices that write files and map them: disk, and shm, whose folder lies in shared memory.
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -8,26 +8,31 @@
 #include "core/base/staged_output.h"
 #include "core/device/borrowed_source.h"
 #include "core/device/device_family.h"
+#include "core/device/disk_device.h"
 #include "core/device/observe.h"
 #include "core/dict/walk.h"
-#include "core/formats/memmap_reader.h"
 #include "core/formats/memmap_writer.h"
+#include "core/formats/open.h"
+#include "core/formats/safetensors.h"
+#include "core/formats/zip/tdz_writer.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {
 namespace {
 
-MemmapLayout layoutOf(const Shipment& shipment) {
+TensorDict castLeaves(const Shipment& shipment) {
   std::vector<Tensor> cast;
   for (const Leaf& leaf : leavesOf(shipment.dict))
     cast.push_back(castLazily(unborrowed(leaf.values), shipment.dtypes[cast.size()]));
-  return layOutMemmap(withLeaves(shipment.dict, cast), shipment.rows);
+  return withLeaves(shipment.dict, cast);
 }
 
+MemmapLayout layoutOf(const Shipment& shipment) { return layOutMemmap(castLeaves(shipment), shipment.rows); }
+
 Delivery reopened(const std::string& path, const Job& job) {
-  std::vector<std::string> notes;
-  return {readMemmapFolder(DiskTree(path), "", notes, job), path};
+  const DatasetPtr written = openDataset(path, job);
+  return {written->dict(), path, written->format, written->memmapPath};
 }
 
 /// Holes stay holes, so they cost nothing.
@@ -35,12 +40,12 @@ std::int64_t bytesToWrite(const Tensor& leaf, DType dtype) { return storedByteSi
 
 class DiskDevice final : public Device {
  public:
-  explicit DiskDevice(std::string folder) : m_folder(std::move(folder)) {}
+  DiskDevice(std::string path, Container container) : m_path(std::move(path)), m_container(container) {}
 
-  [[nodiscard]] std::string name() const override { return "disk:" + m_folder; }
+  [[nodiscard]] std::string name() const override { return "disk:" + m_path; }
   [[nodiscard]] std::string place() const override { return "disk space"; }
   [[nodiscard]] bool keepsHoles() const override { return true; }
-  [[nodiscard]] Headroom headroom() const override { return {freeDiskBytes(m_folder), "free disk space"}; }
+  [[nodiscard]] Headroom headroom() const override { return {freeDiskBytes(m_path), "free disk space"}; }
 
   [[nodiscard]] Prediction predict(const Tensor& leaf, DType dtype) const override {
     const std::string cast = leaf.dtype() == dtype ? "" : fmt::format(" as {}", dtypeName(dtype));
@@ -50,22 +55,27 @@ class DiskDevice final : public Device {
 
   [[nodiscard]] std::vector<std::string> inspect(const Shipment& shipment) const override {
     checkDestination(destination(shipment));
-    return layoutOf(shipment).omissions;
+    return m_container == Container::Safetensors ? std::vector<std::string>() : layoutOf(shipment).omissions;
   }
 
   [[nodiscard]] Delivery receive(const Shipment& shipment, const Job& job) const override {
     writeStaged(destination(shipment), job, [&](const std::string& staged) {
-      writeMemmapFolder(layoutOf(shipment), staged, LeafContent::Values, job);
+      switch (m_container) {
+        case Container::Folder: return writeMemmapFolder(layoutOf(shipment), staged, LeafContent::Values, job);
+        case Container::Tdz: return writeTdz(layoutOf(shipment), staged, job);
+        case Container::Safetensors: return writeSafetensors(castLeaves(shipment), staged, job);
+      }
     });
-    return reopened(resolvedPath(m_folder), {});  // too late to cancel
+    return reopened(resolvedPath(m_path), {});  // too late to cancel
   }
 
  private:
   [[nodiscard]] Destination destination(const Shipment& shipment) const {
-    return {m_folder, OutputKind::Folder, shipment.sourcePath};
+    return {m_path, m_container == Container::Folder ? OutputKind::Folder : OutputKind::File, shipment.sourcePath};
   }
 
-  std::string m_folder;
+  std::string m_path;
+  Container m_container;
 };
 
 /// A mapped file in shared memory. The last of a folder's sources to go removes the folder, unless it is kept.
@@ -142,10 +152,14 @@ class ShmDevice final : public Device {
 
 DevicePtr openDisk(std::string_view folder) {
   if (folder.empty()) throw Error(ErrorKind::Argument, "the disk device needs a new folder, as in disk:/data/copy");
-  return std::make_unique<DiskDevice>(std::string(folder));
+  return diskDevice(std::string(folder), Container::Folder);
 }
 
 }  // namespace
+
+DevicePtr diskDevice(std::string path, Container container) {
+  return std::make_unique<DiskDevice>(std::move(path), container);
+}
 
 const DeviceFamily kDiskFamily{"disk", "FOLDER", "a copy in new files, mapped from there", openDisk};
 const DeviceFamily kShmFamily{"shm", "", "a copy in named shared memory that other processes can open",

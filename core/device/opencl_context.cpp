@@ -15,6 +15,7 @@
 namespace tdscope {
 namespace {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define TDSCOPE_CL(name) decltype(::name)* name = library.find<decltype(::name)>(#name)
 
 struct OpenClApi {

@@ -13,7 +13,8 @@ bool followsRows(const Dataset& dataset, const Key& key) {
   const Node* node = &dataset.root;
   for (const std::string& name : key) {
     const auto* dict = node->as<TensorDict>();
-    if (dict == nullptr || dict->traits().stackDim == 0) return false;  // a member of such a stack is one row
+    if (dict == nullptr || (dict->traits().stackDim == 0 && dict->placeOf(name)))
+      return false;  // a member of such a stack is one row
     node = dict->child(name);
     if (node == nullptr) return false;
   }

@@ -16,6 +16,14 @@ struct RowModel {
   std::int64_t oldestRow = 0;  ///< Where a ring buffer that has wrapped starts.
 };
 
+/// How the user asked for a path to be read.
+struct OpenOptions {
+  bool groupDottedNames = false;  ///< Show "a.b" as "b" in a dict "a".
+  /// For a folder whose metadata is lost, how to read a file: "KEY=DTYPE" or "KEY=DTYPE:SHAPE", where one size may be
+  /// -1.
+  std::vector<std::string> rawLeaves;
+};
+
 /// An immutable snapshot. Reloading makes a new one, over new sources.
 struct Dataset {
   std::string name;
@@ -24,9 +32,11 @@ struct Dataset {
   Node root = TensorDict();  ///< Always a dict or a lazy stack.
   RowModel rows;
   std::vector<std::string> notes;
-  std::string memmapPath;    ///< What Python's load_memmap takes to load it, if anything.
-  std::string originPath;    ///< For the result of a move, the dataset on disk whose files it may still map.
-  bool isTemporary = false;  ///< Made by a move, and gone once released.
+  OpenOptions options;
+  bool lacksMetadata = false;  ///< Its leaves are bare files, shown as bytes unless the options say otherwise.
+  std::string memmapPath;      ///< What Python's load_memmap takes to load it, if anything.
+  std::string originPath;      ///< For the result of a move, the dataset on disk whose files it may still map.
+  bool isTemporary = false;    ///< Made by a move, and gone once released.
 
   /// The folder or file that no output may be written into.
   [[nodiscard]] const std::string& protectedPath() const { return path.empty() ? originPath : path; }

@@ -3,17 +3,24 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <mutex>
 #include <unordered_map>
 #include <utility>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/dict/stacked_views.h"
 
 namespace tdscope {
 
 struct TensorDict::Entries {
   std::vector<Entry> list;
   std::unordered_map<std::string, std::size_t> places;
+};
+
+struct TensorDict::StackedViews {
+  std::once_flag once;
+  TensorDict dict;
 };
 
 TensorDict::TensorDict(DictTraits traits) : m_traits(std::move(traits)) { (void)elementCount(m_traits.batchSize); }
@@ -56,7 +63,17 @@ std::optional<std::size_t> TensorDict::placeOf(const std::string& name) const {
 
 const Node* TensorDict::child(const std::string& name) const {
   const auto place = placeOf(name);
-  return place ? &m_entries->list[*place].node : nullptr;
+  if (place) return &m_entries->list[*place].node;
+  return m_stackedViews ? stackedDict().child(name) : nullptr;
+}
+
+const std::vector<Entry>& TensorDict::stackedViews() const {
+  return m_stackedViews ? stackedDict().entries() : TensorDict().entries();
+}
+
+const TensorDict& TensorDict::stackedDict() const {
+  std::call_once(m_stackedViews->once, [this] { m_stackedViews->dict = stackSharedKeys(*this); });
+  return m_stackedViews->dict;
 }
 
 void TensorDict::set(const Key& key, Node node) {
@@ -69,7 +86,7 @@ void TensorDict::setFrom(const Key& key, std::size_t depth, Node node) {
   const std::string& name = key[depth];
   const bool last = depth + 1 == key.size();
   const Node* existing = child(name);
-  if (isStack() && (last || existing == nullptr)) throw refuse("a lazy stack holds only its members");
+  if (isStack() && (last || !placeOf(name))) throw refuse("a lazy stack holds only its members");
   if (last) {
     const auto shape = node.shape();
     const bool fits =
@@ -92,6 +109,7 @@ void TensorDict::adopt(std::string name, Node node) {
   } else if (m_entries.use_count() > 1) {
     m_entries = std::make_shared<Entries>(*m_entries);
   }
+  if (isStack()) m_stackedViews = std::make_shared<StackedViews>();
   const auto [place, isNew] = m_entries->places.try_emplace(name, m_entries->list.size());
   if (isNew) {
     m_entries->list.push_back({std::move(name), std::move(node)});

@@ -66,7 +66,11 @@ class TensorDict {
   [[nodiscard]] bool isStack() const { return m_traits.stackDim.has_value(); }
   [[nodiscard]] const std::vector<Entry>& entries() const;
 
-  /// Null if absent.
+  /// For a lazy stack: the keys that all members have in one shape and dtype, stacked with no copy. They are further
+  /// views of what entries() holds, so walks and totals leave them out.
+  [[nodiscard]] const std::vector<Entry>& stackedViews() const;
+
+  /// An entry or a stacked view. Null if absent.
   [[nodiscard]] const Node* child(const std::string& name) const;
   /// The entry's place in entries().
   [[nodiscard]] std::optional<std::size_t> placeOf(const std::string& name) const;
@@ -79,10 +83,13 @@ class TensorDict {
 
  private:
   struct Entries;
+  struct StackedViews;
+  [[nodiscard]] const TensorDict& stackedDict() const;
   void setFrom(const Key& key, std::size_t depth, Node node);
 
   DictTraits m_traits;
   std::shared_ptr<Entries> m_entries;
+  std::shared_ptr<StackedViews> m_stackedViews;  // made when first asked for
 };
 
 enum class NodeKind : std::uint8_t { Dict, Stack, Tensor, Jagged, Value, Opaque, Damaged };

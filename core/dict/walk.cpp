@@ -2,22 +2,26 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <map>
 
 #include "core/base/text.h"
 
 namespace tdscope {
 namespace {
 
-void visitFrom(const Node& node, Key& key, const std::function<void(const Key&, const Node&)>& visit) {
+void visitFrom(const Node& node, Key& key, const NodeVisitor& visit, bool withStackedViews) {
   visit(key, node);
   const auto* dict = node.as<TensorDict>();
   if (dict == nullptr) return;
-  for (const Entry& entry : dict->entries()) {
-    key.push_back(entry.name);
-    visitFrom(entry.node, key, visit);
-    key.pop_back();
-  }
+  const auto visitAll = [&](const std::vector<Entry>& entries) {
+    for (const Entry& entry : entries) {
+      key.push_back(entry.name);
+      visitFrom(entry.node, key, visit, withStackedViews);
+      key.pop_back();
+    }
+  };
+  if (withStackedViews) visitAll(dict->stackedViews());
+  visitAll(dict->entries());
 }
 
 TensorDict replaceLeaves(const TensorDict& dict, const std::vector<Tensor>& values, std::size_t& next) {
@@ -34,27 +38,39 @@ TensorDict replaceLeaves(const TensorDict& dict, const std::vector<Tensor>& valu
   return result;
 }
 
-TensorDict selectFrom(const TensorDict& dict, const Key& key, const std::set<Key>& wanted) {
+TensorDict selectFrom(const TensorDict& dict, const std::vector<Key>& keys) {
+  std::map<std::string, std::vector<Key>> below;
+  std::vector<Key> inEveryMember;
+  for (const Key& key : keys) {
+    if (key.empty()) return dict;
+    if (dict.isStack() && !dict.placeOf(key.front())) {
+      inEveryMember.push_back(key);
+    } else {
+      below[key.front()].emplace_back(key.begin() + 1, key.end());
+    }
+  }
   TensorDict result(dict.traits());
   for (const auto& [name, node] : dict.entries()) {
-    const Key here = childKey(key, name);
-    const auto first = wanted.lower_bound(here);
-    const bool touched = first != wanted.end() && isWithin(*first, here);
+    std::vector<Key>& wanted = below[name];
+    wanted.insert(wanted.end(), inEveryMember.begin(), inEveryMember.end());
+    // A stack keeps all its members, since their number is its batch size.
+    if (wanted.empty() && !dict.isStack()) continue;
     const auto* inner = node.as<TensorDict>();
-    if (touched && (*first == here || inner == nullptr)) {
-      result.adopt(name, node);
-    } else if (touched || dict.isStack()) {  // a stack keeps all its members, since their number is its batch size
-      result.adopt(name, inner != nullptr ? selectFrom(*inner, here, wanted) : node);
-    }
+    result.adopt(name, inner != nullptr ? selectFrom(*inner, wanted) : node);
   }
   return result;
 }
 
 }  // namespace
 
-void forEachNode(const Node& node, const Key& key, const std::function<void(const Key&, const Node&)>& visit) {
+void forEachNode(const Node& node, const Key& key, const NodeVisitor& visit) {
   Key path = key;
-  visitFrom(node, path, visit);
+  visitFrom(node, path, visit, false);
+}
+
+void forEachListedNode(const Node& node, const Key& key, const NodeVisitor& visit) {
+  Key path = key;
+  visitFrom(node, path, visit, true);
 }
 
 std::vector<Leaf> leavesOf(const Node& node, const Key& key) {
@@ -84,8 +100,7 @@ TensorDict withDeviceLabel(const TensorDict& dict, const std::string& device) {
 TensorDict selectKeys(const TensorDict& dict, const std::vector<Key>& keys) {
   const Node root = dict;
   for (const Key& key : keys) (void)root.at(key);
-  const std::set<Key> wanted(keys.begin(), keys.end());
-  return wanted.contains(Key()) ? dict : selectFrom(dict, {}, wanted);
+  return selectFrom(dict, keys);
 }
 
 void Totals::add(const Totals& other) {

@@ -8,8 +8,12 @@
 
 namespace tdscope {
 
+using NodeVisitor = std::function<void(const Key&, const Node&)>;
+
 /// Visits `node` and everything below it, parents first. Keys start with `key`.
-void forEachNode(const Node& node, const Key& key, const std::function<void(const Key&, const Node&)>& visit);
+void forEachNode(const Node& node, const Key& key, const NodeVisitor& visit);
+/// The same, with each lazy stack's stacked views before its members.
+void forEachListedNode(const Node& node, const Key& key, const NodeVisitor& visit);
 
 /// A node that has values: a tensor, or a jagged leaf's components in a row.
 struct Leaf {

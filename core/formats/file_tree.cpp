@@ -7,18 +7,14 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/tensor/mapped_file.h"
+#include "core/tensor/source_views.h"
 
 namespace tdscope {
 
 std::string FileTree::read(const std::string& path) const {
   const SourcePtr source = open(path);
   checkMetadataSize(path, source->byteSize());
-  std::string content(static_cast<std::size_t>(source->byteSize()), '\0');
-  if (content.empty()) return content;
-  const auto lease = source->lease();
-  lease->read(0, std::as_writable_bytes(std::span(content)));
-  lease->verify();
-  return content;
+  return readBytes(source, 0, source->byteSize());
 }
 
 bool FileTree::has(const std::string& path, FileType type) const {

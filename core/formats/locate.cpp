@@ -8,7 +8,7 @@
 #include "core/formats/file_tree.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/open.h"
-#include "core/formats/torchrl_rows.h"
+#include "core/formats/torchrl/torchrl_rows.h"
 
 namespace tdscope {
 namespace {
@@ -22,7 +22,10 @@ bool belongsToParent(const std::string& folder) {
   const DiskTree parent(parentPath(folder));
   const std::string name = fileName(folder);
   try {
-    if (folder == "/" || !parent.has(kMetaFile)) return name == "storage" && isDataset(parentPath(folder));
+    if (folder == "/") return false;
+    if (!parent.has(kMetaFile))
+      return parent.has(kLegacyMetaFile) || parent.has(kStorageMetadataFile) ||
+             (name == "storage" && isDataset(parentPath(folder)));
     return parent.readObject(kMetaFile).find("_type") != nullptr;
   } catch (const Error&) {
     return false;
@@ -73,7 +76,7 @@ Located locateDatasets(const std::string& path, const Job& job) {
     const std::string name = fileName(path);
     std::string folder = resolvedPath(path.substr(0, path.size() - name.size()) + ".");
     const bool isLeaf = name.ends_with(kLeafSuffix);
-    if ((isLeaf || name == kMetaFile || name == kStorageMetadataFile) && isDataset(folder)) {
+    if ((isLeaf || name == kMetaFile || name == kLegacyMetaFile || name == kStorageMetadataFile) && isDataset(folder)) {
       if (isLeaf) found.leafFile = joinPath(folder, name);
       while (isLeaf && belongsToParent(folder)) folder = parentPath(folder);
       found.paths.push_back(folder);

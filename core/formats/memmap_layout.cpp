@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/memmap_names.h"
-#include "core/formats/torchrl_rows.h"
+#include "core/formats/torchrl/torchrl_rows.h"
 
 namespace tdscope {
 namespace {

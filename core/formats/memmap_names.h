@@ -7,6 +7,7 @@ namespace tdscope {
 // The names that tensordict gives to the files and classes of a memmap folder.
 
 inline constexpr const char* kMetaFile = "meta.json";
+inline constexpr const char* kLegacyMetaFile = "meta.pt";
 inline constexpr const char* kLeafSuffix = ".memmap";
 inline constexpr const char* kShapesSuffix = ".shape.memmap";
 inline constexpr const char* kClassFolder = "_tensordict";

@@ -6,14 +6,14 @@
 #include <unordered_set>
 
 #include "core/base/parallel.h"
+#include "core/formats/folder_guard.h"
 #include "core/formats/memmap_leaf.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/metadata.h"
+#include "core/formats/pickle/pickle_summary.h"
 
 namespace tdscope {
 namespace {
-
-constexpr std::int64_t kMaxFolders = 1'000'000;
 
 bool isSubfolderEntry(const Json& entry) { return entry.get<std::string>("type") != nullptr; }
 bool isLeafEntry(const Json& entry) { return entry.find("dtype") != nullptr || entry.find("shape") != nullptr; }
@@ -51,9 +51,9 @@ class FolderReader {
   FolderReader(const FileTree& tree, std::vector<std::string>& notes, const Job& job)
       : m_tree(tree), m_notes(notes), m_job(job) {}
 
-  Node read(const std::string& folder, std::vector<FileIdentity> ancestors) {
+  Node read(const std::string& folder, Ancestors ancestors) {
     m_job.checkpoint();
-    enter(folder, ancestors);
+    m_guard.enter(m_tree, folder, ancestors);
     const std::string metaPath = joinPath(folder, kMetaFile);
     const Json meta = m_tree.readObject(metaPath);
     try {
@@ -64,23 +64,6 @@ class FolderReader {
   }
 
  private:
-  using Ancestors = std::vector<FileIdentity>;
-
-  void enter(const std::string& folder, Ancestors& ancestors) {
-    const auto failure = [&](const std::string& cause) {
-      return Error(ErrorKind::Format, cause, m_tree.describe(folder));
-    };
-    const auto status = m_tree.status(folder);
-    if (!status || status->type != FileType::Folder)
-      throw failure(status ? "is not a folder" : "the folder is missing");
-    if (std::ranges::find(ancestors, status->identity) != ancestors.end())
-      throw failure("is a link back to a folder that holds it");
-    if (++m_folders > kMaxFolders)
-      throw failure(fmt::format("the dataset is past the limit of {} folders", kMaxFolders));
-    checkNesting(ancestors.size());
-    ancestors.push_back(status->identity);
-  }
-
   Node readChild(const std::string& folder, const Ancestors& ancestors) {
     return readOrDamaged(m_tree.describe(folder), [&] { return read(folder, ancestors); });
   }
@@ -167,22 +150,16 @@ class FolderReader {
 
   TensorDict readStack(const std::string& folder, const Json& meta, const Ancestors& ancestors) {
     const auto* stackDim = meta.get<std::int64_t>("stack_dim");
-    if (stackDim == nullptr || *stackDim < 0) throw Error(ErrorKind::Format, "stack_dim should be a number from 0 up");
+    if (stackDim == nullptr) throw Error(ErrorKind::Format, "stack_dim should be a number");
     const auto* stated = meta.get<std::int64_t>("len");
     std::vector<Node> members;
-    std::optional<Shape> batchSize;
+
     for (std::int64_t i = 0; stated == nullptr || i < *stated; ++i) {
       const std::string path = joinPath(folder, std::to_string(i));
       if (!m_tree.status(path)) break;
-      Node member = readChild(path, ancestors);
-      const auto* dict = member.as<TensorDict>();
-      if (dict != nullptr && !batchSize) batchSize = dict->batchSize();
-      if (member.as<Damaged>() == nullptr && (dict == nullptr || dict->batchSize() != *batchSize)) {
-        member = Damaged{m_tree.describe(path) + ": is not a dict of the same batch size as the stack's other members"};
-      }
-      members.push_back(std::move(member));
+      members.push_back(readChild(path, ancestors));
     }
-    return TensorDict::lazyStack(std::move(members), static_cast<std::size_t>(*stackDim));
+    return stackOfSoundMembers(std::move(members), *stackDim, m_tree.describe(folder));
   }
 
   TensorDict readTensorclass(const std::string& folder, const Json& meta, std::string_view className,
@@ -215,13 +192,14 @@ class FolderReader {
   }
 
   [[nodiscard]] Opaque pickled(const std::string& path, DataRole role) const {
-    return {"a pickled Python object", role, m_tree.open(path)};
+    const SourcePtr pickle = m_tree.open(path);
+    return {summarisePickle(pickle), role, pickle};
   }
 
   const FileTree& m_tree;
   std::vector<std::string>& m_notes;
   const Job& m_job;
-  std::int64_t m_folders = 0;
+  FolderGuard m_guard;
 };
 
 }  // namespace

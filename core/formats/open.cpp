@@ -3,13 +3,27 @@
 #include <array>
 
 #include "core/base/error.h"
+#include "core/dict/key_shapes.h"
+#include "core/formats/file_tree.h"
 #include "core/formats/format.h"
+#include "core/tensor/mapped_file.h"
+#include "core/tensor/source_views.h"
 
 namespace tdscope {
 namespace {
 
-// The first that recognises a path reads it.
-constexpr std::array kFormats{&kTorchRlFormat, &kMemmapFolderFormat};
+// The first that recognises a path reads it. A consolidated file starts with arbitrary values, which could pass for
+// another format's magic number, so its far stricter test comes first.
+constexpr std::array kFormats{&kFolderFormat, &kSafetensorsShardsFormat, &kConsolidatedFormat, &kZipFormat, &kNpyFormat,
+                              &kHdf5Format,   &kSafetensorsFormat};
+
+Candidate examine(const std::string& path, const FileStatus& status) {
+  Candidate candidate{path, status};
+  if (status.type != FileType::Regular) return candidate;
+  candidate.content = std::make_shared<MappedFile>(path, status)->region(0, status.byteSize);
+  candidate.head = readBytes(candidate.content, 0, std::min(status.byteSize, 4 * kKiB));
+  return candidate;
+}
 
 const Format* formatOf(const Candidate& candidate) {
   for (const Format* format : kFormats) {
@@ -18,31 +32,55 @@ const Format* formatOf(const Candidate& candidate) {
   return nullptr;
 }
 
+[[noreturn]] void explainUnrecognised(const Candidate& candidate, const std::string& path) {
+  rejectLfsPointer(candidate.head, path);
+  constexpr std::string_view kOldTorchMagic = "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
+  if (candidate.head.starts_with(kOldTorchMagic)) {
+    throw Error(ErrorKind::Format, "is in the format of torch.save before PyTorch 1.6; load it and save it again",
+                path);
+  }
+  throw Error(ErrorKind::Format,
+              "is not a dataset; expected a tensordict memmap folder (meta.json beside .memmap files), a TorchRL "
+              "checkpoint, or a "
+              "whole .tdz, consolidated, safetensors, torch.save, .npy, .npz or HDF5 file",
+              path);
+}
+
 }  // namespace
 
-DatasetPtr openDataset(const std::string& path, const Job& job) {
+DatasetPtr openDataset(const std::string& path, const Job& job, const OpenOptions& options) {
   const std::string resolved = resolvedPath(path);
   const auto status = fileStatus(resolved);
   if (!status) throw Error(ErrorKind::Io, "no such file or folder", path);
-  const Candidate candidate{resolved, *status};
-  const Format* format = formatOf(candidate);
-  if (format == nullptr) {
-    throw Error(ErrorKind::Format,
-                "is not a dataset; expected a tensordict memmap folder (meta.json beside .memmap files) or a TorchRL "
-                "checkpoint (with storage/)",
-                path);
+  auto dataset = std::make_shared<Dataset>(Dataset{.options = options});
+  // A file keeps the name it was opened by: in a model cache it is a link to a blob that is named by its hash.
+  const bool keepsName = status->type == FileType::Regular;
+  dataset->path =
+      keepsName
+          ? DiskTree(resolvedPath(path.substr(0, path.size() - fileName(path).size()) + ".")).describe(fileName(path))
+          : resolved;
+  dataset->name = fileName(dataset->path);
+  try {
+    const Candidate candidate = examine(dataset->path, *status);
+    const Format* format = formatOf(candidate);
+    if (format == nullptr) explainUnrecognised(candidate, path);
+    dataset->format = format->name;
+    format->read(candidate, *dataset, job);
+  } catch (const Error& error) {
+    throw error.inFile(dataset->path);
   }
-  auto dataset = std::make_shared<Dataset>();
-  dataset->name = fileName(resolved);
-  dataset->path = resolved;
-  dataset->format = format->name;
-  format->read(candidate, *dataset, job);
+  if (!options.rawLeaves.empty() && !dataset->lacksMetadata)
+    throw Error(ErrorKind::Argument, "has no .memmap files to read as raw", path);
+  if (options.groupDottedNames) {
+    dataset->root = groupDottedNames(dataset->dict());
+    dataset->memmapPath.clear();
+  }
   return dataset;
 }
 
 bool isDataset(const std::string& path) {
   const auto status = fileStatus(path);
-  return status && formatOf({path, *status}) != nullptr;
+  return status && formatOf(examine(path, *status)) != nullptr;
 }
 
 }  // namespace tdscope

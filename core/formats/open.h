@@ -9,7 +9,7 @@ namespace tdscope {
 
 /// Opens the dataset at exactly this path, reading metadata only. Blocks. Throws Error, saying what was expected, if
 /// there is none; a bad entry is a damaged node instead.
-[[nodiscard]] DatasetPtr openDataset(const std::string& path, const Job& job = {});
+[[nodiscard]] DatasetPtr openDataset(const std::string& path, const Job& job = {}, const OpenOptions& options = {});
 
 /// True if some format recognises the path.
 [[nodiscard]] bool isDataset(const std::string& path);

@@ -61,15 +61,15 @@ GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const J
       stepFor(matrix.size(0), kSummaryCells / ceilDiv(matrix.size(1), summaryColumnStep));
   const bool summaryIsFineEnough =
       summaryRowStep <= rows.step && summaryColumnStep <= columns.step && matrix.elementCount() > kSummaryCells;
-  const std::string key = ResultCache::keyFor("extremes of " + std::to_string(matrix.size(1)), values);
-  auto summary = summaryIsFineEnough ? ResultCache::shared().find<ExtremesGrid>(key) : nullptr;
+  const std::string key = resultKey("extremes of " + std::to_string(matrix.size(1)), values);
+  auto summary = summaryIsFineEnough ? resultCache().find<ExtremesGrid>(key) : nullptr;
   if (!summary) {
     if (draft && visible.bounds().size() > kLongScanBytes) draft(sampledGrid(matrix, rows, columns, job));
     if (!summaryIsFineEnough || visible.elementCount() < matrix.elementCount() / 2) {
       return {computeExtremes(visible, rows.step, columns.step, job), rows.span.begin, columns.span.begin};
     }
     summary = std::make_shared<const ExtremesGrid>(computeExtremes(matrix, summaryRowStep, summaryColumnStep, job));
-    ResultCache::shared().store(key, summary, std::ssize(summary->cells) * std::int64_t{sizeof(Extremes)});
+    resultCache().store(key, summary, std::ssize(summary->cells) * std::int64_t{sizeof(Extremes)});
   }
   return {summary->coarsened(rows.cellsOf(summaryRowStep), columns.cellsOf(summaryColumnStep),
                              rows.step / summaryRowStep, columns.step / summaryColumnStep),

@@ -1,47 +1,16 @@
 #pragma once
-#include <cstdint>
-#include <list>
-#include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
+#include "core/base/budget_cache.h"
 #include "core/tensor/tensor.h"
 
 namespace tdscope {
 
-/// What scans have found, within a memory budget; the least recently used goes first. Safe on any thread.
-class ResultCache {
- public:
-  explicit ResultCache(std::int64_t budgetBytes) : m_budgetBytes(budgetBytes) {}
-  /// The one that all queries share.
-  [[nodiscard]] static ResultCache& shared();
+/// What scans have found. All queries share it.
+[[nodiscard]] BudgetCache& resultCache();
 
-  /// Names one kind of result for one view. A reloaded dataset has new sources, and so new keys.
-  [[nodiscard]] static std::string keyFor(std::string_view kind, const Tensor& view);
-
-  /// Null if absent. T must be the type that was stored under this kind of key.
-  template <typename T>
-  [[nodiscard]] std::shared_ptr<const T> find(const std::string& key) {
-    return std::static_pointer_cast<const T>(findAny(key));
-  }
-  void store(const std::string& key, std::shared_ptr<const void> result, std::int64_t byteSize);
-  [[nodiscard]] std::int64_t usedBytes() const;
-
- private:
-  struct Item {
-    std::string key;
-    std::shared_ptr<const void> result;
-    std::int64_t byteSize = 0;
-  };
-  [[nodiscard]] std::shared_ptr<const void> findAny(const std::string& key);
-
-  mutable std::mutex m_mutex;
-  std::int64_t m_budgetBytes;
-  std::int64_t m_usedBytes = 0;
-  std::list<Item> m_recent;
-  std::unordered_map<std::string_view, std::list<Item>::iterator> m_places;
-};
+/// Names one kind of result for one view. A reloaded dataset has new sources, and so new keys.
+[[nodiscard]] std::string resultKey(std::string_view kind, const Tensor& view);
 
 }  // namespace tdscope

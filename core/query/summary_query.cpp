@@ -13,13 +13,12 @@ namespace {
 constexpr std::string_view kStatisticsKind = "statistics";
 
 std::shared_ptr<const Distribution> cachedDistribution(const Tensor& values, const Job& job) {
-  ResultCache& cache = ResultCache::shared();
-  const std::string key = ResultCache::keyFor("distribution", values);
+  BudgetCache& cache = resultCache();
+  const std::string key = resultKey("distribution", values);
   if (auto known = cache.find<Distribution>(key)) return known;
   auto found = std::make_shared<const Distribution>(computeDistribution(values, job));
   cache.store(key, found, std::ssize(found->histogram.counts) * std::int64_t{sizeof(std::int64_t)});
-  cache.store(ResultCache::keyFor(kStatisticsKind, values), std::make_shared<Statistics>(found->statistics),
-              sizeof(Statistics));
+  cache.store(resultKey(kStatisticsKind, values), std::make_shared<Statistics>(found->statistics), sizeof(Statistics));
   return found;
 }
 
@@ -38,10 +37,10 @@ LeafSummary unscanned(const Key& key, const Node& node) {
 
 Statistics queryStatistics(const Dataset& dataset, const Selection& selection, const Job& job) {
   const Tensor values = resolveValues(dataset, selection);
-  const std::string key = ResultCache::keyFor(kStatisticsKind, values);
-  if (const auto known = ResultCache::shared().find<Statistics>(key)) return *known;
+  const std::string key = resultKey(kStatisticsKind, values);
+  if (const auto known = resultCache().find<Statistics>(key)) return *known;
   const Statistics found = computeStatistics(values, job);
-  ResultCache::shared().store(key, std::make_shared<Statistics>(found), sizeof found);
+  resultCache().store(key, std::make_shared<Statistics>(found), sizeof found);
   return found;
 }
 

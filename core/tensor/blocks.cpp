@@ -41,6 +41,7 @@ BlockReader::BlockReader(const std::vector<Tensor>& views) {
   for (const Tensor& view : views) {
     if (view.elementCount() != count) throw Error(ErrorKind::Argument, "views read in step must be of one size");
     m_readers.emplace_back(view);
+    m_inOrder = m_inOrder || view.source()->prefersOrder();
     reach = std::max(reach, reachPerElement(view));
   }
   m_stored = unionOfStored(m_readers);
@@ -61,6 +62,7 @@ BlockReader::BlockReader(const std::vector<Tensor>& views) {
 }
 
 void BlockReader::forEach(const Job& job, const Visit& visit) const {
+  if (m_inOrder) return forEachInOrder(job, visit);
   parallelFor(partCount(), [&](std::size_t part) { walkPart(part, job, visit); });
 }
 

@@ -47,6 +47,7 @@ class BlockReader {
   std::int64_t m_storedCount = 0;
   std::int64_t m_blockCount = 0;
   bool m_keepResident = true;
+  bool m_inOrder = false;
   std::vector<std::int64_t> m_partStarts;
 };
 

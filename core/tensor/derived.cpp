@@ -109,9 +109,12 @@ class DerivedSource final : public Source {
         m_note(std::move(note)) {}
 
   [[nodiscard]] Storage storage() const override {
-    const Storage input = m_recipe.parts.empty() ? Storage{StorageKind::Streamed} : m_recipe.parts.front().storage();
+    Storage input = m_recipe.parts.empty() ? Storage{StorageKind::Streamed} : m_recipe.parts.front().storage();
     if (input.kind == StorageKind::None) return input;
     return {.kind = StorageKind::Streamed, .note = m_note};
+  }
+  [[nodiscard]] bool prefersOrder() const override {
+    return !m_recipe.parts.empty() && m_recipe.parts.front().source()->prefersOrder();
   }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override { return std::make_unique<DerivedLease>(m_recipe); }
 
@@ -151,7 +154,7 @@ std::optional<Layout> reshapedLayout(const Layout& layout, const Shape& shape) {
     if (inner.size == shape[i]) {
       result.axes[i] = inner;
       rest.axes.pop_back();
-    } else if (!inner.byteOffsets && inner.size % shape[i] == 0) {
+    } else if (!inner.gather && inner.size % shape[i] == 0) {
       result.axes[i] = {shape[i], inner.byteStride, nullptr};
       inner = {inner.size / shape[i], inner.byteStride * shape[i], nullptr};
     } else {
@@ -180,8 +183,8 @@ Tensor reshaped(const Tensor& tensor, const Shape& shape) {
   return {derivedSource({tensor}, tensor.dtype(), "gathered when read"), tensor.dtype(), shape};
 }
 
-Tensor concatenated(std::vector<Tensor> parts, DType dtype) {
-  SourcePtr source = derivedSource(std::move(parts), dtype, "joined from pieces when read");
+Tensor concatenated(std::vector<Tensor> parts, DType dtype, std::string note) {
+  SourcePtr source = derivedSource(std::move(parts), dtype, std::move(note));
   const Shape shape{source->byteSize() / itemBytes(dtype)};
   return {std::move(source), dtype, shape};
 }

@@ -14,7 +14,9 @@ namespace tdscope {
 [[nodiscard]] Tensor reshaped(const Tensor& tensor, const Shape& shape);
 
 /// The elements of each part in a row, as one dimension. All parts have `dtype`.
-[[nodiscard]] Tensor concatenated(std::vector<Tensor> parts, DType dtype);
+/// `note` says why the result is not mapped.
+[[nodiscard]] Tensor concatenated(std::vector<Tensor> parts, DType dtype,
+                                  std::string note = "joined from pieces when read");
 
 /// One long hole.
 [[nodiscard]] Tensor zeroBytesTensor(DType dtype, const Shape& shape);

@@ -46,10 +46,10 @@ void appendSlice(Layout& result, const Axis& axis, const Slice& slice) {
   const std::int64_t stop = resolve(slice.stop, step > 0 ? high : low);
   const std::int64_t size =
       std::max<std::int64_t>(0, step > 0 ? ceilDiv(stop - start, step) : ceilDiv(start - stop, -step));
-  if (axis.byteOffsets) {
+  if (axis.gather) {
     auto offsets = std::make_shared<Offsets>();
     for (std::int64_t i = 0; i < size; ++i) offsets->push_back(axis.offsetOf(start + i * step));
-    result.axes.push_back({size, 0, std::move(offsets)});
+    result.axes.push_back({size, 1, std::move(offsets)});
   } else {
     if (size > 0) result.byteOffset += axis.offsetOf(start);
     result.axes.push_back({size, size > 1 ? axis.byteStride * step : axis.byteStride, nullptr});
@@ -124,7 +124,7 @@ Layout applyIndex(const Layout& layout, const Index& index) {
   if (gatherAt) {
     const auto size = static_cast<std::int64_t>(gathered.size());
     result.axes.insert(result.axes.begin() + static_cast<std::ptrdiff_t>(*gatherAt),
-                       {size, 0, std::make_shared<Offsets>(std::move(gathered))});
+                       {size, 1, std::make_shared<Offsets>(std::move(gathered))});
   }
   return result;
 }

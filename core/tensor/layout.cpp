@@ -32,9 +32,9 @@ Range Layout::bounds(std::int64_t itemBytes) const {
   Range bytes{byteOffset, byteOffset + itemBytes};
   for (const Axis& axis : axes) {
     if (axis.size == 0) return {};
-    if (axis.byteOffsets) {
-      const auto [lowest, highest] = std::minmax_element(axis.byteOffsets->begin(), axis.byteOffsets->end());
-      bytes = {bytes.begin + *lowest, bytes.end + *highest};
+    if (axis.gather) {
+      const auto [lowest, highest] = std::minmax_element(axis.gather->begin(), axis.gather->end());
+      bytes = {bytes.begin + *lowest * axis.byteStride, bytes.end + *highest * axis.byteStride};
     } else {
       (axis.byteStride < 0 ? bytes.begin : bytes.end) += axis.offsetOf(axis.size - 1);
     }
@@ -48,8 +48,7 @@ Layout Layout::coalesced() const {
     Axis* outer = result.axes.empty() ? nullptr : &result.axes.back();
     if (axis.size == 1) {
       result.byteOffset += axis.offsetOf(0);
-    } else if (outer != nullptr && !outer->byteOffsets && !axis.byteOffsets &&
-               outer->byteStride == axis.byteStride * axis.size) {
+    } else if (outer != nullptr && !outer->gather && !axis.gather && outer->byteStride == axis.byteStride * axis.size) {
       *outer = {outer->size * axis.size, axis.byteStride, nullptr};
     } else {
       result.axes.push_back(axis);
@@ -61,7 +60,7 @@ Layout Layout::coalesced() const {
 bool Layout::isContiguous(std::int64_t itemBytes) const {
   const Layout simple = coalesced();
   if (simple.axes.empty() || elementCount() == 0) return true;
-  return simple.axes.size() == 1 && !simple.axes[0].byteOffsets && simple.axes[0].byteStride == itemBytes;
+  return simple.axes.size() == 1 && !simple.axes[0].gather && simple.axes[0].byteStride == itemBytes;
 }
 
 }  // namespace tdscope

@@ -8,14 +8,14 @@
 
 namespace tdscope {
 
-/// One dimension of a view: strided, or gathered through a table of offsets.
+/// One dimension of a view: strided, or gathered through a table.
 struct Axis {
   std::int64_t size = 1;
   std::int64_t byteStride = 0;
-  std::shared_ptr<const std::vector<std::int64_t>> byteOffsets;
+  std::shared_ptr<const std::vector<std::int64_t>> gather;  ///< If set, element i is gather[i] strides along.
 
   [[nodiscard]] std::int64_t offsetOf(std::int64_t i) const {
-    return byteOffsets ? (*byteOffsets)[static_cast<std::size_t>(i)] : i * byteStride;
+    return (gather ? (*gather)[static_cast<std::size_t>(i)] : i) * byteStride;
   }
 };
 

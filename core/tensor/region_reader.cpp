@@ -58,7 +58,7 @@ RegionReader::RegionReader(const Tensor& tensor) {
   plan->count = tensor.elementCount();
   plan->runs = tensor.layout().coalesced();
   std::vector<Axis>& axes = plan->runs.axes;
-  if (!axes.empty() && !axes.back().byteOffsets && axes.back().byteStride == plan->itemSize) {
+  if (!axes.empty() && !axes.back().gather && axes.back().byteStride == plan->itemSize) {
     plan->runBytes *= axes.back().size;
     axes.pop_back();
   }
@@ -127,7 +127,7 @@ Ranges RegionReader::storedPositions() const {
   const Plan& plan = *m_plan;
   if (plan.count == 0 || plan.storedBytes.empty()) return {};
   const Axis rows = plan.isOneRun() ? Axis{plan.count, plan.itemSize, nullptr} : plan.runs.axes.front();
-  if (plan.dense || rows.byteOffsets || rows.byteStride == 0) return {{0, plan.count}};
+  if (plan.dense || rows.gather || rows.byteStride == 0) return {{0, plan.count}};
 
   // A step along the outermost axis counts as stored if any byte it spans is. Going backwards, mirror everything.
   const bool backwards = rows.byteStride < 0;
@@ -156,7 +156,7 @@ void RegionReader::doneWith(Range positions) {
     return;
   }
   const Axis& rows = plan.runs.axes.front();
-  if (rows.byteOffsets) return;
+  if (rows.gather) return;
   const std::int64_t perRow = plan.count / rows.size;
   const Range finished{positions.begin / perRow, positions.end / perRow};
   if (finished.empty()) return;
@@ -185,7 +185,7 @@ std::int64_t RegionReader::lineOffset(std::int64_t line) const {
 void RegionReader::copyRuns(std::int64_t lineByteOffset, Range runs, std::byte* out) {
   const Axis& line = m_plan->runs.axes.back();
   const std::int64_t runBytes = m_plan->runBytes;
-  if (m_lease->address() != nullptr && !line.byteOffsets) {
+  if (m_lease->address() != nullptr && !line.gather) {
     const std::int64_t first = lineByteOffset + line.offsetOf(runs.begin);
     const std::int64_t last = lineByteOffset + line.offsetOf(runs.end - 1);
     if (isStored({std::min(first, last), std::max(first, last) + runBytes})) {

@@ -77,6 +77,8 @@ class Source {
   [[nodiscard]] std::uint64_t id() const { return m_id; }
   /// Touches no disk.
   [[nodiscard]] virtual Storage storage() const = 0;
+  /// True where reading out of order is dear, as in a compressed stream. Scans then keep to one thread.
+  [[nodiscard]] virtual bool prefersOrder() const { return false; }
   /// May block, and throws Error. The source must outlive the lease.
   [[nodiscard]] virtual std::unique_ptr<Lease> lease() const = 0;
 

@@ -1,4 +1,7 @@
+#include <QCheckBox>
+#include <QComboBox>
 #include <QFormLayout>
+#include <QRegularExpression>
 
 #include "core/actions/save_copy.h"
 #include "ui/dialogs/dialogs.h"
@@ -12,22 +15,44 @@ class CopyDialog final : public ActionDialog {
  public:
   CopyDialog(const Focus& focus, QWidget* parent)
       : ActionDialog(focus, tr("Save"), false, parent),
-        m_destination(new PathEdit(focus.dataset->protectedPath(), "-copy", this)) {
+        m_destination(new PathEdit(focus.dataset->protectedPath(), "-copy", this)),
+        m_format(new QComboBox(this)),
+        m_plain(new QCheckBox(tr("Write tensorclasses as plain dicts, which Python loads without their class"), this)) {
     setObjectName("copyDialog");
     setWindowTitle(tr("Save a copy"));
-    options().addRow(tr("&New folder"), m_destination);
+    m_format->setObjectName("copyFormat");
+    m_format->addItem(tr("Memmap folder"), "");
+    m_format->addItem(tr(".tdz archive"), ".tdz");
+    m_format->addItem(tr("safetensors"), ".safetensors");
+    m_plain->setObjectName("plainClasses");
+    auto* row = new QHBoxLayout;
+    row->addWidget(m_format);
+    row->addWidget(m_plain, 1);
+    options().addRow(tr("&Save as"), m_destination);
+    options().addRow(tr("Format"), row);
+    // The name's extension decides the format, so the two mirror each other.
+    const QRegularExpression extension(R"((\.tdz|\.safetensors)?$)", QRegularExpression::CaseInsensitiveOption);
+    connect(m_format, &QComboBox::activated, this, [this, extension] {
+      m_destination->setText(m_destination->text().remove(extension) + m_format->currentData().toString());
+    });
+    connect(m_destination, &QLineEdit::textChanged, this, [this, extension](const QString& text) {
+      m_format->setCurrentIndex(std::max(0, m_format->findData(extension.match(text).captured().toLower())));
+    });
+    connect(m_plain, &QCheckBox::toggled, this, &CopyDialog::optionsChanged);
     connect(m_destination, &QLineEdit::textChanged, this, &CopyDialog::optionsChanged);
     m_destination->setFocus();
   }
 
  private:
   [[nodiscard]] Steps steps() const override {
-    const CopyRequest request{scopeEditor().scope(), m_destination->path()};
+    const CopyRequest request{scopeEditor().scope(), m_destination->path(), m_plain->isChecked()};
     return {[source = dataset(), request](const Job& job) { return planCopy(*source, request, job); },
             [source = dataset(), request](const Job& job) { return runCopy(*source, request, job); }};
   }
 
   PathEdit* m_destination;
+  QComboBox* m_format;
+  QCheckBox* m_plain;
 };
 
 }  // namespace

@@ -54,10 +54,10 @@ WelcomePage::WelcomePage(const Settings& settings, QWidget* parent)
   layout->addStretch(2);
   layout->addWidget(logo, 0, Qt::AlignHCenter);
   layout->addWidget(headline, 0, Qt::AlignHCenter);
-  layout->addWidget(
-      mutedLabel({}, this,
-                 tr("A replay buffer, a dataset or weights, of any size. It opens at once, and is never changed.")),
-      0, Qt::AlignHCenter);
+  layout->addWidget(mutedLabel({}, this,
+                               tr("Or a TorchRL checkpoint, or a .tdz, safetensors, torch.save, NumPy or HDF5 file. "
+                                  "Any size opens at once.")),
+                    0, Qt::AlignHCenter);
   layout->addSpacing(8);
   layout->addLayout(buttons);
   layout->addSpacing(16);

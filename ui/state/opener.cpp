@@ -63,11 +63,14 @@ void Opener::openSample() {
 }
 
 void Opener::reload() {
-  if (m_workspace.current() < 0) return;
+  if (m_workspace.current() >= 0) reopen(m_workspace.outline(m_workspace.current())->dataset->options);
+}
+
+void Opener::reopen(const OpenOptions& options) {
   run(tr("Reloading"), [path = m_workspace.outline(m_workspace.current())->dataset->path,
-                        key = m_workspace.selection().key](const Job& job) {
+                        key = m_workspace.selection().key, options](const Job& job) {
     Batch batch;
-    batch.add(openDataset(path, job), key);
+    batch.add(openDataset(path, job, options), key);
     return batch;
   });
 }

@@ -21,6 +21,8 @@ class Opener final : public QObject {
   void openSample();
   /// Takes a new snapshot of the current dataset, and keeps the selection.
   void reload();
+  /// The same, read in another way.
+  void reopen(const OpenOptions& options);
   /// Adds what an action has made.
   void adopt(DatasetPtr dataset);
 

@@ -11,7 +11,7 @@ void addChildren(std::vector<Outline::Item>& items, std::size_t parent) {
     items[parent].totals = totalsOf(*items[parent].node);
     return;
   }
-  for (const Entry& entry : dict->entries()) {
+  const auto add = [&](const Entry& entry) {
     const std::size_t child = items.size();
     const std::string prefix = parent == 0 ? "" : items[parent].searchText + "/";
     items.push_back({&entry.node,
@@ -22,6 +22,11 @@ void addChildren(std::vector<Outline::Item>& items, std::size_t parent) {
                      prefix + QString::fromStdString(entry.name).toLower().toStdString()});
     addChildren(items, child);
     items[parent].children.push_back(child);
+    return child;
+  };
+  for (const Entry& view : dict->stackedViews()) add(view);
+  for (const Entry& entry : dict->entries()) {
+    const std::size_t child = add(entry);
     items[parent].totals.add(items[child].totals);
   }
 }
@@ -46,9 +51,9 @@ std::size_t Outline::find(const Key& key) const {
   std::size_t item = 0;
   for (const std::string& name : key) {
     const auto* dict = items[item].node->as<TensorDict>();
-    const auto place = dict != nullptr ? dict->placeOf(name) : std::nullopt;
-    if (!place) break;
-    item = items[item].children[*place];
+    const Node* child = dict != nullptr ? dict->child(name) : nullptr;
+    if (child == nullptr) break;
+    item = *std::ranges::find_if(items[item].children, [&](std::size_t place) { return items[place].node == child; });
   }
   return item;
 }

@@ -13,6 +13,7 @@
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
 #include "ui/dialogs/dialogs.h"
+#include "ui/dialogs/raw_dialog.h"
 #include "ui/jobs/job_indicator.h"
 #include "ui/panels/index_bar.h"
 #include "ui/panels/memory_gauge.h"
@@ -135,13 +136,22 @@ void MainWindow::wireActions() {
      [this, exporter] { exporter->exportPicture(m_workspace.focus(), *m_views->currentView()); });
   on(m_actions->copyKey,
      [this] { QApplication::clipboard()->setText(QString::fromStdString(formatKey(m_workspace.selection().key))); });
+  on(m_actions->groupDots, [this](bool grouped) {
+    m_opener.reopen({grouped, m_workspace.focus().dataset->options.rawLeaves});
+  });
+  on(m_actions->readAs, [this] {
+    auto* dialog = new RawDialog(m_workspace.focus(), this);
+    connect(dialog, &RawDialog::chosen, &m_opener, &Opener::reopen);
+    dialog->open();
+  });
   on(m_actions->filterKeys, [this] { m_tree->focusFilter(); });
   on(m_actions->editIndex, [this] { m_indexBar->focusIndex(); });
   connect(m_actions, &WindowActions::recentChosen, this, [this](const std::string& path) { m_opener.open({path}); });
   connect(m_views, &ViewArea::reloadRequested, &m_opener, &Opener::reload);
   connect(exporter, &Exporter::finished, m_banner, &Notice::showMessage);
   m_tree->addActions({m_actions->createLike, m_actions->moveToDevice, m_actions->saveCopy, m_actions->exportValues,
-                      m_actions->copyKey, m_actions->reload, m_actions->release});
+                      m_actions->groupDots, m_actions->readAs, m_actions->copyKey, m_actions->reload,
+                      m_actions->release});
 }
 
 void MainWindow::browse(bool forFolder) {

@@ -23,6 +23,8 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       saveCopy(make("saveCopy", tr("&Save a copy…"), "save", "Ctrl+Shift+S")),
       exportValues(make("exportValues", tr("&Export values…"), "export", "Ctrl+E")),
       exportPicture(make("exportPicture", tr("Export the &picture…"), nullptr, "Ctrl+Shift+E")),
+      readAs(make("readAs", tr("&Read as…"), nullptr, "Ctrl+R")),
+      groupDots(make("groupDots", tr("&Group dotted names"), nullptr, "Ctrl+G")),
       copyKey(make("copyKey", tr("Copy the &key"), "copy", "Ctrl+Shift+C")),
       filterKeys(make("filterKeys", tr("&Filter keys"), "search", "Ctrl+F")),
       editIndex(make("editIndex", tr("Edit the &index"), nullptr, "Ctrl+L")),
@@ -30,6 +32,7 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       m_recent(new QMenu(tr("&Recent"), &window)) {
   m_recent->setObjectName("recentMenu");
   m_recent->setIcon(themedIcon("recent"));
+  groupDots->setCheckable(true);
   buildMenus(window);
   buildToolBar(window);
   connect(&settings, &Settings::recentChanged, this, &WindowActions::listRecent, Qt::QueuedConnection);
@@ -57,7 +60,7 @@ void WindowActions::buildMenus(QMainWindow& window) {
   QMenu* dataset = window.menuBar()->addMenu(tr("&Dataset"));
   dataset->addActions({createLike, moveToDevice});
   dataset->addSeparator();
-  dataset->addActions({copyKey, reload, release});
+  dataset->addActions({groupDots, readAs, copyKey, reload, release});
 
   QMenu* view = window.menuBar()->addMenu(tr("&View"));
   view->addActions({filterKeys, editIndex});
@@ -114,6 +117,9 @@ void WindowActions::enableFor(const Focus& focus) {
   for (QAction* action : {release, createLike, moveToDevice, saveCopy, exportPicture, copyKey, filterKeys, editIndex})
     action->setEnabled(open);
   reload->setEnabled(open && !temporary);
+  groupDots->setEnabled(open && !temporary);
+  groupDots->setChecked(open && focus.dataset->options.groupDottedNames);
+  readAs->setEnabled(open && focus.dataset->lacksMetadata && focus.subject.kind == NodeKind::Tensor);
   exportValues->setEnabled(focus.subject.readable);
   release->setText(temporary ? tr("Rele&ase") : tr("&Close"));
   release->setIconText(temporary ? tr("Release") : tr("Close"));

@@ -26,6 +26,8 @@ class WindowActions final : public QObject {
   QAction* const saveCopy;
   QAction* const exportValues;
   QAction* const exportPicture;
+  QAction* const readAs;
+  QAction* const groupDots;
   QAction* const copyKey;
   QAction* const filterKeys;
   QAction* const editIndex;

@@ -61,13 +61,17 @@ class StatsCommand final : public Command {
   ExitStatus run(Console& console) override {
     const OpenedTarget target = m_target.open(console);
     const Node top = resolve(*target.dataset, target.scope.selection);
-    const std::vector<Scanned> results = scanAll(leavesOf(top), console.job("Scanning"));
+    std::vector<Leaf> leaves;
+    forEachListedNode(top, {}, [&](const Key& key, const Node& node) {
+      if (node.values() != nullptr) leaves.push_back({key, *node.values()});
+    });
+    const std::vector<Scanned> results = scanAll(leaves, console.job("Scanning"));
 
     Json::Array nodes;
     TextTable table("llrrrrrrrr", {"KEY", "DTYPE", "COUNT", "MIN", "MAX", "MEAN", "STD", "ZEROS", "NAN", "INF"});
     ExitStatus status = ExitStatus::Done;
     auto next = results.begin();
-    forEachNode(top, target.scope.selection.key, [&](const Key& key, const Node& node) {
+    forEachListedNode(top, target.scope.selection.key, [&](const Key& key, const Node& node) {
       const Scanned* scanned = node.values() != nullptr ? &*next++ : nullptr;
       if (const Damaged* damaged = scanned != nullptr ? std::get_if<Damaged>(scanned) : node.as<Damaged>()) {
         status = ExitStatus::Findings;

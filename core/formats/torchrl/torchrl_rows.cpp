@@ -1,4 +1,4 @@
-#include "core/formats/torchrl_rows.h"
+#include "core/formats/torchrl/torchrl_rows.h"
 
 #include <algorithm>
 

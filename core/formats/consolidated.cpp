@@ -1,0 +1,154 @@
+// What TensorDict.consolidate() writes: the data, then JSON, then the JSON's length.
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/base/text.h"
+#include "core/formats/byte_cursor.h"
+#include "core/formats/file_tree.h"
+#include "core/formats/format.h"
+#include "core/formats/metadata.h"
+#include "core/tensor/derived.h"
+#include "core/tensor/region_reader.h"
+#include "core/tensor/source_views.h"
+
+namespace tdscope {
+namespace {
+
+constexpr std::int64_t kTrailerBytes = 8;
+constexpr std::string_view kRaggedValues = "<NJT_VALUES>";
+
+/// Where the JSON is, if the file ends as a consolidated one does.
+std::optional<Range> trailingJson(const SourcePtr& file) {
+  if (!file || file->byteSize() < kTrailerBytes) return std::nullopt;
+  const std::int64_t end = file->byteSize() - kTrailerBytes;
+  const auto length = ByteCursor(readBytes(file, end, kTrailerBytes), "the trailer").number<std::int64_t>();
+  if (length < 2 || length > end) return std::nullopt;
+  const std::string start = readBytes(file, end - length, std::min(length, kKiB));
+  const bool plausible =
+      start.starts_with('{') && start.find("\"cls\"") != std::string::npos && readBytes(file, end - 1, 1) == "}";
+  return plausible ? std::optional(Range{end - length, end}) : std::nullopt;
+}
+
+template <typename T>
+const T& itemAs(const Json& list, std::size_t place) {
+  const auto* items = list.as<Json::Array>();
+  const T* item = items != nullptr && place < items->size() ? (*items)[place].as<T>() : nullptr;
+  if (item == nullptr) throw Error(ErrorKind::Format, "a leaf should be [dtype, shape, start, stop, padding]");
+  return *item;
+}
+
+class ConsolidatedReader {
+ public:
+  ConsolidatedReader(SourcePtr data, std::string label) : m_data(std::move(data)), m_label(std::move(label)) {}
+
+  [[nodiscard]] TensorDict readLevel(const Json& level, std::size_t depth) const {
+    checkNesting(depth);
+    const Json* about = level.find("cls_metadata");
+    if (about == nullptr) throw Error(ErrorKind::Format, "a level has no cls_metadata");
+    const auto readChild = [&](const Json& child) {
+      return readOrDamaged(m_label, [&] { return readLevel(child, depth + 1); });
+    };
+    if (const auto* stackDim = about->get<std::int64_t>("stack_dim")) {
+      std::vector<Node> members;
+      for (const auto& [name, member] : *level.as<Json::Object>()) {
+        if (name == std::to_string(members.size())) members.push_back(readChild(member));
+      }
+      return stackOfSoundMembers(std::move(members), *stackDim, m_label);
+    }
+
+    DictTraits traits{about->find("batch_size") != nullptr ? shapeFromJson(about->find("batch_size"), "batch size")
+                                                           : Shape()};
+    if (const auto* device = about->get<std::string>("device")) traits.device = *device;
+    TensorDict dict(std::move(traits));
+    if (const Json* leaves = level.find("leaves"); leaves != nullptr && leaves->as<Json::Object>() != nullptr)
+      addLeaves(dict, *leaves);
+    if (const auto* values = level.get<Json::Object>("non_tensors")) {
+      for (const auto& [name, entry] : *values) {
+        const auto* parts = entry.as<Json::Array>();
+        dict.adopt(name, Value(parts != nullptr && !parts->empty() ? parts->front() : entry));
+      }
+    }
+    for (const auto& [name, member] : *level.as<Json::Object>()) {
+      if (member.find("cls") != nullptr && name != "leaves" && name != "non_tensors")
+        dict.adopt(name, readChild(member));
+    }
+    return dict;
+  }
+
+ private:
+  void addLeaves(TensorDict& dict, const Json& leaves) const {
+    for (const Json::Member& leaf : *leaves.as<Json::Object>()) {
+      if (leaf.first.starts_with(kRaggedValues)) {
+        const std::string name = leaf.first.substr(kRaggedValues.size());
+        dict.adopt(name, readOrDamaged(m_label, [&] { return readRagged(readLeaf(leaf.second), leaves, name); }));
+      } else if (!leaf.first.starts_with("<NJT_")) {
+        dict.adopt(leaf.first, readOrDamaged(m_label, [&] { return readLeaf(leaf.second); }));
+      }
+    }
+  }
+
+  [[nodiscard]] Tensor readLeaf(const Json& entry) const {
+    const Json shape = itemAs<Json::Array>(entry, 1);
+    return tensorAt(m_data, itemAs<std::int64_t>(entry, 2), parseDType(itemAs<std::string>(entry, 0)),
+                    shapeFromJson(&shape));
+  }
+
+  [[nodiscard]] std::vector<std::int64_t> readIntegers(const Json& entry) const {
+    const Tensor table = castLazily(readLeaf(entry), DType::Int64);
+    if (table.byteSize() > kMaxMetadataBytes)
+      throw Error(ErrorKind::Refused,
+                  "a jagged leaf's offsets are past the limit of " + formatBytes(kMaxMetadataBytes));
+    std::vector<std::int64_t> numbers(static_cast<std::size_t>(table.elementCount()));
+    if (!numbers.empty())
+      std::memcpy(numbers.data(), readAll(table).data(), static_cast<std::size_t>(table.byteSize()));
+    return numbers;
+  }
+
+  [[nodiscard]] Jagged readRagged(const Tensor& values, const Json& leaves, const std::string& name) const {
+    constexpr std::size_t kRaggedDimPlace = 5;
+    const Json* offsetsEntry = leaves.find("<NJT_OFFSETS>" + name);
+    if (offsetsEntry == nullptr) throw Error(ErrorKind::Format, "a jagged leaf has no offsets");
+    const Json* lengthsEntry = leaves.find("<NJT_LENGTHS>" + name);
+    const std::vector<std::int64_t> offsets = readIntegers(*offsetsEntry);
+    const std::vector<std::int64_t> lengths = lengthsEntry != nullptr ? readIntegers(*lengthsEntry) : Shape();
+    // It counts the dimension of the components too, which `values` lacks.
+    const std::int64_t raggedDim = offsetsEntry->as<Json::Array>()->size() > kRaggedDimPlace
+                                       ? itemAs<std::int64_t>(*offsetsEntry, kRaggedDimPlace)
+                                       : 1;
+    if (raggedDim < 1 || raggedDim > static_cast<std::int64_t>(values.rank()))
+      throw Error(ErrorKind::Format, "a jagged leaf's ragged dimension is not one of its own");
+
+    Index index(static_cast<std::size_t>(raggedDim), Slice{});
+    const std::int64_t size = values.size(index.size() - 1);
+    std::vector<Tensor> components;
+    for (std::size_t i = 0; i + 1 < offsets.size(); ++i) {
+      const std::int64_t end = i < lengths.size() ? saturatingAdd(offsets[i], lengths[i]) : offsets[i + 1];
+      if (offsets[i] < 0 || end < offsets[i] || end > size)
+        throw Error(ErrorKind::Format, "a jagged leaf's offsets lie outside its values");
+      index.back() = Slice{offsets[i], end};
+      components.push_back(values[index]);
+    }
+    return Jagged::of(components, values.dtype(), values.rank());
+  }
+
+  SourcePtr m_data;
+  std::string m_label;
+};
+
+void readConsolidated(const Candidate& candidate, Dataset& dataset, const Job& /*job*/) {
+  const auto json = trailingJson(candidate.content);
+  if (!json) throw Error(ErrorKind::Format, "does not end in consolidated metadata");
+  if (json->size() > kMaxMetadataBytes)
+    throw Error(ErrorKind::Refused, "its metadata is past the limit of " + formatBytes(kMaxMetadataBytes));
+  const ConsolidatedReader reader(sliceSource(candidate.content, 0, json->begin), candidate.path);
+  dataset.root = reader.readLevel(Json::parse(readBytes(candidate.content, json->begin, json->size())), 0);
+}
+
+}  // namespace
+
+const Format kConsolidatedFormat{"consolidated file",
+                                 [](const Candidate& candidate) { return trailingJson(candidate.content).has_value(); },
+                                 readConsolidated};
+
+}  // namespace tdscope

@@ -1,0 +1,35 @@
+#include "core/formats/hdf5/hdf5_library.h"
+
+#include "core/base/error.h"
+
+namespace tdscope {
+
+std::unique_lock<std::recursive_mutex> lockHdf5() {
+  static auto* mutex = new std::recursive_mutex;  // never destroyed, since a handle may outlive main
+  std::unique_lock lock(*mutex);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or it prints each error; a thread-safe build keeps this per thread
+  return lock;
+}
+
+void checkHdf5(std::int64_t result, const char* action) {
+  if (result >= 0) return;
+  std::string reason;
+  const H5E_walk2_t keepDeepest = [](unsigned /*depth*/, const H5E_error2_t* error, void* out) -> herr_t {
+    // Past a missing filter there is only the search for plugins.
+    std::string& kept = *static_cast<std::string*>(out);
+    if (error->desc != nullptr && kept.find("required filter") == std::string::npos) kept = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keepDeepest, &reason);
+  H5Eclear2(H5E_DEFAULT);
+  throw Error(ErrorKind::Format, std::string("HDF5 cannot ") + action + ": " + reason);
+}
+
+Hdf5Handle::Hdf5Handle(hid_t id, const char* action) : m_id(id) { checkHdf5(id, action); }
+
+Hdf5Handle::~Hdf5Handle() {
+  const auto lock = lockHdf5();
+  H5Idec_ref(m_id);
+}
+
+}  // namespace tdscope

@@ -1,0 +1,202 @@
+#include "core/formats/hdf5/hdf5_reader.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/text.h"
+#include "core/formats/format.h"
+#include "core/formats/hdf5/hdf5_source.h"
+#include "core/formats/metadata.h"
+#include "core/formats/npy.h"
+#include "core/tensor/source_views.h"
+
+namespace tdscope {
+namespace {
+
+struct StoredType {
+  DType dtype;
+  bool bigEndian;
+};
+
+std::optional<StoredType> numberType(hid_t type) {
+  const Hdf5Handle half(H5Tcopy(H5T_IEEE_F32LE), "copy a type");
+  H5Tset_fields(half, 15, 10, 5, 0, 10);
+  H5Tset_size(half, 2);
+  H5Tset_ebias(half, 15);
+  const std::array<std::pair<hid_t, DType>, 11> known{{{H5T_STD_U8LE, DType::UInt8},
+                                                       {H5T_STD_I8LE, DType::Int8},
+                                                       {H5T_STD_U16LE, DType::UInt16},
+                                                       {H5T_STD_I16LE, DType::Int16},
+                                                       {H5T_STD_U32LE, DType::UInt32},
+                                                       {H5T_STD_I32LE, DType::Int32},
+                                                       {H5T_STD_U64LE, DType::UInt64},
+                                                       {H5T_STD_I64LE, DType::Int64},
+                                                       {half, DType::Float16},
+                                                       {H5T_IEEE_F32LE, DType::Float32},
+                                                       {H5T_IEEE_F64LE, DType::Float64}}};
+  const Hdf5Handle littleEndian(H5Tcopy(type), "copy a type");
+  H5Tset_order(littleEndian, H5T_ORDER_LE);
+  for (const auto& [candidate, dtype] : known) {
+    if (H5Tequal(littleEndian, candidate) > 0) return StoredType{dtype, H5Tget_order(type) == H5T_ORDER_BE};
+  }
+  return std::nullopt;
+}
+
+/// tensordict has h5py store small non-tensor values as opaque bytes, tagged with their NumPy type.
+std::optional<StoredType> taggedType(hid_t type) {
+  constexpr std::string_view kPrefix = "NUMPY:";
+  const std::unique_ptr<char, decltype(&H5free_memory)> tag(H5Tget_tag(type), H5free_memory);
+  if (!tag || !std::string_view(tag.get()).starts_with(kPrefix)) return std::nullopt;
+  const std::string_view code = tag.get() + kPrefix.size();
+  const auto dtype = numpyType(code);
+  if (!dtype || std::cmp_not_equal(H5Tget_size(type), itemBytes(*dtype))) return std::nullopt;
+  return StoredType{*dtype, code.starts_with('>')};
+}
+
+/// h5py writes bool as an enum of FALSE and TRUE, and a complex value as a record of r and i.
+std::optional<StoredType> storedType(hid_t type) {
+  const H5T_class_t kind = H5Tget_class(type);
+  if (kind == H5T_INTEGER || kind == H5T_FLOAT) return numberType(type);
+  if (kind == H5T_OPAQUE) return taggedType(type);
+  if (kind == H5T_ENUM && H5Tget_size(type) == 1 && H5Tget_member_index(type, "TRUE") >= 0)
+    return StoredType{DType::Bool, false};
+  if (kind == H5T_ENUM) return numberType(Hdf5Handle(H5Tget_super(type), "read a type"));
+  if (kind != H5T_COMPOUND || H5Tget_member_index(type, "r") != 0 || H5Tget_member_index(type, "i") != 1)
+    return std::nullopt;
+  const auto part = numberType(Hdf5Handle(H5Tget_member_type(type, 0), "read a type"));
+  for (const DType dtype : {DType::Complex64, DType::Complex128}) {
+    if (part && part->dtype == partType(dtype) && std::cmp_equal(H5Tget_size(type), itemBytes(dtype)))
+      return StoredType{dtype, part->bigEndian};
+  }
+  return std::nullopt;
+}
+
+Shape sharedLeadingSizes(const std::vector<Entry>& entries) {
+  std::optional<Shape> shared;
+  for (const Entry& entry : entries) {
+    const auto shape = entry.node.shape();
+    const auto* dict = entry.node.as<TensorDict>();
+    if (!shape || (dict != nullptr && dict->entries().empty())) continue;
+    if (!shared) shared = shape;
+    shared->erase(std::mismatch(shared->begin(), shared->end(), shape->begin(), shape->end()).first, shared->end());
+  }
+  return shared.value_or(Shape());
+}
+
+class Hdf5Reader {
+ public:
+  Hdf5Reader(std::shared_ptr<const Hdf5File> file, const Job& job) : m_file(std::move(file)), m_job(job) {}
+
+  TensorDict readGroup(hid_t group, const std::string& name, std::vector<haddr_t> ancestors) {
+    H5O_info_t info{};
+    checkHdf5(H5Oget_info2(group, &info, H5O_INFO_BASIC), "examine a group");
+    if (std::ranges::find(ancestors, info.addr) != ancestors.end())
+      throw Error(ErrorKind::Format, "is a link back to a group that holds it", {}, name);
+    ancestors.push_back(info.addr);
+    checkNesting(ancestors.size());
+
+    std::vector<Entry> entries;
+    for (const Link& link : linksOf(group)) {
+      m_job.checkpoint();
+      if (++m_visited > kMostObjects)
+        throw Error(ErrorKind::Refused, "is past the limit of " + formatCount(kMostObjects) + " entries");
+      entries.push_back({link.name, readOrDamaged(m_file->path, [&] {
+                           return readLink(group, link, name + "/" + link.name, ancestors);
+                         })});
+    }
+    TensorDict dict(DictTraits{sharedLeadingSizes(entries)});
+    for (Entry& entry : entries) dict.adopt(std::move(entry.name), std::move(entry.node));
+    return dict;
+  }
+
+ private:
+  static constexpr std::int64_t kMostObjects = 2'000'000;
+
+  struct Link {
+    std::string name;
+    bool external;
+  };
+
+  static std::vector<Link> linksOf(hid_t group) {
+    std::vector<Link> links;
+    const H5L_iterate_t collect = [](hid_t /*group*/, const char* name, const H5L_info_t* link, void* out) -> herr_t {
+      static_cast<std::vector<Link>*>(out)->push_back(
+          {name, link->type != H5L_TYPE_HARD && link->type != H5L_TYPE_SOFT});
+      return 0;
+    };
+    checkHdf5(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &links), "list a group");
+    return links;
+  }
+
+  Node readLink(hid_t group, const Link& link, const std::string& name, const std::vector<haddr_t>& ancestors) {
+    if (link.external) return Opaque{"a link to another file"};
+    const Hdf5Handle object(H5Oopen(group, link.name.c_str(), H5P_DEFAULT), "open an entry");
+    if (H5Iget_type(object) == H5I_GROUP) return readGroup(object, name, ancestors);
+    return H5Iget_type(object) == H5I_DATASET ? readDataset(object, name) : Opaque{"an HDF5 type"};
+  }
+
+  [[nodiscard]] Node readDataset(hid_t dataset, const std::string& name) const {
+    const Hdf5Handle type(H5Dget_type(dataset), "read a type");
+    const Hdf5Handle space(H5Dget_space(dataset), "read a shape");
+    const Hdf5Handle creation(H5Dget_create_plist(dataset), "read a layout");
+    const auto stored = storedType(type);
+    if (!stored || H5Sget_simple_extent_type(space) == H5S_NULL)
+      return Opaque{H5Tget_class(type) == H5T_STRING ? "HDF5 strings" : "HDF5 data that is not numbers"};
+    const H5D_layout_t layout = H5Pget_layout(creation);
+    if (layout == H5D_VIRTUAL || H5Pget_external_count(creation) > 0)
+      return Opaque{"HDF5 data that lies in other files"};
+
+    std::array<hsize_t, H5S_MAX_RANK> sizes{};
+    const int rank = H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
+    checkHdf5(rank, "read a shape");
+    const Shape shape(sizes.begin(), sizes.begin() + rank);
+    const bool isWritten = layout == H5D_CONTIGUOUS && H5Dget_storage_size(dataset) > 0;
+    const char* note = layout == H5D_CHUNKED
+                           ? (H5Pget_nfilters(creation) > 0 ? "compressed in HDF5 chunks" : "stored in HDF5 chunks")
+                           : (layout == H5D_COMPACT ? "stored inside HDF5 metadata"
+                                                    : "never written, so HDF5 supplies its fill value");
+    const SourcePtr bytes =
+        isWritten ? tensorAt(m_file->content, static_cast<std::int64_t>(H5Dget_offset(dataset)), stored->dtype, shape)
+                        .source()
+                  : hdf5Source(m_file, name, shape, itemBytes(stored->dtype), note);
+    return Tensor(stored->bigEndian ? byteSwapped(bytes, stored->dtype) : bytes, stored->dtype, shape);
+  }
+
+  std::shared_ptr<const Hdf5File> m_file;
+  const Job& m_job;
+  std::int64_t m_visited = 0;
+};
+
+bool recognisesHdf5(const Candidate& candidate) {
+  // The signature may follow a block of the user's own.
+  constexpr std::string_view kSignature = "\x89HDF\r\n\x1a\n";
+  return std::ranges::any_of(std::array<std::size_t, 4>{0, 512, 1024, 2048}, [&](std::size_t offset) {
+    return offset < candidate.head.size() && std::string_view(candidate.head).substr(offset).starts_with(kSignature);
+  });
+}
+
+}  // namespace
+
+TensorDict readHdf5(const std::string& path, const SourcePtr& content, const Job& job) {
+  try {
+    const auto lock = lockHdf5();
+    const Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS), "make a property list");
+    H5Pset_file_locking(access, false, true);  // a viewer must not keep a writer out
+    const std::shared_ptr<const Hdf5File> file(
+        new Hdf5File{{H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open the file"}, path, content});
+    return Hdf5Reader(file, job).readGroup(Hdf5Handle(H5Gopen2(file->handle, "/", H5P_DEFAULT), "open the root"), "",
+                                           {});
+  } catch (const Error& error) {
+    throw error.inFile(path);
+  }
+}
+
+const Format kHdf5Format{
+    "HDF5 file",
+    recognisesHdf5,
+    [](const Candidate& candidate, Dataset& dataset, const Job& job) {
+      dataset.root = readHdf5(candidate.path, candidate.content, job);
+    },
+};
+
+}  // namespace tdscope

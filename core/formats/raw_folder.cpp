@@ -1,0 +1,114 @@
+#include "core/formats/raw_folder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/base/text.h"
+#include "core/formats/folder_guard.h"
+#include "core/formats/memmap_names.h"
+#include "core/formats/memmap_reader.h"
+#include "core/formats/metadata.h"
+
+namespace tdscope {
+namespace {
+
+class RawReader {
+ public:
+  RawReader(const FileTree& tree, Dataset& dataset, const Job& job) : m_tree(tree), m_notes(dataset.notes), m_job(job) {
+    for (const std::string& option : dataset.options.rawLeaves) {
+      const std::size_t equals = option.rfind('=');
+      if (equals == std::string::npos)
+        throw Error(ErrorKind::Argument, "a raw leaf is given as KEY=DTYPE:SHAPE, not " + option);
+      m_forms[parseKey(option.substr(0, equals))] = option.substr(equals + 1);
+    }
+  }
+
+  TensorDict readTop(const std::string& folder) {
+    TensorDict dict = read(folder, {}, {});
+    if (!m_forms.empty())
+      throw Error(ErrorKind::Argument, "there is no such .memmap file to read as raw", {},
+                  formatKey(m_forms.begin()->first));
+    return dict;
+  }
+
+ private:
+  TensorDict read(const std::string& folder, const Key& key, Ancestors ancestors) {
+    m_job.checkpoint();
+    m_guard.enter(m_tree, folder, ancestors);
+    TensorDict dict;
+    for (const std::string& name : m_tree.list(folder)) {
+      const std::string path = joinPath(folder, name);
+      if (name.starts_with('.')) continue;
+      if (name.ends_with(kLeafSuffix)) {
+        const std::string stem = name.substr(0, name.rfind('.'));
+        dict.adopt(stem, readLeaf(path, childKey(key, stem)));
+        continue;
+      }
+      Node inner =
+          readOrDamaged(m_tree.describe(path), [&] { return readSubfolder(path, childKey(key, name), ancestors); });
+      if (inner.as<Damaged>() != nullptr || !inner.as<TensorDict>()->entries().empty())
+        dict.adopt(name, std::move(inner));
+    }
+    return dict;
+  }
+
+  TensorDict readSubfolder(const std::string& path, const Key& key, const Ancestors& ancestors) {
+    if (!m_tree.has(path, FileType::Folder)) return {};
+    const auto wanted = m_forms.lower_bound(key);
+    const bool overridden = wanted != m_forms.end() && isWithin(wanted->first, key);
+    if (!overridden && m_tree.has(joinPath(path, kMetaFile))) return readMemmapFolder(m_tree, path, m_notes, m_job);
+    return hasLeafFiles(m_tree, path) ? read(path, key, ancestors) : TensorDict();
+  }
+
+  Node readLeaf(const std::string& path, const Key& key) {
+    if (const auto form = m_forms.extract(key)) return readAs(m_tree.open(path), form.mapped());
+    return readOrDamaged({}, [&] { return readAs(m_tree.open(path), "uint8"); });
+  }
+
+  const FileTree& m_tree;
+  std::vector<std::string>& m_notes;
+  const Job& m_job;
+  std::map<Key, std::string> m_forms;
+  FolderGuard m_guard;
+};
+
+}  // namespace
+
+Tensor readAs(const SourcePtr& file, std::string_view form) {
+  const std::size_t colon = form.find(':');
+  const DType dtype = parseDType(trim(form.substr(0, colon)));
+  std::string sizes(colon == std::string_view::npos ? "-1" : form.substr(colon + 1));
+  const std::size_t open = sizes.find("-1");
+  if (open == std::string::npos) return {file, dtype, parseShape(sizes)};
+  const auto place =
+      static_cast<std::size_t>(std::count(sizes.begin(), sizes.begin() + static_cast<std::ptrdiff_t>(open), ','));
+  Shape shape = parseShape(sizes.erase(open, 1));
+  const std::int64_t stepBytes = checkedByteSize(shape, itemBytes(dtype));
+  if (stepBytes == 0 || file->byteSize() % stepBytes != 0) {
+    throw Error(ErrorKind::Argument,
+                fmt::format("its {} bytes are no multiple of {}, so it cannot be {}", formatCount(file->byteSize()),
+                            stepBytes, form),
+                file->storage().file);
+  }
+  shape[place] = file->byteSize() / stepBytes;
+  return {file, dtype, shape};
+}
+
+bool hasLeafFiles(const FileTree& tree, const std::string& folder) {
+  return std::ranges::any_of(tree.list(folder), [](const std::string& name) { return name.ends_with(kLeafSuffix); });
+}
+
+void readRawFolder(const FileTree& tree, const std::string& folder, Dataset& dataset, const Job& job) {
+  dataset.root = RawReader(tree, dataset, job).readTop(folder);
+  dataset.format = "folder of raw files";
+  dataset.lacksMetadata = true;
+  if (dataset.options.rawLeaves.empty()) {
+    dataset.notes.push_back(tree.describe(folder) +
+                            " has no usable meta.json, so its files are shown as bytes. Give one a dtype and shape "
+                            "with Read as, or --raw.");
+  }
+}
+
+}  // namespace tdscope

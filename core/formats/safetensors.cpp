@@ -1,0 +1,147 @@
+#include "core/formats/safetensors.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/text.h"
+#include "core/dict/key_shapes.h"
+#include "core/dict/walk.h"
+#include "core/formats/byte_cursor.h"
+#include "core/formats/file_tree.h"
+#include "core/formats/format.h"
+#include "core/formats/metadata.h"
+#include "core/tensor/source_views.h"
+#include "core/tensor/transfer.h"
+
+namespace tdscope {
+namespace {
+
+constexpr std::int64_t kLengthBytes = 8;
+constexpr std::string_view kFreeTextKey = "__metadata__";
+
+using TypeCode = std::pair<std::string_view, DType>;
+constexpr std::array<TypeCode, 19> kTypeCodes{{{"BOOL", DType::Bool},
+                                               {"U8", DType::UInt8},
+                                               {"I8", DType::Int8},
+                                               {"U16", DType::UInt16},
+                                               {"I16", DType::Int16},
+                                               {"U32", DType::UInt32},
+                                               {"I32", DType::Int32},
+                                               {"U64", DType::UInt64},
+                                               {"I64", DType::Int64},
+                                               {"F8_E4M3", DType::Float8E4M3Fn},
+                                               {"F8_E4M3FNUZ", DType::Float8E4M3Fnuz},
+                                               {"F8_E5M2", DType::Float8E5M2},
+                                               {"F8_E5M2FNUZ", DType::Float8E5M2Fnuz},
+                                               {"F8_E8M0", DType::Float8E8M0Fnu},
+                                               {"F16", DType::Float16},
+                                               {"BF16", DType::BFloat16},
+                                               {"F32", DType::Float32},
+                                               {"F64", DType::Float64},
+                                               {"C64", DType::Complex64}}};
+
+const TypeCode* codeOf(DType dtype) { return std::ranges::find(kTypeCodes, dtype, &TypeCode::second); }
+
+Tensor readSafetensor(const SourcePtr& data, const Json& entry) {
+  const auto* name = entry.get<std::string>("dtype");
+  const TypeCode* code = name != nullptr ? std::ranges::find(kTypeCodes, *name, &TypeCode::first) : kTypeCodes.end();
+  if (code == kTypeCodes.end())
+    throw Error(ErrorKind::Format, "unknown dtype '" + (name != nullptr ? *name : "") + "'");
+  const auto* offsets = entry.get<Json::Array>("data_offsets");
+  const bool sound = offsets != nullptr && offsets->size() == 2 && offsets->front().as<std::int64_t>() != nullptr &&
+                     offsets->back().as<std::int64_t>() != nullptr;
+  if (!sound) throw Error(ErrorKind::Format, "data_offsets should be two numbers");
+  const std::int64_t begin = *offsets->front().as<std::int64_t>();
+  Tensor tensor = tensorAt(data, begin, code->second, shapeFromJson(entry.find("shape")));
+  if (*offsets->back().as<std::int64_t>() != begin + tensor.byteSize()) {
+    throw Error(ErrorKind::Format, fmt::format("data_offsets do not span the {} bytes that its shape needs",
+                                               formatCount(tensor.byteSize())));
+  }
+  return tensor;
+}
+
+bool recognisesSafetensors(const Candidate& candidate) {
+  // A length that fits in five bytes, and then a JSON object.
+  const std::string_view head = candidate.head;
+  return head.size() > kLengthBytes + 1 && head.substr(5, 4) == std::string_view("\0\0\0{", 4);
+}
+
+}  // namespace
+
+TensorDict readSafetensors(const SourcePtr& file, const std::string& label) {
+  const std::string start = readBytes(file, 0, std::min(file->byteSize(), kKiB));
+  rejectLfsPointer(start, label);
+  const auto length = ByteCursor(start, "the header").number<std::int64_t>();
+  if (length > kMaxMetadataBytes)
+    throw Error(ErrorKind::Refused, "the header is past the limit of " + formatBytes(kMaxMetadataBytes));
+  const Json header = Json::parse(readBytes(file, kLengthBytes, length));
+  if (header.as<Json::Object>() == nullptr) throw Error(ErrorKind::Format, "the header should be a JSON object");
+  const SourcePtr data = sliceSource(file, kLengthBytes + length, file->byteSize() - kLengthBytes - length);
+  TensorDict dict;
+  for (const Json::Member& member : *header.as<Json::Object>()) {
+    if (member.first != kFreeTextKey)
+      dict.adopt(member.first, readOrDamaged(label, [&] { return readSafetensor(data, member.second); }));
+  }
+  return dict;
+}
+
+TensorDict fitToSafetensors(const TensorDict& dict, std::vector<std::string>& omissions) {
+  const TensorDict flat = flattenKeys(dict);
+  TensorDict fitting;
+  for (const auto& [name, node] : flat.entries()) {
+    const auto* tensor = node.as<Tensor>();
+    if (tensor != nullptr && codeOf(tensor->dtype()) != kTypeCodes.end() && name != kFreeTextKey) {
+      fitting.adopt(name, node);
+    } else {
+      omissions.push_back(fmt::format("{} ({}) is left out because safetensors cannot hold it.", formatKey({name}),
+                                      tensor != nullptr ? dtypeName(tensor->dtype()) : kindName(node.kind())));
+    }
+  }
+  return fitting;
+}
+
+void writeSafetensors(const TensorDict& dict, const std::string& path, const Job& job) {
+  // The format allows no gaps, so the widest types go first to keep every tensor aligned.
+  const std::vector<Leaf> leaves = leavesOf(dict);
+  std::vector<std::int64_t> offsets(leaves.size());
+  std::int64_t dataBytes = 0;
+  for (const std::int64_t width : {8, 4, 2, 1}) {
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+      if (itemBytes(leaves[i].values.dtype()) == width)
+        offsets[i] = std::exchange(dataBytes, dataBytes + leaves[i].values.byteSize());
+    }
+  }
+  Json entries = Json::Object{{std::string(kFreeTextKey), Json::Object{{"format", "pt"}}}};
+  for (std::size_t i = 0; i < leaves.size(); ++i) {
+    const Tensor& values = leaves[i].values;
+    entries.add(leaves[i].key.front(),
+                Json::Object{{"dtype", codeOf(values.dtype())->first},
+                             {"shape", values.shape()},
+                             {"data_offsets", Shape{offsets[i], offsets[i] + values.byteSize()}}});
+  }
+  std::string text = entries.dump();
+  text.resize(static_cast<std::size_t>(ceilDiv(std::ssize(text), kLengthBytes) * kLengthBytes), ' ');
+  std::string header;
+  appendNumber(header, std::int64_t{std::ssize(text)});
+  header += text;
+
+  const File file = File::create(path);
+  file.writeAt(0, header);
+  file.resize(std::ssize(header) + dataBytes);
+  for (std::size_t i = 0; i < leaves.size(); ++i) {
+    copyToFile(leaves[i].values, file, std::ssize(header) + offsets[i],
+               job.part(static_cast<double>(leaves[i].values.byteSize()), static_cast<double>(dataBytes)));
+  }
+}
+
+const Format kSafetensorsFormat{
+    "safetensors file",
+    recognisesSafetensors,
+    [](const Candidate& candidate, Dataset& dataset, const Job& /*job*/) {
+      dataset.root = readSafetensors(candidate.content, candidate.path);
+    },
+};
+
+}  // namespace tdscope

@@ -1,0 +1,12 @@
+#pragma once
+#include "core/base/job.h"
+#include "core/dict/tensor_dict.h"
+#include "core/formats/file_tree.h"
+
+namespace tdscope {
+
+[[nodiscard]] bool isAtariDataset(const FileTree& tree);
+/// An entry for each numbered run. A run stores N + 1 observations, which become `observation` and `next/observation`.
+[[nodiscard]] TensorDict readAtariDataset(const FileTree& tree, std::vector<std::string>& notes, const Job& job);
+
+}  // namespace tdscope

@@ -1,0 +1,55 @@
+#include "core/formats/tree_dataset.h"
+
+#include "core/base/error.h"
+#include "core/formats/format.h"
+#include "core/formats/legacy_reader.h"
+#include "core/formats/memmap_names.h"
+#include "core/formats/memmap_reader.h"
+#include "core/formats/raw_folder.h"
+#include "core/formats/torchrl/torchrl.h"
+
+namespace tdscope {
+namespace {
+
+void readPlainFolder(const FileTree& tree, Dataset& dataset, const Job& job) {
+  try {
+    dataset.root = readMemmapFolder(tree, "", dataset.notes, job);
+    dataset.format = "memmap folder";
+    dataset.memmapPath = tree.describe("");
+  } catch (const Error& error) {
+    if (!hasLeafFiles(tree, "")) throw;
+    readRawFolder(tree, "", dataset, job);
+    dataset.root.as<TensorDict>()->adopt(kMetaFile, Damaged{error.what()});
+  }
+}
+
+}  // namespace
+
+bool isTreeDataset(const FileTree& tree) {
+  return tree.status(kMetaFile) || tree.has(kLegacyMetaFile) || isTorchRlTree(tree) || hasLeafFiles(tree, "");
+}
+
+void readTreeDataset(const FileTree& tree, Dataset& dataset, const Job& job) {
+  if (dataset.options.rawLeaves.empty()) {
+    if (isTorchRlTree(tree)) return readTorchRlTree(tree, dataset, job);
+    if (tree.status(kMetaFile)) return readPlainFolder(tree, dataset, job);
+    if (tree.has(kLegacyMetaFile)) {
+      dataset.root = readLegacyFolder(tree, "", job);
+      dataset.format = "2023 memmap folder";
+      return;
+    }
+  }
+  readRawFolder(tree, "", dataset, job);
+}
+
+const Format kFolderFormat{
+    "folder",
+    [](const Candidate& candidate) {
+      return candidate.status.type == FileType::Folder && isTreeDataset(DiskTree(candidate.path));
+    },
+    [](const Candidate& candidate, Dataset& dataset, const Job& job) {
+      readTreeDataset(DiskTree(candidate.path), dataset, job);
+    },
+};
+
+}  // namespace tdscope
