@@ -1,5 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 find_package(hwy REQUIRED)
+add_subdirectory(fuzz)
 set(CMAKE_AUTOMOC ON)
 # Tests spend their time in the code under test, so optimising them only slows the build.
 add_compile_options(-O0)
@@ -28,7 +29,7 @@ function(tdscope_add_tests folder)
   endforeach()
 endfunction()
 
-tdscope_add_tests(core)
+tdscope_add_tests(core LINK tdscope_parsers PkgConfig::HDF5)
 add_dependencies(tdscope-core-tests stand_in_cuda)
 set_source_files_properties(core/main.cpp PROPERTIES COMPILE_DEFINITIONS TDSCOPE_STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
 

@@ -1,3 +1,4 @@
+#include "core/dict/key_shapes.h"
 #include "core/dict/node_index.h"
 #include "core/dict/walk.h"
 #include "tests/support/fixtures.h"
@@ -63,6 +64,37 @@ class DictTest : public QObject {
     QCOMPARE(*reversed.shape(), (Shape{1, 2, 2}));
     QVERIFY(reversed.as<TensorDict>()->traits().stackDim == 2U);
     QCOMPARE(*reversed.at({"0", "ragged"}).shape(), (Shape{1, 2, 5}));
+  }
+
+  void aStacksSharedKeysAreViewableStacked() {
+    const Tensor whole = counting({2, 3, 4, 5});
+    for (const std::size_t dimension : {0U, 1U, 2U}) {
+      std::vector<Node> members;
+      for (std::int64_t i = 0; i < whole.size(dimension); ++i) {
+        Index index(dimension, Slice{});
+        index.emplace_back(i);
+        const Tensor slice = whole[index];
+        TensorDict member(DictTraits{{slice.size(0), slice.size(1)}});
+        member.set({"inner", "shared"}, slice);
+        member.set({"ragged"}, slice[{Ellipsis{}, Slice{i}}]);
+        members.emplace_back(member);
+      }
+      const Node stack = TensorDict::lazyStack(members, dimension);
+      const Tensor stacked = *stack.at({"inner", "shared"}).values();
+      QVERIFY(stacked.shape() == whole.shape() && readAll(stacked) == readAll(whole) &&
+              stack.find({"ragged"}) == nullptr);
+      QVERIFY(readRegion(stacked, {7, 93}) == readRegion(whole, {7, 93}));
+      QCOMPARE(totalsOf(stack).leaves, 2 * whole.size(dimension));
+      QCOMPARE(totalsOf(selectKeys(*stack.as<TensorDict>(), {{"inner"}})).leaves, whole.size(dimension));
+    }
+  }
+
+  void dottedNamesBecomeATreeWhereThatIsUnambiguous() {
+    TensorDict dict;
+    for (const char* name : {"a.0.w", "b", "a.1", "b.c", "d."}) dict.set({name}, counting({}));
+    std::string keys;
+    for (const Leaf& leaf : leavesOf(groupDottedNames(dict))) keys += formatKey(leaf.key) + " ";
+    COMPARE_TEXT(keys, "a/0/w a/1 b b.c d. ");
   }
 
   void jaggedLeavesAreIndexedByComponent() {

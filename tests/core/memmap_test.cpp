@@ -6,7 +6,7 @@
 #include "core/formats/locate.h"
 #include "core/formats/memmap_layout.h"
 #include "core/formats/open.h"
-#include "core/formats/torchrl_rows.h"
+#include "core/formats/torchrl/torchrl_rows.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 
@@ -125,6 +125,30 @@ class MemmapTest : public QObject {
     VERIFY_CONTAINS(damageOf(data, {"gone"}), "gone: the folder is missing");
     VERIFY_CONTAINS(damageOf(data, {"loop"}), "link back");
     COMPARE_TEXT(contentOf(*openDataset(data), {"good"}), "ok");
+  }
+
+  void aFolderWithoutMetadataListsItsFilesAndReadsThemAsAsked() {
+    const Sandbox box;
+    save(steps(), box / "data");
+    std::filesystem::remove(box / "data/meta.json");
+    COMPARE_TEXT(structureOf(openDataset(box / "data")->root.at({"action"})), "[] tensor [80] uint8\n");
+    const auto readAs = [&](const char* raw) { return openDataset(box / "data", {}, {.rawLeaves = {raw}}); };
+    const DatasetPtr dataset = readAs("observation=float32:-1,3");
+    QCOMPARE(realsOf(resolveValues(*dataset, {{"observation"}, "-1"})), (std::vector<double>{27, 28, 29}));
+    QCOMPARE(resolveValues(*dataset, {{"next", "reward"}}).dtype(), DType::Float32);
+    VERIFY_ERROR(readAs("observation=float32:-1,7"), "observation.memmap: its 120 bytes are no multiple of 28");
+    VERIFY_ERROR(readAs("absent=int8"), "no such .memmap file");
+    writeFile(box / "data/meta.json", "{");
+    VERIFY_CONTAINS(damageOf(box / "data", {"meta.json"}), "not valid JSON");
+  }
+
+  void aMovedFolderWithLinkedLeavesOpens() {
+    const Sandbox box;
+    save(steps(), box / "data");
+    std::filesystem::rename(box / "data/action.memmap", box / "blob");
+    std::filesystem::create_symlink("../blob", box / "data/action.memmap");
+    std::filesystem::rename(box / "data", box / "moved");
+    QCOMPARE(realsOf(resolveValues(*openDataset(box / "moved"), {{"action"}, "4"}))[0], 4.0);
   }
 
   void whatIsNoDatasetSaysWhatWasExpected() {

@@ -25,7 +25,7 @@ class QueryTest : public QObject {
 
  private slots:
   void theCacheKeepsToItsBudget() {
-    ResultCache cache(10'000);
+    BudgetCache cache(10'000);
     for (int i = 0; i < 20; ++i) {
       cache.store(std::to_string(i), std::make_shared<int>(i), 2000);
       QVERIFY(cache.find<int>("0") && cache.usedBytes() <= 10'000);

@@ -5,9 +5,12 @@ import subprocess
 import tempfile
 import unittest
 import warnings
+import zipfile
 from pathlib import Path
 
 import numpy
+import safetensors.torch
+import tensordict
 import torch
 from tensordict import LazyStackedTensorDict, NonTensorData, TensorDict, tensorclass
 
@@ -151,6 +154,30 @@ class PeerTest(unittest.TestCase):
             cli("export", source, "observation", "--index", index, "-o", self.folder / f"{number}.npy")
             wanted = eval(f"array[{index}]", {"array": array})
             numpy.testing.assert_array_equal(numpy.load(self.folder / f"{number}.npy"), wanted, strict=True)
+
+    def assert_equal_values(self, ours, theirs):
+        self.assertEqual(structure(ours), structure(theirs))
+        self.assertTrue((ours == theirs).all())
+
+    def test_loads_our_safetensors(self):
+        cli("convert", self.steps(), self.folder / "x.safetensors")
+        ours = TensorDict(safetensors.torch.load_file(self.folder / "x.safetensors"), [6]).unflatten_keys(".")
+        self.assert_equal_values(ours, TensorDict.load_memmap(self.folder / "steps"))
+
+    def test_loads_our_archive(self):
+        cli("sample", self.folder / "sample")
+        cli("convert", self.folder / "sample", self.folder / "x.tdz", "--index", "1400:")
+        self.assertIsNone(zipfile.ZipFile(self.folder / "x.tdz").testzip())
+        if not hasattr(tensordict, "_archive"):
+            self.skipTest("loading .tdz needs tensordict 0.14")
+        theirs = TensorDict.load_memmap(self.folder / "sample")[1400:]
+        self.assert_equal_values(TensorDict.load_memmap(self.folder / "x.tdz"), theirs)
+
+    def test_loads_a_tensorclass_written_as_a_plain_dict(self):
+        Labelled(torch.arange(3), "train", batch_size=[3]).memmap(self.folder / "class")
+        cli("convert", self.folder / "class", self.folder / "plain", "--plain")
+        plain = TensorDict.load_memmap(self.folder / "plain")
+        self.assertEqual((type(plain), plain["label"].tolist(), plain["note"]), (TensorDict, [0, 1, 2], "train"))
 
 
 if __name__ == "__main__":

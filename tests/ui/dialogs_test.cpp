@@ -26,8 +26,7 @@ class DialogsTest : public QObject {
 
   void saveAs(const char* action, const std::string& name) const {
     m_ui->trigger(action);
-    m_ui->type("fileNameEdit", asText(*m_box / name));
-    static_cast<QDialog*>(m_ui->find<QFileDialog>("exportDialog"))->accept();
+    m_ui->answerFileDialog("exportDialog", *m_box / name);
     QTRY_COMPARE(m_ui->text("bannerText"), "Exported to " + asText(*m_box / name));
   }
 
@@ -126,6 +125,14 @@ class DialogsTest : public QObject {
     QCOMPARE(listFolder(m_box->path()), std::vector<std::string>{"run"});
     m_ui->click("runAction");
     QCOMPARE(readFile(*m_box / "run-copy/pixels.memmap"), readFile(*m_box / "run/pixels.memmap"));
+  }
+
+  void aCopyCanBeAnArchive() {
+    m_ui->trigger("saveCopy");
+    QTest::keyClick(m_ui->find("copyFormat"), Qt::Key_Down);
+    m_ui->click("runAction");
+    m_ui->click("cancelAction");
+    QCOMPARE(m_ui->text("focusTitle") + " " + m_ui->text("dictKind"), "run-copy.tdz tdz archive");
   }
 
   void valuesAndPlotsAreExported() {

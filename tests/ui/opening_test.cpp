@@ -53,9 +53,8 @@ class OpeningTest : public QObject {
     save(steps(), box / "run");
     WindowDriver ui;
     QTest::keyClick(&ui.window(), Qt::Key_O, Qt::ControlModifier);
-    ui.type("fileNameEdit", asText(box / "run"));
-    static_cast<QDialog*>(ui.find<QFileDialog>("openDialog"))->accept();
-    QTRY_VERIFY(ui.treeRow({"run"}).isValid());
+    ui.answerFileDialog("openDialog", box / "run");
+    QVERIFY(ui.treeRow({"run"}).isValid() && ui.window().workspace().count() == 1);
 
     ui.restart();
     QCOMPARE(ui.find<QMenu>("recentMenu")->actions().front()->text(), asText(box / "run"));
@@ -103,6 +102,33 @@ class OpeningTest : public QObject {
     writeFile(box / "run/action.memmap", content);
     ui.trigger("reload");
     QCOMPARE(ui.text("statMax"), "9");
+  }
+
+  void aFileWithoutMetadataIsReadAsTheUserSays() {
+    const Sandbox box;
+    writeFile(box / "lost/x.memmap", bytesOf(std::vector<float>{1, 2, 3, 4, 5, 6}));
+    WindowDriver ui;
+    ui.drop({box / "lost/x.memmap"});
+    VERIFY_CONTAINS(ui.text("bannerText"), "no usable meta.json");
+    ui.trigger("readAs");
+    ui.type("rawShape", "-1, 4");
+    QVERIFY(!ui.find("acceptRaw")->isEnabled());
+    ui.type("rawShape", "-1, 3");
+    ui.click("acceptRaw");
+    QCOMPARE(ui.text("resultShape") + " " + ui.text("statMax"), "→ [2, 3] float32 6");
+  }
+
+  void dottedNamesCanBeGroupedAndStacksShowTheirSharedKeys() {
+    const Sandbox box;
+    TensorDict member;
+    member.set({"layer.bias"}, counting({2}));
+    save(TensorDict::lazyStack({member, member}, 0), box / "run");
+    WindowDriver ui;
+    ui.drop({box / "run"});
+    ui.trigger("groupDots");
+    ui.clickRow({"run", "layer", "bias"});
+    QCOMPARE(ui.text("resultShape"), "→ [2, 2] int64");
+    VERIFY_CONTAINS(ui.text("storageVerdict"), "gathered from the stack's members");
   }
 
   void closingTheLastDatasetShowsTheWelcomePage() {

@@ -107,6 +107,14 @@ void WindowDriver::trigger(const char* action) const {
   settle();
 }
 
+void WindowDriver::answerFileDialog(const char* name, const std::string& path) const {
+  // All at once: typed key by key into a dialog that lacks the focus, the name is overwritten by what it matches.
+  auto* dialog = find<QDialog>(name);
+  dialog->findChild<QLineEdit*>("fileNameEdit")->setText(asText(path));
+  dialog->accept();
+  settle();
+}
+
 QString WindowDriver::cell(const char* view, int row, int column) const {
   QAbstractItemModel* model = find<QAbstractItemView>(view)->model();
   attachTester(model);

@@ -42,6 +42,7 @@ class WindowDriver {
   /// Replaces what the field holds.
   void type(const char* name, const QString& text) const;
   void trigger(const char* action) const;
+  void answerFileDialog(const char* name, const std::string& path) const;
   /// What a list, tree or table shows in a cell. It attaches a model tester on the way.
   [[nodiscard]] QString cell(const char* view, int row, int column) const;
 

@@ -1,0 +1,158 @@
+#include "tests/fuzz/parsers.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/dict/key_shapes.h"
+#include "core/dict/node_index.h"
+#include "core/dict/walk.h"
+#include "core/formats/format.h"
+#include "core/formats/pickle/pickle_summary.h"
+#include "core/tensor/region_reader.h"
+#include "tests/fuzz/sample_files.h"
+
+namespace tdscope::test {
+namespace {
+
+int readSomeOfEachLeaf(const Node& root) {
+  constexpr int kMostLeaves = 50;
+  int tried = 0;
+  int readable = 0;
+  forEachListedNode(root, {}, [&](const Key&, const Node& node) {
+    const Tensor* values = node.values();
+    if (values == nullptr || ++tried > kMostLeaves) return;
+    try {
+      const std::int64_t count = values->elementCount();
+      (void)readRegion(*values, {0, std::min<std::int64_t>(count, 64)});
+      if (count > 0 && values->source()->byteSize() < kMiB) (void)readRegion(*values, {count - 1, count});
+      ++readable;
+    } catch (const Error&) {
+      return;
+    }
+  });
+  return readable;
+}
+
+template <const Format& Kind>
+int parseFile(std::string_view bytes) {
+  const Candidate candidate{"/input", {FileType::Regular}, sourceOf(bytes), std::string(bytes.substr(0, 4 * kKiB))};
+  if (!Kind.recognises(candidate)) return 0;
+  Dataset dataset;
+  Kind.read(candidate, dataset, {});
+  return readSomeOfEachLeaf(groupDottedNames(dataset.dict()));
+}
+
+int parsePickle(std::string_view bytes) {
+  (void)summarisePickle(sourceOf(bytes));
+  return parseFile<kZipFormat>(zipOf({{"a/data.pkl", std::string(bytes)}, {"a/data/0", countingInts(24)}}));
+}
+
+/// The input is names and contents, parted by '|'.
+int parseFolder(std::string_view bytes) {
+  const std::vector<std::string_view> parts = split(bytes, '|');
+  NamedFiles files;
+  for (std::size_t i = 0; i + 1 < parts.size(); i += 2) files.emplace_back(parts[i], parts[i + 1]);
+  return parseFile<kZipFormat>(zipOf(files));
+}
+
+int parseAndApplyIndex(std::string_view text) {
+  const Tensor values(sourceOf(countingInts(24)), DType::Int32, Shape{3, 2, 4});
+  TensorDict member(DictTraits{{3}});
+  member.set({"x"}, values);
+  TensorDict dict(DictTraits{{3, 2}});
+  dict.set({"x"}, values);
+  dict.set({"stack"}, TensorDict::lazyStack({member, member}, 1));
+  dict.set({"jagged"}, Jagged(Tensor(values.source(), DType::Int32, Shape{24}), 2, {2, 1, 2, 5, 2, 3}));
+  dict.set({"rows"}, Value(Json::parse("[[1,2],[3,4],[5,6]]"), DataRole::PerRow));
+  const Index index = parseIndex(text);
+  return readSomeOfEachLeaf(values[index]) + readSomeOfEachLeaf(indexNode(dict, index));
+}
+
+const std::string& npySeed() {
+  static const std::string seed =
+      npyOf("{'descr': '>i4', 'fortran_order': True, 'shape': (2, 3), }\n", countingInts(6));
+  return seed;
+}
+
+std::string checkpointSeed() {
+  using namespace pickled;
+  const std::string member = tensorDict({{"x", tensor(1, {2, 3}, {1, 2})}}, {2});
+  const std::string stack = name("tensordict._lazy", "LazyStackedTensorDict") + ")\x81" +
+                            dict({{"tensordicts", list({member + "q\x01", "h\x01"})}, {"stack_dim", "K\x01"}}) + "b";
+  const std::string sample =
+      name("lab", "Sample") + ")\x81" + dict({{"tensordict", member}, {"non_tensordict", dict({{"mask", "N"}})}}) + "b";
+  return dict({{"a.b", call(name("torch._utils", "_rebuild_parameter"), {tensor(0, {24}, {1})})},
+               {"stack", stack},
+               {"sample", sample},
+               {"device", call(name("torch", "device"), {text("cuda"), "I0\n"})},
+               {"lr", "F0.5\n"}});
+}
+
+std::vector<std::string> zipSeeds() {
+  std::vector<std::string> seeds{torchFileOf(checkpointSeed())};
+  for (const Packing packing : {Packing::Stored, Packing::Deflate, Packing::Bzip2, Packing::Lzma})
+    seeds.push_back(zipOf({{"a.npy", npySeed()}, {"b/c.npy", npySeed()}}, packing));
+  using namespace pickled;
+  seeds.push_back(zipOf({{"meta.pt", torchFileOf(dict({{"batch_size", size({2})}}))},
+                         {"x.memmap", countingInts(2)},
+                         {"x.meta.pt", torchFileOf(dict({{"shape", size({2})}, {"dtype", name("torch", "int32")}}))}}));
+  return seeds;
+}
+
+std::vector<std::string> folderSeeds() {
+  const auto leaf = [](const std::string& key, const std::string& shape, const std::string& more = "") {
+    return '"' + key + R"(":{"dtype":"torch.uint8","shape":)" + shape + more + "},";
+  };
+  const auto value = [](const std::string& key, const std::string& data) {
+    return "|" + key + R"(/meta.json|{"_type":"NonTensorData","data":)" + data + "}";
+  };
+  const std::string table("\2\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0", 16);
+  const std::string member = "{" + leaf("x", "[2]") + R"("shape":[2]})";
+  return {
+      "meta.json|{" + leaf("j", "[2,1]", R"(,"is_nested":true)") +
+          R"("s":{"type":"L"},"c":{"type":"C"},"shape":[2]}|j.memmap|abc|j.shape.memmap|)" + table +
+          R"(|s/meta.json|{"_type":"LazyStackedTensorDict","stack_dim":1}|s/0/meta.json|)" + member +
+          "|s/0/x.memmap|ab" + R"(|c/meta.json|{"_type":"<class 'a.C'>","f":NaN}|c/_tensordict/meta.json|)" + member,
+      R"(storage_metadata.json|{"len":3}|meta.json|{)" + leaf("done", "[4,1]") + leaf("obs", "[8]") +
+          R"("_storage_shape":{"type":"N"},"is_full":{"type":"N"},"shift":{"type":"N"},"shape":[]}|obs.memmap|abcdefgh|done.memmap|1111)" +
+          value("_storage_shape", "[2,2]") + value("is_full", "true") + value("shift", "1"),
+      R"(manifest.json|{"components":{"b":{"path":"components/b"}}}|components/b/writer/metadata.json|{"cursor":1}|components/b/storage/a/b.c.memmap|ab)"
+      R"(|components/b/storage/storage_metadata.json|{"is_pytree":true,"len":2,"metadata":{"a.b.c":{"dtype":"uint8","shape":[2]}}})"};
+}
+
+std::vector<std::string> safetensorsSeeds() {
+  return {safetensorsOf(
+      R"({"__metadata__":{},"a.b":{"dtype":"I32","shape":[2,2],"data_offsets":[0,16]},"c":{"dtype":"BF16","shape":[],"data_offsets":[16,18]}})",
+      countingInts(5))};
+}
+
+std::vector<std::string> consolidatedSeeds() {
+  const std::string member =
+      R"({"cls":"TensorDict","leaves":{"x":["torch.int32",[2],0,8,0]},"cls_metadata":{"batch_size":[2]}})";
+  return {consolidatedOf(
+      countingInts(8),
+      R"({"cls":"TensorDict","non_tensors":{"t":["a",[2]]},"cls_metadata":{"batch_size":[2]},"leaves":{)"
+      R"("<NJT_VALUES>j":["torch.int32",[4,2],0,32,0],"<NJT_OFFSETS>j":["torch.int32",[3],0,12,0,1],"<NJT_LENGTHS>j":["torch.int32",[2],4,12,0]},)"
+      R"("s":{"cls":"LazyStackedTensorDict","cls_metadata":{"stack_dim":1},"0":)" +
+          member + R"(,"1":)" + member + "}}")};
+}
+
+}  // namespace
+
+const std::vector<Parser>& allParsers() {
+  using Seeds = std::vector<std::string>;
+  static const std::vector<Parser> parsers{
+      {"zip", parseFile<kZipFormat>, zipSeeds},
+      {"pickle", parsePickle, [] { return Seeds{pickled::whole(checkpointSeed())}; }},
+      {"folder", parseFolder, folderSeeds},
+      {"npy", parseFile<kNpyFormat>, [] { return Seeds{npySeed()}; }},
+      {"safetensors", parseFile<kSafetensorsFormat>, safetensorsSeeds},
+      {"consolidated", parseFile<kConsolidatedFormat>, consolidatedSeeds},
+      {"index", parseAndApplyIndex,
+       [] {
+         return Seeds{"::-1, [0, 1, -1]", "None, -1, ...", "0:2:1, 1"};
+       }},
+  };
+  return parsers;
+}
+
+}  // namespace tdscope::test
