@@ -75,7 +75,8 @@ ExitStatus printListing(Console& console, const Dataset& dataset, const Selectio
                       [&](const Key& key, const Node& found) { nodes.push_back(nodeJson(key, found)); });
     Json json;
     json.add("path", dataset.path).add("format", dataset.format);
-    if (dataset.rows.filledRows) json.add("filled_rows", *dataset.rows.filledRows);
+    if (dataset.rows.filledRows)
+      json.add("filled_rows", *dataset.rows.filledRows).add("filled_rows_estimated", dataset.rows.isEstimated);
     console.printJson(json.add("nodes", std::move(nodes)));
   } else {
     console.print(listingText(dataset, selection.key, node));

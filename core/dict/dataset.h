@@ -14,6 +14,7 @@ struct RowModel {
   std::optional<std::int64_t> filledRows;  ///< Later rows were never written, and may hold anything.
   std::size_t timeAxis = 0;
   std::int64_t oldestRow = 0;  ///< Where a ring buffer that has wrapped starts.
+  bool isEstimated = false;    ///< The filled rows were judged from the data, since nothing records them.
 };
 
 /// How the user asked for a path to be read.

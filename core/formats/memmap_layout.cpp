@@ -181,7 +181,7 @@ class Planner {
 MemmapLayout layOutMemmap(const TensorDict& dict, const RowModel& rows) {
   Planner planner;
   planner.addDict(dict, "", {});
-  if (rows.filledRows)
+  if (rows.filledRows && !rows.isEstimated)
     planner.addFile(0, {kStorageMetadataFile, jsonBytes(storageMetadata(dict.batchSize(), rows)), true}, {});
   return planner.take();
 }

@@ -6,6 +6,7 @@
 #include "core/formats/memmap_names.h"
 #include "core/formats/memmap_reader.h"
 #include "core/formats/raw_folder.h"
+#include "core/formats/torchrl/scratch_rows.h"
 #include "core/formats/torchrl/torchrl.h"
 
 namespace tdscope {
@@ -15,6 +16,7 @@ void readPlainFolder(const FileTree& tree, Dataset& dataset, const Job& job) {
   try {
     dataset.root = readMemmapFolder(tree, "", dataset.notes, job);
     dataset.format = "memmap folder";
+    dataset.rows = estimateScratchRows(dataset.dict());
     dataset.memmapPath = tree.describe("");
   } catch (const Error& error) {
     if (!hasLeafFiles(tree, "")) throw;

@@ -70,6 +70,7 @@ std::string describeRows(const Dataset& dataset) {
   if (!dataset.rows.filledRows) return {};
   const std::string filled = fmt::format("{} of {} rows filled", formatCount(*dataset.rows.filledRows),
                                          formatCount(dataset.dict().batchSize().front()));
+  if (dataset.rows.isEstimated) return filled + " (estimated)";
   return dataset.rows.oldestRow == 0 ? filled
                                      : fmt::format("{}, oldest at row {}", filled, formatCount(dataset.rows.oldestRow));
 }

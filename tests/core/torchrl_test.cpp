@@ -1,3 +1,4 @@
+#include "core/actions/like.h"
 #include "core/formats/open.h"
 #include "core/formats/torchrl/compact_buffer.h"
 #include "tests/support/fixtures.h"
@@ -84,6 +85,18 @@ class TorchRlTest : public QObject {
     writeFile(box / "manifest.json",
               R"({"components": {"model": {"path": "../.."}, "buffer": {"path": "components/0-buffer"}}})");
     QCOMPARE(valuesAt(*openDataset(box.path()), "action").size(), 6U);
+  }
+
+  void aLiveScratchFoldersLengthIsEstimatedFromWhatWasWritten() {
+    const Sandbox box;
+    (void)createLike(*inMemory(steps()), {.destination = box / "scratch", .batchSize = Shape{1'000'000}});
+    QVERIFY(!openDataset(box / "scratch")->rows.filledRows);
+    patchFile(box / "scratch/pixels.memmap", 0, std::string(72 * 700, 1));
+    patchFile(box / "scratch/action.memmap", 8 * 1233, "\x01");
+    const RowModel rows = openDataset(box / "scratch")->rows;
+    QVERIFY(rows.filledRows == 1234 && rows.isEstimated);
+    patchFile(box / "scratch/next/done.memmap", 999'999, "\x01");
+    QVERIFY(!openDataset(box / "scratch")->rows.filledRows);
   }
 
   void atariRunsGetTheirNextObservation() {

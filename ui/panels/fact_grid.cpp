@@ -27,6 +27,7 @@ void FactGrid::setFacts(const std::vector<Fact>& facts) {
     const Fact fact = i < facts.size() ? facts[i] : Fact();
     const auto& [caption, value] = m_labels[i];
     caption->setText(fact.caption);
+    value->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 8);
     value->setObjectName(fact.name);
     value->setText(fact.value);
     QPalette ink;
@@ -34,8 +35,10 @@ void FactGrid::setFacts(const std::vector<Fact>& facts) {
     value->setPalette(ink);
     caption->setVisible(i < facts.size());
     value->setVisible(i < facts.size());
+    // The last column of values takes the spare room.
     if (const int place = static_cast<int>(i); place % m_rowCount == 0)
-      m_layout->setColumnStretch(place / m_rowCount * 2 + 1, i < facts.size() ? 1 : 0);
+      m_layout->setColumnStretch(place / m_rowCount * 2 + 1,
+                                 i < facts.size() && i + static_cast<std::size_t>(m_rowCount) >= facts.size() ? 1 : 0);
   }
 }
 

@@ -68,6 +68,8 @@ void IndexBar::showFocus() {
   m_result->setText(subject.dtype ? tr("→ %1 %2").arg(shape, shown(dtypeName(*subject.dtype)))
                                   : (subject.isDict() && focus.dataset ? tr("→ batch %1").arg(shape) : QString()));
   m_filledOnly->setVisible(focus.dataset && !filledIndex(*focus.dataset, subject.selection.key).empty());
+  m_filledOnly->setText(focus.dataset && focus.dataset->rows.isEstimated ? tr("Filled rows only (estimated)")
+                                                                         : tr("Filled rows only"));
   m_filledOnly->setChecked(m_workspace.selection().filledOnly);
   m_filledOnly->setToolTip(focus.dataset ? shown(describeRows(*focus.dataset)) : QString());
 }

@@ -30,6 +30,7 @@ TreePanel::TreePanel(Workspace& workspace, QWidget* parent)
   m_tree->setItemDelegateForColumn(DatasetTreeModel::StorageColumn, new BadgeDelegate(m_tree));
   m_tree->header()->setSectionResizeMode(QHeaderView::Interactive);
   m_tree->header()->setStretchLastSection(false);
+  m_tree->header()->setResizeContentsPrecision(400);
   connect(m_tree->verticalScrollBar(), &QScrollBar::rangeChanged, this, &TreePanel::fitKeyColumn);
 
   m_filter->setObjectName("keyFilter");
