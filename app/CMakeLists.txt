@@ -10,7 +10,7 @@ add_executable(tdscope-cli ${cli_sources})
 target_link_libraries(tdscope-cli PRIVATE tdscope::core tdscope_interrupts CLI11::CLI11 fmt::fmt)
 target_compile_options(tdscope-cli PRIVATE -fPIC)  # as the precompiled header was built
 set_target_properties(tdscope-cli PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-target_precompile_headers(tdscope-cli REUSE_FROM tdscope_base)
+target_precompile_headers(tdscope-cli REUSE_FROM tdscope_headers)
 set_source_files_properties(cli/parser.cpp PROPERTIES COMPILE_DEFINITIONS TDSCOPE_VERSION="${PROJECT_VERSION}")
 
 if(TDSCOPE_BUILD_WINDOW)

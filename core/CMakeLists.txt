@@ -9,6 +9,12 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET GLOBAL hdf5>=1.10.7)
 
+# The precompiled header has a target of its own, so that no layer's private definitions end up in it.
+file(CONFIGURE OUTPUT headers.cpp CONTENT "")
+add_library(tdscope_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+target_link_libraries(tdscope_headers PRIVATE fmt::fmt)
+target_precompile_headers(tdscope_headers PRIVATE ${TDSCOPE_STANDARD_HEADERS} <filesystem> <fmt/core.h>)
+
 # One library for each folder. A layer links only the layers it stands on.
 function(tdscope_add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "ON;USES;KERNELS")
@@ -18,11 +24,7 @@ function(tdscope_add_layer name)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   list(TRANSFORM LAYER_ON PREPEND tdscope_)
   target_link_libraries(${target} PUBLIC ${LAYER_ON} PRIVATE fmt::fmt ${LAYER_USES})
-  if(name STREQUAL "base")
-    target_precompile_headers(${target} PRIVATE ${TDSCOPE_STANDARD_HEADERS} <filesystem> <fmt/core.h>)
-  else()
-    target_precompile_headers(${target} REUSE_FROM tdscope_base)
-  endif()
+  target_precompile_headers(${target} REUSE_FROM tdscope_headers)
   if(LAYER_KERNELS)
     # Highway compiles a kernel once for each instruction set. These two add build time and no speed.
     target_link_libraries(${target} PRIVATE hwy::hwy)
