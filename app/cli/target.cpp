@@ -29,6 +29,7 @@ void Target::declareScope(Arguments& arguments) {
 void Target::declareRows(Arguments& arguments) {
   arguments.optional("--index", m_index, "Take this slice");
   arguments.flag("--filled", m_filled, "Leave out a replay buffer's unfilled rows, before any --index");
+  arguments.flag("--oldest-first", m_oldestFirst, "Count a ring buffer's rows from the oldest, before any --index");
 }
 
 OpenedTarget Target::open(Console& console) const {
@@ -41,7 +42,7 @@ OpenedTarget Target::open(Console& console) const {
   if (m_filled && !opened.dataset->rows.filledRows)
     console.tell("this dataset records no filled length, so all rows count");
   opened.scope.selection = {m_key ? parseKey(*m_key) : keyOfFile(*opened.dataset, located.leafFile),
-                            m_index.value_or(""), m_filled};
+                            m_index.value_or(""), m_filled, m_oldestFirst};
   for (const std::string& key : m_selected) opened.scope.keys.push_back(parseKey(key));
   return opened;
 }

@@ -30,6 +30,7 @@ class Target {
   std::optional<std::string> m_key;
   std::optional<std::string> m_index;
   bool m_filled = false;
+  bool m_oldestFirst = false;
   std::vector<std::string> m_selected;
 };
 

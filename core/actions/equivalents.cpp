@@ -26,12 +26,36 @@ std::string pythonPathTo(const Dataset& dataset, const Key& key) {
   return path;
 }
 
+std::string pythonSubscripts(const Dataset& dataset, const Selection& selection) {
+  const Ring ring = ringOf(dataset, selection);
+  const Index index = parseIndex(selection.index);
+  const std::string filled = subscript(selection.filledOnly ? filledIndex(dataset, selection.key) : Index());
+  if (const auto stored = ring.storedIndex(index)) return filled + subscript(*stored);
+  return fmt::format("[torch.arange({}).roll(-{})]{}", ring.rowCount, ring.oldestRow, subscript(index));
+}
+
+std::string pythonNode(const Dataset& dataset, const Selection& selection) {
+  return fmt::format("TensorDict.load_memmap({}){}{}", pythonQuoted(dataset.memmapPath),
+                     pythonPathTo(dataset, selection.key), pythonSubscripts(dataset, selection));
+}
+
+/// Copy-on-write, so that nothing done to the tensor can change the file. Empty if torch has no such view.
+std::string pythonMapping(const Tensor& leaf) {
+  const Range bytes = leaf.bounds();
+  Shape strides;
+  for (const Axis& axis : leaf.layout().axes) {
+    if (axis.gather || axis.byteStride < 0 || axis.byteStride % itemBytes(leaf.dtype()) != 0) return {};
+    strides.push_back(axis.byteStride / itemBytes(leaf.dtype()));
+  }
+  if (!leaf.isMapped() || bytes.empty()) return {};
+  return fmt::format("torch.from_numpy(numpy.memmap({}, 'uint8', 'c', {}, {})).view(torch.{}).as_strided({}, {})",
+                     pythonQuoted(leaf.storage().file), leaf.storage().fileByteOffset + bytes.begin, bytes.size(),
+                     dtypeName(leaf.dtype()), formatShape(leaf.shape()), formatShape(strides));
+}
+
 std::string pythonLoad(const Dataset& dataset, const Scope& scope) {
   const Selection& selection = scope.selection;
-  const std::string load = fmt::format("TensorDict.load_memmap({})", pythonQuoted(dataset.memmapPath));
-  std::string line = load + pythonPathTo(dataset, selection.key) +
-                     subscript(selection.filledOnly ? filledIndex(dataset, selection.key) : Index()) +
-                     subscript(parseIndex(selection.index));
+  std::string line = pythonNode(dataset, selection);
   if (dataset.root.at(selection.key).as<TensorDict>() == nullptr) {
     return fmt::format("TensorDict({{{}: {}}}, {})", pythonQuoted(selection.key.back()), line,
                        formatShape(extract(dataset, scope).dict.batchSize()));
@@ -81,9 +105,19 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
   for (const std::string& raw : dataset.options.rawLeaves) result.command += commandOption("raw", raw);
   if (!selection.key.empty()) result.command += commandOption("key", formatKey(selection.key));
   if (selection.filledOnly && !filledIndex(dataset, selection.key).empty()) result.command += " --filled";
+  if (ringOf(dataset, selection).oldestRow != 0) result.command += " --oldest-first";
   if (!trim(selection.index).empty()) result.command += commandOption("index", selection.index);
   for (const Key& key : scope.keys) result.command += commandOption("select", formatKey(key));
   return result;
+}
+
+std::string pythonLoading(const Dataset& dataset, const Selection& selection) {
+  if (!dataset.memmapPath.empty() && !dataset.path.empty())
+    return "import torch\nfrom tensordict import TensorDict\ndata = " + pythonNode(dataset, selection) + "\n";
+  const auto* leaf = dataset.root.at(selection.key).as<Tensor>();
+  const std::string mapping = leaf != nullptr ? pythonMapping(*leaf) : "";
+  if (mapping.empty()) return {};
+  return "import numpy, torch\ndata = " + mapping + pythonSubscripts(dataset, selection) + "\n";
 }
 
 std::string commandOption(std::string_view name, const std::string& value) {

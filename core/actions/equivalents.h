@@ -19,6 +19,10 @@ struct Equivalents {
 [[nodiscard]] Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::string_view command,
                                            const std::string& argument);
 
+/// A short program that loads the selection as `data`: with tensordict where that reads the dataset, else by mapping
+/// the leaf's bytes. Empty where neither can be done.
+[[nodiscard]] std::string pythonLoading(const Dataset& dataset, const Selection& selection);
+
 /// ` --name VALUE`, quoted for a shell.
 [[nodiscard]] std::string commandOption(std::string_view name, const std::string& value);
 /// A key as tensordict takes it: 'a' or ('next', 'a').

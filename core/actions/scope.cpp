@@ -37,6 +37,7 @@ Extract extract(const Dataset& dataset, const Scope& scope) {
   if (parseIndex(selection.index).empty() && followsRows(dataset, selection.key) &&
       result.dict.batchSize() == dataset.dict().batchSize()) {
     result.rows = dataset.rows;
+    if (selection.oldestFirst) result.rows.oldestRow = 0;
   }
   return result;
 }

@@ -1,9 +1,8 @@
 #include "core/analysis/extremes.h"
 
 #include <algorithm>
-#include <array>
 
-#include "core/analysis/moments_kernel.h"
+#include "core/analysis/extremes_kernel.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
 
@@ -19,15 +18,10 @@ class GridBand {
   void add(const Block& block) {
     if (m_cells.empty()) m_firstRow = cellRowOf(block.positions.begin);
     m_cells.resize(static_cast<std::size_t>((cellRowOf(block.positions.end - 1) - m_firstRow + 1) * m_grid->width));
-    constexpr std::int64_t kLongRun = 4096;
-    const std::int64_t run = m_grid->width == 1 ? m_grid->rowStep * m_columns : m_grid->columnStep;
-    if (block.isHole()) {
-      addHole(block.positions);
-    } else if (run >= kLongRun) {
-      addLongRuns(block);
-    } else {
-      addEach(block);
-    }
+    if (block.isHole()) return addHole(block.positions);
+    if (m_dtype == DType::Float32) return addValues(reinterpret_cast<const float*>(block.data[0]), block.positions);
+    if (m_dtype == DType::Float64) return addValues(reinterpret_cast<const double*>(block.data[0]), block.positions);
+    itemBytes(m_dtype) <= 2 ? addWidened<float>(block) : addWidened<double>(block);
   }
 
   void pourInto(ExtremesGrid& grid) const {
@@ -58,40 +52,41 @@ class GridBand {
     }
   }
 
-  void addLongRuns(const Block& block) {
-    for (std::int64_t at = block.positions.begin; at < block.positions.end;) {
-      const std::int64_t end = std::min(endOfRun(at), block.positions.end);
-      const Moments moments =
-          momentsOf(m_dtype, block.data[0] + (at - block.positions.begin) * itemBytes(m_dtype), end - at);
-      cellAt(at).merge(
-          {static_cast<double>(moments.min), static_cast<double>(moments.max), moments.nan > 0, moments.inf > 0});
-      at = end;
+  template <typename Real>
+  void addWidened(const Block& block) {
+    constexpr std::int64_t kChunk = 32 * kKiB;
+    thread_local std::vector<Real> reals(kChunk);
+    for (std::int64_t at = 0; at < block.count(); at += kChunk) {
+      const std::int64_t count = std::min(kChunk, block.count() - at);
+      const std::byte* stored = block.data[0] + at * itemBytes(m_dtype);
+      if constexpr (std::is_same_v<Real, float>) {
+        convertValues(m_dtype, stored, DType::Float32, reinterpret_cast<std::byte*>(reals.data()), count);
+      } else {
+        toReals(m_dtype, stored, reals.data(), count);
+      }
+      addValues(reals.data(), Range{at, at + count}.shifted(block.positions.begin));
     }
   }
 
-  void addEach(const Block& block) {
-    constexpr std::int64_t kChunk = 2048;
-    std::array<double, kChunk> reals;  // NOLINT(*-member-init): filled by toReals
-    const std::int64_t columnStep = m_grid->columnStep;
-    for (std::int64_t at = block.positions.begin; at < block.positions.end;) {
-      const std::int64_t count = std::min({kChunk, block.positions.end - at, endOfCellRow(at) - at});
-      toReals(m_dtype, block.data[0] + (at - block.positions.begin) * itemBytes(m_dtype), reals.data(), count);
-      Extremes* const row = rowAt(at);
-      Extremes* cell = &cellAt(at);
-      std::int64_t column = at % m_columns;
-      std::int64_t leftInCell = columnStep - column % columnStep;
-      for (const double value : std::span(reals.data(), static_cast<std::size_t>(count))) {
-        cell->add(value);
-        if (++column == m_columns) {
-          cell = row;
-          column = 0;
-          leftInCell = columnStep;
-        } else if (--leftInCell == 0) {
-          ++cell;
-          leftInCell = columnStep;
-        }
+  template <typename Real>
+  void addValues(const Real* values, Range positions) {
+    constexpr std::int64_t kLongRun = 32;
+    const auto columnStep = static_cast<std::size_t>(m_grid->columnStep);
+    for (std::int64_t at = positions.begin, end = 0; at < positions.end; at = end) {
+      const auto until = [&](std::int64_t limit) {
+        end = std::min(limit, positions.end);
+        return std::span(values + (at - positions.begin), static_cast<std::size_t>(end - at));
+      };
+      const std::int64_t column = at % m_columns;
+      const std::int64_t wholeRows = column == 0 ? (std::min(endOfCellRow(at), positions.end) - at) / m_columns : 0;
+      if (m_grid->width == 1 || column % m_grid->columnStep != 0) {
+        const auto run = until(endOfRun(at));
+        mergeRuns(run, run.size(), &cellAt(at));
+      } else if (wholeRows > 0 && m_grid->columnStep < kLongRun) {
+        mergeColumns(until(at + wholeRows * m_columns), static_cast<std::size_t>(m_columns), columnStep, rowAt(at));
+      } else {
+        mergeRuns(until(at - column + m_columns), columnStep, &cellAt(at));
       }
-      at += count;
     }
   }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <limits>
 #include <utility>
 
 #include "core/analysis/bin_kernel.h"
@@ -106,6 +106,23 @@ struct FixedBins {
   }
 };
 
+double binsPerUnit(double low, double high, std::size_t bins) {
+  const double scale = static_cast<double>(bins) / (high - low);
+  if (bins > kMaxHistogramBins || !std::isfinite(scale) || scale <= 0) {
+    throw Error(ErrorKind::Argument,
+                fmt::format("a histogram needs a finite, rising range and 1 to {} bins", kMaxHistogramBins));
+  }
+  return scale;
+}
+
+std::vector<std::int64_t> countByRule(const Tensor& tensor, const BinRule& rule, std::size_t bins, const Job& job) {
+  const auto add = [&rule, dtype = tensor.dtype()](FixedBins& part, const Block& block) {
+    block.isHole() ? countRepeated(holeValue(dtype), block.count(), rule, part.counts)
+                   : countIntoBins(dtype, block.data[0], block.count(), rule, part.counts);
+  };
+  return foldBlocks(BlockReader(tensor), job, FixedBins{std::vector<std::int64_t>(bins)}, add).counts;
+}
+
 }  // namespace
 
 Histogram Histogram::coarsened(std::size_t mostBins) const {
@@ -116,38 +133,26 @@ Histogram Histogram::coarsened(std::size_t mostBins) const {
   return result;
 }
 
-double Histogram::quantile(double fraction) const {
-  double wanted = fraction * static_cast<double>(std::accumulate(counts.begin(), counts.end(), std::int64_t{0}));
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    const auto here = static_cast<double>(counts[i]);
-    if (here > 0 && wanted <= here) return edge(i) + width * wanted / here;
-    wanted -= here;
-  }
-  return edge(counts.size());
-}
-
 Distribution computeDistribution(const Tensor& tensor, const Job& job) {
   const auto add = [](GrowingBins& bins, const Block& block) { bins.add(block); };
   return foldBlocks(BlockReader(tensor), job, GrowingBins(tensor.dtype()), add).finish();
 }
 
 Histogram computeHistogram(const Tensor& tensor, double low, double high, std::size_t bins, const Job& job) {
-  const double scale = static_cast<double>(bins) / (high - low);
-  if (bins > kMaxHistogramBins || !std::isfinite(scale) || scale <= 0) {
-    throw Error(ErrorKind::Argument,
-                fmt::format("a histogram needs a finite, rising range and 1 to {} bins", kMaxHistogramBins));
-  }
-  const BinRule rule{.low = low, .high = high, .origin = low, .scale = scale};
-  const DType dtype = tensor.dtype();
-  FixedBins total = foldBlocks(BlockReader(tensor), job, FixedBins{std::vector<std::int64_t>(bins)},
-                               [&](FixedBins& part, const Block& block) {
-                                 if (block.isHole()) {
-                                   countRepeated(holeValue(dtype), block.count(), rule, part.counts);
-                                 } else {
-                                   countIntoBins(dtype, block.data[0], block.count(), rule, part.counts);
-                                 }
-                               });
-  return {low, (high - low) / static_cast<double>(bins), std::move(total.counts)};
+  const BinRule rule{.low = low, .high = high, .origin = low, .scale = binsPerUnit(low, high, bins)};
+  return {low, (high - low) / static_cast<double>(bins), countByRule(tensor, rule, bins, job)};
+}
+
+BoundedHistogram computeBoundedHistogram(const Tensor& tensor, double low, double high, std::size_t bins,
+                                         const Job& job) {
+  // One more bin at each end takes all that lies beyond. The scale shrinks a hair, so that `high` itself stays inside.
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  constexpr double kHair = 1 - 0x1p-50;
+  const BinRule rule{-kLargest, kLargest, low, binsPerUnit(low, high, bins) * kHair, -1};
+  const std::vector<std::int64_t> counts = countByRule(tensor, rule, bins + 2, job);
+  return {{low, (high - low) / static_cast<double>(bins), {counts.begin() + 1, counts.end() - 1}},
+          counts.front(),
+          counts.back()};
 }
 
 }  // namespace tdscope

@@ -15,8 +15,13 @@ struct Histogram {
   [[nodiscard]] double edge(std::size_t bin) const { return low + static_cast<double>(bin) * width; }
   /// Neighbouring bins joined until at most `mostBins` remain.
   [[nodiscard]] Histogram coarsened(std::size_t mostBins) const;
-  /// The value below which `fraction` of the counted ones lie, to within one bin's width.
-  [[nodiscard]] double quantile(double fraction) const;
+};
+
+/// A histogram, and how many finite values it leaves out on either side.
+struct BoundedHistogram {
+  Histogram inside;
+  std::int64_t below = 0;
+  std::int64_t above = 0;
 };
 
 struct Distribution {
@@ -34,5 +39,7 @@ inline constexpr std::size_t kMaxHistogramBins = 4096;
 /// Values outside [low, high] are left out, and the last bin includes `high`.
 [[nodiscard]] Histogram computeHistogram(const Tensor& tensor, double low, double high, std::size_t bins,
                                          const Job& job = {});
+[[nodiscard]] BoundedHistogram computeBoundedHistogram(const Tensor& tensor, double low, double high, std::size_t bins,
+                                                       const Job& job = {});
 
 }  // namespace tdscope

@@ -3,19 +3,45 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-namespace tdscope {
+#include <atomic>
+#include <future>
+#include <vector>
 
-void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task) {
-  if (count <= 1) {
-    if (count == 1) task(0);
-    return;
-  }
+namespace tdscope {
+namespace {
+
+#ifdef __SANITIZE_THREAD__
+// ThreadSanitizer cannot see the locks inside a prebuilt oneTBB, so under it the same tasks run on plain threads.
+void runOnAllCores(std::size_t count, const std::function<void(std::size_t)>& task) {
+  std::atomic<std::size_t> next{0};
+  const auto work = [&] {
+    try {
+      for (std::size_t i = next++; i < count; i = next++) task(i);
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  };
+  std::future<void> helper = std::async(std::launch::async, work);
+  work();
+  helper.get();
+}
+#else
+void runOnAllCores(std::size_t count, const std::function<void(std::size_t)>& task) {
   // Isolation keeps a waiting thread from starting outer tasks, each of which would hold a mapping open. A context of
   // its own keeps a failure in an outer loop from cutting this one short, which would pass for a complete result.
   tbb::this_task_arena::isolate([&] {
     tbb::task_group_context context(tbb::task_group_context::isolated);
     tbb::parallel_for(std::size_t{0}, count, task, tbb::simple_partitioner(), context);
   });
+}
+#endif
+
+}  // namespace
+
+void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task) {
+  if (count == 1) task(0);
+  if (count > 1) runOnAllCores(count, task);
 }
 
 void runWithPriority(Priority priority, const std::function<void()>& work) {

@@ -29,10 +29,38 @@ Index filledIndex(const Dataset& dataset, const Key& key) {
   return {Slice{std::nullopt, *filled}};
 }
 
-Node resolve(const Dataset& dataset, const Selection& selection) {
-  const Node& node = dataset.root.at(selection.key);
+Ring ringOf(const Dataset& dataset, const Selection& selection) {
+  if (!selection.oldestFirst || dataset.rows.oldestRow == 0 || !followsRows(dataset, selection.key)) return {};
+  const std::int64_t capacity = dataset.dict().batchSize().front();
+  // Only a full buffer has wrapped.
+  return dataset.rows.filledRows.value_or(capacity) < capacity ? Ring() : Ring{capacity, dataset.rows.oldestRow};
+}
+
+std::optional<Selection> inStoredOrder(const Dataset& dataset, const Selection& selection) {
+  const Ring ring = ringOf(dataset, selection);
+  Selection stored = selection;
+  stored.oldestFirst = false;
+  if (ring.oldestRow == 0) return stored;
+  Index index = parseIndex(selection.index);
+  if (const auto* tensor = dataset.root.at(selection.key).as<Tensor>(); tensor != nullptr && !gathersToFront(index))
+    index = completeIndex(index, tensor->rank());
+  const auto* slice = index.empty() ? nullptr : std::get_if<Slice>(&index.front());
+  if (index.empty() || (slice != nullptr && pickedPositions(*slice, ring.rowCount).elementCount() == ring.rowCount))
+    return stored;
+  const auto translated = ring.storedIndex(index);
+  if (!translated) return std::nullopt;
+  stored.index = formatIndex(*translated);
+  return stored;
+}
+
+Node applySelection(const Dataset& dataset, const Selection& selection, const Node& node) {
   const Index index = parseIndex(selection.index);
-  return indexNode(selection.filledOnly ? indexNode(node, filledIndex(dataset, selection.key)) : node, index);
+  return ringOf(dataset, selection)
+      .index(selection.filledOnly ? indexNode(node, filledIndex(dataset, selection.key)) : node, index);
+}
+
+Node resolve(const Dataset& dataset, const Selection& selection) {
+  return applySelection(dataset, selection, dataset.root.at(selection.key));
 }
 
 Tensor resolveValues(const Dataset& dataset, const Selection& selection) {

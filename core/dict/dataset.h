@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "core/dict/ring.h"
 #include "core/dict/tensor_dict.h"
+#include "core/tensor/complex_parts.h"
 
 namespace tdscope {
 
@@ -51,7 +53,10 @@ using DatasetPtr = std::shared_ptr<const Dataset>;
 struct Selection {
   Key key;
   std::string index;
-  bool filledOnly = false;  ///< Leave out unfilled rows, before the index applies.
+  bool filledOnly = false;   ///< Leave out unfilled rows, before the index applies.
+  bool oldestFirst = false;  ///< Count a ring buffer's rows from the oldest, before the index applies.
+  ComplexPart part =
+      ComplexPart::Magnitude;  ///< What plots and statistics take of complex values; nothing else heeds it.
 
   bool operator==(const Selection&) const = default;
 };
@@ -60,8 +65,15 @@ struct Selection {
 [[nodiscard]] bool followsRows(const Dataset& dataset, const Key& key);
 /// The slice that leaves out the node's unfilled rows; empty if it has none.
 [[nodiscard]] Index filledIndex(const Dataset& dataset, const Key& key);
+/// How the selection counts the node's rows. Its oldest row is 0 unless they are counted by age, and that differs.
+[[nodiscard]] Ring ringOf(const Dataset& dataset, const Selection& selection);
+/// The same values, with rows numbered as stored and maybe in another order. Empty for a slice that takes only some of
+/// the rows on both sides of a ring's seam.
+[[nodiscard]] std::optional<Selection> inStoredOrder(const Dataset& dataset, const Selection& selection);
 /// The selected node, as a view. Touches no disk. Throws Error for a wrong key or index.
 [[nodiscard]] Node resolve(const Dataset& dataset, const Selection& selection);
+/// The same for `node`, which stands in for the one at the selection's key and has its rows.
+[[nodiscard]] Node applySelection(const Dataset& dataset, const Selection& selection, const Node& node);
 /// The values of the selected leaf. Throws Error if it is anything else.
 [[nodiscard]] Tensor resolveValues(const Dataset& dataset, const Selection& selection);
 

@@ -1,16 +1,20 @@
 #include "core/query/grid_query.h"
 
+#include <fmt/format.h>
+
 #include <bit>
 
+#include "core/analysis/moving_average.h"
 #include "core/query/result_cache.h"
 #include "core/query/subject.h"
+#include "core/query/viewed.h"
+#include "core/tensor/derived.h"
 
 namespace tdscope {
 namespace {
 
 constexpr std::int64_t kSummaryCells = std::int64_t{1} << 18;
 constexpr std::int64_t kSummaryWidth = 512;
-constexpr std::int64_t kLongScanBytes = 128 * kMiB;
 
 /// Steps are powers of two, so that the cells of every zoom nest in those of the next.
 std::int64_t stepFor(std::int64_t length, std::int64_t mostCells) {
@@ -42,15 +46,41 @@ GridAnswer sampledGrid(const Tensor& matrix, const GridAxis& rows, const GridAxi
   ExtremesGrid grid = computeExtremes(matrix[{rows.slice(rowStep), columns.slice(columnStep)}], 1, 1, job.part(0, 1));
   grid.rowStep = rowStep;
   grid.columnStep = columnStep;
-  return {std::move(grid), rows.span.begin, columns.span.begin, false};
+  return {std::move(grid), rows.span.begin, columns.span.begin, Fidelity::Sampled};
+}
+
+Viewed matrixOf(const Dataset& dataset, const GridRequest& request) {
+  Viewed matrix = Viewed::of(dataset, request.selection);
+  if (const auto& plane = request.plane) {
+    Index index(plane->at.begin(), plane->at.end());
+    index.at(plane->down) = index.at(plane->across) = Slice{};
+    matrix.values = matrix.values[index];
+    if (plane->down > plane->across) matrix.values = permuted(matrix.values, {1, 0});
+    matrix.identity += fmt::format(" plane {} {} {}", plane->down, plane->across, formatIndex(index));
+  }
+  matrix.values = asMatrix(matrix.values)[{Slice{}, Slice{0, request.columnLimit}}];
+  if (request.averageWindow > 1) matrix.values = movingAverage(matrix.values, request.averageWindow);
+  matrix.identity += fmt::format(" columns {} average {}", matrix.values.size(1), request.averageWindow);
+  return matrix;
+}
+
+/// In cells as near to those asked for as the summary has.
+GridAnswer fromSummary(const ExtremesGrid& summary, const GridAxis& rows, const GridAxis& columns) {
+  const Range down = rows.cellsOf(summary.rowStep);
+  const Range across = columns.cellsOf(summary.columnStep);
+  const bool isFineEnough = summary.rowStep <= rows.step && summary.columnStep <= columns.step;
+  return {
+      summary.coarsened(down, across, ceilDiv(rows.step, summary.rowStep), ceilDiv(columns.step, summary.columnStep)),
+      down.begin * summary.rowStep, across.begin * summary.columnStep,
+      isFineEnough ? Fidelity::Exact : Fidelity::Coarse};
 }
 
 }  // namespace
 
 GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const Job& job,
                      const std::function<void(GridAnswer)>& draft) {
-  const Tensor values = resolveValues(dataset, request.selection);
-  const Tensor matrix = asMatrix(values)[{Slice{}, Slice{0, request.columnLimit}}];
+  const Viewed viewed = matrixOf(dataset, request);
+  const Tensor& matrix = viewed.values;
   const GridAxis rows(request.rows, matrix.size(0), request.mostHeight);
   const GridAxis columns(request.columns, matrix.size(1), request.mostWidth);
   const Tensor visible = matrix[{rows.slice(), columns.slice()}];
@@ -61,19 +91,17 @@ GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const J
       stepFor(matrix.size(0), kSummaryCells / ceilDiv(matrix.size(1), summaryColumnStep));
   const bool summaryIsFineEnough =
       summaryRowStep <= rows.step && summaryColumnStep <= columns.step && matrix.elementCount() > kSummaryCells;
-  const std::string key = resultKey("extremes of " + std::to_string(matrix.size(1)), values);
-  auto summary = summaryIsFineEnough ? resultCache().find<ExtremesGrid>(key) : nullptr;
-  if (!summary) {
-    if (draft && visible.bounds().size() > kLongScanBytes) draft(sampledGrid(matrix, rows, columns, job));
-    if (!summaryIsFineEnough || visible.elementCount() < matrix.elementCount() / 2) {
-      return {computeExtremes(visible, rows.step, columns.step, job), rows.span.begin, columns.span.begin};
-    }
-    summary = std::make_shared<const ExtremesGrid>(computeExtremes(matrix, summaryRowStep, summaryColumnStep, job));
-    resultCache().store(key, summary, std::ssize(summary->cells) * std::int64_t{sizeof(Extremes)});
-  }
-  return {summary->coarsened(rows.cellsOf(summaryRowStep), columns.cellsOf(summaryColumnStep),
-                             rows.step / summaryRowStep, columns.step / summaryColumnStep),
-          rows.span.begin, columns.span.begin};
+  const std::string key = viewed.resultKey("extremes");
+  const auto summary = resultCache().find<ExtremesGrid>(key);
+  if (summary && summaryIsFineEnough) return fromSummary(*summary, rows, columns);
+  if (draft && Viewed::isLongScan(visible))
+    draft(summary ? fromSummary(*summary, rows, columns) : sampledGrid(matrix, rows, columns, job));
+  if (!summaryIsFineEnough || visible.elementCount() < matrix.elementCount() / 2)
+    return {computeExtremes(visible, rows.step, columns.step, job), rows.span.begin, columns.span.begin};
+  const auto made = cachedResult(
+      key, [&] { return computeExtremes(matrix, summaryRowStep, summaryColumnStep, job); },
+      [](const ExtremesGrid& grid) { return grid.cells.size() * sizeof(Extremes); });
+  return fromSummary(*made, rows, columns);
 }
 
 }  // namespace tdscope

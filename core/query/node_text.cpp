@@ -8,6 +8,7 @@ namespace tdscope {
 namespace {
 
 constexpr std::int64_t kMostLines = 10'000;
+constexpr std::size_t kLongestLine = 2000;
 
 std::string valueText(const Json& json) {
   const auto* text = json.as<std::string>();
@@ -23,7 +24,6 @@ std::string cutTo(std::string_view text, std::size_t longest) {
 
 template <typename Line>
 std::string numberedLines(std::int64_t count, const Line& line) {
-  constexpr std::size_t kLongestLine = 2000;
   std::string text;
   for (std::int64_t i = 0; i < std::min(count, kMostLines); ++i)
     text += fmt::format("{}: {}\n", i, cutTo(line(i), kLongestLine));
@@ -42,6 +42,8 @@ std::string oneLineText(const Node& node) {
   return damaged != nullptr ? printable(damaged->error) : "";
 }
 
+std::string oneLineText(const Json& item) { return cutTo(valueText(item), kLongestLine); }
+
 std::string fullText(const Node& node) {
   if (const auto* value = node.as<Value>()) {
     if (const auto* rows = value->json->as<Json::Array>(); rows != nullptr && value->role == DataRole::PerRow) {
@@ -59,7 +61,7 @@ std::string fullText(const Node& node) {
   }
   if (const Tensor* values = node.values()) {
     return values->elementCount() == 0
-               ? "This tensor has no elements.\n"
+               ? "There are no values here: the tensor or the slice is empty, or no row is filled yet.\n"
                : "This tensor is on the meta device: it has a shape and a dtype, but no values.\n";
   }
   return oneLineText(node) +

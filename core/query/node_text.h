@@ -8,6 +8,9 @@ namespace tdscope {
 /// A value, an opaque object's description or a damaged node's error, cut to one short printable line.
 [[nodiscard]] std::string oneLineText(const Node& node);
 
+/// One item of non-tensor data on one printable line, cut at a generous length.
+[[nodiscard]] std::string oneLineText(const Json& item);
+
 /// A node that has no numbers to draw, in words. Printable lines, cut at a generous length.
 [[nodiscard]] std::string fullText(const Node& node);
 

@@ -6,7 +6,8 @@ namespace tdscope {
 namespace {
 
 std::vector<Leaf> mappedLeaves(const Dataset& dataset, const Selection& selection) {
-  std::vector<Leaf> leaves = leavesOf(resolve(dataset, selection));
+  std::vector<Leaf> leaves =
+      leavesOf(resolve(dataset, inStoredOrder(dataset, selection).value_or(Selection{selection.key})));
   std::erase_if(leaves, [](const Leaf& leaf) { return !leaf.values.isMapped(); });
   return leaves;
 }

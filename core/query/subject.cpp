@@ -9,17 +9,48 @@ namespace {
 
 std::int64_t columnsOf(const Shape& shape) { return elementCount(withLeading(shape, 1, {})); }
 
-RowAxis rowAxisOf(const Dataset& dataset, const Subject& subject) {
-  const RowAxis unlinked{.count = subject.shape.empty() ? 1 : subject.shape.front()};
+/// Of the unindexed node, with its unfilled rows left out if they are to be.
+Shape wholeShapeOf(const Dataset& dataset, const Selection& selection) {
+  const Node& node = dataset.root.at(selection.key);
+  Shape shape = node.shape().value_or(Shape());
+  if (const auto* value = node.as<Value>(); value != nullptr && value->role == DataRole::PerRow) {
+    if (const auto* rows = value->json->as<Json::Array>()) shape = {std::ssize(*rows)};
+  }
+  return selection.filledOnly && !shape.empty() ? indexedShape(shape, filledIndex(dataset, selection.key)) : shape;
+}
+
+RowAxis rowAxisOf(const Dataset& dataset, const Subject& subject, std::int64_t count) {
   const Selection& selection = subject.selection;
-  const Node whole = resolve(dataset, {selection.key, "", selection.filledOnly});
-  if (whole.as<Tensor>() == nullptr || !followsRows(dataset, selection.key)) return unlinked;
+  if (subject.wholeShape.empty() || !followsRows(dataset, selection.key)) return {.count = count};
   const Index index = parseIndex(selection.index);
-  const IndexItem first = completeIndex(index, whole.as<Tensor>()->rank()).front();
+  const auto* jagged = dataset.root.at(selection.key).as<Jagged>();
+  const IndexItem first =
+      completeIndex(index, subject.wholeShape.size() + (jagged != nullptr ? jagged->componentRank() : 0)).front();
   const auto* slice = std::get_if<Slice>(&first);
-  if (slice == nullptr || slice->step < 0 || gathersToFront(index)) return unlinked;
-  const Layout picked = pickedPositions(first, whole.as<Tensor>()->size(0));
-  return {true, picked.byteOffset, picked.axes[0].byteStride, unlinked.count};
+  if (slice == nullptr || slice->step < 0 || gathersToFront(index)) return {.count = count};
+  const Layout picked = pickedPositions(first, subject.wholeShape.front());
+  return {true, picked.byteOffset, picked.axes[0].byteStride, count, ringOf(dataset, selection)};
+}
+
+void describeValues(const Dataset& dataset, const Tensor& values, Subject& subject) {
+  const Key& key = subject.selection.key;
+  subject.shape = values.shape();
+  subject.dtype = values.dtype();
+  subject.readable = values.elementCount() > 0 && values.storage().kind != StorageKind::None;
+  const std::size_t batchRank = dataset.root.at({key.begin(), key.end() - 1}).shape()->size();
+  const std::size_t leafRank = dataset.root.at(key).values()->rank();
+  subject.featureRank = std::min(values.rank(), leafRank - std::min(batchRank, leafRank));
+}
+
+void describeList(const Dataset& dataset, const Value& value, Subject& subject) {
+  const auto* items = value.json->as<Json::Array>();
+  if (items == nullptr) return;
+  const std::int64_t count = std::ssize(*items);
+  subject.tableRows = value.role == DataRole::PerRow ? rowAxisOf(dataset, subject, count) : RowAxis{.count = count};
+  for (const Json& item : *items) {
+    const auto* cells = item.as<Json::Array>();
+    subject.tableColumns = std::max<std::int64_t>(subject.tableColumns, cells != nullptr ? std::ssize(*cells) : 1);
+  }
 }
 
 }  // namespace
@@ -34,18 +65,32 @@ std::string Subject::columnLabel(std::int64_t column) const {
   return fmt::format("{}", fmt::join(unravel(column, withLeading(shape, 1, {})), ", "));
 }
 
+Selection Subject::sameRowsOf(Key key) const {
+  Selection other = selection;
+  other.key = std::move(key);
+  const bool isSliced = rows.linked && rows.count < wholeShape.front();
+  other.index = isSliced ? formatIndex({Slice{rows.first, rows.rowAt(rows.count - 1) + 1, rows.step}}) : "";
+  return other;
+}
+
 Subject describe(const Dataset& dataset, const Selection& selection) {
   const Node node = resolve(dataset, selection);
-  Subject subject{selection, node.kind(), node.shape().value_or(Shape())};
-  subject.totals = totalsOf(node);
-  if (const Tensor* values = node.values()) {
-    subject.shape = values->shape();
-    subject.dtype = values->dtype();
-    subject.readable = values->elementCount() > 0 && values->storage().kind != StorageKind::None;
-    const std::size_t batchRank = dataset.root.at({selection.key.begin(), selection.key.end() - 1}).shape()->size();
-    const std::size_t leafRank = dataset.root.at(selection.key).values()->rank();
-    subject.featureRank = std::min(values->rank(), leafRank - std::min(batchRank, leafRank));
-    subject.rows = rowAxisOf(dataset, subject);
+  Subject subject{selection, node.kind(), node.shape().value_or(Shape()), wholeShapeOf(dataset, selection)};
+  // Putting rows in order of age does not change where they are stored.
+  const bool isTurned = ringOf(dataset, selection).oldestRow != 0;
+  subject.totals = totalsOf(isTurned ? resolve(dataset, inStoredOrder(dataset, selection).value_or(selection)) : node);
+  if (const Tensor* values = node.values()) describeValues(dataset, *values, subject);
+  const std::int64_t length = subject.shape.empty() ? 1 : subject.shape.front();
+  if (const auto* jagged = node.as<Jagged>()) {
+    subject.rows.count = length;
+    subject.tableRows = rowAxisOf(dataset, subject, jagged->count());
+    for (std::int64_t i = 0; subject.readable && i < jagged->count(); ++i)
+      subject.tableColumns = std::max(subject.tableColumns, elementCount(jagged->shapeOf(i)));
+  } else if (const auto* value = node.as<Value>()) {
+    describeList(dataset, *value, subject);
+  } else if (node.shape()) {
+    subject.tableRows = subject.rows = rowAxisOf(dataset, subject, length);
+    subject.tableColumns = subject.readable ? subject.columnCount() : 0;
   }
   return subject;
 }

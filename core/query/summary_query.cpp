@@ -1,26 +1,16 @@
 #include "core/query/summary_query.h"
 
-#include <cmath>
-
+#include "core/analysis/channels.h"
 #include "core/base/error.h"
 #include "core/dict/leaf_scan.h"
 #include "core/query/node_text.h"
 #include "core/query/result_cache.h"
+#include "core/query/subject.h"
 
 namespace tdscope {
 namespace {
 
 constexpr std::string_view kStatisticsKind = "statistics";
-
-std::shared_ptr<const Distribution> cachedDistribution(const Tensor& values, const Job& job) {
-  BudgetCache& cache = resultCache();
-  const std::string key = resultKey("distribution", values);
-  if (auto known = cache.find<Distribution>(key)) return known;
-  auto found = std::make_shared<const Distribution>(computeDistribution(values, job));
-  cache.store(key, found, std::ssize(found->histogram.counts) * std::int64_t{sizeof(std::int64_t)});
-  cache.store(resultKey(kStatisticsKind, values), std::make_shared<Statistics>(found->statistics), sizeof(Statistics));
-  return found;
-}
 
 LeafSummary unscanned(const Key& key, const Node& node) {
   LeafSummary summary{key, node.kind(), node.shape().value_or(Shape())};
@@ -36,44 +26,48 @@ LeafSummary unscanned(const Key& key, const Node& node) {
 }  // namespace
 
 Statistics queryStatistics(const Dataset& dataset, const Selection& selection, const Job& job) {
-  const Tensor values = resolveValues(dataset, selection);
-  const std::string key = resultKey(kStatisticsKind, values);
-  if (const auto known = resultCache().find<Statistics>(key)) return *known;
-  const Statistics found = computeStatistics(values, job);
-  resultCache().store(key, std::make_shared<Statistics>(found), sizeof found);
+  const Viewed viewed = Viewed::inAnyOrder(dataset, selection);
+  return *cachedResult(viewed.resultKey(kStatisticsKind), [&] { return computeStatistics(viewed.values, job); });
+}
+
+std::shared_ptr<const Distribution> cachedDistribution(const Viewed& viewed, const Job& job) {
+  auto found = cachedResult(
+      viewed.resultKey("distribution"), [&] { return computeDistribution(viewed.values, job); },
+      [](const Distribution& made) { return made.histogram.counts.size() * sizeof(std::int64_t); });
+  (void)cachedResult(viewed.resultKey(kStatisticsKind), [&] { return found->statistics; });
   return found;
 }
 
-Distribution queryHistogram(const Dataset& dataset, const HistogramRequest& request, const Job& job) {
-  const Tensor values = resolveValues(dataset, request.selection);
-  const auto whole = cachedDistribution(values, job);
-  if (!request.range) return {whole->statistics, whole->histogram.coarsened(request.mostBins)};
-  auto [low, high] = *request.range;
-  std::size_t bins = request.mostBins;
-  if (isIntegral(values.dtype())) {  // bins of whole numbers, or some would hold one value more than others
-    low = std::floor(low);
-    const double width = std::ceil((std::floor(high) + 1 - low) / static_cast<double>(bins));
-    bins = static_cast<std::size_t>(std::ceil((std::floor(high) + 1 - low) / width));
-    high = low + width * static_cast<double>(bins);
-    Histogram shifted = computeHistogram(values, low - 0.5, high - 0.5, bins, job);
-    shifted.low = low;
-    return {whole->statistics, shifted};
-  }
-  return {whole->statistics, computeHistogram(values, low, high, bins, job)};
+std::vector<Statistics> queryChannels(const Dataset& dataset, const Selection& selection, std::size_t axis,
+                                      const Job& job, const std::function<void(std::vector<Statistics>)>& draft) {
+  const Viewed viewed = axis == 0 ? Viewed::of(dataset, selection) : Viewed::inAnyOrder(dataset, selection);
+  Index firstChannels(axis + 1, Slice{});
+  firstChannels.back() = Slice{0, kMostChannels};
+  const Tensor values = viewed.values[firstChannels];
+  const auto compute = [&] {
+    constexpr std::int64_t kDraftValues = 1 << 20;
+    const std::int64_t draftRows = kDraftValues / std::max<std::int64_t>(asMatrix(values).size(1), 1);
+    if (draft && axis > 0 && draftRows > 0 && Viewed::isLongScan(values))
+      draft(computeChannelStatistics(values[{Slice{0, draftRows}}], axis));
+    return computeChannelStatistics(values, axis, job);
+  };
+  return *cachedResult(viewed.resultKey("channels " + std::to_string(axis)), compute,
+                       [](const std::vector<Statistics>& made) { return made.size() * sizeof(Statistics); });
 }
 
 std::vector<LeafSummary> listLeaves(const Dataset& dataset, const Selection& selection) {
   std::vector<LeafSummary> rows;
-  forEachNode(resolve(dataset, selection), {}, [&](const Key& key, const Node& node) {
-    if (node.as<TensorDict>() == nullptr) rows.push_back(unscanned(key, node));
-  });
+  forEachNode(resolve(dataset, inStoredOrder(dataset, selection).value_or(selection)), {},
+              [&](const Key& key, const Node& node) {
+                if (node.as<TensorDict>() == nullptr) rows.push_back(unscanned(key, node));
+              });
   return rows;
 }
 
 void scanOverview(const Dataset& dataset, const Selection& selection, const Job& job,
                   const std::function<void(std::size_t, LeafSummary)>& report) {
   constexpr std::size_t kSparklineBins = 32;
-  const Node dict = resolve(dataset, selection);
+  const Node dict = resolve(dataset, inStoredOrder(dataset, selection).value_or(selection));
   std::vector<Leaf> leaves;
   std::vector<std::size_t> places;
   std::size_t place = 0;
@@ -87,7 +81,11 @@ void scanOverview(const Dataset& dataset, const Selection& selection, const Job&
   scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
     LeafSummary summary = unscanned(leaves[i].key, dict.at(leaves[i].key));
     try {
-      const auto found = cachedDistribution(leaves[i].values, part);
+      // A small leaf is quicker to scan again than to keep, and thousands would crowd the rest out of the cache.
+      const Tensor& values = leaves[i].values;
+      const auto found = values.byteSize() < kMiB
+                             ? std::make_shared<const Distribution>(computeDistribution(values, part))
+                             : cachedDistribution(Viewed::plain(values), part);
       summary.distribution = {found->statistics, found->histogram.coarsened(kSparklineBins)};
     } catch (const Error& error) {
       summary.kind = NodeKind::Damaged;

@@ -6,6 +6,7 @@
 
 #include "core/analysis/histogram.h"
 #include "core/dict/dataset.h"
+#include "core/query/viewed.h"
 
 namespace tdscope {
 
@@ -13,12 +14,14 @@ namespace tdscope {
 
 [[nodiscard]] Statistics queryStatistics(const Dataset& dataset, const Selection& selection, const Job& job);
 
-struct HistogramRequest {
-  Selection selection;
-  std::size_t mostBins = 64;
-  std::optional<std::pair<double, double>> range;  ///< By default, all finite values.
-};
-[[nodiscard]] Distribution queryHistogram(const Dataset& dataset, const HistogramRequest& request, const Job& job);
+[[nodiscard]] std::shared_ptr<const Distribution> cachedDistribution(const Viewed& viewed, const Job& job);
+
+inline constexpr std::int64_t kMostChannels = 4096;
+/// For each of the first kMostChannels positions along one dimension of the selection. Where that takes a long scan,
+/// `draft` is first given the statistics of a few rows.
+[[nodiscard]] std::vector<Statistics> queryChannels(const Dataset& dataset, const Selection& selection,
+                                                    std::size_t axis, const Job& job,
+                                                    const std::function<void(std::vector<Statistics>)>& draft = {});
 
 /// One row of a dict's overview.
 struct LeafSummary {

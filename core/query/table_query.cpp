@@ -1,20 +1,75 @@
 #include "core/query/table_query.h"
 
+#include <limits>
+
+#include "core/query/node_text.h"
 #include "core/query/subject.h"
 #include "core/tensor/region_reader.h"
 #include "core/tensor/scalar.h"
 
 namespace tdscope {
+namespace {
 
-TablePage queryTable(const Dataset& dataset, const TableRequest& request) {
-  const Tensor matrix = asMatrix(resolveValues(dataset, request.selection));
-  TablePage page{request.rows.clippedTo({0, matrix.size(0)}), request.columns.clippedTo({0, matrix.size(1)})};
-  const std::vector<std::byte> bytes =
-      readAll(matrix[{Slice{page.rows.begin, page.rows.end}, Slice{page.columns.begin, page.columns.end}}]);
-  for (std::size_t at = 0; at < bytes.size(); at += static_cast<std::size_t>(itemBytes(matrix.dtype()))) {
-    page.cells.push_back(formatScalar(loadScalar(matrix.dtype(), &bytes[at])));
+constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
+
+void appendNumbers(TablePage& page, DType dtype, const std::vector<std::byte>& bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += static_cast<std::size_t>(itemBytes(dtype))) {
+    const Scalar value = loadScalar(dtype, &bytes[at]);
+    page.cells.push_back(formatScalar(value));
+    page.reals.push_back(toDouble(value));
+  }
+}
+
+/// `appendRow` adds the cells that a row has among the page's columns.
+template <typename AppendRow>
+TablePage raggedPage(const TableRequest& request, std::int64_t rowCount, const AppendRow& appendRow) {
+  TablePage page{request.rows.clippedTo({0, rowCount}), request.columns.clippedTo({0, request.columns.end})};
+  for (std::int64_t row = page.rows.begin; row < page.rows.end; ++row) {
+    appendRow(page, row);
+    page.cells.resize(page.placeOf(row + 1, page.columns.begin));
+    page.reals.resize(page.cells.size(), kNoNumber);
   }
   return page;
+}
+
+void appendItems(TablePage& page, const Json& row) {
+  const auto* list = row.as<Json::Array>();
+  const Range columns = page.columns.clippedTo({0, list != nullptr ? std::ssize(*list) : 1});
+  for (std::int64_t column = columns.begin; column < columns.end; ++column)
+    page.cells.push_back(oneLineText(list != nullptr ? (*list)[static_cast<std::size_t>(column)] : row));
+}
+
+}  // namespace
+
+TablePage queryTable(const Dataset& dataset, const TableRequest& request) {
+  const Node node = resolve(dataset, request.selection);
+  if (const auto* jagged = node.as<Jagged>()) {
+    return raggedPage(request, jagged->count(), [&](TablePage& page, std::int64_t row) {
+      const Tensor component = jagged->component(row);
+      const Range held = page.columns.clippedTo({0, component.elementCount()});
+      if (!held.empty()) appendNumbers(page, component.dtype(), readRegion(component, held));
+    });
+  }
+  if (const auto* value = node.as<Value>(); value != nullptr && value->json->as<Json::Array>() != nullptr) {
+    const Json::Array& rows = *value->json->as<Json::Array>();
+    return raggedPage(request, std::ssize(rows), [&](TablePage& page, std::int64_t row) {
+      appendItems(page, rows[static_cast<std::size_t>(row)]);
+    });
+  }
+  const Tensor matrix = asMatrix(resolveValues(dataset, request.selection));
+  TablePage page{request.rows.clippedTo({0, matrix.size(0)}), request.columns.clippedTo({0, matrix.size(1)})};
+  appendNumbers(page, matrix.dtype(),
+                readAll(matrix[{Slice{page.rows.begin, page.rows.end}, Slice{page.columns.begin, page.columns.end}}]));
+  return page;
+}
+
+std::string tabSeparated(const TablePage& page, bool holdsText) {
+  std::string text;
+  for (std::size_t i = 0; i < page.cells.size(); ++i) {
+    if (holdsText && page.cells[i].find_first_of("=+-@\"") == 0) text += '\'';
+    text.append(page.cells[i]).push_back((i + 1) % static_cast<std::size_t>(page.columns.size()) == 0 ? '\n' : '\t');
+  }
+  return text;
 }
 
 }  // namespace tdscope

@@ -9,7 +9,7 @@ namespace tdscope {
 namespace {
 
 constexpr std::int64_t kBlocksPerSmallestPart = 16;
-constexpr std::int64_t kMostParts = 512;
+
 // A scan that spans more than this hands its pages back as it goes, a stretch at a time.
 constexpr std::int64_t kResidentScanBytes = 256 * kMiB;
 constexpr std::int64_t kBlocksPerStretch = 128;
@@ -35,7 +35,7 @@ std::int64_t reachPerElement(const Tensor& view) {
 
 }  // namespace
 
-BlockReader::BlockReader(const std::vector<Tensor>& views) {
+BlockReader::BlockReader(const std::vector<Tensor>& views, std::int64_t mostParts) {
   const std::int64_t count = views.at(0).elementCount();
   std::int64_t reach = 1;
   for (const Tensor& view : views) {
@@ -51,7 +51,8 @@ BlockReader::BlockReader(const std::vector<Tensor>& views) {
 
   // Parts hold equal amounts of stored data, so that a mostly empty buffer still uses every core.
   const std::int64_t perPart =
-      m_blockCount * std::max(kBlocksPerSmallestPart, ceilDiv(m_storedCount, m_blockCount * kMostParts));
+      m_blockCount *
+      std::max(kBlocksPerSmallestPart, ceilDiv(m_storedCount, m_blockCount * std::min(mostParts, kMostParts)));
   m_partStarts.push_back(0);
   std::int64_t room = perPart;
   for (Range range : m_stored) {

@@ -26,10 +26,11 @@ struct Block {
 /// on the number of cores, so that a fold gives the same answer on every run.
 class BlockReader {
  public:
+  static constexpr std::int64_t kMostParts = 512;
   using Visit = std::function<void(std::size_t part, const Block& block)>;
 
-  /// Blocks while it looks for holes. Throws Error.
-  explicit BlockReader(const std::vector<Tensor>& views);
+  /// Blocks while it looks for holes. Throws Error. A fold whose result is large asks for fewer parts.
+  explicit BlockReader(const std::vector<Tensor>& views, std::int64_t mostParts = kMostParts);
   explicit BlockReader(const Tensor& view) : BlockReader(std::vector<Tensor>{view}) {}
 
   [[nodiscard]] std::size_t partCount() const { return m_partStarts.size() - 1; }

@@ -19,6 +19,7 @@ struct Recipe {
   std::vector<Tensor> parts;
   std::vector<std::int64_t> starts;  // each part's first position, then the total
   DType dtype;
+  Conversion conversion;
 };
 
 class DerivedLease final : public Lease {
@@ -88,7 +89,7 @@ class DerivedLease final : public Lease {
       if (from == m_recipe.dtype) {
         readerOf(part).copy(local, out);
       } else {
-        convertValues(from, readerOf(part).view(local), m_recipe.dtype, out, local.size());
+        m_recipe.conversion(from, readerOf(part).view(local), m_recipe.dtype, out, local.size());
       }
       out += local.size() * m_itemSize;
     });
@@ -138,10 +139,12 @@ class HoleSource final : public Source {
   };
 };
 
-SourcePtr derivedSource(std::vector<Tensor> parts, DType dtype, std::string note) {
+SourcePtr derivedSource(std::vector<Tensor> parts, DType dtype, std::string note,
+                        Conversion conversion = convertValues) {
   std::vector<std::int64_t> starts{0};
   for (const Tensor& part : parts) starts.push_back(saturatingAdd(starts.back(), part.elementCount()));
-  return std::make_shared<DerivedSource>(Recipe{std::move(parts), std::move(starts), dtype}, std::move(note));
+  return std::make_shared<DerivedSource>(Recipe{std::move(parts), std::move(starts), dtype, conversion},
+                                         std::move(note));
 }
 
 /// Cuts the joined axes of `layout` into the sizes of `shape`, unless a size would straddle two of them.
@@ -168,8 +171,17 @@ std::optional<Layout> reshapedLayout(const Layout& layout, const Shape& shape) {
 
 Tensor castLazily(const Tensor& tensor, DType dtype) {
   if (tensor.dtype() == dtype) return tensor;
-  return {derivedSource({tensor}, dtype, fmt::format("cast from {} when read", dtypeName(tensor.dtype()))), dtype,
-          tensor.shape()};
+  return convertLazily(tensor, dtype, convertValues, fmt::format("cast from {} when read", dtypeName(tensor.dtype())));
+}
+
+Tensor convertLazily(const Tensor& tensor, DType dtype, Conversion conversion, std::string note) {
+  return {derivedSource({tensor}, dtype, std::move(note), conversion), dtype, tensor.shape()};
+}
+
+Tensor permuted(const Tensor& tensor, const std::vector<std::size_t>& order) {
+  Layout layout{tensor.layout().byteOffset};
+  for (const std::size_t dimension : order) layout.axes.push_back(tensor.layout().axes.at(dimension));
+  return {tensor.source(), tensor.dtype(), std::move(layout)};
 }
 
 Tensor reshaped(const Tensor& tensor, const Shape& shape) {

@@ -63,6 +63,7 @@ class LikeTest : public QObject {
   }
 
   void oneRowExpandsToASparseTerabyte() {
+    NEEDS_TERABYTE_MAPPING();
     const Sandbox box;
     const LikeRequest request{.scope = {.keys = {{"pixels"}, {"next", "reward"}}},
                               .destination = box / "like",

@@ -121,6 +121,7 @@ class MappingTest : public QObject {
   }
 
   void holesAreCountedAndNotRead() {
+    NEEDS_TERABYTE_MAPPING();
     const Sandbox box;
     const std::int64_t count = 256 * kGiB;
     writeSparseFile(box / "leaf", count * 4);

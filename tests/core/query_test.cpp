@@ -4,9 +4,9 @@
 
 #include "core/formats/open.h"
 #include "core/query/grid_query.h"
-#include "core/query/picture_query.h"
 #include "core/query/result_cache.h"
 #include "core/query/storage_query.h"
+#include "core/query/subject.h"
 #include "core/query/summary_query.h"
 #include "core/query/table_query.h"
 #include "tests/support/fixtures.h"
@@ -72,7 +72,7 @@ class QueryTest : public QObject {
     const GridAnswer answer =
         queryGrid(*holding(mapFile(box / "leaf", DType::Float32, {kGiB})), {{{"x"}}, {0, kGiB}, {0, 1}, 1024, 1}, {},
                   [&](GridAnswer draft) { drafts.push_back(std::move(draft)); });
-    QVERIFY(drafts.size() == 1 && !drafts[0].exact && answer.exact);
+    QVERIFY(drafts.size() == 1 && drafts[0].fidelity == Fidelity::Sampled && answer.fidelity == Fidelity::Exact);
     QVERIFY(answer.grid.at(777'777'777 / answer.grid.rowStep, 0) == (Extremes{0, 42, true, false}));
   }
 
@@ -85,26 +85,6 @@ class QueryTest : public QObject {
     const RowAxis rows = describe(*inMemory(steps()), {{"observation"}, "3::2, 0"}).rows;
     QVERIFY(rows.linked && rows.count == 4 && rows.rowAt(1) == 5 && rows.positionOf(9) == 3);
     QVERIFY(!describe(*inMemory(steps()), {{"observation"}, "3"}).rows.linked);
-  }
-
-  void layoutsAreGuessedFromTheShape() {
-    QCOMPARE(guessLayout({100, 84, 84, 3}), PixelLayout::ChannelsLast);
-    QCOMPARE(guessLayout({100, 3, 84, 84}), PixelLayout::ChannelsFirst);
-    QCOMPARE(guessLayout({100, 3, 4, 4}), PixelLayout::ChannelsFirst);
-    QCOMPARE(guessLayout({100, 4, 84, 84}), PixelLayout::Grey);
-  }
-
-  void picturesHaveTheirPixelsInEitherLayout() {
-    const Picture last =
-        queryPicture(*holding(counting({2, 2, 5, 3}, DType::UInt8)), {{{"x"}}, PixelLayout::ChannelsLast, 1});
-    QVERIFY(last.width == 5 && last.height == 2);
-    QCOMPARE(last.argb[6], 0xFF303132U);
-    const Picture first =
-        queryPicture(*holding(counting({2, 3, 2, 5}, DType::UInt8)), {{{"x"}}, PixelLayout::ChannelsFirst, 1});
-    QCOMPARE(first.argb[6], 0xFF242E38U);
-    const Picture floats =
-        queryPicture(*holding(tensorOf<float>({-2, 6, NAN, 2}, DType::Float32, Shape{2, 2})), {{{"x"}}});
-    QCOMPARE(floats.argb, (std::vector<std::uint32_t>{0xFF000000, 0xFFFFFFFF, 0xFFFF00FF, 0xFF808080}));
   }
 
   void storageShowsHolesAndWhatIsCached() {

@@ -128,3 +128,9 @@ inline QString asText(const char* text) { return text; }
   } while (false)
 #define VERIFY_ERROR(expression, part) VERIFY_CONTAINS(tdscope::test::errorOf([&] { return expression; }), part)
 #define COMPARE_TEXT(text, wanted) QCOMPARE(tdscope::test::asText(text), tdscope::test::asText(wanted))
+
+#ifdef __SANITIZE_THREAD__
+#define NEEDS_TERABYTE_MAPPING() QSKIP("ThreadSanitizer leaves too little address space to map a terabyte")
+#else
+#define NEEDS_TERABYTE_MAPPING() static_cast<void>(0)
+#endif

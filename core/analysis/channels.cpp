@@ -1,0 +1,89 @@
+#include "core/analysis/channels.h"
+
+#include <cstring>
+
+#include "core/analysis/moments_kernel.h"
+#include "core/tensor/blocks.h"
+#include "core/tensor/convert.h"
+
+namespace tdscope {
+namespace {
+
+/// In C order the channels take turns, a run of values each.
+struct Turns {
+  DType dtype;
+  std::int64_t channels = 1;
+  std::int64_t run = 1;
+
+  [[nodiscard]] std::int64_t period() const { return channels * run; }
+  /// How many of a channel's values lie before a position.
+  [[nodiscard]] std::int64_t before(std::int64_t channel, std::int64_t position) const {
+    return position / period() * run + std::clamp<std::int64_t>(position % period() - channel * run, 0, run);
+  }
+  [[nodiscard]] std::int64_t positionOf(std::int64_t channel, std::int64_t own) const {
+    return own / run * period() + channel * run + own % run;
+  }
+};
+
+template <typename Item>
+void gatherItems(const std::byte* from, std::int64_t stride, std::int64_t count, std::byte* out) {
+  const auto* items = reinterpret_cast<const Item*>(from);
+  for (std::int64_t i = 0; i < count; ++i) reinterpret_cast<Item*>(out)[i] = items[i * stride];
+}
+
+/// Copies the channel's values numbered `own` out of the block.
+void gatherChannel(const Turns& turns, const Block& block, std::int64_t channel, Range own, std::byte* out) {
+  const std::int64_t itemSize = itemBytes(turns.dtype);
+  const std::byte* from = block.data[0] + (turns.positionOf(channel, own.begin) - block.positions.begin) * itemSize;
+  if (turns.run == 1) {
+    switch (itemSize) {
+      case 1: return gatherItems<std::uint8_t>(from, turns.channels, own.size(), out);
+      case 2: return gatherItems<std::uint16_t>(from, turns.channels, own.size(), out);
+      case 4: return gatherItems<std::uint32_t>(from, turns.channels, own.size(), out);
+      case 8: return gatherItems<std::uint64_t>(from, turns.channels, own.size(), out);
+      default: break;
+    }
+  }
+  for (std::int64_t at = own.begin, length = turns.run - at % turns.run; at < own.end; length = turns.run) {
+    length = std::min(length, own.end - at);
+    std::memcpy(out + (at - own.begin) * itemSize, from, static_cast<std::size_t>(length * itemSize));
+    at += length;
+    if (at < own.end) from += (length + turns.period() - turns.run) * itemSize;
+  }
+}
+
+void addBlock(const Turns& turns, const Block& block, std::vector<Moments>& totals) {
+  thread_local std::vector<std::byte> gathered(kBlockBytes);
+  for (std::int64_t channel = 0; channel < turns.channels; ++channel) {
+    const Range own{turns.before(channel, block.positions.begin), turns.before(channel, block.positions.end)};
+    if (own.empty()) continue;
+    if (!block.isHole()) gatherChannel(turns, block, channel, own, gathered.data());
+    totals[static_cast<std::size_t>(channel)].merge(block.isHole()
+                                                        ? Moments::ofConstant(holeValue(turns.dtype), own.size())
+                                                        : momentsOf(turns.dtype, gathered.data(), own.size()));
+  }
+}
+
+}  // namespace
+
+std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size_t axis, const Job& job) {
+  const Turns turns{tensor.dtype(), tensor.size(axis), elementCount(withLeading(tensor.shape(), axis + 1, {}))};
+  const auto channels = static_cast<std::size_t>(turns.channels);
+  struct Totals {
+    std::vector<Moments> channels;
+    void merge(const Totals& later) {
+      for (std::size_t i = 0; i < channels.size(); ++i) channels[i].merge(later.channels[i]);
+    }
+  };
+  // Few enough parts that their totals together stay small.
+  constexpr std::int64_t kMostTotals = 1 << 17;
+  const BlockReader reader({tensor},
+                           std::max<std::int64_t>(kMostTotals / std::max<std::int64_t>(turns.channels, 1), 2));
+  const Totals totals = foldBlocks(reader, job, Totals{std::vector<Moments>(channels)},
+                                   [&](Totals& part, const Block& block) { addBlock(turns, block, part.channels); });
+  std::vector<Statistics> result;
+  for (const Moments& moments : totals.channels) result.push_back(Statistics::from(moments, turns.dtype));
+  return result;
+}
+
+}  // namespace tdscope

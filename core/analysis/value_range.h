@@ -1,0 +1,37 @@
+#pragma once
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/analysis/extremes.h"
+
+namespace tdscope {
+
+/// Both ends are included.
+struct ValueRange {
+  double low = 0;
+  double high = 1;
+
+  [[nodiscard]] bool holds(double value) const { return value >= low && value <= high; }
+  [[nodiscard]] ValueRange joined(ValueRange other) const {
+    return {std::min(low, other.low), std::max(high, other.high)};
+  }
+  bool operator==(const ValueRange&) const = default;
+};
+
+/// From the lowest finite value to the highest, less the few that lie so far out that they would flatten the rest: more
+/// than eight times the width of the middle 99% beyond it. Empty if no value is finite.
+[[nodiscard]] std::optional<ValueRange> usualRange(std::vector<double> values);
+[[nodiscard]] std::optional<ValueRange> usualRange(std::span<const Extremes> cells);
+
+/// The values, as analyses see them, of `runs` short runs spread over the tensor; all of them if it has no more.
+/// Blocks, and throws Error and Cancelled.
+[[nodiscard]] std::vector<double> sampleValues(const Tensor& tensor, std::int64_t runs, const Job& job = {});
+inline constexpr std::int64_t kSampleRunLength = 256;
+/// Few enough pages to come off a cold disk in a blink.
+inline constexpr std::int64_t kUsualSampleRuns = 128;
+
+/// NumPy's default quantiles of the finite values. Empty if there are none.
+[[nodiscard]] std::vector<double> quantilesOf(std::vector<double> values, std::span<const double> fractions);
+
+}  // namespace tdscope

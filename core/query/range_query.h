@@ -1,0 +1,33 @@
+#pragma once
+#include <optional>
+
+#include "core/analysis/value_range.h"
+#include "core/dict/dataset.h"
+
+namespace tdscope {
+
+/// Ranges for a colour scale, judged from a sample spread over all rows, so that they hold for every frame.
+struct SampledRanges {
+  std::optional<ValueRange> usual;
+  std::optional<ValueRange> percentile;  ///< From the 1st to the 99th.
+};
+
+// These block, and throw Error and Cancelled. What they find is cached.
+
+[[nodiscard]] SampledRanges querySampledRanges(const Dataset& dataset, const Selection& selection, const Job& job,
+                                               std::int64_t runs = kUsualSampleRuns);
+
+enum class RangeMode : std::uint8_t { Automatic, Percentile, Full, Manual };
+
+struct RangeChoice {
+  RangeMode mode = RangeMode::Automatic;
+  ValueRange manual;
+
+  bool operator==(const RangeChoice&) const = default;
+};
+
+/// Only `Full` reads every value. Empty where no value looked at is finite.
+[[nodiscard]] std::optional<ValueRange> queryRange(const Dataset& dataset, const Selection& selection,
+                                                   const RangeChoice& choice, const Job& job);
+
+}  // namespace tdscope

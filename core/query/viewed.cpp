@@ -1,0 +1,36 @@
+#include "core/query/viewed.h"
+
+#include <fmt/core.h>
+
+#include "core/tensor/complex_parts.h"
+
+namespace tdscope {
+
+Viewed Viewed::plain(const Tensor& values) {
+  std::string identity;
+  const auto append = [&](auto number) { identity.append(reinterpret_cast<const char*>(&number), sizeof number); };
+  append(values.source()->id());
+  append(values.dtype());
+  append(values.layout().byteOffset);
+  for (const Axis& axis : values.layout().axes) {
+    append(axis.size);
+    append(axis.gather != nullptr);
+    for (std::int64_t i = 0; i < (axis.gather ? axis.size : 2); ++i) append(axis.offsetOf(i));
+  }
+  return {values, std::move(identity)};
+}
+
+Viewed Viewed::of(const Dataset& dataset, const Selection& selection) {
+  const Tensor values = partOf(resolveValues(dataset, selection), selection.part);
+  const Tensor& stored = *dataset.root.at(selection.key).values();
+  if (values.source() == stored.source()) return plain(values);
+  return {values, fmt::format("{} [{}] from {} [{}] part {}", plain(stored).identity,
+                              selection.filledOnly ? formatIndex(filledIndex(dataset, selection.key)) : "",
+                              ringOf(dataset, selection).oldestRow, selection.index, static_cast<int>(selection.part))};
+}
+
+Viewed Viewed::inAnyOrder(const Dataset& dataset, const Selection& selection) {
+  return of(dataset, inStoredOrder(dataset, selection).value_or(selection));
+}
+
+}  // namespace tdscope

@@ -1,0 +1,12 @@
+#pragma once
+#include "core/tensor/tensor.h"
+
+namespace tdscope {
+
+enum class ComplexPart : std::uint8_t { Magnitude, Real, Imaginary, Phase };
+
+/// One real number for each complex value. For the magnitude it is `tensor` itself, since analyses take that anyway,
+/// and so it is for a tensor that is not complex.
+[[nodiscard]] Tensor partOf(const Tensor& tensor, ComplexPart part);
+
+}  // namespace tdscope
