@@ -1,5 +1,12 @@
 find_package(benchmark REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp core/*.cpp support/*.cpp)
 add_executable(tdscope-bench ${sources})
 target_link_libraries(tdscope-bench PRIVATE tdscope::core benchmark::benchmark)
+
+if(TDSCOPE_BUILD_WINDOW)
+  file(GLOB window_sources CONFIGURE_DEPENDS ui/*.cpp)
+  target_sources(tdscope-bench PRIVATE ${window_sources})
+  target_link_libraries(tdscope-bench PRIVATE tdscope_ui)
+  set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS TDSCOPE_HAS_WINDOW)
+endif()

@@ -4,5 +4,6 @@ namespace tdscope::bench {
 
 void registerReadingCases();
 void registerActionCases();
+void registerViewCases();
 
 }  // namespace tdscope::bench

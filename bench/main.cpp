@@ -11,6 +11,9 @@ int main(int argc, char** argv) {
   try {
     tdscope::bench::registerActionCases();
     tdscope::bench::registerReadingCases();
+#ifdef TDSCOPE_HAS_WINDOW
+    tdscope::bench::registerViewCases();
+#endif
     benchmark::RunSpecifiedBenchmarks();
   } catch (const std::exception& error) {
     (void)std::fprintf(stderr, "tdscope-bench: %s\n", error.what());

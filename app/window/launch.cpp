@@ -47,23 +47,25 @@ class Launcher final : public QObject {
   void select(Workspace& workspace) {
     const Dataset& dataset = *workspace.outline(workspace.current())->dataset;
     const Selection wanted{m_options.key ? parseKey(*m_options.key) : workspace.selection().key,
-                           m_options.index.value_or(""), true};
+                           m_options.index.value_or(""), true, true};
     (void)dataset.root.at(wanted.key);
     workspace.select(workspace.current(), wanted.key);
     workspace.setIndex(wanted.index);
+    for (const std::string& text : m_options.pins) {
+      const Key key = parseKey(text);
+      (void)dataset.root.at(key);
+      if (std::ranges::count(m_window.arrangement().pins(), key, &Pin::key) == 0) m_window.arrangement().addPin({key});
+    }
     if (!m_options.view && !m_options.row && !m_options.index) return;
     const Subject subject = describe(dataset, wanted);
     if (m_options.row) {
-      const std::int64_t position =
-          subject.rows.positionOf(std::clamp(parseInteger(*m_options.row, "--row"), -kMaxTensorBytes, kMaxTensorBytes));
-      connect(
-          &workspace, &Workspace::focusChanged, this, [&workspace, position] { workspace.setPosition(position); },
-          Qt::SingleShotConnection);
+      const std::int64_t row = std::clamp(parseInteger(*m_options.row, "--row"), -kMaxTensorBytes, kMaxTensorBytes);
+      workspace.setPosition(subject.tableRows, subject.tableRows.positionOf(row));
     }
-    if (m_options.view) chooseView(workspace, subject, *m_options.view);
+    if (m_options.view) chooseView(subject, *m_options.view);
   }
 
-  static void chooseView(Workspace& workspace, const Subject& subject, const std::string& name) {
+  void chooseView(const Subject& subject, const std::string& name) {
     std::vector<std::string> fitting;
     for (const ViewKind* kind : allViews()) {
       if (kind->score(subject) > 0) fitting.emplace_back(kind->name);
@@ -72,7 +74,7 @@ class Launcher final : public QObject {
       throw Error(ErrorKind::Argument,
                   "there is no view '" + name + "' for this selection; choose from " + join(fitting, ", "));
     }
-    workspace.chooseView(QString::fromStdString(name));
+    m_window.arrangement().chooseView(subject.selection.key, QString::fromStdString(name));
   }
 
   void photographWhenIdle() {

@@ -14,6 +14,7 @@ struct LaunchOptions {
   std::optional<std::string> key;
   std::optional<std::string> index;
   std::optional<std::string> view;
+  std::vector<std::string> pins;
   std::optional<std::string> row;
   std::optional<std::string> theme;
   std::optional<std::string> screenshot;

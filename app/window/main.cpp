@@ -20,7 +20,7 @@ int runWindow(char** argv, const LaunchOptions& options) {
   const QApplication application(argc, argv);
   QApplication::setOrganizationName("tdscope");
   QApplication::setApplicationName("tdscope");
-  Settings settings;
+  Settings settings(!options.screenshot);  // a screenshot neither depends on a user's settings nor changes them
   applyTheme(options.theme ? QString::fromStdString(*options.theme) : settings.value("theme").toString());
   int status = 0;
   {

@@ -5,9 +5,12 @@
 #include "bench/cases.h"
 #include "bench/support/floors.h"
 #include "bench/support/workbench.h"
+#include "core/analysis/channels.h"
 #include "core/analysis/histogram.h"
 #include "core/base/memory.h"
 #include "core/formats/open.h"
+#include "core/query/grid_query.h"
+#include "core/tensor/derived.h"
 
 namespace tdscope::bench {
 namespace {
@@ -48,6 +51,22 @@ void registerReadingCases() {
     timeAgainstFloor(
         state, [&] { dataset = openDataset(path); }, [&] { readMetadataAndStatFiles(path); }, [&] { dataset.reset(); });
   });
+  for (const std::int64_t channels : {1, 4}) {
+    const auto inRows = [channels](const Tensor& values) {
+      return reshaped(values, {values.size(0) / channels, channels});
+    };
+    registerScan("envelope/" + std::to_string(channels) + "_channels", DType::Float32,
+                 [=](const Tensor& values, const Job& job) {
+                   TensorDict dict;
+                   dict.set({"x"}, inRows(values));
+                   benchmark::DoNotOptimize(
+                       queryGrid({.root = dict}, {{{"x"}}, {0, values.size(0)}, {0, channels}, 2048, channels}, job));
+                 });
+    if (channels == 1) continue;
+    registerScan("channel_statistics/4_channels", DType::Float32, [=](const Tensor& values, const Job& job) {
+      benchmark::DoNotOptimize(computeChannelStatistics(inRows(values), 1, job));
+    });
+  }
   registerScan("histogram", DType::Float32, [](const Tensor& values, const Job& job) {
     benchmark::DoNotOptimize(computeHistogram(values, -80, 80, 256, job));
   });

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <random>
 
 #include "core/base/scratch_folder.h"
@@ -77,14 +78,13 @@ const std::string& largeLeaf(DType dtype) {
   return path;
 }
 
-const std::string& manyLeaves() {
-  static const std::string path = [] {
-    const Tensor leaf = reshaped(noiseLeaf(DType::Float32, 4 * kKiB), {256, 4});
-    TensorDict dict(DictTraits{{256}});
-    for (int i = 0; i < kManyLeaves; ++i) dict.set({"leaf" + std::to_string(i)}, leaf);
-    return saved(dict);
-  }();
-  return path;
+const std::string& manyLeaves(int count) {
+  static std::map<int, std::string> paths;
+  if (paths.contains(count)) return paths[count];
+  const Tensor leaf = reshaped(noiseLeaf(DType::Float32, 4 * kKiB), {256, 4});
+  TensorDict dict(DictTraits{{256}});
+  for (int i = 0; i < count; ++i) dict.set({"leaf" + std::to_string(i)}, leaf);
+  return paths[count] = saved(dict);
 }
 
 void timeAgainstFloor(benchmark::State& state, const Timed& work, const Timed& floor, const Timed& tidy) {

@@ -16,9 +16,9 @@ void removeScratch(const std::string& path);
 [[nodiscard]] std::int64_t largeLeafBytes();
 /// The path of a cached dataset with one large leaf "x" of noise. It lasts until one of another dtype is asked for.
 [[nodiscard]] const std::string& largeLeaf(DType dtype);
-/// The path of a dataset of 10,000 small leaves.
-[[nodiscard]] const std::string& manyLeaves();
 inline constexpr int kManyLeaves = 10'000;
+/// The path of a dataset of that many small leaves.
+[[nodiscard]] const std::string& manyLeaves(int count = kManyLeaves);
 
 using Timed = std::function<void()>;
 /// Runs `work` and `floor` in turn, so that both meet the same conditions. The time reported is the work's; the

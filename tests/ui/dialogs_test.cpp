@@ -142,7 +142,7 @@ class DialogsTest : public QObject {
     saveAs("exportValues", "a.csv");
     COMPARE_TEXT(readFile(*m_box / "a.csv"), "7\n8\n9\n");
     saveAs("exportPicture", "a.png");
-    QCOMPARE(QImage(asText(*m_box / "a.png")).size(), m_ui->find("lineView")->size());
+    QCOMPARE(QImage(asText(*m_box / "a.png")).size(), m_ui->find("plot")->size());
     saveAs("exportPicture", "a.pdf");
     QVERIFY(readFile(*m_box / "a.pdf").starts_with("%PDF"));
   }

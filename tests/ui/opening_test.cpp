@@ -22,7 +22,7 @@ class OpeningTest : public QObject {
     for (int column = 1; column < 5; ++column) columns << reward.siblingAtColumn(column).data().toString();
     QCOMPARE(columns, (QStringList{"[10, 1]", "float32", "40 B", "mapped"}));
     QVERIFY(!ui.find("welcomePage")->isVisible() && ui.find("overviewView")->isVisible());
-    QCOMPARE(ui.cell("overviewList", 0, 3), "29");
+    QCOMPARE(ui.cell("overviewList", 0, 5), "29");
   }
 
   void filesAndParentFoldersDoTheObviousThing() {

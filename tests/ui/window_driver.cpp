@@ -48,12 +48,15 @@ bool WindowDriver::drop(const std::vector<std::string>& paths) {
     urls << (path.starts_with('/') ? QUrl::fromLocalFile(asText(path)) : QUrl(asText(path)));
   QMimeData data;
   data.setUrls(urls);
+  return dropAt(m_window->rect().center(), data);
+}
+
+bool WindowDriver::dropAt(QPoint place, const QMimeData& data) const {
   // To the native window, which passes them on as it does a real drag's.
-  const QPoint centre = m_window->rect().center();
-  QDragEnterEvent enter(centre, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, Qt::ShiftModifier);
+  QDragEnterEvent enter(place, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, Qt::ShiftModifier);
   QCoreApplication::sendEvent(m_window->windowHandle(), &enter);
   if (!enter.isAccepted()) return false;
-  QDropEvent release(centre, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, Qt::ShiftModifier);
+  QDropEvent release(place, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, Qt::ShiftModifier);
   QCoreApplication::sendEvent(m_window->windowHandle(), &release);
   settle();
   return release.isAccepted() && release.dropAction() == Qt::CopyAction;
@@ -99,6 +102,32 @@ void WindowDriver::type(const char* name, const QString& text) const {
   field->selectAll();
   QTest::keyClick(field, Qt::Key_Backspace);
   QTest::keyClicks(field, text);
+  settle();
+}
+
+void WindowDriver::enter(const char* name, const QString& text) const {
+  type(name, text);
+  QTest::keyClick(find(name), Qt::Key_Return);
+  settle();
+}
+
+void WindowDriver::choose(const char* comboBox, const QString& title) const {
+  auto* box = find<QComboBox>(comboBox);
+  const int wanted = box->findText(title);
+  QVERIFY2(box->isVisible() && wanted >= 0, qPrintable(title));
+  while (box->currentIndex() != wanted) QTest::keyClick(box, box->currentIndex() < wanted ? Qt::Key_Down : Qt::Key_Up);
+  settle();
+}
+
+void WindowDriver::dragKey(const QStringList& names, QWidget* target) const {
+  auto* tree = find<QTreeView>("tree");
+  const QModelIndex before = tree->currentIndex();
+  QTest::mousePress(tree->viewport(), Qt::LeftButton, {}, tree->visualRect(treeRow(names)).center());
+  settle();
+  const std::unique_ptr<QMimeData> data(tree->model()->mimeData({treeRow(names)}));
+  dropAt(target->mapTo(&*m_window, target->rect().center()), *data);
+  tree->setCurrentIndex(before);
+  QTest::mouseRelease(tree->viewport(), Qt::LeftButton, {}, tree->visualRect(before).center());
   settle();
 }
 

@@ -41,12 +41,20 @@ class WindowDriver {
   void click(const char* name) const;
   /// Replaces what the field holds.
   void type(const char* name, const QString& text) const;
+  /// The same, and presses Return.
+  void enter(const char* name, const QString& text) const;
+  void choose(const char* comboBox, const QString& title) const;
+  /// Presses on a row of the tree, and drops it on `target`.
+  void dragKey(const QStringList& names, QWidget* target) const;
   void trigger(const char* action) const;
   void answerFileDialog(const char* name, const std::string& path) const;
   /// What a list, tree or table shows in a cell. It attaches a model tester on the way.
   [[nodiscard]] QString cell(const char* view, int row, int column) const;
 
  private:
+  /// Returns whether a copy was taken.
+  bool dropAt(QPoint place, const QMimeData& data) const;
+
   std::optional<ui::Settings> m_settings;
   std::optional<ui::MainWindow> m_window;
 };

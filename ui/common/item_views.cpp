@@ -16,8 +16,13 @@ QVariant TitledTableModel::headerData(int section, Qt::Orientation orientation, 
 }
 
 QTreeView* makeListView(const QString& objectName, QAbstractItemModel* model, QWidget* parent) {
-  constexpr int kRowsMeasured = 40;
   auto* view = new QTreeView(parent);
+  setUpListView(view, objectName, model);
+  return view;
+}
+
+void setUpListView(QTreeView* view, const QString& objectName, QAbstractItemModel* model) {
+  constexpr int kRowsMeasured = 40;
   view->setObjectName(objectName);
   view->setUniformRowHeights(true);
   view->setRootIsDecorated(false);
@@ -28,7 +33,6 @@ QTreeView* makeListView(const QString& objectName, QAbstractItemModel* model, QW
   view->header()->setResizeContentsPrecision(kRowsMeasured);
   view->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   view->header()->setSectionsMovable(false);
-  return view;
 }
 
 }  // namespace tdscope::ui

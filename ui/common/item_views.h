@@ -41,4 +41,7 @@ class RoomyDelegate : public QStyledItemDelegate {
 /// A view of `model` whose columns fit what is on screen, and which stays quick with a great many rows.
 [[nodiscard]] QTreeView* makeListView(const QString& objectName, QAbstractItemModel* model, QWidget* parent);
 
+/// The same, for a view of a class of its own.
+void setUpListView(QTreeView* view, const QString& objectName, QAbstractItemModel* model);
+
 }  // namespace tdscope::ui

@@ -49,7 +49,8 @@ ScopeEditor::ScopeEditor(const Focus& focus, bool editsDTypes, QWidget* parent)
   form->setContentsMargins({});
   form->addRow(tr("&From"), m_source);
   form->addRow(tr("&Index"), m_index);
-  if (filledIndex(*m_dataset, {}).empty()) {
+  if (m_dataset->rows.oldestRow != 0) m_filledOnly->setText(tr("Oldest row first"));
+  if (filledIndex(*m_dataset, {}).empty() && m_dataset->rows.oldestRow == 0) {
     m_filledOnly->hide();
   } else {
     form->addRow(QString(), m_filledOnly);
@@ -67,7 +68,7 @@ ScopeEditor::ScopeEditor(const Focus& focus, bool editsDTypes, QWidget* parent)
 
 Selection ScopeEditor::selection() const {
   return {m_sources[static_cast<std::size_t>(m_source->currentIndex())], m_index->text().toStdString(),
-          m_filledOnly->isChecked()};
+          m_filledOnly->isChecked(), m_filledOnly->isChecked()};
 }
 
 void ScopeEditor::listKeys() {

@@ -1,6 +1,7 @@
 #include "ui/panels/index_bar.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QHBoxLayout>
 #include <QLineEdit>
 
@@ -8,6 +9,7 @@
 #include "ui/common/elided_label.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
+#include "ui/panels/axis_bar.h"
 
 namespace tdscope::ui {
 
@@ -17,6 +19,7 @@ IndexBar::IndexBar(Workspace& workspace, QWidget* parent)
       m_title(new ElidedLabel("focusTitle", this)),
       m_index(new QLineEdit(this)),
       m_result(new ElidedLabel("resultShape", this)),
+      m_part(new QComboBox(this)),
       m_filledOnly(new QCheckBox(tr("Filled rows only"), this)),
       m_error(new Notice("indexError", this)) {
   QFont bold = font();
@@ -28,8 +31,12 @@ IndexBar::IndexBar(Workspace& workspace, QWidget* parent)
   m_index->setPlaceholderText(tr("index, such as 10:20, 0"));
   m_index->setToolTip(tr("NumPy syntax: 3, -1, 10:20:2, ..., None and [0,5,7], joined by commas"));
   m_index->setClearButtonEnabled(true);
-  m_index->setFixedWidth(fontMetrics().averageCharWidth() * 28);
+  m_index->setFixedWidth(fontMetrics().averageCharWidth() * 26);
   m_filledOnly->setObjectName("filledOnly");
+  m_part->setObjectName("complexPart");
+  m_part->setAccessibleName(tr("The part of complex values to plot"));
+  m_part->setToolTip(m_part->accessibleName());
+  m_part->addItems({tr("Magnitude"), tr("Real"), tr("Imaginary"), tr("Phase")});
 
   auto* row = new QHBoxLayout;
   row->addWidget(m_title);
@@ -38,15 +45,20 @@ IndexBar::IndexBar(Workspace& workspace, QWidget* parent)
   row->addWidget(plainLabel({}, this, "]"));
   row->addWidget(m_result);
   row->addStretch();
+  row->addWidget(m_part);
   row->addWidget(m_filledOnly);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->addLayout(row);
+  layout->addWidget(new AxisBar(workspace, this));
   layout->addWidget(m_error);
+  layout->setSpacing(4);
 
   connect(m_index, &QLineEdit::textChanged, this,
           [this](const QString& text) { m_workspace.setIndex(text.toStdString()); });
-  connect(m_filledOnly, &QCheckBox::clicked, &workspace, &Workspace::setFilledOnly);
+  connect(m_filledOnly, &QCheckBox::clicked, &workspace, &Workspace::setFollowsRowModel);
+  connect(m_part, &QComboBox::activated, this,
+          [this](int part) { m_workspace.setComplexPart(static_cast<ComplexPart>(part)); });
   connect(&workspace, &Workspace::indexChecked, this, [this](const QString& error) {
     const QString index = QString::fromStdString(m_workspace.selection().index);
     if (m_index->text() != index) m_index->setText(index);
@@ -67,9 +79,12 @@ void IndexBar::showFocus() {
   const QString shape = shown(formatShape(subject.shape));
   m_result->setText(subject.dtype ? tr("→ %1 %2").arg(shape, shown(dtypeName(*subject.dtype)))
                                   : (subject.isDict() && focus.dataset ? tr("→ batch %1").arg(shape) : QString()));
-  m_filledOnly->setVisible(focus.dataset && !filledIndex(*focus.dataset, subject.selection.key).empty());
-  m_filledOnly->setText(focus.dataset && focus.dataset->rows.isEstimated ? tr("Filled rows only (estimated)")
-                                                                         : tr("Filled rows only"));
+  m_part->setVisible(subject.dtype && isComplex(*subject.dtype));
+  const bool wraps = focus.dataset && ringOf(*focus.dataset, {subject.selection.key, "", true, true}).oldestRow != 0;
+  const bool isEstimated = focus.dataset && focus.dataset->rows.isEstimated;
+  m_filledOnly->setVisible(wraps || (focus.dataset && !filledIndex(*focus.dataset, subject.selection.key).empty()));
+  m_filledOnly->setText(wraps ? tr("Oldest row first")
+                              : (isEstimated ? tr("Filled rows only (estimated)") : tr("Filled rows only")));
   m_filledOnly->setChecked(m_workspace.selection().filledOnly);
   m_filledOnly->setToolTip(focus.dataset ? shown(describeRows(*focus.dataset)) : QString());
 }

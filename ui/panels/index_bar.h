@@ -4,6 +4,7 @@
 #include "ui/state/workspace.h"
 
 class QCheckBox;
+class QComboBox;
 class QLabel;
 class QLineEdit;
 
@@ -26,6 +27,7 @@ class IndexBar final : public QWidget {
   QLabel* m_title;
   QLineEdit* m_index;
   QLabel* m_result;
+  QComboBox* m_part;
   QCheckBox* m_filledOnly;
   Notice* m_error;
 };

@@ -1,9 +1,11 @@
 #pragma once
+#include <QElapsedTimer>
 #include <QTimer>
 #include <QWidget>
 
 #include "ui/state/workspace.h"
 
+class QComboBox;
 class QLabel;
 class QLineEdit;
 class QSlider;
@@ -17,23 +19,30 @@ class RowBar final : public QWidget {
  public:
   RowBar(Workspace& workspace, QWidget* parent);
 
- protected:
-  void hideEvent(QHideEvent* event) override;
+  /// It hides for an axis with no rows.
+  void setAxis(const RowAxis& rows);
+  void togglePlayback();
+  void step(std::int64_t rows);
+  void focusRow();
 
  private:
-  void showFocus();
+  void advance();
   void showPosition();
   void goToTypedRow();
   /// A slider counts in int, so on a longer axis one of its steps is several rows.
   [[nodiscard]] std::int64_t rowsPerStep() const;
 
   Workspace& m_workspace;
+  RowAxis m_rows;
   QToolButton* m_play;
+  QComboBox* m_speed;
   QSlider* m_slider;
   QLabel* m_caption;
   QLineEdit* m_row;
   QLabel* m_last;
   QTimer m_playback;
+  QElapsedTimer m_sinceTick;
+  double m_rowsOwed = 0;
 };
 
 }  // namespace tdscope::ui

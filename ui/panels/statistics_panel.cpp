@@ -7,6 +7,7 @@
 #include "core/query/summary_query.h"
 #include "ui/common/qt_text.h"
 #include "ui/panels/fact_grid.h"
+#include "ui/views/wording.h"
 
 namespace tdscope::ui {
 
@@ -22,7 +23,8 @@ StatisticsPanel::StatisticsPanel(const Workspace& workspace, QWidget* parent)
 void StatisticsPanel::showFocus(const Focus& focus) {
   m_job.abandon();
   const Subject& subject = focus.subject;
-  setTitle(subject.dtype && isComplex(*subject.dtype) ? tr("Statistics of the magnitude") : tr("Statistics"));
+  setTitle(subject.dtype && isComplex(*subject.dtype) ? tr("Statistics of the %1").arg(valueNoun(subject))
+                                                      : tr("Statistics"));
   if (focus.dataset && subject.isDict()) return showDict(focus);
   if (!subject.readable) return m_facts->setFacts({{"statNote", tr("No numbers here")}});
   showStatistics(std::nullopt);

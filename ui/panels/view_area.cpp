@@ -1,140 +1,153 @@
 #include "ui/panels/view_area.h"
 
-#include <QPushButton>
 #include <QShortcut>
-#include <QStackedWidget>
+#include <QSplitter>
 #include <QTabBar>
+#include <QToolButton>
 #include <QVBoxLayout>
 
-#include "ui/common/elided_label.h"
-#include "ui/common/qt_text.h"
+#include "ui/panels/pinned_pane.h"
 #include "ui/panels/row_bar.h"
+#include "ui/panels/view_pane.h"
 
 namespace tdscope::ui {
 
-ViewArea::ViewArea(Workspace& workspace, QWidget* parent)
+ViewArea::ViewArea(Workspace& workspace, Arrangement& arrangement, QWidget* parent)
     : QWidget(parent),
       m_workspace(workspace),
+      m_arrangement(arrangement),
       m_tabs(new QTabBar(this)),
-      m_tabRow(new QHBoxLayout),
-      m_stack(new QStackedWidget(this)),
-      m_remark(new ElidedLabel("viewRemark", this)),
-      m_rowBar(new RowBar(workspace, this)),
-      m_views(allViews().size()) {
-  m_tabs->setObjectName("viewTabs");
-  m_tabs->setDrawBase(false);
-  m_tabs->setExpanding(false);
-  m_tabs->setUsesScrollButtons(false);
-  for (const ViewKind* kind : allViews()) {
-    const int tab = m_tabs->addTab(tr(kind->title));
-    const QKeySequence keys(QStringLiteral("Ctrl+%1").arg(tab + 1));
-    m_tabs->setTabToolTip(tab, keys.toString(QKeySequence::NativeText));
-    connect(new QShortcut(keys, this), &QShortcut::activated, this, [this, tab] {
-      if (m_tabs->isTabVisible(tab)) m_tabs->setCurrentIndex(tab);
-    });
-  }
-  m_stack->setFrameShape(QFrame::StyledPanel);
-  m_stack->setMinimumHeight(160);
-  m_stack->addWidget(makeFailurePage());
-  m_remark->setForegroundRole(QPalette::PlaceholderText);
-
-  m_tabRow->addWidget(m_tabs, 0, Qt::AlignBottom);
-  m_tabRow->addStretch();
+      m_pin(new QToolButton(this)),
+      m_main(new ViewPane(workspace, this)),
+      m_splitter(new QSplitter(this)),
+      m_pinColumn(new QSplitter(Qt::Vertical, this)),
+      m_rowBar(new RowBar(workspace, this)) {
+  addTabs();
+  m_main->setObjectName("mainPane");
+  m_pin->setObjectName("pinButton");
+  m_pin->setAutoRaise(true);
+  m_pin->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  auto* tabRow = new QHBoxLayout;
+  tabRow->addWidget(m_tabs, 1, Qt::AlignBottom);
+  tabRow->addWidget(m_pin);
+  auto* own = new QWidget(this);
+  auto* ownLayout = new QVBoxLayout(own);
+  ownLayout->setContentsMargins({});
+  ownLayout->setSpacing(0);
+  ownLayout->addLayout(tabRow);
+  ownLayout->addWidget(m_main, 1);
+  m_splitter->addWidget(own);
+  m_splitter->addWidget(m_pinColumn);
+  m_splitter->setSizes({600, 400});
+  for (QSplitter* splitter : {m_splitter, m_pinColumn}) splitter->setChildrenCollapsible(false);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addLayout(m_tabRow);
-  layout->addWidget(m_stack, 1);
-  layout->addSpacing(4);
-  layout->addWidget(m_remark);
+  layout->setSpacing(2);
+  layout->addWidget(m_splitter, 1);
   layout->addWidget(m_rowBar);
 
-  connect(m_tabs, &QTabBar::currentChanged, this,
-          [this](int tab) { m_workspace.chooseView(allViews().at(static_cast<std::size_t>(tab))->name); });
+  watchPane(*m_main);
+  connect(m_main, &ViewPane::optionsChanged, this, [this](const QVariantMap& options) {
+    m_arrangement.setOptions(m_main->focus().subject.selection.key, m_main->kind()->name, options);
+  });
   connect(&workspace, &Workspace::focusChanged, this, &ViewArea::showFocus);
-  connect(&workspace, &Workspace::viewChosen, this, &ViewArea::showFocus);
-  connect(&workspace, &Workspace::positionChanged, this, [this](std::int64_t position) {
-    if (m_current != nullptr) m_current->setPosition(position);
+  connect(&arrangement, &Arrangement::viewChosen, this, &ViewArea::showFocus);
+  connect(&arrangement, &Arrangement::pinAdded, this, [this] { addPinnedPane(m_arrangement.pins().back()); });
+  connect(&arrangement, &Arrangement::pinRemoved, this, [this](std::size_t place) {
+    PinnedPane* pane = m_pinned[place];
+    std::erase(m_pinned, pane);
+    pane->hide();
+    pane->disconnect(this);
+    m_workspace.disconnect(pane);
+    pane->deleteLater();
+    showPins();
+  });
+  for (const Pin& pin : arrangement.pins()) addPinnedPane(pin);
+  showPins();
+}
+
+void ViewArea::addTabs() {
+  m_tabs->setObjectName("viewTabs");
+  m_tabs->setAccessibleName(tr("Views"));
+  m_tabs->setDrawBase(false);
+  m_tabs->setExpanding(false);
+  m_tabs->setElideMode(Qt::ElideRight);
+  m_tabs->setUsesScrollButtons(false);
+  for (const ViewKind* kind : allViews()) m_tabs->setTabToolTip(m_tabs->addTab(tr(kind->title)), tr(kind->title));
+  constexpr int kDigits = 9;
+  for (int number = 1; number <= kDigits; ++number) {
+    connect(new QShortcut(QStringLiteral("Ctrl+%1").arg(number), this), &QShortcut::activated, this, [this, number] {
+      for (int tab = 0, seen = 0; tab < m_tabs->count(); ++tab) {
+        if (m_tabs->isTabVisible(tab) && ++seen == number) m_tabs->setCurrentIndex(tab);
+      }
+    });
+  }
+  connect(m_tabs, &QTabBar::currentChanged, this, [this](int tab) {
+    m_arrangement.chooseView(m_workspace.focus().subject.selection.key,
+                             allViews().at(static_cast<std::size_t>(tab))->name);
   });
 }
 
-QWidget* ViewArea::makeFailurePage() {
-  auto* page = new QWidget(this);
-  m_failure = plainLabel("viewFailure", page);
-  m_failure->setWordWrap(true);
-  m_failure->setMinimumWidth(1);
-  m_failure->setAlignment(Qt::AlignCenter);
-  m_failure->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  m_reload = new QPushButton(page);
-  m_reload->setObjectName("retryView");
-  connect(m_reload, &QPushButton::clicked, this,
-          [this] { m_reload->property("reloads").toBool() ? emit reloadRequested() : showFocus(); });
-  auto* layout = new QVBoxLayout(page);
-  layout->addStretch();
-  layout->addWidget(m_failure);
-  layout->addWidget(m_reload, 0, Qt::AlignHCenter);
-  layout->addStretch();
-  return page;
-}
+void ViewArea::setPinAction(QAction* pin) { m_pin->setDefaultAction(pin); }
 
-View* ViewArea::viewAt(std::size_t place) {
-  View*& view = m_views[place];
-  if (view != nullptr) return view;
-  view = allViews()[place]->make(m_stack);
-  view->setObjectName(QString(allViews()[place]->name) + "View");
-  m_stack->addWidget(view);
-  view->resize(m_stack->contentsRect().size());  // it asks for data by its size, before any layout has run
-  if (QWidget* controls = view->controls()) m_tabRow->addWidget(controls);
-  connect(view, &View::remarked, m_remark, &QLabel::setText);
-  connect(view, &View::failed, this, &ViewArea::showFailure);
-  connect(view, &View::cursorUseChanged, this, &ViewArea::showRowBar);
-  connect(view, &View::positionPicked, &m_workspace, &Workspace::setPosition);
-  connect(view, &View::keyPicked, this, [this](const Key& key) { m_workspace.select(m_workspace.current(), key); });
-  return view;
+void ViewArea::pinMainView() {
+  if (m_main->view() == nullptr) return;
+  const Selection& selection = m_main->focus().subject.selection;
+  m_arrangement.addPin(
+      {selection.key, selection.index, selection.part, m_main->kind()->name, m_main->view()->options().state()});
 }
 
 void ViewArea::showFocus() {
   const Focus& focus = m_workspace.focus();
-  if (m_current != nullptr) {
-    m_current->present({}, 0);
-    if (QWidget* controls = m_current->controls()) controls->hide();
-    m_current = nullptr;
-  }
-  m_remark->clear();
-  if (!focus.dataset) return;
-
+  if (!focus.dataset) return m_main->showMessage({});
+  const Key& key = focus.subject.selection.key;
+  const ViewKind& kind = viewFor(focus.subject, m_arrangement.viewOf(key));
   const QSignalBlocker quiet(m_tabs);
-  std::size_t best = 0;
-  int bestScore = 0;
-  for (std::size_t place = 0; place < allViews().size(); ++place) {
-    const ViewKind& kind = *allViews()[place];
-    int score = kind.score(focus.subject);
-    m_tabs->setTabVisible(static_cast<int>(place), score > 0);
-    if (score > 0 && m_workspace.chosenView() == kind.name) score = std::numeric_limits<int>::max();
-    if (score <= bestScore) continue;
-    best = place;
-    bestScore = score;
-  }
-  m_tabs->setCurrentIndex(static_cast<int>(best));
-  m_current = viewAt(best);
-  m_stack->setCurrentWidget(m_current);
-  if (QWidget* controls = m_current->controls()) controls->show();
-  m_current->present(focus, m_workspace.position());
+  for (int tab = 0; tab < m_tabs->count(); ++tab)
+    m_tabs->setTabVisible(tab, allViews()[static_cast<std::size_t>(tab)]->score(focus.subject) > 0);
+  m_tabs->setCurrentIndex(static_cast<int>(std::ranges::find(allViews(), &kind) - allViews().begin()));
+  m_main->present(focus, kind, m_arrangement.optionsOf(key, kind.name));
+}
+
+void ViewArea::addPinnedPane(const Pin& pin) {
+  PinnedPane* pane = m_pinned.emplace_back(new PinnedPane(m_workspace, pin, m_pinColumn));
+  const auto place = [this, pane] {
+    return static_cast<std::size_t>(std::ranges::find(m_pinned, pane) - m_pinned.begin());
+  };
+  connect(pane, &PinnedPane::pinChanged, this,
+          [this, place](const Pin& now) { m_arrangement.updatePin(place(), now); });
+  connect(pane, &PinnedPane::unpinned, this, [this, place] { m_arrangement.removePin(place()); });
+  connect(pane, &PinnedPane::visibilityChanged, this, &ViewArea::showPins);
+  connect(pane, &PinnedPane::declined, this, &ViewArea::declined);
+  watchPane(pane->pane());
+  showPins();
+  m_pinColumn->setSizes(QList<int>(m_pinColumn->count(), QWIDGETSIZE_MAX / 8));
+}
+
+void ViewArea::watchPane(ViewPane& pane) {
+  connect(&pane, &ViewPane::cursorUseChanged, this, &ViewArea::showRowBar);
+  connect(&pane, &ViewPane::reloadRequested, this, &ViewArea::reloadRequested);
+  connect(&pane, &ViewPane::keyDeclined, this, [this](const NodeRef& node) {
+    const bool isElsewhere = m_workspace.placeOf(node.dataset) != m_workspace.current();
+    m_arrangement.addPin({.key = node.key,
+                          .view = m_arrangement.viewOf(node.key),
+                          .heldDataset = isElsewhere ? std::optional(node.dataset) : std::nullopt});
+  });
+}
+
+void ViewArea::showPins() {
+  m_pinColumn->setVisible(!std::ranges::all_of(m_pinned, &QWidget::isHidden));
   showRowBar();
 }
 
-void ViewArea::showFailure(const JobFailure& failure) {
-  const bool reloads = !failure.cancelled && !m_workspace.focus().dataset->isTemporary;
-  m_failure->setText(failure.message);
-  m_reload->setText(reloads ? tr("Reload the dataset") : tr("Try again"));
-  m_reload->setProperty("reloads", reloads);
-  m_remark->clear();
-  m_stack->setCurrentIndex(0);
-  m_rowBar->hide();
-}
-
 void ViewArea::showRowBar() {
-  m_rowBar->setVisible(m_current->usesCursor() && m_workspace.focus().subject.rows.count > 1);
+  // The dataset's rows come before an axis that only one view has.
+  const RowAxis* rows = m_main->cursorAxis();
+  for (const PinnedPane* pinned : m_pinned) {
+    const RowAxis* other = pinned->pane().cursorAxis();
+    if (rows == nullptr || (!rows->linked && other != nullptr && other->linked)) rows = other;
+  }
+  m_rowBar->setAxis(rows != nullptr ? *rows : RowAxis());
 }
 
 }  // namespace tdscope::ui

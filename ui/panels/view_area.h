@@ -3,47 +3,53 @@
 
 #include <vector>
 
-#include "ui/views/view.h"
+#include "ui/state/arrangement.h"
+#include "ui/state/workspace.h"
 
-class QHBoxLayout;
-class QLabel;
-class QPushButton;
-class QStackedWidget;
+class QSplitter;
 class QTabBar;
+class QToolButton;
 
 namespace tdscope::ui {
 
+class PinnedPane;
 class RowBar;
+class ViewPane;
 
-/// The tabs, and the one view that is showing. Views are made when first needed.
+/// The tabs, the view of the focus, the pinned views beside it, and the row bar that moves them all.
 class ViewArea final : public QWidget {
   Q_OBJECT
  public:
-  ViewArea(Workspace& workspace, QWidget* parent);
+  ViewArea(Workspace& workspace, Arrangement& arrangement, QWidget* parent);
 
-  /// Null while nothing is selected.
-  [[nodiscard]] View* currentView() const { return m_current; }
+  [[nodiscard]] ViewPane& mainPane() const { return *m_main; }
+  [[nodiscard]] RowBar& rowBar() const { return *m_rowBar; }
+  [[nodiscard]] QSplitter& splitter() const { return *m_splitter; }
+  /// Makes the button beside the tabs trigger `pin`.
+  void setPinAction(QAction* pin);
+  void pinMainView();
 
  signals:
   void reloadRequested();
+  void declined(const QString& reason);
 
  private:
-  [[nodiscard]] QWidget* makeFailurePage();
-  [[nodiscard]] View* viewAt(std::size_t place);
+  void addTabs();
   void showFocus();
-  void showFailure(const JobFailure& failure);
+  void addPinnedPane(const Pin& pin);
+  void watchPane(ViewPane& pane);
+  void showPins();
   void showRowBar();
 
   Workspace& m_workspace;
+  Arrangement& m_arrangement;
   QTabBar* m_tabs;
-  QHBoxLayout* m_tabRow;
-  QStackedWidget* m_stack;
-  QLabel* m_remark;
+  QToolButton* m_pin;
+  ViewPane* m_main;
+  QSplitter* m_splitter;
+  QSplitter* m_pinColumn;
   RowBar* m_rowBar;
-  QLabel* m_failure = nullptr;
-  QPushButton* m_reload = nullptr;
-  std::vector<View*> m_views;
-  View* m_current = nullptr;
+  std::vector<PinnedPane*> m_pinned;
 };
 
 }  // namespace tdscope::ui

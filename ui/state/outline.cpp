@@ -1,6 +1,6 @@
 #include "ui/state/outline.h"
 
-#include <QString>
+#include <QStringList>
 
 namespace tdscope::ui {
 namespace {
@@ -53,9 +53,21 @@ std::size_t Outline::find(const Key& key) const {
     const auto* dict = items[item].node->as<TensorDict>();
     const Node* child = dict != nullptr ? dict->child(name) : nullptr;
     if (child == nullptr) break;
-    item = *std::ranges::find_if(items[item].children, [&](std::size_t place) { return items[place].node == child; });
+    const std::vector<std::size_t>& children = items[item].children;
+    const auto place = dict->placeOf(name);  // stacked views, which have none, come first
+    item = place ? children[dict->stackedViews().size() + *place]
+                 : *std::ranges::find_if(children, [&](std::size_t other) { return items[other].node == child; });
   }
   return item;
+}
+
+KeyFilter::KeyFilter(const QString& text) {
+  for (const QString& word : text.toLower().split(' ', Qt::SkipEmptyParts)) m_words.push_back(word.toStdString());
+}
+
+bool KeyFilter::matches(const Outline::Item& item) const {
+  return std::ranges::all_of(m_words,
+                             [&](const std::string& word) { return item.searchText.find(word) != std::string::npos; });
 }
 
 }  // namespace tdscope::ui

@@ -1,4 +1,6 @@
 #pragma once
+#include <QString>
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,5 +31,15 @@ struct Outline {
 };
 
 using OutlinePtr = std::shared_ptr<const Outline>;
+
+/// Passes the items whose whole key holds every word of a text, in any case.
+class KeyFilter {
+ public:
+  explicit KeyFilter(const QString& text = {});
+  [[nodiscard]] bool matches(const Outline::Item& item) const;
+
+ private:
+  std::vector<std::string> m_words;
+};
 
 }  // namespace tdscope::ui

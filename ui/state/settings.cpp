@@ -26,7 +26,9 @@ struct Settings::Unsaved {
   }
 };
 
-Settings::Settings() : m_unsaved(std::make_shared<Unsaved>()) {
+Settings::Settings(bool lasting) {
+  if (!lasting) return;
+  m_unsaved = std::make_shared<Unsaved>();
   const QSettings stored;
   for (const QString& name : stored.allKeys()) m_values[name] = stored.value(name);
 }
@@ -55,9 +57,12 @@ void Settings::clearRecent() {
 
 void Settings::setValue(const QString& name, const QVariant& value) {
   m_values[name] = value;
+  if (!m_unsaved) return;
   {
     const std::lock_guard lock(m_unsaved->changing);
+    const bool writerIsWaiting = !m_unsaved->values.isEmpty();
     m_unsaved->values[name] = value;
+    if (writerIsWaiting) return;
   }
   Scheduler::instance().submit(Lane::Action, {}, [unsaved = m_unsaved](const Job&, const Scheduler::Post&) {
     const std::lock_guard lock(unsaved->writing);

@@ -13,7 +13,8 @@ namespace tdscope::ui {
 class Settings final : public QObject {
   Q_OBJECT
  public:
-  Settings();
+  /// Settings that are not `lasting` start empty and are never written.
+  explicit Settings(bool lasting = true);
 
   /// Newest first.
   [[nodiscard]] std::vector<std::string> recentPaths() const;
@@ -31,7 +32,7 @@ class Settings final : public QObject {
  private:
   struct Unsaved;
   QVariantMap m_values;
-  std::shared_ptr<Unsaved> m_unsaved;
+  std::shared_ptr<Unsaved> m_unsaved;  // null unless they last
 };
 
 }  // namespace tdscope::ui

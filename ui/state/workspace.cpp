@@ -16,13 +16,23 @@ Workspace::~Workspace() {
   for (Open& open : m_open) Scheduler::instance().dispose(std::move(open.outline));
 }
 
+int Workspace::placeOf(int id) const {
+  const auto found = std::ranges::find(m_open, id, &Open::id);
+  return found != m_open.end() ? static_cast<int>(found - m_open.begin()) : -1;
+}
+
+int Workspace::placeOf(const DatasetPtr& dataset) const {
+  const auto found = std::ranges::find_if(m_open, [&](const Open& open) { return open.outline->dataset == dataset; });
+  return found != m_open.end() ? placeOf(found->id) : -1;
+}
+
 void Workspace::add(OutlinePtr outline, const Key& key) {
   const std::string& path = outline->dataset->path;
   int place = path.empty() ? count() : 0;
   while (place < count() && this->outline(place)->dataset->path != path) ++place;
   // A move's result owns its shared memory, which a snapshot opened from the same path would not keep alive.
   if (place < count() && this->outline(place)->dataset->isTemporary) return select(place, key);
-  Open open = place < count() ? take(place) : Open();
+  Open open = place < count() ? take(place) : Open{.id = m_nextId++};
   if (open.outline) Scheduler::instance().dispose(std::move(open.outline));
   open.outline = std::move(outline);
   m_open.insert(m_open.begin() + place, std::move(open));
@@ -53,10 +63,11 @@ Workspace::Open Workspace::take(int place) {
   return open;
 }
 
-void Workspace::select(int place, const Key& key) {
+void Workspace::select(int place, const Key& key, const std::optional<std::string>& index) {
   const Key existing = outline(place)->keyOf(outline(place)->find(key));
-  if (place == m_current && existing == m_selection.key) return;
+  if (place == m_current && existing == m_selection.key && !index) return;
   if (m_current >= 0 && place != m_current) m_selection.index.clear();
+  if (index) m_selection.index = *index;
   m_current = place;
   m_selection.key = existing;
   m_looseRow = 0;
@@ -68,8 +79,18 @@ void Workspace::setIndex(const std::string& index) {
   if (std::exchange(m_selection.index, index) != index) refocus(false);
 }
 
-void Workspace::setFilledOnly(bool filledOnly) {
-  if (std::exchange(m_selection.filledOnly, filledOnly) != filledOnly) refocus(false);
+void Workspace::setFollowsRowModel(bool follows) {
+  if (m_selection.filledOnly == follows) return;
+  m_selection.filledOnly = m_selection.oldestFirst = follows;
+  for (Open& open : m_open) {
+    const Ring ring = ringOf(*open.outline->dataset, {.oldestFirst = true});
+    open.row = follows ? ring.ageOf(open.row) : ring.storedRow(open.row);
+  }
+  refocus(false);
+}
+
+void Workspace::setComplexPart(ComplexPart part) {
+  if (std::exchange(m_selection.part, part) != part) refocus(false);
 }
 
 void Workspace::refocus(bool mayDropIndex) {
@@ -84,14 +105,16 @@ void Workspace::refocus(bool mayDropIndex) {
         try {
           return {describe(*dataset, selection)};
         } catch (const Error& error) {
-          return {describe(*dataset, {selection.key, "", selection.filledOnly}), shown(error.what())};
+          Selection whole = selection;
+          whole.index.clear();
+          return {describe(*dataset, whole), shown(error.what())};
         }
       },
       [this, mayDropIndex](Described described) {
         const DatasetPtr& dataset = outline(m_current)->dataset;
         const Selection& showing = m_focus.subject.selection;
         const bool sameNode = m_focus.dataset == dataset && showing.key == m_selection.key &&
-                              showing.filledOnly == m_selection.filledOnly;
+                              showing.filledOnly == m_selection.filledOnly && showing.part == m_selection.part;
         if (mayDropIndex) m_selection.index = described.subject.selection.index;
         emit indexChecked(mayDropIndex ? QString() : described.indexError);
         if (sameNode && !mayDropIndex && !described.indexError.isEmpty()) return;
@@ -101,30 +124,15 @@ void Workspace::refocus(bool mayDropIndex) {
       [this](const JobFailure& failure) { emit indexChecked(failure.message); });
 }
 
-std::int64_t Workspace::position() const {
-  const RowAxis& rows = m_focus.subject.rows;
+std::int64_t Workspace::position(const RowAxis& rows) const {
   return rows.positionOf(rows.linked && m_current >= 0 ? m_open[static_cast<std::size_t>(m_current)].row : m_looseRow);
 }
 
-void Workspace::setPosition(std::int64_t position) {
-  const RowAxis& rows = m_focus.subject.rows;
+void Workspace::setPosition(const RowAxis& rows, std::int64_t position) {
   if (m_current < 0 || rows.count == 0) return;
-  position = std::clamp<std::int64_t>(position, 0, rows.count - 1);
+  const std::int64_t wanted = rows.rowAt(std::clamp<std::int64_t>(position, 0, rows.count - 1));
   std::int64_t& row = rows.linked ? m_open[static_cast<std::size_t>(m_current)].row : m_looseRow;
-  if (std::exchange(row, rows.rowAt(position)) != rows.rowAt(position)) emit positionChanged(position);
-}
-
-QString Workspace::chosenView() const {
-  if (m_current < 0) return {};
-  const auto& views = m_open[static_cast<std::size_t>(m_current)].views;
-  const auto chosen = views.find(m_selection.key);
-  return chosen == views.end() ? QString() : chosen->second;
-}
-
-void Workspace::chooseView(const QString& name) {
-  if (m_current < 0) return;
-  m_open[static_cast<std::size_t>(m_current)].views[m_selection.key] = name;
-  emit viewChosen();
+  if (std::exchange(row, wanted) != wanted) emit cursorMoved();
 }
 
 }  // namespace tdscope::ui

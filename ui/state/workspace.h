@@ -1,7 +1,6 @@
 #pragma once
 #include <QObject>
 
-#include <map>
 #include <optional>
 
 #include "core/query/subject.h"
@@ -19,6 +18,14 @@ struct Focus {
   [[nodiscard]] QString title() const;
 };
 
+/// A node of an open dataset, by a name that outlasts reloads and the closing of other datasets.
+struct NodeRef {
+  int dataset = 0;  ///< See Workspace::idOf().
+  Key key;
+
+  bool operator==(const NodeRef&) const = default;
+};
+
 /// The open datasets, the selection, the index and the row cursor. Widgets observe this, and never call each other.
 /// Datasets are named by their place in the list.
 class Workspace final : public QObject {
@@ -29,7 +36,11 @@ class Workspace final : public QObject {
 
   [[nodiscard]] int count() const { return static_cast<int>(m_open.size()); }
   [[nodiscard]] const OutlinePtr& outline(int place) const { return m_open[static_cast<std::size_t>(place)].outline; }
-  /// Selects `key` in it. One that is open under the same path already is replaced, and keeps its cursor and views.
+  [[nodiscard]] int idOf(int place) const { return m_open[static_cast<std::size_t>(place)].id; }
+  /// -1 once it is closed.
+  [[nodiscard]] int placeOf(int id) const;
+  [[nodiscard]] int placeOf(const DatasetPtr& dataset) const;
+  /// Selects `key` in it. One that is open under the same path already is replaced, and keeps its id and its cursor.
   void add(OutlinePtr outline, const Key& key = {});
   void close(int place);
 
@@ -38,19 +49,17 @@ class Workspace final : public QObject {
   /// As asked for. focus() follows once it has been looked at.
   [[nodiscard]] const Selection& selection() const { return m_selection; }
   [[nodiscard]] const Focus& focus() const { return m_focus; }
-  /// Keeps the index where it fits the new node too.
-  void select(int place, const Key& key);
+  /// With `index`, or by default the index there is, where it fits the new node.
+  void select(int place, const Key& key, const std::optional<std::string>& index = std::nullopt);
   /// One that does not fit gives indexChecked() with the reason, and leaves the focus as it is.
   void setIndex(const std::string& index);
-  void setFilledOnly(bool filledOnly);
+  /// Filled rows only and oldest first, or else all rows as they are stored.
+  void setFollowsRowModel(bool follows);
+  void setComplexPart(ComplexPart part);
 
-  /// Along the first dimension of the focus. Where that is the dataset's rows, all its keys share one cursor.
-  [[nodiscard]] std::int64_t position() const;
-  void setPosition(std::int64_t position);
-
-  /// The view last chosen for the selected key; empty if none was.
-  [[nodiscard]] QString chosenView() const;
-  void chooseView(const QString& name);
+  /// The cursor along an axis. All axes that are the dataset's rows share one, and all others another.
+  [[nodiscard]] std::int64_t position(const RowAxis& rows) const;
+  void setPosition(const RowAxis& rows, std::int64_t position);
 
  signals:
   void datasetAdded(int place);
@@ -59,21 +68,21 @@ class Workspace final : public QObject {
   void focusChanged();
   /// `error` is empty if the index fits.
   void indexChecked(const QString& error);
-  void positionChanged(std::int64_t position);
-  void viewChosen();
+  void cursorMoved();
 
  private:
   struct Open {
     OutlinePtr outline;
-    std::int64_t row = 0;
-    std::map<Key, QString> views;
+    int id = 0;
+    std::int64_t row = 0;  // numbered as the views number it
   };
   Open take(int place);
   void refocus(bool mayDropIndex);
 
   std::vector<Open> m_open;
   int m_current = -1;
-  Selection m_selection{.filledOnly = true};
+  int m_nextId = 0;
+  Selection m_selection{.filledOnly = true, .oldestFirst = true};
   Focus m_focus;
   std::int64_t m_looseRow = 0;  // for a focus whose first dimension is not the dataset's rows
   LatestJob m_describing;

@@ -7,6 +7,7 @@
 #include "core/query/node_text.h"
 #include "ui/common/badge.h"
 #include "ui/common/qt_text.h"
+#include "ui/state/key_drag.h"
 
 namespace tdscope::ui {
 
@@ -54,7 +55,8 @@ QString treeToolTip(const Outline& outline, std::size_t item) {
 
 }  // namespace
 
-DatasetTreeModel::DatasetTreeModel(const Workspace& workspace, QObject* parent) : QAbstractItemModel(parent) {
+DatasetTreeModel::DatasetTreeModel(const Workspace& workspace, QObject* parent)
+    : QAbstractItemModel(parent), m_workspace(workspace) {
   const auto renumber = [this] {
     for (std::size_t i = 0; i < m_branches.size(); ++i) m_branches[i]->rows[0].number = static_cast<int>(i);
   };
@@ -78,8 +80,7 @@ DatasetTreeModel::~DatasetTreeModel() = default;
 
 void DatasetTreeModel::setFilter(const QString& text) {
   beginResetModel();
-  m_words.clear();
-  for (const QString& word : text.toLower().split(' ', Qt::SkipEmptyParts)) m_words.push_back(word.toStdString());
+  m_filter = KeyFilter(text);
   for (const auto& branch : m_branches) applyFilter(*branch);
   endResetModel();
 }
@@ -88,8 +89,7 @@ void DatasetTreeModel::applyFilter(Branch& branch) const {
   const std::vector<Outline::Item>& items = branch.outline->items;
   std::vector<bool> visible(items.size());
   for (std::size_t i = items.size() - 1; i > 0; --i) {
-    const auto isInKey = [&](const std::string& word) { return items[i].searchText.find(word) != std::string::npos; };
-    if (visible[i] || std::ranges::all_of(m_words, isInKey)) visible[i] = visible[items[i].parent] = true;
+    if (visible[i] || m_filter.matches(items[i])) visible[i] = visible[items[i].parent] = true;
   }
   const int place = branch.rows.empty() ? 0 : branch.rows[0].number;
   branch.rows.assign(items.size(), {&branch});
@@ -170,6 +170,18 @@ QVariant DatasetTreeModel::data(const QModelIndex& index, int role) const {
     }
     default: return {};
   }
+}
+
+Qt::ItemFlags DatasetTreeModel::flags(const QModelIndex& index) const {
+  if (!index.isValid()) return {};
+  const Qt::ItemFlags always = Qt::ItemIsEnabled | Qt::ItemIsSelectable | Qt::ItemIsDragEnabled;
+  return rowAt(index).children.empty() ? always | Qt::ItemNeverHasChildren : always;
+}
+
+QStringList DatasetTreeModel::mimeTypes() const { return {kKeyMimeType}; }
+
+QMimeData* DatasetTreeModel::mimeData(const QModelIndexList& indexes) const {
+  return indexes.isEmpty() ? nullptr : toMimeData({m_workspace.idOf(placeOf(indexes[0])), keyOf(indexes[0])});
 }
 
 QVariant DatasetTreeModel::headerData(int section, Qt::Orientation /*orientation*/, int role) const {

@@ -32,6 +32,10 @@ class DatasetTreeModel final : public QAbstractItemModel {
   [[nodiscard]] int rowCount(const QModelIndex& parent) const override;
   [[nodiscard]] int columnCount(const QModelIndex& /*parent*/) const override { return ColumnCount; }
   [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+  [[nodiscard]] bool hasChildren(const QModelIndex& parent) const override { return rowCount(parent) > 0; }
+  [[nodiscard]] Qt::ItemFlags flags(const QModelIndex& index) const override;
+  [[nodiscard]] QStringList mimeTypes() const override;
+  [[nodiscard]] QMimeData* mimeData(const QModelIndexList& indexes) const override;
   [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
  private:
@@ -40,8 +44,9 @@ class DatasetTreeModel final : public QAbstractItemModel {
   [[nodiscard]] static const Row& rowAt(const QModelIndex& index);
   void applyFilter(Branch& branch) const;
 
+  const Workspace& m_workspace;
   std::vector<std::unique_ptr<Branch>> m_branches;
-  std::vector<std::string> m_words;
+  KeyFilter m_filter;
 };
 
 }  // namespace tdscope::ui

@@ -4,13 +4,13 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QScrollBar>
-#include <QTreeView>
 #include <QVBoxLayout>
 
 #include "ui/common/badge.h"
 #include "ui/common/item_views.h"
 #include "ui/common/qt_text.h"
 #include "ui/tree/dataset_tree_model.h"
+#include "ui/tree/key_tree_view.h"
 
 namespace tdscope::ui {
 
@@ -19,11 +19,13 @@ TreePanel::TreePanel(Workspace& workspace, QWidget* parent)
       m_workspace(workspace),
       m_model(new DatasetTreeModel(workspace, this)),
       m_filter(new QLineEdit(this)),
+      m_tree(new KeyTreeView(this)),
       m_noMatch(mutedLabel("noMatch", this, tr("No key matches the filter."))) {
   // Before the view connects: it moves its current row when that row is about to go.
   connect(m_model, &DatasetTreeModel::rowsAboutToBeRemoved, this, [this] { m_followsWorkspace = true; });
   connect(m_model, &DatasetTreeModel::rowsRemoved, this, [this] { m_followsWorkspace = false; });
-  m_tree = makeListView("tree", m_model, this);  // NOLINT(*-prefer-member-initializer)
+  setUpListView(m_tree, "tree", m_model);
+  m_tree->setDragDropMode(QAbstractItemView::DragOnly);
   m_tree->setAccessibleName(tr("Datasets"));
   m_tree->setRootIsDecorated(true);
   m_tree->setIndentation(14);
@@ -55,7 +57,8 @@ TreePanel::TreePanel(Workspace& workspace, QWidget* parent)
     fitColumns();
   });
   connect(&workspace, &Workspace::selectionChanged, this, &TreePanel::showSelection);
-  connect(m_tree->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+  connect(m_tree, &KeyTreeView::dragEnded, this, &TreePanel::showSelection);
+  connect(m_tree, &KeyTreeView::rowChosen, this, [this] {
     const QModelIndexList rows = m_tree->selectionModel()->selectedRows();
     if (!m_followsWorkspace && !rows.isEmpty())
       m_workspace.select(DatasetTreeModel::placeOf(rows[0]), DatasetTreeModel::keyOf(rows[0]));

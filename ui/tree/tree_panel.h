@@ -5,11 +5,11 @@
 
 class QLabel;
 class QLineEdit;
-class QTreeView;
 
 namespace tdscope::ui {
 
 class DatasetTreeModel;
+class KeyTreeView;
 
 /// The key filter and the tree. Actions added to it make the tree's context menu.
 class TreePanel final : public QWidget {
@@ -32,7 +32,7 @@ class TreePanel final : public QWidget {
   Workspace& m_workspace;
   DatasetTreeModel* m_model;
   QLineEdit* m_filter;
-  QTreeView* m_tree;
+  KeyTreeView* m_tree;
   QLabel* m_noMatch;
   bool m_followsWorkspace = false;  // the tree is moving for a reason other than the user
 };

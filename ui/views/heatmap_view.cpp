@@ -1,136 +1,276 @@
+#include "core/query/picture.h"
 #include "ui/common/qt_text.h"
-#include "ui/views/grid_view.h"
+#include "ui/common/theme.h"
+#include "ui/views/plot/plot_view.h"
+#include "ui/views/plot/row_coordinates.h"
+#include "ui/views/range_option.h"
+#include "ui/views/wording.h"
 
 namespace tdscope::ui {
 namespace {
 
-QCPColorGradient gradientOf(std::initializer_list<QRgb> stops) {
-  QCPColorGradient gradient;
-  gradient.clearColorStops();
-  double place = 0;
-  for (const QRgb stop : stops) gradient.setColorStopAt(place++ / static_cast<double>(stops.size() - 1), QColor(stop));
-  gradient.setNanHandling(QCPColorGradient::nhNanColor);
-  gradient.setNanColor(Qt::magenta);
-  return gradient;
-}
+constexpr std::size_t kMostSliders = 8;
 
-QCPColorGradient viridis() {
-  return gradientOf({0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C, 0x28AE80, 0x5EC962, 0xADDC30, 0xFDE725});
-}
-QCPColorGradient blueToRed() {
-  return gradientOf({0x17407F, 0x4A8BC8, 0xB0D0E8, 0xF4F4F2, 0xF6BE9E, 0xD8633F, 0x86191C});
-}
+struct ShadedGrid {
+  GridAnswer answer;
+  std::optional<ValueRange> range;  // of the whole selection, by the user's choice
+};
 
-/// The matrix in colour. A cell that covers many values shows the most extreme of them.
-class HeatmapView final : public GridView {
+/// Two axes in colour. A cell that covers many values shows the most extreme of them.
+class HeatmapView final : public PlotView {
  public:
-  explicit HeatmapView(QWidget* parent)
-      : GridView(Qt::Vertical, parent),
-        m_map(new QCPColorMap(plot().xAxis, plot().yAxis)),
-        m_scale(new QCPColorScale(&plot())) {
+  HeatmapView(Workspace& workspace, QWidget* parent)
+      : PlotView(workspace, parent), m_map(new QCPColorMap(plot().xAxis, plot().yAxis)), m_scale(addColourScale()) {
+    options().addChoice("down", tr("Down"), true);
+    options().addChoice("across", tr("Across"), true);
+    for (std::size_t axis = 1; axis <= kMostSliders; ++axis)
+      options().addSlider(sliderOf(axis), tr("Axis %1").arg(axis));
+    options().addChoice("colours", tr("Colours"), true,
+                        {{"automatic", tr("Automatic")}, {"viridis", tr("Viridis")}, {"diverging", tr("Diverging")}});
+    m_range.emplace(options(), tr("Range"), true);
     navigate(Qt::Horizontal | Qt::Vertical);
     countAlong(plot().xAxis);
+    countAlong(plot().yAxis);
     plot().yAxis->setRangeReversed(true);
-    plot().plotLayout()->addElement(0, 1, m_scale);
-    m_scale->setRangeDrag(false);
-    m_scale->setRangeZoom(false);
-    m_scale->setBarWidth(14);
     m_map->setColorScale(m_scale);
     m_map->setInterpolate(false);
-    auto* margins = new QCPMarginGroup(&plot());
-    plot().axisRect()->setMarginGroup(QCP::msTop | QCP::msBottom, margins);
-    m_scale->setMarginGroup(QCP::msTop | QCP::msBottom, margins);
   }
+
+  [[nodiscard]] const RowAxis* cursorAxis() const override { return &subject().rows; }
 
  private:
-  [[nodiscard]] GridRequest request() const override {
-    // Fewer cells than pixels, since scaling the picture down would drop some.
-    constexpr int kFewestCells = 128;
-    constexpr int kMostCells = 512;
-    constexpr int kAxisRoom = 160;
-    const QCPRange columns = plot().xAxis->range();
-    return {.columns = {std::llround(columns.lower), std::llround(columns.upper) + 1},
-            .mostHeight = std::clamp(height() - kAxisRoom / 2, kFewestCells, kMostCells),
-            .mostWidth = std::clamp(width() - kAxisRoom, kFewestCells, kMostCells)};
+  static QString sliderOf(std::size_t axis) { return QStringLiteral("axis%1").arg(axis); }
+  [[nodiscard]] bool isShown(std::size_t axis) const {
+    return !m_plane || axis == m_plane->down || axis == m_plane->across;
+  }
+  [[nodiscard]] RowAxis numberingOf(std::size_t axis) const {
+    return axis == 0 ? subject().rows : RowAxis{.count = subject().shape[axis]};
+  }
+  [[nodiscard]] QString labelOf(std::size_t axis) const {
+    return axis == 0 ? rowAxisLabel(subject().rows) : tr("axis %1").arg(axis);
   }
 
-  void prepare() override {
-    plot().xAxis->setLabel(subject().shape.size() > 2
-                               ? tr("column, over the last %1 dimensions").arg(subject().shape.size() - 1)
-                               : tr("column"));
-    bound(plot().xAxis, {-0.5, static_cast<double>(subject().columnCount()) - 0.5}, 2);
-    m_seen = {};
+  void choosePlane() {
+    const Shape& shape = subject().shape;
+    QList<OptionBar::Choice> axes;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+      axes.append({QString::number(axis), tr("axis %1 (%2)").arg(axis).arg(countText(shape[axis]))});
+    options().setChoices("down", axes);
+    const int down = options().choice("down").toInt();
+    axes.remove(down);
+    if (down == 0 && shape.size() > 2) axes.prepend({"rest", tr("all others")});
+    options().setChoices("across", axes, down == 0 ? "" : QString::number(down + 1));
+    options().setShown("across", axes.size() > 1);
+    m_plane.reset();
+    if (const QString across = options().choice("across"); across != "rest")
+      m_plane = Plane{static_cast<std::size_t>(down), across.toUInt(), Shape(shape.size())};
+    for (std::size_t axis = 1; axis <= kMostSliders; ++axis) {
+      options().setShown(sliderOf(axis), axis < shape.size() && shape[axis] > 1 && !isShown(axis));
+      options().setLimits(sliderOf(axis), axis < shape.size() ? shape[axis] - 1 : 0);
+    }
+  }
+
+  void reset() override {
+    m_job.abandon();
+    m_grid.reset();
+    m_heldRange.reset();
+    if (!dataset()) return;
+    choosePlane();
+    m_down = numberingOf(m_plane ? m_plane->down : 0);
+    m_across = m_plane ? numberingOf(m_plane->across) : RowAxis{.count = subject().columnCount()};
+    plot().yAxis->setLabel(labelOf(m_plane ? m_plane->down : 0));
+    plot().xAxis->setLabel(m_plane ? labelOf(m_plane->across) : tr("all other axes, in C order"));
+    bound(plot().yAxis, extentOf(m_down), 2 * static_cast<double>(m_down.step));
+    bound(plot().xAxis, extentOf(m_across), 2 * static_cast<double>(m_across.step));
+    recolour();
+    viewportMoved();
+  }
+
+  void optionChanged(const QString& name) override {
+    if (name == "down" || name == "across") return reset();
+    if (RangeOption::owns(name)) m_heldRange.reset();
+    name == "colours" ? recolour() : viewportMoved();
+  }
+
+  void viewportMoved() override {
+    // Fewer cells than pixels, since scaling the picture down would drop some.
+    constexpr int kMostCells = 512;
+    for (std::size_t axis = 0; m_plane && axis < std::min(m_plane->at.size(), kMostSliders + 1); ++axis)
+      m_plane->at[axis] = axis == 0 ? position() : options().number(sliderOf(axis));
+    const GridRequest request{.selection = subject().selection,
+                              .rows = positionsWithin(m_down, plot().yAxis->range()),
+                              .columns = positionsWithin(m_across, plot().xAxis->range()),
+                              .mostHeight = std::min(dataArea().height(), kMostCells),
+                              .mostWidth = std::min(dataArea().width(), kMostCells),
+                              .plane = m_plane};
+    startDrafted(
+        m_job, tr("Drawing"),
+        [source = dataset(), request, choice = m_range->choice()](const Job& job, const auto& draft) {
+          const auto rangeBy = [&](const RangeChoice& mode) {
+            return queryRange(*source, request.selection, mode, job.part(0, 1));
+          };
+          GridAnswer answer = queryGrid(*source, request, job, [&](GridAnswer early) {
+            draft(ShadedGrid{std::move(early), rangeBy(choice.mode == RangeMode::Full ? RangeChoice() : choice)});
+          });
+          return ShadedGrid{std::move(answer), rangeBy(choice)};
+        },
+        [this](ShadedGrid grid, bool isDraft) { take(std::move(grid), isDraft); });
+  }
+
+  void take(ShadedGrid grid, bool isDraft) {
+    m_grid = std::move(grid);
+    m_rangeInUse = m_heldRange.value_or(fittedRange());
+    // Once every value in sight has counted, a colour means the same at every zoom and in every frame.
+    if (!isDraft && m_rangeInUse.low < m_rangeInUse.high) m_heldRange = m_rangeInUse;
+    m_range->note(m_rangeInUse);
+    recolour();
+    setProgress(isDraft ? Progress::Partial : Progress::Complete);
+    if (!isDraft && !isShown(0) && m_plane->at[0] != position()) viewportMoved();
+  }
+
+  [[nodiscard]] ValueRange fittedRange() {
+    const std::optional<ValueRange>& range = m_grid->range;
+    if (range && m_range->choice().mode != RangeMode::Automatic) return *range;
+    // Cells show extremes, which reach further than a sample of the values does.
+    const auto cells = usualRange(m_grid->answer.grid.cells);
+    return cells ? cells->joined(range.value_or(*cells)) : range.value_or(ValueRange());
   }
 
   /// QCPColorMap places cells by their centres, and so needs two each way: a lone one is drawn as two halves.
-  static QCPRange centres(double start, double cellSize, std::int64_t cells) {
+  static QCPRange centres(const RowAxis& axis, std::int64_t first, std::int64_t step, std::int64_t cells) {
+    const double start = coordinateOf(axis, static_cast<double>(first) - 0.5);
+    const auto cellSize = static_cast<double>(step * axis.step);
     const double inset = cellSize / (cells == 1 ? 4 : 2);
     return {start + inset, start + cellSize * static_cast<double>(cells) - inset};
   }
 
-  void drawAnswer() override {
-    const ExtremesGrid& grid = answer().grid;
+  void recolour() override {
     styleAxis(m_scale->axis());
-    m_map->setVisible(!grid.cells.empty());
-    if (grid.cells.empty()) return;
+    m_map->setVisible(m_grid && !m_grid->answer.grid.cells.empty());
+    m_rings.clear();
+    if (m_map->visible()) fillMap(m_grid->answer);
+    redraw();
+    remark();
+  }
 
-    // The range only widens, so that a colour means the same at every zoom.
-    m_seen.merge(grid.overall());
-    const double reach = std::max(-m_seen.min, m_seen.max);
-    const bool diverges = std::min(-m_seen.min, m_seen.max) > reach / 4;
-    const QCPRange range = !m_seen.hasFinite()
-                               ? QCPRange(0, 1)
-                               : (diverges ? padded(-reach, reach, 0) : padded(m_seen.min, m_seen.max, 0));
-    const double usual = diverges ? 0 : meanOfCells(grid);
+  void fillMap(const GridAnswer& answer) {
+    const ExtremesGrid& grid = answer.grid;
+    ValueRange range = m_rangeInUse;
+    const double reach = std::max(-range.low, range.high);
+    const QString colours = options().choice("colours");
+    const bool diverges =
+        colours == "automatic" ? std::min(-range.low, range.high) > reach / 4 : colours == "diverging";
+    if (diverges && m_range->choice().mode != RangeMode::Manual) range = {-reach, reach};
+    const double usual = diverges ? range.low / 2 + range.high / 2 : meanOfCells(grid, range);
 
     const int across = static_cast<int>(std::max<std::int64_t>(grid.width, 2));
     const int down = static_cast<int>(std::max<std::int64_t>(grid.height, 2));
-    m_map->data()->setSize(across, down);
-    m_map->data()->setRange(
-        centres(static_cast<double>(answer().firstColumn) - 0.5, static_cast<double>(grid.columnStep), grid.width),
-        centres(rowCoordinate(static_cast<double>(answer().firstRow) - 0.5),
-                static_cast<double>(grid.rowStep * subject().rows.step), grid.height));
+    QCPColorMapData& cells = *m_map->data();
+    cells.setSize(across, down);
+    cells.setRange(centres(m_across, answer.firstColumn, grid.columnStep, grid.width),
+                   centres(m_down, answer.firstRow, grid.rowStep, grid.height));
+    constexpr qsizetype kMostRings = 40;
     for (int row = 0; row < down; ++row) {
       for (int column = 0; column < across; ++column) {
         const Extremes& cell = grid.at(grid.height == 1 ? 0 : row, grid.width == 1 ? 0 : column);
         const double extreme = cell.max - usual >= usual - cell.min ? cell.max : cell.min;
-        m_map->data()->setCell(column, row, cell.hasNan || cell.hasInfinity ? qQNaN() : plottable(extreme));
+        const bool notFinite = cell.hasNan || cell.hasInfinity;
+        cells.setCell(column, row, notFinite ? qQNaN() : std::clamp(plottable(extreme), range.low, range.high));
+        if ((!notFinite && range.holds(extreme)) || m_rings.size() > kMostRings) continue;
+        QPointF& ring = m_rings.emplace_back();
+        cells.cellToCoord(column, row, &ring.rx(), &ring.ry());
       }
     }
-    m_map->setGradient(diverges ? blueToRed() : viridis());
-    m_map->setDataRange(range);
+    if (m_rings.size() > kMostRings) m_rings.clear();  // so many are seen without help
+    m_map->setGradient(gradientOf(diverges ? diverging() : viridis(), QColor(kNotFiniteColour)));
+    m_map->setDataRange(padded(range, 0));
   }
 
-  static double meanOfCells(const ExtremesGrid& grid) {
+  static double meanOfCells(const ExtremesGrid& grid, ValueRange range) {
+    const double share = 1 / static_cast<double>(grid.cells.size());
     double mean = 0;
-    double count = 0;
-    for (const Extremes& cell : grid.cells) {
-      if (cell.hasFinite()) mean += (cell.min / 2 + cell.max / 2 - mean) / ++count;
-    }
+    for (const Extremes& cell : grid.cells)
+      mean += share * std::clamp(cell.hasFinite() ? cell.min / 2 + cell.max / 2 : 0, range.low, range.high);
     return mean;
   }
 
-  [[nodiscard]] QString readOut(std::int64_t cellRow, QPointF coordinates) const override {
-    const ExtremesGrid& grid = answer().grid;
-    const std::int64_t column = std::llround(coordinates.x());
-    const std::int64_t cell = floorDiv(column - answer().firstColumn, grid.columnStep);
-    if (cell < 0 || cell >= grid.width) return {};
-    return (grid.columnStep == 1 ? tr("at [%1]:  %2") : tr("near [%1]:  %2"))
-        .arg(shown(subject().columnLabel(column)), cellText(grid.at(cellRow, cell)));
+  /// The plot's axis that shows the rows, if either does.
+  [[nodiscard]] QCPAxis* rowAxis() const {
+    return !isShown(0) ? nullptr : (m_plane && m_plane->across == 0 ? plot().xAxis : plot().yAxis);
   }
 
-  [[nodiscard]] QString caption() const override {
-    const ExtremesGrid& grid = answer().grid;
-    const QString reduced = tr("Each cell shows the most extreme of %1 × %2 values. ")
-                                .arg(countText(grid.rowStep), countText(grid.columnStep));
-    return (grid.rowStep * grid.columnStep > 1 ? reduced : QString()) +
-           (m_seen.hasNan || m_seen.hasInfinity ? tr("NaN and infinity are magenta. ") : QString()) +
-           tr("Scroll to zoom, double-click to fit.");
+  void followCursor() override {
+    // Superseding each frame by the next would show none from a slow disk, so the one under way is finished first.
+    if (rowAxis() == nullptr) return m_job.isRunning() ? void() : viewportMoved();
+    reveal(rowAxis(), static_cast<double>(subject().rows.rowAt(position())));
+    redrawOverlay();
+  }
+
+  void clickedAt(QPoint pixel) override {
+    if (rowAxis() == nullptr) return;
+    const QPointF at = coordinatesOf(pixel);
+    pickPosition(subject().rows.positionOf(std::llround(rowAxis() == plot().xAxis ? at.x() : at.y())));
+  }
+
+  void paintOverlay(QCPPainter& painter) override {
+    const QRect area = plot().axisRect()->rect();
+    painter.setClipRect(area);
+    if (const QCPAxis* axis = rowAxis()) {
+      const double at = axis->coordToPixel(static_cast<double>(subject().rows.rowAt(position())));
+      const QLineF line =
+          axis == plot().xAxis ? QLineF(at, area.top(), at, area.bottom()) : QLineF(area.left(), at, area.right(), at);
+      for (const QPen& pen : {QPen(withAlpha(palette().base().color(), 0.6F)), cursorPen()}) {
+        painter.setPen(pen);
+        painter.drawLine(line);
+      }
+    }
+    painter.setAntialiasing(true);
+    painter.setPen(QPen(QColor(kNotFiniteColour), 2));
+    for (const QPointF& ring : m_rings) painter.drawEllipse(m_map->coordsToPixels(ring.x(), ring.y()), 7, 7);
+  }
+
+  [[nodiscard]] QString readOut(QPointF at) const {
+    const GridAnswer& answer = m_grid->answer;
+    const auto cellRow = cellRowAt(answer, m_down, at.y());
+    const std::int64_t column = m_across.positionOf(std::llround(at.x()));
+    const std::int64_t cell = floorDiv(column - answer.firstColumn, answer.grid.columnStep);
+    if (!cellRow || cell < 0 || cell >= answer.grid.width) return {};
+    Shape index = m_plane ? m_plane->at : unravel(column, subject().shape);
+    index[m_plane ? m_plane->down : 0] = m_down.positionOf(std::llround(at.y()));
+    if (m_plane) index[m_plane->across] = column;
+    index[0] = subject().rows.rowAt(index[0]);
+    return (answer.grid.rowStep * answer.grid.columnStep == 1 ? tr("At %1:  %2") : tr("Near %1:  %2"))
+        .arg(shown(formatShape(index)), extremesText(answer.grid.at(*cellRow, cell)));
+  }
+
+  void remark() override {
+    if (!m_grid) return emit remarked({});
+    const ExtremesGrid& grid = m_grid->answer.grid;
+    if (m_grid->answer.fidelity == Fidelity::Sampled)
+      return emit remarked(tr("Drawn from a sample while every value is read…"));
+    if (const QString text = pointer() ? readOut(coordinatesOf(*pointer())) : ""; !text.isEmpty())
+      return emit remarked(text);
+    const Extremes all = grid.overall();
+    QString text = all.hasNan || all.hasInfinity ? tr("NaN and infinity are magenta. ") : QString();
+    if (all.min < m_map->dataRange().lower || all.max > m_map->dataRange().upper)
+      text += tr("Values go past the colours, from %1. ").arg(extremesText({all.min, all.max}));
+    if (grid.rowStep * grid.columnStep > 1)
+      text += tr("Each cell shows the most extreme of %1 × %2 values.")
+                  .arg(countText(grid.rowStep), countText(grid.columnStep));
+    emit remarked(text.isEmpty() ? tr("Scroll to zoom, drag to pan, double-click to fit.") : text);
   }
 
   QCPColorMap* m_map;
   QCPColorScale* m_scale;
-  Extremes m_seen;
+  std::optional<RangeOption> m_range;
+  std::optional<Plane> m_plane;  // empty for the rows by all other axes
+  RowAxis m_down;
+  RowAxis m_across;
+  std::optional<ShadedGrid> m_grid;
+  ValueRange m_rangeInUse;
+  std::optional<ValueRange> m_heldRange;
+  QList<QPointF> m_rings;  // around the few cells that are not finite or past the colours
+  LatestJob m_job;
 };
 
 int heatmapScore(const Subject& subject) {

@@ -1,11 +1,9 @@
-#include <QCheckBox>
-#include <QHBoxLayout>
-#include <QSpinBox>
-
-#include "core/query/summary_query.h"
+#include "core/query/histogram_query.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
-#include "ui/views/plot_view.h"
+#include "ui/views/plot/plot_view.h"
+#include "ui/views/range_option.h"
+#include "ui/views/wording.h"
 
 namespace tdscope::ui {
 namespace {
@@ -13,71 +11,78 @@ namespace {
 /// Counts of the finite values. Zooming in counts again, in finer bins.
 class HistogramView final : public PlotView {
  public:
-  explicit HistogramView(QWidget* parent)
-      : PlotView(parent),
-        m_bars(new QCPBars(plot().xAxis, plot().yAxis)),
-        m_controls(new QWidget(this)),
-        m_bins(new QSpinBox(m_controls)),
-        m_logCounts(new QCheckBox(tr("Log counts"), m_controls)) {
+  HistogramView(Workspace& workspace, QWidget* parent)
+      : PlotView(workspace, parent), m_bars(new QCPBars(plot().xAxis, plot().yAxis)) {
+    options().addNumber("bins", tr("Bins, up to"), {2, 1024}, 256);
+    options().addToggle("logCounts", tr("Log counts"));
+    m_range.emplace(options(), tr("Range"), false);
     navigate(Qt::Horizontal);
     plot().yAxis->setLabel(tr("count"));
-    m_bins->setObjectName("bins");
-    m_bins->setRange(2, 1024);
-    m_bins->setValue(128);
-    m_bins->setPrefix(tr("up to "));
-    m_bins->setSuffix(tr(" bins"));
-    m_bins->setKeyboardTracking(false);
-    m_logCounts->setObjectName("logCounts");
-    auto* row = new QHBoxLayout(m_controls);
-    row->setContentsMargins({});
-    row->addWidget(m_logCounts);
-    row->addWidget(m_bins);
-    connect(m_bins, &QSpinBox::valueChanged, this, &HistogramView::viewportMoved);
-    connect(m_logCounts, &QCheckBox::toggled, this, &HistogramView::recolour);
+    plot().axisRect()->setMinimumMargins({15, 2 * fontMetrics().height(), 24, 10});
   }
-
-  [[nodiscard]] QWidget* controls() const override { return m_controls; }
 
  private:
   void reset() override {
     m_job.abandon();
     m_found.reset();
-    m_whole.reset();
+    m_isFitted = false;
     if (!dataset()) return;
-    plot().xAxis->setLabel(isComplex(*subject().dtype) ? tr("magnitude") : tr("value"));
+    plot().xAxis->setLabel(valueNoun(subject()));
     recolour();
-    viewportMoved();
+    count();
+  }
+
+  void optionChanged(const QString& name) override {
+    if (RangeOption::owns(name)) m_isFitted = false;
+    name == "logCounts" ? recolour() : count();
   }
 
   void viewportMoved() override {
-    if (!dataset()) return;
-    HistogramRequest request{subject().selection, static_cast<std::size_t>(m_bins->value())};
-    const QCPRange visible = plot().xAxis->range();
-    if (m_whole && visible.size() < 0.99 * m_whole->size()) request.range = {visible.lower, visible.upper};
-    m_job.start(
-        tr("Counting"), [source = dataset(), request](const Job& job) { return queryHistogram(*source, request, job); },
-        [this](Distribution found) { take(std::move(found)); }, reportFailure());
-    hoveredAt(std::nullopt);
+    if (m_isFitted && plot().xAxis->range() != m_counted) count();
+  }
+
+  void count() {
+    HistogramRequest request{subject().selection, static_cast<std::size_t>(options().number("bins"))};
+    m_counted = plot().xAxis->range();
+    const RangeChoice choice = m_isFitted && !isAtHome()
+                                   ? RangeChoice{RangeMode::Manual, {m_counted.lower, m_counted.upper}}
+                                   : m_range->choice();
+    startDrafted(
+        m_job, tr("Counting"),
+        [source = dataset(), request, choice](const Job& job, const auto& draft) {
+          HistogramRequest ranged = request;
+          if (choice.mode != RangeMode::Automatic) ranged.range = queryRange(*source, request.selection, choice, job);
+          if (ranged.range) ranged.range = {plottable(ranged.range->low), plottable(ranged.range->high)};
+          return queryHistogram(*source, ranged, job, draft);
+        },
+        [this](HistogramAnswer found, bool) { take(std::move(found)); });
   }
 
   /// The bar of the integer n stands over n, not between n and n + 1.
   [[nodiscard]] double barShift() const { return isIntegral(*subject().dtype) ? -0.5 : 0; }
 
-  void take(Distribution found) {
+  void take(HistogramAnswer found) {
     m_found = std::move(found);
-    const Histogram& bins = m_found->histogram;
-    if (!m_whole) {
-      m_whole = padded(bins.low + barShift(), bins.edge(bins.counts.size()) + barShift(), 0.02);
-      const double finest = std::max(std::abs(m_whole->lower), std::abs(m_whole->upper)) * 1e-12;
-      bound(plot().xAxis, *m_whole, std::max(finest, isIntegral(*subject().dtype) ? 2.0 : 0.0));
+    if (!m_isFitted) {
+      const Histogram& bins = m_found->bins.inside;
+      const ValueRange drawn{bins.low + barShift(), bins.edge(bins.counts.size()) + barShift()};
+      const auto& finite = m_found->statistics.finite;
+      m_counted = padded(drawn, 0.02);
+      const ValueRange all = finite ? drawn.joined({toDouble(finite->min), toDouble(finite->max)}) : drawn;
+      const double finest = std::max(std::abs(m_counted.lower), std::abs(m_counted.upper)) * 1e-12;
+      bound(plot().xAxis, padded(all, 0.02), std::max(finest, isIntegral(*subject().dtype) ? 2.0 : 0.0), m_counted);
+      const bool countable = isIntegral(*subject().dtype) && std::max(-all.low, all.high) < 1e15;
+      countable ? countAlong(plot().xAxis) : plot().xAxis->setTicker(QSharedPointer<QCPAxisTicker>::create());
+      m_range->note(drawn);
+      m_isFitted = !m_found->isSample;
     }
     recolour();
-    hoveredAt(std::nullopt);
+    setProgress(m_found->isSample ? Progress::Partial : Progress::Complete);
   }
 
   void recolour() override {
-    const bool logarithmic = m_logCounts->isChecked();
-    const Histogram bins = m_found ? m_found->histogram : Histogram();
+    const bool logarithmic = options().isOn("logCounts");
+    const Histogram bins = m_found ? m_found->bins.inside : Histogram();
     double highest = 1;
     m_bars->data()->clear();
     for (std::size_t bin = 0; bin < bins.counts.size(); ++bin) {
@@ -93,36 +98,63 @@ class HistogramView final : public PlotView {
     logarithmic ? plot().yAxis->setTicker(QSharedPointer<QCPAxisTickerLog>::create()) : countAlong(plot().yAxis);
     plot().yAxis->setRange(logarithmic ? 0.5 : 0, highest * (logarithmic ? 2 : 1.05));
     redraw();
+    remark();
   }
 
-  void hoveredAt(std::optional<QPointF> coordinates) override {
-    if (!m_found) return emit remarked(tr("Counting…"));
-    const Histogram& bins = m_found->histogram;
-    const double place =
-        coordinates && bins.width > 0 ? std::floor((coordinates->x() - barShift() - bins.low) / bins.width) : -1;
-    if (place >= 0 && place < static_cast<double>(bins.counts.size())) {
-      const auto bin = static_cast<std::size_t>(place);
-      const QString low = shown(formatBriefly(bins.edge(bin)));
-      const QString span = barShift() != 0 && bins.width == 1
-                               ? low
-                               : tr("From %1 to below %2").arg(low, shown(formatBriefly(bins.edge(bin + 1))));
-      return emit remarked(tr("%1:  %2 values").arg(span, countText(bins.counts[bin])));
-    }
+  /// A box plot of the quantiles above the bars, and at either end the count of what lies beyond.
+  void paintOverlay(QCPPainter& painter) override {
+    if (!m_found || m_found->quantiles.empty()) return;
+    const QRect area = plot().axisRect()->rect();
+    const double y = area.top() - fontMetrics().height();
+    const auto x = [&](std::size_t i) {
+      return std::clamp<double>(plot().xAxis->coordToPixel(m_found->quantiles[i]), area.left(), area.right());
+    };
+    painter.setPen(withAlpha(palette().text().color(), 0.6F));
+    painter.drawLine(QLineF(x(0), y, x(4), y));
+    painter.setBrush(palette().window());
+    painter.drawRect(QRectF(QPointF(x(1), y - 5), QPointF(x(3), y + 5)));
+    painter.fillRect(QRectF(x(2) - 1, y - 5, 2, 11), seriesColour(1));
+    painter.setPen(toneColour(Tone::Caution));
+    const QRect inner = area.adjusted(8, 2, -4, 0);
+    if (m_found->bins.below > 0)
+      painter.drawText(inner, Qt::AlignLeft, tr("← %1 more").arg(countText(m_found->bins.below)));
+    if (m_found->bins.above > 0)
+      painter.drawText(inner, Qt::AlignRight, tr("%1 more →").arg(countText(m_found->bins.above)));
+  }
+
+  [[nodiscard]] QString readOut(double x) const {
+    const Histogram& bins = m_found->bins.inside;
+    const double place = bins.width > 0 ? std::floor((x - barShift() - bins.low) / bins.width) : -1;
+    if (!(place >= 0 && place < static_cast<double>(bins.counts.size()))) return {};
+    const auto bin = static_cast<std::size_t>(place);
+    const QString low = numberText(bins.edge(bin), 10);
+    const QString span = barShift() != 0 && bins.width == 1
+                             ? low
+                             : tr("From %1 to below %2").arg(low, numberText(bins.edge(bin + 1), 10));
+    return tr("%1:  %2 values").arg(span, countText(bins.counts[bin]));
+  }
+
+  void remark() override {
+    if (!m_found) return emit remarked({});
+    if (m_found->isSample) return emit remarked(tr("Counted in a sample while every value is read…"));
+    if (const QString text = pointer() ? readOut(coordinatesOf(*pointer()).x()) : ""; !text.isEmpty())
+      return emit remarked(text);
     const Statistics& stats = m_found->statistics;
     if (!stats.finite) return emit remarked(tr("There are no finite values to count."));
-    const QString leftOut =
-        stats.nan + stats.inf > 0
-            ? tr("%1 NaN and %2 infinite left out. ").arg(countText(stats.nan), countText(stats.inf))
-            : QString();
-    emit remarked(leftOut + tr("Scroll to zoom into finer bins, double-click to fit."));
+    QStringList quantiles;
+    for (std::size_t i = 0; i < kShownQuantiles.size(); ++i)
+      quantiles << QStringLiteral("%1%: %2").arg(kShownQuantiles[i] * 100).arg(numberText(m_found->quantiles[i], 4));
+    QString text =
+        (m_found->quantilesAreExact ? tr("Quantiles  ") : tr("Approximate quantiles  ")) + quantiles.join(",  ");
+    if (stats.nan + stats.inf > 0) text += tr(".  %1 not finite.").arg(countText(stats.nan + stats.inf));
+    emit remarked(text);
   }
 
   QCPBars* m_bars;
-  QWidget* m_controls;
-  QSpinBox* m_bins;
-  QCheckBox* m_logCounts;
-  std::optional<Distribution> m_found;
-  std::optional<QCPRange> m_whole;
+  std::optional<RangeOption> m_range;
+  std::optional<HistogramAnswer> m_found;
+  bool m_isFitted = false;
+  QCPRange m_counted;
   LatestJob m_job;
 };
 

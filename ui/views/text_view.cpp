@@ -9,12 +9,14 @@ namespace {
 /// For what has no numbers to draw: values, pickles, damaged and empty entries, and a jagged leaf's shapes.
 class TextView final : public View {
  public:
-  explicit TextView(QWidget* parent) : View(parent), m_text(new QPlainTextEdit(this)) {
+  TextView(Workspace& workspace, QWidget* parent) : View(workspace, parent), m_text(new QPlainTextEdit(this)) {
     m_text->setObjectName("nodeText");
     m_text->setReadOnly(true);
     m_text->setFrameShape(QFrame::NoFrame);
     m_text->document()->setDocumentMargin(14);
-    setContent(m_text);
+    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    m_text->setAcceptDrops(false);
+    setContent(m_text, tr("Text"));
   }
 
  private:
@@ -25,13 +27,17 @@ class TextView final : public View {
     if (subject().kind == NodeKind::Damaged)
       emit remarked(tr("This entry is damaged. The rest of the dataset is still readable."));
     if (subject().kind == NodeKind::Jagged)
-      emit remarked(tr("The other views show all components in a row. An index such as 0 picks one."));
+      emit remarked(tr("Plots show all components end to end. An index such as 0 picks one."));
     m_job.start(
         {},
         [source = dataset(), selection = subject().selection](const Job&) {
           return fullText(resolve(*source, selection));
         },
-        [this](const std::string& text) { m_text->setPlainText(QString::fromStdString(text)); }, reportFailure());
+        [this](const std::string& text) {
+          m_text->setPlainText(QString::fromStdString(text));
+          setProgress(Progress::Complete);
+        },
+        reportFailure());
   }
 
   QPlainTextEdit* m_text;
@@ -39,7 +45,7 @@ class TextView final : public View {
 };
 
 int textScore(const Subject& subject) {
-  return subject.isDict() || (subject.readable && subject.kind == NodeKind::Tensor) ? 0 : 100;
+  return subject.isDict() || (subject.readable && subject.kind == NodeKind::Tensor) ? 0 : 70;
 }
 
 }  // namespace

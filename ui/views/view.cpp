@@ -6,38 +6,68 @@
 
 namespace tdscope::ui {
 
-void View::present(const Focus& focus, std::int64_t position) {
+View::View(Workspace& workspace, QWidget* parent)
+    : QWidget(parent), m_workspace(workspace), m_options(new OptionBar(this)) {
+  connect(&workspace, &Workspace::cursorMoved, this, [this] {
+    if (dataset() && cursorAxis() != nullptr) followCursor();
+  });
+  connect(m_options, &OptionBar::changed, this, [this](const QString& name) {
+    if (dataset()) optionChanged(name);
+  });
+}
+
+void View::present(const Focus& focus, const QVariantMap& savedOptions) {
   m_focus = focus;
-  m_position = position;
+  m_options->restore(savedOptions);
+  setProgress(Progress::Reading);
   reset();
 }
 
-void View::setPosition(std::int64_t position) {
-  m_position = position;
-  if (dataset()) followCursor();
+std::int64_t View::position() const { return cursorAxis() != nullptr ? m_workspace.position(*cursorAxis()) : 0; }
+
+void View::pickPosition(std::int64_t position) {
+  if (cursorAxis() != nullptr) m_workspace.setPosition(*cursorAxis(), position);
 }
 
-QImage View::toImage() { return grab().toImage(); }
+void View::setProgress(Progress progress) {
+  m_progress = progress;
+  emit progressed();
+}
+
+QImage View::toImage() { return m_content->grab().toImage(); }
 
 void View::print(QPagedPaintDevice& page) {
   QPainter painter(&page);
-  render(&painter);
+  m_content->render(&painter);
 }
 
 Scheduler::Failed View::reportFailure() {
   return [this](const JobFailure& failure) { emit failed(failure); };
 }
 
-void View::setContent(QWidget* content) {
+void View::setContent(QWidget* content, const QString& accessibleName) {
+  m_content = content;
+  content->setAccessibleName(accessibleName);
+  content->setFocusPolicy(Qt::StrongFocus);
+  setFocusProxy(content);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  layout->addWidget(content);
+  layout->setSpacing(0);
+  layout->addWidget(m_options);
+  layout->addWidget(content, 1);
 }
 
 const std::vector<const ViewKind*>& allViews() {
-  static const std::vector views{&kOverviewView, &kTableView,     &kLineView, &kImageView,
-                                 &kHeatmapView,  &kHistogramView, &kTextView};
+  static const std::vector views{&kOverviewView, &kRecordView,    &kTableView,   &kLineView,     &kImageView,
+                                 &kHeatmapView,  &kHistogramView, &kScatterView, &kChannelsView, &kTextView};
   return views;
+}
+
+const ViewKind& viewFor(const Subject& subject, const QString& wanted) {
+  return **std::ranges::max_element(allViews(), {}, [&](const ViewKind* kind) {
+    const int score = kind->score(subject);
+    return score > 0 && wanted == kind->name ? std::numeric_limits<int>::max() : score;
+  });
 }
 
 }  // namespace tdscope::ui

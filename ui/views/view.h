@@ -2,25 +2,33 @@
 #include <QWidget>
 
 #include "ui/state/workspace.h"
+#include "ui/views/option_bar.h"
 
 class QPagedPaintDevice;
 
 namespace tdscope::ui {
 
-/// One way of looking at the focus. It asks core/query for plain results, on a worker, and draws only those.
+enum class Progress : std::uint8_t {
+  Reading,  ///< Nothing is drawn yet.
+  Partial,  ///< What is drawn will be refined.
+  Complete,
+};
+
+/// One way of looking at a focus. It asks core/query for plain results, on a worker, and draws only those.
 class View : public QWidget {
   Q_OBJECT
  public:
-  using QWidget::QWidget;
+  View(Workspace& workspace, QWidget* parent);
 
   /// An empty focus stops the view's work and lets go of the dataset.
-  void present(const Focus& focus, std::int64_t position);
-  void setPosition(std::int64_t position);
+  void present(const Focus& focus, const QVariantMap& savedOptions);
+  [[nodiscard]] OptionBar& options() const { return *m_options; }
+  [[nodiscard]] Progress progress() const { return m_progress; }
 
-  /// Whether the row cursor means anything for what is shown now.
-  [[nodiscard]] virtual bool usesCursor() const { return false; }
-  /// The view's own controls, which go beside the tabs. May be null.
-  [[nodiscard]] virtual QWidget* controls() const { return nullptr; }
+  /// The rows that the cursor runs along; null if it means nothing for what is shown now.
+  [[nodiscard]] virtual const RowAxis* cursorAxis() const { return nullptr; }
+  /// Offers another key to draw with this one. Returns whether it was taken.
+  virtual bool addKey(const NodeRef& /*node*/) { return false; }
   [[nodiscard]] virtual QImage toImage();
   /// Fills a page whose resolution is the screen's.
   virtual void print(QPagedPaintDevice& page);
@@ -29,25 +37,44 @@ class View : public QWidget {
   /// A line about what is drawn, or what is under the pointer.
   void remarked(const QString& text);
   void failed(const tdscope::ui::JobFailure& failure);
-  void positionPicked(std::int64_t position);
   void keyPicked(const tdscope::Key& key);
   void cursorUseChanged();
+  /// After each new picture, too.
+  void progressed();
 
  protected:
   /// Forget the old focus, and start on the new one if there is one.
   virtual void reset() = 0;
+  virtual void optionChanged(const QString& /*name*/) { reset(); }
   virtual void followCursor() {}
 
+  [[nodiscard]] Workspace& workspace() const { return m_workspace; }
   [[nodiscard]] const DatasetPtr& dataset() const { return m_focus.dataset; }
   [[nodiscard]] const Subject& subject() const { return m_focus.subject; }
-  [[nodiscard]] std::int64_t position() const { return m_position; }
+  /// Along cursorAxis(); 0 if there is none.
+  [[nodiscard]] std::int64_t position() const;
+  void pickPosition(std::int64_t position);
+  void setProgress(Progress progress);
   [[nodiscard]] Scheduler::Failed reportFailure();
-  /// Makes `content` fill the view.
-  void setContent(QWidget* content);
+  /// Makes `content` fill the view, below the options.
+  void setContent(QWidget* content, const QString& accessibleName);
+
+  /// Starts `query(job, draft)`, and hands `take` each draft and then the answer. `query` may capture values only.
+  template <typename Query, typename Take>
+  void startDrafted(LatestJob& latest, const QString& label, Query query, Take take) {
+    const auto work = [query, take](const Job& job, const Scheduler::Post& post) {
+      return query(job, [&](auto draft) { post([take, draft]() mutable { take(std::move(draft), true); }); });
+    };
+    latest.start(
+        label, work, [take](auto answer) { take(std::move(answer), false); }, reportFailure());
+  }
 
  private:
+  Workspace& m_workspace;
+  OptionBar* m_options;
+  QWidget* m_content = nullptr;
   Focus m_focus;
-  std::int64_t m_position = 0;
+  Progress m_progress = Progress::Reading;
 };
 
 /// A new view is a file that defines such a constant, and a line in allViews().
@@ -56,23 +83,28 @@ struct ViewKind {
   const char* title;
   /// 0 if it cannot show the subject. Unless the user has chosen, the highest score is shown.
   int (*score)(const Subject& subject);
-  View* (*make)(QWidget* parent);
+  View* (*make)(Workspace& workspace, QWidget* parent);
 };
 
 template <typename Kind>
-View* makeView(QWidget* parent) {
-  return new Kind(parent);
+View* makeView(Workspace& workspace, QWidget* parent) {
+  return new Kind(workspace, parent);
 }
 
 extern const ViewKind kOverviewView;
+extern const ViewKind kRecordView;
 extern const ViewKind kTableView;
 extern const ViewKind kLineView;
 extern const ViewKind kImageView;
 extern const ViewKind kHeatmapView;
 extern const ViewKind kHistogramView;
+extern const ViewKind kScatterView;
+extern const ViewKind kChannelsView;
 extern const ViewKind kTextView;
 
 /// In the order of their tabs.
 [[nodiscard]] const std::vector<const ViewKind*>& allViews();
+/// The one named `wanted` if it can show the subject, else the one that suits it best.
+[[nodiscard]] const ViewKind& viewFor(const Subject& subject, const QString& wanted);
 
 }  // namespace tdscope::ui

@@ -1,25 +1,31 @@
 #include "ui/window/main_window.h"
 
+#include <QAbstractButton>
 #include <QApplication>
-#include <QClipboard>
 #include <QDropEvent>
 #include <QFileDialog>
+#include <QLineEdit>
 #include <QMimeData>
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QVBoxLayout>
 
+#include "ui/common/keyboard.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
 #include "ui/dialogs/dialogs.h"
+#include "ui/dialogs/key_picker.h"
 #include "ui/dialogs/raw_dialog.h"
+#include "ui/dialogs/shortcut_list.h"
 #include "ui/jobs/job_indicator.h"
 #include "ui/panels/index_bar.h"
 #include "ui/panels/memory_gauge.h"
+#include "ui/panels/row_bar.h"
 #include "ui/panels/statistics_panel.h"
 #include "ui/panels/storage_panel.h"
 #include "ui/panels/view_area.h"
+#include "ui/panels/view_pane.h"
 #include "ui/panels/welcome_page.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/window/exporter.h"
@@ -43,12 +49,15 @@ std::vector<std::string> localPaths(const QList<QUrl>& urls) {
 MainWindow::MainWindow(Settings& settings)
     : m_settings(settings),
       m_opener(m_workspace, settings),
+      m_arrangement(settings),
+      m_history(m_workspace),
       m_actions(new WindowActions(*this, m_workspace, settings)),
       m_banner(new Notice("banner", this, true)),
       m_tree(new TreePanel(m_workspace, this)),
       m_indexBar(new IndexBar(m_workspace, this)),
-      m_views(new ViewArea(m_workspace, this)),
-      m_splitter(new QSplitter(this)) {
+      m_views(new ViewArea(m_workspace, m_arrangement, this)),
+      m_splitter(new QSplitter(this)),
+      m_details(new QWidget(this)) {
   setWindowIcon(themedIcon("tdscope"));
   setWindowTitle("tdscope");
   setAcceptDrops(true);
@@ -60,10 +69,12 @@ MainWindow::MainWindow(Settings& settings)
   layout->addWidget(makePages(), 1);
   setCentralWidget(central);
   // Text fields would take a dropped folder as text.
-  for (QWidget* child : central->findChildren<QWidget*>()) child->setAcceptDrops(false);
+  for (QLineEdit* field : central->findChildren<QLineEdit*>()) field->setAcceptDrops(false);
   statusBar()->addWidget(new JobIndicator(this));
   statusBar()->addPermanentWidget(new MemoryGauge(m_workspace, this));
   wireActions();
+  wireNavigation();
+  restoreLayout();
 
   connect(&m_opener, &Opener::finished, this, [this](const QStringList& problems, const QStringList& notes) {
     m_banner->showLines(problems.isEmpty() ? Tone::Info : Tone::Bad, problems + notes);
@@ -72,8 +83,6 @@ MainWindow::MainWindow(Settings& settings)
     const DatasetPtr& dataset = m_workspace.focus().dataset;
     setWindowTitle(dataset ? shown(dataset->name) + " – tdscope" : "tdscope");
   });
-  if (!restoreGeometry(settings.value("geometry").toByteArray())) resize(1400, 820);
-  if (!m_splitter->restoreState(settings.value("splitter").toByteArray())) m_splitter->setSizes({560, 840});
 }
 
 MainWindow::~MainWindow() {
@@ -84,7 +93,8 @@ MainWindow::~MainWindow() {
 
 QWidget* MainWindow::makeInspector() {
   auto* inspector = new QWidget(this);
-  auto* panels = new QHBoxLayout;
+  auto* panels = new QHBoxLayout(m_details);
+  panels->setContentsMargins({});
   for (const auto& [panel, share] : {std::pair<QWidget*, int>{new StatisticsPanel(m_workspace, inspector), 2},
                                      {new StoragePanel(m_workspace, inspector), 3}}) {
     panel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);  // or they would shift with their text
@@ -94,7 +104,7 @@ QWidget* MainWindow::makeInspector() {
   layout->setContentsMargins(2, 8, 8, 4);
   layout->addWidget(m_indexBar);
   layout->addWidget(m_views, 1);
-  layout->addLayout(panels);
+  layout->addWidget(m_details);
   return inspector;
 }
 
@@ -132,10 +142,9 @@ void MainWindow::wireActions() {
   on(m_actions->moveToDevice, [this] { showDialog(makeMoveDialog(m_workspace.focus(), this)); });
   on(m_actions->saveCopy, [this] { showDialog(makeCopyDialog(m_workspace.focus(), this)); });
   on(m_actions->exportValues, [this, exporter] { exporter->exportValues(m_workspace.focus()); });
-  on(m_actions->exportPicture,
-     [this, exporter] { exporter->exportPicture(m_workspace.focus(), *m_views->currentView()); });
-  on(m_actions->copyKey,
-     [this] { QApplication::clipboard()->setText(QString::fromStdString(formatKey(m_workspace.selection().key))); });
+  on(m_actions->exportPicture, [this, exporter] {
+    if (View* view = m_views->mainPane().view()) exporter->exportPicture(m_workspace.focus(), *view);
+  });
   on(m_actions->groupDots, [this](bool grouped) {
     m_opener.reopen({grouped, m_workspace.focus().dataset->options.rawLeaves});
   });
@@ -144,14 +153,60 @@ void MainWindow::wireActions() {
     connect(dialog, &RawDialog::chosen, &m_opener, &Opener::reopen);
     dialog->open();
   });
-  on(m_actions->filterKeys, [this] { m_tree->focusFilter(); });
-  on(m_actions->editIndex, [this] { m_indexBar->focusIndex(); });
   connect(m_actions, &WindowActions::recentChosen, this, [this](const std::string& path) { m_opener.open({path}); });
   connect(m_views, &ViewArea::reloadRequested, &m_opener, &Opener::reload);
   connect(exporter, &Exporter::finished, m_banner, &Notice::showMessage);
+  const auto decline = [this](const QString& reason) { m_banner->showMessage(Tone::Info, reason); };
+  connect(m_actions->node, &NodeActions::declined, this, decline);
+  connect(m_views, &ViewArea::declined, this, decline);
+  m_tree->addActions(m_actions->node->all());
+  m_tree->addAction(QString())->setSeparator(true);
   m_tree->addActions({m_actions->createLike, m_actions->moveToDevice, m_actions->saveCopy, m_actions->exportValues,
-                      m_actions->groupDots, m_actions->readAs, m_actions->copyKey, m_actions->reload,
-                      m_actions->release});
+                      m_actions->groupDots, m_actions->readAs, m_actions->reload, m_actions->release});
+  m_views->mainPane().addActions(m_actions->node->all()
+                                 << m_actions->pinView << m_actions->exportValues << m_actions->exportPicture);
+}
+
+void MainWindow::wireNavigation() {
+  const auto on = [this](QAction* action, auto slot) { connect(action, &QAction::triggered, this, slot); };
+  on(m_actions->filterKeys, [this] { m_tree->focusFilter(); });
+  on(m_actions->editIndex, [this] { m_indexBar->focusIndex(); });
+  on(m_actions->goToKey, [this] {
+    auto* picker = new KeyPicker(m_workspace, tr("Go to a key"), this);
+    connect(picker, &KeyPicker::chosen, this, [this](const NodeRef& node) {
+      if (const int place = m_workspace.placeOf(node.dataset); place >= 0) m_workspace.select(place, node.key);
+    });
+    picker->open();
+  });
+  on(m_actions->goToRow, [this] { m_views->rowBar().focusRow(); });
+  on(m_actions->previousRow, [this] { m_views->rowBar().step(-1); });
+  on(m_actions->nextRow, [this] { m_views->rowBar().step(1); });
+  on(m_actions->play, [this] {
+    // The shortcut takes Space before a button with the focus can.
+    auto* button = qobject_cast<QAbstractButton*>(focusWidget());
+    button != nullptr ? button->click() : m_views->rowBar().togglePlayback();
+  });
+  on(m_actions->back, [this] { m_history.go(-1); });
+  on(m_actions->forward, [this] { m_history.go(1); });
+  on(m_actions->pinView, [this] { m_views->pinMainView(); });
+  on(m_actions->resetViews, [this] { m_arrangement.clear(); });
+  on(m_actions->listShortcuts, [this] { makeShortcutList(*this)->show(); });
+  connect(m_actions->showDetails, &QAction::toggled, m_details, &QWidget::setVisible);
+  m_views->setPinAction(m_actions->pinView);
+  const auto showHistory = [this] {
+    m_actions->back->setEnabled(m_history.canGo(-1));
+    m_actions->forward->setEnabled(m_history.canGo(1));
+  };
+  connect(&m_history, &History::changed, this, showHistory);
+  showHistory();
+}
+
+void MainWindow::restoreLayout() {
+  if (!restoreGeometry(m_settings.value("geometry").toByteArray())) resize(1400, 820);
+  if (!m_splitter->restoreState(m_settings.value("splitter").toByteArray())) m_splitter->setSizes({480, 920});
+  m_views->splitter().restoreState(m_settings.value("pinSplitter").toByteArray());
+  m_actions->showDetails->setChecked(m_settings.value("details", true).toBool());
+  m_details->setVisible(m_actions->showDetails->isChecked());
 }
 
 void MainWindow::browse(bool forFolder) {
@@ -185,7 +240,14 @@ void MainWindow::dropEvent(QDropEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
   m_settings.setValue("geometry", saveGeometry());
   if (m_splitter->isVisible()) m_settings.setValue("splitter", m_splitter->saveState());
+  if (m_views->splitter().widget(1)->isVisible()) m_settings.setValue("pinSplitter", m_views->splitter().saveState());
+  m_settings.setValue("details", m_actions->showDetails->isChecked());
   QMainWindow::closeEvent(event);
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+  chainTabsByLayout(*centralWidget());
+  return QMainWindow::focusNextPrevChild(next);
 }
 
 }  // namespace tdscope::ui

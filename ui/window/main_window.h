@@ -1,6 +1,8 @@
 #pragma once
 #include <QMainWindow>
 
+#include "ui/state/arrangement.h"
+#include "ui/state/history.h"
 #include "ui/state/opener.h"
 
 class QSplitter;
@@ -24,29 +26,36 @@ class MainWindow final : public QMainWindow {
 
   [[nodiscard]] Workspace& workspace() { return m_workspace; }
   [[nodiscard]] Opener& opener() { return m_opener; }
+  [[nodiscard]] Arrangement& arrangement() { return m_arrangement; }
   void showProblem(const QString& message);
 
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
+  bool focusNextPrevChild(bool next) override;
 
  private:
   [[nodiscard]] QWidget* makeInspector();
   [[nodiscard]] QWidget* makePages();
   void wireActions();
+  void wireNavigation();
+  void restoreLayout();
   void browse(bool forFolder);
   void showDialog(ActionDialog* dialog);
 
   Settings& m_settings;
   Workspace m_workspace;
   Opener m_opener;
+  Arrangement m_arrangement;
+  History m_history;
   WindowActions* m_actions;
   Notice* m_banner;
   TreePanel* m_tree;
   IndexBar* m_indexBar;
   ViewArea* m_views;
   QSplitter* m_splitter;
+  QWidget* m_details;
 };
 
 }  // namespace tdscope::ui

@@ -25,14 +25,31 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       exportPicture(make("exportPicture", tr("Export the &picture…"), nullptr, "Ctrl+Shift+E")),
       readAs(make("readAs", tr("&Read as…"), nullptr, "Ctrl+R")),
       groupDots(make("groupDots", tr("&Group dotted names"), nullptr, "Ctrl+G")),
-      copyKey(make("copyKey", tr("Copy the &key"), "copy", "Ctrl+Shift+C")),
+
       filterKeys(make("filterKeys", tr("&Filter keys"), "search", "Ctrl+F")),
       editIndex(make("editIndex", tr("Edit the &index"), nullptr, "Ctrl+L")),
+      goToKey(make("goToKey", tr("Go to a &key…"), nullptr, "Ctrl+K")),
+      goToRow(make("goToRow", tr("Go to a &row"), nullptr, "Ctrl+J")),
+      back(make("back", tr("&Back"), "back", "Alt+Left")),
+      forward(make("forward", tr("F&orward"), "forward", "Alt+Right")),
+      play(make("playOrPause", tr("&Play or pause"), "play", "Space")),
+      previousRow(make("previousRow", tr("Pre&vious row"), nullptr, ",")),
+      nextRow(make("nextRow", tr("&Next row"), nullptr, ".")),
+      pinView(make("pinView", tr("&Pin this view"), "pin", "Ctrl+P")),
+      resetViews(make("resetViews", tr("&Reset pins and views"), nullptr, "")),
+      showDetails(make("showDetails", tr("S&tatistics and storage"), nullptr, "F9")),
+      listShortcuts(make("listShortcuts", tr("&Keyboard shortcuts"), nullptr, "F1")),
+      node(new NodeActions([&workspace] { return workspace.focus(); }, this)),
       m_settings(settings),
       m_recent(new QMenu(tr("&Recent"), &window)) {
   m_recent->setObjectName("recentMenu");
   m_recent->setIcon(themedIcon("recent"));
   groupDots->setCheckable(true);
+  showDetails->setCheckable(true);
+  pinView->setIconText(tr("Pin"));
+  pinView->setToolTip(tr("Keep this view beside the next one (Ctrl+P)"));
+  node->copyKey->setShortcut(QKeySequence("Ctrl+Shift+C"));
+  node->copyPython->setShortcut(QKeySequence("Ctrl+Shift+P"));
   buildMenus(window);
   buildToolBar(window);
   connect(&settings, &Settings::recentChanged, this, &WindowActions::listRecent, Qt::QueuedConnection);
@@ -60,12 +77,21 @@ void WindowActions::buildMenus(QMainWindow& window) {
   QMenu* dataset = window.menuBar()->addMenu(tr("&Dataset"));
   dataset->addActions({createLike, moveToDevice});
   dataset->addSeparator();
-  dataset->addActions({groupDots, readAs, copyKey, reload, release});
+  dataset->addActions(node->all());
+  dataset->addSeparator();
+  dataset->addActions({groupDots, readAs, reload, release});
+
+  QMenu* go = window.menuBar()->addMenu(tr("&Go"));
+  go->addActions({back, forward, goToKey, filterKeys, editIndex});
+  go->addSeparator();
+  go->addActions({play, previousRow, nextRow, goToRow});
 
   QMenu* view = window.menuBar()->addMenu(tr("&View"));
-  view->addActions({filterKeys, editIndex});
+  view->addActions({pinView, resetViews, showDetails});
   view->addSeparator();
   addThemes(*view);
+
+  window.menuBar()->addMenu(tr("&Help"))->addAction(listShortcuts);
 }
 
 void WindowActions::addThemes(QMenu& menu) {
@@ -91,6 +117,10 @@ void WindowActions::buildToolBar(QMainWindow& window) {
   bar->setIconSize({18, 18});
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   bar->toggleViewAction()->setVisible(false);
+  bar->addActions({back, forward});
+  for (QAction* action : {back, forward})
+    static_cast<QToolButton*>(bar->widgetForAction(action))->setToolButtonStyle(Qt::ToolButtonIconOnly);
+  bar->addSeparator();
   bar->addActions({openFolder, m_recent->menuAction()});
   static_cast<QToolButton*>(bar->widgetForAction(m_recent->menuAction()))->setPopupMode(QToolButton::InstantPopup);
   bar->addSeparator();
@@ -114,7 +144,9 @@ void WindowActions::listRecent() {
 void WindowActions::enableFor(const Focus& focus) {
   const bool open = focus.dataset != nullptr;
   const bool temporary = open && focus.dataset->isTemporary;
-  for (QAction* action : {release, createLike, moveToDevice, saveCopy, exportPicture, copyKey, filterKeys, editIndex})
+  for (QAction* action :
+       {release, createLike, moveToDevice, saveCopy, exportPicture, node->copyKey, node->copyPython, node->showInFolder,
+        filterKeys, editIndex, goToKey, goToRow, play, previousRow, nextRow, pinView})
     action->setEnabled(open);
   reload->setEnabled(open && !temporary);
   groupDots->setEnabled(open && !temporary);

@@ -1,6 +1,7 @@
 #pragma once
 #include <QObject>
 
+#include "ui/panels/node_actions.h"
 #include "ui/state/settings.h"
 #include "ui/state/workspace.h"
 
@@ -28,9 +29,21 @@ class WindowActions final : public QObject {
   QAction* const exportPicture;
   QAction* const readAs;
   QAction* const groupDots;
-  QAction* const copyKey;
+
   QAction* const filterKeys;
   QAction* const editIndex;
+  QAction* const goToKey;
+  QAction* const goToRow;
+  QAction* const back;
+  QAction* const forward;
+  QAction* const play;
+  QAction* const previousRow;
+  QAction* const nextRow;
+  QAction* const pinView;
+  QAction* const resetViews;
+  QAction* const showDetails;
+  QAction* const listShortcuts;
+  NodeActions* const node;
 
  signals:
   void recentChosen(const std::string& path);

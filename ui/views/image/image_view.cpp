@@ -1,109 +1,185 @@
-#include <QComboBox>
-
+#include "core/base/text.h"
 #include "core/query/picture_query.h"
-#include "core/tensor/scalar.h"
 #include "ui/common/qt_text.h"
-#include "ui/views/picture_canvas.h"
+#include "ui/views/image/picture_canvas.h"
+#include "ui/views/range_option.h"
 #include "ui/views/view.h"
+#include "ui/views/wording.h"
 
 namespace tdscope::ui {
 namespace {
 
-/// The frame at the row cursor.
+struct LayoutName {
+  PixelLayout layout;
+  const char* name;
+  const char* title;
+};
+constexpr std::array kLayoutNames{
+    LayoutName{PixelLayout::ChannelsLast, "hwc", QT_TR_NOOP("Height, width, channel")},
+    LayoutName{PixelLayout::ChannelsFirst, "chw", QT_TR_NOOP("Channel, height, width")},
+    LayoutName{PixelLayout::Grey, "grey", QT_TR_NOOP("Grey: height, width")},
+    LayoutName{PixelLayout::FramesLast, "hwf", QT_TR_NOOP("Height, width, frame")},
+    LayoutName{PixelLayout::ColourFrames, "fchw", QT_TR_NOOP("RGB frames, height, width")}};
+
+/// The frame at the row cursor, or a contact sheet of the rows around it.
 class ImageView final : public View {
  public:
-  explicit ImageView(QWidget* parent)
-      : View(parent), m_canvas(new PictureCanvas(this)), m_layouts(new QComboBox(this)) {
-    setContent(m_canvas);
-    m_layouts->setObjectName("pixelLayout");
-    m_layouts->setAccessibleName(tr("Pixel layout"));
-    m_layouts->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    connect(m_layouts, &QComboBox::activated, this, [this] {
-      m_job.abandon();
-      m_picture.reset();
-      emit cursorUseChanged();
-      followCursor();
-    });
+  ImageView(Workspace& workspace, QWidget* parent) : View(workspace, parent), m_canvas(new PictureCanvas(this)) {
+    options().addChoice("pixelLayout", tr("Pixel layout"), false);
+    options().addChoice("sheet", tr("Contact sheet"), false,
+                        {{"1", tr("One row")},
+                         {"12", tr("Sheet of 12 rows")},
+                         {"60", tr("Sheet of 60 rows")},
+                         {"240", tr("Sheet of 240 rows")},
+                         {"spread", tr("Sheet over all rows")}});
+    m_range.emplace(options(), tr("Range"), true);
+    setContent(m_canvas, tr("Picture"));
     connect(m_canvas, &PictureCanvas::hoverMoved, this, &ImageView::remark);
+    connect(m_canvas, &PictureCanvas::viewportMoved, this, &ImageView::sharpen);
+    connect(m_canvas, &PictureCanvas::stepped, this, [this](int direction) { pickPosition(position() + direction); });
+    connect(m_canvas, &PictureCanvas::clicked, this, [this] {
+      if (const auto place = hoveredPlace(); place && isSheet()) pickPosition(positionOf(place->tile));
+    });
   }
 
-  [[nodiscard]] QWidget* controls() const override { return m_layouts; }
-  [[nodiscard]] bool usesCursor() const override { return subject().shape.size() > pictureRank(pixelLayout()); }
+  [[nodiscard]] const RowAxis* cursorAxis() const override {
+    const bool hasFrames =
+        dataset() && subject().shape.size() >
+                         pictureRank(chosenLayout().value_or(guessLayout(subject().shape, subject().featureRank)));
+    return hasFrames ? &subject().rows : nullptr;
+  }
   [[nodiscard]] QImage toImage() override { return m_canvas->image(); }
 
  private:
-  [[nodiscard]] PixelLayout pixelLayout() const { return static_cast<PixelLayout>(m_layouts->currentData().toInt()); }
+  [[nodiscard]] std::optional<PixelLayout> chosenLayout() const {
+    const auto* found = std::ranges::find(kLayoutNames, options().choice("pixelLayout"), &LayoutName::name);
+    return found != kLayoutNames.end() ? std::optional(found->layout) : std::nullopt;
+  }
 
   void reset() override {
-    m_job.abandon();
+    for (LatestJob* job : {&m_job, &m_sharpening, &m_probing}) job->abandon();
     m_picture.reset();
-    m_canvas->setImage({});
-    m_layouts->clear();
-    if (!dataset()) return;
-    for (const auto& [layout, title] : {std::pair{PixelLayout::ChannelsLast, tr("Height, width, channel")},
-                                        {PixelLayout::ChannelsFirst, tr("Channel, height, width")},
-                                        {PixelLayout::Grey, tr("Grey: height, width")}}) {
-      if (fitsLayout(subject().shape, layout)) m_layouts->addItem(title, static_cast<int>(layout));
+    if (!dataset()) return m_canvas->setImage({});
+    QList<OptionBar::Choice> layouts{{"automatic", tr("Detected layout")}};
+    for (const LayoutName& each : kLayoutNames) {
+      if (fitsLayout(subject().shape, each.layout)) layouts.append({each.name, tr(each.title)});
     }
-    m_layouts->setCurrentIndex(m_layouts->findData(static_cast<int>(guessLayout(subject().shape))));
+    options().setChoices("pixelLayout", layouts);
+    options().setShown("pixelLayout", layouts.size() > 2);
+    options().setShown("sheet", cursorAxis() != nullptr);
+    emit cursorUseChanged();
     followCursor();
+  }
+
+  [[nodiscard]] Slice wantedFrames() const {
+    constexpr std::int64_t kSpreadFrames = 60;
+    if (options().choice("sheet") == "spread")
+      return {0, subject().rows.count, ceilDiv(subject().rows.count, kSpreadFrames)};
+    const std::int64_t page = options().choice("sheet").toInt();
+    return {position() / page * page, std::min(position() / page * page + page, subject().rows.count)};
+  }
+  [[nodiscard]] bool isSheet() const {
+    return *m_drawn.frames.stop - *m_drawn.frames.start > m_drawn.frames.step && cursorAxis() != nullptr;
+  }
+  [[nodiscard]] std::int64_t positionOf(std::int64_t tile) const {
+    return *m_drawn.frames.start + tile * m_drawn.frames.step;
   }
 
   void followCursor() override {
     // Superseding each frame by the next would show none from a slow disk, so the one under way is finished first.
     if (m_job.isRunning()) return;
-    PictureRequest request{subject().selection, pixelLayout(), position()};
-    if (m_picture) request.range = m_picture->range;
+    if (m_picture && wantedFrames().start == m_drawn.frames.start) return frameCursor();
+    const PictureRequest request{subject().selection, chosenLayout(), wantedFrames(), m_range->choice(),
+                                 std::clamp(static_cast<double>(width()) / std::max(height() - 30, 1), 0.5, 3.0)};
     m_job.start(
-        {}, [source = dataset(), request](const Job&) { return queryPicture(*source, request); },
-        [this, frame = position()](Picture picture) {
-          take(std::move(picture));
-          if (frame != position()) followCursor();
+        tr("Drawing"), [source = dataset(), request](const Job& job) { return queryPicture(*source, request, job); },
+        [this, request](Picture picture) {
+          m_drawn = request;
+          m_picture = std::move(picture);
+          m_canvas->setImage(takeImage(*m_picture));
+          m_range->note(m_picture->range);
+          setProgress(Progress::Complete);
+          remark();
+          sharpen();
+          followCursor();
         },
         reportFailure());
   }
 
-  void take(Picture picture) {
-    m_picture = std::move(picture);
-    const QImage borrowed(reinterpret_cast<const uchar*>(m_picture->argb.data()), static_cast<int>(m_picture->width),
-                          static_cast<int>(m_picture->height), QImage::Format_ARGB32);
-    m_canvas->setImage(borrowed.copy());
-    remark();
+  void frameCursor() {
+    if (!isSheet()) return m_canvas->setFramed({});
+    const std::int64_t tile = (position() - *m_drawn.frames.start) / m_drawn.frames.step;
+    const QSize pitch(static_cast<int>(m_picture->tileWidth), static_cast<int>(m_picture->tileHeight));
+    m_canvas->setFramed({QPoint(static_cast<int>(tile % m_picture->tilesAcross) * pitch.width(),
+                                static_cast<int>(tile / m_picture->tilesAcross) * pitch.height()),
+                         pitch - QSize(1, 1)});
+  }
+
+  /// A picture too large to draw whole gets more of its pixels where the user has zoomed in.
+  void sharpen() {
+    const QRect part = m_canvas->visiblePart().toAlignedRect();
+    if (!m_picture || m_picture->pixelStep == 1 || m_picture->tileCount > 1 || part.isEmpty() ||
+        part == m_canvas->image().rect())
+      return;
+    const std::int64_t step = m_picture->pixelStep;
+    const Range ys{part.top() * step, (part.bottom() + 1) * step};
+    const Range xs{part.left() * step, (part.right() + 1) * step};
+    m_sharpening.start(
+        {},
+        [source = dataset(), request = m_drawn, ys, xs](const Job&) { return queryDetail(*source, request, ys, xs); },
+        [this, part, step](Picture detail) {
+          const double scale = static_cast<double>(detail.pixelStep) / static_cast<double>(step);
+          const QImage image = takeImage(detail);
+          m_canvas->setDetail(image, {part.topLeft(), QSizeF(image.size()) * scale});
+        });
+  }
+
+  [[nodiscard]] std::optional<Picture::Place> hoveredPlace() const {
+    const auto pixel = m_canvas->hoveredPixel();
+    return pixel && m_picture ? m_picture->placeOf(pixel->x(), pixel->y()) : std::nullopt;
+  }
+
+  void readOut(Picture::Place place) {
+    QString where = tr("y %1, x %2").arg(place.y).arg(place.x);
+    const std::int64_t at = positionOf(place.tile);
+    if (isSheet()) where = rowsText(subject().rows, {at, at + 1}) + ", " + where;
+    if (!isSheet() && m_picture->tileCount > 1) where = tr("Picture %1, ").arg(place.tile) + where;
+    m_probing.start(
+        {}, [source = dataset(), request = m_drawn, place](const Job&) { return queryPixel(*source, request, place); },
+        [this, where](const std::vector<std::string>& channels) {
+          emit remarked(where + ":  " + shown(join(channels, ", ")));
+        });
   }
 
   void remark() {
     if (!m_picture) return;
+    if (const auto place = hoveredPlace()) return readOut(*place);
+    m_probing.abandon();
     const Picture& picture = *m_picture;
-    const auto pixel = m_canvas->hoveredPixel();
-    if (pixel && picture.isInTile(pixel->x(), pixel->y())) {
-      QStringList channels;
-      const std::int64_t first = (pixel->y() * picture.width + pixel->x()) * picture.channels;
-      for (std::int64_t i = 0; i < picture.channels; ++i)
-        channels << shown(formatBriefly(picture.values[static_cast<std::size_t>(first + i)]));
-      return emit remarked(tr("y %1, x %2:  %3")
-                               .arg(pixel->y() % picture.tileHeight * picture.pixelStep)
-                               .arg(pixel->x() % picture.tileWidth * picture.pixelStep)
-                               .arg(channels.join(", ")));
-    }
-    QString text = tr("Black is %1, white is %2.")
-                       .arg(shown(formatBriefly(picture.range.first)), shown(formatBriefly(picture.range.second)));
-    if (picture.tileCount > 1)
+    QString text = isSheet() ? tr("Click a picture to pick its row.")
+                             : tr(std::ranges::find(kLayoutNames, picture.layout, &LayoutName::layout)->title) + ".";
+    text += tr(" Black is %1, white is %2.").arg(numberText(picture.range.low, 4), numberText(picture.range.high, 4));
+    if (picture.tileCount > picture.tilesShown)
       text +=
           tr(" %1 of the %2 pictures in this row.").arg(countText(picture.tilesShown), countText(picture.tileCount));
-    if (picture.pixelStep > 1)
-      text += tr(" One pixel in %1 each way; slice it to see all, or use the heatmap.").arg(picture.pixelStep);
+    if (picture.pixelStep > 1 && !isSheet())
+      text += tr(" One pixel in %1 each way until you zoom; the heatmap counts all.").arg(picture.pixelStep);
     emit remarked(text);
   }
 
   PictureCanvas* m_canvas;
-  QComboBox* m_layouts;
+  std::optional<RangeOption> m_range;
+  PictureRequest m_drawn;
   std::optional<Picture> m_picture;
   LatestJob m_job;
+  LatestJob m_sharpening;
+  LatestJob m_probing;
 };
 
 int imageScore(const Subject& subject) {
   if (!subject.readable || subject.shape.size() < 2) return 0;
-  return looksLikePictures(subject) ? 100 : 2;
+  if (looksLikePictures(subject.shape, *subject.dtype, subject.featureRank)) return 100;
+  return subject.columnCount() > 1 ? 2 : 0;
 }
 
 }  // namespace

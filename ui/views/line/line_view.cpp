@@ -1,140 +1,313 @@
+#include <list>
+
+#include "core/analysis/moving_average.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
-#include "ui/views/grid_view.h"
+#include "ui/views/line/added_keys.h"
+#include "ui/views/line/envelope.h"
+#include "ui/views/line/lanes.h"
+#include "ui/views/plot/plot_view.h"
+#include "ui/views/plot/row_coordinates.h"
+#include "ui/views/range_option.h"
+#include "ui/views/wording.h"
 
 namespace tdscope::ui {
 namespace {
 
 constexpr std::int64_t kMostLines = 16;
 
-/// Each channel as a line that spans, in every pixel, the lowest to the highest value under it.
-class LineView final : public GridView {
+/// The channels of one key, as they are or averaged.
+struct Series {
+  Focus focus;
+  std::int64_t averageWindow = 1;
+  std::vector<Envelope*> lines;
+  std::optional<GridAnswer> answer;
+  LatestJob job;
+};
+
+class LineView final : public PlotView {
  public:
-  explicit LineView(QWidget* parent) : GridView(Qt::Horizontal, parent) {
+  LineView(Workspace& workspace, QWidget* parent)
+      : PlotView(workspace, parent), m_lanes(plot()), m_added(new AddedKeys(workspace, options())) {
+    options().addChoice("lanes", tr("Arrangement"), false,
+                        {{"one", tr("Overlaid")}, {"keys", tr("A lane a key")}, {"channels", tr("A lane a channel")}});
+    options().addNumber("average", tr("Average"), {1, static_cast<int>(kLongestAverageWindow)}, 1, tr("off"));
+    options().addToggle("log", tr("Log"));
+    m_range.emplace(options(), tr("Range"), false);
     navigate(Qt::Horizontal);
-    plot().yAxis2->setRange(0, 1);  // hidden; it places the marks
-    // The legend gets a row of its own, so that it covers no data.
-    QCPLegend* legend = plot().legend;
-    legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
-    legend->setWrap(10);
-    legend->setIconSize(18, 12);
-    legend->setMargins({16, 8, 8, 0});
-    plot().plotLayout()->insertRow(0);
-    auto* legendRow = new QCPLayoutGrid;
-    plot().plotLayout()->addElement(0, 0, legendRow);
-    legendRow->addElement(0, 0, legend);
-    legendRow->addElement(0, 1, new QCPLayoutElement(&plot()));
-    legendRow->setColumnStretchFactor(0, 0.001);
-    legend->setColumnSpacing(14);
-    plot().plotLayout()->setRowStretchFactor(0, 0.001);
-    plot().plotLayout()->setRowSpacing(0);
-    plot().setAutoAddPlottableToLegend(false);
+    countAlong(plot().xAxis);
+    connect(m_added, &AddedKeys::picked, this, [this](const NodeRef& node) {
+      if (!addKey(node)) emit remarked(tr("That key has no values to draw."));
+    });
+    connect(&plot(), &QCustomPlot::legendClick, this, [this](QCPLegend*, QCPAbstractLegendItem* item) {
+      if (auto* entry = qobject_cast<QCPPlottableLegendItem*>(item)) toggleLine(entry->plottable()->name());
+    });
+    for (const auto signal : {&Workspace::datasetAdded, &Workspace::datasetRemoved}) {
+      connect(&workspace, signal, this, [this] {
+        if (dataset() && options().state().contains(AddedKeys::kOption)) reset();
+      });
+    }
   }
+
+  [[nodiscard]] const RowAxis* cursorAxis() const override { return &subject().rows; }
+  bool addKey(const NodeRef& node) override { return dataset() && m_added->add({dataset(), subject()}, node); }
 
  private:
-  [[nodiscard]] std::int64_t lineCount() const { return std::min(subject().columnCount(), kMostLines); }
-
-  [[nodiscard]] GridRequest request() const override {
-    constexpr int kFewestCells = 2048;
-    const int cells = std::max(kFewestCells, static_cast<int>(2 * width() * devicePixelRatio()));
-    return {.columns = {0, lineCount()}, .mostHeight = cells, .mostWidth = kMostLines, .columnLimit = kMostLines};
+  void reset() override {
+    m_series.clear();
+    plot().clearPlottables();
+    if (!dataset()) return;
+    std::vector<Focus> keys = m_added->resolve({dataset(), subject()});
+    keys.insert(keys.begin(), {dataset(), subject()});
+    addLines(keys);
+    QCPRange extent = extentOf(subject().rows);
+    for (const Focus& key : keys) extent.expand(extentOf(key.subject.rows));
+    bound(plot().xAxis, extent, 4 * static_cast<double>(subject().rows.step));
+    recolour();
+    viewportMoved();
   }
 
-  void prepare() override {
-    plot().clearGraphs();
-    for (std::int64_t line = 0; line < lineCount(); ++line) {
-      QCPGraph* graph = plot().addGraph();
-      graph->setAdaptiveSampling(false);
-      graph->setName(subject().columnCount() > 1 ? QStringLiteral("[:, %1]").arg(shown(subject().columnLabel(line)))
-                                                 : tr("value"));
+  void optionChanged(const QString& name) override {
+    if (RangeOption::owns(name) || name == "log") return recolour();
+    const QCPRange zoom = plot().xAxis->range();
+    const bool wasZoomed = !isAtHome();
+    reset();
+    if (wasZoomed) plot().xAxis->setRange(zoom);
+  }
+
+  static std::int64_t lineCount(const Subject& shown) { return std::min(shown.columnCount(), kMostLines); }
+
+  [[nodiscard]] QString nameOf(const Focus& key, std::int64_t line, bool isAlone) const {
+    const QString channel = key.subject.columnCount() > 1 ? "[:, " + shown(key.subject.columnLabel(line)) + "]" : "";
+    if (isAlone) return channel.isEmpty() ? valueNoun(key.subject) : channel;
+    const QString owner = key.dataset == dataset() ? "" : shown(key.dataset->name) + ": ";
+    const QString name = owner + shown(formatKey(key.subject.selection.key));
+    return fontMetrics().elidedText(name, Qt::ElideMiddle, fontMetrics().averageCharWidth() * 32) + channel;
+  }
+
+  void addLines(const std::vector<Focus>& keys) {
+    const QString lanes = options().choice("lanes");
+    std::int64_t total = 0;
+    for (const Focus& key : keys) total += lineCount(key.subject);
+    options().setShown("lanes", total > 1);
+    m_lanes.setCount(
+        static_cast<int>(lanes == "one" ? 1 : std::min(lanes == "keys" ? std::ssize(keys) : total, kMostLines)));
+    m_lanes.setRowLabel(rowAxisLabel(subject().rows));
+    // The values come first, so that their averages are drawn over them.
+    for (const int window : std::set{1, options().number("average")}) {
+      int number = 0;
+      for (std::size_t k = 0; k < keys.size(); ++k) {
+        Series& series = m_series.emplace_back();
+        series.focus = keys[k];
+        series.averageWindow = window;
+        for (std::int64_t line = 0; line < lineCount(keys[k].subject); ++line, ++number) {
+          const int lane = std::min(lanes == "keys" ? static_cast<int>(k) : number, m_lanes.count() - 1);
+          Envelope* envelope = series.lines.emplace_back(new Envelope(m_lanes.xAxis(lane), m_lanes.yAxis(lane)));
+          envelope->setName(nameOf(keys[k], line, keys.size() == 1));
+          envelope->setProperty("number", number);
+          envelope->setMarked(window == 1);
+          if (window == options().number("average")) envelope->addToLegend();
+        }
+      }
     }
-    m_nanMarks = addMarks("NaN");
-    m_infinityMarks = addMarks("inf");
+    m_nanKey = addLegendKey("NaN");
+    m_infinityKey = addLegendKey("inf");
   }
 
-  QCPGraph* addMarks(const QString& name) {
-    QCPGraph* marks = plot().addGraph(plot().xAxis, plot().yAxis2);
-    marks->setName(name);
-    marks->setLineStyle(QCPGraph::lsImpulse);
-    return marks;
+  QCPGraph* addLegendKey(const QString& name) {
+    QCPGraph* key = plot().addGraph();
+    key->setName(name);
+    key->setLineStyle(QCPGraph::lsNone);
+    return key;
   }
 
-  void drawAnswer() override {
-    const ExtremesGrid& grid = answer().grid;
-    plot().legend->clearItems();
-    for (std::int64_t line = 0; line < grid.width; ++line) drawLine(line);
-    drawMarks(m_nanMarks, Tone::Bad, &Extremes::hasNan);
-    drawMarks(m_infinityMarks, Tone::Caution, &Extremes::hasInfinity);
-    plot().legend->setVisible(plot().legend->itemCount() > 0);
-    plot().legend->setBorderPen(Qt::NoPen);
-
-    const Extremes all = grid.overall();
-    plot().yAxis->setRange(all.hasFinite() ? padded(all.min, all.max, 0.05) : QCPRange(0, 1));
-  }
-
-  [[nodiscard]] double keyOf(std::int64_t cellRow) const {
-    const std::int64_t step = answer().grid.rowStep;
-    const std::int64_t first = answer().firstRow + cellRow * step;
-    return rowCoordinate(static_cast<double>(first + std::min(first + step, subject().rows.count) - 1) / 2);
-  }
-
-  void drawLine(std::int64_t line) {
-    constexpr std::int64_t kMostDots = 150;
-    const ExtremesGrid& grid = answer().grid;
-    QVector<QCPGraphData> points;
-    for (std::int64_t row = 0; row < grid.height; ++row) {
-      const Extremes& cell = grid.at(row, line);
-      // The end nearer to the last point comes first, so that a smooth curve stays smooth.
-      const bool rising = points.isEmpty() || !(points.back().value > (cell.min + cell.max) / 2);
-      points.append({keyOf(row), cell.hasFinite() ? plottable(rising ? cell.min : cell.max) : qQNaN()});
-      if (cell.min < cell.max) points.append({keyOf(row), plottable(rising ? cell.max : cell.min)});
+  void toggleLine(const QString& name) {
+    for (const Series& series : m_series) {
+      for (Envelope* line : series.lines) line->setVisible(line->visible() != (line->name() == name));
     }
-    // A value between two gaps makes no line segment, so where there is one, points get dots.
-    bool hasLoneValue = false;
-    const auto isGap = [&](qsizetype i) { return i < 0 || i >= points.size() || std::isnan(points[i].value); };
-    for (qsizetype i = 0; i < points.size(); ++i)
-      hasLoneValue = hasLoneValue || (isGap(i - 1) && !isGap(i) && isGap(i + 1));
-
-    QCPGraph* graph = plot().graph(static_cast<int>(line));
-    graph->data()->set(points, true);
-    graph->setPen(QPen(seriesColour(line), 0));  // any wider pen takes seconds on a dense line
-    graph->setScatterStyle(hasLoneValue || (grid.rowStep == 1 && grid.height <= kMostDots)
-                               ? QCPScatterStyle(QCPScatterStyle::ssDisc, 4)
-                               : QCPScatterStyle());
-    graph->addToLegend();
+    recolour();
   }
 
-  void drawMarks(QCPGraph* marks, Tone tone, bool Extremes::*flag) {
-    const ExtremesGrid& grid = answer().grid;
-    QVector<QCPGraphData> points;
-    for (std::int64_t row = 0; row < grid.height; ++row) {
-      if (std::any_of(&grid.at(row, 0), &grid.at(row, 0) + grid.width, std::mem_fn(flag)))
-        points.append({keyOf(row), 0.985});
+  void viewportMoved() override {
+    const bool holdsRange = std::exchange(m_followsCursor, false);
+    for (Series& series : m_series) {
+      const GridRequest request{.selection = series.focus.subject.selection,
+                                .rows = positionsWithin(series.focus.subject.rows, plot().xAxis->range()),
+                                .columns = {0, kMostLines},
+                                .mostHeight = std::llround(2 * std::max(width(), 400) * devicePixelRatio()),
+                                .mostWidth = kMostLines,
+                                .columnLimit = kMostLines,
+                                .averageWindow = series.averageWindow};
+      startDrafted(
+          series.job, tr("Drawing"),
+          [source = series.focus.dataset, request](const Job& job, const auto& draft) {
+            return queryGrid(*source, request, job, draft);
+          },
+          [this, &series, holdsRange](GridAnswer answer, bool) { take(series, std::move(answer), holdsRange); });
     }
-    marks->data()->set(points, true);
-    marks->setPen(QPen(withAlpha(toneColour(tone), 0.55F), 0));
-    marks->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssTriangleInverted, toneColour(tone), toneColour(tone), 8));
-    if (!points.isEmpty()) marks->addToLegend();
+    remark();
   }
 
-  [[nodiscard]] QString readOut(std::int64_t cellRow, QPointF /*coordinates*/) const override {
-    QStringList cells;
-    for (std::int64_t line = 0; line < answer().grid.width; ++line) cells << cellText(answer().grid.at(cellRow, line));
-    return cells.join(",   ");
+  void take(Series& series, GridAnswer answer, bool holdsRange) {
+    for (std::size_t i = 0; i < series.lines.size(); ++i)
+      series.lines[i]->setCells(answer, static_cast<std::int64_t>(i), series.focus.subject.rows);
+    series.answer = std::move(answer);
+    if (!holdsRange) fitLanes();
+    listMarks();
+    const auto isExact = [](const Series& other) { return other.answer && other.answer->fidelity == Fidelity::Exact; };
+    setProgress(std::ranges::all_of(m_series, isExact) ? Progress::Complete : Progress::Partial);
+    redraw();
+    remark();
   }
 
-  [[nodiscard]] QString caption() const override {
-    if (lineCount() < subject().columnCount()) {
-      return tr("The first %1 of %2 channels. Choose others with an index, or use the heatmap.")
-          .arg(countText(lineCount()), countText(subject().columnCount()));
+  void recolour() override {
+    plot().legend->setTextColor(palette().text().color());
+    const bool averages = options().number("average") > 1;
+    for (const Series& series : m_series) {
+      const bool faint = averages && series.averageWindow == 1;
+      for (Envelope* line : series.lines)
+        line->setPen(QPen(withAlpha(seriesColour(line->property("number").toInt()), faint ? 0.25F : 1), 1.3));
     }
-    const std::int64_t step = answer().grid.rowStep;
-    return (step > 1 ? tr("Lowest to highest of every %1 rows. ").arg(countText(step)) : QString()) +
-           tr("Scroll to zoom, drag to pan, double-click to fit, click to pick a row.");
+    for (const auto& [key, tone] : {std::pair{m_nanKey, Tone::Bad}, {m_infinityKey, Tone::Caution}})
+      key->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssTriangleInverted, toneColour(tone), toneColour(tone), 8));
+    fitLanes();
+    redraw();
+    remark();
   }
 
-  QCPGraph* m_nanMarks = nullptr;
-  QCPGraph* m_infinityMarks = nullptr;
+  /// What the lines on `axis` need: each its own usual range, so that a quiet channel makes no outlier of a lively one.
+  [[nodiscard]] std::optional<ValueRange> rangeFor(const QCPAxis* axis, RangeMode mode, bool logarithmic) const {
+    std::optional<ValueRange> wanted;
+    const auto include = [&](ValueRange range) { wanted = wanted.value_or(range).joined(range); };
+    for (const Series& series : m_series) {
+      for (const Envelope* line : series.lines) {
+        if (line->valueAxis() != axis || !line->visible()) continue;
+        if (mode == RangeMode::Automatic && !logarithmic) {
+          if (const auto usual = usualRange(line->cells())) include(*usual);
+          continue;
+        }
+        for (const Extremes& cell : line->cells()) {
+          for (const double end : {cell.min, cell.max}) {
+            if (cell.hasFinite() && (!logarithmic || end > 0)) include({end, end});
+          }
+        }
+      }
+    }
+    return wanted;
+  }
+
+  void fitLanes() {
+    const RangeChoice choice = m_range->choice();
+    const bool logarithmic = options().isOn("log");
+    for (int lane = 0; lane < m_lanes.count(); ++lane) {
+      QCPAxis* axis = m_lanes.yAxis(lane);
+      const bool manual = choice.mode == RangeMode::Manual && (!logarithmic || choice.manual.low > 0);
+      const ValueRange range =
+          manual ? choice.manual : rangeFor(axis, choice.mode, logarithmic).value_or(ValueRange{1, 1});
+      if (lane == 0) m_range->note(range);
+      axis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+      axis->setTicker(logarithmic && range.high > 30 * range.low ? QSharedPointer<QCPAxisTickerLog>::create()
+                                                                 : QSharedPointer<QCPAxisTicker>::create());
+      axis->setRange(logarithmic ? QCPRange(std::max(range.low, 1e-249) / 1.2, plottable(range.high) * 1.2)
+                                 : padded(range, manual ? 0 : 0.06));
+    }
+  }
+
+  void listMarks() {
+    Extremes all;
+    for (const Series& series : m_series) {
+      if (series.answer && series.averageWindow == 1) all.merge(series.answer->grid.overall());
+    }
+    for (const auto& [key, seen] : {std::pair{m_nanKey, all.hasNan}, {m_infinityKey, all.hasInfinity}})
+      seen ? key->addToLegend() : key->removeFromLegend();
+  }
+
+  [[nodiscard]] double cursorCoordinate() const { return static_cast<double>(subject().rows.rowAt(position())); }
+
+  void followCursor() override {
+    m_followsCursor = true;
+    reveal(plot().xAxis, cursorCoordinate());
+    m_followsCursor = false;
+    redrawOverlay();
+  }
+
+  void clickedAt(QPoint pixel) override {
+    pickPosition(subject().rows.positionOf(std::llround(coordinatesOf(pixel).x())));
+  }
+
+  void paintOverlay(QCPPainter& painter) override {
+    const QRect area = m_lanes.area();
+    painter.setClipRect(area);
+    const double x = plot().xAxis->coordToPixel(cursorCoordinate());
+    painter.setPen(cursorPen());
+    if (plot().xAxis->range().contains(cursorCoordinate())) painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
+    const QCPAxisRect* lane = pointer() ? plot().axisRectAt(*pointer()) : nullptr;
+    if (lane == nullptr) return;
+    const QPoint at = *pointer();
+    painter.setPen(withAlpha(palette().text().color(), 0.3F));
+    painter.drawLine(QLineF(at.x(), area.top(), at.x(), area.bottom()));
+    painter.drawLine(QLineF(area.left(), at.y(), area.right(), at.y()));
+    const QString level = numberText(lane->axis(QCPAxis::atLeft)->pixelToCoord(at.y()), 4);
+    QRect tag = fontMetrics().boundingRect(level).adjusted(-4, -1, 4, 1);
+    tag.moveBottomLeft({area.left() + 1, std::max(at.y() - 1, area.top() + tag.height())});
+    painter.fillRect(tag, palette().window());
+    painter.setPen(palette().text().color());
+    painter.drawText(tag, Qt::AlignCenter, level);
+  }
+
+  [[nodiscard]] QString readOut(double x) const {
+    QString where;
+    QStringList values;
+    for (const Series& series : m_series) {
+      const RowAxis& rows = series.focus.subject.rows;
+      const auto cellRow = series.answer ? cellRowAt(*series.answer, rows, x) : std::nullopt;
+      if (!cellRow) continue;
+      if (where.isEmpty()) where = rowsText(rows, positionsOf(*series.answer, *cellRow));
+      QStringList cells;
+      for (std::int64_t line = 0; line < series.answer->grid.width; ++line)
+        cells << extremesText(series.answer->grid.at(*cellRow, line));
+      values << (series.averageWindow > 1 ? tr("average ") : QString()) + cells.join(",  ");
+    }
+    return values.isEmpty() ? QString() : where + ":  " + values.join("  |  ");
+  }
+
+  [[nodiscard]] QString offScaleNote() const {
+    Extremes beyond;
+    for (const Series& series : m_series) {
+      for (const Envelope* line : series.lines) {
+        for (const Extremes& cell : line->cells()) {
+          if (cell.max > line->valueAxis()->range().upper && line->visible()) beyond.add(cell.max);
+          if (cell.min < line->valueAxis()->range().lower && line->visible()) beyond.add(cell.min);
+        }
+      }
+    }
+    return beyond.hasFinite() ? tr("Arrows mark values off the scale: %1. ").arg(extremesText(beyond)) : QString();
+  }
+
+  void remark() override {
+    const std::optional<GridAnswer>& answer = m_series.front().answer;
+    if (!answer) return emit remarked({});
+    if (answer->fidelity == Fidelity::Sampled)
+      return emit remarked(tr("Drawn from a sample while every value is read…"));
+    if (const QString text = pointer() ? readOut(coordinatesOf(*pointer()).x()) : ""; !text.isEmpty())
+      return emit remarked(text);
+    QString text = offScaleNote();
+    if (subject().columnCount() > kMostLines) {
+      text += tr("The first %1 of %2 channels; choose others with an index. ")
+                  .arg(countText(kMostLines), countText(subject().columnCount()));
+    }
+    if (answer->grid.rowStep > 1)
+      text += tr("Lowest to highest of every %1 rows.").arg(countText(answer->grid.rowStep));
+    emit remarked(text.isEmpty() ? tr("Scroll to zoom, drag to pan, double-click to fit, click to pick a row.") : text);
+  }
+
+  Lanes m_lanes;
+  AddedKeys* m_added;
+  std::optional<RangeOption> m_range;
+  std::list<Series> m_series;
+  QCPGraph* m_nanKey = nullptr;
+  QCPGraph* m_infinityKey = nullptr;
+  bool m_followsCursor = false;  // the viewport is moving for playback, during which the value range holds still
 };
 
 int lineScore(const Subject& subject) {

@@ -1,9 +1,10 @@
-#include "ui/views/overview_model.h"
+#include "ui/views/overview/overview_model.h"
 
 #include <numeric>
 
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
+#include "ui/jobs/scheduler.h"
 
 namespace tdscope::ui {
 namespace {
@@ -18,13 +19,15 @@ std::optional<Scalar> overviewNumber(const LeafSummary& row, int column) {
     case OverviewModel::MinColumn: return stats.finite->min;
     case OverviewModel::MaxColumn: return stats.finite->max;
     case OverviewModel::MeanColumn: return stats.finite->mean;
-    case OverviewModel::StdColumn: return stats.finite->std;
+
     default: return std::nullopt;
   }
 }
 
 QString overviewText(const LeafSummary& row, int column) {
   if (column == OverviewModel::KeyColumn) return shown(formatKey(row.key));
+  if (column == OverviewModel::ShapeColumn) return row.dtype ? shown(formatShape(row.shape)) : QString();
+  if (column == OverviewModel::TypeColumn) return shown(row.dtype ? dtypeName(*row.dtype) : kindName(row.kind));
   if (column == OverviewModel::HistogramColumn) return QString::fromStdString(row.remark);
   const auto number = overviewNumber(row, column);
   if (!number) return {};
@@ -40,13 +43,17 @@ QString overviewText(const LeafSummary& row, int column) {
 }  // namespace
 
 OverviewModel::OverviewModel(QObject* parent)
-    : TitledTableModel(
-          {tr("Key"), tr("Size"), tr("Min"), tr("Max"), tr("Mean"), tr("Std"), tr("Not finite"), tr("    Values")},
-          parent) {}
+    : TitledTableModel({tr("Key"), tr("Shape"), tr("Dtype"), tr("Size"), tr("Min"), tr("Max"), tr("Mean"), tr("NaN"),
+                        tr("    Values")},
+                       parent) {}
 
 void OverviewModel::setRows(std::vector<LeafSummary> rows) {
   beginResetModel();
+  // Freeing a great many rows takes long enough to be felt.
+  if (!m_rows.empty()) Scheduler::instance().dispose(std::make_shared<std::vector<LeafSummary>>(std::move(m_rows)));
   m_rows = std::move(rows);
+  m_totalBytes = 0;
+  for (const LeafSummary& row : m_rows) m_totalBytes += static_cast<double>(row.byteSize);
   m_order.resize(m_rows.size());
   std::iota(m_order.begin(), m_order.end(), 0);
   endResetModel();
@@ -64,14 +71,15 @@ QVariant OverviewModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole: return overviewText(row, index.column());
     case Qt::TextAlignmentRole: return alignmentOf(index.column());
     case Qt::ToolTipRole:
-      return plainToolTip(row.dtype && row.remark.empty()
-                              ? shown(std::string(dtypeName(*row.dtype)) + " " + formatShape(row.shape))
-                              : QString::fromStdString(row.remark));
+      if (index.column() == SizeColumn) return tr("%1% of this dict").arg(100 * shareOf(row), 0, 'f', 1);
+      return plainToolTip(overviewText(row, index.column()));
     case Qt::ForegroundRole: {
       const bool bad = row.kind == NodeKind::Damaged ||
                        (index.column() == BadColumn && toDouble(overviewNumber(row, BadColumn).value_or(0.0)) > 0);
       if (bad) return toneColour(Tone::Bad);
-      return index.column() == BadColumn ? toneColour(Tone::Neutral) : QVariant();
+      return index.column() == BadColumn || index.column() == ShapeColumn || index.column() == TypeColumn
+                 ? toneColour(Tone::Neutral)
+                 : QVariant();
     }
     default: return {};
   }
@@ -80,13 +88,18 @@ QVariant OverviewModel::data(const QModelIndex& index, int role) const {
 void OverviewModel::sort(int column, Qt::SortOrder order) {
   beginResetModel();
   std::iota(m_order.begin(), m_order.end(), 0);
-  const auto numberOf = [&](std::size_t row) {
-    return toDouble(overviewNumber(m_rows[row], column).value_or(-std::numeric_limits<double>::infinity()));
-  };
+  std::vector<double> numbers;
+  for (const LeafSummary& row : m_rows)
+    numbers.push_back(toDouble(overviewNumber(row, column).value_or(-std::numeric_limits<double>::infinity())));
   if (column >= 0) {
     std::stable_sort(m_order.begin(), m_order.end(), [&](std::size_t a, std::size_t b) {
       if (order == Qt::DescendingOrder) std::swap(a, b);
-      return column == KeyColumn ? m_rows[a].key < m_rows[b].key : numberOf(a) < numberOf(b);
+      switch (column) {
+        case KeyColumn: return m_rows[a].key < m_rows[b].key;
+        case ShapeColumn: return m_rows[a].shape < m_rows[b].shape;
+        case TypeColumn: return m_rows[a].dtype < m_rows[b].dtype;
+        default: return numbers[a] < numbers[b];
+      }
     });
   }
   endResetModel();

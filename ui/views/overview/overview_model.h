@@ -11,11 +11,13 @@ class OverviewModel final : public TitledTableModel {
  public:
   enum Column : std::uint8_t {
     KeyColumn,
+    ShapeColumn,
+    TypeColumn,
     SizeColumn,
     MinColumn,
     MaxColumn,
     MeanColumn,
-    StdColumn,
+
     BadColumn,
     HistogramColumn
   };
@@ -29,16 +31,22 @@ class OverviewModel final : public TitledTableModel {
     return m_rows[m_order[static_cast<std::size_t>(index.row())]];
   }
 
+  /// Of the bytes of all rows.
+  [[nodiscard]] double shareOf(const LeafSummary& row) const {
+    return static_cast<double>(row.byteSize) / std::max(m_totalBytes, 1.0);
+  }
+
   [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
   /// Column -1 restores the dataset's own order.
   void sort(int column, Qt::SortOrder order) override;
 
  private:
   [[nodiscard]] std::size_t size() const override { return m_rows.size(); }
-  [[nodiscard]] bool isNumeric(int column) const override { return column != KeyColumn && column != HistogramColumn; }
+  [[nodiscard]] bool isNumeric(int column) const override { return column >= SizeColumn && column != HistogramColumn; }
 
   std::vector<LeafSummary> m_rows;
   std::vector<std::size_t> m_order;
+  double m_totalBytes = 0;
 };
 
 }  // namespace tdscope::ui

@@ -9,20 +9,29 @@
 #include "core/base/text.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
-#include "ui/views/overview_model.h"
+#include "ui/views/overview/overview_model.h"
 #include "ui/views/view.h"
 
 namespace tdscope::ui {
 namespace {
 
-/// Gives cells room to breathe, and draws each leaf's histogram in the last column.
+/// Gives cells room to breathe, and draws each leaf's share of the bytes and its histogram.
 class OverviewDelegate final : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     QStyledItemDelegate::paint(painter, option, index);
-    const LeafSummary& row = static_cast<const OverviewModel*>(index.model())->at(index);
+    const auto& model = *static_cast<const OverviewModel*>(index.model());
+    const LeafSummary& row = model.at(index);
+    const QColor ink =
+        option.state.testFlag(QStyle::State_Selected) ? option.palette.highlightedText().color() : seriesColour(0);
+    if (index.column() == OverviewModel::SizeColumn && row.byteSize > 0) {
+      QRectF track = option.rect.adjusted(10, option.rect.height() - 6, -3, -3);
+      painter->fillRect(track, withAlpha(ink, 0.15F));
+      track.setWidth(std::max(track.width() * model.shareOf(row), 1.0));
+      painter->fillRect(track, ink);
+    }
     if (index.column() != OverviewModel::HistogramColumn || !row.distribution ||
         row.distribution->histogram.counts.empty())
       return;
@@ -30,8 +39,6 @@ class OverviewDelegate final : public QStyledItemDelegate {
     const QRect area = option.rect.adjusted(14, 5, -10, -4);
     const int pitch = std::clamp(area.width() / static_cast<int>(counts.size()), 2, 14);
     const auto tallest = static_cast<double>(*std::ranges::max_element(counts));
-    const QColor ink =
-        option.state.testFlag(QStyle::State_Selected) ? option.palette.highlightedText().color() : seriesColour(0);
     int left = area.left();
     for (const std::int64_t count : counts) {
       // The square root keeps rare values visible beside a tall peak.
@@ -45,8 +52,8 @@ class OverviewDelegate final : public QStyledItemDelegate {
   [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     const int longest = option.fontMetrics.averageCharWidth() * 40;
     const int width = index.column() == OverviewModel::HistogramColumn
-                          ? 110
-                          : std::min(QStyledItemDelegate::sizeHint(option, index).width() + 14, longest);
+                          ? 90
+                          : std::min(QStyledItemDelegate::sizeHint(option, index).width() + 8, longest);
     return {width, option.fontMetrics.height() * 2 + 2};
   }
 };
@@ -59,14 +66,15 @@ struct Arrivals {
 
 class OverviewView final : public View {
  public:
-  explicit OverviewView(QWidget* parent)
-      : View(parent), m_model(new OverviewModel(this)), m_list(makeListView("overviewList", m_model, this)) {
+  OverviewView(Workspace& workspace, QWidget* parent)
+      : View(workspace, parent), m_model(new OverviewModel(this)), m_list(makeListView("overviewList", m_model, this)) {
     m_list->setFrameShape(QFrame::NoFrame);
     m_list->setAlternatingRowColors(true);
     m_list->setItemDelegate(new OverviewDelegate(m_list));
     m_list->header()->setSortIndicator(-1, Qt::AscendingOrder);
     m_list->setSortingEnabled(true);
-    setContent(m_list);
+    m_list->header()->setSectionResizeMode(QHeaderView::Interactive);
+    setContent(m_list, tr("Overview"));
     connect(m_list, &QTreeView::activated, this, [this](const QModelIndex& index) {
       emit keyPicked(joinKeys(subject().selection.key, m_model->at(index).key));
     });
@@ -83,10 +91,12 @@ class OverviewView final : public View {
     m_arrivals = std::make_shared<Arrivals>();
     const auto list = [this](std::vector<LeafSummary> rows) {
       m_model->setRows(std::move(rows));
-      m_list->sortByColumn(-1, Qt::AscendingOrder);
+      sortAgain();
+      fitColumns(OverviewModel::KeyColumn);
       m_timer.start();
+      setProgress(Progress::Partial);
     };
-    emit remarked(tr("Scanning…"));
+    emit remarked(tr("Rows fill in as their leaves are scanned."));
     m_job.start(
         tr("Scanning"),
         [source = dataset(), selection = subject().selection, arrivals = m_arrivals, list](
@@ -99,7 +109,9 @@ class OverviewView final : public View {
           return true;
         },
         [this](bool) {
-          finish(m_model->rowCount({}) == 0 ? tr("This dict has no entries.") : tr("Double-click a row to open it."));
+          finish(m_model->rowCount({}) == 0
+                     ? tr("This dict has no entries.")
+                     : tr("Double-click a row to open it. The bar under a size is its share of the bytes."));
         },
         [this](const JobFailure& failure) {
           finish(failure.cancelled ? tr("The scan was cancelled; some rows are not filled in.") : failure.message);
@@ -111,14 +123,24 @@ class OverviewView final : public View {
     auto rows = std::exchange(m_arrivals->rows, {});
     lock.unlock();
     m_model->update(std::move(rows));
-    for (int column = OverviewModel::MinColumn; column < OverviewModel::HistogramColumn; ++column)
-      m_list->resizeColumnToContents(column);
+    fitColumns(OverviewModel::MinColumn);
+  }
+
+  void fitColumns(int first) {
+    for (int column = first; column < OverviewModel::HistogramColumn; ++column) m_list->resizeColumnToContents(column);
+  }
+
+  void sortAgain() {
+    const QHeaderView& header = *m_list->header();
+    if (header.sortIndicatorSection() >= 0) m_model->sort(header.sortIndicatorSection(), header.sortIndicatorOrder());
   }
 
   void finish(const QString& remark) {
     m_timer.stop();
     takeArrivals();
+    if (m_list->header()->sortIndicatorSection() >= OverviewModel::MinColumn) sortAgain();
     emit remarked(remark);
+    setProgress(Progress::Complete);
   }
 
   OverviewModel* m_model;

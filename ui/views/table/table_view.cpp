@@ -1,25 +1,19 @@
 #include <QAction>
 #include <QApplication>
 #include <QClipboard>
-#include <QFontDatabase>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QScrollBar>
 #include <QTableView>
 
+#include "core/base/error.h"
+#include "core/query/range_query.h"
 #include "ui/common/qt_text.h"
-#include "ui/views/values_model.h"
+#include "ui/views/table/values_model.h"
 #include "ui/views/view.h"
 
 namespace tdscope::ui {
 namespace {
-
-std::string tabSeparated(const TablePage& page) {
-  std::string text;
-  for (std::size_t i = 0; i < page.cells.size(); ++i) {
-    text.append(page.cells[i]).push_back((i + 1) % static_cast<std::size_t>(page.columns.size()) == 0 ? '\n' : '\t');
-  }
-  return text;
-}
 
 int longestValue(DType dtype) {
   const int real = partType(dtype) == DType::Float64 ? 24 : 15;
@@ -30,7 +24,16 @@ int longestValue(DType dtype) {
 /// Exact values, fetched a screenful at a time.
 class TableView final : public View {
  public:
-  explicit TableView(QWidget* parent) : View(parent), m_model(new ValuesModel(this)), m_table(new QTableView(this)) {
+  TableView(Workspace& workspace, QWidget* parent)
+      : View(workspace, parent), m_model(new ValuesModel(this)), m_table(new QTableView(this)) {
+    auto* target = new QLineEdit(this);
+    target->setObjectName("goToCell");
+    target->setAccessibleName(tr("Go to index"));
+    target->setPlaceholderText(tr("Go to, as 1200, 3"));
+    target->setAcceptDrops(false);
+    options().addWidget(target);
+    options().addToggle("shaded", tr("Shade by value"));
+    connect(target, &QLineEdit::returnPressed, this, [this, target] { goTo(target->text()); });
     m_table->setObjectName("valuesTable");
     m_table->setModel(m_model);
     m_table->setFrameShape(QFrame::NoFrame);
@@ -43,14 +46,14 @@ class TableView final : public View {
     // Highlighting a header makes Qt test every cell under it.
     for (QHeaderView* header : {m_table->verticalHeader(), m_table->horizontalHeader()})
       header->setHighlightSections(false);
-    setContent(m_table);
+    setContent(m_table, tr("Values"));
 
     auto* copy = new QAction(tr("Copy as tab-separated text"), m_table);
     copy->setObjectName("copyCells");
     copy->setShortcut(QKeySequence::Copy);
     copy->setShortcutContext(Qt::WidgetShortcut);
     m_table->addAction(copy);
-    m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
+    addAction(copy);
     connect(copy, &QAction::triggered, this, &TableView::copySelection);
     for (QScrollBar* bar : {m_table->verticalScrollBar(), m_table->horizontalScrollBar()}) {
       connect(bar, &QScrollBar::valueChanged, this, &TableView::scrolled, Qt::QueuedConnection);
@@ -58,11 +61,11 @@ class TableView final : public View {
     }
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex& current) {
-              if (current.isValid() && !m_moving) emit positionPicked(m_model->rows().begin + current.row());
+              if (current.isValid() && !m_moving) pickPosition(m_model->rows().begin + current.row());
             });
   }
 
-  [[nodiscard]] bool usesCursor() const override { return true; }
+  [[nodiscard]] const RowAxis* cursorAxis() const override { return &subject().tableRows; }
 
  private:
   void resizeEvent(QResizeEvent* /*event*/) override { fetch(); }
@@ -70,31 +73,81 @@ class TableView final : public View {
   void reset() override {
     m_job.abandon();
     m_copying.abandon();
+    m_shading.abandon();
     m_model->setSubject(subject());
     if (!dataset()) return;
+    constexpr int kTextDigits = 24;
     const int digit = fontMetrics().horizontalAdvance('0');
-    const int label = static_cast<int>(subject().columnLabel(subject().columnCount() - 1).size());
-    m_table->horizontalHeader()->setDefaultSectionSize(digit * (std::max(longestValue(*subject().dtype), label) + 2));
-    m_table->verticalHeader()->setFixedWidth(
-        fontMetrics().horizontalAdvance(countText(subject().rows.rowAt(subject().rows.count))) + 3 * digit);
+    const auto lastLabel = [&](Qt::Orientation way, std::int64_t section) {
+      return fontMetrics().horizontalAdvance(
+          m_model->headerData(static_cast<int>(section), way, Qt::DisplayRole).toString());
+    };
+    const int label = subject().kind == NodeKind::Tensor
+                          ? static_cast<int>(subject().columnLabel(subject().tableColumns - 1).size())
+                          : 0;
+    m_table->horizontalHeader()->setDefaultSectionSize(
+        digit * (std::max(subject().dtype ? longestValue(*subject().dtype) : kTextDigits, label) + 2));
+    m_table->horizontalHeader()->setStretchLastSection(!subject().dtype);
+    const RowAxis& rows = subject().tableRows;
+    const int longest = fontMetrics().horizontalAdvance(countText(rows.rowAt(rows.count)));
+    m_table->verticalHeader()->setFixedWidth(std::max(lastLabel(Qt::Vertical, 0), longest) +
+                                             (rows.isByAge() ? 2 * longest : 0) + 3 * digit);
+    options().setShown("shaded", subject().readable);
     followCursor();
-    emit remarked(tr("%1 × %2 exact values.").arg(countText(subject().rows.count), countText(subject().columnCount())));
+    optionChanged({});
+    emit remarked(subject().kind == NodeKind::Jagged
+                      ? tr("A row for each component, with its values in C order.")
+                      : tr("%1 × %2 exact values.").arg(countText(rows.count), countText(subject().tableColumns)));
+  }
+
+  void optionChanged(const QString& /*name*/) override {
+    m_shading.abandon();
+    if (!options().isOn("shaded") || !subject().readable) return m_model->setShading(std::nullopt);
+    Selection magnitudes = subject().selection;
+    magnitudes.part = ComplexPart::Magnitude;
+    m_shading.start(
+        {}, [source = dataset(), magnitudes](const Job& job) { return queryRange(*source, magnitudes, {}, job); },
+        [this](std::optional<ValueRange> range) { m_model->setShading(range); }, reportFailure());
   }
 
   void followCursor() override {
     const QModelIndex current = m_table->currentIndex();
-    if (!current.isValid() || m_model->rows().begin + current.row() != position()) {
-      const QScopedValueRollback moving(m_moving, true);
-      if (position() < m_model->rows().begin || position() >= m_model->rows().end) {
-        m_model->centreOn(position(), m_model->columns().begin + m_model->columns().size() / 2);
-      }
-      const QModelIndex cell =
-          m_model->index(static_cast<int>(position() - m_model->rows().begin), std::max(current.column(), 0));
-      const bool inSight = m_table->viewport()->rect().contains(m_table->visualRect(cell).center());
-      m_table->setCurrentIndex(cell);
-      if (!inSight) m_table->scrollTo(cell, QAbstractItemView::PositionAtCenter);
-    }
+    if (!current.isValid() || m_model->rows().begin + current.row() != position())
+      showCell(position(), m_model->columns().begin + std::max(current.column(), 0));
     fetch();
+  }
+
+  void showCell(std::int64_t row, std::int64_t column) {
+    const QScopedValueRollback moving(m_moving, true);
+    const auto lacks = [](Range window, std::int64_t at) { return at < window.begin || at >= window.end; };
+    if (lacks(m_model->rows(), row) || lacks(m_model->columns(), column)) m_model->centreOn(row, column);
+    const QModelIndex cell = m_model->index(static_cast<int>(row - m_model->rows().begin),
+                                            static_cast<int>(column - m_model->columns().begin));
+    const bool inSight = m_table->viewport()->rect().contains(m_table->visualRect(cell).center());
+    m_table->setCurrentIndex(cell);
+    if (!inSight) m_table->scrollTo(cell, QAbstractItemView::PositionAtCenter);
+  }
+
+  /// The first number is a row as the header has it. The others index the remaining dimensions.
+  void goTo(const QString& text) {
+    try {
+      const Index index = parseIndex(text.toStdString());
+      const auto isNumber = [](const IndexItem& item) { return std::holds_alternative<std::int64_t>(item); };
+      if (index.empty() || !std::ranges::all_of(index, isNumber))
+        return emit remarked(tr("Go to takes whole numbers, joined by commas."));
+      const Shape columns =
+          subject().kind == NodeKind::Tensor ? withLeading(subject().shape, 1, {}) : Shape{subject().tableColumns};
+      const std::int64_t column =
+          applyIndex(Layout::contiguous(columns, 1), {index.begin() + 1, index.end()}).byteOffset;
+      const RowAxis& rows = subject().tableRows;
+      const std::int64_t row = std::clamp(std::get<std::int64_t>(index[0]), -rows.count, kMaxTensorBytes);
+      pickPosition(row < 0 ? rows.count + row : rows.positionOf(row));
+      showCell(position(), column);
+      m_table->setFocus();
+      fetch();
+    } catch (const Error& error) {
+      emit remarked(sentence(shown(error.what())));
+    }
   }
 
   /// At an end of the model's window, slides it on without moving what is on screen.
@@ -106,8 +159,8 @@ class TableView final : public View {
       return !bar->isSliderDown() &&
              ((bar->value() == 0 && window.begin > 0) || (bar->value() == bar->maximum() && window.end < length));
     };
-    if (isAtEdge(down, m_model->rows(), subject().rows.count) ||
-        isAtEdge(across, m_model->columns(), subject().columnCount())) {
+    if (isAtEdge(down, m_model->rows(), subject().tableRows.count) ||
+        isAtEdge(across, m_model->columns(), subject().tableColumns)) {
       const std::int64_t top = m_model->rows().begin + down->value();
       const std::int64_t left = m_model->columns().begin + across->value();
       m_table->selectionModel()->clear();
@@ -136,6 +189,7 @@ class TableView final : public View {
         {}, [source = dataset(), request](const Job&) { return queryTable(*source, request); },
         [this](TablePage page) {
           m_model->setPage(std::move(page));
+          setProgress(Progress::Complete);
           fetch();
         },
         reportFailure());
@@ -154,7 +208,10 @@ class TableView final : public View {
       return emit remarked(
           tr("At most %1 values can be copied; export the slice instead.").arg(countText(kMostCopied)));
     m_copying.start(
-        tr("Copying"), [source = dataset(), request](const Job&) { return tabSeparated(queryTable(*source, request)); },
+        tr("Copying"),
+        [source = dataset(), request, holdsText = !subject().dtype](const Job&) {
+          return tabSeparated(queryTable(*source, request), holdsText);
+        },
         [this, count](const std::string& text) {
           QApplication::clipboard()->setText(QString::fromStdString(text));
           emit remarked(tr("Copied %1 values.").arg(countText(count)));
@@ -167,11 +224,16 @@ class TableView final : public View {
   bool m_moving = false;
   LatestJob m_job;
   LatestJob m_copying;
+  LatestJob m_shading;
 };
+
+int tableScore(const Subject& subject) {
+  if (subject.tableColumns == 0 || subject.tableRows.count == 0) return 0;
+  return subject.kind == NodeKind::Tensor ? 10 : 80;
+}
 
 }  // namespace
 
-const ViewKind kTableView{"table", QT_TR_NOOP("Table"),
-                          [](const Subject& subject) { return subject.readable ? 10 : 0; }, makeView<TableView>};
+const ViewKind kTableView{"table", QT_TR_NOOP("Table"), tableScore, makeView<TableView>};
 
 }  // namespace tdscope::ui

@@ -3,12 +3,13 @@
 
 #include <optional>
 
+#include "core/analysis/value_range.h"
 #include "core/query/table_query.h"
 #include "ui/state/workspace.h"
 
 namespace tdscope::ui {
 
-/// A window onto the focus's matrix, which may have more rows and columns than Qt's headers can hold. It has text only
+/// A window onto the focus's table, which may have more rows and columns than Qt's headers can hold. It has text only
 /// for the page that was last fetched.
 class ValuesModel final : public QAbstractTableModel {
  public:
@@ -25,6 +26,8 @@ class ValuesModel final : public QAbstractTableModel {
 
   [[nodiscard]] bool holds(Range rows, Range columns) const;
   void setPage(TablePage page);
+  /// Colours each number by its place in a range; by none, if that is empty.
+  void setShading(std::optional<ValueRange> range);
 
   [[nodiscard]] int rowCount(const QModelIndex& parent) const override {
     return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
@@ -36,10 +39,13 @@ class ValuesModel final : public QAbstractTableModel {
   [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
  private:
+  [[nodiscard]] QColor shadeOf(double value) const;
+
   Subject m_subject;
   Range m_rows;
   Range m_columns;
   TablePage m_page;
+  std::optional<ValueRange> m_shading;
 };
 
 }  // namespace tdscope::ui

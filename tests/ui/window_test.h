@@ -1,0 +1,65 @@
+#pragma once
+#include <qcustomplot.h>
+
+#include "tests/ui/window_driver.h"
+
+namespace tdscope::test {
+
+/// Gives each test function a fresh window and folder.
+class WindowTest : public QObject {
+  Q_OBJECT
+
+ protected:
+  [[nodiscard]] WindowDriver& ui() { return *m_ui; }
+  [[nodiscard]] const Sandbox& box() const { return *m_box; }
+
+  static TensorDict holding(const Tensor& values) {
+    TensorDict dict(DictTraits{{values.size(0)}});
+    dict.set({"x"}, values);
+    return dict;
+  }
+
+  /// Opens a dataset of one leaf, saved on disk, and selects it.
+  void show(const Tensor& values) {
+    save(holding(values), box() / "one");
+    ui().drop({box() / "one/x.memmap"});
+  }
+  /// The same with no file, for values that are made when read.
+  void showUnsaved(const Tensor& values) {
+    ui().window().opener().adopt(std::make_shared<const Dataset>(Dataset{.name = "one", .root = holding(values)}));
+    WindowDriver::settle();
+    ui().clickRow({"one", "x"});
+  }
+  void showSteps(const std::string& name = "run", const RowModel& rows = {}) {
+    save(steps(), box() / name, rows);
+    ui().drop({box() / name});
+  }
+
+  [[nodiscard]] QCustomPlot* plot() { return ui().find<QCustomPlot>("plot"); }
+  /// Whether the plot has painted `colour` within two pixels of a point.
+  [[nodiscard]] bool isPainted(const QColor& colour, QPointF pixel) {
+    plot()->replot();
+    const QImage image = plot()->grab(QRect(pixel.toPoint() - QPoint(2, 2), QSize(5, 5))).toImage();
+    for (int i = 0; i < image.width() * image.height(); ++i) {
+      if (image.pixelColor(i % image.width(), i / image.width()) == colour) return true;
+    }
+    return false;
+  }
+  [[nodiscard]] QPointF pixelAt(double x, double y, int lane = 0) {
+    plot()->replot();
+    return {plot()->xAxis->coordToPixel(x), plot()->axisRect(lane)->axis(QCPAxis::atLeft)->coordToPixel(y)};
+  }
+
+ private:
+  std::optional<Sandbox> m_box;
+  std::optional<WindowDriver> m_ui;
+
+ private slots:
+  void init() {
+    m_box.emplace();
+    m_ui.emplace();
+  }
+  void cleanup() { m_ui.reset(); }
+};
+
+}  // namespace tdscope::test

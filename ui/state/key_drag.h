@@ -1,0 +1,17 @@
+#pragma once
+#include <optional>
+
+#include "ui/state/workspace.h"
+
+class QMimeData;
+
+namespace tdscope::ui {
+
+inline constexpr const char* kKeyMimeType = "application/x-tdscope-key";
+
+/// Other programs get the key as text.
+[[nodiscard]] QMimeData* toMimeData(const NodeRef& node);
+/// Empty unless the drag holds a key from this process.
+[[nodiscard]] std::optional<NodeRef> nodeIn(const QMimeData& data);
+
+}  // namespace tdscope::ui

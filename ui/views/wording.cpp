@@ -1,0 +1,42 @@
+#include "ui/views/wording.h"
+
+#include <QObject>
+
+#include "core/tensor/scalar.h"
+#include "ui/common/qt_text.h"
+
+namespace tdscope::ui {
+
+QString numberText(double value, int digits) { return shown(formatBriefly(value, digits)); }
+
+QString extremesText(const Extremes& cell) {
+  QStringList parts;
+  if (cell.hasFinite()) parts << numberText(cell.min) + (cell.min == cell.max ? "" : " to " + numberText(cell.max));
+  if (cell.hasNan) parts << "NaN";
+  if (cell.hasInfinity) parts << "inf";
+  return parts.join(" and ");
+}
+
+QString rowNoun(const RowAxis& rows) {
+  return rows.isByAge() ? QObject::tr("step") : (rows.linked ? QObject::tr("row") : QObject::tr("position"));
+}
+
+QString rowAxisLabel(const RowAxis& rows) { return rows.isByAge() ? QObject::tr("step, oldest first") : rowNoun(rows); }
+
+QString rowsText(const RowAxis& rows, Range positions) {
+  const QString noun = sentence(rowNoun(rows));
+  const std::int64_t first = rows.rowAt(positions.begin);
+  const std::int64_t last = rows.rowAt(std::min(positions.end, rows.count) - 1);
+  if (last > first) return QObject::tr("%1s %2 to %3").arg(noun, countText(first), countText(last));
+  const QString stored = QObject::tr(" (stored at row %1)").arg(countText(rows.ring.storedRow(first)));
+  return noun + " " + countText(first) + (rows.isByAge() ? stored : QString());
+}
+
+QString valueNoun(const Subject& subject) {
+  if (!subject.dtype || !isComplex(*subject.dtype)) return QObject::tr("value");
+  const QStringList parts{QObject::tr("magnitude"), QObject::tr("real part"), QObject::tr("imaginary part"),
+                          QObject::tr("phase")};
+  return parts[static_cast<int>(subject.selection.part)];
+}
+
+}  // namespace tdscope::ui

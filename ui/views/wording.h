@@ -1,0 +1,22 @@
+#pragma once
+#include <QString>
+
+#include "core/analysis/extremes.h"
+#include "core/query/subject.h"
+
+namespace tdscope::ui {
+
+// Phrases that several views share.
+
+[[nodiscard]] QString numberText(double value, int digits = 6);
+/// "1 to 4 and NaN"
+[[nodiscard]] QString extremesText(const Extremes& cell);
+/// What the numbers along the axis are: "row", "step" or "position".
+[[nodiscard]] QString rowNoun(const RowAxis& rows);
+[[nodiscard]] QString rowAxisLabel(const RowAxis& rows);
+/// "Row 7", "Rows 8 to 15", or "Step 7 (stored at row 31)".
+[[nodiscard]] QString rowsText(const RowAxis& rows, Range positions);
+/// "value", or the part of a complex one that is shown.
+[[nodiscard]] QString valueNoun(const Subject& subject);
+
+}  // namespace tdscope::ui
