@@ -28,7 +28,7 @@ bool fitsLayout(const Shape& shape, PixelLayout layout) {
 }
 
 PixelLayout guessLayout(const Shape& shape, std::size_t featureRank) {
-  if (featureRank == 2) return PixelLayout::Grey;
+  if (featureRank < 3) return PixelLayout::Grey;
   const bool last = fitsLayout(shape, PixelLayout::ChannelsLast);
   // Four planes are far more often stacked frames than RGBA.
   const bool first = fitsLayout(shape, PixelLayout::ChannelsFirst) && fromEnd(shape, 3) != 4;

@@ -50,6 +50,8 @@ void readField(const Tensor& values, std::optional<ValueRange> usual, RecordFiel
       field.numbers.push_back(loadScalar(dtype, bytes.data() + i * itemBytes(dtype)));
   } else if (count <= kLongestEnvelope) {
     field.envelope = computeExtremes(reshaped(values, {count, 1}), ceilDiv(count, kEnvelopeCells), 1, job).cells;
+    // Zero would flatten values that vary little about a large mean.
+    if (usual && usual->low < usual->high) field.scale = *usual;
   } else {
     field.text = "Too many values for a card; open it to see them.";
   }

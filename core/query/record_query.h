@@ -19,7 +19,7 @@ struct RecordField {
   std::optional<Picture> picture;
   std::vector<Scalar> numbers;
   std::vector<Extremes> envelope;  ///< Of a longer vector.
-  ValueRange scale;                ///< For bars and envelopes: the leaf's usual range over all rows, and zero.
+  ValueRange scale;                ///< The leaf's usual range over all rows; for numbers, with zero.
   std::string text;
 };
 

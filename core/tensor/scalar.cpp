@@ -55,6 +55,9 @@ std::string formatScalar(const Scalar& value) {
 }
 
 std::string formatBriefly(const Scalar& value, int digits) {
+  const auto both = [digits](auto z) { return fmt::format("{:.{}g}{:+.{}g}j", z.real, digits, z.imag, digits); };
+  if (const auto* narrow = std::get_if<Complex<float>>(&value)) return both(*narrow);
+  if (const auto* wide = std::get_if<Complex<double>>(&value)) return both(*wide);
   const bool real = std::holds_alternative<float>(value) || std::holds_alternative<double>(value);
   return real ? fmt::format("{:.{}g}", unsignedNan(toDouble(value)), digits) : formatScalar(value);
 }

@@ -46,7 +46,7 @@ class PlotsTest : public WindowTest {
   void anOutlierIsMarkedAndDoesNotFlattenTheLine() {
     showUnsaved(spikeInNoise(1e30F, 1, 1));
     QVERIFY(plot()->yAxis->range().upper < 2);
-    QVERIFY(isPainted(ui::seriesColour(0), {pixelAt(1e6, 0).x() + 4, plot()->axisRect()->top() + 7.0}));
+    QVERIFY(isPainted(plot()->palette().text().color(), {pixelAt(1e6, 0).x() + 4, plot()->axisRect()->top() + 7.0}));
     VERIFY_CONTAINS(ui().text("viewRemark"), "off the scale: 1e+30");
     ui().choose("range", "Min to max");
     QVERIFY(plot()->yAxis->range().contains(1e30));

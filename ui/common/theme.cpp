@@ -103,7 +103,9 @@ QColor seriesColour(std::int64_t series) {
                                            {0xB8378F, 0xF58FD2},
                                            {0x857A00, 0xDCD35E},
                                            {0x5A6475, 0xB4BDCC}}};
-  return kSeries[static_cast<std::size_t>(series) % kSeries.size()].current();
+  const QColor colour = kSeries[static_cast<std::size_t>(series) % kSeries.size()].current();
+  if (series / std::ssize(kSeries) % 2 == 0) return colour;
+  return Shades{colour.darker(170).rgb(), colour.darker(150).rgb()}.current();
 }
 
 QColor withAlpha(QColor colour, float alpha) {

@@ -76,7 +76,9 @@ void IndexBar::showFocus() {
   const Focus& focus = m_workspace.focus();
   const Subject& subject = focus.subject;
   m_title->setText(focus.title());
-  const QString shape = shown(formatShape(subject.shape));
+  const QString shape = subject.kind == NodeKind::Jagged
+                            ? tr("%1 components of").arg(countText(subject.tableRows.count))
+                            : shown(formatShape(subject.shape));
   m_result->setText(subject.dtype ? tr("→ %1 %2").arg(shape, shown(dtypeName(*subject.dtype)))
                                   : (subject.isDict() && focus.dataset ? tr("→ batch %1").arg(shape) : QString()));
   m_part->setVisible(subject.dtype && isComplex(*subject.dtype));

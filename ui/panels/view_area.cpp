@@ -106,6 +106,7 @@ void ViewArea::showFocus() {
   for (int tab = 0; tab < m_tabs->count(); ++tab)
     m_tabs->setTabVisible(tab, allViews()[static_cast<std::size_t>(tab)]->score(focus.subject) > 0);
   m_tabs->setCurrentIndex(static_cast<int>(std::ranges::find(allViews(), &kind) - allViews().begin()));
+  m_tabs->setElideMode(m_tabs->elideMode());  // makes Qt 6.4 close the gaps that hidden tabs leave
   m_main->present(focus, kind, m_arrangement.optionsOf(key, kind.name));
 }
 

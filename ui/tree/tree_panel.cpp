@@ -116,7 +116,7 @@ void TreePanel::fitKeyColumn() {
       m_tree->maximumViewportSize().width() - (scrolls ? m_tree->verticalScrollBar()->sizeHint().width() : 0);
   const int others = m_tree->header()->length() - m_tree->columnWidth(DatasetTreeModel::KeyColumn);
   m_tree->setColumnWidth(DatasetTreeModel::KeyColumn,
-                         std::max(room - others, fontMetrics().horizontalAdvance('0') * 18));
+                         std::max(room - others, fontMetrics().horizontalAdvance('0') * 14));
 }
 
 }  // namespace tdscope::ui

@@ -3,6 +3,7 @@
 #include <QTreeView>
 
 #include "core/analysis/value_range.h"
+#include "core/query/pixel_layout.h"
 #include "core/query/summary_query.h"
 #include "ui/common/item_views.h"
 #include "ui/common/qt_text.h"
@@ -118,7 +119,9 @@ class ChannelsView final : public View {
       axes.append({QString::number(axis), tr("axis %1 (%2)").arg(axis).arg(countText(shape[axis]))});
       if (shape[axis] > 1) last = axes.back().value;
     }
-    options().setChoices("axis", axes, last);
+    const bool planar = looksLikePictures(shape, *subject().dtype, subject().featureRank) &&
+                        guessLayout(shape, subject().featureRank) == PixelLayout::ChannelsFirst;
+    options().setChoices("axis", axes, planar ? QString::number(shape.size() - 3) : last);
     const std::size_t axis = options().choice("axis").toUInt();
     startDrafted(
         m_job, tr("Statistics"),

@@ -184,6 +184,7 @@ class HeatmapView final : public PlotView {
     if (m_rings.size() > kMostRings) m_rings.clear();  // so many are seen without help
     m_map->setGradient(gradientOf(diverges ? diverging() : viridis(), QColor(kNotFiniteColour)));
     m_map->setDataRange(padded(range, 0));
+    m_scale->axis()->setNumberPrecision(digitsWithin(range.low, range.high, 5));
   }
 
   static double meanOfCells(const ExtremesGrid& grid, ValueRange range) {

@@ -8,12 +8,15 @@
 namespace tdscope::ui {
 namespace {
 
+constexpr int kUsualBins = 256;
+constexpr int kMostBins = 1024;
+
 /// Counts of the finite values. Zooming in counts again, in finer bins.
 class HistogramView final : public PlotView {
  public:
   HistogramView(Workspace& workspace, QWidget* parent)
       : PlotView(workspace, parent), m_bars(new QCPBars(plot().xAxis, plot().yAxis)) {
-    options().addNumber("bins", tr("Bins, up to"), {2, 1024}, 256);
+    options().addNumber("bins", tr("Bins, up to"), {2, kMostBins}, kUsualBins);
     options().addToggle("logCounts", tr("Log counts"));
     m_range.emplace(options(), tr("Range"), false);
     navigate(Qt::Horizontal);
@@ -28,6 +31,10 @@ class HistogramView final : public PlotView {
     m_isFitted = false;
     if (!dataset()) return;
     plot().xAxis->setLabel(valueNoun(subject()));
+    // Few floats make a ragged picture in many bins. Integers keep a bin each for as long as they can.
+    const double suited =
+        isIntegral(*subject().dtype) ? kUsualBins : 2 * std::sqrt(static_cast<double>(elementCount(subject().shape)));
+    options().setLimits("bins", kMostBins, static_cast<int>(std::clamp<double>(suited, 16, kUsualBins)));
     recolour();
     count();
   }
@@ -142,8 +149,10 @@ class HistogramView final : public PlotView {
     const Statistics& stats = m_found->statistics;
     if (!stats.finite) return emit remarked(tr("There are no finite values to count."));
     QStringList quantiles;
+    const int digits = digitsWithin(m_found->quantiles.front(), m_found->quantiles.back(), 4);
     for (std::size_t i = 0; i < kShownQuantiles.size(); ++i)
-      quantiles << QStringLiteral("%1%: %2").arg(kShownQuantiles[i] * 100).arg(numberText(m_found->quantiles[i], 4));
+      quantiles
+          << QStringLiteral("%1%: %2").arg(kShownQuantiles[i] * 100).arg(numberText(m_found->quantiles[i], digits));
     QString text =
         (m_found->quantilesAreExact ? tr("Quantiles  ") : tr("Approximate quantiles  ")) + quantiles.join(",  ");
     if (stats.nan + stats.inf > 0) text += tr(".  %1 not finite.").arg(countText(stats.nan + stats.inf));

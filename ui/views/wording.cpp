@@ -9,9 +9,19 @@ namespace tdscope::ui {
 
 QString numberText(double value, int digits) { return shown(formatBriefly(value, digits)); }
 
+int digitsWithin(double low, double high, int resolved) {
+  constexpr double kMostDigits = 17;
+  const double shared = std::floor(std::log10(std::max(std::abs(low), std::abs(high)) / (high - low)));
+  return std::isfinite(shared) ? static_cast<int>(std::min(std::max(shared, 0.0) + resolved, kMostDigits)) : resolved;
+}
+
 QString extremesText(const Extremes& cell) {
   QStringList parts;
-  if (cell.hasFinite()) parts << numberText(cell.min) + (cell.min == cell.max ? "" : " to " + numberText(cell.max));
+  // A lone value that a float32 cannot hold has more digits worth showing.
+  const int lone = static_cast<double>(static_cast<float>(cell.min)) == cell.min ? 7 : 12;
+  const int digits = cell.min == cell.max ? lone : digitsWithin(cell.min, cell.max, 5);
+  if (cell.hasFinite())
+    parts << numberText(cell.min, digits) + (cell.min == cell.max ? "" : " to " + numberText(cell.max, digits));
   if (cell.hasNan) parts << "NaN";
   if (cell.hasInfinity) parts << "inf";
   return parts.join(" and ");

@@ -9,6 +9,8 @@ namespace tdscope::ui {
 // Phrases that several views share.
 
 [[nodiscard]] QString numberText(double value, int digits = 6);
+/// How many digits tell values from `low` to `high` apart to `resolved` digits of their spread.
+[[nodiscard]] int digitsWithin(double low, double high, int resolved);
 /// "1 to 4 and NaN"
 [[nodiscard]] QString extremesText(const Extremes& cell);
 /// What the numbers along the axis are: "row", "step" or "position".

@@ -6,6 +6,7 @@
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QScreen>
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -202,8 +203,13 @@ void MainWindow::wireNavigation() {
 }
 
 void MainWindow::restoreLayout() {
-  if (!restoreGeometry(m_settings.value("geometry").toByteArray())) resize(1400, 820);
-  if (!m_splitter->restoreState(m_settings.value("splitter").toByteArray())) m_splitter->setSizes({480, 920});
+  if (!restoreGeometry(m_settings.value("geometry").toByteArray())) {
+    resize(1400, 820);
+    // The offscreen platform's screen is tiny, and nobody looks at it.
+    if (QApplication::platformName() != "offscreen")
+      resize(size().boundedTo(screen()->availableSize() - QSize(8, 2 * fontMetrics().height())));
+  }
+  if (!m_splitter->restoreState(m_settings.value("splitter").toByteArray())) m_splitter->setSizes({480, width() - 480});
   m_views->splitter().restoreState(m_settings.value("pinSplitter").toByteArray());
   m_actions->showDetails->setChecked(m_settings.value("details", true).toBool());
   m_details->setVisible(m_actions->showDetails->isChecked());

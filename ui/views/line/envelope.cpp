@@ -123,8 +123,9 @@ void Envelope::drawMarks(QCPPainter& painter, Range cells) const {
   const QCPRange scale = mValueAxis->range();
   MarkRow nans(toneColour(Tone::Bad), area.top(), area.top() + kHeight);
   MarkRow infinities(toneColour(Tone::Caution), area.top(), area.top() + kHeight);
-  MarkRow above(mPen.color(), area.top() + kHeight, area.top());
-  MarkRow below(mPen.color(), area.bottom() - kHeight, area.bottom());
+  const QColor ink = parentPlot()->palette().text().color();
+  MarkRow above(ink, area.top() + kHeight, area.top());
+  MarkRow below(ink, area.bottom() - kHeight, area.bottom());
   painter.setAntialiasing(false);
   double lastRule = -1;
   for (std::int64_t i = cells.begin; i < cells.end; ++i) {

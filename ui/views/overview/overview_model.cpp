@@ -61,7 +61,6 @@ void OverviewModel::setRows(std::vector<LeafSummary> rows) {
 
 void OverviewModel::update(std::vector<std::pair<std::size_t, LeafSummary>> scanned) {
   for (auto& [place, summary] : scanned) m_rows[place] = std::move(summary);
-  if (!scanned.empty()) emit dataChanged(index(0, MinColumn), index(rowCount({}) - 1, HistogramColumn));
 }
 
 QVariant OverviewModel::data(const QModelIndex& index, int role) const {

@@ -25,7 +25,8 @@ class OverviewModel final : public TitledTableModel {
   explicit OverviewModel(QObject* parent);
 
   void setRows(std::vector<LeafSummary> rows);
-  /// `place` is the row's place in what setRows() was given.
+  /// `place` is the row's place in what setRows() was given. The caller repaints, since QTreeView answers
+  /// dataChanged() by visiting every row in the range.
   void update(std::vector<std::pair<std::size_t, LeafSummary>> scanned);
   [[nodiscard]] const LeafSummary& at(const QModelIndex& index) const {
     return m_rows[m_order[static_cast<std::size_t>(index.row())]];

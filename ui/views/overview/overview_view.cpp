@@ -123,6 +123,7 @@ class OverviewView final : public View {
     auto rows = std::exchange(m_arrivals->rows, {});
     lock.unlock();
     m_model->update(std::move(rows));
+    m_list->viewport()->update();
     fitColumns(OverviewModel::MinColumn);
   }
 

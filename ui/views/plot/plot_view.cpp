@@ -3,6 +3,7 @@
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/plot/sketch.h"
+#include "ui/views/wording.h"
 
 namespace tdscope::ui {
 namespace {
@@ -16,11 +17,14 @@ class CountTicker final : public QCPAxisTicker {
   }
 };
 
-/// As many ticks as have room for their labels.
+/// As many ticks as have room for their labels, with enough digits to differ.
 void spaceTicks(QCPAxis* axis, QSize area) {
   const QFontMetrics font(axis->tickLabelFont());
   const bool counts = dynamic_cast<CountTicker*>(axis->ticker().data()) != nullptr;
-  const int label = font.horizontalAdvance(counts ? countText(std::llround(axis->range().upper)) : "-0.0000");
+  const int digits = digitsWithin(axis->range().lower, axis->range().upper, 5);
+  axis->setNumberPrecision(digits);
+  const int label =
+      font.horizontalAdvance(counts ? countText(std::llround(axis->range().upper)) : QString(digits + 1, '0'));
   const int fitting = axis->orientation() == Qt::Horizontal ? area.width() / (2 * label + 20) : area.height() / 48;
   axis->ticker()->setTickCount(std::clamp(fitting, 2, 7));
 }

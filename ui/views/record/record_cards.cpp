@@ -149,13 +149,15 @@ void RecordCards::paintCard(QPainter& painter, const Card& card) const {
 }
 
 void RecordCards::paintNumbers(QPainter& painter, const RecordField& field, QRect body) const {
-  const int textWidth = fontMetrics().horizontalAdvance("-0.000e+00");
+  int width = fontMetrics().horizontalAdvance("-0.000e+00");
+  for (const Scalar& number : field.numbers)
+    width = std::max(width, fontMetrics().horizontalAdvance(shown(formatBriefly(number, 4))));
   body.setHeight(lineHeight());
   for (const Scalar& number : field.numbers) {
     const double value = toDouble(number);
     const QString text = shown(formatBriefly(number, 4));
     painter.setPen(std::isfinite(value) ? palette().text().color() : toneColour(Tone::Bad));
-    const int width = std::max(textWidth, fontMetrics().horizontalAdvance(text));
+
     painter.drawText(QRect(body.topLeft(), QSize(width, body.height())), Qt::AlignRight | Qt::AlignVCenter, text);
     const QRectF track = body.adjusted(width + 8, 5, 0, -5);
     if (track.width() > 0) {
