@@ -1,8 +1,9 @@
 find_package(benchmark REQUIRED)
+find_package(fmt REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp core/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp core/*.cpp support/*.cpp tensordict/*.cpp)
 add_executable(tdscope-bench ${sources})
-target_link_libraries(tdscope-bench PRIVATE tdscope::core benchmark::benchmark)
+target_link_libraries(tdscope-bench PRIVATE tdscope::core benchmark::benchmark fmt::fmt)
 
 if(TDSCOPE_BUILD_WINDOW)
   file(GLOB window_sources CONFIGURE_DEPENDS ui/*.cpp)

@@ -1,9 +1,18 @@
 #pragma once
+#include <string>
+#include <string_view>
 
 namespace tdscope::bench {
 
+void registerReferenceCases();
 void registerReadingCases();
 void registerActionCases();
 void registerViewCases();
+/// In place of all the others. Throws Error if the dataset does not open.
+void registerDatasetCases(const std::string& path);
+
+/// The second process of the `distributed` case, which is started with this option and a path.
+inline constexpr std::string_view kFillerOption = "--fill=";
+void runFiller(const std::string& path);
 
 }  // namespace tdscope::bench

@@ -2,23 +2,47 @@
 
 #include <cstdio>
 #include <exception>
+#include <optional>
 
 #include "bench/cases.h"
+#include "core/benchmarks/runner.h"
+
+namespace tdscope::bench {
+namespace {
+
+int runBenchmarkProgram(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  const auto valueOf = [&](std::string_view option) -> std::optional<std::string> {
+    if (argc != 2 || !std::string_view(argv[1]).starts_with(option)) return std::nullopt;
+    return argv[1] + option.size();
+  };
+  if (const auto path = valueOf(kFillerOption)) return runFiller(*path), 0;
+  if (const auto path = valueOf("--dataset=")) {
+    (void)benchmarkScratchParent(*path);
+    registerDatasetCases(*path);
+  } else if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
+    return 2;
+  } else {
+    registerReferenceCases();
+    registerActionCases();
+    registerReadingCases();
+#ifdef TDSCOPE_HAS_WINDOW
+    registerViewCases();
+#endif
+  }
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return 0;
+}
+
+}  // namespace
+}  // namespace tdscope::bench
 
 int main(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   try {
-    tdscope::bench::registerActionCases();
-    tdscope::bench::registerReadingCases();
-#ifdef TDSCOPE_HAS_WINDOW
-    tdscope::bench::registerViewCases();
-#endif
-    benchmark::RunSpecifiedBenchmarks();
+    return tdscope::bench::runBenchmarkProgram(argc, argv);
   } catch (const std::exception& error) {
     (void)std::fprintf(stderr, "tdscope-bench: %s\n", error.what());
     return 2;
   }
-  benchmark::Shutdown();
-  return 0;
 }

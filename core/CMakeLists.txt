@@ -1,4 +1,5 @@
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS iostreams)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
@@ -38,14 +39,22 @@ function(tdscope_add_layer name)
 endfunction()
 
 tdscope_add_layer(base USES TBB::tbb nlohmann_json::nlohmann_json)
-tdscope_add_layer(tensor ON base USES Boost::iostreams KERNELS convert.cpp)
+tdscope_add_layer(tensor ON base USES Boost::iostreams Eigen3::Eigen KERNELS convert.cpp)
+
+
 tdscope_add_layer(dict ON tensor)
+# The container's operations take nanoseconds, so calls between its files would be much of their time.
+foreach(layer IN ITEMS tdscope_tensor tdscope_dict)
+  set_target_properties(${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
+endforeach()
 tdscope_add_layer(formats ON dict USES BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::HDF5)
 tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp extremes_kernel.cpp)
 tdscope_add_layer(device ON formats USES ${CMAKE_DL_LIBS})
 tdscope_add_layer(query ON analysis device)
 tdscope_add_layer(actions ON analysis device)
+tdscope_add_layer(benchmarks ON base)
 
 add_library(tdscope_core INTERFACE)
 add_library(tdscope::core ALIAS tdscope_core)
-target_link_libraries(tdscope_core INTERFACE tdscope_query tdscope_actions)
+target_link_libraries(tdscope_core INTERFACE tdscope_query tdscope_actions tdscope_benchmarks)

@@ -43,7 +43,12 @@ if(TDSCOPE_BUILD_WINDOW)
 endif()
 
 if(TDSCOPE_BUILD_BENCHMARKS)
-  # Only that every case runs; how fast is for the benchmarks to say.
-  add_test(NAME bench/runs COMMAND tdscope-bench --benchmark_filter=-like/10000|tree/100000)
-  set_tests_properties(bench/runs PROPERTIES ENVIRONMENT TDSCOPE_BENCH_MIB=4 FAIL_REGULAR_EXPRESSION "Failed to match")
+  # Only that every case runs, and that each reference case has the right result; how fast is not for a test to say.
+  add_test(NAME bench/runs COMMAND tdscope-bench --benchmark_filter=-like/10000|tree/100000 --benchmark_min_time=0)
+  set_tests_properties(bench/runs PROPERTIES ENVIRONMENT TDSCOPE_BENCH_MIB=4
+    FAIL_REGULAR_EXPRESSION "Failed to match;ERROR OCCURRED")
+  add_dependencies(tdscope-cli-tests tdscope-bench)
+  if(TDSCOPE_BUILD_WINDOW)
+    add_dependencies(tdscope-ui-tests tdscope-bench)
+  endif()
 endif()

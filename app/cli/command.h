@@ -40,5 +40,6 @@ extern const CommandInfo kDevicesCommand;
 extern const CommandInfo kToCommand;
 extern const CommandInfo kConvertCommand;
 extern const CommandInfo kSampleCommand;
+extern const CommandInfo kBenchCommand;
 
 }  // namespace tdscope::cli

@@ -13,7 +13,7 @@ namespace tdscope::cli {
 namespace {
 
 constexpr std::array kCommands{&kLsCommand,      &kShowCommand, &kStatsCommand,   &kExportCommand, &kLikeCommand,
-                               &kDevicesCommand, &kToCommand,   &kConvertCommand, &kSampleCommand};
+                               &kDevicesCommand, &kToCommand,   &kConvertCommand, &kSampleCommand, &kBenchCommand};
 
 constexpr const char* kFooter =
     "KEY is next/observation, or a JSON list such as [\"a/b\",\"c\"].\n"

@@ -22,7 +22,9 @@ class Launcher final : public QObject {
       : QObject(&window), m_window(window), m_options(std::move(options)) {}
 
   void start() {
-    if (m_options.paths.empty() && !m_options.sample) return photographWhenIdle();
+    m_showsBenchmarks = m_options.view == "benchmarks";
+    if (m_showsBenchmarks) m_options.view.reset();
+    if (m_options.paths.empty() && !m_options.sample) return opened({});
     connect(&m_window.opener(), &Opener::finished, this, &Launcher::opened, Qt::SingleShotConnection);
     m_options.paths.empty() ? m_window.opener().openSample() : m_window.opener().open(m_options.paths);
   }
@@ -41,6 +43,7 @@ class Launcher final : public QObject {
       complain(shown(error.what()));
       m_window.showProblem(shown(error.what()));
     }
+    if (m_showsBenchmarks) m_window.showBenchmarks();
     photographWhenIdle();
   }
 
@@ -93,6 +96,7 @@ class Launcher final : public QObject {
 
   MainWindow& m_window;
   LaunchOptions m_options;
+  bool m_showsBenchmarks = false;
   bool m_failed = false;
 };
 

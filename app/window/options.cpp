@@ -13,7 +13,7 @@ std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv)
   app.add_option("--select", options.key, "The key to show, in the last dataset");
   app.add_option("--index", options.index, "A slice of it, in NumPy syntax");
   app.add_option("--view", options.view,
-                 "overview, record, table, line, image, heatmap, histogram, scatter, channels or text");
+                 "overview, record, table, line, image, heatmap, histogram, scatter, channels, text or benchmarks");
   app.add_option("--pin", options.pins, "Keep this key's view beside the selected one; may be repeated")
       ->allow_extra_args(false);
   app.add_option("--row", options.row, "Where the row cursor starts");

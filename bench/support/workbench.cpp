@@ -1,5 +1,7 @@
 #include "bench/support/workbench.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
@@ -7,9 +9,11 @@
 #include <map>
 #include <random>
 
+#include "core/base/error.h"
 #include "core/base/scratch_folder.h"
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
+#include "core/benchmarks/runner.h"
 #include "core/formats/memmap_writer.h"
 #include "core/tensor/derived.h"
 
@@ -41,12 +45,10 @@ Tensor noiseLeaf(DType dtype, std::int64_t byteSize) {
   return concatenated(periods, dtype)[{Slice{0, count}}];
 }
 
-double secondsOf(const Timed& timed, const Timed& tidy) {
-  const auto start = std::chrono::steady_clock::now();
-  timed();
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+double secondsThenTidy(const Timed& timed, const Timed& tidy) {
+  const double seconds = secondsOf(timed);
   if (tidy) tidy();
-  return elapsed.count();
+  return seconds;
 }
 
 double median(std::vector<double> values) {
@@ -57,7 +59,7 @@ double median(std::vector<double> values) {
 }  // namespace
 
 std::string scratchPath() {
-  static const ScratchFolder folder(setting("TDSCOPE_BENCH_DIR", "/var/tmp"), "tdscope-bench-");
+  static const ScratchFolder folder(benchmarkScratchParent({}), "tdscope-bench-");
   static int next = 0;
   return folder.path() + "/" + std::to_string(next++);
 }
@@ -84,24 +86,43 @@ const std::string& manyLeaves(int count) {
   const Tensor leaf = reshaped(noiseLeaf(DType::Float32, 4 * kKiB), {256, 4});
   TensorDict dict(DictTraits{{256}});
   for (int i = 0; i < count; ++i) dict.set({"leaf" + std::to_string(i)}, leaf);
-  return paths[count] = saved(dict);
+  paths[count] = saved(std::exchange(dict, {}));
+  ::malloc_trim(0);
+  return paths[count];
+}
+
+double secondsOf(const Timed& timed) {
+  const auto start = std::chrono::steady_clock::now();
+  timed();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void timeAgainstFloor(benchmark::State& state, const Timed& work, const Timed& floor, const Timed& tidy) {
   std::vector<double> workSeconds;
   std::vector<double> floorSeconds;
-  secondsOf(floor, tidy);  // warms the cache and starts the threads
+  secondsThenTidy(floor, tidy);  // warms the cache and starts the threads
   for ([[maybe_unused]] const auto iteration : state) {
-    state.SetIterationTime(workSeconds.emplace_back(secondsOf(work, tidy)));
-    floorSeconds.push_back(secondsOf(floor, tidy));
+    state.SetIterationTime(workSeconds.emplace_back(secondsThenTidy(work, tidy)));
+    floorSeconds.push_back(secondsThenTidy(floor, tidy));
   }
+  state.counters["max_ns"] = 1e9 * std::ranges::max(workSeconds);
   state.counters["floor_ms"] = 1000 * median(floorSeconds);
   state.counters["x_floor"] = median(workSeconds) / median(floorSeconds);
 }
 
-void registerComparison(const std::string& name, const std::function<void(benchmark::State&)>& run) {
-  constexpr int kRounds = 9;
-  benchmark::RegisterBenchmark(name.c_str(), run)->UseManualTime()->Iterations(kRounds)->Unit(benchmark::kMillisecond);
+void registerComparison(const std::string& name, const std::function<void(benchmark::State&)>& run, int rounds) {
+  const auto guarded = [run](benchmark::State& state) {
+    try {
+      run(state);
+    } catch (const Error& error) {
+      state.SkipWithError(error.what());
+    }
+    ::malloc_trim(0);  // so that the next case's memory is its own
+  };
+  benchmark::RegisterBenchmark(name.c_str(), guarded)
+      ->UseManualTime()
+      ->Iterations(rounds)
+      ->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace tdscope::bench

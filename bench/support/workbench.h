@@ -21,11 +21,12 @@ inline constexpr int kManyLeaves = 10'000;
 [[nodiscard]] const std::string& manyLeaves(int count = kManyLeaves);
 
 using Timed = std::function<void()>;
+[[nodiscard]] double secondsOf(const Timed& timed);
 /// Runs `work` and `floor` in turn, so that both meet the same conditions. The time reported is the work's; the
 /// counters are the floor's median time and the ratio of the medians. `tidy` runs, untimed, after each of them.
 void timeAgainstFloor(benchmark::State& state, const Timed& work, const Timed& floor, const Timed& tidy = {});
 
-/// For a case that uses timeAgainstFloor().
-void registerComparison(const std::string& name, const std::function<void(benchmark::State&)>& run);
+/// For a case that times its own rounds, as timeAgainstFloor() does. An Error from it makes the case an error.
+void registerComparison(const std::string& name, const std::function<void(benchmark::State&)>& run, int rounds = 9);
 
 }  // namespace tdscope::bench

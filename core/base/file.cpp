@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <unistd.h>
@@ -48,6 +49,17 @@ File File::openToRead(const std::string& path) {
   if (file.status().type != FileType::Regular) throw Error(ErrorKind::Format, "is not a regular file", path);
   return file;
 }
+
+File File::openToChange(const std::string& path) {
+  (void)openToRead(path);  // refuses a FIFO or a device
+  return {::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK), path, "be opened for writing"};
+}
+
+File File::createUnnamed(const std::string& folder) {
+  return {::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR), folder, "hold a temporary file"};
+}
+
+File File::createInMemory() { return {::memfd_create("tdscope", MFD_CLOEXEC), "shared memory", "be created"}; }
 
 File File::openFolder(const std::string& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);

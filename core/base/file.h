@@ -39,6 +39,11 @@ class File {
   /// The same, without walking the folder's path again.
   [[nodiscard]] static File createIn(const File& folder, const std::string& name);
 
+  /// To read and write. The first is of a regular file that exists; the others have no name, and go when closed.
+  [[nodiscard]] static File openToChange(const std::string& path);
+  [[nodiscard]] static File createUnnamed(const std::string& folder);
+  [[nodiscard]] static File createInMemory();
+
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
   File(const File&) = delete;

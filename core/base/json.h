@@ -6,6 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/small_vector.h"
+
 namespace tdscope {
 
 /// A JSON value whose objects keep their order. nlohmann-json does the parsing; its own ordered object is not used
@@ -31,6 +33,8 @@ class Json {
   Json(Object value) : m_value(std::move(value)) {}
   template <typename T>
   Json(const std::vector<T>& items) : m_value(Array(items.begin(), items.end())) {}
+  template <typename T, std::size_t Inline>
+  Json(const SmallVector<T, Inline>& items) : m_value(Array(items.begin(), items.end())) {}
 
   /// Also accepts a byte-order mark, and Python's NaN and Infinity. Throws Error, saying where the text goes wrong.
   [[nodiscard]] static Json parse(std::string_view text);

@@ -131,6 +131,15 @@ std::int64_t parseInteger(std::string_view text, std::string_view what) {
 
 std::string printable(std::string_view text) { return escaped(text, Dialect::Display); }
 
+std::string csvField(std::string_view text) {
+  std::string field = printable(text);
+  if (field.find_first_of("=+-@") == 0) field.insert(0, "'");
+  if (field.find_first_of(",\"") == std::string::npos) return field;
+  std::string quoted = "\"";
+  for (const char letter : field) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
 std::string shellQuoted(std::string_view text) {
   constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
   if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);

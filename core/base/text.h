@@ -21,6 +21,8 @@ namespace tdscope {
 
 /// One harmless line: control characters, direction overrides and bytes that are not UTF-8 become backslash escapes.
 [[nodiscard]] std::string printable(std::string_view text);
+/// One printable field of a CSV file, which no spreadsheet takes for a formula.
+[[nodiscard]] std::string csvField(std::string_view text);
 /// One word for a POSIX shell.
 [[nodiscard]] std::string shellQuoted(std::string_view text);
 /// A Python string literal. Bytes that are not UTF-8 are spelled as Python spells them in file names.

@@ -64,4 +64,9 @@ bool isWithin(const Key& key, const Key& ancestor) {
   return key.size() >= ancestor.size() && std::equal(ancestor.begin(), ancestor.end(), key.begin());
 }
 
+Error underName(const Error& error, const std::string& name) {
+  return {error.kind(), error.cause(), error.file(),
+          formatKey(error.key().empty() ? Key{name} : joinKeys({name}, parseKey(error.key())))};
+}
+
 }  // namespace tdscope

@@ -5,6 +5,8 @@
 
 namespace tdscope {
 
+class Error;
+
 /// The names from the root to a node. The root's key is empty.
 using Key = std::vector<std::string>;
 
@@ -16,5 +18,8 @@ using Key = std::vector<std::string>;
 [[nodiscard]] Key childKey(Key parent, std::string name);
 [[nodiscard]] Key joinKeys(Key parent, const Key& rest);
 [[nodiscard]] bool isWithin(const Key& key, const Key& ancestor);
+
+/// The same error, about its key under `name`.
+[[nodiscard]] Error underName(const Error& error, const std::string& name);
 
 }  // namespace tdscope

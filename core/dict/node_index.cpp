@@ -11,15 +11,13 @@ namespace {
 
 Error unsupported(const std::string& cause) { return {ErrorKind::Argument, cause}; }
 
-bool holdsList(const Index& index) {
-  return std::ranges::any_of(index, [](const IndexItem& item) { return std::holds_alternative<IndexList>(item); });
+bool isWhole(const IndexItem& item) {
+  const auto* slice = std::get_if<Slice>(&item);
+  return slice != nullptr && !slice->start && !slice->stop && slice->step == 1;
 }
 
-/// Spells out the batch dimensions, so that `...` cannot reach past them into an entry's own.
-Index batchIndex(const Index& index, std::size_t batchRank) {
-  Index complete = completeIndex(index, batchRank);
-  if (gathersToFront(index) == gathersToFront(complete)) return complete;
-  throw unsupported("leave out a '...' that stands for no dimension between lists");
+bool holdsList(const Index& index) {
+  return std::ranges::any_of(index, [](const IndexItem& item) { return std::holds_alternative<IndexList>(item); });
 }
 
 Node indexJagged(const Jagged& jagged, const Index& index) {
@@ -69,17 +67,20 @@ Value indexRows(const Value& value, const Shape& batchSize, const Index& index) 
                layout.axes.empty() ? DataRole::Shared : DataRole::PerRow);
 }
 
+Node indexDict(const TensorDict& dict, const Index& index);
+
 Node indexEntry(const Node& node, const Shape& batchSize, const Index& index) {
+  if (!node.fitsBatch(batchSize)) {
+    throw unsupported(fmt::format("its shape {} does not start with the batch size {}", formatShape(*node.shape()),
+                                  formatShape(batchSize)));
+  }
+  if (const auto* tensor = node.as<Tensor>()) return (*tensor)[index];
+  if (const auto* dict = node.as<TensorDict>()) return indexDict(*dict, index);
   if (const auto* value = node.as<Value>())
     return value->role == DataRole::PerRow ? indexRows(*value, batchSize, index) : node;
   if (const auto* opaque = node.as<Opaque>()) {
     // The pickle holds every row, so it no longer stands for this entry.
     return opaque->role == DataRole::PerRow ? Opaque{opaque->description, opaque->role, nullptr} : node;
-  }
-  const auto shape = node.shape();
-  if (shape && !startsWith(*shape, batchSize) && !(node.as<Jagged>() != nullptr && startsWith(batchSize, *shape))) {
-    throw unsupported(
-        fmt::format("its shape {} does not start with the batch size {}", formatShape(*shape), formatShape(batchSize)));
   }
   return indexNode(node, index);
 }
@@ -98,6 +99,7 @@ Node indexStack(const TensorDict& stack, const Index& index, DictTraits traits) 
   }
   Index rest = index;
   rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(at));
+  while (!rest.empty() && isWhole(rest.back())) rest.pop_back();
   if (gathersToFront(index) || (std::holds_alternative<IndexList>(index[at]) && holdsList(rest))) {
     throw unsupported("on a lazy stack, a list cannot be paired with another list or with a distant integer");
   }
@@ -115,28 +117,45 @@ Node indexStack(const TensorDict& stack, const Index& index, DictTraits traits) 
   return result;
 }
 
+/// `index` has no `...`, so it means the same for every entry.
 Node indexDict(const TensorDict& dict, const Index& index) {
-  const Index complete = batchIndex(index, dict.batchSize().size());
-  DictTraits traits = dict.traits();
-  traits.batchSize = indexedShape(dict.batchSize(), complete);
-  if (dict.isStack()) return indexStack(dict, complete, std::move(traits));
-  TensorDict result(std::move(traits));
-  for (const auto& [name, node] : dict.entries()) {
-    try {
-      result.adopt(name, indexEntry(node, dict.batchSize(), complete));
-    } catch (const Error& error) {
-      result.adopt(name, Damaged{fmt::format("'{}' cannot be indexed with its dict: {}", name, error.what())});
-    }
+  const Shape& batchSize = dict.batchSize();
+  if (dict.isStack()) {
+    DictTraits traits = dict.traits();
+    traits.batchSize = indexedShape(batchSize, index);
+    return indexStack(dict, completeIndex(index, batchSize.size()), std::move(traits));
   }
-  return result;
+  return dict.transformed(indexedShape(batchSize, index), [&](const Entry& entry) -> Node {
+    try {
+      return indexEntry(entry.node, batchSize, index);
+    } catch (const Error& error) {
+      return Damaged{fmt::format("'{}' cannot be indexed with its dict: {}", entry.name, error.what())};
+    }
+  });
 }
 
 }  // namespace
 
+const Index& batchIndex(const Index& index, std::size_t batchRank, Index& room) {
+  if (std::ranges::none_of(index, [](const IndexItem& item) { return std::holds_alternative<Ellipsis>(item); }))
+    return index;
+  room = completeIndex(index, batchRank);
+  if (gathersToFront(index) == gathersToFront(room)) return room;
+  throw unsupported("leave out a '...' that stands for no dimension between lists");
+}
+
+TensorDict TensorDict::operator[](const Index& index) const {
+  Index room;
+  Node result = indexDict(*this, batchIndex(index, batchSize().size(), room));
+  if (const auto* damaged = result.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+  return std::move(*result.as<TensorDict>());
+}
+
 Node indexNode(const Node& node, const Index& index) {
   if (index.empty() || node.as<Damaged>() != nullptr) return node;
   if (const auto* tensor = node.as<Tensor>()) return (*tensor)[index];
-  if (const auto* dict = node.as<TensorDict>()) return indexDict(*dict, index);
+  if (Index room; const auto* dict = node.as<TensorDict>())
+    return indexDict(*dict, batchIndex(index, dict->batchSize().size(), room));
   if (const auto* jagged = node.as<Jagged>()) return indexJagged(*jagged, index);
   const auto* value = node.as<Value>();
   const auto* rows = value != nullptr && value->role == DataRole::PerRow ? value->json->as<Json::Array>() : nullptr;

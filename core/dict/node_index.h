@@ -7,4 +7,7 @@ namespace tdscope {
 /// entry that does not fit the batch size becomes damaged in the result. Throws Error for an index that does not fit.
 [[nodiscard]] Node indexNode(const Node& node, const Index& index);
 
+/// `index` with any `...` spelled out into `room`, so that it cannot reach past the batch dimensions. Throws Error.
+[[nodiscard]] const Index& batchIndex(const Index& index, std::size_t batchRank, Index& room);
+
 }  // namespace tdscope

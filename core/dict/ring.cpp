@@ -35,7 +35,7 @@ Tensor joinRows(const Tensor& older, const Tensor& newer) {
 
 Node unrolled(const Ring& ring, const Node& node) {
   if (const auto* tensor = node.as<Tensor>()) {
-    if (!startsWith(tensor->shape(), {ring.rowCount})) return node;  // at odds with its dict; indexing says so
+    if (!tensor->startsWith({ring.rowCount})) return node;  // at odds with its dict; indexing says so
     return joinRows((*tensor)[{Slice{ring.oldestRow}}], (*tensor)[{Slice{0, ring.oldestRow}}]);
   }
   if (const auto* dict = node.as<TensorDict>(); dict != nullptr && dict->traits().stackDim != 0) {

@@ -1,7 +1,9 @@
 #pragma once
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -52,44 +54,99 @@ struct DictTraits {
 class Node;
 struct Entry;
 
-/// Named nodes in insertion order, under one batch size. A cheap value: copies share their entries until one changes.
+/// Named nodes in insertion order, under one batch size. A cheap value: copies share their entries until one changes,
+/// though they go on sharing their tensors' bytes. Reading one is safe on any number of threads.
+///
+/// Operations on whole dicts are free functions: see listing.h, restructure.h, batch.h, stacking.h and apply.h.
 class TensorDict {
  public:
   TensorDict() = default;
   explicit TensorDict(DictTraits traits);
+  /// Throws as set() does.
+  TensorDict(const Shape& batchSize, std::initializer_list<Entry> entries);
   /// Throws Error unless the members are dicts of one batch size. Damaged members are kept.
   [[nodiscard]] static TensorDict lazyStack(std::vector<Node> members, std::size_t stackDim);
+  [[nodiscard]] static TensorDict lazyStack(std::size_t count, std::size_t stackDim,
+                                            FunctionRef<Node(std::size_t)> member);
 
-  [[nodiscard]] const DictTraits& traits() const { return m_traits; }
-  [[nodiscard]] const Shape& batchSize() const { return m_traits.batchSize; }
-  [[nodiscard]] const std::optional<std::string>& device() const { return m_traits.device; }
-  [[nodiscard]] bool isStack() const { return m_traits.stackDim.has_value(); }
-  [[nodiscard]] const std::vector<Entry>& entries() const;
+  [[nodiscard]] const DictTraits& traits() const { return m_head ? m_head->traits : noTraits(); }
+  [[nodiscard]] const Shape& batchSize() const { return traits().batchSize; }
+  [[nodiscard]] const std::optional<std::string>& device() const { return traits().device; }
+  [[nodiscard]] bool isStack() const { return m_head && m_head->traits.stackDim.has_value(); }
 
+  // By nested key, as in Python: on a lazy stack, a key is one of its members' keys. Every Error names the key, and
+  // leaves the dict as it was.
+
+  [[nodiscard]] bool contains(const Key& key) const { return containsFrom(key, 0, false); }
+  /// A leaf is anything but a dict.
+  [[nodiscard]] bool containsLeaf(const Key& key) const { return containsFrom(key, 0, true); }
+  /// Through a lazy stack, a tensor is a stacked copy of the members' own, and a dict is a lazy stack.
+  [[nodiscard]] Node get(const Key& key) const;
+  [[nodiscard]] Node operator[](const Key& key) const;
+  /// The same, for a key that must hold a tensor.
+  [[nodiscard]] Tensor tensor(const Key& key) const;
+  /// Inserts or replaces, making dicts on the way. Never casts: the node keeps its storage and its device. Its leading
+  /// sizes must be the batch size.
+  void set(const Key& key, Node node);
+  /// Writes into the tensor that is there, which must be writable. A locked dict allows it.
+  void setInPlace(const Key& key, const Tensor& values) const;
+  /// Does nothing if the key is absent.
+  void erase(const Key& key);
+
+  /// While it is locked, no entry can be set or erased at any level. Copies of it are locked too.
+  void lock() { setLocked(true); }
+  void unlock() { setLocked(false); }
+  [[nodiscard]] bool isLocked() const { return m_head && m_head->locked; }
+
+  /// NumPy indexing of the batch dimensions, as views; see indexNode().
+  [[nodiscard]] TensorDict operator[](const Index& index) const;
+
+  // The entries as they are held, which for a lazy stack are its members "0", "1", ...
+
+  [[nodiscard]] std::span<const Entry> entries() const;
   /// For a lazy stack: the keys that all members have in one shape and dtype, stacked with no copy. They are further
   /// views of what entries() holds, so walks and totals leave them out.
-  [[nodiscard]] const std::vector<Entry>& stackedViews() const;
-
+  [[nodiscard]] std::span<const Entry> stackedViews() const;
   /// An entry or a stacked view. Null if absent.
-  [[nodiscard]] const Node* child(const std::string& name) const;
+  [[nodiscard]] const Node* child(std::string_view name) const;
   /// The entry's place in entries().
-  [[nodiscard]] std::optional<std::size_t> placeOf(const std::string& name) const;
-
-  /// Inserts or replaces, making dicts on the way. Never casts: the node keeps its storage and its device.
-  /// Throws Error, naming the key, unless the node's leading sizes are the batch size.
-  void set(const Key& key, Node node);
+  [[nodiscard]] std::optional<std::size_t> placeOf(std::string_view name) const;
   /// Inserts or replaces with no check, for readers: what a file holds stays readable even where it is inconsistent.
-  void adopt(std::string name, Node node);
+  /// Returns whether the name is new.
+  bool adopt(std::string_view name, Node node);
+  /// A dict of the same names and traits but for the batch size, with what `change` makes of each entry. An Error from
+  /// it gets the entry's key.
+  [[nodiscard]] TensorDict transformed(const Shape& batchSize, FunctionRef<Node(const Entry&)> change) const;
 
  private:
-  struct Entries;
-  struct StackedViews;
-  [[nodiscard]] const TensorDict& stackedDict() const;
-  void setFrom(const Key& key, std::size_t depth, Node node);
+  struct Head {
+    DictTraits traits;
+    bool locked = false;
+  };
+  struct Body;
+  /// How far a key leads through plain dicts: `node` is the entry of `dict` named by the key's name at `depth`, if any.
+  struct Reached {
+    const TensorDict* dict;
+    std::size_t depth;
+    const Node* node;
+  };
 
-  DictTraits m_traits;
-  std::shared_ptr<Entries> m_entries;
-  std::shared_ptr<StackedViews> m_stackedViews;  // made when first asked for
+  [[nodiscard]] static const DictTraits& noTraits();
+  [[nodiscard]] const Body* body() const;
+  /// Not shared with any copy, and so ready to be changed.
+  Body& ownBody();
+  [[nodiscard]] const TensorDict& stackedDict() const;
+  [[nodiscard]] Reached reach(const Key& key, std::size_t depth) const;
+  [[nodiscard]] bool containsFrom(const Key& key, std::size_t depth, bool leafOnly) const;
+  [[nodiscard]] Node getFrom(const Key& key, std::size_t depth) const;
+  void checkSet(const Key& key, std::size_t depth, const Node& node) const;
+  void setFrom(const Key& key, std::size_t depth, Node&& node);
+  void collectWrites(const Key& key, std::size_t depth, const Tensor& values,
+                     FunctionRef<void(const Tensor&, const Tensor&)> write) const;
+  void eraseFrom(const Key& key, std::size_t depth);
+  void setLocked(bool locked);
+
+  std::shared_ptr<Head> m_head;  // always a Body; null for an empty dict with no traits
 };
 
 enum class NodeKind : std::uint8_t { Dict, Stack, Tensor, Jagged, Value, Opaque, Damaged };
@@ -100,7 +157,8 @@ enum class NodeKind : std::uint8_t { Dict, Stack, Tensor, Jagged, Value, Opaque,
 class Node {
  public:
   Node(TensorDict dict) : m_held(std::move(dict)) {}
-  Node(Tensor tensor) : m_held(std::move(tensor)) {}
+  Node(const Tensor& tensor) : m_held(tensor) {}
+  Node(Tensor&& tensor) : m_held(std::move(tensor)) {}
   Node(Jagged jagged) : m_held(std::move(jagged)) {}
   Node(Value value) : m_held(std::move(value)) {}
   Node(Opaque opaque) : m_held(std::move(opaque)) {}
@@ -121,6 +179,9 @@ class Node {
   /// A tensor's shape, a dict's batch size, or a jagged leaf's component count.
   [[nodiscard]] std::optional<Shape> shape() const;
 
+  /// Whether it can be an entry of a dict of that batch size.
+  [[nodiscard]] bool fitsBatch(const Shape& batchSize) const;
+
   /// The node at `key` below this one. A damaged node on the way stands for everything under it. Null if absent.
   [[nodiscard]] const Node* find(const Key& key) const;
   /// The same, but throws Error, listing the names that do exist.
@@ -134,5 +195,8 @@ struct Entry {
   std::string name;
   Node node;
 };
+
+inline Node TensorDict::get(const Key& key) const { return getFrom(key, 0); }
+inline Node TensorDict::operator[](const Key& key) const { return getFrom(key, 0); }
 
 }  // namespace tdscope

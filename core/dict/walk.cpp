@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <map>
-
 #include "core/base/text.h"
 
 namespace tdscope {
@@ -13,7 +11,7 @@ void visitFrom(const Node& node, Key& key, const NodeVisitor& visit, bool withSt
   visit(key, node);
   const auto* dict = node.as<TensorDict>();
   if (dict == nullptr) return;
-  const auto visitAll = [&](const std::vector<Entry>& entries) {
+  const auto visitAll = [&](std::span<const Entry> entries) {
     for (const Entry& entry : entries) {
       key.push_back(entry.name);
       visitFrom(entry.node, key, visit, withStackedViews);
@@ -34,29 +32,6 @@ TensorDict replaceLeaves(const TensorDict& dict, const std::vector<Tensor>& valu
     } else {
       result.adopt(name, node.as<Tensor>() != nullptr ? values.at(next++) : node);
     }
-  }
-  return result;
-}
-
-TensorDict selectFrom(const TensorDict& dict, const std::vector<Key>& keys) {
-  std::map<std::string, std::vector<Key>> below;
-  std::vector<Key> inEveryMember;
-  for (const Key& key : keys) {
-    if (key.empty()) return dict;
-    if (dict.isStack() && !dict.placeOf(key.front())) {
-      inEveryMember.push_back(key);
-    } else {
-      below[key.front()].emplace_back(key.begin() + 1, key.end());
-    }
-  }
-  TensorDict result(dict.traits());
-  for (const auto& [name, node] : dict.entries()) {
-    std::vector<Key>& wanted = below[name];
-    wanted.insert(wanted.end(), inEveryMember.begin(), inEveryMember.end());
-    // A stack keeps all its members, since their number is its batch size.
-    if (wanted.empty() && !dict.isStack()) continue;
-    const auto* inner = node.as<TensorDict>();
-    result.adopt(name, inner != nullptr ? selectFrom(*inner, wanted) : node);
   }
   return result;
 }
@@ -95,12 +70,6 @@ TensorDict withDeviceLabel(const TensorDict& dict, const std::string& device) {
     result.adopt(name, inner != nullptr ? withDeviceLabel(*inner, device) : node);
   }
   return result;
-}
-
-TensorDict selectKeys(const TensorDict& dict, const std::vector<Key>& keys) {
-  const Node root = dict;
-  for (const Key& key : keys) (void)root.at(key);
-  return selectFrom(dict, keys);
 }
 
 void Totals::add(const Totals& other) {

@@ -26,8 +26,6 @@ struct Leaf {
 [[nodiscard]] TensorDict withLeaves(const TensorDict& dict, const std::vector<Tensor>& values);
 /// The same, with every dict labelled `device`. No leaf changes.
 [[nodiscard]] TensorDict withDeviceLabel(const TensorDict& dict, const std::string& device);
-/// Only the given keys, and what is under them, in the dict's own order. Throws Error for a key that is absent.
-[[nodiscard]] TensorDict selectKeys(const TensorDict& dict, const std::vector<Key>& keys);
 
 /// What a node holds, rolled up.
 struct Totals {

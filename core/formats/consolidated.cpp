@@ -111,7 +111,8 @@ class ConsolidatedReader {
     if (offsetsEntry == nullptr) throw Error(ErrorKind::Format, "a jagged leaf has no offsets");
     const Json* lengthsEntry = leaves.find("<NJT_LENGTHS>" + name);
     const std::vector<std::int64_t> offsets = readIntegers(*offsetsEntry);
-    const std::vector<std::int64_t> lengths = lengthsEntry != nullptr ? readIntegers(*lengthsEntry) : Shape();
+    const std::vector<std::int64_t> lengths =
+        lengthsEntry != nullptr ? readIntegers(*lengthsEntry) : std::vector<std::int64_t>();
     // It counts the dimension of the components too, which `values` lacks.
     const std::int64_t raggedDim = offsetsEntry->as<Json::Array>()->size() > kRaggedDimPlace
                                        ? itemAs<std::int64_t>(*offsetsEntry, kRaggedDimPlace)

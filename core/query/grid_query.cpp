@@ -8,7 +8,7 @@
 #include "core/query/result_cache.h"
 #include "core/query/subject.h"
 #include "core/query/viewed.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/reshape.h"
 
 namespace tdscope {
 namespace {

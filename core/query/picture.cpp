@@ -8,6 +8,7 @@
 #include "core/tensor/convert.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/region_reader.h"
+#include "core/tensor/reshape.h"
 
 namespace tdscope {
 namespace {

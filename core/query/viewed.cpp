@@ -10,6 +10,7 @@ Viewed Viewed::plain(const Tensor& values) {
   std::string identity;
   const auto append = [&](auto number) { identity.append(reinterpret_cast<const char*>(&number), sizeof number); };
   append(values.source()->id());
+  append(values.source()->version());
   append(values.dtype());
   append(values.layout().byteOffset);
   for (const Axis& axis : values.layout().axes) {

@@ -10,6 +10,7 @@
 #include "core/base/error.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/region_reader.h"
+#include "core/tensor/reshape.h"
 
 namespace tdscope {
 namespace {
@@ -147,26 +148,6 @@ SourcePtr derivedSource(std::vector<Tensor> parts, DType dtype, std::string note
                                          std::move(note));
 }
 
-/// Cuts the joined axes of `layout` into the sizes of `shape`, unless a size would straddle two of them.
-std::optional<Layout> reshapedLayout(const Layout& layout, const Shape& shape) {
-  Layout rest = layout.coalesced();
-  Layout result{rest.byteOffset, std::vector<Axis>(shape.size())};
-  for (std::size_t i = shape.size(); i-- > 0;) {
-    if (shape[i] == 1) continue;
-    Axis& inner = rest.axes.back();
-    if (inner.size == shape[i]) {
-      result.axes[i] = inner;
-      rest.axes.pop_back();
-    } else if (!inner.gather && inner.size % shape[i] == 0) {
-      result.axes[i] = {shape[i], inner.byteStride, nullptr};
-      inner = {inner.size / shape[i], inner.byteStride * shape[i], nullptr};
-    } else {
-      return std::nullopt;
-    }
-  }
-  return result;
-}
-
 }  // namespace
 
 Tensor castLazily(const Tensor& tensor, DType dtype) {
@@ -178,20 +159,8 @@ Tensor convertLazily(const Tensor& tensor, DType dtype, Conversion conversion, s
   return {derivedSource({tensor}, dtype, std::move(note), conversion), dtype, tensor.shape()};
 }
 
-Tensor permuted(const Tensor& tensor, const std::vector<std::size_t>& order) {
-  Layout layout{tensor.layout().byteOffset};
-  for (const std::size_t dimension : order) layout.axes.push_back(tensor.layout().axes.at(dimension));
-  return {tensor.source(), tensor.dtype(), std::move(layout)};
-}
-
 Tensor reshaped(const Tensor& tensor, const Shape& shape) {
-  if (elementCount(shape) != tensor.elementCount()) {
-    throw Error(ErrorKind::Argument,
-                fmt::format("shape {} cannot become {}", formatShape(tensor.shape()), formatShape(shape)));
-  }
-  if (tensor.elementCount() == 0) return {tensor.source(), tensor.dtype(), shape};
-  if (auto layout = reshapedLayout(tensor.layout(), shape))
-    return {tensor.source(), tensor.dtype(), std::move(*layout)};
+  if (auto viewed = tryView(tensor, shape)) return std::move(*viewed);
   return {derivedSource({tensor}, tensor.dtype(), "gathered when read"), tensor.dtype(), shape};
 }
 

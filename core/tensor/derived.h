@@ -15,9 +15,6 @@ using Conversion = void (*)(DType from, const std::byte* in, DType to, std::byte
 /// The values put through `conversion`, to a dtype other than their own. `note` says why the result is not mapped.
 [[nodiscard]] Tensor convertLazily(const Tensor& tensor, DType dtype, Conversion conversion, std::string note);
 
-/// A view whose dimension i is the tensor's `order[i]`.
-[[nodiscard]] Tensor permuted(const Tensor& tensor, const std::vector<std::size_t>& order);
-
 /// The elements in C order under another shape of the same count: a plain view where the layout allows one.
 [[nodiscard]] Tensor reshaped(const Tensor& tensor, const Shape& shape);
 

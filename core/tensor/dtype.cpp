@@ -22,7 +22,7 @@ constexpr DTypeInfo native(DType dtype, std::string_view name, DTypeClass kind) 
           std::numeric_limits<T>::max()};
 }
 
-constexpr std::array kDTypes{
+constexpr std::array kTable{
     native<bool>(DType::Bool, "bool", DTypeClass::Bool),
     native<std::uint8_t>(DType::UInt8, "uint8", DTypeClass::Unsigned),
     native<std::int8_t>(DType::Int8, "int8", DTypeClass::Signed),
@@ -60,7 +60,7 @@ constexpr std::array<std::pair<std::string_view, DType>, 9> kAliases{{
 
 }  // namespace
 
-std::span<const DTypeInfo> allDTypes() { return kDTypes; }
+constinit const std::remove_const_t<decltype(kTable)> kDTypes = kTable;
 
 DType partType(DType dtype) {
   switch (dtype) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -40,7 +41,9 @@ struct DTypeInfo {
   long double highest;
 };
 
-[[nodiscard]] std::span<const DTypeInfo> allDTypes();
+extern const std::array<DTypeInfo, static_cast<std::size_t>(DType::Complex128) + 1> kDTypes;
+
+[[nodiscard]] inline std::span<const DTypeInfo> allDTypes() { return kDTypes; }
 [[nodiscard]] inline const DTypeInfo& info(DType dtype) { return allDTypes()[static_cast<std::size_t>(dtype)]; }
 [[nodiscard]] inline std::string_view dtypeName(DType dtype) { return info(dtype).name; }
 [[nodiscard]] inline std::int64_t itemBytes(DType dtype) { return info(dtype).byteSize; }

@@ -33,6 +33,7 @@ std::int64_t offsetAt(const Axis& axis, std::int64_t position, std::size_t dimen
 }
 
 void appendSlice(Layout& result, const Axis& axis, const Slice& slice) {
+  if (!slice.start && !slice.stop && slice.step == 1) return result.axes.push_back(axis);
   if (slice.step == 0) throw indexError("a slice's step cannot be zero");
   // A step longer than the axis picks one element whatever its length, and clamping it keeps the stride in range.
   const std::int64_t longest = std::max<std::int64_t>(axis.size, 1);
@@ -44,8 +45,9 @@ void appendSlice(Layout& result, const Axis& axis, const Slice& slice) {
   };
   const std::int64_t start = resolve(slice.start, step > 0 ? low : high);
   const std::int64_t stop = resolve(slice.stop, step > 0 ? high : low);
-  const std::int64_t size =
-      std::max<std::int64_t>(0, step > 0 ? ceilDiv(stop - start, step) : ceilDiv(start - stop, -step));
+  const std::int64_t size = std::max<std::int64_t>(0, step == 1  ? stop - start
+                                                      : step > 0 ? ceilDiv(stop - start, step)
+                                                                 : ceilDiv(start - stop, -step));
   if (axis.gather) {
     auto offsets = std::make_shared<Offsets>();
     for (std::int64_t i = 0; i < size; ++i) offsets->push_back(axis.offsetOf(start + i * step));
@@ -70,9 +72,16 @@ std::size_t commonListLength(const Index& index) {
   return length;
 }
 
+/// For the usual index: only integers and slices, and no more of them than there are dimensions.
+bool isPlain(const Index& index, std::size_t rank) {
+  return index.size() <= rank && std::ranges::all_of(index, [](const IndexItem& item) {
+           return std::holds_alternative<std::int64_t>(item) || std::holds_alternative<Slice>(item);
+         });
+}
+
 }  // namespace
 
-Index completeIndex(const Index& index, std::size_t rank) {
+std::size_t spareDimensions(const Index& index, std::size_t rank) {
   const std::size_t ellipses = countOf<Ellipsis>(index);
   if (ellipses > 1) throw indexError("an index can hold only one '...'");
   const std::size_t used = index.size() - ellipses - countOf<NewAxis>(index);
@@ -80,15 +89,20 @@ Index completeIndex(const Index& index, std::size_t rank) {
     throw indexError(fmt::format("too many indices: {} for {}", used,
                                  formatCount(static_cast<std::int64_t>(rank), "dimension", "dimensions")));
   }
+  return rank - used;
+}
+
+Index completeIndex(const Index& index, std::size_t rank) {
+  const std::size_t spare = spareDimensions(index, rank);
   Index complete;
   for (const IndexItem& item : index) {
     if (std::holds_alternative<Ellipsis>(item)) {
-      complete.insert(complete.end(), rank - used, Slice{});
+      complete.insert(complete.end(), spare, Slice{});
     } else {
       complete.push_back(item);
     }
   }
-  if (ellipses == 0) complete.insert(complete.end(), rank - used, Slice{});
+  if (countOf<Ellipsis>(index) == 0) complete.insert(complete.end(), spare, Slice{});
   return complete;
 }
 
@@ -98,12 +112,26 @@ bool gathersToFront(const Index& index) {
   return std::any_of(std::find_if_not(first, index.end(), isAdvanced), index.end(), isAdvanced);
 }
 
-Layout applyIndex(const Layout& layout, const Index& index) {
-  Layout result{layout.byteOffset, {}};
+void applyIndex(const Layout& layout, const Index& index, Layout& result) {
+  result.byteOffset = layout.byteOffset;
+  if (isPlain(index, layout.axes.size())) {
+    for (std::size_t i = 0; i < index.size(); ++i) {
+      const auto* position = std::get_if<std::int64_t>(&index[i]);
+      position != nullptr ? void(result.byteOffset += offsetAt(layout.axes[i], *position, i))
+                          : appendSlice(result, layout.axes[i], std::get<Slice>(index[i]));
+    }
+    return result.axes.append(layout.axes.begin() + index.size(), layout.axes.end());
+  }
   Offsets gathered(countOf<IndexList>(index) > 0 ? commonListLength(index) : 0);
   std::optional<std::size_t> gatherAt;
   std::size_t dimension = 0;
-  for (const IndexItem& item : completeIndex(index, layout.axes.size())) {
+  const std::size_t spare = spareDimensions(index, layout.axes.size());
+  for (const IndexItem& item : index) {
+    if (std::holds_alternative<Ellipsis>(item)) {
+      result.axes.append(layout.axes.begin() + dimension, layout.axes.begin() + dimension + spare);
+      dimension += spare;
+      continue;
+    }
     if (std::holds_alternative<NewAxis>(item)) {
       result.axes.emplace_back();
       continue;
@@ -121,15 +149,25 @@ Layout applyIndex(const Layout& layout, const Index& index) {
     }
     ++dimension;
   }
+  result.axes.append(layout.axes.begin() + dimension, layout.axes.end());
   if (gatherAt) {
     const auto size = static_cast<std::int64_t>(gathered.size());
     result.axes.insert(result.axes.begin() + static_cast<std::ptrdiff_t>(*gatherAt),
                        {size, 1, std::make_shared<Offsets>(std::move(gathered))});
   }
+}
+
+Layout applyIndex(const Layout& layout, const Index& index) {
+  Layout result;
+  applyIndex(layout, index, result);
   return result;
 }
 
 Shape indexedShape(const Shape& shape, const Index& index) {
+  if (index.size() == 1 && !shape.empty() && std::holds_alternative<std::int64_t>(index[0])) {  // one row
+    (void)offsetAt({shape[0]}, std::get<std::int64_t>(index[0]), 0);
+    return {shape.begin() + 1, shape.end()};
+  }
   return applyIndex(Layout::contiguous(shape, 1), index).shape();
 }
 

@@ -26,6 +26,8 @@ using Index = std::vector<IndexItem>;
 /// Text that Python and parseIndex both read.
 [[nodiscard]] std::string formatIndex(const Index& index);
 
+/// How many of `rank` dimensions no item names. Throws Error.
+[[nodiscard]] std::size_t spareDimensions(const Index& index, std::size_t rank);
 /// Spells out `...`, or the omitted tail, as slices, so that exactly `rank` dimensions are indexed. Throws Error.
 [[nodiscard]] Index completeIndex(const Index& index, std::size_t rank);
 /// True where NumPy puts the dimension made by lists first: when a slice, `...` or None stands between them.
@@ -33,6 +35,8 @@ using Index = std::vector<IndexItem>;
 
 /// Follows NumPy's rules, lists included. Throws Error for an index that does not fit.
 [[nodiscard]] Layout applyIndex(const Layout& layout, const Index& index);
+/// The same, into a layout that has no axes yet.
+void applyIndex(const Layout& layout, const Index& index, Layout& result);
 [[nodiscard]] Shape indexedShape(const Shape& shape, const Index& index);
 
 /// The positions that one item picks along a dimension of `size`, as an axis of stride 1.

@@ -6,26 +6,15 @@ namespace tdscope {
 
 Layout Layout::contiguous(const Shape& shape, std::int64_t itemBytes, std::int64_t byteOffset) {
   (void)checkedByteSize(shape, itemBytes);
-  Layout layout{byteOffset, std::vector<Axis>(shape.size())};
-  std::int64_t stride = itemBytes;
-  for (std::size_t i = shape.size(); i-- > 0;) {
-    layout.axes[i] = {shape[i], stride, nullptr};
-    stride *= std::max<std::int64_t>(shape[i], 1);
-  }
+  Layout layout{byteOffset};
+  layout.appendContiguous(shape, itemBytes);
   return layout;
 }
 
-Shape Layout::shape() const {
-  Shape sizes;
-  sizes.reserve(axes.size());
-  for (const Axis& axis : axes) sizes.push_back(axis.size);
-  return sizes;
-}
-
-std::int64_t Layout::elementCount() const {
-  std::int64_t count = 1;
-  for (const Axis& axis : axes) count *= axis.size;
-  return count;
+void Layout::appendContiguous(const Shape& shape, std::int64_t itemBytes) {
+  for (const std::int64_t size : shape) axes.emplace_back(size);
+  for (std::size_t i = shape.size(); i-- > 0; itemBytes *= std::max<std::int64_t>(shape[i], 1))
+    axes[i].byteStride = itemBytes;
 }
 
 Range Layout::bounds(std::int64_t itemBytes) const {
@@ -58,9 +47,10 @@ Layout Layout::coalesced() const {
 }
 
 bool Layout::isContiguous(std::int64_t itemBytes) const {
-  const Layout simple = coalesced();
-  if (simple.axes.empty() || elementCount() == 0) return true;
-  return simple.axes.size() == 1 && !simple.axes[0].gather && simple.axes[0].byteStride == itemBytes;
+  for (std::size_t i = axes.size(); i-- > 0; itemBytes *= axes[i].size) {
+    if (axes[i].size != 1 && (axes[i].gather || axes[i].byteStride != itemBytes)) return elementCount() == 0;
+  }
+  return true;
 }
 
 }  // namespace tdscope

@@ -19,16 +19,29 @@ struct Axis {
   }
 };
 
+using Axes = SmallVector<Axis, 4>;
+
 /// Where a view's elements lie in its source. Every chain of indexing reduces to this one form.
 struct Layout {
   std::int64_t byteOffset = 0;
-  std::vector<Axis> axes;
+  Axes axes;
 
   /// C order. Throws Error for a shape past the limits.
   [[nodiscard]] static Layout contiguous(const Shape& shape, std::int64_t itemBytes, std::int64_t byteOffset = 0);
 
-  [[nodiscard]] Shape shape() const;
-  [[nodiscard]] std::int64_t elementCount() const;
+  /// Adds the axes of C order for a shape that is known to be within the limits.
+  void appendContiguous(const Shape& shape, std::int64_t itemBytes);
+
+  [[nodiscard]] Shape shape() const {
+    Shape sizes;
+    for (const Axis& axis : axes) sizes.push_back(axis.size);
+    return sizes;
+  }
+  [[nodiscard]] std::int64_t elementCount() const {
+    std::int64_t count = 1;
+    for (const Axis& axis : axes) count *= axis.size;
+    return count;
+  }
   /// From the lowest byte of any element to past the highest.
   [[nodiscard]] Range bounds(std::int64_t itemBytes) const;
   /// The same elements in the same order, with neighbouring axes joined wherever they can be and none of size 1.

@@ -12,12 +12,14 @@
 
 namespace tdscope {
 
-MemorySource::MemorySource(std::int64_t byteSize, Storage storage) : Source(byteSize), m_storage(std::move(storage)) {
+MemorySource::MemorySource(std::int64_t byteSize, Storage storage, Access access)
+    : Source(byteSize), m_storage(std::move(storage)) {
   if (byteSize == 0) return;
   const auto length = static_cast<std::size_t>(byteSize);
   if (!hasOwnPages()) {
     m_address = static_cast<std::byte*>(std::calloc(length, 1));
     if (m_address == nullptr) throw systemError(ENOMEM, "allocate " + formatBytes(byteSize));
+    reside(m_address, access);
     return;
   }
   void* pages = ::mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -32,6 +34,7 @@ MemorySource::MemorySource(std::int64_t byteSize, Storage storage) : Source(byte
     throw systemError(code, "lock " + formatBytes(byteSize) + " in memory");
   }
   m_address = static_cast<std::byte*>(pages);
+  reside(m_address, access);
 }
 
 MemorySource::~MemorySource() {

@@ -10,7 +10,7 @@ namespace tdscope {
 class MemorySource final : public Source {
  public:
   /// `storage.kind` Pinned also locks the memory. Throws Error if it cannot be had.
-  MemorySource(std::int64_t byteSize, Storage storage);
+  MemorySource(std::int64_t byteSize, Storage storage, Access access = Access::ReadOnly);
   ~MemorySource() override;
 
   /// What allocating `byteSize` takes from the system, which locks whole pages.

@@ -57,7 +57,7 @@ RegionReader::RegionReader(const Tensor& tensor) {
   plan->runBytes = plan->itemSize = itemBytes(tensor.dtype());
   plan->count = tensor.elementCount();
   plan->runs = tensor.layout().coalesced();
-  std::vector<Axis>& axes = plan->runs.axes;
+  Axes& axes = plan->runs.axes;
   if (!axes.empty() && !axes.back().gather && axes.back().byteStride == plan->itemSize) {
     plan->runBytes *= axes.back().size;
     axes.pop_back();
@@ -173,7 +173,7 @@ bool RegionReader::isStored(Range bytes) const {
 }
 
 std::int64_t RegionReader::lineOffset(std::int64_t line) const {
-  const std::vector<Axis>& axes = m_plan->runs.axes;
+  const Axes& axes = m_plan->runs.axes;
   std::int64_t offset = m_plan->runs.byteOffset;
   for (std::size_t i = axes.size() - 1; i-- > 0;) {
     offset += axes[i].offsetOf(line % axes[i].size);

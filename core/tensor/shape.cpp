@@ -10,23 +10,14 @@
 
 namespace tdscope {
 
-std::int64_t checkedByteSize(const Shape& shape, std::int64_t itemBytes) {
-  if (shape.size() > kMaxRank) {
+void refuseShape(const Shape& shape) {
+  if (shape.size() > kMaxRank)
     throw Error(ErrorKind::Refused,
                 fmt::format("a shape of {} dimensions is past the limit of {}", shape.size(), kMaxRank));
-  }
-  // Zeros are left out of the product, so that the strides of an empty tensor cannot overflow either.
-  std::int64_t bytes = itemBytes;
-  bool empty = false;
-  for (const std::int64_t size : shape) {
-    if (size < 0) throw Error(ErrorKind::Argument, fmt::format("shape {} has a negative size", formatShape(shape)));
-    empty = empty || size == 0;
-    if (size > 0 && (__builtin_mul_overflow(bytes, size, &bytes) || bytes > kMaxTensorBytes)) {
-      throw Error(ErrorKind::Refused, fmt::format("shape {} is past the limit of {} for one tensor", formatShape(shape),
-                                                  formatBytes(kMaxTensorBytes)));
-    }
-  }
-  return empty ? 0 : bytes;
+  if (std::ranges::any_of(shape, [](std::int64_t size) { return size < 0; }))
+    throw Error(ErrorKind::Argument, fmt::format("shape {} has a negative size", formatShape(shape)));
+  throw Error(ErrorKind::Refused, fmt::format("shape {} is past the limit of {} for one tensor", formatShape(shape),
+                                              formatBytes(kMaxTensorBytes)));
 }
 
 std::int64_t saturatingAdd(std::int64_t a, std::int64_t b) {

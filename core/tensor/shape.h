@@ -5,16 +5,30 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/small_vector.h"
+
 namespace tdscope {
 
-using Shape = std::vector<std::int64_t>;
+using Shape = SmallVector<std::int64_t, 4>;
 
 inline constexpr std::size_t kMaxRank = 64;
 /// Far below the end of int64, so that the sum or difference of a few offsets cannot overflow.
 inline constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << 60;
 
+/// Throws the Error that says what checkedByteSize() found wrong.
+[[noreturn]] void refuseShape(const Shape& shape);
+
 /// Throws Error if a size is negative, or the rank or the bytes pass their limit.
-[[nodiscard]] std::int64_t checkedByteSize(const Shape& shape, std::int64_t itemBytes);
+[[nodiscard]] inline std::int64_t checkedByteSize(const Shape& shape, std::int64_t itemBytes) {
+  // Zeros are left out of the product, so that the strides of an empty tensor cannot overflow either.
+  bool empty = false;
+  for (const std::int64_t size : shape) {
+    empty = empty || size == 0;
+    if (size < 0 || (size > 0 && __builtin_mul_overflow(itemBytes, size, &itemBytes))) refuseShape(shape);
+  }
+  if (shape.size() > kMaxRank || itemBytes > kMaxTensorBytes) refuseShape(shape);
+  return empty ? 0 : itemBytes;
+}
 [[nodiscard]] inline std::int64_t elementCount(const Shape& shape) { return checkedByteSize(shape, 1); }
 /// For totals over many leaves: stops at the largest int64.
 [[nodiscard]] std::int64_t saturatingAdd(std::int64_t a, std::int64_t b);

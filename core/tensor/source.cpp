@@ -22,8 +22,12 @@ class AbsentSource final : public Source {
 };
 
 std::uint64_t nextSourceId() {
-  static std::atomic<std::uint64_t> next{0};
-  return next.fetch_add(1, std::memory_order_relaxed);
+  // Each thread takes its numbers a block at a time, since an atomic step would be much of a small tensor's cost.
+  constexpr std::uint64_t kBlock = 1024;
+  static std::atomic<std::uint64_t> taken{0};
+  [[gnu::tls_model("initial-exec")]] thread_local std::uint64_t next = 0;
+  if (next % kBlock == 0) next = taken.fetch_add(kBlock, std::memory_order_relaxed);
+  return next++;
 }
 
 }  // namespace
@@ -46,6 +50,10 @@ void AddressLease::read(std::int64_t byteOffset, std::span<std::byte> out) {
 }
 
 Source::Source(std::int64_t byteSize) : m_byteSize(byteSize), m_id(nextSourceId()) {}
+
+void Source::refuseWriting() const {
+  throw Error(ErrorKind::Refused, "this tensor is read-only; write into a clone of it");
+}
 
 SourcePtr absentSource(std::int64_t byteSize, Storage storage) {
   return std::make_shared<AbsentSource>(byteSize, std::move(storage));

@@ -1,4 +1,5 @@
 #pragma once
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -64,7 +65,10 @@ class AddressLease : public Lease {
   const std::byte* m_address;
 };
 
-/// A run of bytes, wherever they are. It is immutable, shared between views, and safe on any thread.
+enum class Access : std::uint8_t { ReadOnly, Writable };
+
+/// A run of bytes, wherever they are. It is shared between views and safe on any thread. Unless it was made writable,
+/// it never changes.
 class Source {
  public:
   explicit Source(std::int64_t byteSize);
@@ -82,9 +86,33 @@ class Source {
   /// May block, and throws Error. The source must outlive the lease.
   [[nodiscard]] virtual std::unique_ptr<Lease> lease() const = 0;
 
+  /// The first byte, where all lie at one address for as long as the source lives and so need no lease; else null.
+  [[nodiscard]] const std::byte* memory() const { return m_memory; }
+  /// Throws Error unless the source is writable.
+  void checkWritable() const {
+    if (m_access != Access::Writable) refuseWriting();
+  }
+  [[nodiscard]] std::byte* memoryToWrite() const {
+    checkWritable();
+    m_version.store(version() + 1, std::memory_order_relaxed);
+    return m_memory;
+  }
+  /// Changes with each call of memoryToWrite(), so that caches can tell.
+  [[nodiscard]] std::uint32_t version() const { return m_version.load(std::memory_order_relaxed); }
+
+ protected:
+  void reside(std::byte* memory, Access access) {
+    m_memory = memory;
+    m_access = access;
+  }
+
  private:
+  [[noreturn]] void refuseWriting() const;
   std::int64_t m_byteSize;
   std::uint64_t m_id;
+  std::byte* m_memory = nullptr;
+  mutable std::atomic<std::uint32_t> m_version{0};
+  Access m_access = Access::ReadOnly;
 };
 
 using SourcePtr = std::shared_ptr<const Source>;

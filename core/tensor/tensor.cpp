@@ -39,7 +39,12 @@ Tensor Tensor::copyOf(std::span<const std::byte> bytes, DType dtype, const Shape
 }
 
 Tensor Tensor::operator[](const Index& index) const {
-  return index.empty() ? *this : Tensor(m_source, m_dtype, applyIndex(m_layout, index));
+  return withLayout([&](Layout& layout) {
+    applyIndex(m_layout, index, layout);
+    if (layout.axes.size() > kMaxRank ||
+        std::ranges::any_of(layout.axes, [](const Axis& axis) { return axis.gather != nullptr; }))
+      (void)checkedByteSize(layout.shape(), itemBytes(m_dtype));  // None and lists can make it larger
+  });
 }
 
 }  // namespace tdscope

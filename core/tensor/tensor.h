@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <span>
 
+#include "core/base/function_ref.h"
 #include "core/tensor/dtype.h"
 #include "core/tensor/index.h"
 #include "core/tensor/layout.h"
@@ -9,13 +10,20 @@
 
 namespace tdscope {
 
-/// A read-only view of a source: a cheap value. Nothing here reads a value or touches a disk.
+/// A view of a source: a cheap value, whose copies show the same bytes. Nothing here reads a value or touches a disk.
 class Tensor {
  public:
   /// Throws Error if the layout reaches outside the source.
   Tensor(SourcePtr source, DType dtype, Layout layout);
   /// C order, from the start of the source.
   Tensor(SourcePtr source, DType dtype, const Shape& shape);
+
+  struct Unchecked {};
+  /// The same, for a shape that is known to fit.
+  Tensor(Unchecked /*tag*/, SourcePtr source, DType dtype, const Shape& shape, std::int64_t itemSize)
+      : m_source(std::move(source)), m_dtype(dtype) {
+    m_layout.appendContiguous(shape, itemSize);
+  }
 
   /// A shape and a dtype, with no values.
   [[nodiscard]] static Tensor meta(DType dtype, const Shape& shape);
@@ -26,6 +34,10 @@ class Tensor {
   [[nodiscard]] Shape shape() const { return m_layout.shape(); }
   [[nodiscard]] std::size_t rank() const { return m_layout.axes.size(); }
   [[nodiscard]] std::int64_t size(std::size_t dimension) const { return m_layout.axes.at(dimension).size; }
+  [[nodiscard]] bool startsWith(const Shape& sizes) const {
+    return rank() >= sizes.size() && std::equal(sizes.begin(), sizes.end(), m_layout.axes.begin(),
+                                                [](std::int64_t size, const Axis& axis) { return size == axis.size; });
+  }
   [[nodiscard]] std::int64_t elementCount() const { return m_layout.elementCount(); }
   [[nodiscard]] std::int64_t byteSize() const { return elementCount() * itemBytes(m_dtype); }
   [[nodiscard]] bool isContiguous() const { return m_layout.isContiguous(itemBytes(m_dtype)); }
@@ -38,8 +50,16 @@ class Tensor {
 
   /// NumPy indexing, as a view of the same source. Throws Error.
   [[nodiscard]] Tensor operator[](const Index& index) const;
+  /// A view of the same source, whose layout `describe` fills in from nothing. It must reach no further than this one.
+  template <typename Describe>
+  [[nodiscard]] Tensor withLayout(const Describe& describe) const {
+    Tensor view(m_source, m_dtype);
+    describe(view.m_layout);
+    return view;
+  }
 
  private:
+  Tensor(const SourcePtr& source, DType dtype) : m_source(source), m_dtype(dtype) {}  // NOLINT(*-pass-by-value)
   SourcePtr m_source;
   DType m_dtype;
   Layout m_layout;

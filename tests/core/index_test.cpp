@@ -28,8 +28,8 @@ class IndexTest : public QObject {
   void followsNumpy_data() {
     QTest::addColumn<QString>("index");
     QTest::addColumn<Shape>("shape");
-    QTest::addColumn<Shape>("values");
-    const auto row = [](const char* index, const Shape& shape, const Shape& values) {
+    QTest::addColumn<std::vector<std::int64_t>>("values");
+    const auto row = [](const char* index, const Shape& shape, const std::vector<std::int64_t>& values) {
       QTest::newRow(index) << index << shape << values;
     };
     row("1, -1, 2", {}, {22});

@@ -94,7 +94,7 @@ class LikeTest : public QObject {
     const Outcome outcome = runLike(*inMemory(everyKind()), {.destination = box / "like", .batchSize = Shape{4}});
     const Node& root = outcome.result->root;
     QCOMPARE(*root.at({"agents", "1", "ragged"}).shape(), (Shape{4, 5}));
-    QCOMPARE(root.at({"tokens"}).as<Jagged>()->sizes(), (Shape{1, 2, 3, 2, 2, 2, 1, 2}));
+    QCOMPARE(root.at({"tokens"}).as<Jagged>()->sizes(), (std::vector<std::int64_t>{1, 2, 3, 2, 2, 2, 1, 2}));
     VERIFY_CONTAINS(outcome.plan.warnings.at(0), "tokens gets 4 components");
     VERIFY_CONTAINS(outcome.plan.warnings.at(1), "prompt has an item for each row");
   }

@@ -98,7 +98,8 @@ std::string structureOf(const Node& node) {
   forEachNode(node, {}, [&](const Key& key, const Node& found) {
     text += formatKey(key) + " " + std::string(kindName(found.kind())) + " " + shapeText(found);
     if (const Tensor* values = found.values()) text += " " + std::string(dtypeName(values->dtype()));
-    if (const auto* jagged = found.as<Jagged>()) text += " " + formatShape(jagged->sizes());
+    if (const auto* jagged = found.as<Jagged>())
+      text += " " + formatShape({jagged->sizes().begin(), jagged->sizes().end()});
     if (const auto* value = found.as<Value>()) text += value->json->dump();
     if (const auto* dict = found.as<TensorDict>()) text += dict->traits().className;
     text += "\n";

@@ -134,3 +134,6 @@ inline QString asText(const char* text) { return text; }
 #else
 #define NEEDS_TERABYTE_MAPPING() static_cast<void>(0)
 #endif
+
+#define NEEDS_BENCHMARK_PROGRAM() \
+  if (!fileStatus(benchmarkProgram())) QSKIP("this preset builds no tdscope-bench")

@@ -35,6 +35,8 @@ class WindowTest : public QObject {
     ui().drop({box() / name});
   }
 
+  void closeWindow() { m_ui.reset(); }
+
   [[nodiscard]] QCustomPlot* plot() { return ui().find<QCustomPlot>("plot"); }
   /// Whether the plot has painted `colour` within two pixels of a point.
   [[nodiscard]] bool isPainted(const QColor& colour, QPointF pixel) {
@@ -59,7 +61,7 @@ class WindowTest : public QObject {
     m_box.emplace();
     m_ui.emplace();
   }
-  void cleanup() { m_ui.reset(); }
+  void cleanup() { closeWindow(); }
 };
 
 }  // namespace tdscope::test

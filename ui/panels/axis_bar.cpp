@@ -36,7 +36,7 @@ void AxisBar::addControl() {
   control.item->setObjectName(QStringLiteral("axisItem%1").arg(axis));
   control.item->setAccessibleName(tr("Index of axis %1").arg(axis));
   control.item->setPlaceholderText(tr("all"));
-  control.item->setFixedWidth(fontMetrics().horizontalAdvance("000:0000"));
+
   auto* row = new QHBoxLayout(group);
   row->setContentsMargins({});
   row->setSpacing(4);
@@ -80,6 +80,8 @@ void AxisBar::showFocus() {
     const Control& control = m_controls[axis];
     control.group->setVisible(axis < shape.size() && shape[axis] > 1);
     if (axis >= shape.size()) continue;
+    control.item->setFixedWidth(
+        fontMetrics().horizontalAdvance(QStringLiteral("%1:%1").arg(std::max<std::int64_t>(shape[axis], 10))) + 12);
     const QString& text = m_items[m_itemOf[axis]];
     if (!control.item->hasFocus()) control.item->setText(text == ":" ? QString() : text);
     control.group->setToolTip(

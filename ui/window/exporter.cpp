@@ -1,9 +1,7 @@
 #include "ui/window/exporter.h"
 
 #include <QBuffer>
-#include <QFileDialog>
 #include <QPdfWriter>
-#include <QRegularExpression>
 
 #include "core/actions/export.h"
 #include "core/base/error.h"
@@ -58,35 +56,22 @@ void Exporter::exportPicture(const Focus& focus, View& view) {
       });
 }
 
-void Exporter::ask(const Focus& focus, const std::vector<std::pair<QString, QString>>& formats,
+void Exporter::ask(const Focus& focus, const SaveFormats& formats,
                    std::function<void(const std::string&, const Job&)> write) {
-  auto* dialog = new QFileDialog(m_window, tr("Export"));
-  dialog->setObjectName("exportDialog");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  QStringList filters;
-  for (const auto& [extension, title] : formats) filters << QStringLiteral("%1 (*.%2)").arg(title, extension);
-  dialog->setNameFilters(filters);
-  dialog->setDefaultSuffix(formats.front().first);
-  dialog->selectFile(
-      focus.title().replace(QRegularExpression(R"([^\w-]+)", QRegularExpression::UseUnicodePropertiesOption), "-"));
-  connect(dialog, &QFileDialog::filterSelected, dialog,
-          [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.section('.', -1).chopped(1)); });
-  connect(dialog, &QFileDialog::fileSelected, this, [this, writeTo = std::move(write)](const QString& file) {
+  askWhereToSave(m_window, focus.title(), formats, [this, writeTo = std::move(write)](const std::string& path) {
     m_jobs.remove_if([](const LatestJob& job) { return !job.isRunning(); });
     m_jobs.emplace_back(Lane::Action)
         .start(
             tr("Exporting"),
-            [writeTo, path = toPath(file)](const Job& job) {
+            [writeTo, path](const Job& job) {
               writeTo(path, job);
               return path;
             },
-            [this](const std::string& path) { emit finished(Tone::Good, tr("Exported to %1").arg(shown(path))); },
+            [this](const std::string& written) { emit finished(Tone::Good, tr("Exported to %1").arg(shown(written))); },
             [this](const JobFailure& failure) {
               emit finished(failure.cancelled ? Tone::Neutral : Tone::Bad, failure.message);
             });
   });
-  dialog->open();
 }
 
 }  // namespace tdscope::ui

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "ui/common/theme.h"
+#include "ui/dialogs/save_dialog.h"
 #include "ui/views/view.h"
 
 namespace tdscope::ui {
@@ -21,9 +22,8 @@ class Exporter final : public QObject {
   void finished(tdscope::ui::Tone tone, const QString& message);
 
  private:
-  /// Each format is an extension and a title. `write` runs on a worker.
-  void ask(const Focus& focus, const std::vector<std::pair<QString, QString>>& formats,
-           std::function<void(const std::string&, const Job&)> write);
+  /// `write` runs on a worker.
+  void ask(const Focus& focus, const SaveFormats& formats, std::function<void(const std::string&, const Job&)> write);
 
   QWidget* m_window;
   std::list<LatestJob> m_jobs;

@@ -12,6 +12,7 @@
 #include <QStatusBar>
 #include <QVBoxLayout>
 
+#include "ui/benchmarks/benchmark_panel.h"
 #include "ui/common/keyboard.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
@@ -58,7 +59,8 @@ MainWindow::MainWindow(Settings& settings)
       m_indexBar(new IndexBar(m_workspace, this)),
       m_views(new ViewArea(m_workspace, m_arrangement, this)),
       m_splitter(new QSplitter(this)),
-      m_details(new QWidget(this)) {
+      m_details(new QWidget(this)),
+      m_pages(new QStackedWidget(this)) {
   setWindowIcon(themedIcon("tdscope"));
   setWindowTitle("tdscope");
   setAcceptDrops(true);
@@ -119,16 +121,28 @@ QWidget* MainWindow::makePages() {
   connect(welcome, &WelcomePage::sampleRequested, &m_opener, &Opener::openSample);
   connect(welcome, &WelcomePage::pathChosen, m_actions, &WindowActions::recentChosen);
 
-  auto* pages = new QStackedWidget(this);
-  pages->addWidget(welcome);
-  pages->addWidget(m_splitter);
-  connect(&m_workspace, &Workspace::selectionChanged, pages, [this, pages] {
-    const int wanted = m_workspace.count() > 0 ? 1 : 0;
-    if (pages->currentIndex() == wanted) return;
-    pages->setCurrentIndex(wanted);
-    if (wanted == 1) m_tree->setFocus();
+  m_pages->addWidget(welcome);
+  m_pages->addWidget(m_splitter);
+  connect(m_actions->showBenchmarks, &QAction::toggled, this, &MainWindow::showPage);
+  connect(&m_workspace, &Workspace::selectionChanged, m_pages, [this] {
+    m_actions->showBenchmarks->setChecked(false);
+    showPage();
   });
-  return pages;
+  return m_pages;
+}
+
+void MainWindow::showPage() {
+  const bool benchmarks = m_actions->showBenchmarks->isChecked();
+  if (benchmarks && m_benchmarks == nullptr) m_pages->addWidget(m_benchmarks = new BenchmarkPanel(m_workspace, this));
+  QWidget* wanted = benchmarks ? m_benchmarks : m_pages->widget(m_workspace.count() > 0 ? 1 : 0);
+  if (m_pages->currentWidget() == wanted) return;
+  m_pages->setCurrentWidget(wanted);
+  if (wanted == m_splitter) m_tree->setFocus();
+}
+
+BenchmarkPanel& MainWindow::showBenchmarks() {
+  m_actions->showBenchmarks->setChecked(true);
+  return *m_benchmarks;
 }
 
 void MainWindow::wireActions() {
@@ -141,6 +155,7 @@ void MainWindow::wireActions() {
   on(m_actions->release, [this] { m_workspace.close(m_workspace.current()); });
   on(m_actions->createLike, [this] { showDialog(makeLikeDialog(m_workspace.focus(), this)); });
   on(m_actions->moveToDevice, [this] { showDialog(makeMoveDialog(m_workspace.focus(), this)); });
+  on(m_actions->benchmarkDataset, [this] { showBenchmarks().runOnDataset(); });
   on(m_actions->saveCopy, [this] { showDialog(makeCopyDialog(m_workspace.focus(), this)); });
   on(m_actions->exportValues, [this, exporter] { exporter->exportValues(m_workspace.focus()); });
   on(m_actions->exportPicture, [this, exporter] {
@@ -163,7 +178,8 @@ void MainWindow::wireActions() {
   m_tree->addActions(m_actions->node->all());
   m_tree->addAction(QString())->setSeparator(true);
   m_tree->addActions({m_actions->createLike, m_actions->moveToDevice, m_actions->saveCopy, m_actions->exportValues,
-                      m_actions->groupDots, m_actions->readAs, m_actions->reload, m_actions->release});
+                      m_actions->benchmarkDataset, m_actions->groupDots, m_actions->readAs, m_actions->reload,
+                      m_actions->release});
   m_views->mainPane().addActions(m_actions->node->all()
                                  << m_actions->pinView << m_actions->exportValues << m_actions->exportPicture);
 }

@@ -6,10 +6,12 @@
 #include "ui/state/opener.h"
 
 class QSplitter;
+class QStackedWidget;
 
 namespace tdscope::ui {
 
 class ActionDialog;
+class BenchmarkPanel;
 class IndexBar;
 class Notice;
 class TreePanel;
@@ -27,6 +29,7 @@ class MainWindow final : public QMainWindow {
   [[nodiscard]] Workspace& workspace() { return m_workspace; }
   [[nodiscard]] Opener& opener() { return m_opener; }
   [[nodiscard]] Arrangement& arrangement() { return m_arrangement; }
+  BenchmarkPanel& showBenchmarks();
   void showProblem(const QString& message);
 
  protected:
@@ -38,6 +41,7 @@ class MainWindow final : public QMainWindow {
  private:
   [[nodiscard]] QWidget* makeInspector();
   [[nodiscard]] QWidget* makePages();
+  void showPage();
   void wireActions();
   void wireNavigation();
   void restoreLayout();
@@ -56,6 +60,8 @@ class MainWindow final : public QMainWindow {
   ViewArea* m_views;
   QSplitter* m_splitter;
   QWidget* m_details;
+  QStackedWidget* m_pages;
+  BenchmarkPanel* m_benchmarks = nullptr;  // made when first shown
 };
 
 }  // namespace tdscope::ui

@@ -38,6 +38,8 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       pinView(make("pinView", tr("&Pin this view"), "pin", "Ctrl+P")),
       resetViews(make("resetViews", tr("&Reset pins and views"), nullptr, "")),
       showDetails(make("showDetails", tr("S&tatistics and storage"), nullptr, "F9")),
+      showBenchmarks(make("showBenchmarks", tr("&Benchmarks"), "gauge", "Ctrl+B")),
+      benchmarkDataset(make("benchmarkDataset", tr("&Benchmark this dataset"), nullptr, "")),
       listShortcuts(make("listShortcuts", tr("&Keyboard shortcuts"), nullptr, "F1")),
       node(new NodeActions([&workspace] { return workspace.focus(); }, this)),
       m_settings(settings),
@@ -46,6 +48,7 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
   m_recent->setIcon(themedIcon("recent"));
   groupDots->setCheckable(true);
   showDetails->setCheckable(true);
+  showBenchmarks->setCheckable(true);
   pinView->setIconText(tr("Pin"));
   pinView->setToolTip(tr("Keep this view beside the next one (Ctrl+P)"));
   node->copyKey->setShortcut(QKeySequence("Ctrl+Shift+C"));
@@ -75,7 +78,7 @@ void WindowActions::buildMenus(QMainWindow& window) {
   file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), &window, &QWidget::close);
 
   QMenu* dataset = window.menuBar()->addMenu(tr("&Dataset"));
-  dataset->addActions({createLike, moveToDevice});
+  dataset->addActions({createLike, moveToDevice, benchmarkDataset});
   dataset->addSeparator();
   dataset->addActions(node->all());
   dataset->addSeparator();
@@ -87,7 +90,7 @@ void WindowActions::buildMenus(QMainWindow& window) {
   go->addActions({play, previousRow, nextRow, goToRow});
 
   QMenu* view = window.menuBar()->addMenu(tr("&View"));
-  view->addActions({pinView, resetViews, showDetails});
+  view->addActions({pinView, resetViews, showDetails, showBenchmarks});
   view->addSeparator();
   addThemes(*view);
 
@@ -129,6 +132,8 @@ void WindowActions::buildToolBar(QMainWindow& window) {
   bar->addActions({saveCopy, exportValues});
   bar->addSeparator();
   bar->addActions({reload, release});
+  bar->addSeparator();
+  bar->addAction(showBenchmarks);
 }
 
 void WindowActions::listRecent() {
@@ -148,6 +153,7 @@ void WindowActions::enableFor(const Focus& focus) {
        {release, createLike, moveToDevice, saveCopy, exportPicture, node->copyKey, node->copyPython, node->showInFolder,
         filterKeys, editIndex, goToKey, goToRow, play, previousRow, nextRow, pinView})
     action->setEnabled(open);
+  benchmarkDataset->setEnabled(open && !focus.dataset->path.empty());
   reload->setEnabled(open && !temporary);
   groupDots->setEnabled(open && !temporary);
   groupDots->setChecked(open && focus.dataset->options.groupDottedNames);

@@ -42,6 +42,8 @@ class WindowActions final : public QObject {
   QAction* const pinView;
   QAction* const resetViews;
   QAction* const showDetails;
+  QAction* const showBenchmarks;
+  QAction* const benchmarkDataset;
   QAction* const listShortcuts;
   NodeActions* const node;
 

@@ -28,7 +28,7 @@ Json nestedValues(const Tensor& tensor, std::size_t dimension, const std::byte*&
 Json valuesJson(const Node& node) {
   const Tensor& values = *node.values();
   Shape lists = values.shape();
-  std::erase(lists, 0);  // an empty tensor can still be a great many empty lists
+  std::ranges::replace(lists, 0, 1);  // an empty tensor can still be a great many empty lists
   if (elementCount(lists) > kMostJsonValues) {
     throw Error(ErrorKind::Refused,
                 fmt::format("shape {} is past the limit of {} values for JSON; narrow it with --index, or use export",

@@ -1,0 +1,123 @@
+#include <charconv>
+
+#include "app/cli/command.h"
+#include "app/cli/text_table.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/benchmarks/conclusions.h"
+#include "core/benchmarks/kept_runs.h"
+#include "core/benchmarks/reference_table.h"
+#include "core/benchmarks/report.h"
+#include "core/benchmarks/results_file.h"
+#include "core/benchmarks/runner.h"
+
+namespace tdscope::cli {
+namespace {
+
+BenchmarkRun namedResults(const std::string& name, const std::string& dataset) {
+  if (name == "none") return {};
+  if (name == "previous") return latestResults(keptRuns(), dataset);
+  if (name == "reference") return referenceRun();
+  return name == "reference-before" ? referenceRun(ReferenceColumn::Before) : readResults(name);
+}
+
+class BenchCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.optional("--group", m_group, "The cases to run: tensordict (the default), another group, or all");
+    arguments.optional("--filter", m_filter, "Only cases whose name holds these words");
+    arguments.optional("--dataset", m_dataset, "Measure this dataset instead; nothing is written inside it");
+    arguments.optional("--repetitions", m_repetitions, "Run each case this many times, to learn its spread");
+    arguments.optional("--seconds", m_seconds, "The least time for each case; by default 0.1");
+    arguments.optional("--baseline", m_baseline,
+                       "previous (the default), none, reference, reference-before, or a JSON file of Google Benchmark "
+                       "or pytest-benchmark");
+    arguments.optional("--results", m_results, "Compare these, named in the same way, and run nothing");
+    arguments.optional("-o,--output", m_output, "Also write the table as .md, .csv or .json");
+    arguments.flag("--list", m_list, "Only list the cases");
+  }
+
+  ExitStatus run(Console& console) override {
+    const BenchmarkRequest request = makeRequest();
+    if (m_list) {
+      const std::vector<std::string> names = listBenchmarks(request, console.job("Listing"));
+      console.print(console.wantsJson() ? Json().add("names", names).dump() + "\n" : join(names, "\n") + "\n");
+      return ExitStatus::Done;
+    }
+    if (m_output) checkReportName(*m_output);
+    const BenchmarkRun baseline = namedResults(m_baseline.value_or(m_results ? "none" : "previous"), request.dataset);
+    BenchmarkRun results = m_results ? namedResults(*m_results, request.dataset) : measure(request, console);
+    if (m_results) std::erase_if(results.cases, [&](const CaseResult& each) { return !request.wants(each.name); });
+    const Comparison comparison = Comparison::of(results, baseline);
+    console.print(console.wantsJson() ? reportJson(results, comparison).dump() + "\n" : tableOf(results, comparison));
+    if (m_output) writeReport(*m_output, results, comparison);
+    for (const std::string& problem : {baseline.problem, results.problem}) {
+      if (!problem.empty()) console.tell(problem);
+    }
+    if (!baseline.problem.empty() || !results.problem.empty()) return ExitStatus::Failed;
+    const bool stoppedWorking = std::ranges::any_of(
+        comparison.cases, [](const ComparedCase& each) { return each.baselineOps && !each.result.ran(); });
+    return stoppedWorking || comparison.count(Verdict::Worsened) > 0 ? ExitStatus::Findings : ExitStatus::Done;
+  }
+
+ private:
+  [[nodiscard]] BenchmarkRequest makeRequest() const {
+    constexpr std::int64_t kMostRepetitions = 100;
+    BenchmarkRequest request{
+        m_group.value_or(m_dataset || m_results || m_filter ? "all" : std::string(kReferenceGroup)),
+        m_filter.value_or(""), m_dataset ? resolvedPath(*m_dataset) : ""};
+    if (request.group == "all") request.group.clear();
+    const std::int64_t repetitions = parseInteger(m_repetitions.value_or("1"), "--repetitions");
+    if (repetitions < 1 || repetitions > kMostRepetitions)
+      throw Error(ErrorKind::Argument, "--repetitions takes 1 to " + formatCount(kMostRepetitions));
+    request.repetitions = static_cast<int>(repetitions);
+    if (m_seconds) {
+      const char* end = m_seconds->data() + m_seconds->size();
+      if (m_seconds->empty() || std::from_chars(m_seconds->data(), end, request.secondsEach).ptr != end ||
+          !(request.secondsEach >= 0 && request.secondsEach <= 60))
+        throw Error(ErrorKind::Argument, "--seconds takes a number from 0 to 60");
+    }
+    return request;
+  }
+
+  static BenchmarkRun measure(const BenchmarkRequest& request, Console& console) {
+    BenchmarkRun results = runBenchmarks(request, console.job("Measuring"));
+    try {
+      keepRun(results);
+    } catch (const Error& error) {
+      console.tell(error.what());  // the results are worth showing all the same
+    }
+    return results;
+  }
+
+  static std::string tableOf(const BenchmarkRun& results, const Comparison& comparison) {
+    TextTable table("lrrrrrl", {"NAME", "MAX", "MEAN", "OPS", "OPS ON BASELINE", "CHANGE", "NOTE"});
+    for (const ComparedCase& compared : comparison.cases) {
+      const auto cells = reportCells(compared);
+      table.addRow({cells.begin(), cells.end()});
+    }
+    std::string text = table.render() + "\n" + comparison.headline() + "\n";
+    if (const auto ratio = comparison.meanRatio())
+      text += "Geometric mean: " + formatChange(*ratio - 1) + " against " + printable(comparison.baselineTitle) + "\n";
+    for (const std::string& conclusion : concludeAboutDataset(results)) text += printable(conclusion) + "\n";
+    return text;
+  }
+
+  std::optional<std::string> m_group;
+  std::optional<std::string> m_filter;
+  std::optional<std::string> m_dataset;
+  std::optional<std::string> m_repetitions;
+  std::optional<std::string> m_seconds;
+  std::optional<std::string> m_baseline;
+  std::optional<std::string> m_results;
+  std::optional<std::string> m_output;
+  bool m_list = false;
+};
+
+}  // namespace
+
+const CommandInfo kBenchCommand{"bench", "Run benchmarks, and compare them with a baseline",
+                                "bench --filter getitem --repetitions 5 -o table.md", makeCommand<BenchCommand>};
+
+}  // namespace tdscope::cli

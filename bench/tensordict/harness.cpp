@@ -1,0 +1,54 @@
+#include "bench/tensordict/harness.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "bench/cases.h"
+
+namespace tdscope::bench {
+
+void timeInBatches(benchmark::State& state, const Batch& batch, const Batch& prepare, std::int64_t longest) {
+  constexpr double kBatchNanoseconds = 50'000;
+  const auto nanosecondsEach = [&](std::int64_t iterations) {
+    const auto start = std::chrono::steady_clock::now();
+    batch(iterations);
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
+           static_cast<double>(iterations);
+  };
+  std::int64_t size = 1;
+  for (; size < longest; size *= 2) {
+    if (prepare) prepare(size);
+    if (nanosecondsEach(size) * static_cast<double>(size) >= kBatchNanoseconds) break;
+  }
+  double slowest = 0;
+  while (state.KeepRunningBatch(size)) {
+    if (prepare) {
+      state.PauseTiming();
+      prepare(size);
+      state.ResumeTiming();
+    }
+    slowest = std::max(slowest, nanosecondsEach(size));
+  }
+  state.counters["max_ns"] = slowest;
+}
+
+void defineRun(const std::string& name, const std::function<bool(benchmark::State&)>& run) {
+  benchmark::RegisterBenchmark(("tensordict/" + name).c_str(), [run](benchmark::State& state) {
+    try {
+      if (!run(state)) state.SkipWithError("the result is wrong");
+    } catch (const std::exception& error) {
+      state.SkipWithError(error.what());
+    }
+  });
+}
+
+void registerReferenceCases() {
+  defineAccessCases();
+  defineCommonCases();
+  defineMappedCases();
+  defineShapeCases();
+  defineDistributedCase();
+  defineStepCases();
+}
+
+}  // namespace tdscope::bench

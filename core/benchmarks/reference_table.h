@@ -1,0 +1,17 @@
+#pragma once
+#include <string_view>
+
+#include "core/benchmarks/results.h"
+
+namespace tdscope {
+
+inline constexpr std::string_view kReferenceGroup = "tensordict";
+
+/// The published table compares a change to tensordict with the code before it.
+enum class ReferenceColumn : std::uint8_t { After, Before };
+
+[[nodiscard]] BenchmarkRun referenceRun(ReferenceColumn column = ReferenceColumn::After);
+/// Of a name without its group.
+[[nodiscard]] bool isReferenceCase(std::string_view name);
+
+}  // namespace tdscope

@@ -1,0 +1,96 @@
+#include "core/dict/apply.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/dict/batch.h"
+#include "core/dict/stacking.h"
+#include "core/tensor/copy.h"
+#include "core/tensor/create.h"
+
+namespace tdscope {
+namespace {
+
+/// `values` in place of those of `leaf`.
+Node replacing(const Node& leaf, Tensor&& values, const Shape& batchSize) {
+  if (const auto* jagged = leaf.as<Jagged>()) return jagged->withValues(std::move(values));
+  if (values.startsWith(batchSize) || !leaf.fitsBatch(batchSize)) return std::move(values);
+  throw Error(ErrorKind::Argument, fmt::format("the result's shape {} does not start with the batch size {}",
+                                               formatShape(values.shape()), formatShape(batchSize)));
+}
+
+TensorDict packedInto(const TensorDict& dict, FunctionRef<Tensor(const Shape&)> allocate) {
+  constexpr std::int64_t kAlignment = 64;
+  const auto roomFor = [](const Tensor& tensor) { return ceilDiv(tensor.byteSize(), kAlignment) * kAlignment; };
+  std::int64_t offset = 0;
+  (void)apply(dict, [&](const Tensor& tensor) { return offset = saturatingAdd(offset, roomFor(tensor)), tensor; });
+  const Tensor block = allocate({std::exchange(offset, 0)});
+  return apply(dict, [&](const Tensor& tensor) {
+    Tensor copy(block.source(), tensor.dtype(), Layout::contiguous(tensor.shape(), itemBytes(tensor.dtype()), offset));
+    offset += roomFor(tensor);
+    assign(copy, tensor);
+    return copy;
+  });
+}
+
+}  // namespace
+
+TensorDict apply(const TensorDict& dict, FunctionRef<Tensor(const Tensor&)> function) {
+  const Shape& batchSize = dict.batchSize();
+  return dict.transformed(batchSize, [&](const Entry& entry) -> Node {
+    if (const auto* inner = entry.node.as<TensorDict>()) return tdscope::apply(*inner, function);
+    const Tensor* values = entry.node.values();
+    return values != nullptr ? replacing(entry.node, function(*values), batchSize) : entry.node;
+  });
+}
+
+TensorDict apply(const TensorDict& dict, const TensorDict& other,
+                 FunctionRef<Tensor(const Tensor&, const Tensor&)> function) {
+  if (dict.batchSize() != other.batchSize()) {
+    throw Error(ErrorKind::Argument, fmt::format("batch sizes {} and {} differ", formatShape(dict.batchSize()),
+                                                 formatShape(other.batchSize())));
+  }
+  if (const auto stackDim = dict.traits().stackDim; stackDim != other.traits().stackDim)
+    return tdscope::apply(dict, stackDim ? lazyStack(unbind(other, *stackDim), *stackDim) : densified(other), function);
+  return dict.transformed(dict.batchSize(), [&](const Entry& entry) -> Node {
+    const auto* inner = entry.node.as<TensorDict>();
+    const Tensor* values = entry.node.values();
+    if (inner == nullptr && values == nullptr) return entry.node;
+    const Node* partner = other.child(entry.name);
+    if (partner == nullptr || (inner != nullptr ? partner->as<TensorDict>() == nullptr : partner->values() == nullptr))
+      throw Error(ErrorKind::Argument, "the other dict has no such entry");
+    if (inner != nullptr) return tdscope::apply(*inner, *partner->as<TensorDict>(), function);
+    return replacing(entry.node, function(*values, *partner->values()), dict.batchSize());
+  });
+}
+
+TensorDict clone(const TensorDict& dict) {
+  return tdscope::apply(dict, [](const Tensor& tensor) { return clone(tensor); });
+}
+
+TensorDict contiguous(const TensorDict& dict) {
+  if (dict.isStack()) return densified(dict);
+  return dict.transformed(dict.batchSize(), [](const Entry& entry) -> Node {
+    if (const auto* inner = entry.node.as<TensorDict>()) return contiguous(*inner);
+    return entry.node.as<Tensor>() != nullptr ? contiguous(*entry.node.as<Tensor>()) : entry.node;
+  });
+}
+
+TensorDict inSharedMemory(const TensorDict& dict) {
+  return packedInto(dict, [](const Shape& bytes) { return sharedTensor(DType::UInt8, bytes); });
+}
+
+TensorDict inTemporaryFile(const TensorDict& dict, const std::string& folder) {
+  return packedInto(dict, [&](const Shape& bytes) { return mapTemporaryFile(DType::UInt8, bytes, folder); });
+}
+
+TensorDict compute(Operation operation, const TensorDict& a, const TensorDict& b) {
+  return tdscope::apply(
+      a, b, [operation](const Tensor& left, const Tensor& right) { return compute(operation, left, right); });
+}
+
+TensorDict compute(Operation operation, const TensorDict& a, double b) {
+  return tdscope::apply(a, [=](const Tensor& left) { return compute(operation, left, b); });
+}
+
+}  // namespace tdscope

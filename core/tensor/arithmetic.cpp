@@ -1,0 +1,115 @@
+#include "core/tensor/arithmetic.h"
+
+#include <cmath>
+#include <complex>
+#include <functional>
+
+#include "core/base/parallel.h"
+#include "core/tensor/copy.h"
+#include "core/tensor/create.h"
+#include "core/tensor/reshape.h"
+
+namespace tdscope {
+namespace {
+
+/// What the work is done in, before any cast back to `result`.
+DType workingType(DType result) {
+  if (isComplex(result)) return DType::Complex128;
+  if (isIntegral(result)) return DType::Int64;
+  return result == DType::Float64 ? result : DType::Float32;
+}
+
+/// `b` is a pointer to as many values, or one value for all.
+template <typename T, typename Right, typename Function>
+void computeRun(const T* a, Right b, T* __restrict out, Range run, Function function) {
+  for (std::int64_t i = run.begin; i < run.end; ++i) {
+    if constexpr (std::is_pointer_v<Right>) {
+      out[i] = function(a[i], b[i]);
+    } else {
+      out[i] = function(a[i], b);
+    }
+  }
+}
+
+template <typename T, typename Right, typename Function>
+void computeEach(const T* a, Right b, T* out, std::int64_t count, Function function) {
+  constexpr std::int64_t kShare = 1 << 18;
+  if (count <= kShare) return computeRun(a, b, out, {0, count}, function);
+  parallelFor(static_cast<std::size_t>(ceilDiv(count, kShare)), [=](std::size_t task) {
+    computeRun(a, b, out, Range{0, kShare}.shifted(static_cast<std::int64_t>(task) * kShare).clippedTo({0, count}),
+               function);
+  });
+}
+
+template <typename T, typename Right>
+void computeAs(Operation operation, const Tensor& a, Right b, const Tensor& result) {
+  const auto* left = reinterpret_cast<const T*>(firstByte(a));
+  auto* out = reinterpret_cast<T*>(result.source()->memoryToWrite());
+  const std::int64_t count = result.elementCount();
+  if (operation == Operation::Add) return computeEach(left, b, out, count, std::plus<>());
+  if (operation == Operation::Subtract) return computeEach(left, b, out, count, std::minus<>());
+  if (operation == Operation::Multiply) return computeEach(left, b, out, count, std::multiplies<>());
+  if constexpr (!std::is_integral_v<T>) computeEach(left, b, out, count, std::divides<>());
+}
+
+/// `rightAs(T())` gives the right-hand side in the working type.
+template <typename RightAs>
+Tensor computeIn(DType dtype, Operation operation, const Tensor& a, const RightAs& rightAs) {
+  const DType working = workingType(dtype);
+  TensorRoom room;
+  const Tensor& left = residentAs(a, working, room);
+  Tensor result = emptyTensor(working, a.shape());
+  switch (working) {
+    case DType::Float32: computeAs<float>(operation, left, rightAs(float()), result); break;
+    case DType::Float64: computeAs<double>(operation, left, rightAs(double()), result); break;
+    // Unsigned, so that it wraps; the bits are the same.
+    case DType::Int64: computeAs<std::uint64_t>(operation, left, rightAs(std::uint64_t()), result); break;
+    default: computeAs<std::complex<double>>(operation, left, rightAs(std::complex<double>()), result);
+  }
+  if (working != dtype) result = residentAs(result, dtype);
+  return result;
+}
+
+DType signedOfSize(std::int64_t bytes) {
+  return bytes <= 2 ? DType::Int16 : (bytes == 4 ? DType::Int32 : DType::Int64);
+}
+
+}  // namespace
+
+DType promoted(DType a, DType b) {
+  if (a == b) return a;
+  if (info(a).kind < info(b).kind) std::swap(a, b);
+  if (isComplex(a)) {
+    const DType part = promoted(partType(a), partType(b));
+    return part == DType::Float64 ? DType::Complex128 : (part == DType::Float16 ? DType::Complex32 : DType::Complex64);
+  }
+  if (info(a).kind == DTypeClass::Signed && info(b).kind == DTypeClass::Unsigned)
+    return itemBytes(a) > itemBytes(b) ? a : signedOfSize(2 * itemBytes(b));
+  if (info(a).kind != info(b).kind) return a;
+  if (itemBytes(a) == itemBytes(b)) return DType::Float32;  // two narrow floats, neither of which holds the other
+  return itemBytes(a) > itemBytes(b) ? a : b;
+}
+
+Tensor compute(Operation operation, const Tensor& a, const Tensor& b) {
+  if (!sameShape(a, b)) {
+    const Shape shape = broadcastShape(a.shape(), b.shape());
+    return compute(operation, broadcastTo(a, shape), broadcastTo(b, shape));
+  }
+  DType dtype = promoted(a.dtype(), b.dtype());
+  if (operation == Operation::Divide && isIntegral(dtype)) dtype = DType::Float32;
+  const Tensor right = residentAs(b, workingType(dtype));
+  return computeIn(dtype, operation, a, [&]<typename T>(T) { return reinterpret_cast<const T*>(firstByte(right)); });
+}
+
+Tensor compute(Operation operation, const Tensor& a, double b) {
+  DType dtype = a.dtype();
+  if (isIntegral(dtype)) {
+    const bool staysWhole = operation != Operation::Divide && std::trunc(b) == b && std::abs(b) < 0x1p63;
+    dtype = !staysWhole ? DType::Float32 : (dtype == DType::Bool ? DType::Int64 : dtype);
+  }
+  return computeIn(dtype, operation, a, [b]<typename T>(T) {
+    return static_cast<T>(static_cast<std::conditional_t<std::is_integral_v<T>, std::int64_t, double>>(b));
+  });
+}
+
+}  // namespace tdscope

@@ -1,0 +1,163 @@
+#include "ui/benchmarks/benchmark_panel.h"
+
+#include <QSortFilterProxyModel>
+
+#include "core/benchmarks/conclusions.h"
+#include "core/benchmarks/kept_runs.h"
+#include "core/benchmarks/report.h"
+#include "ui/benchmarks/results_chart.h"
+#include "ui/benchmarks/results_model.h"
+#include "ui/benchmarks/run_controls.h"
+#include "ui/benchmarks/run_picker.h"
+#include "ui/common/notice.h"
+#include "ui/common/qt_text.h"
+#include "ui/dialogs/save_dialog.h"
+
+namespace tdscope::ui {
+
+BenchmarkPanel::BenchmarkPanel(const Workspace& workspace, QWidget* parent)
+    : QWidget(parent),
+      m_controls(new RunControls(workspace, this)),
+      m_results(new RunPicker({tr("The latest run")}, this)),
+      m_baseline(new RunPicker({tr("Each case's previous run"), tr("None")}, this)),
+      m_export(new QPushButton(themedIcon("export"), tr("Export…"), this)),
+      m_problem(new Notice("benchProblem", this, true)),
+      m_headline(plainLabel("benchHeadline", this)),
+      m_summary(mutedLabel("benchSummary", this)),
+      m_model(new ResultsModel(this)),
+      m_sorted(new QSortFilterProxyModel(this)),
+      m_table(makeListView("benchTable", m_sorted, this)),
+      m_chart(new ResultsChart(this)) {
+  setObjectName("benchmarkPanel");
+  m_sorted->setSourceModel(m_model);
+  m_sorted->setSortRole(ResultsModel::kSortRole);
+  layOut();
+
+  const auto complain = [this](const QString& message) { m_problem->showMessage(Tone::Bad, sentence(message)); };
+  connect(m_controls, &RunControls::failed, this, complain);
+  for (RunPicker* picker : {m_results, m_baseline}) {
+    connect(picker, &RunPicker::failed, this, complain);
+    connect(picker, &RunPicker::runChosen, this, &BenchmarkPanel::showComparison);
+  }
+  connect(m_controls, &RunControls::started, this,
+          [this](const std::vector<BenchmarkRun>& kept, const std::string& dataset) {
+            m_loading.abandon();
+            for (RunPicker* picker : {m_results, m_baseline}) picker->setKept(kept);
+            m_baseline->setOwn(0, latestResults(kept, dataset));
+            m_results->setOwn(0, {});
+            m_results->choose(0);
+          });
+  connect(m_controls, &RunControls::progressed, this, [this](const BenchmarkRun& run) {
+    m_results->setOwn(0, run);
+    showComparison();
+  });
+  connect(m_export, &QPushButton::clicked, this, &BenchmarkPanel::exportReport);
+  connect(m_sorted, &QSortFilterProxyModel::layoutChanged, this, &BenchmarkPanel::showChart);
+  connect(m_chart, &ResultsChart::rowPicked, this,
+          [this](int row) { m_table->setCurrentIndex(m_sorted->index(row, 0)); });
+  connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, m_chart,
+          [this](const QModelIndex& current) { m_chart->markRow(current.row()); });
+  showComparison();
+  loadKeptRuns();
+}
+
+void BenchmarkPanel::layOut() {
+  m_results->setObjectName("benchResults");
+  m_results->setAccessibleName(tr("Results"));
+  m_baseline->setObjectName("benchBaseline");
+  m_baseline->setAccessibleName(tr("Baseline"));
+  m_export->setObjectName("benchExport");
+  m_table->setAccessibleName(tr("Results"));
+  m_table->setAlternatingRowColors(true);
+  m_table->header()->setResizeContentsPrecision(200);
+  m_table->header()->setSortIndicator(-1, Qt::AscendingOrder);
+  m_table->setSortingEnabled(true);
+  m_summary->setWordWrap(true);
+  m_summary->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  QFont large = font();
+  large.setBold(true);
+  large.setPointSizeF(large.pointSizeF() * 1.2);
+  m_headline->setFont(large);
+
+  auto* sources = new QHBoxLayout;
+  sources->addWidget(mutedLabel({}, this, tr("Show")));
+  sources->addWidget(m_results, 1);
+  sources->addWidget(mutedLabel({}, this, tr("against")));
+  sources->addWidget(m_baseline, 1);
+  sources->addWidget(m_export);
+  auto* splitter = new QSplitter(Qt::Vertical, this);
+  splitter->addWidget(m_chart);
+  splitter->addWidget(m_table);
+  splitter->setSizes({180, 420});
+  auto* layout = new QVBoxLayout(this);
+  layout->addWidget(m_controls);
+  layout->addLayout(sources);
+  for (QWidget* part : std::initializer_list<QWidget*>{m_problem, m_headline, m_summary, splitter})
+    layout->addWidget(part, part == splitter ? 1 : 0);
+}
+
+void BenchmarkPanel::runOnDataset() { m_controls->runOnDataset(); }
+
+void BenchmarkPanel::loadKeptRuns() {
+  m_loading.start(
+      {}, [](const Job&) { return keptRuns(); },
+      [this](const std::vector<BenchmarkRun>& kept) {
+        if (kept.empty()) return;
+        for (RunPicker* picker : {m_results, m_baseline}) picker->setKept(kept);
+        m_results->setOwn(0, kept.front());
+        m_baseline->setOwn(0, latestResults({kept.begin() + 1, kept.end()}, kept.front().dataset));
+        showComparison();
+      });
+}
+
+void BenchmarkPanel::showComparison() {
+  const BenchmarkRun& run = m_results->run();
+  m_comparison = Comparison::of(run, m_baseline->run());
+  m_model->setCases(m_comparison.cases);
+  showChart();
+  m_export->setEnabled(!run.cases.empty());
+  m_headline->setText(run.cases.empty() ? tr("No results yet") : shown(m_comparison.headline()));
+
+  QStringList summary;
+  if (const auto ratio = m_comparison.meanRatio()) {
+    summary << tr("Geometric mean %1 against %2. A change counts from ±5%.")
+                   .arg(shown(formatChange(*ratio - 1)), shown(m_comparison.baselineTitle));
+  } else {
+    summary << (run.cases.empty()
+                    ? tr("Run some cases, or choose results to show. Each run is kept, as the baseline of the next.")
+                    : tr("The baseline has none of these cases."));
+  }
+  if (!run.dataset.empty()) summary = {tr("Of %1. ").arg(shown(run.dataset)) + summary.front()};
+  for (const std::string& conclusion : concludeAboutDataset(run)) summary << shown(conclusion);
+  m_summary->setText(summary.join('\n'));
+  QStringList problems{sentence(shown(run.problem)), sentence(shown(m_baseline->run().problem))};
+  problems.removeAll(QString());
+  m_problem->showLines(Tone::Caution, problems);
+}
+
+void BenchmarkPanel::showChart() {
+  std::vector<ComparedCase> inOrder;
+  for (int row = 0; row < m_sorted->rowCount(); ++row)
+    inOrder.push_back(m_model->at(m_sorted->mapToSource(m_sorted->index(row, 0)).row()));
+  m_chart->setCases(std::move(inOrder));
+  m_chart->markRow(m_table->currentIndex().row());
+}
+
+void BenchmarkPanel::exportReport() {
+  const SaveFormats formats{{"md", tr("Markdown for a pull request")},
+                            {"csv", tr("Comma-separated text")},
+                            {"json", tr("JSON, usable as a baseline")}};
+  askWhereToSave(this, "benchmarks", formats, [this](const std::string& path) {
+    m_exporting.start(
+        tr("Exporting"),
+        [path, run = m_results->run(), comparison = m_comparison](const Job&) {
+          return writeReport(path, run, comparison), path;
+        },
+        [this](const std::string& written) {
+          m_problem->showMessage(Tone::Good, tr("Exported to %1").arg(shown(written)));
+        },
+        [this](const JobFailure& failure) { m_problem->showMessage(Tone::Bad, failure.message); });
+  });
+}
+
+}  // namespace tdscope::ui
