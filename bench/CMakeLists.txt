@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 find_package(fmt REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp core/*.cpp support/*.cpp tensordict/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp core/*.cpp support/*.cpp reference/*.cpp)
 add_executable(tdscope-bench ${sources})
 target_link_libraries(tdscope-bench PRIVATE tdscope::core benchmark::benchmark fmt::fmt)
 

@@ -1,4 +1,4 @@
-"""The 105 reference cases in Python tensordict, doing the work that bench/tensordict does in C++.
+"""The 105 reference cases in Python tensordict, doing the work that bench/reference does in C++.
 
 A case is a function that sets up and returns what to time, or that and something to run, untimed, before each call.
 """

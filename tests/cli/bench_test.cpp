@@ -20,7 +20,7 @@ class BenchTest : public QObject {
   void all105CasesRunAndHaveTheRightResult() {
     NEEDS_BENCHMARK_PROGRAM();
     const Sandbox box;
-    const ProgramRun run = bench(box, "--seconds 0 -o out.json");
+    const ProgramRun run = bench(box, "--seconds 0.001 --repetitions 2 -o out.json");
     QCOMPARE(run.status, 0);
     const BenchmarkRun results = readResults(box / "out.json");
     QCOMPARE(results.cases.size(), 105U);

@@ -36,11 +36,13 @@ class BenchmarkPanelTest : public WindowTest {
     ui().type("benchFilter", "getitem[ int");
     ui().find<QSpinBox>("benchRepetitions")->setValue(2);
     ui().click("benchRun");
+    QCOMPARE(ui().text("benchProblemText"), "");
     QCOMPARE(ui().text("benchHeadline"), "Total: 2, Improved: 0, Worsened: 0");
     QCOMPARE(ui().cell("benchTable", 1, 0), "tensordict/getitem[slice_int]");
     VERIFY_CONTAINS(ui().cell("benchTable", 1, 2), " ± ");
     const QString firstOps = ui().cell("benchTable", 0, 3);
     ui().click("benchRun");
+    QCOMPARE(ui().text("benchProblemText"), "");
     QCOMPARE(ui().cell("benchTable", 0, 4), firstOps);
     QVERIFY(!ui().cell("benchTable", 0, 5).isEmpty());
     ui().restart();

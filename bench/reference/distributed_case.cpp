@@ -9,8 +9,8 @@
 #include <cerrno>
 
 #include "bench/cases.h"
+#include "bench/reference/harness.h"
 #include "bench/support/workbench.h"
-#include "bench/tensordict/harness.h"
 #include "core/base/error.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "bench/tensordict/fixtures.h"
-#include "bench/tensordict/harness.h"
+#include "bench/reference/fixtures.h"
+#include "bench/reference/harness.h"
 #include "core/dict/apply.h"
 #include "core/dict/batch.h"
 #include "core/tensor/reshape.h"

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "bench/tensordict/fixtures.h"
-#include "bench/tensordict/harness.h"
+#include "bench/reference/fixtures.h"
+#include "bench/reference/harness.h"
 #include "core/dict/apply.h"
 #include "core/dict/listing.h"
 #include "core/dict/stacking.h"

@@ -1,7 +1,7 @@
 // Setting, listing, finding and locking by nested key.
 
-#include "bench/tensordict/fixtures.h"
-#include "bench/tensordict/harness.h"
+#include "bench/reference/fixtures.h"
+#include "bench/reference/harness.h"
 #include "core/dict/batch.h"
 #include "core/dict/listing.h"
 #include "core/dict/restructure.h"

@@ -1,7 +1,7 @@
 // Tensors mapped from temporary files.
 
-#include "bench/tensordict/fixtures.h"
-#include "bench/tensordict/harness.h"
+#include "bench/reference/fixtures.h"
+#include "bench/reference/harness.h"
 #include "core/dict/apply.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"

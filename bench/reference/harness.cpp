@@ -1,4 +1,4 @@
-#include "bench/tensordict/harness.h"
+#include "bench/reference/harness.h"
 
 #include <algorithm>
 #include <chrono>
@@ -20,14 +20,18 @@ void timeInBatches(benchmark::State& state, const Batch& batch, const Batch& pre
     if (prepare) prepare(size);
     if (nanosecondsEach(size) * static_cast<double>(size) >= kBatchNanoseconds) break;
   }
+  const std::int64_t fullSize = size;
   double slowest = 0;
-  while (state.KeepRunningBatch(size)) {
+  // The last batch is cut to fit, since all repetitions must have the same number of iterations.
+  for (std::int64_t left = state.max_iterations; state.KeepRunningBatch(size = std::clamp<std::int64_t>(left, 1, size));
+       left -= size) {
     if (prepare) {
       state.PauseTiming();
       prepare(size);
       state.ResumeTiming();
     }
-    slowest = std::max(slowest, nanosecondsEach(size));
+    const double each = nanosecondsEach(size);
+    if (size == fullSize || slowest == 0) slowest = std::max(slowest, each);
   }
   state.counters["max_ns"] = slowest;
 }

@@ -1,4 +1,4 @@
-#include "bench/tensordict/fixtures.h"
+#include "bench/reference/fixtures.h"
 
 #include <cmath>
 #include <cstring>

@@ -1,7 +1,7 @@
 // Making, copying, indexing and changing small dicts.
 
-#include "bench/tensordict/fixtures.h"
-#include "bench/tensordict/harness.h"
+#include "bench/reference/fixtures.h"
+#include "bench/reference/harness.h"
 #include "core/dict/apply.h"
 #include "core/dict/batch.h"
 #include "core/dict/listing.h"
