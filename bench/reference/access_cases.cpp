@@ -101,7 +101,7 @@ void defineLocking(const std::string& name, bool locks, bool stacked) {
     const Node deepest =
         Node(dicts[0]).at(stacked ? joinKeys({"9"}, countingKey(kDeepLevels)) : countingKey(kDeepLevels));
     if (deepest.as<TensorDict>()->isLocked() != locks || rows.size() != 3 ||
-        floatsOf(rows[2].tensor({"0", "t"}))[0] != (stacked ? 120 : 108))
+        floatsOf(rows[2].tensor({"0", "t"}))[0] != (stacked ? 120.0F : 108.0F))
       return false;
     const auto batch = [&](std::int64_t count) {
       for (TensorDict& dict : std::span(dicts).first(static_cast<std::size_t>(count)))

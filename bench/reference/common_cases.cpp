@@ -109,7 +109,7 @@ void defineIndexing(const std::string& label, const Index& index, const Shape& l
 void defineUnbind(const std::string& name, bool stacked, std::size_t dimension, const Shape& rowShape) {
   define(name, [=] {
     const TensorDict dict = stacked ? stackedDict() : deepDict();
-    const float last = static_cast<float>(100 * kDeepLevels + elementCount(dict.batchSize()) - 1);
+    const auto last = static_cast<float>(100 * kDeepLevels + elementCount(dict.batchSize()) - 1);
     return Case{[=] { return unbind(dict, dimension); },
                 [=](const std::vector<TensorDict>& rows) {
                   return std::ssize(rows) == dict.batchSize()[dimension] &&

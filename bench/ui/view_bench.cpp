@@ -96,7 +96,8 @@ void panAndZoom(benchmark::State& state, const Shape& rowShape) {
   // From the whole down to single points, with a pan after each step of the wheel.
   const QCPRange whole = axis->range();
   const auto dive = [&] {
-    for (double size = whole.size() * 0.7; size > 30; size *= 0.7) {
+    double size = whole.size();
+    while ((size *= 0.7) > 30) {
       frame({whole.center() - size / 2, whole.center() + size / 2});
       frame(axis->range() + size / 10);
     }

@@ -47,8 +47,8 @@ struct Levels {
     constexpr double kWhite = 255;
     const double share = range.high > range.low ? (value / 2 - range.low / 2) / (range.high / 2 - range.low / 2)
                                                 : (value > range.low ? 1 : 0);
-    return static_cast<std::uint8_t>(std::min(1.0, std::max(0.0, share)) * kWhite +
-                                     0.5);  // NOLINT(*-incorrect-roundings)
+    // Twice the level, truncated, then halved upwards: rounding with no call.
+    return static_cast<std::uint8_t>((static_cast<int>(std::min(1.0, std::max(0.0, share)) * 2 * kWhite) + 1) / 2);
   }
 
   Levels(DType dtype, const std::vector<std::byte>& bytes, ValueRange range)

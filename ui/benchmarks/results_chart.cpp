@@ -15,9 +15,8 @@ class WordedTicker final : public QCPAxisTickerLog {
 
  private:
   QVector<double> createTickVector(double step, const QCPRange& range) override {
-    // NOLINTNEXTLINE(bugprone-parent-virtual-call): the even steps are the grandparent's
-    return range.upper > 30 * range.lower ? QCPAxisTickerLog::createTickVector(step, range)
-                                          : QCPAxisTicker::createTickVector(step, range);
+    if (range.upper > 30 * range.lower) return QCPAxisTickerLog::createTickVector(step, range);
+    return QCPAxisTicker::createTickVector(step, range);  // NOLINT(bugprone-parent-virtual-call): for even steps
   }
   QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
     return m_ofRatios ? QString::number(tick) + "x" : shown(formatSeconds(tick));
@@ -78,7 +77,7 @@ void ResultsChart::rebuild() {
   setBackground(palette().base());
   for (QCPAxis* axis : {xAxis, yAxis}) PlotView::styleAxis(axis);
   yAxis->setTicker(QSharedPointer<WordedTicker>::create(ofRatios));
-  yAxis->setLabel(ofRatios ? tr("speed against baseline") : tr("mean time"));
+  yAxis->setLabel(ofRatios ? tr("speed ratio") : tr("mean time"));
 
   std::map<Verdict, QCPBars*> bars;
   QCPGraph* tops = addGraph();

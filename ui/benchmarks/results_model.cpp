@@ -6,6 +6,15 @@
 namespace tdscope::ui {
 namespace {
 
+// The notes start to the right of numbers that end at their column's edge.
+constexpr const char* kNoteIndent = "    ";
+
+QStringList columnTitles() {
+  QStringList titles(kReportColumns.begin(), kReportColumns.end());
+  titles.back().prepend(kNoteIndent);
+  return titles;
+}
+
 QVariant sortValue(const ComparedCase& compared, int column) {
   constexpr double kLast = -std::numeric_limits<double>::infinity();
   const CaseResult& result = compared.result;
@@ -27,8 +36,7 @@ Tone toneOf(Verdict verdict) {
   return verdict == Verdict::WithinNoise ? Tone::Caution : Tone::Neutral;
 }
 
-ResultsModel::ResultsModel(QObject* parent)
-    : TitledTableModel({kReportColumns.begin(), kReportColumns.end()}, parent) {}
+ResultsModel::ResultsModel(QObject* parent) : TitledTableModel(columnTitles(), parent) {}
 
 void ResultsModel::setCases(std::vector<ComparedCase> cases) {
   const auto isSameCase = [](const ComparedCase& a, const ComparedCase& b) { return a.result.name == b.result.name; };
@@ -51,7 +59,7 @@ QVariant ResultsModel::data(const QModelIndex& index, int role) const {
   const ComparedCase& compared = at(index.row());
   const auto text = [&] { return shown(reportCells(compared)[static_cast<std::size_t>(index.column())]); };
   switch (role) {
-    case Qt::DisplayRole: return text();
+    case Qt::DisplayRole: return index.column() == NoteColumn ? kNoteIndent + text() : text();
     case Qt::ToolTipRole: return isNumeric(index.column()) ? QVariant() : plainToolTip(text());
     case Qt::TextAlignmentRole: return alignmentOf(index.column());
     case Qt::ForegroundRole: return index.column() >= ChangeColumn ? toneColour(toneOf(compared.verdict)) : QVariant();

@@ -29,9 +29,10 @@ void RunPicker::insertRun(int place, BenchmarkRun run) {
 }
 
 void RunPicker::setKept(const std::vector<BenchmarkRun>& kept) {
-  for (auto run = kept.rbegin(); run != kept.rend(); ++run) {
-    const auto isListed = [&](const BenchmarkRun& listed) { return listed.title == run->title; };
-    if (std::none_of(m_runs.begin() + m_firstKept, m_runs.end(), isListed)) insertRun(m_firstKept, *run);
+  int place = m_firstKept;
+  for (const BenchmarkRun& run : kept) {
+    const auto isListed = [&](const BenchmarkRun& listed) { return listed.title == run.title; };
+    if (std::none_of(m_runs.begin() + m_firstKept, m_runs.end(), isListed)) insertRun(place++, run);
   }
 }
 

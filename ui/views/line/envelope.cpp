@@ -9,7 +9,7 @@ namespace {
 /// Draws a triangle at each x that is not crowded by the last.
 class MarkRow {
  public:
-  MarkRow(QColor colour, double baseY, double tipY) : m_colour(std::move(colour)), m_baseY(baseY), m_tipY(tipY) {}
+  MarkRow(QColor colour, double baseY, double tipY) : m_colour(colour), m_baseY(baseY), m_tipY(tipY) {}
 
   void add(double x) {
     constexpr double kHalfWidth = 4.5;
