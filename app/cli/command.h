@@ -39,6 +39,10 @@ extern const CommandInfo kLikeCommand;
 extern const CommandInfo kDevicesCommand;
 extern const CommandInfo kToCommand;
 extern const CommandInfo kConvertCommand;
+extern const CommandInfo kCheckCommand;
+extern const CommandInfo kFindCommand;
+extern const CommandInfo kDiffCommand;
+extern const CommandInfo kEpisodesCommand;
 extern const CommandInfo kSampleCommand;
 extern const CommandInfo kBenchCommand;
 

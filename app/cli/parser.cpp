@@ -12,8 +12,9 @@
 namespace tdscope::cli {
 namespace {
 
-constexpr std::array kCommands{&kLsCommand,      &kShowCommand, &kStatsCommand,   &kExportCommand, &kLikeCommand,
-                               &kDevicesCommand, &kToCommand,   &kConvertCommand, &kSampleCommand, &kBenchCommand};
+constexpr std::array kCommands{&kLsCommand,      &kShowCommand,     &kStatsCommand,   &kExportCommand, &kLikeCommand,
+                               &kDevicesCommand, &kToCommand,       &kConvertCommand, &kCheckCommand,  &kFindCommand,
+                               &kDiffCommand,    &kEpisodesCommand, &kSampleCommand,  &kBenchCommand};
 
 constexpr const char* kFooter =
     "KEY is next/observation, or a JSON list such as [\"a/b\",\"c\"].\n"

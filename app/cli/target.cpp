@@ -13,6 +13,25 @@ void Target::declarePath(Arguments& arguments) {
                  "Read dotted names such as encoder.0.weight as nested keys");
   arguments.repeatable("--raw", m_options.rawLeaves,
                        "Where meta.json is lost: KEY=DTYPE:SHAPE, such as action=float32:-1,4");
+  arguments.repeatable("--derive", m_options.derived, "Add a computed entry: 'speed = norm(observation[..., 3:6])'");
+  arguments.optional("--length", m_length, "How many rows are filled, whatever the dataset says");
+  arguments.optional("--cursor", m_cursor, "The oldest row of a full ring buffer, whatever the dataset says");
+}
+
+void Target::declareStepKeys(Arguments& arguments) {
+  arguments.optional("--time-axis", m_timeAxis, "The batch dimension along which time runs");
+  arguments.optional("--done-key", m_doneKey, "What ends an episode; by default next/done");
+  arguments.optional("--reward-key", m_rewardKey, "What a return is the sum of; by default next/reward");
+  arguments.optional("--id-key", m_idKey, "The trajectory id; by default collector/traj_ids or episode");
+}
+
+OpenOptions Target::options() const {
+  OpenOptions all = m_options;
+  if (m_length) all.filledRows = parseInteger(*m_length, "--length");
+  if (m_cursor) all.oldestRow = parseInteger(*m_cursor, "--cursor");
+  if (m_timeAxis) all.timeAxis = static_cast<std::size_t>(parseInteger(*m_timeAxis, "--time-axis"));
+  all.stepKeys = {m_doneKey.value_or(""), m_rewardKey.value_or(""), m_idKey.value_or("")};
+  return all;
 }
 
 void Target::declareKey(Arguments& arguments) {
@@ -37,7 +56,7 @@ OpenedTarget Target::open(Console& console) const {
   const Located located = locateDatasets(m_path, job);
   if (located.paths.size() > 1)
     throw Error(ErrorKind::Argument, "holds several datasets; name one of " + join(located.paths, ", "), m_path);
-  OpenedTarget opened{openDataset(located.paths.front(), job, m_options)};
+  OpenedTarget opened{openDataset(located.paths.front(), job, options())};
   for (const std::string& note : opened.dataset->notes) console.tell(note);
   if (m_filled && !opened.dataset->rows.filledRows)
     console.tell("this dataset records no filled length, so all rows count");

@@ -13,7 +13,13 @@ struct OpenedTarget {
 /// The arguments by which every command names a dataset, and a part of it.
 class Target {
  public:
+  Target() = default;
+  /// A path with no further arguments.
+  explicit Target(std::string path) : m_path(std::move(path)) {}
+
   void declarePath(Arguments& arguments);
+  /// --time-axis, and where the done flag, the reward and the trajectory id are.
+  void declareStepKeys(Arguments& arguments);
   /// KEY as the next positional argument, with --index and --filled.
   void declareKey(Arguments& arguments);
   /// For commands whose next positional argument is taken: --key, --index, --filled and --select.
@@ -24,9 +30,16 @@ class Target {
 
  private:
   void declareRows(Arguments& arguments);
+  [[nodiscard]] OpenOptions options() const;
 
   std::string m_path;
   OpenOptions m_options;
+  std::optional<std::string> m_length;
+  std::optional<std::string> m_cursor;
+  std::optional<std::string> m_timeAxis;
+  std::optional<std::string> m_doneKey;
+  std::optional<std::string> m_rewardKey;
+  std::optional<std::string> m_idKey;
   std::optional<std::string> m_key;
   std::optional<std::string> m_index;
   bool m_filled = false;

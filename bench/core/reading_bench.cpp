@@ -9,6 +9,8 @@
 #include "core/analysis/histogram.h"
 #include "core/base/memory.h"
 #include "core/formats/open.h"
+#include "core/inspect/diff.h"
+#include "core/inspect/find.h"
 #include "core/query/grid_query.h"
 #include "core/tensor/derived.h"
 
@@ -67,6 +69,14 @@ void registerReadingCases() {
       benchmark::DoNotOptimize(computeChannelStatistics(inRows(values), 1, job));
     });
   }
+  registerScan("find", DType::Float32, [](const Tensor& values, const Job& job) {
+    benchmark::DoNotOptimize(findRows({.root = TensorDict({}, {{"x", values}})}, "x > 80", 100, job));
+  });
+  // One half against the other, so that it touches the bytes that the floor does. The noise repeats, so they are equal.
+  registerScan("diff", DType::Float32, [](const Tensor& values, const Job& job) {
+    const std::int64_t half = values.size(0) / 2 / kNoisePeriod * kNoisePeriod;
+    benchmark::DoNotOptimize(diffNodes(values[{Slice{0, half}}], values[{Slice{half, 2 * half}}], {}, job));
+  });
   registerScan("histogram", DType::Float32, [](const Tensor& values, const Job& job) {
     benchmark::DoNotOptimize(computeHistogram(values, -80, 80, 256, job));
   });

@@ -34,14 +34,13 @@ std::string saved(const TensorDict& dict) {
 }
 
 Tensor noiseLeaf(DType dtype, std::int64_t byteSize) {
-  constexpr std::int64_t kPeriod = 1'000'003;
   std::mt19937 random(1);  // NOLINT(cert-msc*): the same data on every run
   std::normal_distribution<double> normal(isIntegral(dtype) ? 40 : 0, 20);
-  std::vector<double> values(kPeriod);
+  std::vector<double> values(kNoisePeriod);
   for (double& value : values) value = dtype == DType::Bool ? static_cast<double>(random() % 2) : normal(random);
   const std::int64_t count = byteSize / itemBytes(dtype);
-  const Tensor period = Tensor::copyOf(std::as_bytes(std::span(values)), DType::Float64, {kPeriod});
-  const std::vector<Tensor> periods(static_cast<std::size_t>(ceilDiv(count, kPeriod)), castLazily(period, dtype));
+  const Tensor period = Tensor::copyOf(std::as_bytes(std::span(values)), DType::Float64, {kNoisePeriod});
+  const std::vector<Tensor> periods(static_cast<std::size_t>(ceilDiv(count, kNoisePeriod)), castLazily(period, dtype));
   return concatenated(periods, dtype)[{Slice{0, count}}];
 }
 

@@ -14,6 +14,7 @@ void removeScratch(const std::string& path);
 
 /// The size of a large leaf: TDSCOPE_BENCH_MIB, or 2 GiB.
 [[nodiscard]] std::int64_t largeLeafBytes();
+inline constexpr std::int64_t kNoisePeriod = 1'000'003;
 /// The path of a cached dataset with one large leaf "x" of noise. It lasts until one of another dtype is asked for.
 [[nodiscard]] const std::string& largeLeaf(DType dtype);
 inline constexpr int kManyLeaves = 10'000;

@@ -103,6 +103,10 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
   result.command = fmt::format("tdscope-cli {} {} {}", command, pathArgument(dataset.path), pathArgument(argument));
   if (dataset.options.groupDottedNames) result.command += " --group-dots";
   for (const std::string& raw : dataset.options.rawLeaves) result.command += commandOption("raw", raw);
+  for (const std::string& definition : dataset.options.derived) result.command += commandOption("derive", definition);
+  if (const auto length = dataset.options.filledRows)
+    result.command += commandOption("length", std::to_string(*length));
+  if (const auto cursor = dataset.options.oldestRow) result.command += commandOption("cursor", std::to_string(*cursor));
   if (!selection.key.empty()) result.command += commandOption("key", formatKey(selection.key));
   if (selection.filledOnly && !filledIndex(dataset, selection.key).empty()) result.command += " --filled";
   if (ringOf(dataset, selection).oldestRow != 0) result.command += " --oldest-first";

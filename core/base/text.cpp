@@ -131,6 +131,13 @@ std::int64_t parseInteger(std::string_view text, std::string_view what) {
 
 std::string printable(std::string_view text) { return escaped(text, Dialect::Display); }
 
+double parseAmount(std::string_view text, std::string_view what) {
+  double value = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (problem == std::errc() && end == text.data() + text.size() && std::isfinite(value) && value >= 0) return value;
+  throw Error(ErrorKind::Argument, fmt::format("{} must be a number of 0 or more, not '{}'", what, text));
+}
+
 std::string csvField(std::string_view text) {
   std::string field = printable(text);
   if (field.find_first_of("=+-@") == 0) field.insert(0, "'");

@@ -19,6 +19,9 @@ namespace tdscope {
 /// A whole decimal number with an optional sign. Throws Error, calling the text `what`, for anything else.
 [[nodiscard]] std::int64_t parseInteger(std::string_view text, std::string_view what);
 
+/// A finite decimal number that is not negative, whatever the locale. Throws Error as parseInteger() does.
+[[nodiscard]] double parseAmount(std::string_view text, std::string_view what);
+
 /// One harmless line: control characters, direction overrides and bytes that are not UTF-8 become backslash escapes.
 [[nodiscard]] std::string printable(std::string_view text);
 /// One printable field of a CSV file, which no spreadsheet takes for a formula.

@@ -1,9 +1,12 @@
 #include "core/formats/open.h"
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include "core/base/error.h"
 #include "core/dict/key_shapes.h"
+#include "core/expression/expression.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/format.h"
 #include "core/tensor/mapped_file.h"
@@ -46,6 +49,30 @@ const Format* formatOf(const Candidate& candidate) {
               path);
 }
 
+void overrideRows(Dataset& dataset) {
+  const OpenOptions& options = dataset.options;
+  const Shape& batchSize = dataset.dict().batchSize();
+  const auto checked = [&](std::int64_t value, std::int64_t end, std::string_view what) {
+    if (!batchSize.empty() && value >= 0 && value < end) return value;
+    throw Error(ErrorKind::Argument,
+                fmt::format("{} {} does not fit the batch size {}", what, value, formatShape(batchSize)), dataset.path);
+  };
+  const std::int64_t capacity = batchSize.empty() ? 0 : batchSize[0];
+  RowModel& rows = dataset.rows;
+  if (options.filledRows) {
+    rows = {checked(*options.filledRows, capacity + 1, "a length of"), rows.timeAxis,
+            *options.filledRows == capacity ? rows.oldestRow : 0};
+  }
+  if (options.oldestRow) {
+    if (options.filledRows.value_or(capacity) != capacity)
+      throw Error(ErrorKind::Argument, "only a full buffer has a cursor apart from its length");
+    rows = {capacity, rows.timeAxis, checked(*options.oldestRow, capacity, "a cursor of")};
+  }
+  if (options.timeAxis)
+    rows.timeAxis = static_cast<std::size_t>(
+        checked(static_cast<std::int64_t>(*options.timeAxis), std::ssize(batchSize), "time axis"));
+}
+
 }  // namespace
 
 DatasetPtr openDataset(const std::string& path, const Job& job, const OpenOptions& options) {
@@ -75,6 +102,11 @@ DatasetPtr openDataset(const std::string& path, const Job& job, const OpenOption
     dataset->root = groupDottedNames(dataset->dict());
     dataset->memmapPath.clear();
   }
+  for (const std::string& definition : options.derived) {
+    dataset->root = withDerived(dataset->dict(), definition);
+    dataset->memmapPath.clear();
+  }
+  overrideRows(*dataset);
   return dataset;
 }
 

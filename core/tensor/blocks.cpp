@@ -30,7 +30,8 @@ Ranges unionOfStored(const std::vector<RegionReader>& readers) {
 std::int64_t reachPerElement(const Tensor& view) {
   constexpr std::int64_t kPageBytes = 4 * kKiB;
   const std::int64_t spread = view.bounds().size() / std::max<std::int64_t>(view.elementCount(), 1);
-  return std::max(itemBytes(view.dtype()), std::min(spread, kPageBytes));
+  const std::int64_t own = std::max(itemBytes(view.dtype()), std::min(spread, kPageBytes));
+  return std::min(own * std::min(view.source()->bytesReadEach(), kBlockBytes), kBlockBytes);
 }
 
 }  // namespace

@@ -83,6 +83,9 @@ class Source {
   [[nodiscard]] virtual Storage storage() const = 0;
   /// True where reading out of order is dear, as in a compressed stream. Scans then keep to one thread.
   [[nodiscard]] virtual bool prefersOrder() const { return false; }
+  /// About how many bytes lie behind each one of a source that is computed from larger ones. Scans size their blocks by
+  /// it.
+  [[nodiscard]] virtual std::int64_t bytesReadEach() const { return 1; }
   /// May block, and throws Error. The source must outlive the lease.
   [[nodiscard]] virtual std::unique_ptr<Lease> lease() const = 0;
 

@@ -27,7 +27,7 @@ class MappingTest : public QObject {
  private slots:
   void mapsOnFirstUseAndUnmapsWithTheDataset() {
     const Sandbox box;
-    DatasetPtr dataset = save(steps(), box / "data");
+    DatasetPtr dataset = save(steps(), box / "data", {.filledRows = 10});
     QVERIFY(!isMappedNow(box / "data"));
     QCOMPARE(realsOf(resolveValues(*dataset, {{"action"}, "-1"})), std::vector<double>{9});
     QVERIFY(isMappedNow(box / "data/action.memmap"));

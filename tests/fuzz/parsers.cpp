@@ -5,8 +5,10 @@
 #include "core/dict/key_shapes.h"
 #include "core/dict/node_index.h"
 #include "core/dict/walk.h"
+#include "core/expression/expression.h"
 #include "core/formats/format.h"
 #include "core/formats/pickle/pickle_summary.h"
+#include "core/tensor/create.h"
 #include "core/tensor/region_reader.h"
 #include "tests/fuzz/sample_files.h"
 
@@ -119,6 +121,22 @@ std::vector<std::string> folderSeeds() {
       R"(|components/b/storage/storage_metadata.json|{"is_pytree":true,"len":2,"metadata":{"a.b.c":{"dtype":"uint8","shape":[2]}}})"};
 }
 
+int parseExpression(std::string_view text) {
+  const TensorDict inner({4}, {{"r", fullTensor(DType::Float32, {4, 1}, -2)}});
+  const TensorDict dict({4}, {{"x", fullTensor(DType::Float64, {4, 3}, 0.5)},
+                              {"b", fullTensor(DType::Bool, {4}, 1)},
+                              {"e", fullTensor(DType::Complex64, {4, 0}, 0)},
+                              {"n", inner}});
+  const Tensor values = evaluate(text, dict).values;
+  (void)readRegion(values, {0, std::min<std::int64_t>(values.elementCount(), 64)});
+  return 1;
+}
+
+std::vector<std::string> expressionSeeds() {
+  return {"0 < x[..., 1:] * -2 ** n/r <= 1e3 or not b", "isnan(log('n/r')) and any(e) != mean(x) % 3",
+          "norm(relu(linear(x, [[1, 2, 3], [0, 1, 0]], [1, 2]))) / x[0, [0]]"};
+}
+
 std::vector<std::string> safetensorsSeeds() {
   return {safetensorsOf(
       R"({"__metadata__":{},"a.b":{"dtype":"I32","shape":[2,2],"data_offsets":[0,16]},"c":{"dtype":"BF16","shape":[],"data_offsets":[16,18]}})",
@@ -147,6 +165,7 @@ const std::vector<Parser>& allParsers() {
       {"npy", parseFile<kNpyFormat>, [] { return Seeds{npySeed()}; }},
       {"safetensors", parseFile<kSafetensorsFormat>, safetensorsSeeds},
       {"consolidated", parseFile<kConsolidatedFormat>, consolidatedSeeds},
+      {"expression", parseExpression, expressionSeeds},
       {"index", parseAndApplyIndex,
        [] {
          return Seeds{"::-1, [0, 1, -1]", "None, -1, ...", "0:2:1, 1"};

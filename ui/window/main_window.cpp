@@ -162,7 +162,9 @@ void MainWindow::wireActions() {
     if (View* view = m_views->mainPane().view()) exporter->exportPicture(m_workspace.focus(), *view);
   });
   on(m_actions->groupDots, [this](bool grouped) {
-    m_opener.reopen({grouped, m_workspace.focus().dataset->options.rawLeaves});
+    OpenOptions options = m_workspace.focus().dataset->options;
+    options.groupDottedNames = grouped;
+    m_opener.reopen(options);
   });
   on(m_actions->readAs, [this] {
     auto* dialog = new RawDialog(m_workspace.focus(), this);

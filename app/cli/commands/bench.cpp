@@ -1,4 +1,4 @@
-#include <charconv>
+
 
 #include "app/cli/command.h"
 #include "app/cli/text_table.h"
@@ -72,12 +72,7 @@ class BenchCommand final : public Command {
     if (repetitions < 1 || repetitions > kMostRepetitions)
       throw Error(ErrorKind::Argument, "--repetitions takes 1 to " + formatCount(kMostRepetitions));
     request.repetitions = static_cast<int>(repetitions);
-    if (m_seconds) {
-      const char* end = m_seconds->data() + m_seconds->size();
-      if (m_seconds->empty() || std::from_chars(m_seconds->data(), end, request.secondsEach).ptr != end ||
-          !(request.secondsEach >= 0 && request.secondsEach <= 60))
-        throw Error(ErrorKind::Argument, "--seconds takes a number from 0 to 60");
-    }
+    if (m_seconds) request.secondsEach = parseAmount(*m_seconds, "--seconds");
     return request;
   }
 

@@ -32,18 +32,42 @@ std::int64_t rowsWritten(const Tensor& leaf, std::int64_t known) {
   return ceilDiv(tail.begin + ceilDiv(bytes.rend() - last, itemSize), perRow);
 }
 
+/// For files with no holes, as a copy leaves them. Rows fill from the first, so it halves its way to the last one
+/// written.
+std::int64_t rowsBeforeZeros(const std::vector<Leaf>& leaves, std::int64_t capacity) {
+  constexpr std::int64_t kMostValuesEach = 16384;
+  const auto isWritten = [&](std::int64_t row) {
+    return std::ranges::any_of(leaves, [&](const Leaf& leaf) {
+      const Tensor values = leaf.values[{row}];
+      const std::vector<std::byte> bytes = readRegion(values, {0, std::min(values.elementCount(), kMostValuesEach)});
+      return std::ranges::any_of(bytes, [](std::byte byte) { return byte != std::byte{0}; });
+    });
+  };
+  if (isWritten(capacity - 1)) return capacity;
+  Range unknown{0, capacity - 1};
+  while (!unknown.empty()) {
+    const std::int64_t middle = unknown.begin + unknown.size() / 2;
+    isWritten(middle) ? unknown.begin = middle + 1 : unknown.end = middle;
+  }
+  return unknown.begin;
+}
+
 }  // namespace
 
 RowModel estimateScratchRows(const TensorDict& dict) {
   constexpr std::size_t kMostLeaves = 256;
   if (dict.batchSize().empty() || dict.isStack() || dict.child("next") == nullptr) return {};
   const std::int64_t capacity = dict.batchSize().front();
-  const std::vector<Leaf> leaves = leavesOf(dict);
+  std::vector<Leaf> leaves = leavesOf(dict);
+  std::erase_if(
+      leaves, [&](const Leaf& leaf) { return leaf.values.elementCount() == 0 || !leaf.values.startsWith({capacity}); });
   std::int64_t filled = 0;
   try {
-    if (leaves.size() > kMostLeaves || std::ranges::none_of(leaves, isSparse)) return {};
-    for (const auto& [key, values] : leaves) {
-      if (values.elementCount() > 0 && startsWith(values.shape(), {capacity})) filled = rowsWritten(values, filled);
+    if (leaves.size() > kMostLeaves || !std::ranges::all_of(leaves, &Tensor::isMapped, &Leaf::values)) return {};
+    if (std::ranges::none_of(leaves, isSparse)) {
+      filled = rowsBeforeZeros(leaves, capacity);
+    } else {
+      for (const Leaf& leaf : leaves) filled = rowsWritten(leaf.values, filled);
     }
   } catch (const Error&) {
     return {};  // the leaf says what is wrong when it is read

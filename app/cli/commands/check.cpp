@@ -1,0 +1,43 @@
+#include "app/cli/command.h"
+#include "app/cli/target.h"
+#include "app/cli/text_table.h"
+#include "core/inspect/problem.h"
+
+namespace tdscope::cli {
+namespace {
+
+class CheckCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    m_target.declarePath(arguments);
+    m_target.declareStepKeys(arguments);
+  }
+
+  ExitStatus run(Console& console) override {
+    const DatasetPtr dataset = m_target.open(console).dataset;
+    const Problems problems = checkDataset(*dataset, console.job("Checking"));
+    Json::Array listed;
+    TextTable table("lll", {"SEVERITY", "KEY", "PROBLEM"});
+    for (const auto& [key, severity, message, index] : problems) {
+      Json& item =
+          listed.emplace_back(Json::Object{{"key", key}, {"severity", severityWord(severity)}, {"message", message}});
+      if (index) item.add("index", *index);
+      table.addRow({std::string(severityWord(severity)), key.empty() ? "" : formatKey(key), message});
+    }
+    const bool isSound = problems.empty() || problems.front().severity == Severity::Note;
+    console.print(console.wantsJson()
+                      ? Json().add("problems", listed).dump() + "\n"
+                      : (problems.empty() ? "" : table.render()) + (isSound ? "No errors and no warnings.\n" : ""));
+    return isSound ? ExitStatus::Done : ExitStatus::Findings;
+  }
+
+ private:
+  Target m_target;
+};
+
+}  // namespace
+
+const CommandInfo kCheckCommand{"check", "List what is wrong with a dataset", "check buffer",
+                                makeCommand<CheckCommand>};
+
+}  // namespace tdscope::cli

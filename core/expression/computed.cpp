@@ -1,0 +1,208 @@
+#include "core/expression/computed.h"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+
+#include "core/expression/computed_source.h"
+#include "core/tensor/convert.h"
+#include "core/tensor/create.h"
+#include "core/tensor/layers.h"
+#include "core/tensor/reshape.h"
+
+namespace tdscope {
+namespace {
+
+bool fitsFloat32(const Tensor& tensor) {
+  return !isComplex(tensor.dtype()) && (itemBytes(tensor.dtype()) <= 2 || tensor.dtype() == DType::Float32);
+}
+
+template <typename T>
+constexpr DType kDTypeOf = std::is_same_v<T, bool> ? DType::Bool
+                                                   : (std::is_same_v<T, float> ? DType::Float32 : DType::Float64);
+
+/// In place if they are of type T already, else in `room`.
+template <typename T>
+const T* readAs(RegionReader& reader, DType dtype, Range positions, double* room) {
+  const std::byte* stored = reader.view(positions);
+  if (dtype == kDTypeOf<T>) return reinterpret_cast<const T*>(stored);
+  std::is_same_v<T, double>
+      ? toReals(dtype, stored, room, positions.size())
+      : convertValues(dtype, stored, DType::Float32, reinterpret_cast<std::byte*>(room), positions.size());
+  return reinterpret_cast<const T*>(room);
+}
+
+// Apart, with nothing captured, so that the compiler vectorises them.
+template <typename T, typename Result, typename Function>
+void applyToEach(const T* a, Result* __restrict out, std::int64_t count, Function function) {
+  for (std::int64_t i = 0; i < count; ++i) out[i] = function(a[i]);
+}
+template <typename T, typename Result, typename Function>
+void applyToPairs(const T* a, const T* b, Result* __restrict out, std::int64_t count, Function function) {
+  for (std::int64_t i = 0; i < count; ++i) out[i] = function(a[i], b[i]);
+}
+
+template <typename T, typename Function>
+Tensor ofEach(const Tensor& a, Function function) {
+  using Result = decltype(function(T()));
+  const auto compute = [function, dtype = a.dtype()](std::span<RegionReader> readers, Range positions,
+                                                     std::vector<double>& room, std::byte* out) {
+    room.resize(kComputedAtOnce);
+    applyToEach(readAs<T>(readers[0], dtype, positions, room.data()), reinterpret_cast<Result*>(out), positions.size(),
+                function);
+  };
+  return computedTensor({.operands = {a}, .keepsZero = function(T()) == Result(), .compute = compute}, kDTypeOf<Result>,
+                        a.shape());
+}
+
+template <typename T, typename Function>
+Tensor ofPairs(const Tensor& a, const Tensor& b, Function function) {
+  using Result = decltype(function(T(), T()));
+  const auto compute = [function, left = a.dtype(), right = b.dtype()](std::span<RegionReader> readers, Range positions,
+                                                                       std::vector<double>& room, std::byte* out) {
+    room.resize(2 * kComputedAtOnce);
+    applyToPairs(readAs<T>(readers[0], left, positions, room.data()),
+                 readAs<T>(readers[1], right, positions, room.data() + kComputedAtOnce), reinterpret_cast<Result*>(out),
+                 positions.size(), function);
+  };
+  return computedTensor({.operands = {a, b}, .keepsZero = function(T(), T()) == Result(), .compute = compute},
+                        kDTypeOf<Result>, a.shape());
+}
+
+template <typename T>
+Tensor unaryIn(Unary operation, const Tensor& a) {
+  switch (operation) {
+    case Unary::Negate: return ofEach<T>(a, [](T x) { return T{0} - x; });
+    case Unary::Abs: return ofEach<T>(a, [](T x) { return std::abs(x); });
+    case Unary::Sqrt: return ofEach<T>(a, [](T x) { return std::sqrt(x); });
+    case Unary::Log: return ofEach<T>(a, [](T x) { return std::log(x); });
+    case Unary::Exp: return ofEach<T>(a, [](T x) { return std::exp(x); });
+    case Unary::Relu: return ofEach<T>(a, [](T x) { return x < 0 ? T{0} : x; });
+    case Unary::Not: return ofEach<T>(a, [](T x) { return x == 0; });
+    case Unary::IsNan: return ofEach<T>(a, [](T x) { return std::isnan(x); });
+    case Unary::IsInf: break;
+  }
+  return ofEach<T>(a, [](T x) { return std::isinf(x); });
+}
+
+/// Gives `use` the operation as a function of two T.
+template <typename T, typename Use>
+Tensor withFunction(Binary operation, const Use& use) {
+  switch (operation) {
+    case Binary::Add: return use(std::plus<T>());
+    case Binary::Subtract: return use(std::minus<T>());
+    case Binary::Multiply: return use(std::multiplies<T>());
+    case Binary::Divide: return use(std::divides<T>());
+    case Binary::Modulo:  // with the sign of the divisor, as in Python
+      return use([](T x, T y) {
+        const T rest = std::fmod(x, y);
+        return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+      });
+    case Binary::Power: return use([](T x, T y) { return std::pow(x, y); });
+    case Binary::Less: return use(std::less<T>());
+    case Binary::LessOrEqual: return use(std::less_equal<T>());
+    case Binary::Greater: return use(std::greater<T>());
+    case Binary::GreaterOrEqual: return use(std::greater_equal<T>());
+    case Binary::Equal: return use(std::equal_to<T>());
+    case Binary::NotEqual: return use(std::not_equal_to<T>());
+    case Binary::Differs: return use([](T x, T y) -> bool { return (x != y) & !(std::isnan(x) & std::isnan(y)); });
+    case Binary::And: return use([](T x, T y) -> bool { return (x != 0) & (y != 0); });
+    case Binary::Or: break;
+  }
+  return use([](T x, T y) -> bool { return (x != 0) | (y != 0); });
+}
+
+template <typename T>
+Tensor withNumber(Binary operation, const Tensor& a, T b) {
+  return withFunction<T>(operation,
+                         [&](auto function) { return ofEach<T>(a, [function, b](T x) { return function(x, b); }); });
+}
+
+/// `fold(total, value)` runs from `start` over each group, and `finish` makes the result of the total.
+template <typename Fold, typename Finish>
+Tensor folded(const Tensor& a, std::size_t keptRank, double start, Fold fold, Finish finish) {
+  using Result = decltype(finish(start));
+  const Shape whole = a.shape();
+  const std::int64_t width = elementCount(withLeading(whole, keptRank, {}));
+  const auto compute = [=, dtype = a.dtype()](std::span<RegionReader> readers, Range groups, std::vector<double>& room,
+                                              std::byte* out) {
+    room.resize(kComputedAtOnce);
+    Range held;
+    const double* values = nullptr;
+    for (std::int64_t group = groups.begin; group < groups.end; ++group) {
+      double total = start;
+      for (std::int64_t at = group * width, end = at + width; at < end;) {
+        if (at >= held.end)
+          values = readAs<double>(readers[0], dtype, held = {at, std::min(at + kComputedAtOnce, groups.end * width)},
+                                  room.data());
+        for (const std::int64_t stop = std::min(end, held.end); at < stop; ++at)
+          total = fold(total, values[at - held.begin]);
+      }
+      reinterpret_cast<Result*>(out)[group - groups.begin] = finish(total);
+    }
+  };
+  return computedTensor({{a}, width, 1, finish(fold(start, 0.0)) == Result(), compute}, kDTypeOf<Result>,
+                        {whole.begin(), whole.begin() + keptRank});
+}
+
+}  // namespace
+
+Tensor computed(Unary operation, const Tensor& a) {
+  return fitsFloat32(a) ? unaryIn<float>(operation, a) : unaryIn<double>(operation, a);
+}
+
+Tensor computed(Binary operation, const Tensor& a, const Tensor& b) {
+  if (fitsFloat32(a) && fitsFloat32(b))
+    return withFunction<float>(operation, [&](auto function) { return ofPairs<float>(a, b, function); });
+  return withFunction<double>(operation, [&](auto function) { return ofPairs<double>(a, b, function); });
+}
+
+Tensor computed(Binary operation, const Tensor& a, double b) {
+  return fitsFloat32(a) ? withNumber(operation, a, static_cast<float>(b)) : withNumber(operation, a, b);
+}
+
+Tensor reduced(Reduction reduction, const Tensor& a, std::size_t keptRank) {
+  checkDimension(keptRank, a.rank() + 1);
+  const auto count = static_cast<double>(elementCount(withLeading(a.shape(), keptRank, {})));
+  const auto same = [](double total) { return total; };
+  const auto truth = [](double total) { return total != 0; };
+  switch (reduction) {
+    case Reduction::Sum: return folded(a, keptRank, 0, std::plus<>(), same);
+    case Reduction::Mean: return folded(a, keptRank, 0, std::plus<>(), [count](double total) { return total / count; });
+    case Reduction::Min:
+      return folded(
+          a, keptRank, INFINITY, [](double least, double x) { return x < least || std::isnan(x) ? x : least; }, same);
+    case Reduction::Max:
+      return folded(
+          a, keptRank, -INFINITY, [](double most, double x) { return x > most || std::isnan(x) ? x : most; }, same);
+    case Reduction::Norm:
+      return folded(
+          a, keptRank, 0, [](double total, double x) { return total + x * x; },
+          [](double total) { return std::sqrt(total); });
+    case Reduction::Any:
+      return folded(
+          a, keptRank, 0, [](double seen, double x) { return x != 0 ? 1 : seen; }, truth);
+    case Reduction::All: break;
+  }
+  return folded(
+      a, keptRank, 1, [](double all, double x) { return x != 0 ? all : 0; }, truth);
+}
+
+Tensor computedLinear(const Tensor& input, const Tensor& weight, const Tensor& bias) {
+  // On no rows at all, for its check of the shapes.
+  const std::int64_t ins = input.rank() > 0 ? input.size(input.rank() - 1) : 0;
+  (void)linear(emptyTensor(DType::Float64, input.rank() > 0 ? Shape{0, ins} : Shape()), weight, &bias);
+  Shape shape = input.shape();
+  shape.back() = weight.size(0);
+  const auto compute = [=, dtype = input.dtype()](std::span<RegionReader> readers, Range rows, std::vector<double>&,
+                                                  std::byte* out) {
+    const Tensor some = emptyTensor(DType::Float64, {rows.size(), ins});
+    toReals(dtype, readers[0].view({rows.begin * ins, rows.end * ins}),
+            reinterpret_cast<double*>(writableBytes(some).data()), some.elementCount());
+    const Tensor result = linear(some, weight, &bias);
+    std::ranges::copy(writableBytes(result), out);
+  };
+  return computedTensor({{input}, ins, shape.back(), false, compute}, DType::Float64, shape);
+}
+
+}  // namespace tdscope

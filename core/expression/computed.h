@@ -1,0 +1,42 @@
+#pragma once
+#include <string>
+
+#include "core/tensor/tensor.h"
+
+namespace tdscope {
+
+// Tensors whose values are worked out a few thousand at a time, when read. They take their operands as analyses do: a
+// bool is 0 or 1, and a complex value is its magnitude. The work is in float32 if that holds every operand exactly,
+// else in float64, and so is the result unless it is a truth. Anything but zero is true, NaN too.
+
+enum class Unary : std::uint8_t { Negate, Abs, Sqrt, Log, Exp, Relu, Not, IsNan, IsInf };
+enum class Binary : std::uint8_t {
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Modulo,
+  Power,
+  Less,
+  LessOrEqual,
+  Greater,
+  GreaterOrEqual,
+  Equal,
+  NotEqual,
+  Differs,  ///< Not equal, and not both NaN.
+  And,
+  Or,
+};
+enum class Reduction : std::uint8_t { Sum, Mean, Min, Max, Norm, Any, All };
+
+[[nodiscard]] Tensor computed(Unary operation, const Tensor& a);
+/// Of one shape.
+[[nodiscard]] Tensor computed(Binary operation, const Tensor& a, const Tensor& b);
+/// The number is rounded to the tensor's working type first, as torch does.
+[[nodiscard]] Tensor computed(Binary operation, const Tensor& a, double b);
+/// Over all dimensions after the first `keptRank`, in float64. NaN spreads.
+[[nodiscard]] Tensor reduced(Reduction reduction, const Tensor& a, std::size_t keptRank);
+/// linear() along the last dimension. Throws Error if the shapes do not fit.
+[[nodiscard]] Tensor computedLinear(const Tensor& input, const Tensor& weight, const Tensor& bias);
+
+}  // namespace tdscope

@@ -1,0 +1,114 @@
+#include "core/expression/computed_source.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/tensor/convert.h"
+
+namespace tdscope {
+namespace {
+
+class ComputedLease final : public Lease {
+ public:
+  ComputedLease(const Computation& computation, std::int64_t itemSize)
+      : m_computation(computation),
+        m_itemSize(itemSize),
+        m_groupBytes(std::max<std::int64_t>(computation.resultGroup, 1) * itemSize) {
+    for (const Tensor& operand : computation.operands) m_readers.emplace_back(operand);
+  }
+
+  void read(std::int64_t byteOffset, std::span<std::byte> out) override {
+    const Range wanted{byteOffset, byteOffset + std::ssize(out)};
+    const Range groups = groupsOver(wanted);
+    const std::int64_t atOnce =
+        ceilDiv(kComputedAtOnce, std::max({m_computation.operandGroup, m_computation.resultGroup, std::int64_t{1}}));
+    for (std::int64_t first = groups.begin; first < groups.end; first += atOnce) {
+      const Range some{first, std::min(first + atOnce, groups.end)};
+      const Range made{some.begin * m_groupBytes, some.end * m_groupBytes};
+      const Range kept = made.clippedTo(wanted);
+      std::byte* target = out.data() + (kept.begin - byteOffset);
+      const bool inPlace =
+          kept == made && reinterpret_cast<std::uintptr_t>(target) % static_cast<std::uintptr_t>(m_itemSize) == 0;
+      if (!inPlace) m_partial.resize(static_cast<std::size_t>(made.size()));
+      m_computation.compute(m_readers, some, m_room, inPlace ? target : m_partial.data());
+      if (!inPlace)
+        std::memcpy(target, m_partial.data() + (kept.begin - made.begin), static_cast<std::size_t>(kept.size()));
+    }
+  }
+
+  Ranges dataRanges(Range bytes) override {
+    const auto holesAreZero = [](const Tensor& operand) { return holeValue(operand.dtype()) == 0; };
+    if (!m_computation.keepsZero || m_computation.operandGroup == 0 ||
+        !std::ranges::all_of(m_computation.operands, holesAreZero))
+      return {bytes};
+    Ranges stored;
+    for (const RegionReader& reader : m_readers)
+      std::ranges::copy(reader.storedPositions(), std::back_inserter(stored));
+    std::ranges::sort(stored, {}, &Range::begin);
+    Ranges ranges;
+    const std::int64_t group = m_computation.operandGroup;
+    for (const Range& each : stored)
+      appendRange(ranges,
+                  Range{each.begin / group * m_groupBytes, ceilDiv(each.end, group) * m_groupBytes}.clippedTo(bytes));
+    return ranges;
+  }
+
+  void verify() override {
+    for (RegionReader& reader : m_readers) reader.verify();
+  }
+  void doneWith(Range bytes) override {
+    const Range groups = groupsOver(bytes);
+    for (RegionReader& reader : m_readers)
+      reader.doneWith({groups.begin * m_computation.operandGroup, groups.end * m_computation.operandGroup});
+  }
+
+ private:
+  [[nodiscard]] Range groupsOver(Range bytes) const {
+    return {bytes.begin / m_groupBytes, ceilDiv(bytes.end, m_groupBytes)};
+  }
+
+  const Computation& m_computation;
+  std::int64_t m_itemSize;
+  std::int64_t m_groupBytes;
+  std::vector<RegionReader> m_readers;
+  std::vector<double> m_room;
+  std::vector<std::byte> m_partial;
+};
+
+class ComputedSource final : public Source {
+ public:
+  ComputedSource(Computation computation, DType dtype, const Shape& shape)
+      : Source(checkedByteSize(shape, itemBytes(dtype))),
+        m_computation(std::move(computation)),
+        m_itemSize(itemBytes(dtype)) {
+    for (const Tensor& operand : m_computation.operands) {
+      m_prefersOrder = m_prefersOrder || operand.source()->prefersOrder();
+      const std::int64_t cost = operand.bounds().size() / std::max<std::int64_t>(byteSize(), 1);
+      m_bytesReadEach =
+          std::max(m_bytesReadEach, std::min(cost, kGiB) * std::min(operand.source()->bytesReadEach(), kGiB));
+    }
+  }
+
+  [[nodiscard]] Storage storage() const override {
+    return {.kind = StorageKind::Streamed, .note = "computed when read"};
+  }
+  [[nodiscard]] bool prefersOrder() const override { return m_prefersOrder; }
+  [[nodiscard]] std::int64_t bytesReadEach() const override { return m_bytesReadEach; }
+  [[nodiscard]] std::unique_ptr<Lease> lease() const override {
+    return std::make_unique<ComputedLease>(m_computation, m_itemSize);
+  }
+
+ private:
+  Computation m_computation;
+  std::int64_t m_itemSize;
+  std::int64_t m_bytesReadEach = 1;
+  bool m_prefersOrder = false;
+};
+
+}  // namespace
+
+Tensor computedTensor(Computation computation, DType dtype, const Shape& shape) {
+  return {std::make_shared<ComputedSource>(std::move(computation), dtype, shape), dtype, shape};
+}
+
+}  // namespace tdscope

@@ -1,0 +1,219 @@
+// From the loosest to the tightest: or, and, not, comparisons, + -, * / %, a sign, **, an index.
+
+#include "core/expression/expression.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/expression/term.h"
+
+namespace tdscope {
+namespace {
+
+using Operators = std::initializer_list<std::pair<std::string_view, Binary>>;
+
+bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
+bool isNameLetter(char letter) {
+  const auto lower = static_cast<char>(letter | 0x20);
+  return (lower >= 'a' && lower <= 'z') || isDigit(letter) || letter == '_' || letter == '.' ||
+         static_cast<unsigned char>(letter) >= 0x80;
+}
+
+class ExpressionParser {
+ public:
+  ExpressionParser(std::string_view text, std::size_t start, const TensorDict& dict)
+      : m_text(text), m_at(start), m_root(dict), m_batchSize(dict.batchSize()) {}
+
+  Evaluated parseAll() {
+    try {
+      const Term term = parseOr();
+      if (m_blamed = skipSpace(); m_at < m_text.size()) fail("an operator is expected here");
+      return {term.values, term.batchRank};
+    } catch (const Error& error) {
+      const auto isLetterStart = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; };
+      const std::ptrdiff_t column = std::ranges::count_if(m_text.substr(0, m_blamed), isLetterStart) + 1;
+      throw Error(error.kind(), fmt::format("column {}: {}", column, error.what()));
+    }
+  }
+
+ private:
+  [[noreturn]] static void fail(const std::string& cause) { throw Error(ErrorKind::Argument, cause); }
+
+  std::size_t skipSpace() { return m_at = std::min(m_text.find_first_not_of(" \t\r\n", m_at), m_text.size()); }
+  [[nodiscard]] char peek(std::size_t ahead = 0) const {
+    return m_at + ahead < m_text.size() ? m_text[m_at + ahead] : '\0';
+  }
+
+  bool take(std::string_view token) {
+    m_blamed = skipSpace();
+    const bool runsOn = isNameLetter(token.back()) && (isNameLetter(peek(token.size())) || peek(token.size()) == '/');
+    if (!m_text.substr(m_at).starts_with(token) || runsOn) return false;
+    // Every level of nesting takes a token, so this bounds the depth too.
+    if (token != ")" && token != "," && ++m_terms > kMostExpressionTerms)
+      throw Error(ErrorKind::Refused,
+                  "past the limit of " + formatCount(kMostExpressionTerms) + " operators and brackets");
+    m_at += token.size();
+    return true;
+  }
+
+  std::optional<Binary> takeAny(Operators operators) {
+    const auto* found = std::ranges::find_if(operators, [&](const auto& each) { return take(each.first); });
+    return found != operators.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  Term combineAt(std::size_t place, Binary operation, const Term& a, const Term& b) {
+    m_blamed = place;
+    return combine(operation, a, b);
+  }
+
+  Term parseChain(Operators operators, Term (ExpressionParser::*operand)()) {
+    Term left = (this->*operand)();
+    while (const auto operation = takeAny(operators)) {
+      const std::size_t place = m_blamed;
+      left = combineAt(place, *operation, left, (this->*operand)());
+    }
+    return left;
+  }
+
+  Term parseOr() { return parseChain({{"or", Binary::Or}}, &ExpressionParser::parseAnd); }
+  Term parseAnd() { return parseChain({{"and", Binary::And}}, &ExpressionParser::parseNot); }
+  Term parseNot() { return take("not") ? transform(Unary::Not, parseNot()) : parseComparison(); }
+  Term parseSum() { return parseChain({{"+", Binary::Add}, {"-", Binary::Subtract}}, &ExpressionParser::parseProduct); }
+  Term parseProduct() {
+    return parseChain({{"*", Binary::Multiply}, {"/", Binary::Divide}, {"%", Binary::Modulo}},
+                      &ExpressionParser::parseSigned);
+  }
+
+  /// `a < b < c` is `a < b and b < c`.
+  Term parseComparison() {
+    Term left = parseSum();
+    std::optional<Term> all;
+    while (const auto operation = takeAny({{"<=", Binary::LessOrEqual},
+                                           {">=", Binary::GreaterOrEqual},
+                                           {"==", Binary::Equal},
+                                           {"!=", Binary::NotEqual},
+                                           {"<", Binary::Less},
+                                           {">", Binary::Greater}})) {
+      const std::size_t place = m_blamed;
+      const std::size_t before = m_terms;
+      const Term right = parseSum();
+      if (all) m_terms += m_lastOperandTerms;  // the middle operand is worked out twice
+      m_lastOperandTerms = m_terms - before;
+      const Term holds = combineAt(place, *operation, std::exchange(left, right), right);
+      all = all ? combineAt(place, Binary::And, *all, holds) : holds;
+    }
+    return all.value_or(left);
+  }
+
+  Term parseSigned() {
+    if (take("-")) return transform(Unary::Negate, parseSigned());
+    if (take("+")) return parseSigned();
+    Term base = parseAtom();
+    while (take("[")) base = subscript(base, parseIndex(takeBracketed()));
+    if (!take("**")) return base;
+    const std::size_t place = m_blamed;
+    return combineAt(place, Binary::Power, base, parseSigned());
+  }
+
+  /// What lies between the bracket just taken and its partner.
+  std::string_view takeBracketed() {
+    const std::size_t start = m_at;
+    for (int depth = 1; depth > 0; ++m_at) {
+      if (m_at == m_text.size()) fail("this '[' is never closed");
+      depth += peek() == '[' ? 1 : (peek() == ']' ? -1 : 0);
+    }
+    return m_text.substr(start, m_at - 1 - start);
+  }
+
+  Term parseAtom() {
+    if (take("(")) {
+      Term inner = parseOr();
+      if (!take(")")) fail("')' is expected here");
+      return inner;
+    }
+    if (take("[")) return Term::ofList(Json::parse(fmt::format("[{}]", takeBracketed())));
+    if (peek() == '"' || peek() == '\'' || peek() == '`') return parseQuotedKey();
+    if (isDigit(peek()) || (peek() == '.' && isDigit(peek(1)))) return parseNumber();
+    if (!isNameLetter(peek())) fail("a key, a number or a function is expected here");
+    const std::size_t start = m_at;
+    while (isNameLetter(peek()) || (peek() == '/' && isNameLetter(peek(1)))) ++m_at;
+    const std::string_view name = m_text.substr(start, m_at - start);
+    if (peek() == '(') return parseCall(name, start);
+    const Key key = parseKey(name);
+    if (m_root.find(key) != nullptr) return termOf(key);
+    for (const auto& [word, value] : {std::pair{"nan", NAN}, {"inf", INFINITY}, {"True", 1.0F}, {"False", 0.0F}}) {
+      if (name == word) return Term::ofNumber(value);
+    }
+    const Node* first = m_root.find({key.front()});
+    if (first != nullptr && first->values() != nullptr)
+      fail(fmt::format("'{}' reads as one key; to divide, put spaces around /", name));
+    return termOf(key);
+  }
+
+  Term parseNumber() {
+    double value = 0;
+    const auto [end, problem] = std::from_chars(m_text.data() + m_at, m_text.data() + m_text.size(), value);
+    m_at = static_cast<std::size_t>(end - m_text.data());
+    if (problem != std::errc() || isNameLetter(peek())) fail("this is no number; quote a key that starts with a digit");
+    return Term::ofNumber(value);
+  }
+
+  Term parseQuotedKey() {
+    const std::size_t end = m_text.find(peek(), m_at + 1);
+    if (end == std::string_view::npos) fail("this quote is never closed");
+    const std::size_t start = std::exchange(m_at, end + 1) + 1;
+    return termOf(parseKey(m_text.substr(start, end - start)));
+  }
+
+  Term parseCall(std::string_view name, std::size_t place) {
+    take("(");
+    std::vector<Term> arguments{parseOr()};
+    while (arguments.size() <= 3 && take(",")) arguments.push_back(parseOr());
+    if (!take(")")) fail("')' is expected here");
+    m_blamed = place;
+    return callFunction(name, arguments);
+  }
+
+  Term termOf(const Key& key) {
+    const Node& node = m_root.at(key);
+    if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+    const auto* tensor = node.as<Tensor>();
+    if (tensor == nullptr) fail(fmt::format("{} is a {}, not a tensor", formatKey(key), kindName(node.kind())));
+    // A dict with no batch size takes its rows from the first key that has any.
+    if (m_batchSize.empty() && tensor->rank() > 0) m_batchSize = {tensor->size(0)};
+    return {{*tensor, tensor->startsWith(m_batchSize) ? m_batchSize.size() : 0}};
+  }
+
+  std::string_view m_text;
+  std::size_t m_at;
+  std::size_t m_blamed = 0;  // where an error would be
+  std::size_t m_terms = 0;
+  std::size_t m_lastOperandTerms = 0;
+  Node m_root;
+  Shape m_batchSize;
+};
+
+}  // namespace
+
+Evaluated evaluate(std::string_view expression, const TensorDict& dict) {
+  return ExpressionParser(expression, 0, dict).parseAll();
+}
+
+TensorDict withDerived(const TensorDict& dict, std::string_view definition) {
+  const std::size_t equals = definition.find('=');
+  if (equals == std::string_view::npos) throw Error(ErrorKind::Argument, "a derived entry is KEY = EXPRESSION");
+  const Key key = parseKey(trim(definition.substr(0, equals)));
+  if (key.empty() || dict.contains(key))
+    throw Error(ErrorKind::Argument, "a derived entry needs a key that is new", {}, formatKey(key));
+  if (dict.isStack()) throw Error(ErrorKind::Argument, "a lazy stack takes no derived entry; save a dense copy first");
+  TensorDict result = dict;
+  result.set(key, ExpressionParser(definition, equals + 1, dict).parseAll().values);
+  return result;
+}
+
+}  // namespace tdscope

@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <set>
+
+#include "core/analysis/statistics.h"
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/dict/leaf_scan.h"
+#include "core/expression/computed.h"
+#include "core/inspect/problem.h"
+#include "core/inspect/truths.h"
+
+namespace tdscope {
+namespace {
+
+void checkForStrayFiles(const Dataset& dataset, Problems& problems) {
+  std::set<std::string> known;
+  std::string damage;
+  forEachNode(dataset.root, {}, [&](const Key&, const Node& node) {
+    if (const Tensor* values = node.values(); values != nullptr && values->isMapped())
+      known.insert(resolvedPath(values->storage().file));
+    if (const auto* damaged = node.as<Damaged>()) damage += damaged->error;
+  });
+  std::error_code failure;
+  for (std::filesystem::recursive_directory_iterator entry(dataset.memmapPath, failure), end; !failure && entry != end;
+       entry.increment(failure)) {
+    const std::string path = entry->path().string();
+    // Nothing is known of what lies in a folder whose own metadata is broken.
+    if (entry->is_directory(failure) && damage.find(path + "/meta.json") != std::string::npos)
+      entry.disable_recursion_pending();
+    failure.clear();
+    if (!path.ends_with(".memmap") || path.ends_with(".shape.memmap") || fileName(path).starts_with("._") ||
+        damage.find(path) != std::string::npos)
+      continue;
+    if (std::error_code ignored; entry->file_size(ignored) > 0 && !known.contains(resolvedPath(path)))
+      problems.push_back(
+          {{}, Severity::Warning, path + " is not in the metadata; an earlier, larger dataset may have left it"});
+  }
+}
+
+/// Returns whether every value is zero.
+bool checkLeaf(const Dataset& dataset, const Leaf& leaf, const Job& job, Problems& problems) {
+  const Selection inOrder{leaf.key, "", true, true};
+  const auto report = [&](Severity severity, const Tensor& truths, std::string_view one, std::string_view many) {
+    const TrueGroups found = findTrueGroups(truths, 1, 1, job.part(0, 1));
+    if (found.count == 0) return;  // a running job has written over it since
+    Shape index = unravel(found.first[0], truths.shape());
+    if (!index.empty() && dataset.root.at(leaf.key).as<Tensor>() != nullptr)
+      index[0] = ringOf(dataset, inOrder).storedRow(index[0]);
+    problems.push_back({leaf.key, severity,
+                        fmt::format("{}, first at {}", formatCount(found.count, one, many), formatShape(index)),
+                        index});
+  };
+  const auto asBytes = [](const Tensor& values) { return Tensor(values.source(), DType::UInt8, values.layout()); };
+  const bool isBool = leaf.values.dtype() == DType::Bool;
+  const Statistics stats = computeStatistics(isBool ? asBytes(leaf.values) : leaf.values, job);
+  const Tensor ordered = resolveValues(dataset, inOrder);
+  if (stats.nan > 0) report(Severity::Error, computed(Unary::IsNan, ordered), "NaN", "NaNs");
+  if (stats.inf > 0) report(Severity::Warning, computed(Unary::IsInf, ordered), "infinite value", "infinite values");
+  if (isBool && toDouble(stats.finite->max) > 1)
+    report(Severity::Error, computed(Binary::Greater, asBytes(ordered), 1), "bool that is neither 0 nor 1",
+           "bools that are neither 0 nor 1");
+  if (stats.count > 1 && stats.nan + stats.inf == 0 && stats.finite->min == stats.finite->max)
+    problems.push_back({leaf.key, Severity::Note, "every value is " + formatBriefly(stats.finite->min)});
+  return stats.zeros == stats.count;
+}
+
+}  // namespace
+
+void checkStructure(const Dataset& dataset, Problems& problems) {
+  for (const std::string& note : dataset.notes) problems.push_back({{}, Severity::Note, note});
+  forEachNode(dataset.root, {}, [&](const Key& key, const Node& node) {
+    if (const auto* damaged = node.as<Damaged>()) problems.push_back({key, Severity::Error, damaged->error});
+    const auto* dict = node.as<TensorDict>();
+    if (dict == nullptr || dict->isStack()) return;
+    for (const Entry& entry : dict->entries()) {
+      if (entry.node.fitsBatch(dict->batchSize())) continue;
+      problems.push_back({childKey(key, entry.name), Severity::Error,
+                          fmt::format("shape {} does not start with the batch size {}",
+                                      formatShape(*entry.node.shape()), formatShape(dict->batchSize()))});
+    }
+  });
+  if (const auto& device = dataset.dict().device(); device && device->starts_with("cuda"))
+    problems.push_back({{}, Severity::Note, "its device is stored as " + *device + ", though its leaves are files"});
+  if (!dataset.memmapPath.empty()) checkForStrayFiles(dataset, problems);
+}
+
+void checkValues(const Dataset& dataset, const Job& job, Problems& problems) {
+  std::vector<Leaf> leaves = leavesOf(resolve(dataset, {.filledOnly = true}));
+  std::erase_if(leaves, [](const Leaf& leaf) {
+    return leaf.values.elementCount() == 0 || leaf.values.storage().kind == StorageKind::None;
+  });
+  std::vector<Problems> each(leaves.size());
+  std::vector<std::uint8_t> isZero(leaves.size());
+  scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
+    try {
+      isZero[i] = checkLeaf(dataset, leaves[i], part, each[i]) ? 1 : 0;
+    } catch (const Error& error) {
+      each[i].push_back({leaves[i].key, Severity::Error, error.what()});
+    }
+  });
+  for (const Problems& some : each) problems.insert(problems.end(), some.begin(), some.end());
+  if (!leaves.empty() && std::ranges::count(isZero, 0) == 0)
+    problems.push_back({{}, Severity::Warning, "every value of every leaf is zero"});
+}
+
+Problems checkDataset(const Dataset& dataset, const Job& job) {
+  Problems problems;
+  checkStructure(dataset, problems);
+  checkValues(dataset, job.part(1, 2), problems);
+  checkSteps(dataset, job.part(1, 2), problems);
+  std::ranges::stable_sort(problems, {}, &Problem::severity);
+  return problems;
+}
+
+std::string_view severityWord(Severity severity) {
+  constexpr std::array kWords{"error", "warning", "note"};
+  return kWords[static_cast<std::size_t>(severity)];
+}
+
+}  // namespace tdscope

@@ -1,0 +1,31 @@
+#pragma once
+#include "core/base/job.h"
+#include "core/dict/tensor_dict.h"
+
+namespace tdscope {
+
+/// Values a and b are the same if |a - b| <= absolute + relative * |b|, or both are NaN.
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;
+};
+
+enum class Change : std::uint8_t { Added, Removed, Reshaped, Retyped, Values, Unreadable };
+[[nodiscard]] std::string_view changeWord(Change change);
+
+struct Difference {
+  Key key;
+  Change change = Change::Values;
+  std::string detail;  ///< "[3] to [4]", or why it cannot be read.
+  // For Values:
+  std::int64_t count = 0;
+  double largest = 0;  ///< Of |a - b| where that is a number; NaN if it never is.
+  Shape first;
+};
+
+/// What changes from `before` to `after`. A leaf whose dtype differs has its values compared too. Blocks, and throws
+/// Cancelled.
+[[nodiscard]] std::vector<Difference> diffNodes(const Node& before, const Node& after, Tolerance tolerance,
+                                                const Job& job = {});
+
+}  // namespace tdscope

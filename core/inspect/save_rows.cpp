@@ -1,0 +1,37 @@
+#include "core/inspect/save_rows.h"
+
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/staged_output.h"
+#include "core/dict/walk.h"
+#include "core/formats/memmap_writer.h"
+
+namespace tdscope {
+
+Dataset pickRows(const Dataset& dataset, const std::vector<Shape>& indices) {
+  if (indices.empty()) throw Error(ErrorKind::Argument, "there are no rows to save");
+  Index lists(indices.front().size(), IndexList());
+  for (const Shape& index : indices) {
+    for (std::size_t i = 0; i < lists.size(); ++i) std::get<IndexList>(lists[i]).push_back(index[i]);
+  }
+  return {.name = dataset.name,
+          .format = dataset.format,
+          .root = dataset.dict()[lists],
+          .originPath = dataset.protectedPath()};
+}
+
+void saveCheckpoint(const Dataset& dataset, const std::string& destination, const Job& job) {
+  forEachNode(dataset.root, {}, [](const Key&, const Node& node) {
+    if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+  });
+  const std::int64_t rows = dataset.dict().batchSize().at(0);
+  const MemmapLayout layout = layOutMemmap(dataset.dict(), {.filledRows = rows});
+  writeStaged({destination, OutputKind::Folder, dataset.protectedPath()}, job, [&](const std::string& staged) {
+    for (const char* name : {"", "/writer"}) makeFolder(staged + name);
+    writeMemmapFolder(layout, staged + "/storage", LeafContent::Values, job);
+    File::create(staged + "/writer/metadata.json").writeAt(0, Json().add("cursor", 0).add("write_count", rows).dump());
+    File::create(staged + "/buffer_metadata.json").writeAt(0, Json().add("batch_size", Json()).dump());
+  });
+}
+
+}  // namespace tdscope
