@@ -89,9 +89,7 @@ class ComputedSource final : public Source {
     }
   }
 
-  [[nodiscard]] Storage storage() const override {
-    return {.kind = StorageKind::Streamed, .note = "computed when read"};
-  }
+  [[nodiscard]] Storage storage() const override { return {.kind = StorageKind::Streamed, .note = kComputedNote}; }
   [[nodiscard]] bool prefersOrder() const override { return m_prefersOrder; }
   [[nodiscard]] std::int64_t bytesReadEach() const override { return m_bytesReadEach; }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override {

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/derived.h"
@@ -171,6 +172,12 @@ class Differ {
 std::string_view changeWord(Change change) {
   constexpr std::array kWords{"added", "removed", "shape", "dtype", "values", "unreadable"};
   return kWords[static_cast<std::size_t>(change)];
+}
+
+std::string describeDifference(const Difference& difference) {
+  if (difference.change != Change::Values || !difference.detail.empty()) return difference.detail;
+  return fmt::format("{}, by up to {:.6g}, first at {}", formatCount(difference.count, "value", "values"),
+                     difference.largest, formatShape(difference.first));
 }
 
 std::vector<Difference> diffNodes(const Node& before, const Node& after, Tolerance tolerance, const Job& job) {

@@ -23,6 +23,9 @@ struct Difference {
   Shape first;
 };
 
+/// Its detail, or "3 values, by up to 0.5, first at [7, 0]".
+[[nodiscard]] std::string describeDifference(const Difference& difference);
+
 /// What changes from `before` to `after`. A leaf whose dtype differs has its values compared too. Blocks, and throws
 /// Cancelled.
 [[nodiscard]] std::vector<Difference> diffNodes(const Node& before, const Node& after, Tolerance tolerance,

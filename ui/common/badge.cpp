@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QPainter>
 
+#include "core/expression/computed_source.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
@@ -36,6 +37,12 @@ Badge Badge::of(const Totals& totals) {
   if (totals.damaged > 0) return {shown(totals.badge()), "damaged", Tone::Bad};
   if (const auto common = totals.commonStorage()) return of(*common);
   return {shown(totals.badge()), "mixed", Tone::Caution};
+}
+
+Badge Badge::of(const Node& node, const Totals& totals) {
+  const auto* leaf = node.as<Tensor>();
+  return leaf != nullptr && leaf->storage().note == kComputedNote ? Badge{"computed", "streamed", Tone::Info}
+                                                                  : of(totals);
 }
 
 void BadgeDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const {

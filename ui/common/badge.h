@@ -15,6 +15,8 @@ struct Badge {
 
   [[nodiscard]] static Badge of(StorageKind kind);
   [[nodiscard]] static Badge of(const Totals& totals);
+  /// The same, but a derived entry is "computed".
+  [[nodiscard]] static Badge of(const Node& node, const Totals& totals);
 };
 
 inline constexpr int kBadgeRole = Qt::UserRole;

@@ -58,6 +58,8 @@ RowBar::RowBar(Workspace& workspace, QWidget* parent)
 
 void RowBar::togglePlayback() { m_play->setChecked(!m_play->isChecked() && isVisible()); }
 
+void RowBar::play() { m_play->setChecked(isVisible()); }
+
 void RowBar::step(std::int64_t rows) { m_workspace.setPosition(m_rows, m_workspace.position(m_rows) + rows); }
 
 void RowBar::focusRow() {

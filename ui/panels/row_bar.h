@@ -22,6 +22,7 @@ class RowBar final : public QWidget {
   /// It hides for an axis with no rows.
   void setAxis(const RowAxis& rows);
   void togglePlayback();
+  void play();
   void step(std::int64_t rows);
   void focusRow();
 

@@ -41,6 +41,14 @@ void Workspace::add(OutlinePtr outline, const Key& key) {
   select(place, key);
 }
 
+void Workspace::refresh(OutlinePtr outline) {
+  const Key key = outline->keyOf(outline->find(m_selection.key));
+  Scheduler::instance().dispose(std::exchange(m_open[static_cast<std::size_t>(m_current)].outline, std::move(outline)));
+  emit datasetRefreshed(m_current);
+  if (std::exchange(m_selection.key, key) != key) emit selectionChanged();
+  refocus(false);
+}
+
 void Workspace::close(int place) {
   Scheduler::instance().dispose(std::move(take(place).outline));
   if (m_current >= 0) return;
@@ -133,6 +141,33 @@ void Workspace::setPosition(const RowAxis& rows, std::int64_t position) {
   const std::int64_t wanted = rows.rowAt(std::clamp<std::int64_t>(position, 0, rows.count - 1));
   std::int64_t& row = rows.linked ? m_open[static_cast<std::size_t>(m_current)].row : m_looseRow;
   if (std::exchange(row, wanted) != wanted) emit cursorMoved();
+}
+
+void Workspace::setStoredRow(std::int64_t row) {
+  Open& open = m_open[static_cast<std::size_t>(m_current)];
+  open.row = ringOf(*open.outline->dataset, {.oldestFirst = m_selection.oldestFirst}).ageOf(row);
+  emit cursorMoved();
+}
+
+void Workspace::goToValue(const Key& key, const Shape& index) {
+  const Dataset& dataset = *outline(m_current)->dataset;
+  const Node* node = dataset.root.find(key);
+  const Tensor* leaf = node != nullptr ? node->as<Tensor>() : nullptr;
+  std::string column;
+  if (index.size() > 1 && (leaf == nullptr || leaf->rank() == 0 || leaf->elementCount() > leaf->size(0))) {
+    column = ":";
+    for (std::size_t i = 1; i < index.size(); ++i) column += ", " + std::to_string(index[i]);
+  }
+  select(m_current, key, column);
+  if (index.empty() || node == nullptr) return;
+  if (followsRows(dataset, key)) return setStoredRow(index[0]);
+  m_looseRow = index[0];
+  emit cursorMoved();
+}
+
+void Workspace::setMarks(Mark mark, std::vector<std::int64_t> rows) {
+  m_marks[static_cast<std::size_t>(mark)] = std::move(rows);
+  emit marksChanged();
 }
 
 }  // namespace tdscope::ui

@@ -26,6 +26,9 @@ struct NodeRef {
   bool operator==(const NodeRef&) const = default;
 };
 
+/// Why a row is marked on plots.
+enum class Mark : std::uint8_t { EpisodeStart, Found };
+
 /// The open datasets, the selection, the index and the row cursor. Widgets observe this, and never call each other.
 /// Datasets are named by their place in the list.
 class Workspace final : public QObject {
@@ -42,6 +45,8 @@ class Workspace final : public QObject {
   [[nodiscard]] int placeOf(const DatasetPtr& dataset) const;
   /// Selects `key` in it. One that is open under the same path already is replaced, and keeps its id and its cursor.
   void add(OutlinePtr outline, const Key& key = {});
+  /// Puts a newer snapshot in place of the current dataset. The views keep the old one until the new is described.
+  void refresh(OutlinePtr outline);
   void close(int place);
 
   /// -1 while nothing is open.
@@ -60,15 +65,27 @@ class Workspace final : public QObject {
   /// The cursor along an axis. All axes that are the dataset's rows share one, and all others another.
   [[nodiscard]] std::int64_t position(const RowAxis& rows) const;
   void setPosition(const RowAxis& rows, std::int64_t position);
+  /// Moves the cursor of the current dataset's rows.
+  void setStoredRow(std::int64_t row);
+  /// Selects the key in the current dataset, with the cursor on the value that is stored at `index`, if one is given.
+  void goToValue(const Key& key, const Shape& index);
+
+  /// Rows of the current dataset, as they are stored.
+  [[nodiscard]] const std::vector<std::int64_t>& marks(Mark mark) const {
+    return m_marks[static_cast<std::size_t>(mark)];
+  }
+  void setMarks(Mark mark, std::vector<std::int64_t> rows);
 
  signals:
   void datasetAdded(int place);
   void datasetRemoved(int place);
+  void datasetRefreshed(int place);
   void selectionChanged();
   void focusChanged();
   /// `error` is empty if the index fits.
   void indexChecked(const QString& error);
   void cursorMoved();
+  void marksChanged();
 
  private:
   struct Open {
@@ -85,6 +102,7 @@ class Workspace final : public QObject {
   Selection m_selection{.filledOnly = true, .oldestFirst = true};
   Focus m_focus;
   std::int64_t m_looseRow = 0;  // for a focus whose first dimension is not the dataset's rows
+  std::array<std::vector<std::int64_t>, 2> m_marks;
   LatestJob m_describing;
 };
 

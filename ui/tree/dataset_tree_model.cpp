@@ -38,7 +38,7 @@ QString treeText(const Outline::Item& item, int column) {
       if (node.kind() == NodeKind::Dict || node.kind() == NodeKind::Damaged) return {};
       return shown(values != nullptr ? dtypeName(values->dtype()) : kindName(node.kind()));
     case DatasetTreeModel::SizeColumn: return item.totals.leaves > 0 ? bytesText(item.totals.bytes) : QString();
-    default: return shown(item.totals.badge());
+    default: return node.as<Tensor>() != nullptr ? Badge::of(node, item.totals).text : shown(item.totals.badge());
   }
 }
 
@@ -57,23 +57,43 @@ QString treeToolTip(const Outline& outline, std::size_t item) {
 
 DatasetTreeModel::DatasetTreeModel(const Workspace& workspace, QObject* parent)
     : QAbstractItemModel(parent), m_workspace(workspace) {
-  const auto renumber = [this] {
-    for (std::size_t i = 0; i < m_branches.size(); ++i) m_branches[i]->rows[0].number = static_cast<int>(i);
+  connect(&workspace, &Workspace::datasetAdded, this, &DatasetTreeModel::addBranch);
+  connect(&workspace, &Workspace::datasetRemoved, this, &DatasetTreeModel::removeBranch);
+  connect(&workspace, &Workspace::datasetRefreshed, this, &DatasetTreeModel::refreshBranch);
+}
+
+void DatasetTreeModel::renumber() {
+  for (std::size_t i = 0; i < m_branches.size(); ++i) m_branches[i]->rows[0].number = static_cast<int>(i);
+}
+
+void DatasetTreeModel::addBranch(int place) {
+  auto branch = std::make_unique<Branch>(Branch{m_workspace.outline(place)});
+  applyFilter(*branch);
+  beginInsertRows({}, place, place);
+  m_branches.insert(m_branches.begin() + place, std::move(branch));
+  renumber();
+  endInsertRows();
+}
+
+void DatasetTreeModel::removeBranch(int place) {
+  beginRemoveRows({}, place, place);
+  m_branches.erase(m_branches.begin() + place);
+  renumber();
+  endRemoveRows();
+}
+
+void DatasetTreeModel::refreshBranch(int place) {
+  OutlinePtr& outline = m_branches[static_cast<std::size_t>(place)]->outline;
+  const auto isSameKey = [](const Outline::Item& a, const Outline::Item& b) {
+    return a.parent == b.parent && *a.name == *b.name;
   };
-  connect(&workspace, &Workspace::datasetAdded, this, [this, &workspace, renumber](int place) {
-    auto branch = std::make_unique<Branch>(Branch{workspace.outline(place)});
-    applyFilter(*branch);
-    beginInsertRows({}, place, place);
-    m_branches.insert(m_branches.begin() + place, std::move(branch));
-    renumber();
-    endInsertRows();
-  });
-  connect(&workspace, &Workspace::datasetRemoved, this, [this, renumber](int place) {
-    beginRemoveRows({}, place, place);
-    m_branches.erase(m_branches.begin() + place);
-    renumber();
-    endRemoveRows();
-  });
+  if (!std::ranges::equal(outline->items, m_workspace.outline(place)->items, isSameKey)) {
+    removeBranch(place);
+    return addBranch(place);
+  }
+  // The rows stay, and so does what the user has folded.
+  outline = m_workspace.outline(place);
+  emit dataChanged(index(place, 0, {}), index(place, ColumnCount - 1, {}));
 }
 
 DatasetTreeModel::~DatasetTreeModel() = default;
@@ -155,7 +175,7 @@ QVariant DatasetTreeModel::data(const QModelIndex& index, int role) const {
   switch (role) {
     case Qt::DisplayRole: return treeText(item, index.column());
     case Qt::ToolTipRole: return treeToolTip(*branch.outline, place);
-    case kBadgeRole: return QVariant::fromValue(Badge::of(item.totals));
+    case kBadgeRole: return QVariant::fromValue(Badge::of(*item.node, item.totals));
     case Qt::TextAlignmentRole: return headerData(index.column(), Qt::Horizontal, role);
     case Qt::ForegroundRole: return isKey ? QVariant() : QApplication::palette().placeholderText();
     case Qt::DecorationRole:

@@ -42,6 +42,10 @@ class DatasetTreeModel final : public QAbstractItemModel {
   struct Row;
   struct Branch;
   [[nodiscard]] static const Row& rowAt(const QModelIndex& index);
+  void addBranch(int place);
+  void removeBranch(int place);
+  void refreshBranch(int place);
+  void renumber();
   void applyFilter(Branch& branch) const;
 
   const Workspace& m_workspace;

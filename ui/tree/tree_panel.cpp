@@ -52,9 +52,15 @@ TreePanel::TreePanel(Workspace& workspace, QWidget* parent)
 
   connect(m_filter, &QLineEdit::textChanged, this, &TreePanel::filter);
   connect(m_filter, &QLineEdit::returnPressed, m_tree, qOverload<>(&QWidget::setFocus));
-  connect(&workspace, &Workspace::datasetAdded, this, [this](int place) {
+  connect(m_model, &DatasetTreeModel::rowsInserted, this, [this](const QModelIndex&, int place) {
     unfold(place);
     fitColumns();
+  });
+  connect(&workspace, &Workspace::datasetRefreshed, this, [this] {
+    m_tree->viewport()->update();
+    if (!m_tree->selectionModel()->hasSelection() ||
+        DatasetTreeModel::placeOf(m_tree->currentIndex()) != m_workspace.current())
+      showSelection();
   });
   connect(&workspace, &Workspace::selectionChanged, this, &TreePanel::showSelection);
   connect(m_tree, &KeyTreeView::dragEnded, this, &TreePanel::showSelection);

@@ -19,16 +19,16 @@
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/key_picker.h"
 #include "ui/dialogs/raw_dialog.h"
+#include "ui/dialogs/reading_dialog.h"
 #include "ui/dialogs/shortcut_list.h"
 #include "ui/jobs/job_indicator.h"
 #include "ui/panels/index_bar.h"
 #include "ui/panels/memory_gauge.h"
 #include "ui/panels/row_bar.h"
-#include "ui/panels/statistics_panel.h"
-#include "ui/panels/storage_panel.h"
 #include "ui/panels/view_area.h"
 #include "ui/panels/view_pane.h"
 #include "ui/panels/welcome_page.h"
+#include "ui/questions/question_tabs.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/window/exporter.h"
 #include "ui/window/window_actions.h"
@@ -53,13 +53,14 @@ MainWindow::MainWindow(Settings& settings)
       m_opener(m_workspace, settings),
       m_arrangement(settings),
       m_history(m_workspace),
+      m_follower(m_workspace),
       m_actions(new WindowActions(*this, m_workspace, settings)),
       m_banner(new Notice("banner", this, true)),
       m_tree(new TreePanel(m_workspace, this)),
       m_indexBar(new IndexBar(m_workspace, this)),
       m_views(new ViewArea(m_workspace, m_arrangement, this)),
       m_splitter(new QSplitter(this)),
-      m_details(new QWidget(this)),
+      m_details(new QuestionTabs(m_workspace, m_arrangement, *m_views, this)),
       m_pages(new QStackedWidget(this)) {
   setWindowIcon(themedIcon("tdscope"));
   setWindowTitle("tdscope");
@@ -77,6 +78,7 @@ MainWindow::MainWindow(Settings& settings)
   statusBar()->addPermanentWidget(new MemoryGauge(m_workspace, this));
   wireActions();
   wireNavigation();
+  wireQuestions();
   restoreLayout();
 
   connect(&m_opener, &Opener::finished, this, [this](const QStringList& problems, const QStringList& notes) {
@@ -96,13 +98,6 @@ MainWindow::~MainWindow() {
 
 QWidget* MainWindow::makeInspector() {
   auto* inspector = new QWidget(this);
-  auto* panels = new QHBoxLayout(m_details);
-  panels->setContentsMargins({});
-  for (const auto& [panel, share] : {std::pair<QWidget*, int>{new StatisticsPanel(m_workspace, inspector), 2},
-                                     {new StoragePanel(m_workspace, inspector), 3}}) {
-    panel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);  // or they would shift with their text
-    panels->addWidget(panel, share);
-  }
   auto* layout = new QVBoxLayout(inspector);
   layout->setContentsMargins(2, 8, 8, 4);
   layout->addWidget(m_indexBar);
@@ -218,6 +213,32 @@ void MainWindow::wireNavigation() {
   };
   connect(&m_history, &History::changed, this, showHistory);
   showHistory();
+}
+
+void MainWindow::wireQuestions() {
+  for (const auto& entry : {std::pair{m_actions->check, Question::Problems},
+                            {m_actions->findRows, Question::Find},
+                            {m_actions->listEpisodes, Question::Episodes},
+                            {m_actions->compare, Question::Compare}}) {
+    connect(entry.first, &QAction::triggered, this, [this, question = entry.second] {
+      m_actions->showBenchmarks->setChecked(false);
+      m_actions->showDetails->setChecked(true);
+      m_details->turnTo(question);
+    });
+  }
+  for (const auto& entry :
+       {std::pair{m_actions->derive, &makeDeriveDialog}, {m_actions->overrideRows, &makeRowsDialog}}) {
+    connect(entry.first, &QAction::triggered, this, [this, make = entry.second] {
+      ReadingDialog* dialog = make(m_workspace.focus(), this);
+      connect(dialog, &ReadingDialog::opened, &m_workspace, &Workspace::add);
+      dialog->open();
+    });
+  }
+  connect(m_actions->followLive, &QAction::toggled, &m_follower, &Follower::setFollowing);
+  connect(m_actions->stayOnNewest, &QAction::toggled, &m_follower, &Follower::setStaysOnNewest);
+  connect(&m_follower, &Follower::looked, this, [this](const QString& failure) {
+    statusBar()->showMessage(failure.isEmpty() ? failure : tr("Waiting for the dataset: %1").arg(failure));
+  });
 }
 
 void MainWindow::restoreLayout() {

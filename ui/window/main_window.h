@@ -2,6 +2,7 @@
 #include <QMainWindow>
 
 #include "ui/state/arrangement.h"
+#include "ui/state/follower.h"
 #include "ui/state/history.h"
 #include "ui/state/opener.h"
 
@@ -14,6 +15,7 @@ class ActionDialog;
 class BenchmarkPanel;
 class IndexBar;
 class Notice;
+class QuestionTabs;
 class TreePanel;
 class ViewArea;
 class WindowActions;
@@ -44,6 +46,7 @@ class MainWindow final : public QMainWindow {
   void showPage();
   void wireActions();
   void wireNavigation();
+  void wireQuestions();
   void restoreLayout();
   void browse(bool forFolder);
   void showDialog(ActionDialog* dialog);
@@ -53,13 +56,14 @@ class MainWindow final : public QMainWindow {
   Opener m_opener;
   Arrangement m_arrangement;
   History m_history;
+  Follower m_follower;
   WindowActions* m_actions;
   Notice* m_banner;
   TreePanel* m_tree;
   IndexBar* m_indexBar;
   ViewArea* m_views;
   QSplitter* m_splitter;
-  QWidget* m_details;
+  QuestionTabs* m_details;
   QStackedWidget* m_pages;
   BenchmarkPanel* m_benchmarks = nullptr;  // made when first shown
 };

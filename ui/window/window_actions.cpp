@@ -26,6 +26,15 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       readAs(make("readAs", tr("&Read as…"), nullptr, "Ctrl+R")),
       groupDots(make("groupDots", tr("&Group dotted names"), nullptr, "Ctrl+G")),
 
+      check(make("check", tr("&Check"), "done", "Ctrl+T")),
+      findRows(make("findRows", tr("&Find rows"), "search", "Ctrl+Shift+F")),
+      listEpisodes(make("showEpisodes", tr("&Episodes"), nullptr, "Ctrl+I")),
+      compare(make("compare", tr("Co&mpare"), nullptr, "")),
+      derive(make("derive", tr("&Derive an entry…"), "add", "Ctrl+D")),
+      overrideRows(make("overrideRows", tr("&Rows and steps…"), nullptr, "")),
+      followLive(make("followLive", tr("Follow &live"), "streamed", "F6")),
+      stayOnNewest(make("stayOnNewest", tr("Stay on the &newest row"), nullptr, "")),
+
       filterKeys(make("filterKeys", tr("&Filter keys"), "search", "Ctrl+F")),
       editIndex(make("editIndex", tr("Edit the &index"), nullptr, "Ctrl+L")),
       goToKey(make("goToKey", tr("Go to a &key…"), nullptr, "Ctrl+K")),
@@ -37,7 +46,7 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       nextRow(make("nextRow", tr("&Next row"), nullptr, ".")),
       pinView(make("pinView", tr("&Pin this view"), "pin", "Ctrl+P")),
       resetViews(make("resetViews", tr("&Reset pins and views"), nullptr, "")),
-      showDetails(make("showDetails", tr("S&tatistics and storage"), nullptr, "F9")),
+      showDetails(make("showDetails", tr("De&tails and questions"), nullptr, "F9")),
       showBenchmarks(make("showBenchmarks", tr("&Benchmarks"), "gauge", "Ctrl+B")),
       benchmarkDataset(make("benchmarkDataset", tr("&Benchmark this dataset"), nullptr, "")),
       listShortcuts(make("listShortcuts", tr("&Keyboard shortcuts"), nullptr, "F1")),
@@ -46,9 +55,7 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       m_recent(new QMenu(tr("&Recent"), &window)) {
   m_recent->setObjectName("recentMenu");
   m_recent->setIcon(themedIcon("recent"));
-  groupDots->setCheckable(true);
-  showDetails->setCheckable(true);
-  showBenchmarks->setCheckable(true);
+  for (QAction* action : {groupDots, showDetails, showBenchmarks, followLive, stayOnNewest}) action->setCheckable(true);
   pinView->setIconText(tr("Pin"));
   pinView->setToolTip(tr("Keep this view beside the next one (Ctrl+P)"));
   node->copyKey->setShortcut(QKeySequence("Ctrl+Shift+C"));
@@ -83,6 +90,13 @@ void WindowActions::buildMenus(QMainWindow& window) {
   dataset->addActions(node->all());
   dataset->addSeparator();
   dataset->addActions({groupDots, readAs, reload, release});
+
+  QMenu* inspect = window.menuBar()->addMenu(tr("&Inspect"));
+  inspect->addActions({check, findRows, listEpisodes, compare});
+  inspect->addSeparator();
+  inspect->addActions({derive, overrideRows});
+  inspect->addSeparator();
+  inspect->addActions({followLive, stayOnNewest});
 
   QMenu* go = window.menuBar()->addMenu(tr("&Go"));
   go->addActions({back, forward, goToKey, filterKeys, editIndex});
@@ -131,7 +145,7 @@ void WindowActions::buildToolBar(QMainWindow& window) {
   bar->addSeparator();
   bar->addActions({saveCopy, exportValues});
   bar->addSeparator();
-  bar->addActions({reload, release});
+  bar->addActions({check, followLive, reload, release});
   bar->addSeparator();
   bar->addAction(showBenchmarks);
 }
@@ -149,13 +163,14 @@ void WindowActions::listRecent() {
 void WindowActions::enableFor(const Focus& focus) {
   const bool open = focus.dataset != nullptr;
   const bool temporary = open && focus.dataset->isTemporary;
-  for (QAction* action :
-       {release, createLike, moveToDevice, saveCopy, exportPicture, node->copyKey, node->copyPython, node->showInFolder,
-        filterKeys, editIndex, goToKey, goToRow, play, previousRow, nextRow, pinView})
+  for (QAction* action : {release,       createLike,    moveToDevice,     saveCopy,
+                          exportPicture, node->copyKey, node->copyPython, node->showInFolder,
+                          filterKeys,    editIndex,     goToKey,          goToRow,
+                          play,          previousRow,   nextRow,          pinView,
+                          check,         findRows,      listEpisodes,     compare})
     action->setEnabled(open);
   benchmarkDataset->setEnabled(open && !focus.dataset->path.empty());
-  reload->setEnabled(open && !temporary);
-  groupDots->setEnabled(open && !temporary);
+  for (QAction* action : {reload, groupDots, derive, overrideRows}) action->setEnabled(open && !temporary);
   groupDots->setChecked(open && focus.dataset->options.groupDottedNames);
   readAs->setEnabled(open && focus.dataset->lacksMetadata && focus.subject.kind == NodeKind::Tensor);
   exportValues->setEnabled(focus.subject.readable);

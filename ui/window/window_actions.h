@@ -30,6 +30,15 @@ class WindowActions final : public QObject {
   QAction* const readAs;
   QAction* const groupDots;
 
+  QAction* const check;
+  QAction* const findRows;
+  QAction* const listEpisodes;
+  QAction* const compare;
+  QAction* const derive;
+  QAction* const overrideRows;
+  QAction* const followLive;
+  QAction* const stayOnNewest;
+
   QAction* const filterKeys;
   QAction* const editIndex;
   QAction* const goToKey;

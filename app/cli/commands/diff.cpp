@@ -1,7 +1,5 @@
 #include "core/inspect/diff.h"
 
-#include <fmt/core.h>
-
 #include "app/cli/command.h"
 #include "app/cli/target.h"
 #include "app/cli/text_table.h"
@@ -31,15 +29,12 @@ class DiffCommand final : public Command {
     const std::vector<Difference> differences = diffNodes(before, rowsOf(m_after), tolerance, console.job("Comparing"));
     Json::Array listed;
     TextTable table("lll", {"KEY", "WHAT", "HOW"});
-    for (const auto& [key, change, detail, count, largest, first] : differences) {
+    for (const Difference& difference : differences) {
+      const auto& [key, change, detail, count, largest, first] = difference;
       Json& item = listed.emplace_back(Json::Object{{"key", key}, {"what", changeWord(change)}});
       if (!detail.empty()) item.add("detail", detail);
       if (change == Change::Values) item.add("count", count).add("max_abs", largest).add("first", first);
-      const bool isNumeric = change == Change::Values && detail.empty();
-      table.addRow({formatKey(key), std::string(changeWord(change)),
-                    isNumeric ? fmt::format("{}, by up to {:.6g}, first at {}", formatCount(count, "value", "values"),
-                                            largest, formatShape(first))
-                              : detail});
+      table.addRow({formatKey(key), std::string(changeWord(change)), describeDifference(difference)});
     }
     console.print(console.wantsJson() ? Json().add("differences", listed).dump() + "\n"
                                       : (differences.empty() ? "No differences.\n" : table.render()));

@@ -42,6 +42,7 @@ class LineView final : public PlotView {
     connect(&plot(), &QCustomPlot::legendClick, this, [this](QCPLegend*, QCPAbstractLegendItem* item) {
       if (auto* entry = qobject_cast<QCPPlottableLegendItem*>(item)) toggleLine(entry->plottable()->name());
     });
+    connect(&workspace, &Workspace::marksChanged, this, &LineView::redrawOverlay);
     for (const auto signal : {&Workspace::datasetAdded, &Workspace::datasetRemoved}) {
       connect(&workspace, signal, this, [this] {
         if (dataset() && options().state().contains(AddedKeys::kOption)) reset();
@@ -62,7 +63,11 @@ class LineView final : public PlotView {
     addLines(keys);
     QCPRange extent = extentOf(subject().rows);
     for (const Focus& key : keys) extent.expand(extentOf(key.subject.rows));
+    const QCPRange zoom = plot().xAxis->range();
+    const std::pair drawn{dataset()->path, subject().selection};
+    const bool keepsZoom = std::exchange(m_drawn, drawn) == drawn && !drawn.first.empty() && !isAtHome();
     bound(plot().xAxis, extent, 4 * static_cast<double>(subject().rows.step));
+    if (keepsZoom) plot().xAxis->setRange(zoom);
     recolour();
     viewportMoved();
   }
@@ -235,9 +240,26 @@ class LineView final : public PlotView {
     pickPosition(subject().rows.positionOf(std::llround(coordinatesOf(pixel).x())));
   }
 
+  /// A line from `top` to `bottom` in each column of pixels that has such a row.
+  void paintMarks(QCPPainter& painter, Mark mark, int top, int bottom) const {
+    const RowAxis& rows = subject().rows;
+    int lastX = -1;
+    for (const std::int64_t stored : workspace().marks(mark)) {
+      const auto row = static_cast<double>(rows.ring.ageOf(stored));
+      const int x = plot().xAxis->range().contains(row) ? qRound(plot().xAxis->coordToPixel(row)) : lastX;
+      if (std::exchange(lastX, x) != x) painter.drawLine(QLineF(x, top, x, bottom));
+    }
+  }
+
   void paintOverlay(QCPPainter& painter) override {
     const QRect area = m_lanes.area();
     painter.setClipRect(area);
+    if (subject().rows.linked && workspace().placeOf(dataset()) == workspace().current()) {
+      painter.setPen(withAlpha(palette().text().color(), 0.25F));
+      paintMarks(painter, Mark::EpisodeStart, area.top(), area.bottom());
+      painter.setPen(QPen(toneColour(Tone::Good), 3));
+      paintMarks(painter, Mark::Found, area.bottom() - 10, area.bottom());
+    }
     const double x = plot().xAxis->coordToPixel(cursorCoordinate());
     painter.setPen(cursorPen());
     if (plot().xAxis->range().contains(cursorCoordinate())) painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
@@ -307,6 +329,7 @@ class LineView final : public PlotView {
   std::list<Series> m_series;
   QCPGraph* m_nanKey = nullptr;
   QCPGraph* m_infinityKey = nullptr;
+  std::pair<std::string, Selection> m_drawn;  // a newer snapshot of the same keeps the zoom
   bool m_followsCursor = false;  // the viewport is moving for playback, during which the value range holds still
 };
 

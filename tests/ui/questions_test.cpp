@@ -1,0 +1,183 @@
+#include <filesystem>
+
+#include "core/actions/sample.h"
+#include "core/formats/open.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/test_registry.h"
+#include "tests/ui/window_test.h"
+#include "ui/views/view.h"
+
+namespace tdscope::test {
+
+class QuestionsTest : public WindowTest {
+  Q_OBJECT
+
+  [[nodiscard]] ui::Workspace& workspace() { return ui().window().workspace(); }
+  [[nodiscard]] std::int64_t cursorRow() {
+    const RowAxis& rows = workspace().focus().subject.rows;
+    return rows.rowAt(workspace().position(rows));
+  }
+  [[nodiscard]] int rowsOf(const char* list) { return ui().find<QTreeView>(list)->model()->rowCount(); }
+  [[nodiscard]] std::int64_t rowsShown() { return workspace().focus().subject.rows.count; }
+
+  void clickItem(const char* list, int row) {
+    auto* view = ui().find<QTreeView>(list);
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, view->visualRect(view->model()->index(row, 0)).center());
+    WindowDriver::settle();
+  }
+
+  /// Episodes of 3, 4 and 3 steps, with rewards that count up.
+  static TensorDict threeEpisodes() {
+    TensorDict dict = steps();
+    dict.set({"next", "done"}, tensorOf<std::uint8_t>({0, 0, 1, 0, 0, 0, 1, 0, 0, 0}, DType::Bool, Shape{10, 1}));
+    return dict;
+  }
+
+ private slots:
+  void checkFindsThePlantedNanAndAClickLandsOnIt() {
+    writeSample(box() / "sample");
+    ui().drop({box() / "sample"});
+    ui().trigger("check");
+    VERIFY_CONTAINS(ui().text("problemsSummary"), "1 error, 0 warnings");
+    VERIFY_CONTAINS(ui().cell("problemsList", 0, 2), "NaN");
+    clickItem("problemsList", 0);
+    QCOMPARE(workspace().selection().key, (Key{"next", "reward"}));
+    QCOMPARE(cursorRow(), kSampleNanRow);
+  }
+
+  void findStepsThroughAWrappedBufferAndSaves() {
+    showSteps("run", {.filledRows = 10, .oldestRow = 4});
+    ui().clickRow({"run", "action"});
+    ui().trigger("findRows");
+    ui().enter("findExpression", "action % 5 == 1");
+    COMPARE_TEXT(ui().text("foundSummary"), "2 of 10 rows");
+    QCOMPARE(workspace().marks(ui::Mark::Found), (std::vector<std::int64_t>{1, 6}));
+    for (const std::int64_t age : {7, 2, 7}) {
+      ui().click("nextFound");
+      QCOMPARE(cursorRow(), age);
+    }
+    ui().click("saveFound");
+    ui().answerFileDialog("saveRowsDialog", box() / "found");
+    QCOMPARE(realsOf(resolveValues(*openDataset(box() / "found"), {{"action"}})), (std::vector<double>{1, 6}));
+    showSteps("other");
+    QCOMPARE(rowsOf("foundList"), 0);
+    QVERIFY(workspace().marks(ui::Mark::Found).empty());
+  }
+
+  void expressionsCompleteKeysAndPointAtMistakes() {
+    showSteps();
+    ui().trigger("findRows");
+    auto* field = ui().find<QLineEdit>("findExpression");
+    QTest::keyClicks(field, "1 < rew");
+    QAbstractItemView* popup = field->findChild<QCompleter*>()->popup();
+    QTest::keyClick(popup, Qt::Key_Tab);
+    COMPARE_TEXT(field->text(), "1 < next/reward");
+    ui().enter("findExpression", "1 < 2 + )");
+    VERIFY_CONTAINS(ui().text("foundSummary"), "olumn 9");
+    COMPARE_TEXT(field->selectedText(), ")");
+  }
+
+  void derivesAndRemovesAnEntry() {
+    showSteps();
+    ui().trigger("derive");
+    ui().type("definition", "twice = 2 * nothing");
+    ui().click("acceptReading");
+    VERIFY_CONTAINS(ui().find<QWidget>("readingError")->findChild<QLabel*>()->text(), "nothing");
+    ui().type("definition", "twice = 2 * action");
+    ui().click("acceptReading");
+    QCOMPARE(workspace().selection().key, Key{"twice"});
+    COMPARE_TEXT(ui().treeRow({"run", "twice"}).siblingAtColumn(4).data().toString(), "computed");
+    QCOMPARE(realsOf(resolveValues(*workspace().focus().dataset, {{"twice"}, "7"})), std::vector<double>{14});
+    ui().trigger("derive");
+    ui().find<QCheckBox>("keepDerived")->setChecked(false);
+    ui().click("acceptReading");
+    QVERIFY(!ui().treeRow({"run", "twice"}).isValid());
+  }
+
+  void overridesTheLength() {
+    showSteps();
+    ui().trigger("overrideRows");
+    ui().type("rowsLength", "11");
+    ui().click("acceptReading");
+    QCOMPARE(rowsShown(), 10);
+    ui().type("rowsLength", "4");
+    ui().click("acceptReading");
+    QCOMPARE(rowsShown(), 4);
+  }
+
+  void listsSortsPlaysAndSavesEpisodes() {
+    save(threeEpisodes(), box() / "run");
+    ui().drop({box() / "run"});
+    ui().trigger("showEpisodes");
+    QCOMPARE(rowsOf("episodesList"), 3);
+    QCOMPARE(workspace().marks(ui::Mark::EpisodeStart), (std::vector<std::int64_t>{0, 3, 7}));
+    QCOMPARE(ui().find<QCustomPlot>("returnsPlot")->graph()->dataMainValue(1), 18.0);
+    ui().find<QTreeView>("episodesList")->sortByColumn(2, Qt::DescendingOrder);
+    COMPARE_TEXT(ui().cell("episodesList", 0, 3), "18");
+    clickItem("episodesList", 0);
+    COMPARE_TEXT(workspace().selection().index, "3:7");
+    QVERIFY(ui().find<QToolButton>("play")->isChecked());
+    ui().click("play");
+    ui().click("saveEpisodes");
+    ui().answerFileDialog("saveRowsDialog", box() / "chosen");
+    QCOMPARE(realsOf(resolveValues(*openDataset(box() / "chosen"), {{"action"}})), (std::vector<double>{3, 4, 5, 6}));
+  }
+
+  void comparesOverlaysAndSubtracts() {
+    showSteps("after");
+    patchFile(box() / "after/observation.memmap", 56, bytesOf(std::vector<float>{14.5F}));
+    showSteps("before");
+    ui().trigger("compare");
+    ui().enter("atol", "0.6");
+    COMPARE_TEXT(ui().text("differencesSummary"), "No differences.");
+    ui().enter("atol", "0.1");
+    COMPARE_TEXT(ui().cell("differencesList", 0, 2), "1 value, by up to 0.5, first at [4, 2]");
+    clickItem("differencesList", 0);
+    QCOMPARE(cursorRow(), 4);
+    COMPARE_TEXT(workspace().selection().index, ":, 2");
+    VERIFY_CONTAINS(plot()->plottable(1)->name(), "after: observation");
+    QCOMPARE(ui().find<QCustomPlot>("distributionsPlot")->graphCount(), 2);
+    ui().click("showDifference");
+    QVERIFY(ui().find("heatmapView")->isVisible());
+    QCOMPARE(realsOf(resolveValues(*workspace().focus().dataset, {workspace().selection().key, "4"})),
+             (std::vector<double>{0, 0, 0.5}));
+  }
+
+  void followsASecondProcessPastTheRecordedLength() {
+    TensorDict dict(DictTraits{{100}});
+    std::vector<std::uint8_t> values(100);
+    std::fill_n(values.begin(), 3, 1);
+    dict.set({"next", "reward"}, tensorOf(values, DType::UInt8));
+    save(dict, box() / "live", {.filledRows = 3});
+    ui().drop({box() / "live"});
+    ui().clickRow({"live", "next", "reward"});
+    const DatasetPtr first = workspace().focus().dataset;
+    ui().trigger("followLive");
+    ui().trigger("stayOnNewest");
+    QTRY_VERIFY_WITH_TIMEOUT(workspace().focus().dataset != first, 60'000);
+    QCOMPARE(rowsShown(), 3);
+
+    QProcess writer;
+    writer.start("dd", {"of=" + asText(box() / "live/next/reward.memmap"), "bs=1", "seek=3", "conv=notrunc"});
+    for (const std::int64_t filled : {8, 13}) {
+      writer.write("12345");
+      QTRY_COMPARE_WITH_TIMEOUT(rowsShown(), filled, 60'000);
+      QCOMPARE(cursorRow(), filled - 1);
+    }
+    writer.closeWriteChannel();
+    QVERIFY(writer.waitForFinished());
+
+    std::filesystem::rename(box() / "live", box() / "old");
+    QTRY_VERIFY_WITH_TIMEOUT(ui().window().statusBar()->currentMessage().contains("Waiting"), 60'000);
+    save(steps(), box() / "live");
+    QTRY_COMPARE_WITH_TIMEOUT(rowsShown(), 10, 60'000);
+    QVERIFY(ui().treeRow({"live", "pixels"}).isValid());
+    QCOMPARE(ui().find<QTreeView>("tree")->currentIndex(), ui().treeRow({"live", "next", "reward"}));
+  }
+};
+
+TDSCOPE_TEST(QuestionsTest);
+
+}  // namespace tdscope::test
+
+#include "questions_test.moc"

@@ -1,0 +1,83 @@
+#include "ui/common/expression_edit.h"
+
+#include <QAbstractItemView>
+#include <QCompleter>
+#include <QKeyEvent>
+#include <QRegularExpression>
+#include <QStringListModel>
+
+#include "core/dict/walk.h"
+
+namespace tdscope::ui {
+namespace {
+
+/// Only keys that need no quotes.
+QStringList plainKeysOf(const Dataset& dataset) {
+  static const QRegularExpression kPlain(R"(\A[A-Za-z_][\w/]*\z)");
+  QStringList keys;
+  forEachNode(dataset.root, {}, [&](const Key& key, const Node& node) {
+    const QString text = QString::fromStdString(formatKey(key));
+    if (node.as<Tensor>() != nullptr && kPlain.match(text).hasMatch()) keys << text;
+  });
+  return keys;
+}
+
+}  // namespace
+
+ExpressionEdit::ExpressionEdit(const QString& objectName, const QString& example, QWidget* parent)
+    : QLineEdit(parent), m_completer(new QCompleter(QStringList(), this)) {
+  setObjectName(objectName);
+  setAccessibleName(tr("Expression"));
+  setPlaceholderText(example);
+  m_completer->setWidget(this);
+  m_completer->setFilterMode(Qt::MatchContains);
+  connect(this, &QLineEdit::textEdited, this, &ExpressionEdit::suggest);
+  connect(m_completer, qOverload<const QString&>(&QCompleter::activated), this, &ExpressionEdit::complete);
+}
+
+void ExpressionEdit::complete(const QString& key) {
+  m_completer->popup()->hide();
+  const QSignalBlocker quiet(this);  // or it would suggest again
+  cursorBackward(true, static_cast<int>(typedWord().size()));
+  insert(key);
+}
+
+void ExpressionEdit::offerKeysOf(const DatasetPtr& dataset) { m_unlisted = dataset; }
+
+bool ExpressionEdit::event(QEvent* event) {
+  const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+  const bool chooses = key == Qt::Key_Tab || key == Qt::Key_Return || key == Qt::Key_Enter;
+  if (chooses && m_completer->popup()->isVisible()) {
+    const QModelIndex chosen = m_completer->popup()->currentIndex();
+    if (chosen.isValid() || key == Qt::Key_Tab) {
+      complete(chosen.isValid() ? chosen.data().toString() : m_completer->currentCompletion());
+      event->accept();
+      return true;
+    }
+  }
+  return QLineEdit::event(event);
+}
+
+QString ExpressionEdit::typedWord() const {
+  static const QRegularExpression kWord(R"(\b[A-Za-z_][\w/]*$)");
+  return kWord.match(text().left(cursorPosition())).captured();
+}
+
+void ExpressionEdit::suggest() {
+  if (const DatasetPtr dataset = std::exchange(m_unlisted, {}).lock())
+    static_cast<QStringListModel*>(m_completer->model())->setStringList(plainKeysOf(*dataset));
+  const QString word = typedWord();
+  m_completer->setCompletionPrefix(word);
+  const bool helps = word.size() > 1 && m_completer->completionCount() > 0 && m_completer->currentCompletion() != word;
+  helps ? m_completer->complete() : m_completer->popup()->hide();
+}
+
+void ExpressionEdit::pointAt(const QString& error) {
+  static const QRegularExpression kColumn(R"(column (\d+):)");
+  const int column = kColumn.match(error).captured(1).toInt();
+  if (column < 1 || column > text().size()) return;
+  setFocus();
+  setSelection(column - 1, 1);
+}
+
+}  // namespace tdscope::ui

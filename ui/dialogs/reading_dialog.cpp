@@ -1,0 +1,56 @@
+#include "ui/dialogs/reading_dialog.h"
+
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QPushButton>
+
+#include "core/base/error.h"
+#include "core/formats/open.h"
+#include "ui/common/notice.h"
+#include "ui/common/qt_text.h"
+
+namespace tdscope::ui {
+
+ReadingDialog::ReadingDialog(Focus focus, const QString& title, QWidget* parent)
+    : QDialog(parent), m_focus(std::move(focus)), m_form(new QFormLayout), m_failure(new Notice("readingError", this)) {
+  setObjectName("readingDialog");
+  setAttribute(Qt::WA_DeleteOnClose);
+  setWindowTitle(title);
+  setMinimumWidth(520);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel, this);
+  buttons->button(QDialogButtonBox::Ok)->setObjectName("acceptReading");
+  auto* layout = new QVBoxLayout(this);
+  layout->addLayout(m_form);
+  layout->addWidget(m_failure);
+  layout->addWidget(buttons);
+  connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+  connect(buttons, &QDialogButtonBox::accepted, this, &ReadingDialog::attempt);
+}
+
+void ReadingDialog::showFailure(const QString& message) { m_failure->showMessage(Tone::Bad, sentence(message)); }
+
+void ReadingDialog::attempt() {
+  OpenOptions options = m_focus.dataset->options;
+  try {
+    fillIn(options);
+  } catch (const Error& error) {
+    return showFailure(shown(error.what()));
+  }
+  m_job.start(
+      tr("Reloading"),
+      [before = m_focus.dataset, selected = m_focus.subject.selection.key, options](const Job& job) {
+        const DatasetPtr after = openDataset(before->path, job, options);
+        Key key = selected;
+        for (const Leaf& leaf : leavesOf(after->root)) {
+          if (before->root.find(leaf.key) == nullptr) key = leaf.key;
+        }
+        return std::pair{Outline::of(after), key};
+      },
+      [this](const std::pair<OutlinePtr, Key>& made) {
+        emit opened(made.first, made.second);
+        accept();
+      },
+      [this](const JobFailure& failure) { showFailure(failure.message); });
+}
+
+}  // namespace tdscope::ui

@@ -1,0 +1,61 @@
+#include "core/base/text.h"
+#include "core/inspect/problem.h"
+#include "ui/common/qt_text.h"
+#include "ui/common/theme.h"
+#include "ui/questions/question_page.h"
+
+namespace tdscope::ui {
+namespace {
+
+class ProblemsPage final : public QuestionPage {
+ public:
+  explicit ProblemsPage(Workspace& workspace)
+      : QuestionPage(workspace, "problems", {tr("Severity"), tr("Key"), tr("Problem")}, "lll") {
+    addButton("runCheck", tr("Check"), [this] { check(); });
+  }
+
+  void begin() override {
+    if (!wasAsked()) check();
+  }
+
+ private:
+  void check() {
+    ask(
+        tr("Checking"), [](const DatasetPtr& source, const Job& job) { return checkDataset(*source, job); },
+        [this](Problems problems) {
+          m_problems = std::move(problems);
+          showItems(m_problems.size(),
+                    [this](std::size_t item, int column) { return cellOf(m_problems[item], column); });
+          const auto count = [&](Severity severity) {
+            return std::ranges::count(m_problems, severity, &Problem::severity);
+          };
+          const std::int64_t errors = count(Severity::Error);
+          const std::int64_t warnings = count(Severity::Warning);
+          summarise(errors + warnings == 0 ? tr("No errors and no warnings.")
+                                           : shown(formatCount(errors, "error", "errors") + ", " +
+                                                   formatCount(warnings, "warning", "warnings")) +
+                                                 tr(". Click one to go to it."));
+        });
+  }
+
+  static AnswerModel::Cell cellOf(const Problem& problem, int column) {
+    if (column == 1 && problem.key.empty()) return {};
+    if (column > 0) return {shown(column == 1 ? formatKey(problem.key) : problem.message)};
+    const QIcon icon = problem.severity == Severity::Note
+                           ? themedIcon("info", Tone::Info)
+                           : themedIcon("damaged", problem.severity == Severity::Error ? Tone::Bad : Tone::Caution);
+    return {shown(severityWord(problem.severity)), static_cast<double>(problem.severity), icon};
+  }
+
+  void pick(std::size_t item) override {
+    workspace().goToValue(m_problems[item].key, m_problems[item].index.value_or(Shape()));
+  }
+
+  Problems m_problems;
+};
+
+}  // namespace
+
+QuestionPage* makeProblemsPage(Workspace& workspace) { return new ProblemsPage(workspace); }
+
+}  // namespace tdscope::ui

@@ -1,0 +1,103 @@
+#include "ui/questions/question_page.h"
+
+#include <QFileDialog>
+#include <QHBoxLayout>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QTreeView>
+
+#include "ui/common/elided_label.h"
+#include "ui/common/qt_text.h"
+
+namespace tdscope::ui {
+
+QuestionPage::QuestionPage(Workspace& workspace, const QString& name, const QStringList& titles,
+                           const QString& alignments)
+    : m_workspace(workspace),
+      m_model(new AnswerModel(titles, alignments, this)),
+      m_list(makeListView(name + "List", m_model, this)),
+      m_summary(new ElidedLabel(name + "Summary", this)),
+      m_controls(new QHBoxLayout),
+      m_body(new QHBoxLayout) {
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  m_list->setAccessibleName(sentence(name));
+  m_list->header()->setSortIndicator(-1, Qt::AscendingOrder);
+  m_list->setSortingEnabled(true);
+  m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  m_controls->addWidget(m_summary, 3);
+  m_body->addWidget(m_list, 3);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(0, 6, 0, 0);
+  layout->addLayout(m_controls);
+  layout->addLayout(m_body, 1);
+
+  // The keyboard changes the selection, and a click on the selected row does not.
+  const auto pickAt = [this](const QModelIndex& index) {
+    if (index.isValid() && dataset()) pick(m_model->itemAt(index));
+  };
+  connect(m_list->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this, pickAt] {
+    if (m_list->selectionModel()->hasSelection()) pickAt(m_list->currentIndex());
+  });
+  connect(m_list, &QTreeView::clicked, this, pickAt);
+  connect(&workspace, &Workspace::selectionChanged, this, [this] {
+    const int id = m_workspace.current() < 0 ? -1 : m_workspace.idOf(m_workspace.current());
+    if (std::exchange(m_datasetId, id) != id) forget();
+  });
+}
+
+void QuestionPage::forget() {
+  m_job.abandon();
+  m_wasAsked = false;
+  showItems(0, {});
+  summarise({});
+}
+
+DatasetPtr QuestionPage::dataset() const {
+  return m_workspace.current() < 0 ? nullptr : m_workspace.outline(m_workspace.current())->dataset;
+}
+
+void QuestionPage::addControl(QWidget* control, int stretch) {
+  m_controls->insertWidget(m_controls->count() - 1, control, stretch);
+}
+
+QPushButton* QuestionPage::addButton(const char* name, const QString& text, const std::function<void()>& act) {
+  auto* button = new QPushButton(text, this);
+  button->setObjectName(name);
+  connect(button, &QPushButton::clicked, this, act);
+  addControl(button);
+  return button;
+}
+
+void QuestionPage::addBesideList(QWidget* widget) { m_body->addWidget(widget, 2); }
+
+void QuestionPage::showItems(std::size_t count, AnswerModel::Cells cells) {
+  m_list->header()->setSortIndicator(-1, Qt::AscendingOrder);
+  m_model->setItems(count, std::move(cells));
+}
+
+void QuestionPage::summarise(const QString& text) {
+  m_summary->setText(sentence(text));
+  m_summary->setToolTip(plainToolTip(m_summary->text()));
+}
+
+void QuestionPage::saveAs(const QString& suffix, std::function<void(const std::string&, const Job&)> write) {
+  auto* dialog = new QFileDialog(this, tr("Save as a new dataset"));
+  dialog->setObjectName("saveRowsDialog");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setOption(QFileDialog::DontConfirmOverwrite);  // nothing is ever replaced
+  dialog->selectFile(shown(dataset()->name) + suffix);
+  connect(dialog, &QFileDialog::fileSelected, this, [this, writer = std::move(write)](const QString& file) {
+    m_saving.start(
+        tr("Saving"),
+        [writer, path = toPath(file)](const Job& job) {
+          writer(path, job);
+          return path;
+        },
+        [this](const std::string& path) { summarise(tr("Saved to %1").arg(shown(path))); },
+        [this](const JobFailure& failure) { summarise(tr("Not saved: %1").arg(failure.message)); });
+  });
+  dialog->open();
+}
+
+}  // namespace tdscope::ui

@@ -1,0 +1,51 @@
+#include "ui/questions/side_plot.h"
+
+#include "ui/common/theme.h"
+#include "ui/views/plot/plot_view.h"
+
+namespace tdscope::ui {
+
+SidePlot::SidePlot(const QString& objectName, const QString& xLabel, const QString& yLabel, QWidget* parent)
+    : QCustomPlot(parent) {
+  setObjectName(objectName);
+  setAccessibleName(yLabel + " / " + xLabel);
+  setFocusPolicy(Qt::NoFocus);
+  xAxis->setLabel(xLabel);
+  yAxis->setLabel(yLabel);
+  hide();
+}
+
+void SidePlot::clear() {
+  clearPlottables();
+  hide();
+}
+
+QCPGraph& SidePlot::addLine(const QVector<double>& x, const QVector<double>& y, const QString& name) {
+  QCPGraph* line = addGraph();
+  for (qsizetype i = 0; i < x.size(); ++i)
+    line->addData(PlotView::plottable(x[i]), std::isfinite(y[i]) ? PlotView::plottable(y[i]) : qQNaN());
+  line->setName(name);
+  legend->setVisible(!name.isEmpty());
+  rescaleAxes();
+  for (QCPAxis* axis : {xAxis, yAxis}) axis->scaleRange(1.1);
+  restyle();
+  show();
+  return *line;
+}
+
+void SidePlot::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange) restyle();
+  QCustomPlot::changeEvent(event);
+}
+
+void SidePlot::restyle() {
+  setBackground(palette().base());
+  for (QCPAxis* axis : {xAxis, yAxis}) PlotView::styleAxis(axis);
+  legend->setBrush(withAlpha(palette().base().color(), 0.7F));
+  legend->setBorderPen(Qt::NoPen);
+  legend->setTextColor(palette().text().color());
+  for (int i = 0; i < graphCount(); ++i) graph(i)->setPen(seriesColour(i));
+  replot(rpQueuedReplot);
+}
+
+}  // namespace tdscope::ui

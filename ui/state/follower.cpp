@@ -1,0 +1,52 @@
+#include "ui/state/follower.h"
+
+namespace tdscope::ui {
+
+Follower::Follower(Workspace& workspace) : m_workspace(workspace) {
+  m_timer.setInterval(500);
+  connect(&m_timer, &QTimer::timeout, this, &Follower::poll);
+}
+
+void Follower::setFollowing(bool following) {
+  m_job.abandon();
+  following ? m_timer.start() : m_timer.stop();
+  emit looked({});
+}
+
+void Follower::setStaysOnNewest(bool stays) {
+  m_staysOnNewest = stays;
+  if (stays && m_workspace.current() >= 0) goToNewest();
+}
+
+void Follower::poll() {
+  // A new snapshot restarts every scan, so a long one would never finish.
+  if (m_workspace.current() < 0 || !Scheduler::instance().isIdle()) return;
+  const DatasetPtr dataset = m_workspace.outline(m_workspace.current())->dataset;
+  if (dataset->isTemporary || dataset->path.empty()) return;
+  if (m_seen.lock() != dataset) m_state = {};
+  m_job.start(
+      {},
+      [dataset, key = m_workspace.selection().key, state = m_state](const Job& job) {
+        const LivePoll found = pollLive(*dataset, key, state, job);
+        return std::pair{found.changed ? Outline::of(found.changed) : nullptr, found.state};
+      },
+      [this, dataset](const std::pair<OutlinePtr, LiveState>& found) {
+        emit looked({});
+        if (m_workspace.current() < 0 || m_workspace.placeOf(dataset) != m_workspace.current()) return;
+        m_state = found.second;
+        if (!found.first) return;
+        m_seen = found.first->dataset;
+        m_workspace.refresh(found.first);
+        if (m_staysOnNewest) goToNewest();
+      },
+      [this](const JobFailure& failure) { emit looked(failure.message); });
+}
+
+void Follower::goToNewest() {
+  const Dataset& dataset = *m_workspace.outline(m_workspace.current())->dataset;
+  const Shape& batchSize = dataset.dict().batchSize();
+  const std::int64_t filled = batchSize.empty() ? 0 : dataset.rows.filledRows.value_or(batchSize[0]);
+  if (filled > 0) m_workspace.setStoredRow(ringOf(dataset, {.oldestFirst = true}).storedRow(filled - 1));
+}
+
+}  // namespace tdscope::ui
