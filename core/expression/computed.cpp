@@ -171,10 +171,10 @@ Tensor reduced(Reduction reduction, const Tensor& a, std::size_t keptRank) {
     case Reduction::Mean: return folded(a, keptRank, 0, std::plus<>(), [count](double total) { return total / count; });
     case Reduction::Min:
       return folded(
-          a, keptRank, INFINITY, [](double least, double x) { return x < least || std::isnan(x) ? x : least; }, same);
+          a, keptRank, HUGE_VAL, [](double least, double x) { return x < least || std::isnan(x) ? x : least; }, same);
     case Reduction::Max:
       return folded(
-          a, keptRank, -INFINITY, [](double most, double x) { return x > most || std::isnan(x) ? x : most; }, same);
+          a, keptRank, -HUGE_VAL, [](double most, double x) { return x > most || std::isnan(x) ? x : most; }, same);
     case Reduction::Norm:
       return folded(
           a, keptRank, 0, [](double total, double x) { return total + x * x; },

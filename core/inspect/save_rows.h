@@ -7,8 +7,8 @@ namespace tdscope {
 /// The rows at the given batch indices, in that order, as a dataset of views with one batch dimension. Throws Error.
 [[nodiscard]] Dataset pickRows(const Dataset& dataset, const std::vector<Shape>& indices);
 
-/// A new folder that TorchRL's ReplayBuffer.loads reads as a full buffer. Blocks, and throws Error and Cancelled; the
-/// destination is then absent.
+/// A new folder that TorchRL's ReplayBuffer.loads reads into a storage of exactly that many rows. Blocks, and throws
+/// Error and Cancelled; the destination is then absent.
 void saveCheckpoint(const Dataset& dataset, const std::string& destination, const Job& job = {});
 
 }  // namespace tdscope

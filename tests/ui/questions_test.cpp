@@ -121,6 +121,30 @@ class QuestionsTest : public WindowTest {
     ui().click("saveEpisodes");
     ui().answerFileDialog("saveRowsDialog", box() / "chosen");
     QCOMPARE(realsOf(resolveValues(*openDataset(box() / "chosen"), {{"action"}})), (std::vector<double>{3, 4, 5, 6}));
+
+    ui().trigger("overrideRows");
+    ui().type("doneKey", "action");
+    ui().click("acceptReading");
+    QCOMPARE(rowsOf("episodesList"), 0);
+    ui().click("listEpisodes");
+    QCOMPARE(rowsOf("episodesList"), 9);
+  }
+
+  void playsAnEpisodeOfOneEnvironmentAmongSeveral() {
+    TensorDict dict(DictTraits{{4, 2}});
+    dict.set({"next", "reward"}, counting({4, 2, 1}, DType::Float32));
+    dict.set({"next", "done"}, tensorOf<std::uint8_t>({0, 0, 0, 1, 1, 0, 0, 0}, DType::Bool, Shape{4, 2, 1}));
+    save(dict, box() / "two");
+    ui().drop({box() / "two"});
+    ui().clickRow({"two", "next", "reward"});
+    ui().trigger("showEpisodes");
+    QCOMPARE(rowsOf("episodesList"), 4);
+    for (int row = 0; row < 4; ++row) {
+      clickItem("episodesList", row);
+      const std::vector<double> rewards = realsOf(resolveValues(*workspace().focus().dataset, workspace().selection()));
+      QCOMPARE(QString::number(std::accumulate(rewards.begin(), rewards.end(), 0.0)),
+               ui().cell("episodesList", row, 3));
+    }
   }
 
   void comparesOverlaysAndSubtracts() {

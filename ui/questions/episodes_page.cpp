@@ -132,6 +132,9 @@ class EpisodesPage final : public QuestionPage {
 
   void pick(std::size_t item) override {
     if (list().selectionModel()->selectedRows().size() > 1) return;
+    // A ring that is followed live has moved on, and its rows have other ages.
+    if (dataset()->rows.oldestRow != m_found->dataset->rows.oldestRow)
+      return QTimer::singleShot(0, this, &EpisodesPage::search);
     const Episode& episode = m_found->episodes[item];
     const Key key = followsRows(*dataset(), workspace().selection().key) ? workspace().selection().key : Key();
     if (const Node* node = dataset()->root.find(key); node != nullptr && node->as<TensorDict>() != nullptr)

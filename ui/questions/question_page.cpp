@@ -39,6 +39,10 @@ QuestionPage::QuestionPage(Workspace& workspace, const QString& name, const QStr
     if (m_list->selectionModel()->hasSelection()) pickAt(m_list->currentIndex());
   });
   connect(m_list, &QTreeView::clicked, this, pickAt);
+  // A reload may read the rows in another way.
+  connect(&workspace, &Workspace::datasetRemoved, this, [this] {
+    if (m_workspace.current() < 0) forget();
+  });
   connect(&workspace, &Workspace::selectionChanged, this, [this] {
     const int id = m_workspace.current() < 0 ? -1 : m_workspace.idOf(m_workspace.current());
     if (std::exchange(m_datasetId, id) != id) forget();

@@ -31,7 +31,7 @@ class QuestionPage : public QWidget {
   /// The list's object name is `name` and "List", and the summary's `name` and "Summary".
   QuestionPage(Workspace& workspace, const QString& name, const QStringList& titles, const QString& alignments);
 
-  /// Another dataset is current, or none.
+  /// The dataset was reloaded, or another is current, or none.
   virtual void forget();
   virtual void pick(std::size_t item) = 0;
 
