@@ -40,8 +40,11 @@ endfunction()
 
 tdscope_add_layer(base USES TBB::tbb nlohmann_json::nlohmann_json)
 tdscope_add_layer(tensor ON base USES Boost::iostreams Eigen3::Eigen KERNELS convert.cpp)
-
-
+# GCC 12 fails on Eigen's prefetches in an unoptimised build with the precompiled header.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+  set_source_files_properties(tensor/layers.cpp PROPERTIES
+    COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 tdscope_add_layer(dict ON tensor)
 # The container's operations take nanoseconds, so calls between its files would be much of their time.
 foreach(layer IN ITEMS tdscope_tensor tdscope_dict)
