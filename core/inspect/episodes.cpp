@@ -168,4 +168,12 @@ std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps
   return positions;
 }
 
+void addStoredRows(const Episode& episode, const Steps& steps, std::vector<Shape>& rows) {
+  for (const std::int64_t position : positionsOf(episode, steps)) rows.push_back(steps.storedIndex(position));
+}
+
+std::string describeEnding(const Episode& episode) {
+  return std::string(endingWord(episode.ending)) + (episode.mayLackStart ? "; its start may be overwritten" : "");
+}
+
 }  // namespace tdscope

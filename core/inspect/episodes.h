@@ -37,5 +37,9 @@ struct Episode {
 [[nodiscard]] std::vector<Episode> joinedById(const std::vector<Episode>& fragments);
 /// The positions of the steps, in order of time.
 [[nodiscard]] std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps);
+/// Appends the batch indices at which those steps are stored.
+void addStoredRows(const Episode& episode, const Steps& steps, std::vector<Shape>& rows);
+/// Its ending's word, and whether its start may be lost.
+[[nodiscard]] std::string describeEnding(const Episode& episode);
 
 }  // namespace tdscope

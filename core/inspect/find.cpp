@@ -15,4 +15,11 @@ FoundRows findRows(const Dataset& dataset, std::string_view expression, std::int
   return {rows.count, {shape.begin(), shape.begin() + result.batchRank}, std::move(rows.first)};
 }
 
+std::vector<Shape> FoundRows::rows() const {
+  std::vector<Shape> indices;
+  indices.reserve(positions.size());
+  for (const std::int64_t position : positions) indices.push_back(unravel(position, batchSize));
+  return indices;
+}
+
 }  // namespace tdscope

@@ -125,8 +125,7 @@ class EpisodesPage final : public QuestionPage {
         for (const double each : episode.agentReturns) agents << numberText(each, 3);
         return {numberText(episode.totalReturn, 6) + (agents.isEmpty() ? "" : " (" + agents.join(", ") + ")"),
                 episode.totalReturn};
-      default:
-        return {shown(endingWord(episode.ending)) + (episode.mayLackStart ? tr("; its start may be overwritten") : "")};
+      default: return {shown(describeEnding(episode))};
     }
   }
 
@@ -151,10 +150,7 @@ class EpisodesPage final : public QuestionPage {
     std::ranges::sort(chosen);
     saveAs("-episodes", [found = m_found, chosen](const std::string& path, const Job& job) {
       std::vector<Shape> rows;
-      for (const std::size_t item : chosen) {
-        for (const std::int64_t position : positionsOf(found->episodes[item], found->steps))
-          rows.push_back(found->steps.storedIndex(position));
-      }
+      for (const std::size_t item : chosen) addStoredRows(found->episodes[item], found->steps, rows);
       saveCheckpoint(pickRows(*found->dataset, rows), path, job);
     });
   }

@@ -14,16 +14,12 @@ namespace tdscope::ui {
 namespace {
 
 constexpr std::int64_t kMostListedRows = 100'000;
-constexpr std::int64_t kMostSavedRows = 10'000'000;
 
 void saveFoundRows(const Dataset& dataset, const std::string& expression, const std::string& path, const Job& job) {
-  const FoundRows found = findRows(dataset, expression, kMostSavedRows, job);
-  if (found.count > kMostSavedRows)
-    throw Error(ErrorKind::Refused, "at most " + formatCount(kMostSavedRows) + " rows can be saved");
-  std::vector<Shape> rows;
-  rows.reserve(found.positions.size());
-  for (const std::int64_t position : found.positions) rows.push_back(unravel(position, found.batchSize));
-  (void)runCopy(pickRows(dataset, rows), {.destination = path}, job);
+  const FoundRows found = findRows(dataset, expression, kMostFoundRows, job);
+  if (found.count > kMostFoundRows)
+    throw Error(ErrorKind::Refused, "at most " + formatCount(kMostFoundRows) + " rows can be saved");
+  (void)runCopy(pickRows(dataset, found.rows()), {.destination = path}, job);
 }
 
 class FindPage final : public QuestionPage {

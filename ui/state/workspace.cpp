@@ -23,7 +23,7 @@ int Workspace::placeOf(int id) const {
 
 int Workspace::placeOf(const DatasetPtr& dataset) const {
   const auto found = std::ranges::find_if(m_open, [&](const Open& open) { return open.outline->dataset == dataset; });
-  return found != m_open.end() ? placeOf(found->id) : -1;
+  return found != m_open.end() ? static_cast<int>(found - m_open.begin()) : -1;
 }
 
 void Workspace::add(OutlinePtr outline, const Key& key) {

@@ -54,12 +54,9 @@ class EpisodesCommand final : public Command {
       const Episode& episode = episodes[static_cast<std::size_t>(number)];
       const Shape start = steps.storedIndex(episode.pieces[0].first);
       listed.push_back(episodeJson(episode, start));
-      table.addRow(
-          {std::to_string(number), fmt::format("{}", fmt::join(start, ", ")), formatCount(episode.length),
-           fmt::format("{:.6g}", episode.totalReturn),
-           std::string(endingWord(episode.ending)) + (episode.mayLackStart ? "; its start may be overwritten" : "")});
-      if (!m_destination) continue;
-      for (const std::int64_t position : positionsOf(episode, steps)) rows.push_back(steps.storedIndex(position));
+      table.addRow({std::to_string(number), fmt::format("{}", fmt::join(start, ", ")), formatCount(episode.length),
+                    fmt::format("{:.6g}", episode.totalReturn), describeEnding(episode)});
+      if (m_destination) addStoredRows(episode, steps, rows);
     }
     if (m_destination) saveCheckpoint(pickRows(*dataset, rows), *m_destination, console.job("Saving"));
 

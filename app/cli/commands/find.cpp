@@ -20,17 +20,15 @@ class FindCommand final : public Command {
   }
 
   ExitStatus run(Console& console) override {
-    constexpr std::int64_t kMostListed = 10'000'000;
-    const std::int64_t limit = m_limit ? parseInteger(*m_limit, "--limit") : (m_destination ? kMostListed : 100);
-    if (limit < 0 || limit > kMostListed)
-      throw Error(ErrorKind::Argument, "--limit takes 0 to " + formatCount(kMostListed));
+    const std::int64_t limit = m_limit ? parseInteger(*m_limit, "--limit") : (m_destination ? kMostFoundRows : 100);
+    if (limit < 0 || limit > kMostFoundRows)
+      throw Error(ErrorKind::Argument, "--limit takes 0 to " + formatCount(kMostFoundRows));
     const DatasetPtr dataset = m_target.open(console).dataset;
     const FoundRows found = findRows(*dataset, m_expression, limit, console.job("Searching"));
     if (m_destination && !m_limit && found.count > limit)
       throw Error(ErrorKind::Refused,
                   formatCount(found.count) + " rows match, and at most " + formatCount(limit) + " can be saved");
-    std::vector<Shape> rows;
-    for (const std::int64_t position : found.positions) rows.push_back(unravel(position, found.batchSize));
+    const std::vector<Shape> rows = found.rows();
     if (m_destination) {
       const Outcome saved = runCopy(pickRows(*dataset, rows), {.destination = *m_destination}, console.job("Saving"));
       for (const std::string& warning : saved.plan.warnings) console.tell(warning);

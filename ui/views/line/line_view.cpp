@@ -54,7 +54,9 @@ class LineView final : public PlotView {
   bool addKey(const NodeRef& node) override { return dataset() && m_added->add({dataset(), subject()}, node); }
 
  private:
-  void reset() override {
+  void reset() override { rebuild(false); }
+
+  void rebuild(bool keepsZoom) {
     m_series.clear();
     plot().clearPlottables();
     if (!dataset()) return;
@@ -65,19 +67,17 @@ class LineView final : public PlotView {
     for (const Focus& key : keys) extent.expand(extentOf(key.subject.rows));
     const QCPRange zoom = plot().xAxis->range();
     const std::pair drawn{dataset()->path, subject().selection};
-    const bool keepsZoom = std::exchange(m_drawn, drawn) == drawn && !drawn.first.empty() && !isAtHome();
+    const bool isNewerSnapshot = std::exchange(m_drawn, drawn) == drawn && !drawn.first.empty();
+    const bool staysZoomed = (keepsZoom || isNewerSnapshot) && !isAtHome();
     bound(plot().xAxis, extent, 4 * static_cast<double>(subject().rows.step));
-    if (keepsZoom) plot().xAxis->setRange(zoom);
+    if (staysZoomed) plot().xAxis->setRange(zoom);
     recolour();
     viewportMoved();
   }
 
   void optionChanged(const QString& name) override {
     if (RangeOption::owns(name) || name == "log") return recolour();
-    const QCPRange zoom = plot().xAxis->range();
-    const bool wasZoomed = !isAtHome();
-    reset();
-    if (wasZoomed) plot().xAxis->setRange(zoom);
+    rebuild(true);
   }
 
   static std::int64_t lineCount(const Subject& shown) { return std::min(shown.columnCount(), kMostLines); }
