@@ -7,7 +7,7 @@ target_link_libraries(tdscope_interrupts PRIVATE tdscope_base Threads::Threads)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tdscope-cli ${cli_sources})
-target_link_libraries(tdscope-cli PRIVATE tdscope::core tdscope_interrupts CLI11::CLI11 fmt::fmt)
+target_link_libraries(tdscope-cli PRIVATE tdscope::layers tdscope_interrupts CLI11::CLI11 fmt::fmt)
 target_compile_options(tdscope-cli PRIVATE -fPIC)  # as the precompiled header was built
 set_target_properties(tdscope-cli PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_precompile_headers(tdscope-cli REUSE_FROM tdscope_headers)

@@ -1,13 +1,17 @@
 find_package(benchmark REQUIRED)
 find_package(fmt REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp core/*.cpp support/*.cpp reference/*.cpp)
-add_executable(tdscope-bench ${sources})
-target_link_libraries(tdscope-bench PRIVATE tdscope::core benchmark::benchmark fmt::fmt)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp support/*.cpp reference/*.cpp)
+add_library(tdscope_bench_cases OBJECT ${sources})
+target_link_libraries(tdscope_bench_cases PUBLIC tdscope::layers benchmark::benchmark fmt::fmt)
 
+add_executable(tdscope-bench main.cpp)
+target_link_libraries(tdscope-bench PRIVATE tdscope_bench_cases)
+
+# The same with the window's cases too. It is a program apart so that a server can do without Qt.
 if(TDSCOPE_BUILD_WINDOW)
   file(GLOB window_sources CONFIGURE_DEPENDS ui/*.cpp)
-  target_sources(tdscope-bench PRIVATE ${window_sources})
-  target_link_libraries(tdscope-bench PRIVATE tdscope_ui)
-  set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS TDSCOPE_HAS_WINDOW)
+  add_executable(tdscope-bench-views main.cpp ${window_sources})
+  target_link_libraries(tdscope-bench-views PRIVATE tdscope_bench_cases tdscope_ui)
+  target_compile_definitions(tdscope-bench-views PRIVATE TDSCOPE_HAS_WINDOW)
 endif()

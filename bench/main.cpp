@@ -26,6 +26,7 @@ int runBenchmarkProgram(int argc, char** argv) {
     registerReferenceCases();
     registerActionCases();
     registerReadingCases();
+    registerScaleCases();
 #ifdef TDSCOPE_HAS_WINDOW
     registerViewCases();
 #endif

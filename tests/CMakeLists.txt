@@ -6,7 +6,7 @@ set(CMAKE_AUTOMOC ON)
 add_compile_options(-O0)
 
 add_library(tdscope_test_support STATIC support/fixtures.cpp support/test_registry.cpp)
-target_link_libraries(tdscope_test_support PUBLIC tdscope::core Qt6::Test PRIVATE hwy::hwy)
+target_link_libraries(tdscope_test_support PUBLIC tdscope::layers Qt6::Test PRIVATE hwy::hwy)
 
 add_library(stand_in_cuda MODULE support/stand_in_cuda.cpp)
 
@@ -23,9 +23,10 @@ function(tdscope_add_tests folder)
     if(registration MATCHES "\\((.+)\\)")
       # Qt Test's own crash handler would replace the one that turns a lost page into an error.
       add_test(NAME ${folder}/${CMAKE_MATCH_1} COMMAND ${target} ${CMAKE_MATCH_1} -nocrashhandler)
-      # pocl replaces the signal stack, which ASan would then fail to free.
+      # pocl replaces the signal stack, which ASan would then fail to free. A sanitizer's usual status 1 would pass
+      # for a command's findings.
       set_tests_properties(${folder}/${CMAKE_MATCH_1} PROPERTIES ENVIRONMENT
-        "ASAN_OPTIONS=use_sigaltstack=0;POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl;TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.supp;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
+        "ASAN_OPTIONS=use_sigaltstack=0:exitcode=99;UBSAN_OPTIONS=exitcode=99:print_stacktrace=1;POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl;TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.supp;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
     endif()
   endforeach()
 endfunction()
@@ -34,7 +35,7 @@ tdscope_add_tests(core LINK tdscope_parsers PkgConfig::HDF5)
 add_dependencies(tdscope-core-tests stand_in_cuda)
 set_source_files_properties(core/main.cpp PROPERTIES COMPILE_DEFINITIONS TDSCOPE_STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
 
-tdscope_add_tests(cli)
+tdscope_add_tests(cli LINK tdscope_parsers)
 add_dependencies(tdscope-cli-tests tdscope-cli)
 
 if(TDSCOPE_BUILD_WINDOW)
@@ -44,11 +45,12 @@ endif()
 
 if(TDSCOPE_BUILD_BENCHMARKS)
   # Only that every case runs, and that each reference case has the right result; how fast is not for a test to say.
-  add_test(NAME bench/runs COMMAND tdscope-bench --benchmark_filter=-like/10000|tree/100000 --benchmark_min_time=0)
+  set(bench_program $<IF:$<BOOL:${TDSCOPE_BUILD_WINDOW}>,tdscope-bench-views,tdscope-bench>)
+  add_test(NAME bench/runs COMMAND $<TARGET_FILE:${bench_program}> --benchmark_filter=-like/10000|tree/100000 --benchmark_min_time=0)
   set_tests_properties(bench/runs PROPERTIES ENVIRONMENT TDSCOPE_BENCH_MIB=4
     FAIL_REGULAR_EXPRESSION "Failed to match;ERROR OCCURRED")
   add_dependencies(tdscope-cli-tests tdscope-bench)
   if(TDSCOPE_BUILD_WINDOW)
-    add_dependencies(tdscope-ui-tests tdscope-bench)
+    add_dependencies(tdscope-ui-tests tdscope-bench-views)
   endif()
 endif()

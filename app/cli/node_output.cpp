@@ -10,26 +10,23 @@
 namespace tdscope::cli {
 namespace {
 
-std::vector<std::string> listingRow(std::string name, const Node& node) {
-  const std::string kind(kindName(node.kind()));
-  if (!node.shape()) return {std::move(name), kind, oneLineText(node)};
-  const Totals totals = totalsOf(node);
+std::vector<std::string> listingRow(std::string name, const Node& node, const Totals& totals) {
   const Tensor* values = node.values();
+  const std::string type(values != nullptr ? dtypeName(values->dtype()) : kindName(node.kind()));
+  if (values == nullptr && !node.shape()) return {std::move(name), type, oneLineText(node)};
   std::string storage = totals.badge();
-  if (values != nullptr && !values->isMapped()) storage += ": " + values->storage().note;
-  return {std::move(name), values != nullptr ? std::string(dtypeName(values->dtype())) : kind, shapeText(node),
-          formatBytes(totals.bytes), storage};
+  if (values != nullptr && totals.count(StorageKind::Mapped) == 0) storage += ": " + values->storage().note;
+  return {std::move(name), type, shapeText(node), formatBytes(totals.bytes), std::move(storage)};
 }
 
-std::string listingText(const Dataset& dataset, const Key& top, const Node& node) {
+std::string listingText(const Dataset& dataset, const Key& top, const Node& node, const Totals& totals) {
   TextTable table("lllrl", {"KEY", "TYPE", "SHAPE", "SIZE", "STORAGE"});
   forEachListedNode(node, {}, [&](const Key& key, const Node& found) {
-    const std::string name = key.empty() ? (top.empty() ? dataset.name : formatKey(top)) : formatKey({key.back()});
-    table.addRow(listingRow(std::string(2 * key.size(), ' ') + name, found));
+    if (key.empty()) return table.addRow(listingRow(top.empty() ? dataset.name : formatKey(top), found, totals));
+    table.addRow(listingRow(std::string(2 * key.size(), ' ') + formatKey({key.back()}), found, totalsOf(found)));
   });
   const std::string rows = describeRows(dataset);
-  return table.render() + fmt::format("\n{}, {}{}\n", dataset.format,
-                                      formatCount(totalsOf(node).leaves, "leaf", "leaves"),
+  return table.render() + fmt::format("\n{}, {}{}\n", dataset.format, formatCount(totals.leaves, "leaf", "leaves"),
                                       rows.empty() ? "" : ", " + rows);
 }
 
@@ -69,6 +66,7 @@ Json shapesJson(const Jagged& jagged) {
 
 ExitStatus printListing(Console& console, const Dataset& dataset, const Selection& selection) {
   const Node node = resolve(dataset, selection);
+  const Totals totals = totalsOf(node);
   if (console.wantsJson()) {
     Json::Array nodes;
     forEachListedNode(node, selection.key,
@@ -79,9 +77,9 @@ ExitStatus printListing(Console& console, const Dataset& dataset, const Selectio
       json.add("filled_rows", *dataset.rows.filledRows).add("filled_rows_estimated", dataset.rows.isEstimated);
     console.printJson(json.add("nodes", std::move(nodes)));
   } else {
-    console.print(listingText(dataset, selection.key, node));
+    console.print(listingText(dataset, selection.key, node, totals));
   }
-  return totalsOf(node).damaged > 0 ? ExitStatus::Findings : ExitStatus::Done;
+  return totals.damaged > 0 ? ExitStatus::Findings : ExitStatus::Done;
 }
 
 }  // namespace tdscope::cli

@@ -11,38 +11,40 @@ namespace {
 
 /// In terminal columns. fmt knows which characters are wide, and tells by how much it pads.
 std::size_t displayWidth(const std::string& text) {
+  if (isPlainAscii(text)) return text.size();
   const std::size_t ample = 2 * text.size();
-  return text.empty() ? 0 : ample - (fmt::formatted_size("{:<{}}", text, ample) - text.size());
+  return ample - (fmt::formatted_size("{:<{}}", text, ample) - text.size());
 }
 
 }  // namespace
 
-TextTable::TextTable(std::string alignment, std::vector<std::string> header) : m_alignment(std::move(alignment)) {
-  addRow(std::move(header));
+TextTable::TextTable(std::string alignment, const std::vector<std::string>& header)
+    : m_alignment(std::move(alignment)), m_widths(m_alignment.size()) {
+  addRow(header);
 }
 
-void TextTable::addRow(std::vector<std::string> cells) {
-  for (std::string& cell : cells) cell = printable(cell);
-  m_rows.push_back(std::move(cells));
+void TextTable::addRow(const std::vector<std::string>& cells) {
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const std::string text = printable(cells[i]);
+    const Cell& cell = m_cells.emplace_back(Cell{text.size(), displayWidth(text), i + 1 == cells.size()});
+    m_text += text;
+    if (!cell.endsRow || cells.size() == m_widths.size()) m_widths[i] = std::max(m_widths[i], cell.width);
+  }
 }
 
 std::string TextTable::render() const {
-  const auto runsOn = [&](const std::vector<std::string>& row, std::size_t i) {
-    return i + 1 == row.size() && row.size() < m_alignment.size();
-  };
-  std::vector<std::size_t> widths(m_alignment.size());
-  for (const auto& row : m_rows) {
-    for (std::size_t i = 0; i < row.size() && !runsOn(row, i); ++i)
-      widths[i] = std::max(widths[i], displayWidth(row[i]));
-  }
   std::string text;
-  for (const auto& row : m_rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(runsOn(row, i) ? 0 : widths[i] - displayWidth(row[i]), ' ');
-      line += (m_alignment[i] == 'r' ? padding + row[i] : row[i] + padding) + "  ";
-    }
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  text.reserve(2 * m_text.size());
+  std::size_t at = 0;
+  std::size_t column = 0;
+  for (const Cell& cell : m_cells) {
+    const bool runsOn = cell.endsRow && column + 1 < m_widths.size();
+    const std::size_t padding = runsOn ? 0 : m_widths[column] - cell.width;
+    const std::size_t before = m_alignment[column] == 'r' ? padding : 0;
+    text.append(before, ' ').append(m_text, at, cell.byteSize).append(padding - before + 2, ' ');
+    at += cell.byteSize;
+    column = cell.endsRow ? 0 : column + 1;
+    if (cell.endsRow) text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
   }
   return text;
 }

@@ -1,4 +1,5 @@
 #pragma once
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -8,15 +9,23 @@ namespace tdscope::cli {
 class TextTable {
  public:
   /// `alignment` has an 'l' or an 'r' for each column.
-  TextTable(std::string alignment, std::vector<std::string> header);
+  TextTable(std::string alignment, const std::vector<std::string>& header);
 
   /// The last cell of a short row runs on over the remaining columns.
-  void addRow(std::vector<std::string> cells);
+  void addRow(const std::vector<std::string>& cells);
   [[nodiscard]] std::string render() const;
 
  private:
+  struct Cell {
+    std::size_t byteSize = 0;
+    std::size_t width = 0;
+    bool endsRow = false;
+  };
+
   std::string m_alignment;
-  std::vector<std::vector<std::string>> m_rows;
+  std::vector<std::size_t> m_widths;
+  std::string m_text;  // of all cells, end to end
+  std::deque<Cell> m_cells;
 };
 
 }  // namespace tdscope::cli

@@ -37,6 +37,8 @@ void registerScan(const std::string& name, DType dtype, const Scan& scan) {
   });
 }
 
+Tensor inRows(const Tensor& values, std::int64_t width) { return reshaped(values, {values.size(0) / width, width}); }
+
 void readFloor(benchmark::State& state) {
   const std::string file = largeLeaf(DType::Float32) + "/x.memmap";
   for ([[maybe_unused]] const auto iteration : state) touchEveryCacheLine(file);
@@ -54,19 +56,24 @@ void registerReadingCases() {
         state, [&] { dataset = openDataset(path); }, [&] { readMetadataAndStatFiles(path); }, [&] { dataset.reset(); });
   });
   for (const std::int64_t channels : {1, 4}) {
-    const auto inRows = [channels](const Tensor& values) {
-      return reshaped(values, {values.size(0) / channels, channels});
-    };
     registerScan("envelope/" + std::to_string(channels) + "_channels", DType::Float32,
                  [=](const Tensor& values, const Job& job) {
                    TensorDict dict;
-                   dict.set({"x"}, inRows(values));
+                   dict.set({"x"}, inRows(values, channels));
                    benchmark::DoNotOptimize(
                        queryGrid({.root = dict}, {{{"x"}}, {0, values.size(0)}, {0, channels}, 2048, channels}, job));
                  });
-    if (channels == 1) continue;
-    registerScan("channel_statistics/4_channels", DType::Float32, [=](const Tensor& values, const Job& job) {
-      benchmark::DoNotOptimize(computeChannelStatistics(inRows(values), 1, job));
+  }
+  for (const std::int64_t channels : {4, 256}) {
+    registerScan("channel_statistics/" + std::to_string(channels) + "_channels", DType::Float32,
+                 [=](const Tensor& values, const Job& job) {
+                   benchmark::DoNotOptimize(computeChannelStatistics(inRows(values, channels), 1, job));
+                 });
+  }
+  // Rows of at most a page, so that a column touches every page that the floor does.
+  for (const std::int64_t columns : {16, 256}) {
+    registerScan("column/1_of_" + std::to_string(columns), DType::Float32, [=](const Tensor& values, const Job& job) {
+      benchmark::DoNotOptimize(computeStatistics(inRows(values, columns)[{Slice{}, 3}], job));
     });
   }
   registerScan("find", DType::Float32, [](const Tensor& values, const Job& job) {

@@ -43,6 +43,12 @@ void touchEveryCacheLine(const std::string& file) {
   });
 }
 
+void readInOrder(const std::string& file) {
+  const File source = File::openToRead(file);
+  std::vector<char> buffer(kMiB);
+  while (::read(source.descriptor(), buffer.data(), buffer.size()) > 0) continue;
+}
+
 std::shared_ptr<void> copyIntoFreshMemory(const std::string& file, bool hugePages) {
   const File source = File::openToRead(file);
   const auto size = static_cast<std::size_t>(source.status().byteSize);

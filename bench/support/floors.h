@@ -10,6 +10,9 @@ namespace tdscope::bench {
 /// Maps the file and touches every cache line, on all cores.
 void touchEveryCacheLine(const std::string& file);
 
+/// Reads the file from start to end with read().
+void readInOrder(const std::string& file);
+
 /// Maps the file and copies it into fresh memory with memcpy, on all cores. The memory goes with the result.
 [[nodiscard]] std::shared_ptr<void> copyIntoFreshMemory(const std::string& file, bool hugePages);
 

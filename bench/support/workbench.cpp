@@ -25,25 +25,6 @@ std::string setting(const char* name, const char* fallback) {
   return value != nullptr ? value : fallback;
 }
 
-std::string saved(const TensorDict& dict) {
-  std::string path = scratchPath();
-  writeStaged({path}, {}, [&](const std::string& staged) {
-    writeMemmapFolder(layOutMemmap(dict), staged, LeafContent::Values, {});
-  });
-  return path;
-}
-
-Tensor noiseLeaf(DType dtype, std::int64_t byteSize) {
-  std::mt19937 random(1);  // NOLINT(cert-msc*): the same data on every run
-  std::normal_distribution<double> normal(isIntegral(dtype) ? 40 : 0, 20);
-  std::vector<double> values(kNoisePeriod);
-  for (double& value : values) value = dtype == DType::Bool ? static_cast<double>(random() % 2) : normal(random);
-  const std::int64_t count = byteSize / itemBytes(dtype);
-  const Tensor period = Tensor::copyOf(std::as_bytes(std::span(values)), DType::Float64, {kNoisePeriod});
-  const std::vector<Tensor> periods(static_cast<std::size_t>(ceilDiv(count, kNoisePeriod)), castLazily(period, dtype));
-  return concatenated(periods, dtype)[{Slice{0, count}}];
-}
-
 double secondsThenTidy(const Timed& timed, const Timed& tidy) {
   const double seconds = secondsOf(timed);
   if (tidy) tidy();
@@ -63,6 +44,25 @@ std::string scratchPath() {
   return folder.path() + "/" + std::to_string(next++);
 }
 
+std::string savedScratch(const TensorDict& dict) {
+  std::string path = scratchPath();
+  writeStaged({path}, {}, [&](const std::string& staged) {
+    writeMemmapFolder(layOutMemmap(dict), staged, LeafContent::Values, {});
+  });
+  return path;
+}
+
+Tensor noiseLeaf(DType dtype, std::int64_t byteSize) {
+  std::mt19937 random(1);  // NOLINT(cert-msc*): the same data on every run
+  std::normal_distribution<double> normal(isIntegral(dtype) ? 40 : 0, 20);
+  std::vector<double> values(kNoisePeriod);
+  for (double& value : values) value = dtype == DType::Bool ? static_cast<double>(random() % 2) : normal(random);
+  const std::int64_t count = byteSize / itemBytes(dtype);
+  const Tensor period = Tensor::copyOf(std::as_bytes(std::span(values)), DType::Float64, {kNoisePeriod});
+  const std::vector<Tensor> periods(static_cast<std::size_t>(ceilDiv(count, kNoisePeriod)), castLazily(period, dtype));
+  return concatenated(periods, dtype)[{Slice{0, count}}];
+}
+
 void removeScratch(const std::string& path) { std::filesystem::remove_all(path); }
 
 std::int64_t largeLeafBytes() { return parseInteger(setting("TDSCOPE_BENCH_MIB", "2048"), "TDSCOPE_BENCH_MIB") * kMiB; }
@@ -74,7 +74,7 @@ const std::string& largeLeaf(DType dtype) {
   if (held) removeScratch(path);
   TensorDict dict;
   dict.set({"x"}, noiseLeaf(dtype, largeLeafBytes()));
-  path = saved(dict);
+  path = savedScratch(dict);
   held = dtype;
   return path;
 }
@@ -85,7 +85,7 @@ const std::string& manyLeaves(int count) {
   const Tensor leaf = reshaped(noiseLeaf(DType::Float32, 4 * kKiB), {256, 4});
   TensorDict dict(DictTraits{{256}});
   for (int i = 0; i < count; ++i) dict.set({"leaf" + std::to_string(i)}, leaf);
-  paths[count] = saved(std::exchange(dict, {}));
+  paths[count] = savedScratch(std::exchange(dict, {}));
   ::malloc_trim(0);
   return paths[count];
 }

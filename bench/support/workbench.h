@@ -10,11 +10,15 @@ namespace tdscope::bench {
 
 /// A new path in a scratch folder that is removed at exit. The folder is made in TDSCOPE_BENCH_DIR, or /var/tmp.
 [[nodiscard]] std::string scratchPath();
+/// Writes a memmap folder at such a path, and flushes it.
+[[nodiscard]] std::string savedScratch(const TensorDict& dict);
 void removeScratch(const std::string& path);
 
 /// The size of a large leaf: TDSCOPE_BENCH_MIB, or 2 GiB.
 [[nodiscard]] std::int64_t largeLeafBytes();
 inline constexpr std::int64_t kNoisePeriod = 1'000'003;
+/// One dimension of noise, which is made when read.
+[[nodiscard]] Tensor noiseLeaf(DType dtype, std::int64_t byteSize);
 /// The path of a cached dataset with one large leaf "x" of noise. It lasts until one of another dtype is asked for.
 [[nodiscard]] const std::string& largeLeaf(DType dtype);
 inline constexpr int kManyLeaves = 10'000;

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,19 +22,34 @@ namespace {
 constexpr int kCreateFlags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
 constexpr mode_t kCreateMode = 0666;
 
-FileStatus toStatus(const struct stat& info) {
+/// Null, with errno set, on failure.
+std::optional<FileStatus> statusAt(int folder, const char* path, int flags) {
   constexpr std::int64_t kStatBlockBytes = 512;
+  constexpr std::uint64_t kNanosecondsEach = 1'000'000'000;
+  constexpr unsigned kWanted = STATX_TYPE | STATX_INO | STATX_NLINK | STATX_SIZE | STATX_BLOCKS | STATX_BTIME;
+  struct statx info {};
+  if (::statx(folder, path, flags, kWanted, &info) != 0) return std::nullopt;
   const FileType type =
-      S_ISREG(info.st_mode) ? FileType::Regular : (S_ISDIR(info.st_mode) ? FileType::Folder : FileType::Special);
-  return {type, {info.st_dev, info.st_ino}, info.st_size, info.st_blocks * kStatBlockBytes};
+      S_ISREG(info.stx_mode) ? FileType::Regular : (S_ISDIR(info.stx_mode) ? FileType::Folder : FileType::Special);
+  const std::uint64_t birth =
+      static_cast<std::uint64_t>(info.stx_btime.tv_sec) * kNanosecondsEach + info.stx_btime.tv_nsec;
+  return FileStatus{
+      type,
+      {makedev(info.stx_dev_major, info.stx_dev_minor), info.stx_ino, (info.stx_mask & STATX_BTIME) != 0 ? birth : 0},
+      static_cast<std::int64_t>(info.stx_size),
+      static_cast<std::int64_t>(info.stx_blocks) * kStatBlockBytes,
+      info.stx_nlink > 0};
 }
+
+bool meansAbsent(int code) { return code == ENOENT || code == ENOTDIR || code == ENAMETOOLONG; }
+
+int orMinusErrno(int descriptor) { return descriptor < 0 ? -errno : descriptor; }
 
 }  // namespace
 
 std::optional<FileStatus> fileStatus(const std::string& path) {
-  struct stat info {};
-  if (::stat(path.c_str(), &info) == 0) return toStatus(info);
-  if (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG) return std::nullopt;
+  auto status = statusAt(AT_FDCWD, path.c_str(), 0);
+  if (status || meansAbsent(errno)) return status;
   throw systemError(errno, "be examined", path);
 }
 
@@ -43,40 +59,36 @@ File::File(int descriptor, std::string path, std::string_view action)
 }
 
 File File::openToRead(const std::string& path) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-  const int outcome = descriptor < 0 ? -errno : descriptor;
-  File file(outcome, path, "be opened");
+  File file{orMinusErrno(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)), path, "be opened"};
   if (file.status().type != FileType::Regular) throw Error(ErrorKind::Format, "is not a regular file", path);
   return file;
 }
 
 File File::openToChange(const std::string& path) {
   (void)openToRead(path);  // refuses a FIFO or a device
-  return {::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK), path, "be opened for writing"};
+  return {orMinusErrno(::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK)), path, "be opened for writing"};
 }
 
 File File::createUnnamed(const std::string& folder) {
-  return {::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR), folder, "hold a temporary file"};
+  return {orMinusErrno(::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR)), folder,
+          "hold a temporary file"};
 }
 
-File File::createInMemory() { return {::memfd_create("tdscope", MFD_CLOEXEC), "shared memory", "be created"}; }
+File File::createInMemory() {
+  return {orMinusErrno(::memfd_create("tdscope", MFD_CLOEXEC)), "shared memory", "be created"};
+}
 
 File File::openFolder(const std::string& path) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  const int outcome = descriptor < 0 ? -errno : descriptor;
-  return {outcome, path, "be opened"};
+  return {orMinusErrno(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)), path, "be opened"};
 }
 
 File File::create(const std::string& path) {
-  const int descriptor = ::open(path.c_str(), kCreateFlags, kCreateMode);
-  const int outcome = descriptor < 0 ? -errno : descriptor;
-  return {outcome, path, "be created"};
+  return {orMinusErrno(::open(path.c_str(), kCreateFlags, kCreateMode)), path, "be created"};
 }
 
 File File::createIn(const File& folder, const std::string& name) {
-  const int descriptor = ::openat(folder.descriptor(), name.c_str(), kCreateFlags, kCreateMode);
-  const int outcome = descriptor < 0 ? -errno : descriptor;
-  return {outcome, folder.path() + "/" + name, "be created"};
+  return {orMinusErrno(::openat(folder.descriptor(), name.c_str(), kCreateFlags, kCreateMode)),
+          folder.path() + "/" + name, "be created"};
 }
 
 File::File(File&& other) noexcept
@@ -93,9 +105,15 @@ File::~File() {
 }
 
 FileStatus File::status() const {
-  struct stat info {};
-  if (::fstat(m_descriptor, &info) != 0) throw systemError(errno, "be examined", m_path);
-  return toStatus(info);
+  if (const auto status = statusAt(m_descriptor, "", AT_EMPTY_PATH)) return *status;
+  throw systemError(errno, "be examined", m_path);
+}
+
+std::optional<FileStatus> File::statusOf(const std::string& relativePath) const {
+  auto status = statusAt(m_descriptor, relativePath.c_str(), AT_EMPTY_PATH);
+  if (status || meansAbsent(errno)) return status;
+  const int code = errno;
+  throw systemError(code, "be examined", m_path + "/" + relativePath);
 }
 
 bool File::livesInMemory() const {

@@ -15,6 +15,8 @@ enum class FileType : std::uint8_t { Regular, Folder, Special };
 struct FileIdentity {
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
+  /// A new file often gets the inode of one just deleted. 0 where the file system does not record it.
+  std::uint64_t birthNanoseconds = 0;
   auto operator<=>(const FileIdentity&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
@@ -23,6 +25,7 @@ struct FileStatus {
   FileIdentity identity;
   std::int64_t byteSize = 0;
   std::int64_t allocatedBytes = 0;
+  bool hasName = true;  ///< False for an open file that has been deleted or replaced.
 };
 
 /// Follows links. Empty if nothing is there; throws Error for any other failure.
@@ -53,6 +56,8 @@ class File {
   [[nodiscard]] int descriptor() const { return m_descriptor; }
   [[nodiscard]] const std::string& path() const { return m_path; }
   [[nodiscard]] FileStatus status() const;
+  /// As fileStatus(), for a path below this folder, without walking the folder's own path again.
+  [[nodiscard]] std::optional<FileStatus> statusOf(const std::string& relativePath) const;
   /// True on tmpfs, where the file is its pages.
   [[nodiscard]] bool livesInMemory() const;
   /// The parts of `bytes` that are not holes.
@@ -69,6 +74,7 @@ class File {
   void reserve(std::int64_t byteSize) const;
 
  private:
+  /// `descriptor` is minus errno if the file did not open.
   File(int descriptor, std::string path, std::string_view action);
 
   int m_descriptor;

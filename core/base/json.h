@@ -10,8 +10,8 @@
 
 namespace tdscope {
 
-/// A JSON value whose objects keep their order. nlohmann-json does the parsing; its own ordered object is not used
-/// because it inserts in linear time, which makes a dict of 100,000 leaves quadratic.
+/// A JSON value whose objects keep their order. Libraries do the parsing, but nlohmann-json's ordered object inserts in
+/// linear time, which would make a dict of 100,000 leaves quadratic.
 class Json {
  public:
   using Array = std::vector<Json>;
@@ -19,6 +19,7 @@ class Json {
   using Object = std::vector<Member>;
 
   static constexpr int kMaxDepth = 512;
+  static constexpr std::int64_t kMaxValues = 20'000'000;
 
   Json() = default;
   Json(bool value) : m_value(value) {}

@@ -1,6 +1,8 @@
 #include "core/base/memory.h"
 
 #include <linux/capability.h>
+#include <malloc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -102,6 +104,18 @@ Headroom lockedMemoryHeadroom() {
     tightenByResourceLimit(room, RLIMIT_MEMLOCK, "VmLck:", "the locked-memory limit (ulimit -l)");
   }
   return room;
+}
+
+void growHeapInHugePages() {
+#ifdef __GLIBC__
+  constexpr int kHeapBytes = 32 * kMiB;
+  ::mallopt(M_MMAP_THRESHOLD, kHeapBytes);
+  ::mallopt(M_TOP_PAD, kHeapBytes);
+  char* const before = static_cast<char*>(::sbrk(0));
+  void* volatile growsTheHeap = std::malloc(kMiB);
+  std::free(growsTheHeap);
+  ::madvise(before, static_cast<std::size_t>(static_cast<char*>(::sbrk(0)) - before), MADV_HUGEPAGE);
+#endif
 }
 
 std::int64_t pageBytes() {

@@ -20,6 +20,10 @@ struct Headroom {
 /// The same, also counting the limit on locked memory.
 [[nodiscard]] Headroom lockedMemoryHeadroom();
 
+/// For a short-lived process that is about to make many small objects: lets the heap grow in huge pages, which spares
+/// thousands of page faults and costs 2 MiB at most.
+void growHeapInHugePages();
+
 [[nodiscard]] std::int64_t pageBytes();
 
 }  // namespace tdscope

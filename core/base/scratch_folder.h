@@ -15,7 +15,6 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();
 
-  [[nodiscard]] const File& folder() const { return *m_folder; }
   [[nodiscard]] const std::string& path() const { return m_folder->path(); }
 
  private:

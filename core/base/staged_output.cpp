@@ -24,6 +24,13 @@ bool liesInside(const std::string& path, const std::string& ancestor) {
   }
 }
 
+/// Flushing the file system beats flushing many files one by one, but also waits for everyone else's writes.
+void flush(const std::string& staged, OutputKind kind, const std::string& target) {
+  const File flushed = kind == OutputKind::File ? File::openToRead(staged) : File::openFolder(staged);
+  if ((kind == OutputKind::File ? ::fsync : ::syncfs)(flushed.descriptor()) != 0)
+    throw systemError(errno, "be flushed", target);
+}
+
 void moveIntoPlace(const std::string& staged, const std::string& target, const Destination& destination) {
   if (::renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, target.c_str(), RENAME_NOREPLACE) == 0) return;
   checkDestination(destination);  // something is there, and it may have appeared while we wrote
@@ -66,7 +73,7 @@ void writeStaged(const Destination& destination, const Job& job, const std::func
     throw Error(error.kind(), error.cause(), target + error.file().substr(staged.size()), error.key());
   }
   job.checkpoint();
-  if (::syncfs(scratch.folder().descriptor()) != 0) throw systemError(errno, "be flushed", target);
+  flush(staged, destination.kind, target);
   job.checkpoint();
   moveIntoPlace(staged, target, destination);
   ::fsync(File::openFolder(parent).descriptor());  // makes the name last; some file systems do not offer it

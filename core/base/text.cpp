@@ -81,11 +81,14 @@ std::string formatCount(std::int64_t count, std::string_view one, std::string_vi
 
 std::string formatBytes(std::int64_t bytes) {
   constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  if (bytes > -1024 && bytes < 1024) return std::to_string(bytes) + " B";
   auto value = static_cast<double>(bytes);
   std::size_t unit = 0;
   for (; std::abs(value) >= 1024; ++unit) value /= 1024;
-  const int decimals = unit == 0 || std::abs(value) >= 100 ? 0 : (std::abs(value) >= 10 ? 1 : 2);
-  return fmt::format("{:.{}f} {}", value, decimals, kUnits[unit]);
+  const int decimals = std::abs(value) >= 100 ? 0 : (std::abs(value) >= 10 ? 1 : 2);
+  std::array<char, 16> digits{};
+  char* end = std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed, decimals).ptr;
+  return std::string(digits.data(), end).append(" ").append(kUnits[unit]);
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
@@ -129,7 +132,22 @@ std::int64_t parseInteger(std::string_view text, std::string_view what) {
   return value;
 }
 
-std::string printable(std::string_view text) { return escaped(text, Dialect::Display); }
+bool isPlainAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
+}
+
+bool isUtf8(std::string_view text) {
+  while (!text.empty()) {
+    const Character character = firstCharacter(text);
+    if (!character.valid) return false;
+    text.remove_prefix(character.length);
+  }
+  return true;
+}
+
+std::string printable(std::string_view text) {
+  return isPlainAscii(text) ? std::string(text) : escaped(text, Dialect::Display);
+}
 
 double parseAmount(std::string_view text, std::string_view what) {
   double value = 0;
@@ -145,6 +163,14 @@ std::string csvField(std::string_view text) {
   std::string quoted = "\"";
   for (const char letter : field) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';
+}
+
+std::string htmlEscaped(std::string_view text) {
+  constexpr std::string_view kMarkup = "&<>\"'";
+  std::string out;
+  for (const char letter : printable(text))
+    out += kMarkup.find(letter) == std::string_view::npos ? std::string(1, letter) : fmt::format("&#{};", int{letter});
+  return out;
 }
 
 std::string shellQuoted(std::string_view text) {

@@ -22,10 +22,15 @@ namespace tdscope {
 /// A finite decimal number that is not negative, whatever the locale. Throws Error as parseInteger() does.
 [[nodiscard]] double parseAmount(std::string_view text, std::string_view what);
 
+/// True if every byte is a letter, digit, sign or space of ASCII.
+[[nodiscard]] bool isPlainAscii(std::string_view text);
+[[nodiscard]] bool isUtf8(std::string_view text);
 /// One harmless line: control characters, direction overrides and bytes that are not UTF-8 become backslash escapes.
 [[nodiscard]] std::string printable(std::string_view text);
 /// One printable field of a CSV file, which no spreadsheet takes for a formula.
 [[nodiscard]] std::string csvField(std::string_view text);
+/// Printable text for an HTML element or a quoted attribute.
+[[nodiscard]] std::string htmlEscaped(std::string_view text);
 /// One word for a POSIX shell.
 [[nodiscard]] std::string shellQuoted(std::string_view text);
 /// A Python string literal. Bytes that are not UTF-8 are spelled as Python spells them in file names.

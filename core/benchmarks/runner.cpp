@@ -42,7 +42,9 @@ bool BenchmarkRequest::wants(std::string_view name) const {
 
 std::string benchmarkProgram() {
   const char* chosen = std::getenv("TDSCOPE_BENCH");
-  return chosen != nullptr ? chosen : parentPath(resolvedPath("/proc/self/exe")) + "/tdscope-bench";
+  if (chosen != nullptr) return chosen;
+  const std::string plain = parentPath(resolvedPath("/proc/self/exe")) + "/tdscope-bench";
+  return fileStatus(plain + "-views") ? plain + "-views" : plain;
 }
 
 std::string benchmarkScratchParent(const std::string& dataset) {

@@ -16,7 +16,7 @@ struct BenchmarkRequest {
   [[nodiscard]] bool wants(std::string_view name) const;
 };
 
-/// TDSCOPE_BENCH, or else tdscope-bench beside the running program.
+/// TDSCOPE_BENCH, or else tdscope-bench-views or tdscope-bench beside the running program. Blocks.
 [[nodiscard]] std::string benchmarkProgram();
 
 // These start that program as a child process. They block, and throw Error if it cannot be started or has no such case.

@@ -11,7 +11,7 @@ namespace tdscope {
 const CudaDriver& CudaDriver::instance() {
   static const CudaDriver driver = [] {
     const char* chosen = std::getenv("TDSCOPE_CUDA_DRIVER");
-    CudaDriver loaded{DriverLibrary(chosen != nullptr ? chosen : "libcuda.so.1", "no NVIDIA driver is installed")};
+    CudaDriver loaded{LoadedLibrary(chosen != nullptr ? chosen : "libcuda.so.1", "no NVIDIA driver is installed")};
     loaded.check(loaded.init(0), "start");
     return loaded;
   }();

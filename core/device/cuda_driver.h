@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/device/driver_library.h"
+#include "core/base/loaded_library.h"
 
 namespace tdscope {
 
@@ -25,12 +25,12 @@ struct CudaDriver {
 
   template <typename... Arguments>
   struct Call {
-    Call(const DriverLibrary& from, const char* name) : function(from.find<Result(Arguments...)>(name)) {}
+    Call(const LoadedLibrary& from, const char* name) : function(from.find<Result(Arguments...)>(name)) {}
     Result operator()(Arguments... arguments) const { return function(arguments...); }
     Result (*function)(Arguments...);
   };
 
-  DriverLibrary library;
+  LoadedLibrary library;
   Call<unsigned> init{library, "cuInit"};
   Call<Result, const char**> errorString{library, "cuGetErrorString"};
   Call<int*> deviceCount{library, "cuDeviceGetCount"};

@@ -37,7 +37,8 @@ bool isClaimedFile(const MemoryArea& area, const void* address, const Storage& c
   if (!area.shared || claim.file.empty() || area.fileByteOffset + within != claim.fileByteOffset) return false;
   const auto status = fileStatus(claim.file);
   // On overlay and btrfs mounts the list gives another device number than stat does, so the path may vouch instead.
-  return status && (status->identity == area.identity || area.path == resolvedPath(claim.file));
+  return status && (FileIdentity{status->identity.device, status->identity.inode} == area.identity ||
+                    area.path == resolvedPath(claim.file));
 }
 
 Observation judge(const Tensor& tensor, const Sighting& seen, const AddressSpace& space) {

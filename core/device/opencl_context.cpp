@@ -8,8 +8,8 @@
 #include <map>
 
 #include "core/base/error.h"
+#include "core/base/loaded_library.h"
 #include "core/base/text.h"
-#include "core/device/driver_library.h"
 #include "core/tensor/fault_guard.h"
 
 namespace tdscope {
@@ -19,7 +19,7 @@ namespace {
 #define TDSCOPE_CL(name) decltype(::name)* name = library.find<decltype(::name)>(#name)
 
 struct OpenClApi {
-  DriverLibrary library{"libOpenCL.so.1", "OpenCL is not installed"};
+  LoadedLibrary library{"libOpenCL.so.1", "OpenCL is not installed"};
   // NOLINTBEGIN(readability-identifier-naming)
   TDSCOPE_CL(clBuildProgram);
   TDSCOPE_CL(clCreateBuffer);

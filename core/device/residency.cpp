@@ -14,6 +14,7 @@
 #include "core/base/text.h"
 #include "core/device/borrowed_source.h"
 #include "core/tensor/blocks.h"
+#include "core/tensor/mapped_file.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {
@@ -104,7 +105,8 @@ void evict(const Tensor& tensor) {
   const Tensor host = unborrowed(tensor);
   const Storage storage = host.storage();
   if (storage.file.empty() || host.bounds().empty()) return;
-  host.source()->lease()->doneWith(host.bounds());  // the kernel keeps what we have mapped
+  host.source()->lease()->doneWith(host.bounds());
+  releaseFinishedPages();  // the kernel keeps what we have mapped
   // Only whole pages are dropped, so the range is widened to them.
   const Range bytes = host.bounds().shifted(storage.fileByteOffset);
   const std::int64_t begin = bytes.begin / pageBytes() * pageBytes();

@@ -42,11 +42,21 @@ void FileTree::checkMetadataSize(const std::string& path, std::int64_t byteSize)
       describe(path));
 }
 
+DiskTree::DiskTree(std::string top) : m_top(std::move(top)) {
+  try {
+    m_folder = File::openFolder(m_top);
+  } catch (const Error&) {
+    return;  // one that may be entered but not listed still works by path, and otherwise each use says what is wrong
+  }
+}
+
 std::string DiskTree::describe(const std::string& path) const {
   return m_top == "/" ? m_top + path : joinPath(m_top, path);
 }
 
-std::optional<FileStatus> DiskTree::status(const std::string& path) const { return fileStatus(describe(path)); }
+std::optional<FileStatus> DiskTree::status(const std::string& path) const {
+  return m_folder ? m_folder->statusOf(path) : fileStatus(describe(path));
+}
 
 std::vector<std::string> DiskTree::list(const std::string& folder) const { return listFolder(describe(folder)); }
 

@@ -37,7 +37,7 @@ class FileTree {
 
 class DiskTree final : public FileTree {
  public:
-  explicit DiskTree(std::string top) : m_top(std::move(top)) {}
+  explicit DiskTree(std::string top);
 
   [[nodiscard]] std::string describe(const std::string& path) const override;
   [[nodiscard]] std::optional<FileStatus> status(const std::string& path) const override;
@@ -49,10 +49,14 @@ class DiskTree final : public FileTree {
   [[nodiscard]] FileStatus regularFile(const std::string& path) const;
 
   std::string m_top;
+  std::optional<File> m_folder;  // where it opens; it spares a walk down its path for each file
 };
 
 [[nodiscard]] inline std::string joinPath(const std::string& folder, const std::string& name) {
-  return folder.empty() || name.empty() ? folder + name : folder + "/" + name;
+  std::string path;
+  path.reserve(folder.size() + 1 + name.size());
+  path.append(folder).append(folder.empty() || name.empty() ? "" : "/").append(name);
+  return path;
 }
 
 /// Throws Error, naming `file`, if `content` is the start of a Git LFS pointer.

@@ -1,6 +1,6 @@
 #include "core/formats/legacy_reader.h"
 
-#include "core/formats/folder_guard.h"
+#include "core/formats/link_guard.h"
 #include "core/formats/memmap_leaf.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/metadata.h"
@@ -18,12 +18,12 @@ class LegacyReader {
  public:
   LegacyReader(const FileTree& tree, const Job& job) : m_tree(tree), m_job(job) {}
 
-  TensorDict read(const std::string& folder, Ancestors ancestors) {
-    m_guard.enter(m_tree, folder, ancestors);
-    return withMetadata(joinPath(folder, kLegacyMetaFile), [&](const PickleObject& meta) {
-      const PickleObject* stackDim = meta.find("stack_dim");
-      return stackDim != nullptr ? readStack(folder, stackDim->toInteger(), ancestors)
-                                 : readDict(folder, meta, ancestors);
+  Node read(const std::string& folder) {
+    return m_guard.visit(m_tree, folder, [&] {
+      return withMetadata(joinPath(folder, kLegacyMetaFile), [&](const PickleObject& meta) {
+        const PickleObject* stackDim = meta.find("stack_dim");
+        return stackDim != nullptr ? readStack(folder, stackDim->toInteger()) : readDict(folder, meta);
+      });
     });
   }
 
@@ -48,14 +48,14 @@ class LegacyReader {
     return *found;
   }
 
-  Node readChild(const std::string& folder, const Ancestors& ancestors) {
-    return readOrDamaged(m_tree.describe(folder), [&] { return read(folder, ancestors); });
+  Node readChild(const std::string& folder) {
+    return readOrDamaged(m_tree.describe(folder), [&] { return read(folder); });
   }
 
-  TensorDict readStack(const std::string& folder, std::int64_t stackDim, const Ancestors& ancestors) {
+  TensorDict readStack(const std::string& folder, std::int64_t stackDim) {
     std::vector<Node> members;
     for (std::string path; m_tree.status(path = joinPath(folder, std::to_string(members.size())));)
-      members.push_back(readChild(path, ancestors));
+      members.push_back(readChild(path));
     return stackOfSoundMembers(std::move(members), stackDim, m_tree.describe(folder));
   }
 
@@ -68,7 +68,7 @@ class LegacyReader {
     });
   }
 
-  TensorDict readDict(const std::string& folder, const PickleObject& meta, const Ancestors& ancestors) {
+  TensorDict readDict(const std::string& folder, const PickleObject& meta) {
     DictTraits traits{pickledShape(required(meta, "batch_size"))};
     if (const PickleObject* device = meta.find("device"); device != nullptr && device->count() > 0)
       traits.device = device->at(0).text;
@@ -79,8 +79,7 @@ class LegacyReader {
       const std::string_view suffix = name.ends_with(kLeafMetaSuffix) ? kLeafMetaSuffix : kLeafSuffix;
       const std::string key = name.substr(0, name.size() - (name.ends_with(suffix) ? suffix.size() : 0));
       if (key != name && !dict.placeOf(key)) dict.adopt(key, readLeaf(joinPath(folder, key)));
-      if (key == name && mayBeSubDict(joinPath(folder, name)))
-        dict.adopt(name, readChild(joinPath(folder, name), ancestors));
+      if (key == name && mayBeSubDict(joinPath(folder, name))) dict.adopt(name, readChild(joinPath(folder, name)));
     }
     return dict;
   }
@@ -95,13 +94,13 @@ class LegacyReader {
 
   const FileTree& m_tree;
   const Job& m_job;
-  FolderGuard m_guard;
+  LinkGuard m_guard;
 };
 
 }  // namespace
 
 TensorDict readLegacyFolder(const FileTree& tree, const std::string& folder, const Job& job) {
-  return LegacyReader(tree, job).read(folder, {});
+  return *LegacyReader(tree, job).read(folder).as<TensorDict>();
 }
 
 }  // namespace tdscope

@@ -53,12 +53,13 @@ void searchBelow(const std::string& top, Located& found, const Job& job) {
     } catch (const Error&) {
       if (folder == top) throw;
     }
+    const DiskTree tree(folder);
     for (const std::string& name : names) {
       job.checkpoint();
       found.incomplete = ++searched > kMostSearchedEntries || found.paths.size() == kMostFoundDatasets;
       if (found.incomplete) return;
       try {
-        if (!name.starts_with('.')) examine(DiskTree(folder).describe(name), depth);
+        if (!name.starts_with('.')) examine(tree.describe(name), depth);
       } catch (const Error&) {
         continue;  // what we may not look into is no dataset of ours
       }

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/torchrl/torchrl_rows.h"
@@ -98,6 +99,9 @@ class Planner {
         throw Error(ErrorKind::Refused, "meta.json uses this name itself, so the entry would be lost; leave it out", {},
                     formatKey(here));
       }
+      if (!isUtf8(name))
+        throw Error(ErrorKind::Refused,
+                    "the name '" + name + "' is not UTF-8, so meta.json cannot hold it; leave it out");
       meta.add(name, node.values() != nullptr ? addLeaf(node, folder, here) : addSubfolder(node, path, here));
     }
     // The bytes are in host files whatever the dict was labelled, and another label would make Python copy them on

@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "core/base/parallel.h"
-#include "core/formats/folder_guard.h"
+#include "core/formats/link_guard.h"
 #include "core/formats/memmap_leaf.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/metadata.h"
@@ -51,44 +51,44 @@ class FolderReader {
   FolderReader(const FileTree& tree, std::vector<std::string>& notes, const Job& job)
       : m_tree(tree), m_notes(notes), m_job(job) {}
 
-  Node read(const std::string& folder, Ancestors ancestors) {
+  Node read(const std::string& folder) {
     m_job.checkpoint();
-    m_guard.enter(m_tree, folder, ancestors);
-    const std::string metaPath = joinPath(folder, kMetaFile);
-    const Json meta = m_tree.readObject(metaPath);
-    try {
-      return readByClass(folder, meta, ancestors);
-    } catch (const Error& error) {
-      throw error.inFile(m_tree.describe(metaPath));
-    }
+    return m_guard.visit(m_tree, folder, [&] {
+      const std::string metaPath = joinPath(folder, kMetaFile);
+      const Json meta = m_tree.readObject(metaPath);
+      try {
+        return readByClass(folder, meta);
+      } catch (const Error& error) {
+        throw error.inFile(m_tree.describe(metaPath));
+      }
+    });
   }
 
  private:
-  Node readChild(const std::string& folder, const Ancestors& ancestors) {
-    return readOrDamaged(m_tree.describe(folder), [&] { return read(folder, ancestors); });
+  Node readChild(const std::string& folder) {
+    return readOrDamaged(m_tree.describe(folder), [&] { return read(folder); });
   }
 
-  Node readByClass(const std::string& folder, const Json& meta, const Ancestors& ancestors) {
+  Node readByClass(const std::string& folder, const Json& meta) {
     const auto* typeText = meta.get<std::string>("_type");
     const std::string_view path = typeText != nullptr ? classPath(*typeText) : "TensorDict";
     const std::string_view name = shortClassName(path);
-    if (name == "TensorDict") return readDict(folder, meta, ancestors);
+    if (name == "TensorDict") return readDict(folder, meta);
     if (name == "NonTensorData" || name == "MetaData") return readSharedData(folder, meta);
     if (name == "NonTensorStack" && meta.find("data") != nullptr) return readRowData(folder, meta);
-    if (m_tree.has(joinPath(folder, kClassFolder), FileType::Folder))
-      return readTensorclass(folder, meta, path, ancestors);
-    if (meta.find("stack_dim") != nullptr) return readStack(folder, meta, ancestors);
+    if (m_tree.has(joinPath(folder, kClassFolder), FileType::Folder)) return readTensorclass(folder, meta, path);
+    if (meta.find("stack_dim") != nullptr) return readStack(folder, meta);
     if (m_tree.has(joinPath(folder, "_source"), FileType::Folder)) {
       m_notes.push_back(
           fmt::format("{} is a saved view ({}); its whole source is shown", m_tree.describe(folder), name));
-      return read(joinPath(folder, "_source"), ancestors);
+      return read(joinPath(folder, "_source"));
     }
-    if (meta.find("shape") != nullptr) return readDict(folder, meta, ancestors);  // a subclass of TensorDict
+    if (meta.find("shape") != nullptr) return readDict(folder, meta);  // a subclass of TensorDict
     throw Error(ErrorKind::Format,
                 fmt::format("names the class '{}', but the folder {} is missing", path, kClassFolder));
   }
 
-  TensorDict readDict(const std::string& folder, const Json& meta, const Ancestors& ancestors) {
+  TensorDict readDict(const std::string& folder, const Json& meta) {
     DictTraits traits{shapeFromJson(meta.find("shape"), "batch size (\"shape\")")};
     if (const auto* device = meta.get<std::string>("device"); device != nullptr && *device != "None")
       traits.device = *device;
@@ -104,11 +104,11 @@ class FolderReader {
       if (leaves[i]) {
         dict.adopt(key, std::move(*leaves[i]));
       } else if (isSubfolderEntry(entry)) {
-        dict.adopt(key, readOrDamaged(m_tree.describe(folder),
-                                      [&, &name = key] { return read(namer.stemOf(name, ""), ancestors); }));
+        dict.adopt(key,
+                   readOrDamaged(m_tree.describe(folder), [&, &name = key] { return read(namer.stemOf(name, "")); }));
       }
     }
-    if (!listsSubfolders) addUnlistedSubfolders(dict, folder, ancestors);
+    if (!listsSubfolders) addUnlistedSubfolders(dict, folder);
     return dict;
   }
 
@@ -134,7 +134,7 @@ class FolderReader {
   }
 
   /// Release 0.3 did not list its sub-dicts.
-  void addUnlistedSubfolders(TensorDict& dict, const std::string& folder, const Ancestors& ancestors) {
+  void addUnlistedSubfolders(TensorDict& dict, const std::string& folder) {
     for (const std::string& name : m_tree.list(folder)) {
       if (name.ends_with(kLeafSuffix) || dict.child(name) != nullptr) continue;
       const std::string path = joinPath(folder, name);
@@ -144,11 +144,11 @@ class FolderReader {
         dict.adopt(name, Damaged{error.what()});
         continue;
       }
-      dict.adopt(name, readChild(path, ancestors));
+      dict.adopt(name, readChild(path));
     }
   }
 
-  TensorDict readStack(const std::string& folder, const Json& meta, const Ancestors& ancestors) {
+  TensorDict readStack(const std::string& folder, const Json& meta) {
     const auto* stackDim = meta.get<std::int64_t>("stack_dim");
     if (stackDim == nullptr) throw Error(ErrorKind::Format, "stack_dim should be a number");
     const auto* stated = meta.get<std::int64_t>("len");
@@ -157,14 +157,13 @@ class FolderReader {
     for (std::int64_t i = 0; stated == nullptr || i < *stated; ++i) {
       const std::string path = joinPath(folder, std::to_string(i));
       if (!m_tree.status(path)) break;
-      members.push_back(readChild(path, ancestors));
+      members.push_back(readChild(path));
     }
     return stackOfSoundMembers(std::move(members), *stackDim, m_tree.describe(folder));
   }
 
-  TensorDict readTensorclass(const std::string& folder, const Json& meta, std::string_view className,
-                             const Ancestors& ancestors) {
-    const Node inner = read(joinPath(folder, kClassFolder), ancestors);
+  TensorDict readTensorclass(const std::string& folder, const Json& meta, std::string_view className) {
+    const Node inner = read(joinPath(folder, kClassFolder));
     const auto* tensors = inner.as<TensorDict>();
     if (tensors == nullptr) throw Error(ErrorKind::Format, fmt::format("{} holds no dict", kClassFolder));
     DictTraits traits = tensors->traits();
@@ -199,14 +198,14 @@ class FolderReader {
   const FileTree& m_tree;
   std::vector<std::string>& m_notes;
   const Job& m_job;
-  FolderGuard m_guard;
+  LinkGuard m_guard;
 };
 
 }  // namespace
 
 TensorDict readMemmapFolder(const FileTree& tree, const std::string& folder, std::vector<std::string>& notes,
                             const Job& job) {
-  Node root = FolderReader(tree, notes, job).read(folder, {});
+  Node root = FolderReader(tree, notes, job).read(folder);
   if (const auto* dict = root.as<TensorDict>()) return *dict;
   TensorDict holder;  // the folder of one non-tensor entry
   holder.adopt("data", std::move(root));

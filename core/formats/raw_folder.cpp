@@ -6,7 +6,7 @@
 #include <map>
 
 #include "core/base/text.h"
-#include "core/formats/folder_guard.h"
+#include "core/formats/link_guard.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/memmap_reader.h"
 #include "core/formats/metadata.h"
@@ -26,7 +26,7 @@ class RawReader {
   }
 
   TensorDict readTop(const std::string& folder) {
-    TensorDict dict = read(folder, {}, {});
+    TensorDict dict = read(folder, {});
     if (!m_forms.empty())
       throw Error(ErrorKind::Argument, "there is no such .memmap file to read as raw", {},
                   formatKey(m_forms.begin()->first));
@@ -34,9 +34,12 @@ class RawReader {
   }
 
  private:
-  TensorDict read(const std::string& folder, const Key& key, Ancestors ancestors) {
+  TensorDict read(const std::string& folder, const Key& key) {
     m_job.checkpoint();
-    m_guard.enter(m_tree, folder, ancestors);
+    return *m_guard.visit(m_tree, folder, [&] { return readEntries(folder, key); }).as<TensorDict>();
+  }
+
+  TensorDict readEntries(const std::string& folder, const Key& key) {
     TensorDict dict;
     for (const std::string& name : m_tree.list(folder)) {
       const std::string path = joinPath(folder, name);
@@ -46,20 +49,19 @@ class RawReader {
         dict.adopt(stem, readLeaf(path, childKey(key, stem)));
         continue;
       }
-      Node inner =
-          readOrDamaged(m_tree.describe(path), [&] { return readSubfolder(path, childKey(key, name), ancestors); });
+      Node inner = readOrDamaged(m_tree.describe(path), [&] { return readSubfolder(path, childKey(key, name)); });
       if (inner.as<Damaged>() != nullptr || !inner.as<TensorDict>()->entries().empty())
         dict.adopt(name, std::move(inner));
     }
     return dict;
   }
 
-  TensorDict readSubfolder(const std::string& path, const Key& key, const Ancestors& ancestors) {
+  TensorDict readSubfolder(const std::string& path, const Key& key) {
     if (!m_tree.has(path, FileType::Folder)) return {};
     const auto wanted = m_forms.lower_bound(key);
     const bool overridden = wanted != m_forms.end() && isWithin(wanted->first, key);
     if (!overridden && m_tree.has(joinPath(path, kMetaFile))) return readMemmapFolder(m_tree, path, m_notes, m_job);
-    return hasLeafFiles(m_tree, path) ? read(path, key, ancestors) : TensorDict();
+    return hasLeafFiles(m_tree, path) ? read(path, key) : TensorDict();
   }
 
   Node readLeaf(const std::string& path, const Key& key) {
@@ -71,7 +73,7 @@ class RawReader {
   std::vector<std::string>& m_notes;
   const Job& m_job;
   std::map<Key, std::string> m_forms;
-  FolderGuard m_guard;
+  LinkGuard m_guard;
 };
 
 }  // namespace

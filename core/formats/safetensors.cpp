@@ -92,7 +92,7 @@ TensorDict fitToSafetensors(const TensorDict& dict, std::vector<std::string>& om
   TensorDict fitting;
   for (const auto& [name, node] : flat.entries()) {
     const auto* tensor = node.as<Tensor>();
-    if (tensor != nullptr && codeOf(tensor->dtype()) != kTypeCodes.end() && name != kFreeTextKey) {
+    if (tensor != nullptr && codeOf(tensor->dtype()) != kTypeCodes.end() && name != kFreeTextKey && isUtf8(name)) {
       fitting.adopt(name, node);
     } else {
       omissions.push_back(fmt::format("{} ({}) is left out because safetensors cannot hold it.", formatKey({name}),

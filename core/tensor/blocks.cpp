@@ -10,8 +10,7 @@ namespace {
 
 constexpr std::int64_t kBlocksPerSmallestPart = 16;
 
-// A scan that spans more than this hands its pages back as it goes, a stretch at a time.
-constexpr std::int64_t kResidentScanBytes = 256 * kMiB;
+// A scan checks its sources and hands its pages back a stretch at a time.
 constexpr std::int64_t kBlocksPerStretch = 128;
 
 Ranges unionOfStored(const std::vector<RegionReader>& readers) {
@@ -48,7 +47,6 @@ BlockReader::BlockReader(const std::vector<Tensor>& views, std::int64_t mostPart
   m_stored = unionOfStored(m_readers);
   m_storedCount = totalSize(m_stored);
   m_blockCount = kBlockBytes / reach;
-  m_keepResident = m_storedCount <= kResidentScanBytes / reach;
 
   // Parts hold equal amounts of stored data, so that a mostly empty buffer still uses every core.
   const std::int64_t perPart =
@@ -82,7 +80,7 @@ void BlockReader::walkPart(std::size_t part, const Job& job, const Visit& visit)
   const auto settle = [&] {
     for (RegionReader& reader : readers) {
       reader.verify();
-      if (!m_keepResident) reader.doneWith({settled, at});
+      reader.doneWith({settled, at});
     }
     settled = at;
   };

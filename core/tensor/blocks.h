@@ -47,7 +47,6 @@ class BlockReader {
   Ranges m_stored;
   std::int64_t m_storedCount = 0;
   std::int64_t m_blockCount = 0;
-  bool m_keepResident = true;
   bool m_inOrder = false;
   std::vector<std::int64_t> m_partStarts;
 };

@@ -56,7 +56,9 @@ class DerivedLease final : public Lease {
 
   void doneWith(Range bytes) override {
     forEachPart(covering(bytes), [&](std::size_t part, Range local) {
-      if (m_reader && part == m_part) m_reader->doneWith(local);
+      if (!m_reader || part != m_part) return;
+      m_reader->doneWith(local);
+      m_unfinished = {};
     });
   }
 
@@ -78,6 +80,7 @@ class DerivedLease final : public Lease {
   RegionReader& readerOf(std::size_t part) {
     if (!m_reader || m_part != part) {
       verify();
+      if (m_reader) m_reader->doneWith(std::exchange(m_unfinished, {}));
       m_reader.emplace(m_recipe.parts[part]);
       m_part = part;
     }
@@ -93,6 +96,7 @@ class DerivedLease final : public Lease {
         m_recipe.conversion(from, readerOf(part).view(local), m_recipe.dtype, out, local.size());
       }
       out += local.size() * m_itemSize;
+      m_unfinished = {m_unfinished.end == local.begin ? m_unfinished.begin : local.begin, local.end};
     });
   }
 
@@ -100,6 +104,7 @@ class DerivedLease final : public Lease {
   std::int64_t m_itemSize;
   std::optional<RegionReader> m_reader;
   std::size_t m_part = 0;
+  Range m_unfinished;  // the last run read of that part, until doneWith() hears of it
   std::vector<std::byte> m_buffer;
 };
 

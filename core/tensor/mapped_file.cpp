@@ -1,52 +1,21 @@
 #include "core/tensor/mapped_file.h"
 
-#include <boost/iostreams/device/mapped_file.hpp>
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <deque>
 #include <list>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
 
 #include "core/base/error.h"
-#include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/tensor/fault_guard.h"
+#include "core/tensor/mapping.h"
 
 namespace tdscope {
 namespace {
-
-File openUnchanged(const MappedFile& wanted) {
-  File file = File::openToRead(wanted.path());
-  if (file.status().identity != wanted.status().identity) {
-    throw Error(ErrorKind::Io, "was replaced after the dataset was opened; reload the dataset", wanted.path());
-  }
-  return file;
-}
-
-boost::iostreams::mapped_file_source mapFile(const File& file, std::int64_t byteSize) {
-  try {
-    // Through the descriptor, so that Boost maps the very file that was checked.
-    return boost::iostreams::mapped_file_source(fmt::format("/proc/self/fd/{}", file.descriptor()),
-                                                static_cast<std::size_t>(byteSize));
-  } catch (const std::exception& failure) {
-    throw Error(ErrorKind::Io, fmt::format("cannot be mapped ({})", failure.what()), file.path());
-  }
-}
-
-struct Mapping {
-  explicit Mapping(const MappedFile& wanted)
-      : file(openUnchanged(wanted)),
-        memory(mapFile(file, wanted.status().byteSize)),
-        guard(memory.data(), memory.size()) {}
-
-  File file;  // Boost hides its own descriptor, and holes and sizes need one
-  boost::iostreams::mapped_file_source memory;
-  FaultGuard guard;
-};
 
 class MappingPool {
  public:
@@ -57,7 +26,7 @@ class MappingPool {
 
   std::shared_ptr<Mapping> acquire(const MappedFile& file) {
     if (auto known = findUsable(file)) return known;
-    auto mapping = std::make_shared<Mapping>(file);  // unlocked: opening may wait on a slow disk
+    auto mapping = std::make_shared<Mapping>(file.path(), file.status());  // unlocked: opening may wait on a slow disk
     const std::size_t capacity = mappingPoolCapacity();
     Recent evicted;  // declared before the lock, so that unmapping happens after it is released
     const std::lock_guard lock(m_mutex);
@@ -80,7 +49,7 @@ class MappingPool {
   std::shared_ptr<Mapping> findUsable(const MappedFile& file) {
     const std::lock_guard lock(m_mutex);
     const auto place = m_places.find(&file);
-    if (place == m_places.end() || place->second->second->guard.tripped()) return nullptr;
+    if (place == m_places.end() || place->second->second->hasLostPages()) return nullptr;
     m_recent.splice(m_recent.begin(), m_recent, place->second);
     return place->second->second;
   }
@@ -97,18 +66,59 @@ class MappingPool {
   std::unordered_map<const MappedFile*, Recent::iterator> m_places;
 };
 
+/// The pages that scans have finished with. The latest stay resident, so that looking again costs no page faults.
+class FinishedPages {
+ public:
+  static FinishedPages& instance() {
+    static auto* pages = new FinishedPages;  // never destroyed, since a job may outlive main
+    return *pages;
+  }
+
+  void add(const std::shared_ptr<Mapping>& mapping, Range bytes) {
+    constexpr std::int64_t kKeptBytes = 256 * kMiB;
+    {
+      const std::lock_guard lock(m_mutex);
+      m_weight += m_stretches.emplace_back(Stretch{mapping, bytes}).weight();
+    }
+    releaseDownTo(kKeptBytes);
+  }
+
+  void releaseDownTo(std::int64_t weight) {
+    std::unique_lock lock(m_mutex);
+    while (m_weight > weight) {
+      const Stretch oldest = std::move(m_stretches.front());
+      m_stretches.pop_front();
+      m_weight -= oldest.weight();
+      lock.unlock();
+      if (const auto mapping = oldest.mapping.lock()) mapping->release(oldest.bytes);
+      lock.lock();
+    }
+  }
+
+ private:
+  struct Stretch {
+    std::weak_ptr<Mapping> mapping;
+    Range bytes;
+
+    /// A fault maps the pages around it too.
+    [[nodiscard]] std::int64_t weight() const { return bytes.size() + 64 * kKiB; }
+  };
+
+  std::mutex m_mutex;
+  std::deque<Stretch> m_stretches;
+  std::int64_t m_weight = 0;
+};
+
 class MappedLease final : public AddressLease {
  public:
   MappedLease(const std::shared_ptr<Mapping>& mapping, Range region)
-      : AddressLease(reinterpret_cast<const std::byte*>(mapping->memory.data()) + region.begin),
-        m_mapping(mapping),
-        m_region(region) {}
+      : AddressLease(mapping->bytes() + region.begin), m_mapping(mapping), m_region(region) {}
 
   Ranges dataRanges(Range bytes) override {
     // A fully allocated file can still have reserved, unwritten parts, which are worth finding before a long scan.
     // Not on tmpfs, where the search visits every page.
     constexpr std::int64_t kLongScanBytes = 64 * kMiB;
-    const File& file = m_mapping->file;
+    const File& file = m_mapping->file();
     const FileStatus status = file.status();
     const bool allocated = status.allocatedBytes >= status.byteSize;
     if (allocated && (bytes.size() < kLongScanBytes || file.livesInMemory())) return {bytes};
@@ -117,27 +127,11 @@ class MappedLease final : public AddressLease {
     return ranges;
   }
 
-  void verify() override {
-    // The size matters too: a cut inside a page raises no fault, and a lost tail looks like a hole.
-    const File& file = m_mapping->file;
-    if (const std::int64_t size = file.status().byteSize; size < m_region.end) {
-      throw Error(ErrorKind::Io,
-                  fmt::format("was truncated to {} bytes after the dataset was opened; {} are needed",
-                              formatCount(size), formatCount(m_region.end)),
-                  file.path());
-    }
-    if (m_mapping->guard.tripped()) {
-      throw Error(ErrorKind::Io, "could not be read in full: it was truncated meanwhile, or the disk failed",
-                  file.path());
-    }
-  }
+  void verify() override { m_mapping->verify(m_region.end); }
 
   void doneWith(Range bytes) override {
     const Range inFile = bytes.shifted(m_region.begin).clippedTo(m_region);
-    if (inFile.empty()) return;
-    const std::int64_t begin = inFile.begin / pageBytes() * pageBytes();
-    ::madvise(const_cast<char*>(m_mapping->memory.data()) + begin, static_cast<std::size_t>(inFile.end - begin),
-              MADV_DONTNEED);
+    if (!inFile.empty()) FinishedPages::instance().add(m_mapping, inFile);
   }
 
  private:
@@ -179,6 +173,8 @@ SourcePtr MappedFile::region(std::int64_t byteOffset, std::int64_t byteSize) con
   }
   return std::make_shared<MappedSource>(shared_from_this(), Range{byteOffset, byteOffset + byteSize});
 }
+
+void releaseFinishedPages() { FinishedPages::instance().releaseDownTo(0); }
 
 std::size_t mappingPoolCapacity() {
   // Two descriptors a mapping, so the pool takes a quarter of the limit at most.

@@ -29,6 +29,9 @@ class MappedFile : public std::enable_shared_from_this<MappedFile> {
   FileStatus m_status;
 };
 
+/// Takes out of the resident set all that Lease::doneWith() was told of, and not only the oldest.
+void releaseFinishedPages();
+
 /// How many mappings the pool keeps alive: a share of the limit on open files, since each holds descriptors.
 [[nodiscard]] std::size_t mappingPoolCapacity();
 

@@ -44,7 +44,11 @@ Shape unravel(std::int64_t position, const Shape& shape) {
   return index;
 }
 
-std::string formatShape(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
+std::string formatShape(const Shape& shape) {
+  std::string text = "[";
+  for (const std::int64_t size : shape) text.append(text.size() > 1 ? ", " : "").append(std::to_string(size));
+  return text + "]";
+}
 
 Shape parseShape(std::string_view text) {
   text = trim(text);

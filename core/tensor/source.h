@@ -46,7 +46,7 @@ class Lease {
   [[nodiscard]] virtual Ranges dataRanges(Range bytes) { return {bytes}; }
   /// Throws Error if what was read cannot be trusted, as when the file shrank meanwhile.
   virtual void verify() {}
-  /// A hint that `bytes` will not be read again soon, so need not count towards our resident set.
+  /// A hint that `bytes` have been read, and need not stay in our resident set.
   virtual void doneWith(Range /*bytes*/) {}
   /// Where the source's device sees the first byte in this process, if anywhere.
   [[nodiscard]] virtual const void* observedAddress() { return address(); }

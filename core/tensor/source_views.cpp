@@ -130,7 +130,11 @@ std::string readBytes(const SourcePtr& source, std::int64_t byteOffset, std::int
   std::string bytes(static_cast<std::size_t>(byteSize), '\0');
   if (bytes.empty()) return bytes;
   const auto lease = source->lease();
-  lease->read(byteOffset, std::as_writable_bytes(std::span(bytes)));
+  for (const Range& stored :
+       lease->dataRanges({byteOffset, byteOffset + byteSize})) {  // on tmpfs, reading fills a hole
+    auto* first = reinterpret_cast<std::byte*>(bytes.data()) + (stored.begin - byteOffset);
+    lease->read(stored.begin, {first, static_cast<std::size_t>(stored.size())});
+  }
   lease->verify();
   return bytes;
 }

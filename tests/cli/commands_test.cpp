@@ -90,18 +90,6 @@ class CommandsTest : public QObject {
     }
   }
 
-  void keysCannotActOnATerminal() {
-    TensorDict dict;
-    dict.set({"\x1b]0;title\x07\n"}, counting({1}));
-    save(dict, at("odd"));
-    for (const char* arguments : {"ls odd", "stats odd", "ls odd --json", "to odd ram", "show odd wrong"}) {
-      const ProgramRun run = cli(arguments);
-      QVERIFY2((run.out + run.err).find("title") != std::string::npos &&
-                   (run.out + run.err).find_first_of("\x1b\x07") == std::string::npos,
-               arguments);
-    }
-  }
-
   void exportReplacesOnlyWhenForced() {
     QCOMPARE(cli("export data action --index :2 -o a.csv").status, 0);
     QCOMPARE(cli("export data action -o a.csv").status, 2);

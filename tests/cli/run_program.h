@@ -38,4 +38,9 @@ inline ProgramRun runShell(const std::string& folder, const std::string& line) {
           shell.readAllStandardOutput().toStdString(), shell.readAllStandardError().toStdString()};
 }
 
+/// Builds the locale de_DE in `folder`, for LOCPATH. Returns false if its sources are not installed.
+inline bool makeCommaLocale(const std::string& folder) {
+  return runShell(folder, "localedef -i de_DE -f UTF-8 ./de_DE").status == 0;
+}
+
 }  // namespace tdscope::test

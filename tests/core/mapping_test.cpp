@@ -73,7 +73,7 @@ class MappingTest : public QObject {
     std::filesystem::rename(box / "other", box / "data/action.memmap");
     std::filesystem::remove(box / "data/pixels.memmap");
     VERIFY_ERROR(readAll(resolveValues(*dataset, {{"action"}})), "action.memmap: was replaced");
-    VERIFY_ERROR(readAll(resolveValues(*dataset, {{"pixels"}})), "pixels.memmap: cannot be opened");
+    VERIFY_ERROR(readAll(resolveValues(*dataset, {{"pixels"}})), "pixels.memmap: was deleted");
   }
 
   void aFaultInSomeoneElsesMappingStillKills() {

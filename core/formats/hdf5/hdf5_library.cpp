@@ -1,8 +1,14 @@
 #include "core/formats/hdf5/hdf5_library.h"
 
 #include "core/base/error.h"
+#include "core/base/loaded_library.h"
 
 namespace tdscope {
+
+void* hdf5Symbol(const char* name) {
+  static const auto* library = new LoadedLibrary(TDSCOPE_HDF5_LIBRARY, "HDF5 is not installed");  // as the mutex below
+  return library->find<void>(name);
+}
 
 std::unique_lock<std::recursive_mutex> lockHdf5() {
   static auto* mutex = new std::recursive_mutex;  // never destroyed, since a handle may outlive main
@@ -23,6 +29,20 @@ void checkHdf5(std::int64_t result, const char* action) {
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keepDeepest, &reason);
   H5Eclear2(H5E_DEFAULT);
   throw Error(ErrorKind::Format, std::string("HDF5 cannot ") + action + ": " + reason);
+}
+
+hid_t openHdf5File(const std::string& path) {
+  // Kept for good, since closing it would clear the reason for a failure.
+  static const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_file_locking(access, false, true);
+  return H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
+}
+
+hid_t hdf5AccessWithinFile(hid_t kind) {
+  const hid_t access = H5Pcreate(kind);
+  H5Pset_elink_cb(
+      access, [](auto... /*link*/) -> herr_t { return -1; }, nullptr);
+  return access;
 }
 
 Hdf5Handle::Hdf5Handle(hid_t id, const char* action) : m_id(id) { checkHdf5(id, action); }

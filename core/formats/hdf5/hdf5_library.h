@@ -1,8 +1,8 @@
 #pragma once
-#include <hdf5.h>
-
 #include <mutex>
 #include <string>
+
+#include "core/formats/hdf5/hdf5_symbols.h"
 
 namespace tdscope {
 
@@ -11,6 +11,13 @@ namespace tdscope {
 
 /// Throws Error, with the library's own reason, if `result` is negative. Call with the lock held.
 void checkHdf5(std::int64_t result, const char* action);
+
+// These return a new identifier, or a negative one. Call with the lock held.
+
+/// To read, and with no lock on the file: a viewer must not keep a writer out.
+[[nodiscard]] hid_t openHdf5File(const std::string& path);
+/// A property list of that kind under which no link leads to another file, not even by way of a soft link.
+[[nodiscard]] hid_t hdf5AccessWithinFile(hid_t kind);
 
 /// Owns an identifier of any kind.
 class Hdf5Handle {

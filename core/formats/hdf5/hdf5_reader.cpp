@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/base/text.h"
 #include "core/formats/format.h"
 #include "core/formats/hdf5/hdf5_source.h"
+#include "core/formats/link_guard.h"
 #include "core/formats/metadata.h"
 #include "core/formats/npy.h"
 #include "core/tensor/source_views.h"
@@ -45,7 +45,7 @@ std::optional<StoredType> numberType(hid_t type) {
 /// tensordict has h5py store small non-tensor values as opaque bytes, tagged with their NumPy type.
 std::optional<StoredType> taggedType(hid_t type) {
   constexpr std::string_view kPrefix = "NUMPY:";
-  const std::unique_ptr<char, decltype(&H5free_memory)> tag(H5Tget_tag(type), H5free_memory);
+  const std::unique_ptr<char, decltype(H5free_memory)&> tag(H5Tget_tag(type), H5free_memory);
   if (!tag || !std::string_view(tag.get()).starts_with(kPrefix)) return std::nullopt;
   const std::string_view code = tag.get() + kPrefix.size();
   const auto dtype = numpyType(code);
@@ -87,30 +87,28 @@ class Hdf5Reader {
  public:
   Hdf5Reader(std::shared_ptr<const Hdf5File> file, const Job& job) : m_file(std::move(file)), m_job(job) {}
 
-  TensorDict readGroup(hid_t group, const std::string& name, std::vector<haddr_t> ancestors) {
+  Node readGroup(hid_t group, const std::string& name) {
     H5O_info_t info{};
     checkHdf5(H5Oget_info2(group, &info, H5O_INFO_BASIC), "examine a group");
-    if (std::ranges::find(ancestors, info.addr) != ancestors.end())
-      throw Error(ErrorKind::Format, "is a link back to a group that holds it", {}, name);
-    ancestors.push_back(info.addr);
-    checkNesting(ancestors.size());
-
-    std::vector<Entry> entries;
-    for (const Link& link : linksOf(group)) {
-      m_job.checkpoint();
-      if (++m_visited > kMostObjects)
-        throw Error(ErrorKind::Refused, "is past the limit of " + formatCount(kMostObjects) + " entries");
-      entries.push_back({link.name, readOrDamaged(m_file->path, [&] {
-                           return readLink(group, link, name + "/" + link.name, ancestors);
-                         })});
+    try {
+      return m_guard.visit({.inode = info.addr}, [&] { return readEntries(group, name); });
+    } catch (const Error& error) {
+      throw error.atKey(name);
     }
-    TensorDict dict(DictTraits{sharedLeadingSizes(entries)});
-    for (Entry& entry : entries) dict.adopt(std::move(entry.name), std::move(entry.node));
-    return dict;
   }
 
  private:
-  static constexpr std::int64_t kMostObjects = 2'000'000;
+  TensorDict readEntries(hid_t group, const std::string& name) {
+    std::vector<Entry> entries;
+    for (const Link& link : linksOf(group)) {
+      m_job.checkpoint();
+      entries.push_back(
+          {link.name, readOrDamaged(m_file->path, [&] { return readLink(group, link, name + "/" + link.name); })});
+    }
+    TensorDict dict(DictTraits{sharedLeadingSizes(entries)});
+    for (Entry& entry : entries) dict.adopt(entry.name, std::move(entry.node));
+    return dict;
+  }
 
   struct Link {
     std::string name;
@@ -128,10 +126,10 @@ class Hdf5Reader {
     return links;
   }
 
-  Node readLink(hid_t group, const Link& link, const std::string& name, const std::vector<haddr_t>& ancestors) {
+  Node readLink(hid_t group, const Link& link, const std::string& name) {
     if (link.external) return Opaque{"a link to another file"};
-    const Hdf5Handle object(H5Oopen(group, link.name.c_str(), H5P_DEFAULT), "open an entry");
-    if (H5Iget_type(object) == H5I_GROUP) return readGroup(object, name, ancestors);
+    const Hdf5Handle object(H5Oopen(group, link.name.c_str(), m_access), "open an entry");
+    if (H5Iget_type(object) == H5I_GROUP) return readGroup(object, name);
     return H5Iget_type(object) == H5I_DATASET ? readDataset(object, name) : Opaque{"an HDF5 type"};
   }
 
@@ -164,7 +162,8 @@ class Hdf5Reader {
 
   std::shared_ptr<const Hdf5File> m_file;
   const Job& m_job;
-  std::int64_t m_visited = 0;
+  Hdf5Handle m_access{hdf5AccessWithinFile(H5P_LINK_ACCESS), "make a property list"};
+  LinkGuard m_guard;
 };
 
 bool recognisesHdf5(const Candidate& candidate) {
@@ -180,12 +179,12 @@ bool recognisesHdf5(const Candidate& candidate) {
 TensorDict readHdf5(const std::string& path, const SourcePtr& content, const Job& job) {
   try {
     const auto lock = lockHdf5();
-    const Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS), "make a property list");
-    H5Pset_file_locking(access, false, true);  // a viewer must not keep a writer out
-    const std::shared_ptr<const Hdf5File> file(
-        new Hdf5File{{H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open the file"}, path, content});
-    return Hdf5Reader(file, job).readGroup(Hdf5Handle(H5Gopen2(file->handle, "/", H5P_DEFAULT), "open the root"), "",
-                                           {});
+    closeHdf5Sources();
+    const Hdf5Handle file(openHdf5File(path), "open the file");
+    const Hdf5Handle root(H5Gopen2(file, "/", H5P_DEFAULT), "open the root");
+    return *Hdf5Reader(std::make_shared<const Hdf5File>(Hdf5File{path, content}), job)
+                .readGroup(root, "")
+                .as<TensorDict>();
   } catch (const Error& error) {
     throw error.inFile(path);
   }

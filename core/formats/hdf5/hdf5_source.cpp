@@ -1,12 +1,23 @@
 #include "core/formats/hdf5/hdf5_source.h"
 
+#include <array>
 #include <cstring>
 #include <optional>
+#include <set>
+#include <utility>
 
 #include "core/base/error.h"
 
 namespace tdscope {
 namespace {
+
+using OpenDataset = std::optional<Hdf5Handle>;
+
+/// Those of all leases. Guarded by the library's lock, and never destroyed, since a job may outlive main.
+std::set<OpenDataset*>& openDatasets() {
+  static auto* datasets = new std::set<OpenDataset*>;
+  return *datasets;
+}
 
 class Hdf5Source final : public Source {
  public:
@@ -27,6 +38,13 @@ class Hdf5Source final : public Source {
   class Hdf5Lease final : public Lease {
    public:
     explicit Hdf5Lease(const Hdf5Source& source) : m_source(source) {}
+    Hdf5Lease(const Hdf5Lease&) = delete;
+    Hdf5Lease& operator=(const Hdf5Lease&) = delete;
+    ~Hdf5Lease() override {
+      const auto lock = lockHdf5();
+      openDatasets().erase(&m_dataset);
+      m_dataset.reset();
+    }
 
     void read(std::int64_t byteOffset, std::span<std::byte> out) override {
       const std::int64_t itemSize = m_source.m_itemSize;
@@ -50,9 +68,26 @@ class Hdf5Source final : public Source {
    private:
     void open() {
       constexpr std::size_t kCacheSlots = 10'007;
-      const Hdf5Handle access(H5Pcreate(H5P_DATASET_ACCESS), "make a property list");
+      const Hdf5Handle access(hdf5AccessWithinFile(H5P_DATASET_ACCESS), "make a property list");
       H5Pset_chunk_cache(access, kCacheSlots, 32 * kMiB, 1);
-      m_dataset.emplace(H5Dopen2(m_source.m_file->handle, m_source.m_name.c_str(), access), "open a dataset");
+      verify();
+      const Hdf5Handle file(openHdf5File(m_source.m_file->path), "open the file");  // the dataset keeps it open
+      openDatasets().insert(&m_dataset);
+      m_dataset.emplace(H5Dopen2(file, m_source.m_name.c_str(), access), "open a dataset");
+      if (isAsListed()) return;
+      m_dataset.reset();
+      throw Error(ErrorKind::Io, "was rewritten after the dataset was opened; reload the dataset");
+    }
+
+    /// H5Dread fills as many bytes as the file says now. Rows that were added since do no harm.
+    [[nodiscard]] bool isAsListed() const {
+      const Hdf5Handle type(H5Dget_type(*m_dataset), "read a type");
+      const Hdf5Handle space(H5Dget_space(*m_dataset), "read a shape");
+      std::array<hsize_t, H5S_MAX_RANK> sizes{};
+      const Shape& listed = m_source.m_shape;
+      return std::cmp_equal(H5Tget_size(type), m_source.m_itemSize) &&
+             std::cmp_equal(H5Sget_simple_extent_dims(space, sizes.data(), nullptr), listed.size()) &&
+             std::equal(listed.begin(), listed.end(), sizes.begin(), std::cmp_less_equal<std::int64_t, hsize_t>);
     }
 
     /// Reads the largest box at the start of `positions`, and returns how many elements that is.
@@ -80,7 +115,7 @@ class Hdf5Source final : public Source {
     }
 
     const Hdf5Source& m_source;
-    std::optional<Hdf5Handle> m_dataset;
+    OpenDataset m_dataset;
     std::vector<std::byte> m_buffer;
   };
 
@@ -92,6 +127,10 @@ class Hdf5Source final : public Source {
 };
 
 }  // namespace
+
+void closeHdf5Sources() {
+  for (OpenDataset* dataset : std::exchange(openDatasets(), {})) dataset->reset();
+}
 
 SourcePtr hdf5Source(std::shared_ptr<const Hdf5File> file, std::string name, Shape shape, std::int64_t itemSize,
                      std::string note) {

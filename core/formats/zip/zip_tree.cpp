@@ -45,8 +45,8 @@ std::optional<FileStatus> ZipTree::status(const std::string& path) const {
     return FileStatus{FileType::Regular, {}, std::max<std::int64_t>(file->second.byteSize, 0)};
   const auto inside = m_files.lower_bound(asFolderPrefix(path));
   if (inside == m_files.end() || !inside->first.starts_with(asFolderPrefix(path))) return std::nullopt;
-  // An archive has no links, so all that an identity must do is differ from those of the folders above.
-  return FileStatus{FileType::Folder, {0, path.size()}};
+  // An archive has no links, so its first file and the length of its path tell a folder from all others.
+  return FileStatus{FileType::Folder, {reinterpret_cast<std::uintptr_t>(&inside->first), path.size()}};
 }
 
 std::vector<std::string> ZipTree::list(const std::string& folder) const {

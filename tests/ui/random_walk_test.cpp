@@ -1,0 +1,167 @@
+#include <filesystem>
+
+#include "tests/support/fixtures.h"
+#include "tests/support/mishaps.h"
+#include "tests/support/test_registry.h"
+#include "tests/ui/window_test.h"
+
+namespace tdscope::test {
+
+class RandomWalkTest : public WindowTest {
+  Q_OBJECT
+
+  template <typename Items>
+  auto anyOf(const Items& items) {
+    return *std::next(std::begin(items), m_dice.between(0, std::ssize(items) - 1));
+  }
+
+  QPoint anyPointIn(const QWidget& widget) {
+    return {static_cast<int>(m_dice.between(0, widget.width())), static_cast<int>(m_dice.between(0, widget.height()))};
+  }
+
+  /// These would start other programs, end the walk, or take room outside the test's folder.
+  static bool isOffLimits(const QObject* object) {
+    static const QStringList kNames{"showInFolder", "benchmarkDataset", "showBenchmarks", "openSample", "welcomeSample",
+                                    "keep",         "reserve",          "destination"};
+    const auto* button = qobject_cast<const QToolButton*>(object);
+    return kNames.contains(object->objectName()) || (button != nullptr && button->defaultAction() != nullptr);
+  }
+
+  void triggerAnyAction() {
+    QList<QAction*> actions = ui().window().findChildren<QAction*>();
+    actions.removeIf([](const QAction* action) {
+      return action->objectName().isEmpty() || !action->isEnabled() || isOffLimits(action);
+    });
+    anyOf(actions)->trigger();
+  }
+
+  void useAnyWidgetIn(const QWidget& top) {
+    QList<QWidget*> widgets = top.findChildren<QWidget*>();
+    widgets.removeIf([](const QWidget* widget) {
+      return !widget->isVisible() || !widget->isEnabled() || widget->focusPolicy() == Qt::NoFocus ||
+             isOffLimits(widget);
+    });
+    if (!widgets.isEmpty()) use(anyOf(widgets));
+  }
+
+  void use(QWidget* widget) {
+    static const QStringList kTexts{"",
+                                    "0",
+                                    "-1",
+                                    "3:",
+                                    "::-2",
+                                    "..., 0",
+                                    ":, 1",
+                                    "None",
+                                    "[0, 2]",
+                                    "0:0",
+                                    "99999",
+                                    "1e308",
+                                    "nan",
+                                    "x",
+                                    "2, 3",
+                                    "action > 2",
+                                    "y = norm(observation)",
+                                    "next/done",
+                                    "(",
+                                    "-9223372036854775808"};
+    if (auto* field = qobject_cast<QLineEdit*>(widget)) {
+      field->setText(anyOf(kTexts));
+      return QTest::keyClick(field, Qt::Key_Return);
+    }
+    if (auto* button = qobject_cast<QAbstractButton*>(widget)) return button->click();
+    const auto* scrolled = qobject_cast<QAbstractScrollArea*>(widget);
+    QWidget* surface = scrolled != nullptr ? scrolled->viewport() : widget;
+    switch (qobject_cast<QComboBox*>(widget) != nullptr ? 0 : m_dice.between(0, 4)) {
+      case 0:
+        return QTest::keyClick(
+            widget, anyOf(std::array{Qt::Key_Up, Qt::Key_Down, Qt::Key_Left, Qt::Key_Right, Qt::Key_Home, Qt::Key_End,
+                                     Qt::Key_Plus, Qt::Key_Minus, Qt::Key_0}));
+      case 1: {
+        const QPoint at = anyPointIn(*surface);
+        QWheelEvent wheel(at, surface->mapToGlobal(at), {}, {0, static_cast<int>(m_dice.between(-9, 9)) * 120}, {}, {},
+                          Qt::NoScrollPhase, false);
+        return void(QApplication::sendEvent(surface, &wheel));
+      }
+      case 2: return QTest::mouseDClick(surface, Qt::LeftButton, {}, anyPointIn(*surface));
+      default: return QTest::mouseClick(surface, Qt::LeftButton, {}, anyPointIn(*surface));
+    }
+  }
+
+  void selectAnyNode() {
+    ui::Workspace& workspace = ui().window().workspace();
+    if (workspace.count() == 0) return openAny();
+    const auto place = static_cast<int>(m_dice.between(0, workspace.count() - 1));
+    const ui::Outline& outline = *workspace.outline(place);
+    workspace.select(place, outline.keyOf(static_cast<std::size_t>(m_dice.between(0, std::ssize(outline.items) - 1))));
+  }
+
+  void openAny() { ui().window().opener().open({box() / anyOf(kDatasets)}); }
+
+  void damageOrMend() {
+    const std::string name = anyOf(std::array{"action.memmap", "pixels.memmap", "next/done.memmap", "next/meta.json"});
+    const std::string file = box() / ("shifting/" + name);
+    const std::string sound = readFile(box() / ("good/" + name));
+    fileStatus(file) && readFile(file) == sound ? befall(file, anyOf(kMishaps)) : writeFile(file, sound);
+  }
+
+  void takeOneStep() {
+    QWidget* dialog = QApplication::activeModalWidget();
+    if (dialog == nullptr) dialog = ui().window().findChild<QDialog*>("shortcutList");
+    const std::int64_t roll = m_dice.between(0, 99);
+    if (dialog != nullptr && dialog->isVisible()) {
+      if (roll < 12 || qobject_cast<QFileDialog*>(dialog) != nullptr) return static_cast<QDialog*>(dialog)->reject();
+      if (roll < 30) QTest::qWait(80);  // a plan is made only once the options rest
+      return useAnyWidgetIn(*dialog);
+    }
+    if (roll < 50) return useAnyWidgetIn(ui().window());
+    if (roll < 62) return triggerAnyAction();
+    if (roll < 76) return selectAnyNode();
+    if (roll < 92) {
+      auto* tabs = ui().find<QTabBar>("viewTabs");
+      return tabs->isVisible() ? QTest::mouseClick(tabs, Qt::LeftButton, {}, anyPointIn(*tabs) / 2) : void();
+    }
+    if (roll < 96) return openAny();
+    if (roll < 99) return damageOrMend();
+    ui().window().resize(static_cast<int>(m_dice.between(600, 1300)), static_cast<int>(m_dice.between(400, 800)));
+  }
+
+  static constexpr std::array kDatasets{"good", "ring", "kinds", "odd", "extremes", "damaged", "bare", "shifting"};
+  Dice m_dice{0};
+
+ private slots:
+  void thousandsOfActionsLeaveAWorkingWindow() {
+    m_dice = Dice(static_cast<std::uint64_t>(qEnvironmentVariableIntValue("TDSCOPE_WALK_SEED")));
+    qputenv("HOME", box().path().c_str());  // where a dialog suggests putting what has no folder of its own
+    for (const char* name : {"good", "damaged", "shifting"}) save(steps(), box() / name, {.filledRows = 8});
+    save(steps(), box() / "ring", {.filledRows = 10, .oldestRow = 3});
+    save(everyKind(), box() / "kinds");
+    save(oddDict(), box() / "odd");
+    const Tensor extremes =
+        tensorOf<double>({NAN, INFINITY, -1.7e308, 1.7e308, 5e-324, 0, -INFINITY, 1}, DType::Float64, Shape{2, 2, 2});
+    save({{2}, {{"x", extremes}, {"z", counting({2, 2}, DType::Complex64)}}}, box() / "extremes");
+    befall(box() / "damaged/observation.memmap", "truncated");
+    befall(box() / "damaged/next/meta.json", "truncated");
+    writeFile(box() / "bare/x.memmap", std::string(48, 'x'));
+
+    for (int step = 0; step < 3000; ++step) {
+      takeOneStep();
+      // Some steps meet the jobs of the last one under way, and others meet their results.
+      QCoreApplication::processEvents();
+      if (m_dice.between(0, 2) > 0) (void)QTest::qWaitFor([] { return ui::Scheduler::instance().isIdle(); }, 30);
+      QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    }
+
+    ui().restart();
+    ui().drop({box() / "good/action.memmap"});
+    ui().trigger("reload");
+    QCOMPARE(ui().window().workspace().focus().subject.shape, Shape{8});
+    COMPARE_TEXT(readFile(box() / "good/action.memmap"), std::string(bytesOf(valuesOf<char>(counting({10})))));
+  }
+};
+
+TDSCOPE_TEST(RandomWalkTest);
+
+}  // namespace tdscope::test
+
+#include "random_walk_test.moc"
