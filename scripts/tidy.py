@@ -45,7 +45,7 @@ def group_sources(build: Path) -> dict[tuple[str, Flags], list[Path]]:
 
 def check(unit: Path, flags: Flags) -> bool:
     config = f"--config-file={ROOT / '.clang-tidy'}"
-    headers = f"--header-filter=^{re.escape(str(ROOT))}/(app|bench|core|tests|ui)/"
+    headers = f"--header-filter=^{re.escape(str(ROOT))}/(app|bench|core|examples|tests|ui)/"
     command = ["clang-tidy", "--quiet", config, headers, str(unit), "--", *flags[1:]]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     print(f"clang-tidy {unit.stem}: {'ok' if done.returncode == 0 else 'FAILED'}\n{done.stdout}", end="", flush=True)

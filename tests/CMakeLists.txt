@@ -1,4 +1,5 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(dlpack REQUIRED)
 find_package(hwy REQUIRED)
 add_subdirectory(fuzz)
 set(CMAKE_AUTOMOC ON)
@@ -31,12 +32,13 @@ function(tdscope_add_tests folder)
   endforeach()
 endfunction()
 
-tdscope_add_tests(core LINK tdscope_parsers PkgConfig::HDF5)
+tdscope_add_tests(core LINK tdscope_parsers tdscope::core dlpack::dlpack PkgConfig::HDF5)
 add_dependencies(tdscope-core-tests stand_in_cuda)
 set_source_files_properties(core/main.cpp PROPERTIES COMPILE_DEFINITIONS TDSCOPE_STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
 
 tdscope_add_tests(cli LINK tdscope_parsers)
 add_dependencies(tdscope-cli-tests tdscope-cli)
+target_compile_definitions(tdscope-cli-tests PRIVATE TDSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(TDSCOPE_BUILD_WINDOW)
   tdscope_add_tests(ui LINK tdscope_ui PRECOMPILE <QtWidgets> <qcustomplot.h>)

@@ -12,7 +12,7 @@ namespace {
 
 std::vector<std::string> listingRow(std::string name, const Node& node, const Totals& totals) {
   const Tensor* values = node.values();
-  const std::string type(values != nullptr ? dtypeName(values->dtype()) : kindName(node.kind()));
+  const std::string type(typeText(node));
   if (values == nullptr && !node.shape()) return {std::move(name), type, oneLineText(node)};
   std::string storage = totals.badge();
   if (values != nullptr && totals.count(StorageKind::Mapped) == 0) storage += ": " + values->storage().note;

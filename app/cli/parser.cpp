@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::array kCommands{&kLsCommand,      &kShowCommand,     &kStatsCommand,   &kExportCommand, &kLikeCommand,
                                &kDevicesCommand, &kToCommand,       &kConvertCommand, &kCheckCommand,  &kFindCommand,
-                               &kDiffCommand,    &kEpisodesCommand, &kSampleCommand,  &kBenchCommand};
+                               &kDiffCommand,    &kEpisodesCommand, &kReportCommand,  &kSampleCommand, &kBenchCommand};
 
 constexpr const char* kFooter =
     "KEY is next/observation, or a JSON list such as [\"a/b\",\"c\"].\n"

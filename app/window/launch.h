@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,10 +19,19 @@ struct LaunchOptions {
   std::optional<std::string> row;
   std::optional<std::string> theme;
   std::optional<std::string> screenshot;
+  bool newWindow = false;
+  bool wait = false;
+  bool quit = false;
 };
 
-/// Opens the paths, then selects. With a screenshot, saves it once all work is done and ends the event loop, with
-/// status 2 if anything that was asked for failed.
-void launch(MainWindow& window, const LaunchOptions& options);
+/// Gets a printable line for each thing that was asked for and failed.
+using Launched = std::function<void(std::vector<std::string> failures)>;
+
+/// Raises the window, opens the paths, and selects. `done` is called once that is painted or, with a screenshot, once
+/// all work is done and the picture is saved.
+void launch(MainWindow& window, const LaunchOptions& options, Launched done);
+
+/// Prints them on standard error, and returns the exit status that they call for.
+[[nodiscard]] int tellFailures(const std::vector<std::string>& failures);
 
 }  // namespace tdscope::ui

@@ -1,8 +1,12 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <QApplication>
 
 #include <cstdlib>
 
 #include "app/interrupts.h"
+#include "app/window/calls.h"
 #include "app/window/options.h"
 #include "ui/common/theme.h"
 #include "ui/window/main_window.h"
@@ -10,7 +14,17 @@
 namespace tdscope::ui {
 namespace {
 
-int runWindow(char** argv, const LaunchOptions& options) {
+using namespace std::chrono_literals;
+
+/// Whoever reads the caller's output waits until nobody holds it open.
+void letGoOfStandardStreams() {
+  const int nowhere = ::open("/dev/null", O_RDWR | O_CLOEXEC);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::dup2(nowhere, stream);
+  ::close(nowhere);
+}
+
+/// A window that is `detached` is told what to open by a call, as any later one.
+int runWindow(char** argv, const LaunchOptions& options, std::optional<Line> listener, bool detached) {
   watchInterrupts([] {
     if (qApp != nullptr)
       QMetaObject::invokeMethod(
@@ -18,19 +32,59 @@ int runWindow(char** argv, const LaunchOptions& options) {
   });
   int argc = 1;  // the arguments are ours, not Qt's
   const QApplication application(argc, argv);
+  if (detached) letGoOfStandardStreams();  // only now, so that Qt can say why it cannot start
   QApplication::setOrganizationName("tdscope");
   QApplication::setApplicationName("tdscope");
+  QApplication::setApplicationVersion(TDSCOPE_VERSION);
+  QApplication::setDesktopFileName("org.tdscope.tdscope");
   Settings settings(!options.screenshot);  // a screenshot neither depends on a user's settings nor changes them
   applyTheme(options.theme ? QString::fromStdString(*options.theme) : settings.value("theme").toString());
+
   int status = 0;
   {
     MainWindow window(settings);
-    launch(window, options);
+    if (listener) takeCalls(window, std::move(*listener));
+    if (!detached) {
+      launch(window, options, [&](const std::vector<std::string>& failures) {
+        const int told = tellFailures(failures);
+        if (options.screenshot) QApplication::exit(told);
+      });
+    }
     window.show();
     status = QApplication::exec();
   }
   if (!Scheduler::instance().shutDown()) std::_Exit(status);  // a stuck job must not meet destructors
   return status;
+}
+
+bool hasDisplay() {
+  return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
+         !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
+}
+
+int run(int argc, char** argv, const LaunchOptions& options) {
+  if (options.screenshot && !hasDisplay()) qputenv("QT_QPA_PLATFORM", "offscreen");
+  if (options.screenshot) return runWindow(argv, options, std::nullopt, false);
+  std::string name = Line::usualName();
+  if (options.quit) return callWindow(name, argc, argv, 5s).value_or(0);
+  if (!hasDisplay())
+    return tellFailures({"there is no display; 'tdscope-cli report PATH -o report.html' writes a page instead"});
+
+  // Of several calls at once, one gets the name and the others call it.
+  std::optional<Line> listener = Line::listen(name);
+  if (options.wait) return runWindow(argv, options, std::move(listener), false);
+  if (!listener && !options.newWindow) {
+    if (const auto status = callWindow(name, argc, argv, 5s)) return *status;
+    listener = Line::listen(name);
+  }
+  if (!listener) listener = Line::listen(name += "-" + std::to_string(::getpid()));
+  if (::fork() == 0) {
+    ::setsid();  // out of reach of the caller's Ctrl-C, and of its terminal's closing
+    return runWindow(argv, options, std::move(listener), true);
+  }
+  listener.reset();
+  const auto status = callWindow(name, argc, argv, 60s);
+  return status ? *status : tellFailures({"the window did not start"});
 }
 
 }  // namespace
@@ -39,7 +93,7 @@ int runWindow(char** argv, const LaunchOptions& options) {
 int main(int argc, char** argv) {
   const auto parsed = tdscope::ui::parseOptions(argc, argv);
   const auto* options = std::get_if<tdscope::ui::LaunchOptions>(&parsed);
-  const int status = options != nullptr ? tdscope::ui::runWindow(argv, *options) : *std::get_if<int>(&parsed);
+  const int status = options != nullptr ? tdscope::ui::run(argc, argv, *options) : *std::get_if<int>(&parsed);
   tdscope::dieIfInterrupted();
   return status;
 }

@@ -116,7 +116,7 @@ ExtremesGrid ExtremesGrid::coarsened(Range rows, Range columns, std::int64_t row
   return result;
 }
 
-Extremes ExtremesGrid::overall() const {
+Extremes overallOf(std::span<const Extremes> cells) {
   Extremes all;
   for (const Extremes& cell : cells) all.merge(cell);
   return all;

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "core/base/job.h"
@@ -35,6 +36,8 @@ struct Extremes {
   bool operator==(const Extremes&) const = default;
 };
 
+[[nodiscard]] Extremes overallOf(std::span<const Extremes> cells);
+
 /// A matrix cut into cells of rowStep by columnStep values. The last cell each way may hold fewer.
 struct ExtremesGrid {
   std::int64_t rowStep = 1;
@@ -49,7 +52,7 @@ struct ExtremesGrid {
   /// The cells in the given ranges, joined `rowFactor` by `columnFactor` at a time.
   [[nodiscard]] ExtremesGrid coarsened(Range rows, Range columns, std::int64_t rowFactor,
                                        std::int64_t columnFactor) const;
-  [[nodiscard]] Extremes overall() const;
+  [[nodiscard]] Extremes overall() const { return overallOf(cells); }
 };
 
 /// One pass over a tensor of two dimensions, on all cores. Blocks, and throws Error and Cancelled.

@@ -125,6 +125,11 @@ std::vector<std::int64_t> countByRule(const Tensor& tensor, const BinRule& rule,
 
 }  // namespace
 
+double Histogram::sketchHeight(std::size_t bin) const {
+  return counts[bin] == 0 ? 0
+                          : std::sqrt(static_cast<double>(counts[bin]) / static_cast<double>(std::ranges::max(counts)));
+}
+
 Histogram Histogram::coarsened(std::size_t mostBins) const {
   const std::size_t group = std::max<std::size_t>(1, (counts.size() + mostBins - 1) / mostBins);
   Histogram result{low, width * static_cast<double>(group),

@@ -13,6 +13,8 @@ struct Histogram {
   std::vector<std::int64_t> counts;
 
   [[nodiscard]] double edge(std::size_t bin) const { return low + static_cast<double>(bin) * width; }
+  /// From 0 to 1, for a small plot. It is a square root, which keeps rare values visible beside a tall peak.
+  [[nodiscard]] double sketchHeight(std::size_t bin) const;
   /// Neighbouring bins joined until at most `mostBins` remain.
   [[nodiscard]] Histogram coarsened(std::size_t mostBins) const;
 };

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -13,6 +14,11 @@ struct ValueRange {
   double high = 1;
 
   [[nodiscard]] bool holds(double value) const { return value >= low && value <= high; }
+  /// Where the value lies, from 0 to 1; `otherwise` for NaN, and at the one value of a range that has no width.
+  [[nodiscard]] double shareOf(double value, double otherwise = 0.5) const {
+    const double share = (value / 2 - low / 2) / (high / 2 - low / 2);  // halved, so that nothing overflows
+    return std::isnan(share) ? otherwise : std::clamp(share, 0.0, 1.0);
+  }
   [[nodiscard]] ValueRange joined(ValueRange other) const {
     return {std::min(low, other.low), std::max(high, other.high)};
   }

@@ -106,6 +106,11 @@ Headroom lockedMemoryHeadroom() {
   return room;
 }
 
+void preferHugePages(void* start, std::size_t byteSize) {
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(start) % static_cast<std::size_t>(pageBytes());
+  ::madvise(static_cast<char*>(start) - lead, lead + byteSize, MADV_HUGEPAGE);
+}
+
 void growHeapInHugePages() {
 #ifdef __GLIBC__
   constexpr int kHeapBytes = 32 * kMiB;
@@ -114,7 +119,7 @@ void growHeapInHugePages() {
   char* const before = static_cast<char*>(::sbrk(0));
   void* volatile growsTheHeap = std::malloc(kMiB);
   std::free(growsTheHeap);
-  ::madvise(before, static_cast<std::size_t>(static_cast<char*>(::sbrk(0)) - before), MADV_HUGEPAGE);
+  preferHugePages(before, static_cast<std::size_t>(static_cast<char*>(::sbrk(0)) - before));
 #endif
 }
 

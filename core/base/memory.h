@@ -20,6 +20,9 @@ struct Headroom {
 /// The same, also counting the limit on locked memory.
 [[nodiscard]] Headroom lockedMemoryHeadroom();
 
+/// For memory that is about to be filled: page faults are most of that time.
+void preferHugePages(void* start, std::size_t byteSize);
+
 /// For a short-lived process that is about to make many small objects: lets the heap grow in huge pages, which spares
 /// thousands of page faults and costs 2 MiB at most.
 void growHeapInHugePages();

@@ -10,6 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
+#include "core/expression/computed.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/derived.h"
 
@@ -178,6 +179,18 @@ std::string describeDifference(const Difference& difference) {
   if (difference.change != Change::Values || !difference.detail.empty()) return difference.detail;
   return fmt::format("{}, by up to {:.6g}, first at {}", formatCount(difference.count, "value", "values"),
                      difference.largest, formatShape(difference.first));
+}
+
+Dataset subtractDatasets(const Dataset& before, const Dataset& after, const Selection& selection) {
+  const Tensor from = resolveValues(before, selection);
+  const Tensor to = resolveValues(after, selection);
+  if (from.shape() != to.shape()) throw Error(ErrorKind::Argument, "the shapes differ", {}, formatKey(selection.key));
+  TensorDict dict;
+  dict.set({selection.key.back() + " difference"}, computed(Binary::Subtract, to, from));
+  return {.name = after.name + " − " + before.name,
+          .root = dict,
+          .originPath = before.protectedPath(),
+          .isTemporary = true};
 }
 
 std::vector<Difference> diffNodes(const Node& before, const Node& after, Tolerance tolerance, const Job& job) {

@@ -1,5 +1,6 @@
 #pragma once
 #include "core/base/job.h"
+#include "core/dict/dataset.h"
 #include "core/dict/tensor_dict.h"
 
 namespace tdscope {
@@ -25,6 +26,10 @@ struct Difference {
 
 /// Its detail, or "3 values, by up to 0.5, first at [7, 0]".
 [[nodiscard]] std::string describeDifference(const Difference& difference);
+
+/// A temporary dataset whose one entry is `after` less `before` at the selection, computed when read. Touches no disk.
+/// Throws Error unless both have values of one shape there.
+[[nodiscard]] Dataset subtractDatasets(const Dataset& before, const Dataset& after, const Selection& selection);
 
 /// What changes from `before` to `after`. A leaf whose dtype differs has its values compared too. Blocks, and throws
 /// Cancelled.

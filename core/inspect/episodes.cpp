@@ -168,6 +168,23 @@ std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps
   return positions;
 }
 
+std::string indexOf(const Episode& episode, const Steps& steps) {
+  const std::size_t rank = steps.batchSize().size();
+  Index index;
+  if (episode.pieces.size() == 1) {
+    const Shape first = unravel(episode.pieces[0].first, steps.batchSize());
+    for (const std::int64_t at : first) index.emplace_back(at);
+    index[steps.timeAxis()] = Slice{first[steps.timeAxis()], first[steps.timeAxis()] + episode.length};
+    return formatIndex(index);
+  }
+  index = Index(rank, IndexList());
+  for (const std::int64_t position : positionsOf(episode, steps)) {
+    const Shape at = unravel(position, steps.batchSize());
+    for (std::size_t i = 0; i < rank; ++i) std::get<IndexList>(index[i]).push_back(at[i]);
+  }
+  return formatIndex(index);
+}
+
 void addStoredRows(const Episode& episode, const Steps& steps, std::vector<Shape>& rows) {
   for (const std::int64_t position : positionsOf(episode, steps)) rows.push_back(steps.storedIndex(position));
 }

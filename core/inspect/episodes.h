@@ -37,6 +37,8 @@ struct Episode {
 [[nodiscard]] std::vector<Episode> joinedById(const std::vector<Episode>& fragments);
 /// The positions of the steps, in order of time.
 [[nodiscard]] std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps);
+/// The index that picks them from the filled rows, oldest first.
+[[nodiscard]] std::string indexOf(const Episode& episode, const Steps& steps);
 /// Appends the batch indices at which those steps are stored.
 void addStoredRows(const Episode& episode, const Steps& steps, std::vector<Shape>& rows);
 /// Its ending's word, and whether its start may be lost.

@@ -25,6 +25,11 @@ void checkSteps(const Dataset& dataset, const Job& job, Problems& problems);
 
 /// Of the filled rows, the gravest first. What cannot be read is a problem, and not a failure.
 [[nodiscard]] Problems checkDataset(const Dataset& dataset, const Job& job = {});
+[[nodiscard]] std::int64_t countOf(const Problems& problems, Severity severity);
+/// True if there is nothing graver than a note.
+[[nodiscard]] bool isSound(const Problems& problems);
+/// "1 error, 2 warnings", or that there are none.
+[[nodiscard]] std::string summariseProblems(const Problems& problems);
 [[nodiscard]] std::string_view severityWord(Severity severity);
 
 }  // namespace tdscope

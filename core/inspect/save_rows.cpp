@@ -1,8 +1,10 @@
 #include "core/inspect/save_rows.h"
 
+#include "core/actions/save_copy.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/staged_output.h"
+#include "core/base/text.h"
 #include "core/dict/walk.h"
 #include "core/formats/memmap_writer.h"
 
@@ -18,6 +20,14 @@ Dataset pickRows(const Dataset& dataset, const std::vector<Shape>& indices) {
           .format = dataset.format,
           .root = dataset.dict()[lists],
           .originPath = dataset.protectedPath()};
+}
+
+std::vector<std::string> saveFoundRows(const Dataset& dataset, const FoundRows& found, bool someWillDo,
+                                       const std::string& destination, const Job& job) {
+  if (const auto listed = std::ssize(found.positions); !someWillDo && found.count > listed)
+    throw Error(ErrorKind::Refused,
+                formatCount(found.count) + " rows match, and at most " + formatCount(listed) + " can be saved");
+  return runCopy(pickRows(dataset, found.rows()), {.destination = destination}, job).plan.warnings;
 }
 
 void saveCheckpoint(const Dataset& dataset, const std::string& destination, const Job& job) {

@@ -77,6 +77,10 @@ std::string describeRows(const Dataset& dataset) {
                                      : fmt::format("{}, oldest at row {}", filled, formatCount(dataset.rows.oldestRow));
 }
 
+std::string_view typeText(const Node& node) {
+  return node.values() != nullptr ? dtypeName(node.values()->dtype()) : kindName(node.kind());
+}
+
 std::string shapeText(const Node& node) {
   const auto shape = node.shape();
   std::string text = shape ? formatShape(*shape) : "";

@@ -17,6 +17,8 @@ namespace tdscope {
 /// "2,000 of 5,000 rows filled", and where the oldest is; empty for plain data.
 [[nodiscard]] std::string describeRows(const Dataset& dataset);
 
+/// A leaf's dtype, or else the kind of node.
+[[nodiscard]] std::string_view typeText(const Node& node);
 /// "[1000, 4]", or "[4, *, *]" for a jagged leaf; empty if the node has none.
 [[nodiscard]] std::string shapeText(const Node& node);
 

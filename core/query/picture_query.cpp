@@ -22,6 +22,7 @@ Framed frame(const Dataset& dataset, const PictureRequest& request) {
   };
   Framed framed{viewed.values,
                 {.layout = request.layout ? *request.layout : *cachedResult(viewed.resultKey("layout"), detect),
+                 .mostSide = request.mostSide,
                  .aspect = request.aspect}};
   PixelLayout& layout = framed.style.layout;
   if (framed.values.rank() <= pictureRank(layout)) return framed;

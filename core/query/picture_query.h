@@ -12,6 +12,7 @@ struct PictureRequest {
   Slice frames{0, 1};
   RangeChoice range;
   double aspect = 1.5;
+  std::int64_t mostSide = PictureStyle().mostSide;
 };
 
 // These block, and throw Error and Cancelled.

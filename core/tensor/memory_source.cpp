@@ -27,7 +27,7 @@ MemorySource::MemorySource(std::int64_t byteSize, Storage storage, Access access
     const int code = errno;
     throw systemError(code, "allocate " + formatBytes(byteSize));
   }
-  ::madvise(pages, length, MADV_HUGEPAGE);  // page faults are most of a copy's time
+  preferHugePages(pages, length);
   if (m_storage.kind == StorageKind::Pinned && ::mlock2(pages, length, MLOCK_ONFAULT) != 0) {
     const int code = errno;
     ::munmap(pages, length);

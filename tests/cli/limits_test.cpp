@@ -138,7 +138,7 @@ class LimitsTest : public QObject {
   }
 
   void stepsOfACompactBuffer() {
-    save({{}, {{"_storage_shape", Value(Shape{100'000'001})}, {"is_full", Value(true)}, {"shift", Value(0)}}},
+    save({{}, {{"_storage_shape", Value(Shape{100000001})}, {"is_full", Value(true)}, {"shift", Value(0)}}},
          *m_box / "in");
     write("in/storage_metadata.json", "{}");
     refuses("ls in", "limit of 100,000,000 steps");
@@ -175,15 +175,15 @@ class LimitsTest : public QObject {
 
   void bytesOfAResultsFile() {
     writeSparseFile(*m_box / "in.json", kGiB);
-    refuses("bench --baseline in.json", "limit of 512 MiB");
+    refuses("bench --results in.json", "limit of 512 MiB");
   }
 
   void entriesOfAResultsFile() {
     std::string cases;
     for (int i = 0; i <= 20'000; ++i)
-      cases += R"({"name": "c)" + std::to_string(i) + R"(", "real_time": 1, "time_unit": "ns"},)";
+      cases += R"({"real_time": 1, "time_unit": "ns", "name": )" + ('"' + std::to_string(i)) + "\"},";
     write("in.json", R"({"benchmarks": [)" + cases.substr(0, cases.size() - 1) + "]}");
-    refuses("bench --baseline in.json", "limit of 20,000");
+    refuses("bench --results in.json", "limit of 20,000");
   }
 };
 

@@ -92,7 +92,7 @@ class SurroundingsTest : public QObject {
         "tdscope-cli export data half --derive 'half = action * 0.5' -o a.csv --force; cat a.csv";
     const std::string plain = shell(commands).out;
     VERIFY_CONTAINS(plain, "\n4.5\n");
-    COMPARE_TEXT(shell("export LOCPATH=$PWD LC_ALL=de_DE; printf '%.1f' 1; " + commands).out, "1,0" + plain);
+    COMPARE_TEXT(shell("export LOCPATH=$PWD LC_ALL=de_DE; env printf '%.1f' 1; " + commands).out, "1,0" + plain);
   }
 
   void oddStringsCannotActOnATerminal() {

@@ -78,7 +78,7 @@ class BenchmarkPanelTest : public WindowTest {
     emit ui()
         .find<QComboBox>("benchResults")
         ->activated(ui().find<QComboBox>("benchResults")->findText("A results file…"));
-    ui().answerFileDialog("resultsDialog", box() / "cut.json");
+    ui().answerFileDialog("openDialog", box() / "cut.json");
     VERIFY_CONTAINS(ui().text("benchProblemText"), "cut.json: breaks off after 4 cases");
     VERIFY_CONTAINS(ui().text("benchHeadline"), "Total: 4,");
   }

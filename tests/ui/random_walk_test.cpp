@@ -69,6 +69,11 @@ class RandomWalkTest : public WindowTest {
       field->setText(anyOf(kTexts));
       return QTest::keyClick(field, Qt::Key_Return);
     }
+    // A click would not return while the menu is open.
+    if (const auto* button = qobject_cast<QToolButton*>(widget); button != nullptr && button->menu() != nullptr) {
+      emit button->menu()->aboutToShow();
+      return button->menu()->actions().isEmpty() ? void() : anyOf(button->menu()->actions())->trigger();
+    }
     if (auto* button = qobject_cast<QAbstractButton*>(widget)) return button->click();
     const auto* scrolled = qobject_cast<QAbstractScrollArea*>(widget);
     QWidget* surface = scrolled != nullptr ? scrolled->viewport() : widget;
@@ -111,7 +116,7 @@ class RandomWalkTest : public WindowTest {
     const std::int64_t roll = m_dice.between(0, 99);
     if (dialog != nullptr && dialog->isVisible()) {
       if (roll < 12 || qobject_cast<QFileDialog*>(dialog) != nullptr) return static_cast<QDialog*>(dialog)->reject();
-      if (roll < 30) QTest::qWait(80);  // a plan is made only once the options rest
+      if (roll < 30) return QTest::qWait(80);  // a plan is made only once the options rest
       return useAnyWidgetIn(*dialog);
     }
     if (roll < 50) return useAnyWidgetIn(ui().window());

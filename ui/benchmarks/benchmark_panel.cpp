@@ -11,7 +11,7 @@
 #include "ui/benchmarks/run_picker.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
-#include "ui/dialogs/save_dialog.h"
+#include "ui/dialogs/file_dialogs.h"
 
 namespace tdscope::ui {
 

@@ -128,7 +128,7 @@ void RunControls::refresh() {
   const DatasetPtr& dataset = m_workspace.focus().dataset;
   const bool isOnDisk = dataset && !dataset->path.empty();
   const QString name = isOnDisk
-                           ? fontMetrics().elidedText(shown(dataset->name), Qt::ElideMiddle, 200).replace('&', "&&")
+                           ? withLiteralAmpersands(fontMetrics().elidedText(shown(dataset->name), Qt::ElideMiddle, 200))
                            : tr("this dataset");
   m_runOnDataset->setText(tr("Benchmark %1").arg(name));
   m_runOnDataset->setEnabled(isOnDisk && !running);

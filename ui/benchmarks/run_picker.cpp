@@ -5,6 +5,7 @@
 #include "core/benchmarks/reference_table.h"
 #include "core/benchmarks/results_file.h"
 #include "ui/common/qt_text.h"
+#include "ui/dialogs/file_dialogs.h"
 
 namespace tdscope::ui {
 
@@ -43,21 +44,17 @@ void RunPicker::choose(int place) {
 
 void RunPicker::browse() {
   setCurrentIndex(m_chosen);
-  auto* dialog = new QFileDialog(window(), tr("Open benchmark results"), {},
-                                 tr("Google Benchmark or pytest-benchmark (*.json);;All files (*)"));
-  dialog->setObjectName("resultsDialog");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::ExistingFile);
-  connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) {
+  const auto read = [this](const std::vector<std::string>& paths) {
     m_reading.start(
-        tr("Reading results"), [path = toPath(file)](const Job&) { return readResults(path); },
-        [this](BenchmarkRun read) {
-          insertRun(m_firstKept++, std::move(read));
+        tr("Reading results"), [path = paths.front()](const Job&) { return readResults(path); },
+        [this](BenchmarkRun run) {
+          insertRun(m_firstKept++, std::move(run));
           choose(m_firstKept - 1);
         },
         [this](const JobFailure& failure) { emit failed(failure.message); });
-  });
-  dialog->open();
+  };
+  askWhatToOpen(this, tr("Open benchmark results"), QFileDialog::ExistingFile, read, {},
+                tr("Google Benchmark or pytest-benchmark (*.json);;All files (*)"));
 }
 
 }  // namespace tdscope::ui

@@ -7,6 +7,7 @@
 #include <QStringListModel>
 
 #include "core/dict/walk.h"
+#include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
 namespace {
@@ -16,7 +17,7 @@ QStringList plainKeysOf(const Dataset& dataset) {
   static const QRegularExpression kPlain(R"(\A[A-Za-z_][\w/]*\z)");
   QStringList keys;
   forEachNode(dataset.root, {}, [&](const Key& key, const Node& node) {
-    const QString text = QString::fromStdString(formatKey(key));
+    const QString text = keyText(key);
     if (node.as<Tensor>() != nullptr && kPlain.match(text).hasMatch()) keys << text;
   });
   return keys;

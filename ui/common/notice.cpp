@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QToolButton>
 
+#include "ui/common/controls.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
@@ -19,10 +20,7 @@ Notice::Notice(const QString& objectName, QWidget* parent, bool dismissible)
   layout->setContentsMargins(32, 6, 6, 6);
   layout->addWidget(m_label, 1);
   if (dismissible) {
-    auto* dismiss = new QToolButton(this);
-    dismiss->setIcon(themedIcon("close"));
-    dismiss->setAutoRaise(true);
-    dismiss->setAccessibleName(tr("Dismiss"));
+    QToolButton* dismiss = iconButton({}, "close", tr("Dismiss"), this);
     connect(dismiss, &QToolButton::clicked, this, &Notice::clear);
     layout->addWidget(dismiss, 0, Qt::AlignTop);
   }

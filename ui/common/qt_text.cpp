@@ -9,11 +9,17 @@ namespace tdscope::ui {
 
 QString shown(std::string_view text) { return QString::fromStdString(printable(text)); }
 
+QString keyText(const Key& key) { return QString::fromStdString(formatKey(key)); }
+
 QString countText(std::int64_t count) { return QString::fromStdString(formatCount(count)); }
 
 QString bytesText(std::int64_t bytes) { return QString::fromStdString(formatBytes(bytes)); }
 
 QString sentence(QString text) { return text.isEmpty() ? text : text.replace(0, 1, text.front().toUpper()); }
+
+QString withLiteralAmpersands(QString text) { return text.replace('&', "&&"); }
+
+QString withoutMnemonic(QString text) { return text.remove('&').remove(QChar(u'…')); }
 
 QString plainToolTip(const QString& text) {
   return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/dict/key.h"
+
 class QLabel;
 class QWidget;
 
@@ -14,10 +16,16 @@ namespace tdscope::ui {
 
 /// One line, with control characters escaped.
 [[nodiscard]] QString shown(std::string_view text);
+/// As parseKey() reads it back.
+[[nodiscard]] QString keyText(const Key& key);
 [[nodiscard]] QString countText(std::int64_t count);
 [[nodiscard]] QString bytesText(std::int64_t bytes);
 /// With its first letter in upper case.
 [[nodiscard]] QString sentence(QString text);
+/// For a button or a menu, which would take an ampersand for a mnemonic.
+[[nodiscard]] QString withLiteralAmpersands(QString text);
+/// A menu's text as a plain title.
+[[nodiscard]] QString withoutMnemonic(QString text);
 /// Tooltips guess at rich text, so plain text is escaped for them.
 [[nodiscard]] QString plainToolTip(const QString& text);
 /// A label that never reads its text as markup.

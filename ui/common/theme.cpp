@@ -75,17 +75,14 @@ class TintedIconEngine final : public QIconEngine {
 
 }  // namespace
 
-bool applyTheme(const QString& name) {
+void applyTheme(const QString& name) {
   if (name == "light") {
     QApplication::setPalette(paletteOf(0xF3F4F7, 0xFFFFFF, 0xFAFBFC, 0x1D2330, 0x2F6FDE));
   } else if (name == "dark") {
     QApplication::setPalette(paletteOf(0x262A33, 0x1A1D24, 0x323743, 0xE3E6EC, 0x3568C4));
-  } else if (name == "system") {
-    QApplication::setPalette(QPalette());  // sets no role, so the platform's apply
   } else {
-    return false;
+    QApplication::setPalette(QPalette());  // sets no role, so the platform's apply
   }
-  return true;
 }
 
 QColor toneColour(Tone tone) {

@@ -8,8 +8,8 @@
 
 namespace tdscope::ui {
 
-/// "system", "light" or "dark". Returns false for any other name.
-bool applyTheme(const QString& name);
+/// "system", "light" or "dark". Any other name means the first.
+void applyTheme(const QString& name);
 
 /// What a colour means. Each has a shade for light palettes and one for dark.
 enum class Tone : std::uint8_t { Good, Caution, Bad, Info, Neutral };

@@ -15,7 +15,7 @@ class DeriveDialog final : public ReadingDialog {
       : ReadingDialog(focus, tr("Derive an entry"), parent),
         m_definition(new ExpressionEdit("definition", "speed = norm(observation[..., 3:6])", this)) {
     for (const std::string& definition : focus.dataset->options.derived) {
-      QCheckBox* kept = m_kept.emplace_back(new QCheckBox(shown(definition).replace('&', "&&"), this));
+      QCheckBox* kept = m_kept.emplace_back(new QCheckBox(withLiteralAmpersands(shown(definition)), this));
       kept->setObjectName("keepDerived");
       kept->setChecked(true);
       form().addRow(tr("Keep"), kept);

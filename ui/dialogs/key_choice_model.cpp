@@ -49,7 +49,7 @@ QVariant KeyChoiceModel::data(const QModelIndex& index, int role) const {
   const LeafSummary& entry = entryAt(index);
   if (index.column() == KeyColumn) {
     if (role == Qt::CheckStateRole) return m_leftOut.contains(entry.key) ? Qt::Unchecked : Qt::Checked;
-    return role == Qt::DisplayRole ? shown(formatKey(entry.key)) : QVariant();
+    return role == Qt::DisplayRole ? keyText(entry.key) : QVariant();
   }
   const auto chosen = m_dtypes.find(entry.key);
   const std::optional<DType> dtype = chosen != m_dtypes.end() ? chosen->second : entry.dtype;

@@ -53,7 +53,7 @@ void KeyPicker::listMatches() {
       if (!isExact && (m_matches.size() >= kMostListed || !filter.matches(outline.items[item]))) continue;
       const int row = isExact ? 0 : m_list->count();
       const NodeRef& node = *m_matches.insert(m_matches.begin() + row, {m_workspace.idOf(place), outline.keyOf(item)});
-      m_list->insertItem(row, owner + shown(formatKey(node.key)));
+      m_list->insertItem(row, owner + keyText(node.key));
     }
   }
   m_list->setCurrentRow(0);

@@ -5,6 +5,7 @@
 
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
+#include "ui/dialogs/file_dialogs.h"
 
 namespace tdscope::ui {
 
@@ -23,12 +24,11 @@ std::string PathEdit::path() const {
 }
 
 void PathEdit::browse() {
-  auto* dialog = new QFileDialog(this, tr("Choose the folder to put it in"), text().section('/', 0, -2));
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::Directory);
-  connect(dialog, &QFileDialog::fileSelected, this,
-          [this](const QString& folder) { setText(folder + "/" + text().section('/', -1)); });
-  dialog->open();
+  const auto moveInto = [this](const std::vector<std::string>& folders) {
+    setText(fromPath(folders.front()) + "/" + text().section('/', -1));
+  };
+  askWhatToOpen(this, tr("Choose the folder to put it in"), QFileDialog::Directory, moveInto,
+                text().section('/', 0, -2));
 }
 
 }  // namespace tdscope::ui

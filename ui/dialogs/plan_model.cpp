@@ -36,7 +36,7 @@ void PlanModel::setPlan(Plan plan) {
 QString PlanModel::textOf(const LeafVerdict& leaf, int column) const {
   const auto familyOf = [](std::string_view device) { return device.starts_with("disk:") ? "disk" : device; };
   switch (column) {
-    case KeyColumn: return shown(formatKey(leaf.key));
+    case KeyColumn: return keyText(leaf.key);
     case ShapeColumn: return shown(shapeText(m_preview.at(leaf.key)));
     case DTypeColumn: return changeText(dtypeName(leaf.before.dtype), dtypeName(leaf.after.dtype));
     case DeviceColumn: return changeText(leaf.before.device, familyOf(leaf.after.device));

@@ -16,7 +16,7 @@ class RowsDialog final : public ReadingDialog {
     const OpenOptions& options = focus.dataset->options;
     const auto add = [&](const char* name, const QString& title, const QString& usual, const std::string& text) {
       auto* field = new ExpressionEdit(name, usual, this);
-      field->setAccessibleName(QString(title).remove('&'));
+      field->setAccessibleName(withoutMnemonic(title));
       field->offerKeysOf(focus.dataset);
       field->setText(QString::fromStdString(text));
       form().addRow(title, field);

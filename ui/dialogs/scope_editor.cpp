@@ -23,7 +23,7 @@ ScopeEditor::ScopeEditor(const Focus& focus, bool editsDTypes, QWidget* parent)
   const Selection& selected = focus.subject.selection;
   for (auto end = selected.key.begin();; ++end) {
     const Key& key = m_sources.emplace_back(selected.key.begin(), end);
-    m_source->addItem(key.empty() ? tr("All of %1").arg(shown(m_dataset->name)) : shown(formatKey(key)));
+    m_source->addItem(key.empty() ? tr("All of %1").arg(shown(m_dataset->name)) : keyText(key));
     if (end == selected.key.end()) break;
   }
   if (focus.subject.isDict() || !selected.index.empty()) m_source->setCurrentIndex(m_source->count() - 1);

@@ -15,8 +15,6 @@ namespace {
 
 using ShortcutRows = QList<std::pair<QString, QString>>;
 
-QString withoutMnemonic(QString text) { return text.remove('&').remove(QChar(u'…')); }
-
 QGroupBox* shortcutGroup(const QString& title, const ShortcutRows& rows) {
   auto* group = new QGroupBox(title);
   auto* form = new QFormLayout(group);

@@ -5,8 +5,8 @@
 #include <QProgressBar>
 #include <QToolButton>
 
+#include "ui/common/controls.h"
 #include "ui/common/qt_text.h"
-#include "ui/common/theme.h"
 
 namespace tdscope::ui {
 
@@ -14,13 +14,9 @@ JobIndicator::JobIndicator(QWidget* parent)
     : QWidget(parent), m_label(plainLabel("jobLabel", this)), m_bar(new QProgressBar(this)) {
   setObjectName("jobIndicator");
   m_bar->setFixedSize(160, fontMetrics().height());
-  auto* cancel = new QToolButton(this);
-  cancel->setObjectName("cancelJob");
-  cancel->setIcon(themedIcon("close"));
-  cancel->setAutoRaise(true);
+  QToolButton* cancel = iconButton("cancelJob", "close", tr("Cancel the job"), this);
   cancel->setFixedSize(fontMetrics().height() + 2, fontMetrics().height() + 2);
-  cancel->setToolTip(tr("Cancel"));
-  cancel->setAccessibleName(tr("Cancel the job"));
+
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(6, 0, 0, 0);
   layout->addWidget(m_label);

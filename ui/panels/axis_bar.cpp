@@ -6,6 +6,7 @@
 #include <QSlider>
 
 #include "core/base/error.h"
+#include "ui/common/controls.h"
 #include "ui/common/flow_layout.h"
 #include "ui/common/qt_text.h"
 
@@ -13,8 +14,6 @@ namespace tdscope::ui {
 namespace {
 
 constexpr std::size_t kMostAxes = 8;
-
-std::int64_t positionsPerStep(std::int64_t size) { return std::max<std::int64_t>(ceilDiv(size, 1'000'000'000), 1); }
 
 }  // namespace
 
@@ -49,6 +48,7 @@ void AxisBar::addControl() {
   connect(control.item, &QLineEdit::textEdited, this, [this, axis](const QString& text) { setItem(axis, text); });
   // The slider's first stop is the whole axis.
   connect(control.slider, &QSlider::valueChanged, this, [this, axis](int value) {
+    if (axis >= m_itemOf.size()) return;  // a slider that is held goes on stepping after the selection has changed
     const std::int64_t size = m_workspace.focus().subject.wholeShape.at(axis);
     setItem(axis, value < 0 ? QString() : QString::number(std::min(value * positionsPerStep(size), size - 1)));
   });

@@ -37,9 +37,8 @@ NodeActions::NodeActions(std::function<Focus()> focus, QObject* parent)
       if (const Focus now = focus(); now.dataset) act(now.dataset, now.subject.selection);
     });
   };
-  on(copyKey, [](const DatasetPtr&, const Selection& selection) {
-    QApplication::clipboard()->setText(QString::fromStdString(formatKey(selection.key)));
-  });
+  on(copyKey,
+     [](const DatasetPtr&, const Selection& selection) { QApplication::clipboard()->setText(keyText(selection.key)); });
   on(copyPython, [this](const DatasetPtr& dataset, const Selection& selection) {
     const std::string program = pythonLoading(*dataset, selection);
     if (program.empty())

@@ -3,8 +3,8 @@
 #include <QToolButton>
 #include <QVBoxLayout>
 
+#include "ui/common/controls.h"
 #include "ui/common/elided_label.h"
-#include "ui/common/keyboard.h"
 #include "ui/common/qt_text.h"
 #include "ui/panels/node_actions.h"
 #include "ui/panels/view_pane.h"

@@ -7,7 +7,7 @@
 #include <QSlider>
 #include <QToolButton>
 
-#include "ui/common/keyboard.h"
+#include "ui/common/controls.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/wording.h"
@@ -51,7 +51,7 @@ RowBar::RowBar(Workspace& workspace, QWidget* parent)
     playing ? m_playback.start() : m_playback.stop();
   });
   connect(m_slider, &QSlider::valueChanged, this,
-          [this](int value) { m_workspace.setPosition(m_rows, value * rowsPerStep()); });
+          [this](int value) { m_workspace.setPosition(m_rows, value * positionsPerStep(m_rows.count)); });
   connect(m_row, &QLineEdit::editingFinished, this, &RowBar::goToTypedRow);
   connect(&workspace, &Workspace::cursorMoved, this, &RowBar::showPosition);
 }
@@ -77,18 +77,13 @@ void RowBar::advance() {
   if (rows > 0) m_workspace.setPosition(m_rows, (m_workspace.position(m_rows) + rows) % m_rows.count);
 }
 
-std::int64_t RowBar::rowsPerStep() const {
-  constexpr std::int64_t kMostSteps = 1'000'000'000;
-  return std::max<std::int64_t>(1, ceilDiv(m_rows.count, kMostSteps));
-}
-
 void RowBar::setAxis(const RowAxis& rows) {
   m_rows = rows;
   setVisible(rows.count > 0);
   const std::int64_t last = std::max<std::int64_t>(rows.count - 1, 0);
   {
     const QSignalBlocker quiet(m_slider);
-    m_slider->setRange(0, static_cast<int>(ceilDiv(last, rowsPerStep())));
+    m_slider->setRange(0, static_cast<int>(ceilDiv(last, positionsPerStep(m_rows.count))));
     m_slider->setPageStep(std::max(1, m_slider->maximum() / 50));
   }
   m_caption->setText(rowNoun(rows));
@@ -103,7 +98,7 @@ void RowBar::setAxis(const RowAxis& rows) {
 void RowBar::showPosition() {
   const QSignalBlocker quiet(m_slider);
   const std::int64_t position = m_workspace.position(m_rows);
-  m_slider->setValue(static_cast<int>(position / rowsPerStep()));
+  m_slider->setValue(static_cast<int>(position / positionsPerStep(m_rows.count)));
   m_row->setText(countText(m_rows.rowAt(position)));
   if (m_rows.isByAge())
     m_last->setText(tr("stored at row %1").arg(countText(m_rows.ring.storedRow(m_rows.rowAt(position)))));

@@ -30,8 +30,6 @@ class RowBar final : public QWidget {
   void advance();
   void showPosition();
   void goToTypedRow();
-  /// A slider counts in int, so on a longer axis one of its steps is several rows.
-  [[nodiscard]] std::int64_t rowsPerStep() const;
 
   Workspace& m_workspace;
   RowAxis m_rows;

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/query/node_text.h"
+#include "core/query/statistics_text.h"
 #include "core/query/summary_query.h"
 #include "ui/common/qt_text.h"
 #include "ui/panels/fact_grid.h"
@@ -59,15 +60,12 @@ void StatisticsPanel::showDict(const Focus& focus) {
 }
 
 void StatisticsPanel::showStatistics(const std::optional<Statistics>& stats) {
-  const QString pending = stats ? QStringLiteral("–") : QStringLiteral("…");
-  const auto count = [&](std::int64_t Statistics::*member) { return stats ? countText((*stats).*member) : pending; };
-  const auto value = [&](auto member) {
-    return stats && stats->finite ? shown(formatBriefly((*stats->finite).*member)) : pending;
-  };
-  m_facts->setFacts({{"statMin", tr("Min"), value(&Statistics::Finite::min)},
-                     {"statMax", tr("Max"), value(&Statistics::Finite::max)},
-                     {"statMean", tr("Mean"), value(&Statistics::Finite::mean)},
-                     {"statStd", tr("Std"), value(&Statistics::Finite::std)},
+  const auto count = [&](std::int64_t Statistics::*member) { return stats ? countText((*stats).*member) : "…"; };
+  const auto [min, max, mean, spread] = finiteTexts(stats.value_or(Statistics()), 6, stats ? "–" : "…");
+  m_facts->setFacts({{"statMin", tr("Min"), shown(min)},
+                     {"statMax", tr("Max"), shown(max)},
+                     {"statMean", tr("Mean"), shown(mean)},
+                     {"statStd", tr("Std"), shown(spread)},
                      {"statCount", tr("Count"), count(&Statistics::count)},
                      {"statZeros", tr("Zeros"), count(&Statistics::zeros)},
                      {"statNan", tr("NaN"), count(&Statistics::nan), stats && stats->nan > 0},

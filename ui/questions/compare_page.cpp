@@ -5,7 +5,6 @@
 #include "core/analysis/histogram.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/expression/computed.h"
 #include "core/inspect/diff.h"
 #include "ui/common/qt_text.h"
 #include "ui/questions/question_page.h"
@@ -108,7 +107,7 @@ class ComparePage final : public QuestionPage {
   }
 
   static AnswerModel::Cell cellOf(const Difference& difference, int column) {
-    if (column == 0) return {shown(formatKey(difference.key))};
+    if (column == 0) return {keyText(difference.key)};
     return column == 1
                ? AnswerModel::Cell{shown(changeWord(difference.change))}
                : AnswerModel::Cell{shown(describeDifference(difference)), static_cast<double>(difference.count)};
@@ -162,18 +161,15 @@ class ComparePage final : public QuestionPage {
 
   void subtract() {
     if (!other()) return;
-    const auto before = comparedValues(*dataset(), selectionOf(m_picked));
-    const auto after = comparedValues(*other(), selectionOf(m_picked));
-    if (!before || !after || before->shape() != after->shape()) return summarise(tr("The shapes differ now."));
-    const Key key{m_picked.back() + " difference"};
-    TensorDict dict;
-    dict.set(key, computed(Binary::Subtract, *after, *before));
-    emit viewWanted(key, "heatmap");
-    const Dataset difference{.name = other()->name + " − " + dataset()->name,
-                             .root = dict,
-                             .originPath = dataset()->protectedPath(),
-                             .isTemporary = true};
-    workspace().add(Outline::of(std::make_shared<const Dataset>(difference)), key);
+    try {
+      const auto difference =
+          std::make_shared<const Dataset>(subtractDatasets(*dataset(), *other(), selectionOf(m_picked)));
+      const Key key{difference->dict().entries().front().name};
+      emit viewWanted(key, "heatmap");
+      workspace().add(Outline::of(difference), key);
+    } catch (const Error& error) {
+      summarise(shown(error.what()));
+    }
   }
 
   QComboBox* m_other;

@@ -23,24 +23,6 @@ struct EpisodeList {
   [[nodiscard]] Shape startOf(const Episode& episode) const { return steps.storedIndex(episode.pieces[0].first); }
 };
 
-/// The index that picks the episode's steps from the filled rows, oldest first.
-std::string indexOfEpisode(const Episode& episode, const Steps& steps) {
-  const std::size_t rank = steps.batchSize().size();
-  Index index;
-  if (episode.pieces.size() == 1) {
-    const Shape first = unravel(episode.pieces[0].first, steps.batchSize());
-    for (const std::int64_t at : first) index.emplace_back(at);
-    index[steps.timeAxis()] = Slice{first[steps.timeAxis()], first[steps.timeAxis()] + episode.length};
-    return formatIndex(index);
-  }
-  index = Index(rank, IndexList());
-  for (const std::int64_t position : positionsOf(episode, steps)) {
-    const Shape at = unravel(position, steps.batchSize());
-    for (std::size_t i = 0; i < rank; ++i) std::get<IndexList>(index[i]).push_back(at[i]);
-  }
-  return formatIndex(index);
-}
-
 class EpisodesPage final : public QuestionPage {
  public:
   explicit EpisodesPage(Workspace& workspace)
@@ -139,7 +121,7 @@ class EpisodesPage final : public QuestionPage {
     if (const Node* node = dataset()->root.find(key); node != nullptr && node->as<TensorDict>() != nullptr)
       emit viewWanted(key, "record");
     workspace().setFollowsRowModel(true);
-    workspace().select(workspace().current(), key, indexOfEpisode(episode, m_found->steps));
+    workspace().select(workspace().current(), key, indexOf(episode, m_found->steps));
     workspace().setStoredRow(m_found->startOf(episode)[0]);
     emit playWanted();
   }
@@ -152,6 +134,7 @@ class EpisodesPage final : public QuestionPage {
       std::vector<Shape> rows;
       for (const std::size_t item : chosen) addStoredRows(found->episodes[item], found->steps, rows);
       saveCheckpoint(pickRows(*found->dataset, rows), path, job);
+      return std::vector<std::string>();
     });
   }
 

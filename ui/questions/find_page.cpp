@@ -1,8 +1,6 @@
 #include <QPushButton>
 #include <QTreeView>
 
-#include "core/actions/save_copy.h"
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/inspect/find.h"
 #include "core/inspect/save_rows.h"
@@ -14,13 +12,6 @@ namespace tdscope::ui {
 namespace {
 
 constexpr std::int64_t kMostListedRows = 100'000;
-
-void saveFoundRows(const Dataset& dataset, const std::string& expression, const std::string& path, const Job& job) {
-  const FoundRows found = findRows(dataset, expression, kMostFoundRows, job);
-  if (found.count > kMostFoundRows)
-    throw Error(ErrorKind::Refused, "at most " + formatCount(kMostFoundRows) + " rows can be saved");
-  (void)runCopy(pickRows(dataset, found.rows()), {.destination = path}, job);
-}
 
 class FindPage final : public QuestionPage {
  public:
@@ -93,7 +84,7 @@ class FindPage final : public QuestionPage {
 
   void save() {
     saveAs("-found", [source = dataset(), text = m_asked](const std::string& path, const Job& job) {
-      saveFoundRows(*source, text, path, job);
+      return saveFoundRows(*source, findRows(*source, text, kMostFoundRows, job), false, path, job);
     });
   }
 

@@ -1,4 +1,3 @@
-#include "core/base/text.h"
 #include "core/inspect/problem.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
@@ -26,15 +25,8 @@ class ProblemsPage final : public QuestionPage {
           m_problems = std::move(problems);
           showItems(m_problems.size(),
                     [this](std::size_t item, int column) { return cellOf(m_problems[item], column); });
-          const auto count = [&](Severity severity) {
-            return std::ranges::count(m_problems, severity, &Problem::severity);
-          };
-          const std::int64_t errors = count(Severity::Error);
-          const std::int64_t warnings = count(Severity::Warning);
-          summarise(errors + warnings == 0 ? tr("No errors and no warnings.")
-                                           : shown(formatCount(errors, "error", "errors") + ", " +
-                                                   formatCount(warnings, "warning", "warnings")) +
-                                                 tr(". Click one to go to it."));
+          summarise(shown(summariseProblems(m_problems)) +
+                    (isSound(m_problems) ? "." : tr(". Click one to go to it.")));
         });
   }
 

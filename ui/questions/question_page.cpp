@@ -6,8 +6,10 @@
 #include <QPushButton>
 #include <QTreeView>
 
+#include "core/base/text.h"
 #include "ui/common/elided_label.h"
 #include "ui/common/qt_text.h"
+#include "ui/dialogs/file_dialogs.h"
 
 namespace tdscope::ui {
 
@@ -31,12 +33,13 @@ QuestionPage::QuestionPage(Workspace& workspace, const QString& name, const QStr
   layout->addLayout(m_controls);
   layout->addLayout(m_body, 1);
 
-  // The keyboard changes the selection, and a click on the selected row does not.
+  // A press is followed by a click, which also comes on a row that is selected already.
   const auto pickAt = [this](const QModelIndex& index) {
     if (index.isValid() && dataset()) pick(m_model->itemAt(index));
   };
   connect(m_list->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this, pickAt] {
-    if (m_list->selectionModel()->hasSelection()) pickAt(m_list->currentIndex());
+    if (m_list->selectionModel()->hasSelection() && QGuiApplication::mouseButtons() == Qt::NoButton)
+      pickAt(m_list->currentIndex());
   });
   connect(m_list, &QTreeView::clicked, this, pickAt);
   // A reload may read the rows in another way.
@@ -84,24 +87,15 @@ void QuestionPage::summarise(const QString& text) {
   m_summary->setToolTip(plainToolTip(m_summary->text()));
 }
 
-void QuestionPage::saveAs(const QString& suffix, std::function<void(const std::string&, const Job&)> write) {
-  auto* dialog = new QFileDialog(this, tr("Save as a new dataset"));
-  dialog->setObjectName("saveRowsDialog");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setOption(QFileDialog::DontConfirmOverwrite);  // nothing is ever replaced
-  dialog->selectFile(shown(dataset()->name) + suffix);
-  connect(dialog, &QFileDialog::fileSelected, this, [this, writer = std::move(write)](const QString& file) {
-    m_saving.start(
-        tr("Saving"),
-        [writer, path = toPath(file)](const Job& job) {
-          writer(path, job);
-          return path;
+void QuestionPage::saveAs(const QString& suffix, Write write) {
+  askWhereToCreate(this, shown(dataset()->name) + suffix, [this, writer = std::move(write)](const std::string& path) {
+    m_saving.another().start(
+        tr("Saving"), [writer, path](const Job& job) { return writer(path, job); },
+        [this, path](const std::vector<std::string>& warnings) {
+          summarise(tr("Saved to %1").arg(shown(path)) + (warnings.empty() ? "" : ". " + shown(join(warnings, " "))));
         },
-        [this](const std::string& path) { summarise(tr("Saved to %1").arg(shown(path))); },
         [this](const JobFailure& failure) { summarise(tr("Not saved: %1").arg(failure.message)); });
   });
-  dialog->open();
 }
 
 }  // namespace tdscope::ui

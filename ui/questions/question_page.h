@@ -1,6 +1,7 @@
 #pragma once
 #include <QWidget>
 
+#include "ui/jobs/job_set.h"
 #include "ui/questions/answer_model.h"
 #include "ui/state/workspace.h"
 
@@ -59,8 +60,10 @@ class QuestionPage : public QWidget {
         label, [source = dataset(), query](const Job& job) { return query(source, job); }, take,
         [this](const JobFailure& failure) { showFailure(failure.message); });
   }
-  /// Asks for a new folder, and has `write` make it on a worker.
-  void saveAs(const QString& suffix, std::function<void(const std::string&, const Job&)> write);
+  /// Makes a dataset at the path, on a worker, and returns any warnings.
+  using Write = std::function<std::vector<std::string>(const std::string&, const Job&)>;
+  /// Asks for the path first.
+  void saveAs(const QString& suffix, Write write);
 
  private:
   Workspace& m_workspace;
@@ -72,7 +75,7 @@ class QuestionPage : public QWidget {
   int m_datasetId = -1;
   bool m_wasAsked = false;
   LatestJob m_job{Lane::Scan};
-  LatestJob m_saving{Lane::Action};
+  JobSet m_saving;
 };
 
 [[nodiscard]] QuestionPage* makeProblemsPage(Workspace& workspace);

@@ -3,6 +3,7 @@
 #include <QJsonDocument>
 
 #include "core/base/error.h"
+#include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
 namespace {
@@ -12,7 +13,6 @@ constexpr const char* kArrangementSetting = "arrangement";
 constexpr int kArrangementVersion = 1;
 constexpr qsizetype kMostRecords = 300;
 
-QString keyText(const Key& key) { return QString::fromStdString(formatKey(key)); }
 QString optionsField(const QString& view) { return view + " options"; }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <QIODevice>
 #include <QMimeData>
 
+#include "ui/common/qt_text.h"
+
 namespace tdscope::ui {
 
 QMimeData* toMimeData(const NodeRef& node) {
@@ -14,7 +16,7 @@ QMimeData* toMimeData(const NodeRef& node) {
   QDataStream(&bytes, QIODevice::WriteOnly) << QCoreApplication::applicationPid() << node.dataset << names;
   auto* data = new QMimeData;
   data->setData(kKeyMimeType, bytes);
-  data->setText(QString::fromStdString(formatKey(node.key)));
+  data->setText(keyText(node.key));
   return data;
 }
 

@@ -43,23 +43,29 @@ struct Opener::Batch {
   }
 };
 
-void Opener::open(std::vector<std::string> paths) {
-  run(tr("Opening"), [all = std::move(paths)](const Job& job) {
-    Batch batch;
-    for (const std::string& path : all) batch.attempt([&] { batch.addAllAt(path, job); });
-    return batch;
-  });
+void Opener::open(std::vector<std::string> paths, Then then) {
+  run(
+      tr("Opening"),
+      [all = std::move(paths)](const Job& job) {
+        Batch batch;
+        for (const std::string& path : all) batch.attempt([&] { batch.addAllAt(path, job); });
+        return batch;
+      },
+      std::move(then));
 }
 
-void Opener::openSample() {
-  run(tr("Making the sample"), [](const Job& job) {
-    const std::string path =
-        toPath(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation)) + "/tdscope/pendulum";
-    if (!isDataset(path)) writeSample(path, job);
-    Batch batch;
-    batch.add(openDataset(path, job));
-    return batch;
-  });
+void Opener::openSample(Then then) {
+  run(
+      tr("Making the sample"),
+      [](const Job& job) {
+        const std::string path =
+            toPath(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation)) + "/tdscope/pendulum";
+        if (!isDataset(path)) writeSample(path, job);
+        Batch batch;
+        batch.add(openDataset(path, job));
+        return batch;
+      },
+      std::move(then));
 }
 
 void Opener::reload() {
@@ -83,21 +89,18 @@ void Opener::adopt(DatasetPtr dataset) {
   });
 }
 
-void Opener::run(const QString& label, std::function<Batch(const Job&)> work) {
-  m_jobs.remove_if([](const LatestJob& job) { return !job.isRunning(); });
-  m_jobs.emplace_back(Lane::Action)
-      .start(
-          label, std::move(work),
-          [this](Batch batch) {
-            for (auto& [outline, key] : batch.opened) {
-              if (!outline->dataset->isTemporary) m_settings.addRecent(outline->dataset->path);
-              m_workspace.add(std::move(outline), key);
-            }
-            emit finished(batch.problems, batch.notes);
-          },
-          [this](const JobFailure& failure) {
-            emit finished(failure.cancelled ? QStringList() : QStringList(failure.message), {});
-          });
+void Opener::run(const QString& label, std::function<Batch(const Job&)> work, Then then) {
+  const auto finish = [this, told = std::move(then)](Batch batch) {
+    for (auto& [outline, key] : batch.opened) {
+      if (!outline->dataset->isTemporary) m_settings.addRecent(outline->dataset->path);
+      m_workspace.add(std::move(outline), key);
+    }
+    emit finished(batch.problems, batch.notes);
+    if (told) told(batch.problems);
+  };
+  m_jobs.another().start(label, std::move(work), finish, [finish](const JobFailure& failure) {
+    finish({.problems = failure.cancelled ? QStringList() : QStringList(failure.message)});
+  });
 }
 
 }  // namespace tdscope::ui

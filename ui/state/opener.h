@@ -2,8 +2,7 @@
 #include <QObject>
 #include <QStringList>
 
-#include <list>
-
+#include "ui/jobs/job_set.h"
 #include "ui/state/settings.h"
 #include "ui/state/workspace.h"
 
@@ -15,10 +14,13 @@ class Opener final : public QObject {
  public:
   Opener(Workspace& workspace, Settings& settings) : m_workspace(workspace), m_settings(settings) {}
 
+  /// Told of one request alone, after finished().
+  using Then = std::function<void(const QStringList& problems)>;
+
   /// A path may be a dataset, one of its files, or a folder that holds datasets.
-  void open(std::vector<std::string> paths);
+  void open(std::vector<std::string> paths, Then then = {});
   /// Writes the sample into the user's cache first, if it is not there.
-  void openSample();
+  void openSample(Then then = {});
   /// Takes a new snapshot of the current dataset, and keeps the selection.
   void reload();
   /// The same, read in another way.
@@ -32,11 +34,11 @@ class Opener final : public QObject {
 
  private:
   struct Batch;
-  void run(const QString& label, std::function<Batch(const Job&)> work);
+  void run(const QString& label, std::function<Batch(const Job&)> work, Then then = {});
 
   Workspace& m_workspace;
   Settings& m_settings;
-  std::list<LatestJob> m_jobs;
+  JobSet m_jobs;
 };
 
 }  // namespace tdscope::ui

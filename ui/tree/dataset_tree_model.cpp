@@ -30,13 +30,12 @@ namespace {
 
 QString treeText(const Outline::Item& item, int column) {
   const Node& node = *item.node;
-  const Tensor* values = node.values();
   switch (column) {
     case DatasetTreeModel::KeyColumn: return item.name->empty() ? QStringLiteral("\"\"") : shown(*item.name);
     case DatasetTreeModel::ShapeColumn: return shown(shapeText(node));
     case DatasetTreeModel::TypeColumn:
       if (node.kind() == NodeKind::Dict || node.kind() == NodeKind::Damaged) return {};
-      return shown(values != nullptr ? dtypeName(values->dtype()) : kindName(node.kind()));
+      return shown(typeText(node));
     case DatasetTreeModel::SizeColumn: return item.totals.leaves > 0 ? bytesText(item.totals.bytes) : QString();
     default: return node.as<Tensor>() != nullptr ? Badge::of(node, item.totals).text : shown(item.totals.badge());
   }

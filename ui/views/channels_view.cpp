@@ -4,6 +4,7 @@
 
 #include "core/analysis/value_range.h"
 #include "core/query/pixel_layout.h"
+#include "core/query/statistics_text.h"
 #include "core/query/summary_query.h"
 #include "ui/common/item_views.h"
 #include "ui/common/qt_text.h"
@@ -37,10 +38,7 @@ class ChannelsModel final : public TitledTableModel {
     return m_channels[static_cast<std::size_t>(index.row())];
   }
   /// Where a value lies among those of all channels, from 0 to 1.
-  [[nodiscard]] double shareOf(double value) const {
-    const double share = (value / 2 - m_scale.low / 2) / (m_scale.high / 2 - m_scale.low / 2);
-    return std::isnan(share) ? 0.5 : std::clamp(share, 0.0, 1.0);
-  }
+  [[nodiscard]] double shareOf(double value) const { return m_scale.shareOf(value); }
 
   [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
     if (!index.isValid()) return {};
@@ -49,16 +47,10 @@ class ChannelsModel final : public TitledTableModel {
     if (role == Qt::ForegroundRole && index.column() == kNotFiniteColumn)
       return toneColour(stats.nan + stats.inf > 0 ? Tone::Bad : Tone::Neutral);
     if (role != Qt::DisplayRole) return {};
-    const auto value = [&](auto member) {
-      return stats.finite ? shown(formatBriefly((*stats.finite).*member, 4)) : "–";
-    };
-    return QStringList{countText(index.row()),
-                       value(&Statistics::Finite::min),
-                       value(&Statistics::Finite::max),
-                       value(&Statistics::Finite::mean),
-                       value(&Statistics::Finite::std),
-                       countText(stats.zeros),
-                       stats.nan + stats.inf > 0 ? countText(stats.nan + stats.inf) : "–"}
+    const auto [min, max, mean, spread] = finiteTexts(stats, 4);
+    return QStringList{
+        countText(index.row()),         shown(min), shown(max), shown(mean), shown(spread), countText(stats.zeros),
+        shown(describeNotFinite(stats))}
         .value(index.column());
   }
 

@@ -34,37 +34,35 @@ class ScatterView final : public PlotView {
     if (place < 0 || workspace().outline(place)->dataset != dataset() ||
         std::ranges::count(m_sources, node.key, &ColumnSource::key) == 0)
       return false;
-    options().change("xKey", textOf(node.key));
+    options().change("xKey", keyText(node.key));
     return true;
   }
 
  private:
-  static QString textOf(const Key& key) { return QString::fromStdString(formatKey(key)); }
-
   void listSources() {
     constexpr std::size_t kMostSources = 500;
     m_sources = subject().rows.linked ? listColumnSources(*dataset(), kMostSources) : std::vector<ColumnSource>();
     std::erase_if(m_sources, [&](const ColumnSource& source) { return source.key == subject().selection.key; });
     m_sources.insert(m_sources.begin(), {subject().selection.key, withLeading(subject().shape, 1, {})});
     QList<OptionBar::Choice> keys;
-    for (const ColumnSource& source : m_sources) keys.append({textOf(source.key), textOf(source.key)});
+    for (const ColumnSource& source : m_sources) keys.append({keyText(source.key), keyText(source.key)});
     // A lone column goes against the first other vector.
     const auto partner = std::find_if(m_sources.begin() + 1, m_sources.end(),
                                       [](const ColumnSource& source) { return source.columnShape.size() < 2; });
     const bool needsPartner = subject().columnCount() == 1 && partner != m_sources.end();
-    options().setChoices("xKey", keys, needsPartner ? textOf(partner->key) : "");
+    options().setChoices("xKey", keys, needsPartner ? keyText(partner->key) : "");
     options().setChoices("yKey", keys);
   }
 
   ColumnChoice chooseColumn(const QString& name, QCPAxis* axis, int fallback) {
     const ColumnSource& source = *std::ranges::find(m_sources, options().choice(name + "Key"),
-                                                    [](const ColumnSource& each) { return textOf(each.key); });
+                                                    [](const ColumnSource& each) { return keyText(each.key); });
     const std::int64_t columns = elementCount(source.columnShape);
     options().setLimits(name + "Column", columns - 1, fallback);
     options().setShown(name + "Column", columns > 1);
     const int column = options().number(name + "Column");
     const QString within = shown(formatShape(unravel(column, source.columnShape))).mid(1);
-    axis->setLabel(textOf(source.key) + (columns > 1 ? "[:, " + within : ""));
+    axis->setLabel(keyText(source.key) + (columns > 1 ? "[:, " + within : ""));
     return {&source == &m_sources.front() ? subject().selection : subject().sameRowsOf(source.key), column};
   }
 

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/staged_output.h"
+#include "core/report/html_report.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
@@ -56,21 +57,24 @@ void Exporter::exportPicture(const Focus& focus, View& view) {
       });
 }
 
+void Exporter::exportReport(const Focus& focus) {
+  ask({focus.dataset}, {{"html", tr("Web page")}},
+      [source = focus.dataset](const std::string& file, const Job& job) { writeHtmlReport(*source, file, true, job); });
+}
+
 void Exporter::ask(const Focus& focus, const SaveFormats& formats,
                    std::function<void(const std::string&, const Job&)> write) {
   askWhereToSave(m_window, focus.title(), formats, [this, writeTo = std::move(write)](const std::string& path) {
-    m_jobs.remove_if([](const LatestJob& job) { return !job.isRunning(); });
-    m_jobs.emplace_back(Lane::Action)
-        .start(
-            tr("Exporting"),
-            [writeTo, path](const Job& job) {
-              writeTo(path, job);
-              return path;
-            },
-            [this](const std::string& written) { emit finished(Tone::Good, tr("Exported to %1").arg(shown(written))); },
-            [this](const JobFailure& failure) {
-              emit finished(failure.cancelled ? Tone::Neutral : Tone::Bad, failure.message);
-            });
+    m_jobs.another().start(
+        tr("Exporting"),
+        [writeTo, path](const Job& job) {
+          writeTo(path, job);
+          return path;
+        },
+        [this](const std::string& written) { emit finished(Tone::Good, tr("Exported to %1").arg(shown(written))); },
+        [this](const JobFailure& failure) {
+          emit finished(failure.cancelled ? Tone::Neutral : Tone::Bad, failure.message);
+        });
   });
 }
 

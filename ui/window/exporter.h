@@ -1,15 +1,14 @@
 #pragma once
 #include <QObject>
 
-#include <list>
-
 #include "ui/common/theme.h"
-#include "ui/dialogs/save_dialog.h"
+#include "ui/dialogs/file_dialogs.h"
+#include "ui/jobs/job_set.h"
 #include "ui/views/view.h"
 
 namespace tdscope::ui {
 
-/// Asks for a file, and writes the selected values or the current picture into it on a worker.
+/// Asks for a file, and writes values, a picture or a report into it on a worker.
 class Exporter final : public QObject {
   Q_OBJECT
  public:
@@ -17,6 +16,7 @@ class Exporter final : public QObject {
 
   void exportValues(const Focus& focus);
   void exportPicture(const Focus& focus, View& view);
+  void exportReport(const Focus& focus);
 
  signals:
   void finished(tdscope::ui::Tone tone, const QString& message);
@@ -26,7 +26,7 @@ class Exporter final : public QObject {
   void ask(const Focus& focus, const SaveFormats& formats, std::function<void(const std::string&, const Job&)> write);
 
   QWidget* m_window;
-  std::list<LatestJob> m_jobs;
+  JobSet m_jobs;
 };
 
 }  // namespace tdscope::ui

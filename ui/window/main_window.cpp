@@ -13,10 +13,12 @@
 #include <QVBoxLayout>
 
 #include "ui/benchmarks/benchmark_panel.h"
-#include "ui/common/keyboard.h"
+#include "ui/common/controls.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
+#include "ui/dialogs/about_box.h"
 #include "ui/dialogs/dialogs.h"
+#include "ui/dialogs/file_dialogs.h"
 #include "ui/dialogs/key_picker.h"
 #include "ui/dialogs/raw_dialog.h"
 #include "ui/dialogs/reading_dialog.h"
@@ -34,20 +36,6 @@
 #include "ui/window/window_actions.h"
 
 namespace tdscope::ui {
-namespace {
-
-std::vector<std::string> localPaths(const QList<QUrl>& urls) {
-  std::vector<std::string> paths;
-  for (const QUrl& url : urls) {
-    // By way of the encoded form, since a name need not be UTF-8.
-    if (url.isLocalFile())
-      paths.push_back(QByteArray::fromPercentEncoding(url.path(QUrl::FullyEncoded).toLatin1()).toStdString());
-  }
-  return paths;
-}
-
-}  // namespace
-
 MainWindow::MainWindow(Settings& settings)
     : m_settings(settings),
       m_opener(m_workspace, settings),
@@ -65,6 +53,7 @@ MainWindow::MainWindow(Settings& settings)
   setWindowIcon(themedIcon("tdscope"));
   setWindowTitle("tdscope");
   setAcceptDrops(true);
+  setLocale(QLocale::c());  // numbers are written as Python reads them, on plots and in fields too
   auto* central = new QWidget(this);
   auto* layout = new QVBoxLayout(central);
   layout->setContentsMargins({});
@@ -113,7 +102,7 @@ QWidget* MainWindow::makePages() {
   m_splitter->setChildrenCollapsible(false);
   auto* welcome = new WelcomePage(m_settings, this);
   connect(welcome, &WelcomePage::browseRequested, m_actions->openFolder, &QAction::trigger);
-  connect(welcome, &WelcomePage::sampleRequested, &m_opener, &Opener::openSample);
+  connect(welcome, &WelcomePage::sampleRequested, m_actions->openSample, &QAction::trigger);
   connect(welcome, &WelcomePage::pathChosen, m_actions, &WindowActions::recentChosen);
 
   m_pages->addWidget(welcome);
@@ -143,8 +132,9 @@ BenchmarkPanel& MainWindow::showBenchmarks() {
 void MainWindow::wireActions() {
   const auto on = [this](QAction* action, auto slot) { connect(action, &QAction::triggered, this, slot); };
   auto* exporter = new Exporter(this);
-  on(m_actions->openFolder, [this] { browse(true); });
-  on(m_actions->openFile, [this] { browse(false); });
+  const auto open = [this](std::vector<std::string> paths) { m_opener.open(std::move(paths)); };
+  on(m_actions->openFolder, [this, open] { askWhatToOpen(this, tr("Open a folder"), QFileDialog::Directory, open); });
+  on(m_actions->openFile, [this, open] { askWhatToOpen(this, tr("Open files"), QFileDialog::ExistingFiles, open); });
   on(m_actions->openSample, [this] { m_opener.openSample(); });
   on(m_actions->reload, [this] { m_opener.reload(); });
   on(m_actions->release, [this] { m_workspace.close(m_workspace.current()); });
@@ -156,6 +146,7 @@ void MainWindow::wireActions() {
   on(m_actions->exportPicture, [this, exporter] {
     if (View* view = m_views->mainPane().view()) exporter->exportPicture(m_workspace.focus(), *view);
   });
+  on(m_actions->exportReport, [this, exporter] { exporter->exportReport(m_workspace.focus()); });
   on(m_actions->groupDots, [this](bool grouped) {
     OpenOptions options = m_workspace.focus().dataset->options;
     options.groupDottedNames = grouped;
@@ -205,6 +196,7 @@ void MainWindow::wireNavigation() {
   on(m_actions->pinView, [this] { m_views->pinMainView(); });
   on(m_actions->resetViews, [this] { m_arrangement.clear(); });
   on(m_actions->listShortcuts, [this] { makeShortcutList(*this)->show(); });
+  on(m_actions->about, [this] { makeAboutBox(this)->open(); });
   connect(m_actions->showDetails, &QAction::toggled, m_details, &QWidget::setVisible);
   m_views->setPinAction(m_actions->pinView);
   const auto showHistory = [this] {
@@ -252,15 +244,6 @@ void MainWindow::restoreLayout() {
   m_views->splitter().restoreState(m_settings.value("pinSplitter").toByteArray());
   m_actions->showDetails->setChecked(m_settings.value("details", true).toBool());
   m_details->setVisible(m_actions->showDetails->isChecked());
-}
-
-void MainWindow::browse(bool forFolder) {
-  auto* dialog = new QFileDialog(this, forFolder ? tr("Open a folder") : tr("Open files"));
-  dialog->setObjectName("openDialog");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(forFolder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
-  connect(dialog, &QFileDialog::accepted, this, [this, dialog] { m_opener.open(localPaths(dialog->selectedUrls())); });
-  dialog->open();
 }
 
 void MainWindow::showDialog(ActionDialog* dialog) {

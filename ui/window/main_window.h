@@ -48,7 +48,6 @@ class MainWindow final : public QMainWindow {
   void wireNavigation();
   void wireQuestions();
   void restoreLayout();
-  void browse(bool forFolder);
   void showDialog(ActionDialog* dialog);
 
   Settings& m_settings;

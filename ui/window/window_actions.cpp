@@ -23,6 +23,7 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       saveCopy(make("saveCopy", tr("&Save a copy…"), "save", "Ctrl+Shift+S")),
       exportValues(make("exportValues", tr("&Export values…"), "export", "Ctrl+E")),
       exportPicture(make("exportPicture", tr("Export the &picture…"), nullptr, "Ctrl+Shift+E")),
+      exportReport(make("exportReport", tr("Export a repor&t…"), nullptr, "")),
       readAs(make("readAs", tr("&Read as…"), nullptr, "Ctrl+R")),
       groupDots(make("groupDots", tr("&Group dotted names"), nullptr, "Ctrl+G")),
 
@@ -50,6 +51,7 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       showBenchmarks(make("showBenchmarks", tr("&Benchmarks"), "gauge", "Ctrl+B")),
       benchmarkDataset(make("benchmarkDataset", tr("&Benchmark this dataset"), nullptr, "")),
       listShortcuts(make("listShortcuts", tr("&Keyboard shortcuts"), nullptr, "F1")),
+      about(make("about", tr("&About tdscope"), nullptr, "")),
       node(new NodeActions([&workspace] { return workspace.focus(); }, this)),
       m_settings(settings),
       m_recent(new QMenu(tr("&Recent"), &window)) {
@@ -72,7 +74,7 @@ QAction* WindowActions::make(const char* name, const QString& text, const char* 
   auto* action = new QAction(icon != nullptr ? themedIcon(icon) : QIcon(), text, this);
   action->setObjectName(name);
   action->setShortcut(QKeySequence(keys));
-  action->setIconText(QString(text).remove('&').remove(QChar(u'…')));
+  action->setIconText(withoutMnemonic(text));
   return action;
 }
 
@@ -80,7 +82,7 @@ void WindowActions::buildMenus(QMainWindow& window) {
   QMenu* file = window.menuBar()->addMenu(tr("&File"));
   file->addActions({openFolder, openFile, m_recent->menuAction(), openSample});
   file->addSeparator();
-  file->addActions({saveCopy, exportValues, exportPicture});
+  file->addActions({saveCopy, exportValues, exportPicture, exportReport});
   file->addSeparator();
   file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), &window, &QWidget::close);
 
@@ -108,7 +110,7 @@ void WindowActions::buildMenus(QMainWindow& window) {
   view->addSeparator();
   addThemes(*view);
 
-  window.menuBar()->addMenu(tr("&Help"))->addAction(listShortcuts);
+  window.menuBar()->addMenu(tr("&Help"))->addActions({listShortcuts, about});
 }
 
 void WindowActions::addThemes(QMenu& menu) {
@@ -153,7 +155,7 @@ void WindowActions::buildToolBar(QMainWindow& window) {
 void WindowActions::listRecent() {
   m_recent->clear();
   for (const std::string& path : m_settings.recentPaths()) {
-    m_recent->addAction(shown(path).replace('&', "&&"), this, [this, path] { emit recentChosen(path); });
+    m_recent->addAction(withLiteralAmpersands(shown(path)), this, [this, path] { emit recentChosen(path); });
   }
   m_recent->menuAction()->setEnabled(!m_recent->isEmpty());
   m_recent->addSeparator();
@@ -167,7 +169,8 @@ void WindowActions::enableFor(const Focus& focus) {
                           exportPicture, node->copyKey, node->copyPython, node->showInFolder,
                           filterKeys,    editIndex,     goToKey,          goToRow,
                           play,          previousRow,   nextRow,          pinView,
-                          check,         findRows,      listEpisodes,     compare})
+                          check,         findRows,      listEpisodes,     compare,
+                          exportReport})
     action->setEnabled(open);
   benchmarkDataset->setEnabled(open && !focus.dataset->path.empty());
   for (QAction* action : {reload, groupDots, derive, overrideRows}) action->setEnabled(open && !temporary);

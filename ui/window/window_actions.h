@@ -27,6 +27,7 @@ class WindowActions final : public QObject {
   QAction* const saveCopy;
   QAction* const exportValues;
   QAction* const exportPicture;
+  QAction* const exportReport;
   QAction* const readAs;
   QAction* const groupDots;
 
@@ -54,6 +55,7 @@ class WindowActions final : public QObject {
   QAction* const showBenchmarks;
   QAction* const benchmarkDataset;
   QAction* const listShortcuts;
+  QAction* const about;
   NodeActions* const node;
 
  signals:

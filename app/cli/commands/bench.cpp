@@ -47,14 +47,13 @@ class BenchCommand final : public Command {
     }
     if (m_output) checkReportName(*m_output);
     const BenchmarkRun baseline = namedResults(m_baseline.value_or(m_results ? "none" : "previous"), request.dataset);
+    if (!baseline.problem.empty()) console.tell(baseline.problem);  // now, since measuring takes long
     BenchmarkRun results = m_results ? namedResults(*m_results, request.dataset) : measure(request, console);
     if (m_results) std::erase_if(results.cases, [&](const CaseResult& each) { return !request.wants(each.name); });
     const Comparison comparison = Comparison::of(results, baseline);
     console.print(console.wantsJson() ? reportJson(results, comparison).dump() + "\n" : tableOf(results, comparison));
     if (m_output) writeReport(*m_output, results, comparison);
-    for (const std::string& problem : {baseline.problem, results.problem}) {
-      if (!problem.empty()) console.tell(problem);
-    }
+    if (!results.problem.empty()) console.tell(results.problem);
     if (!baseline.problem.empty() || !results.problem.empty()) return ExitStatus::Failed;
     const bool stoppedWorking = std::ranges::any_of(
         comparison.cases, [](const ComparedCase& each) { return each.baselineOps && !each.result.ran(); });

@@ -24,11 +24,9 @@ class CheckCommand final : public Command {
       if (index) item.add("index", *index);
       table.addRow({std::string(severityWord(severity)), key.empty() ? "" : formatKey(key), message});
     }
-    const bool isSound = problems.empty() || problems.front().severity == Severity::Note;
-    console.print(console.wantsJson()
-                      ? Json().add("problems", listed).dump() + "\n"
-                      : (problems.empty() ? "" : table.render()) + (isSound ? "No errors and no warnings.\n" : ""));
-    return isSound ? ExitStatus::Done : ExitStatus::Findings;
+    console.print(console.wantsJson() ? Json().add("problems", listed).dump() + "\n"
+                                      : (problems.empty() ? "" : table.render()) + summariseProblems(problems) + ".\n");
+    return isSound(problems) ? ExitStatus::Done : ExitStatus::Findings;
   }
 
  private:

@@ -2,7 +2,6 @@
 
 #include "app/cli/command.h"
 #include "app/cli/target.h"
-#include "core/actions/save_copy.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/inspect/save_rows.h"
@@ -25,14 +24,12 @@ class FindCommand final : public Command {
       throw Error(ErrorKind::Argument, "--limit takes 0 to " + formatCount(kMostFoundRows));
     const DatasetPtr dataset = m_target.open(console).dataset;
     const FoundRows found = findRows(*dataset, m_expression, limit, console.job("Searching"));
-    if (m_destination && !m_limit && found.count > limit)
-      throw Error(ErrorKind::Refused,
-                  formatCount(found.count) + " rows match, and at most " + formatCount(limit) + " can be saved");
-    const std::vector<Shape> rows = found.rows();
     if (m_destination) {
-      const Outcome saved = runCopy(pickRows(*dataset, rows), {.destination = *m_destination}, console.job("Saving"));
-      for (const std::string& warning : saved.plan.warnings) console.tell(warning);
+      for (const std::string& warning :
+           saveFoundRows(*dataset, found, m_limit.has_value(), *m_destination, console.job("Saving")))
+        console.tell(warning);
     }
+    const std::vector<Shape> rows = found.rows();
     console.print(console.wantsJson() ? Json().add("count", found.count).add("rows", rows).dump() + "\n"
                                       : textOf(found, rows));
     return ExitStatus::Done;

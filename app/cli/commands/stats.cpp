@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
 #include "core/query/node_text.h"
+#include "core/query/statistics_text.h"
 
 namespace tdscope::cli {
 namespace {
@@ -29,12 +30,7 @@ Json statisticsJson(const Statistics& stats) {
 std::vector<std::string> statisticsRow(const Key& key, const Node& node, const Statistics& stats) {
   std::vector<std::string> row{formatKey(key), std::string(dtypeName(node.values()->dtype())),
                                formatCount(stats.count)};
-  if (const auto& finite = stats.finite) {
-    row.insert(row.end(), {formatBriefly(finite->min), formatBriefly(finite->max), formatBriefly(finite->mean),
-                           formatBriefly(finite->std)});
-  } else {
-    row.insert(row.end(), 4, "-");
-  }
+  std::ranges::copy(finiteTexts(stats, 6, "-"), std::back_inserter(row));
   row.insert(row.end(), {formatCount(stats.zeros), formatCount(stats.nan), formatCount(stats.inf)});
   return row;
 }

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <unordered_map>
 
+#include "core/base/memory.h"
+#include "core/base/range.h"
 #include "core/base/text.h"
 #include "core/formats/byte_cursor.h"
 
@@ -17,8 +20,12 @@ using Kind = PickleObject::Kind;
 /// Pickle's stack machine, with every operation that would run code replaced by one that records it.
 class PickleMachine {
  public:
-  PickleMachine(std::string_view bytes, std::deque<PickleObject>& objects)
-      : m_input(bytes, "the pickle"), m_objects(objects) {}
+  PickleMachine(std::string_view bytes, std::vector<PickleObject>& objects)
+      : m_input(bytes, "the pickle"), m_objects(objects) {
+    constexpr std::size_t kMostObjectsOfOneByte = 3;
+    m_objects.reserve(std::min(kMostObjectsOfOneByte * bytes.size(), Pickle::kMaxObjects));
+    if (std::ssize(bytes) > kMiB) preferHugePages(m_objects.data(), m_objects.capacity() * sizeof(PickleObject));
+  }
 
   const PickleObject* run() {
     while (true) {
@@ -27,11 +34,7 @@ class PickleMachine {
       if (!pushAtom(opcode) && !shapeContainer(opcode) && !recordCall(opcode) && !keepBooks(opcode)) {
         throw corrupt(fmt::format("opcode 0x{:02x} is unknown", static_cast<unsigned char>(opcode)));
       }
-      if (m_objects.size() + m_stack.size() + m_marks.size() + m_memo.size() > 3 * Pickle::kMaxObjects ||
-          m_objects.size() > Pickle::kMaxObjects) {
-        throw Error(ErrorKind::Refused,
-                    "the pickle is past the limit of " + formatCount(Pickle::kMaxObjects) + " objects");
-      }
+      if (m_stack.size() + m_marks.size() + m_memo.size() > 2 * Pickle::kMaxObjects) throw tooLarge();
     }
   }
 
@@ -40,7 +43,16 @@ class PickleMachine {
 
   static Error corrupt(const std::string& cause) { return {ErrorKind::Format, "the pickle is corrupt: " + cause}; }
 
-  PickleObject& push(Kind kind) { return *m_stack.emplace_back(&m_objects.emplace_back(PickleObject{kind})); }
+  static Error tooLarge() {
+    return {ErrorKind::Refused, "the pickle is past the limit of " + formatCount(Pickle::kMaxObjects) + " objects"};
+  }
+
+  PickleObject& push(Kind kind) {
+    if (m_objects.size() == m_objects.capacity()) throw tooLarge();
+    PickleObject& object = m_objects.emplace_back();
+    object.kind = kind;
+    return *m_stack.emplace_back(&object);
+  }
 
   PickleObject& top() {
     if (m_stack.size() <= (m_marks.empty() ? 0 : m_marks.back())) throw corrupt("its stack is empty");
@@ -250,7 +262,7 @@ class PickleMachine {
   }
 
   ByteCursor m_input;
-  std::deque<PickleObject>& m_objects;
+  std::vector<PickleObject>& m_objects;
   std::vector<PickleObject*> m_stack;
   std::vector<std::size_t> m_marks;
   std::unordered_map<std::int64_t, PickleObject*> m_memo;

@@ -1,6 +1,5 @@
 #pragma once
 #include <cstdint>
-#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,7 +49,7 @@ class Pickle {
   [[nodiscard]] const PickleObject& root() const { return *m_root; }
 
  private:
-  std::deque<PickleObject> m_objects;
+  std::vector<PickleObject> m_objects;  // never grows past what was reserved, so its items stay put
   const PickleObject* m_root;
 };
 

@@ -1,6 +1,7 @@
 #include "core/formats/pickle/torch_save.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/base/text.h"
 #include "core/formats/metadata.h"
@@ -47,12 +48,20 @@ class TorchObjects {
     checkWeight();
     if (std::ranges::find(m_open, &object) != m_open.end())
       return Opaque{"a reference to the " + object.className() + " that holds it"};
+    const std::pair place(&object, m_open.size());
+    if (const auto known = m_converted.find(place); known != m_converted.end()) {
+      m_weight += known->second.weight;
+      checkWeight();
+      return known->second.node;
+    }
+    const std::int64_t before = m_weight;
     m_open.push_back(&object);
     Node node = readOrDamaged(m_file, [&] {
       checkNesting(m_open.size());
       return convertByKind(object);
     });
     m_open.pop_back();
+    if (node.as<TensorDict>() != nullptr) m_converted.emplace(place, Converted{node, m_weight - before});
     checkWeight();
     return node;
   }
@@ -61,6 +70,11 @@ class TorchObjects {
   // A small pickle can use one object, or one long string, at a vast number of places.
   static constexpr std::int64_t kNodeWeight = 512;
   static constexpr std::int64_t kMostNodes = 1'000'000;
+
+  struct Converted {
+    Node node;
+    std::int64_t weight;
+  };
 
   void checkWeight() const {
     if (m_weight > kMostNodes * kNodeWeight)
@@ -155,6 +169,8 @@ class TorchObjects {
   std::string m_file;
   TorchTensors m_tensors;
   std::vector<const Object*> m_open;
+  /// Containers by object and depth. One that is used again is shared, so the limit is met before memory is spent.
+  std::map<std::pair<const Object*, std::size_t>, Converted> m_converted;
   std::int64_t m_weight = 0;
 };
 

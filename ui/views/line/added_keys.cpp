@@ -46,7 +46,7 @@ AddedKeys::AddedKeys(Workspace& workspace, OptionBar& options)
       picker->open();
     });
     for (const QVariant& entry : entries()) {
-      const QString title = entry.toStringList().join(" ").trimmed().replace('&', "&&");
+      const QString title = withLiteralAmpersands(entry.toStringList().join(" ").trimmed());
       menu->addAction(tr("Remove %1").arg(title), this, [this, entry] {
         QVariantList rest = entries();
         rest.removeAll(entry);
@@ -61,8 +61,7 @@ bool AddedKeys::add(const Focus& own, const NodeRef& node) {
   if (place < 0) return false;
   const DatasetPtr& dataset = m_workspace.outline(place)->dataset;
   if (!lineFocus(own, dataset, node.key)) return false;
-  const QVariant entry =
-      QVariantList{QString::fromStdString(formatKey(node.key)), dataset == own.dataset ? "" : lastingName(*dataset)};
+  const QVariant entry = QVariantList{keyText(node.key), dataset == own.dataset ? "" : lastingName(*dataset)};
   QVariantList all = entries();
   all.removeAll(entry);
   all.append(entry);

@@ -86,7 +86,7 @@ class LineView final : public PlotView {
     const QString channel = key.subject.columnCount() > 1 ? "[:, " + shown(key.subject.columnLabel(line)) + "]" : "";
     if (isAlone) return channel.isEmpty() ? valueNoun(key.subject) : channel;
     const QString owner = key.dataset == dataset() ? "" : shown(key.dataset->name) + ": ";
-    const QString name = owner + shown(formatKey(key.subject.selection.key));
+    const QString name = owner + keyText(key.subject.selection.key);
     return fontMetrics().elidedText(name, Qt::ElideMiddle, fontMetrics().averageCharWidth() * 32) + channel;
   }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/query/statistics_text.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/jobs/scheduler.h"
@@ -25,7 +26,7 @@ std::optional<Scalar> overviewNumber(const LeafSummary& row, int column) {
 }
 
 QString overviewText(const LeafSummary& row, int column) {
-  if (column == OverviewModel::KeyColumn) return shown(formatKey(row.key));
+  if (column == OverviewModel::KeyColumn) return keyText(row.key);
   if (column == OverviewModel::ShapeColumn) return row.dtype ? shown(formatShape(row.shape)) : QString();
   if (column == OverviewModel::TypeColumn) return shown(row.dtype ? dtypeName(*row.dtype) : kindName(row.kind));
   if (column == OverviewModel::HistogramColumn) return QString::fromStdString(row.remark);
@@ -33,11 +34,7 @@ QString overviewText(const LeafSummary& row, int column) {
   if (!number) return {};
   if (column == OverviewModel::SizeColumn) return bytesText(row.byteSize);
   if (column != OverviewModel::BadColumn) return shown(formatBriefly(*number, 4));
-  const Statistics& stats = row.distribution->statistics;
-  QStringList parts;
-  if (stats.nan > 0) parts << countText(stats.nan) + " NaN";
-  if (stats.inf > 0) parts << countText(stats.inf) + " inf";
-  return parts.isEmpty() ? QStringLiteral("–") : parts.join(", ");
+  return shown(describeNotFinite(row.distribution->statistics));
 }
 
 }  // namespace

@@ -38,11 +38,9 @@ class OverviewDelegate final : public QStyledItemDelegate {
     const std::vector<std::int64_t>& counts = row.distribution->histogram.counts;
     const QRect area = option.rect.adjusted(14, 5, -10, -4);
     const int pitch = std::clamp(area.width() / static_cast<int>(counts.size()), 2, 14);
-    const auto tallest = static_cast<double>(*std::ranges::max_element(counts));
     int left = area.left();
-    for (const std::int64_t count : counts) {
-      // The square root keeps rare values visible beside a tall peak.
-      const int height = static_cast<int>(std::ceil(std::sqrt(static_cast<double>(count) / tallest) * area.height()));
+    for (std::size_t bin = 0; bin < counts.size(); ++bin) {
+      const int height = static_cast<int>(std::ceil(row.distribution->histogram.sketchHeight(bin) * area.height()));
       painter->fillRect(QRect(std::exchange(left, left + pitch), area.bottom() + 1 - height, pitch - 1, height)
                             .intersected(option.rect),
                         withAlpha(ink, 0.85F));

@@ -33,7 +33,6 @@ void spaceTicks(QCPAxis* axis, QSize area) {
 
 PlotView::PlotView(Workspace& workspace, QWidget* parent) : View(workspace, parent), m_plot(new QCustomPlot(this)) {
   m_plot->setObjectName("plot");
-  m_plot->setLocale(QLocale::c());
   m_plot->setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
   m_plot->axisRect()->setMinimumMargins({15, 12, 24, 10});
   m_plot->installEventFilter(this);

@@ -15,28 +15,17 @@ constexpr int kCardGap = 8;
 constexpr int kCardPadding = 7;
 constexpr int kTextFlags = Qt::AlignTop | Qt::TextWordWrap;
 
-double shareIn(ValueRange scale, double value) {
-  const double share = (value / 2 - scale.low / 2) / (scale.high / 2 - scale.low / 2);
-  return std::isnan(share) ? 0 : std::clamp(share, 0.0, 1.0);
-}
-
-Extremes overallOf(const std::vector<Extremes>& cells) {
-  Extremes all;
-  for (const Extremes& cell : cells) all.merge(cell);
-  return all;
-}
-
 QString spokenText(const RecordField& field) {
   QStringList numbers;
   for (const Scalar& number : field.numbers) numbers << shown(formatBriefly(number));
   if (field.picture) numbers << RecordCards::tr("picture");
   if (!field.envelope.empty()) numbers << extremesText(overallOf(field.envelope));
-  return shown(formatKey(field.key)) + ": " + numbers.join(", ") + QString::fromStdString(field.text);
+  return keyText(field.key) + ": " + numbers.join(", ") + QString::fromStdString(field.text);
 }
 
 void paintEnvelope(QPainter& painter, const RecordField& field, const QRectF& area) {
   const double pitch = area.width() / static_cast<double>(field.envelope.size());
-  const auto y = [&](double value) { return area.bottom() - shareIn(field.scale, value) * area.height(); };
+  const auto y = [&](double value) { return area.bottom() - field.scale.shareOf(value, 0) * area.height(); };
   double x = area.left();
   for (const Extremes& cell : field.envelope) {
     const double width = pitch > 3 ? pitch - 1 : pitch;
@@ -130,7 +119,7 @@ void RecordCards::paintCard(QPainter& painter, const Card& card) const {
   painter.drawText(inner, Qt::AlignRight, shape);
   painter.setPen(palette().text().color());
   painter.drawText(inner, Qt::AlignLeft,
-                   fontMetrics().elidedText(shown(formatKey(field.key)), Qt::ElideMiddle,
+                   fontMetrics().elidedText(keyText(field.key), Qt::ElideMiddle,
                                             inner.width() - fontMetrics().horizontalAdvance(shape)));
   if (field.picture) {
     QRect place({}, card.image.size().scaled(body.size(), Qt::KeepAspectRatio));
@@ -162,8 +151,8 @@ void RecordCards::paintNumbers(QPainter& painter, const RecordField& field, QRec
     const QRectF track = body.adjusted(width + 8, 5, 0, -5);
     if (track.width() > 0) {
       painter.fillRect(track, withAlpha(palette().text().color(), 0.08F));
-      const double zero = track.left() + shareIn(field.scale, 0) * track.width();
-      const double end = track.left() + shareIn(field.scale, value) * track.width();
+      const double zero = track.left() + field.scale.shareOf(0, 0) * track.width();
+      const double end = track.left() + field.scale.shareOf(value, 0) * track.width();
       const QRectF bar(std::min(zero, end), track.top(), std::max(std::abs(end - zero), 1.0), track.height());
       std::isfinite(value) ? painter.fillRect(bar, seriesColour(0)) : painter.fillRect(track, toneColour(Tone::Bad));
     }

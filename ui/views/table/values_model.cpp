@@ -53,7 +53,7 @@ void ValuesModel::setShading(std::optional<ValueRange> range) {
 
 QColor ValuesModel::shadeOf(double value) const {
   const auto [low, high] = m_shading.value_or(ValueRange());
-  if (low >= 0 || high <= 0) return withAlpha(colourAt(viridis(), (value / 2 - low / 2) / (high / 2 - low / 2)), 0.4F);
+  if (low >= 0 || high <= 0) return withAlpha(colourAt(viridis(), ValueRange{low, high}.shareOf(value, 0)), 0.4F);
   const double share = std::min(std::abs(value) / std::max(-low, high), 1.0);
   return withAlpha(colourAt(diverging(), value < 0 ? 0.15 : 0.85), static_cast<float>(0.6 * share));
 }

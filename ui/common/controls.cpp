@@ -1,9 +1,10 @@
-#include "ui/common/keyboard.h"
+#include "ui/common/controls.h"
 
 #include <QLayout>
 #include <QSplitter>
 #include <QToolButton>
 
+#include "core/base/range.h"
 #include "ui/common/theme.h"
 
 namespace tdscope::ui {
@@ -34,6 +35,8 @@ void chainTabsByLayout(QWidget& root) {
   collectStops(root, stops);
   for (qsizetype i = 1; i < stops.size(); ++i) QWidget::setTabOrder(stops[i - 1], stops[i]);
 }
+
+std::int64_t positionsPerStep(std::int64_t count) { return std::max<std::int64_t>(ceilDiv(count, 1'000'000'000), 1); }
 
 QToolButton* iconButton(const QString& objectName, const QString& icon, const QString& title, QWidget* parent) {
   auto* button = new QToolButton(parent);

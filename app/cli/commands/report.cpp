@@ -1,0 +1,44 @@
+#include "app/cli/command.h"
+#include "app/cli/target.h"
+#include "core/base/text.h"
+#include "core/dict/walk.h"
+#include "core/report/html_report.h"
+
+namespace tdscope::cli {
+namespace {
+
+class ReportCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    m_target.declarePath(arguments);
+    m_target.declareStepKeys(arguments);
+    arguments.required("-o,--output", m_file, "The page to write");
+    arguments.flag("--force", m_replace, "Replace the file if it exists");
+  }
+
+  ExitStatus run(Console& console) override {
+    const DatasetPtr dataset = m_target.open(console).dataset;
+    const Problems problems = writeHtmlReport(*dataset, m_file, m_replace, console.job("Reporting"));
+    if (console.wantsJson()) {
+      console.printJson(Json::Object{{"file", m_file},
+                                     {"errors", countOf(problems, Severity::Error)},
+                                     {"warnings", countOf(problems, Severity::Warning)}});
+    } else {
+      console.print("Wrote " + printable(m_file) + ". " + summariseProblems(problems) + ".\n");
+    }
+    // A page that tells of a NaN is a page well made; `check` is the command whose status judges the values.
+    return totalsOf(dataset->root).damaged > 0 ? ExitStatus::Findings : ExitStatus::Done;
+  }
+
+ private:
+  Target m_target;
+  std::string m_file;
+  bool m_replace = false;
+};
+
+}  // namespace
+
+const CommandInfo kReportCommand{"report", "Write one HTML page with the tree, statistics, plots and problems",
+                                 "report buffer -o report.html", makeCommand<ReportCommand>};
+
+}  // namespace tdscope::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "app/window/line.h"
+
+namespace tdscope::ui {
+
+class MainWindow;
+
+// A call sends its working folder and its arguments. The window answers twice: at once, and when what was asked for
+// is on screen. The second answer has a line for each thing that failed.
+
+/// Has the window at `name` do what these arguments ask, and prints what failed. Returns the exit status, or nothing if
+/// no window answers within `patience`.
+[[nodiscard]] std::optional<int> callWindow(const std::string& name, int argc, const char* const* argv,
+                                            std::chrono::milliseconds patience);
+
+/// Until the window is destroyed.
+void takeCalls(MainWindow& window, Line listener);
+
+}  // namespace tdscope::ui

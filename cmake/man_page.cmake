@@ -1,0 +1,40 @@
+# Fills in a man page from its program's --help, so that the two cannot differ. Takes PROGRAM, TEMPLATE, OUTPUT and
+# VERSION.
+
+function(help_of result)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  get_filename_component(folder ${PROGRAM} DIRECTORY)
+  string(REPLACE "-" "\\-" folder "${folder}/")
+  string(REPLACE "${folder}" "" help "${help}")
+  set(${result} "${help}" PARENT_SCOPE)
+endfunction()
+
+# Each indented line of the help is a name and then, after a gap or on the next line, what it means.
+function(arguments_in result help)
+  string(REGEX REPLACE "\n    +" "  " help "${help}")
+  string(REGEX REPLACE "\n  \\\\-h,[^\n]*" "" help "\n${help}")
+  string(REGEX REPLACE "\n[^ \n][^\n]*" "" help "${help}")
+  string(REGEX REPLACE "\n  ([^ \n]+( [^ \n]+)*)  +" "\n.TP\n\\\\fB\\1\\\\fR\n\\\\&" help "${help}")
+  string(REGEX REPLACE "\n+" "\n" help "${help}")
+  string(STRIP "${help}" help)
+  set(${result} "${help}" PARENT_SCOPE)
+endfunction()
+
+help_of(overview)
+arguments_in(OPTIONS "${overview}")
+string(REGEX MATCH "Subcommands:.*" listed "${overview}")
+string(REGEX MATCHALL "\n  [a-z]+" names "${listed}")
+foreach(name IN LISTS names)
+  string(STRIP ${name} name)
+  help_of(help ${name})
+  string(REGEX MATCH "^([^\n]*)\nUsage: ([^\n]*).*\n(Example: [^\n]*)" parts "${help}")
+  string(APPEND COMMANDS ".SS \"${CMAKE_MATCH_2}\"\n${CMAKE_MATCH_1}.\n${CMAKE_MATCH_3}\n")
+  arguments_in(arguments "${help}")
+  string(APPEND COMMANDS "${arguments}\n")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+
+configure_file(${TEMPLATE} ${OUTPUT} @ONLY)
+file(ARCHIVE_CREATE OUTPUT ${OUTPUT}.gz PATHS ${OUTPUT} FORMAT raw COMPRESSION GZip COMPRESSION_LEVEL 9)

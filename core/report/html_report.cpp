@@ -1,0 +1,176 @@
+#include "core/report/html_report.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/staged_output.h"
+#include "core/base/text.h"
+#include "core/inspect/episodes.h"
+#include "core/query/grid_query.h"
+#include "core/query/node_text.h"
+#include "core/query/picture_query.h"
+#include "core/query/statistics_text.h"
+#include "core/query/summary_query.h"
+#include "core/report/figures.h"
+
+namespace tdscope {
+namespace {
+
+constexpr std::size_t kMostReportedEntries = 2000;
+constexpr std::int64_t kFigureCells = 120;
+
+constexpr std::string_view kPageHead = R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<style>
+:root { color-scheme: light dark; --ink: #1d2330; --paper: #fff; --muted: #636b7a; --line: #e3e6ec; --plot: #1f6fd6;
+  --error: #c9252d; --warning: #a85b00 }
+@media (prefers-color-scheme: dark) { :root { --ink: #e3e6ec; --paper: #1a1d24; --muted: #9aa3b2; --line: #323743;
+  --plot: #6cb2ff; --error: #ff7b80; --warning: #f5b455 } }
+body { font: 14px/1.45 system-ui, sans-serif; color: var(--ink); background: var(--paper); margin: 2em 2.5em }
+h1 { margin-bottom: 0 } h2 { font-size: 1.2em; margin: 1.6em 0 .4em } p { margin: .4em 0; overflow-wrap: anywhere }
+table { border-collapse: collapse } th { text-align: left; font-weight: 500; position: sticky; top: 0; background: var(--paper) }
+th, td { padding: .3em 1.1em .3em 0; border-bottom: 1px solid var(--line); white-space: nowrap }
+th, .note { color: var(--muted) } .error { color: var(--error) } .warning { color: var(--warning) }
+.number { text-align: right; font-variant-numeric: tabular-nums } .text { white-space: normal; overflow-wrap: anywhere }
+svg, img { display: block } svg { fill: var(--plot); width: 160px; height: 36px } svg .error { fill: var(--error) }
+.wide svg { width: 560px; height: 110px } img { height: 64px }
+</style>
+)";
+
+/// `text` is escaped here.
+std::string element(std::string_view tag, std::string_view text, std::string_view style = {}) {
+  return fmt::format("<{0}{1}>{2}</{0}>", tag, style.empty() ? "" : fmt::format(" class=\"{}\"", style),
+                     htmlEscaped(text));
+}
+
+std::string cutNote(std::size_t count, std::string_view what) {
+  if (count <= kMostReportedEntries) return {};
+  return element("p",
+                 fmt::format("These are the first {} of {} {}.", formatCount(kMostReportedEntries),
+                             formatCount(static_cast<std::int64_t>(count)), what),
+                 "note");
+}
+
+std::string problemsSection(const Problems& problems) {
+  std::string html = element("h2", "Problems") + element("p", summariseProblems(problems) + ".") + "<table>\n";
+  for (const Problem& problem : std::span(problems).first(std::min(problems.size(), kMostReportedEntries))) {
+    const std::string_view severity = severityWord(problem.severity);
+    html += "<tr>" + element("td", severity, severity) +
+            element("td", problem.key.empty() ? "" : formatKey(problem.key)) + element("td", problem.message, "text") +
+            "</tr>\n";
+  }
+  return html + "</table>\n" + cutNote(problems.size(), "problems");
+}
+
+std::string episodesSection(const Dataset& dataset, const Job& job) {
+  std::vector<double> returns;
+  try {
+    for (const Episode& episode : findEpisodes(Steps(dataset), job)) returns.push_back(episode.totalReturn);
+  } catch (const Error&) {
+    return {};  // it holds no steps, or the problems say why they cannot be read
+  }
+  if (returns.empty()) return {};
+  const Tensor column = Tensor::copyOf(std::as_bytes(std::span(returns)), DType::Float64, {std::ssize(returns), 1});
+  const ExtremesGrid grid = computeExtremes(column, ceilDiv(column.size(0), 2 * kFigureCells), 1);
+  const Extremes all = grid.overall();
+  const std::string range = all.hasFinite() ? fmt::format(", with returns from {} to {}", formatBriefly(all.min, 4),
+                                                          formatBriefly(all.max, 4))
+                                            : "";
+  return element("h2", "Episodes") +
+         element("p", formatCount(column.size(0), "episode", "episodes") + range + ", oldest first.") +
+         "<div class=\"wide\">" + envelopeSvg(grid.cells) + "</div>\n";
+}
+
+/// Some frames of a leaf of pictures; for any other, the lowest to the highest value along its rows.
+std::string rowsFigure(const Dataset& dataset, const Subject& subject, const Job& job) {
+  constexpr std::int64_t kFrames = 4;
+  constexpr std::int64_t kStripPixels = 384;
+  const std::int64_t rows = subject.rows.count;
+  if (subject.kind != NodeKind::Tensor || subject.shape.empty() || rows < 2) return {};
+  if (!looksLikePictures(subject.shape, *subject.dtype, subject.featureRank))
+    return envelopeSvg(
+        queryGrid(dataset, {subject.selection, {0, rows}, {0, subject.columnCount()}, kFigureCells, 1}, job)
+            .grid.cells);
+  return pictureImg(queryPicture(dataset,
+                                 {.selection = subject.selection,
+                                  .frames = {0, rows, ceilDiv(rows, kFrames)},
+                                  .aspect = kFrames,
+                                  .mostSide = kStripPixels},
+                                 job));
+}
+
+std::string valueCells(const Dataset& dataset, const Subject& subject, const Job& job) {
+  constexpr std::size_t kBins = 40;
+  const auto found = cachedDistribution(Viewed::inAnyOrder(dataset, subject.selection), job.part(1, 2));
+  const Statistics& stats = found->statistics;
+  std::string html;
+  for (const std::string& text : finiteTexts(stats, 4)) html += element("td", text, "number");
+  html += element("td", describeNotFinite(stats), stats.nan + stats.inf > 0 ? "number error" : "number note");
+  return html + "<td>" + histogramSvg(found->histogram.coarsened(kBins)) + "</td><td>" +
+         rowsFigure(dataset, subject, job.part(1, 2)) + "</td>";
+}
+
+std::string remarkCell(std::string_view text, std::string_view style) {
+  return fmt::format(R"(<td colspan="7" class="text {}">{}</td>)", style, htmlEscaped(text));
+}
+
+std::string entryRow(const Dataset& dataset, const Key& key, const Job& job) {
+  const Node& node = dataset.root.at(key);
+  const Totals totals = totalsOf(node);
+  const std::string html =
+      fmt::format(R"(<tr><td style="padding-left: {}em">{}</td>)", key.size() - 1, htmlEscaped(key.back())) +
+      element("td", typeText(node), "note") + element("td", shapeText(node), "note") +
+      element("td", totals.leaves > 0 ? formatBytes(totals.bytes) : "", "number") +
+      element("td", totals.badge(), "note");
+  if (node.values() == nullptr)
+    return html + remarkCell(oneLineText(node), node.as<Damaged>() != nullptr ? "error" : "") + "</tr>\n";
+  try {
+    const Subject subject = describe(dataset, {key, "", true, true});
+    return html + (subject.readable ? valueCells(dataset, subject, job) : remarkCell("no values", "note")) + "</tr>\n";
+  } catch (const Error& error) {
+    return html + remarkCell(error.what(), "error") + "</tr>\n";
+  }
+}
+
+std::string treeSection(const Dataset& dataset, const Job& job) {
+  std::vector<Key> keys;
+  forEachListedNode(dataset.root, {}, [&](const Key& key, const Node&) {
+    if (!key.empty()) keys.push_back(key);
+  });
+  std::string html = element("h2", "Entries") + cutNote(keys.size(), "entries") + "<table>\n<tr>";
+  for (const char* title : {"Key", "Type", "Shape"}) html += element("th", title);
+  html += element("th", "Size", "number") + element("th", "Storage");
+  for (const char* title : {"Min", "Max", "Mean", "Std", "Not finite"}) html += element("th", title, "number");
+  html += element("th", "Histogram") + element("th", "Along the rows") + "</tr>\n";
+  keys.resize(std::min(keys.size(), kMostReportedEntries));
+  for (const Key& key : keys) html += entryRow(dataset, key, job.part(1, static_cast<double>(keys.size())));
+  return html + "</table>\n";
+}
+
+std::string heading(const Dataset& dataset) {
+  const Totals totals = totalsOf(dataset.root);
+  std::vector<std::string> facts{dataset.format, "batch size " + shapeText(dataset.root),
+                                 formatBytes(totals.bytes) + " in " + formatCount(totals.leaves, "leaf", "leaves"),
+                                 describeRows(dataset)};
+  std::erase(facts, "");
+  return element("title", dataset.name + " – tdscope") + "</head><body>\n" + element("h1", dataset.name) +
+         element("p", dataset.path, "note") + element("p", join(facts, " · ")) + "\n";
+}
+
+}  // namespace
+
+Problems writeHtmlReport(const Dataset& dataset, const std::string& file, bool replace, const Job& job) {
+  Problems problems;
+  writeStaged({file, OutputKind::File, dataset.protectedPath(), replace}, job, [&](const std::string& staged) {
+    problems = checkDataset(dataset, job.part(4, 10));
+    std::string html = std::string(kPageHead) + heading(dataset) + problemsSection(problems);
+    html += episodesSection(dataset, job.part(1, 10));
+    html += treeSection(dataset, job.part(5, 10));
+    File::create(staged).writeAt(0, html + "</body></html>\n");
+  });
+  return problems;
+}
+
+}  // namespace tdscope

@@ -1,0 +1,85 @@
+#include <csignal>
+
+#include "tests/cli/run_program.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/test_registry.h"
+
+namespace tdscope::test {
+
+class CallsTest : public QObject {
+  Q_OBJECT
+
+  /// The runtime folder keeps these windows apart from any other.
+  ProgramRun shell(const std::string& line) const {
+    return runShell(m_box->path(), "export XDG_{RUNTIME_DIR,CONFIG_HOME}=" + shellQuoted(m_box->path()) + "; " + line);
+  }
+
+  /// Windows keep the folder that they were started in.
+  [[nodiscard]] QList<int> windows() const {
+    QList<int> found;
+    for (const QString& process : QDir("/proc").entryList({"[0-9]*"})) {
+      if (QFile::symLinkTarget("/proc/" + process + "/cwd") == QDir(asText(m_box->path())).canonicalPath() &&
+          QFile::symLinkTarget("/proc/" + process + "/exe").endsWith("/tdscope"))
+        found << process.toInt();
+    }
+    return found;
+  }
+
+  std::optional<Sandbox> m_box;
+
+ private slots:
+  void init() {
+    m_box.emplace();
+    save(steps(), *m_box / "first");
+    save({{1}, {{"only_here", counting({1})}}}, *m_box / "deeper/second");
+  }
+  void cleanup() {
+    for (const int window : windows()) ::kill(window, SIGKILL);
+  }
+
+  void aCallReturnsAndTheNextOpensInTheSameWindow() {
+    QCOMPARE(shell("set -o pipefail; tdscope first 2>&1 | cat").status, 0);  // as a notebook reads it
+    const QList<int> first = windows();
+    QCOMPARE(first.size(), 1);
+    QCOMPARE(shell("cd deeper; tdscope second").status, 0);
+    QCOMPARE(shell("tdscope --select only_here").status, 0);
+    QCOMPARE(windows(), first);
+
+    const ProgramRun wrong = shell("tdscope nothing");
+    QCOMPARE(wrong.status, 2);
+    VERIFY_CONTAINS(wrong.err, "nothing");
+
+    QCOMPARE(shell("tdscope first --new-window").status, 0);
+    QCOMPARE(windows().size(), 2);
+    QCOMPARE(shell("tdscope --quit").status, 0);
+    QTRY_COMPARE_WITH_TIMEOUT(windows().size(), 1, 30'000);
+    QVERIFY(windows() != first);
+  }
+
+  void callsAtOnceShareOneWindowAndAKilledOneLeavesNothing() {
+    QCOMPARE(shell("tdscope first & tdscope deeper/second && wait $!").status, 0);
+    QCOMPARE(windows().size(), 1);
+    cleanup();
+    QTRY_VERIFY(windows().isEmpty());
+    QCOMPARE(shell("tdscope first --select action").status, 0);
+    QCOMPARE(windows().size(), 1);
+  }
+
+  void waitingLastsUntilTheWindowCloses() {
+    QCOMPARE(shell("tdscope --wait first & while kill -0 $!; do sleep 0.2; tdscope --quit; done; wait $!").status, 0);
+    QVERIFY(windows().isEmpty());
+  }
+
+  void withNoDisplayItSaysWhatWorks() {
+    const ProgramRun run = shell("env -u QT_QPA_PLATFORM -u DISPLAY -u WAYLAND_DISPLAY tdscope first");
+    QCOMPARE(run.status, 2);
+    VERIFY_CONTAINS(run.err, "tdscope-cli report");
+    QVERIFY(windows().isEmpty());
+  }
+};
+
+TDSCOPE_TEST(CallsTest);
+
+}  // namespace tdscope::test
+
+#include "calls_test.moc"
