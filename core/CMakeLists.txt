@@ -63,7 +63,7 @@ string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" hdf5_library ${hdf5_librar
 set(TDSCOPE_HDF5_LIBRARY ${hdf5_library} PARENT_SCOPE)
 target_include_directories(tdscope_formats SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
 target_compile_definitions(tdscope_formats PRIVATE TDSCOPE_HDF5_LIBRARY="${hdf5_library}")
-tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp extremes_kernel.cpp)
+tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp extremes_kernel.cpp column_sums.cpp)
 tdscope_add_layer(device ON formats)
 tdscope_add_layer(query ON analysis device)
 tdscope_add_layer(actions ON analysis device)

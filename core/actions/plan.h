@@ -48,7 +48,7 @@ struct Plan {
   /// Warns if writing into the holes of a result of `apparentBytes` could fill the disk.
   void warnOfOvercommit(std::int64_t apparentBytes);
   void throwIfRefused() const;
-  /// "11 of 12 leaves mapped. Allocates 2 GiB of private memory; free memory allows 21 GiB."
+  /// "11 of 12 leaves will be mapped. Takes 2 GiB of private memory; free memory allows 21 GiB."
   [[nodiscard]] std::string summary() const;
 };
 

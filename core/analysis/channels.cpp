@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/analysis/column_sums.h"
 #include "core/analysis/moments_kernel.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
@@ -71,16 +72,24 @@ std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size
   const auto channels = static_cast<std::size_t>(turns.channels);
   struct Totals {
     std::vector<Moments> channels;
+    ColumnSums pending;
+
     void merge(const Totals& later) {
       for (std::size_t i = 0; i < channels.size(); ++i) channels[i].merge(later.channels[i]);
+      later.pending.mergeInto(channels);
     }
+  };
+  const bool sideBySide = turns.run == 1 && turns.channels > 1 && ColumnSums::takes(turns.dtype);
+  const auto add = [&](Totals& part, const Block& block) {
+    sideBySide && !block.isHole() ? part.pending.add(block.data[0], block.positions, part.channels)
+                                  : addBlock(turns, block, part.channels);
   };
   // Few enough parts that their totals together stay small.
   constexpr std::int64_t kMostTotals = 1 << 17;
   const BlockReader reader({tensor},
                            std::max<std::int64_t>(kMostTotals / std::max<std::int64_t>(turns.channels, 1), 2));
-  const Totals totals = foldBlocks(reader, job, Totals{std::vector<Moments>(channels)},
-                                   [&](Totals& part, const Block& block) { addBlock(turns, block, part.channels); });
+  Totals totals = foldBlocks(reader, job, Totals{std::vector<Moments>(channels), {turns.dtype, turns.channels}}, add);
+  totals.pending.mergeInto(totals.channels);
   std::vector<Statistics> result;
   for (const Moments& moments : totals.channels) result.push_back(Statistics::from(moments, turns.dtype));
   return result;

@@ -5,7 +5,7 @@
 
 namespace tdscope {
 
-/// The statistics of each position along `axis`, over all other axes, in one pass. It takes about 100 bytes for each
+/// The statistics of each position along `axis`, over all other axes, in one pass. It takes about 150 bytes for each
 /// channel and core. Blocks, and throws Error and Cancelled.
 [[nodiscard]] std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size_t axis,
                                                                const Job& job = {});

@@ -39,7 +39,7 @@ TensorDict groupFrom(const TensorDict& dict, int depth) {
 
 TensorDict groupDottedNames(const TensorDict& dict) { return groupFrom(dict, 0); }
 
-TensorDict flattenKeys(const TensorDict& dict) {
+TensorDict withDottedNames(const TensorDict& dict) {
   TensorDict flat;
   forEachNode(dict, {}, [&](const Key& key, const Node& node) {
     if (node.as<TensorDict>() != nullptr) return;

@@ -9,7 +9,7 @@ namespace tdscope {
 [[nodiscard]] TensorDict groupDottedNames(const TensorDict& dict);
 
 /// One level, with each key's names joined by dots. Throws Error if two keys would be the same.
-[[nodiscard]] TensorDict flattenKeys(const TensorDict& dict);
+[[nodiscard]] TensorDict withDottedNames(const TensorDict& dict);
 
 /// Each tensorclass as a plain dict of its fields.
 [[nodiscard]] TensorDict withoutClasses(const TensorDict& dict);

@@ -88,7 +88,7 @@ TensorDict readSafetensors(const SourcePtr& file, const std::string& label) {
 }
 
 TensorDict fitToSafetensors(const TensorDict& dict, std::vector<std::string>& omissions) {
-  const TensorDict flat = flattenKeys(dict);
+  const TensorDict flat = withDottedNames(dict);
   TensorDict fitting;
   for (const auto& [name, node] : flat.entries()) {
     const auto* tensor = node.as<Tensor>();

@@ -11,6 +11,7 @@
 #include "core/query/scatter_query.h"
 #include "core/query/summary_query.h"
 #include "core/query/table_query.h"
+#include "core/tensor/copy.h"
 #include "core/tensor/derived.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
@@ -125,6 +126,30 @@ class ViewQueriesTest : public QObject {
         }
       }
     }
+  }
+
+  void channelsOfAnyWidthCountWhatIsNotFinite() {
+    std::vector<double> values = normals(200'000);
+    for (double& value : values) value += 1e5;
+    for (const std::size_t at : {0U, 1U, 65'535U, 65'536U, 150'001U}) values[at] = at % 2 == 0 ? NAN : INFINITY;
+    values[777] = 0;
+    const Tensor all = residentAs(tensorOf(values, DType::Float64), DType::Float32);
+    forEachInstructionSet([&] {
+      for (const std::int64_t width : {2, 3, 63, 71, 256, 700}) {
+        const Tensor table = reshaped(all[{Slice{0, all.size(0) / width * width}}], {all.size(0) / width, width});
+        const std::vector<Statistics> channels = computeChannelStatistics(table, 1);
+        for (std::int64_t i = 0; i < width; ++i) {
+          const Statistics wanted = computeStatistics(castLazily(table[{Slice{}, i}], DType::Float64));
+          const Statistics& found = channels[static_cast<std::size_t>(i)];
+          QCOMPARE((Shape{found.count, found.nan, found.inf, found.zeros}),
+                   (Shape{wanted.count, wanted.nan, wanted.inf, wanted.zeros}));
+          QCOMPARE(toDouble(found.finite->min), toDouble(wanted.finite->min));
+          QCOMPARE(toDouble(found.finite->max), toDouble(wanted.finite->max));
+          QCOMPARE(found.finite->mean, wanted.finite->mean);
+          QVERIFY(std::abs(found.finite->std / wanted.finite->std - 1) < 1e-9);
+        }
+      }
+    });
   }
 
   void theUsualRangeDropsOutliersAndKeepsRareRewards() {
