@@ -3,6 +3,7 @@
 
 #include <QApplication>
 
+#include <cstdio>
 #include <cstdlib>
 
 #include "app/interrupts.h"
@@ -23,6 +24,12 @@ void letGoOfStandardStreams() {
   ::close(nowhere);
 }
 
+/// Qt's offscreen platform complains of this at each change of layout, and nothing is wrong.
+void printUnlessNoise(QtMsgType type, const QMessageLogContext& context, const QString& text) {
+  if (!text.contains("propagateSizeHints"))
+    (void)std::fprintf(stderr, "%s\n", qPrintable(qFormatLogMessage(type, context, text)));
+}
+
 /// A window that is `detached` is told what to open by a call, as any later one.
 int runWindow(char** argv, const LaunchOptions& options, std::optional<Line> listener, bool detached) {
   watchInterrupts([] {
@@ -30,6 +37,7 @@ int runWindow(char** argv, const LaunchOptions& options, std::optional<Line> lis
       QMetaObject::invokeMethod(
           qApp, [] { QApplication::exit(); }, Qt::QueuedConnection);
   });
+  qInstallMessageHandler(printUnlessNoise);
   int argc = 1;  // the arguments are ours, not Qt's
   const QApplication application(argc, argv);
   if (detached) letGoOfStandardStreams();  // only now, so that Qt can say why it cannot start

@@ -34,7 +34,7 @@ table { border-collapse: collapse } th { text-align: left; font-weight: 500; pos
 th, td { padding: .3em 1.1em .3em 0; border-bottom: 1px solid var(--line); white-space: nowrap }
 th, .note { color: var(--muted) } .error { color: var(--error) } .warning { color: var(--warning) }
 .number { text-align: right; font-variant-numeric: tabular-nums } .text { white-space: normal; overflow-wrap: anywhere }
-svg, img { display: block } svg { fill: var(--plot); width: 160px; height: 36px } svg .error { fill: var(--error) }
+svg, img { display: block } svg { fill: var(--plot); width: 160px; height: 36px } svg .error { fill: var(--error); opacity: .6 }
 .wide svg { width: 560px; height: 110px } img { height: 64px }
 </style>
 )";
@@ -146,7 +146,8 @@ std::string treeSection(const Dataset& dataset, const Job& job) {
   html += element("th", "Histogram") + element("th", "Along the rows") + "</tr>\n";
   keys.resize(std::min(keys.size(), kMostReportedEntries));
   for (const Key& key : keys) html += entryRow(dataset, key, job.part(1, static_cast<double>(keys.size())));
-  return html + "</table>\n";
+  return html + "</table>\n" +
+         element("p", "In a plot, red marks NaN or infinity. Statistics are of the finite values.", "note");
 }
 
 std::string heading(const Dataset& dataset) {

@@ -37,6 +37,17 @@ class OpeningTest : public QObject {
     QVERIFY(!ui.drop({"https://example.org/data"}));
   }
 
+  void datasetsOfOneNameAreToldApartByTheirFolders() {
+    const Sandbox box;
+    for (const char* name : {"run_1/last/buffer", "run_11/last/buffer"}) save(steps(), box / name);
+    WindowDriver ui;
+    QVERIFY(ui.drop({box / "run_1/last/buffer", box / "run_11/last/buffer"}));
+    QVERIFY(ui.treeRow({"run_1/last/buffer"}).isValid());
+    QVERIFY(ui.window().windowTitle().startsWith("run_11/last/buffer"));
+    ui.window().workspace().close(0);
+    QVERIFY(ui.treeRow({"buffer"}).isValid());
+  }
+
   void aWrongPathSaysWhatWasExpectedAndTheRestOpen() {
     const Sandbox box;
     save(steps(), box / "run");

@@ -47,7 +47,7 @@ void KeyPicker::listMatches() {
   for (int turn = 0; turn < m_workspace.count(); ++turn) {
     const int place = (std::max(m_workspace.current(), 0) + turn) % m_workspace.count();
     const Outline& outline = *m_workspace.outline(place);
-    const QString owner = m_workspace.count() > 1 ? shown(outline.dataset->name) + " / " : QString();
+    const QString owner = m_workspace.count() > 1 ? m_workspace.nameOf(*outline.dataset) + " / " : QString();
     for (std::size_t item = 1; item < outline.items.size(); ++item) {
       const bool isExact = turn == 0 && outline.items[item].searchText == whole;
       if (!isExact && (m_matches.size() >= kMostListed || !filter.matches(outline.items[item]))) continue;

@@ -61,7 +61,8 @@ class ComparePage final : public QuestionPage {
     m_other->clear();
     for (int place = 0; place < workspace().count(); ++place) {
       if (place != workspace().current())
-        m_other->addItem(tr("with %1").arg(shown(workspace().outline(place)->dataset->name)), workspace().idOf(place));
+        m_other->addItem(tr("with %1").arg(workspace().nameOf(*workspace().outline(place)->dataset)),
+                         workspace().idOf(place));
     }
     m_other->setCurrentIndex(std::max(0, m_other->findData(chosen)));
     m_compare->setEnabled(m_other->count() > 0);
@@ -127,7 +128,7 @@ class ComparePage final : public QuestionPage {
   }
 
   void showDistributions() {
-    using Named = std::vector<std::pair<QString, Histogram>>;
+    using Named = std::vector<std::pair<DatasetPtr, Histogram>>;
     m_distributions->clear();
     m_counting.start(
         tr("Counting"),
@@ -136,12 +137,12 @@ class ComparePage final : public QuestionPage {
           Named counted;
           for (const DatasetPtr& each : both) {
             if (const auto values = comparedValues(*each, selection))
-              counted.emplace_back(shown(each->name), computeDistribution(*values, job).histogram.coarsened(kBins));
+              counted.emplace_back(each, computeDistribution(*values, job).histogram.coarsened(kBins));
           }
           return counted;
         },
         [this](const Named& counted) {
-          for (const auto& [name, bins] : counted) addDensity(name, bins);
+          for (const auto& [each, bins] : counted) addDensity(workspace().nameOf(*each), bins);
         },
         [this](const JobFailure& failure) { summarise(failure.message); });
   }

@@ -26,6 +26,19 @@ int Workspace::placeOf(const DatasetPtr& dataset) const {
   return found != m_open.end() ? static_cast<int>(found - m_open.begin()) : -1;
 }
 
+QString Workspace::nameOf(const Dataset& dataset) const {
+  std::size_t start = std::string::npos;
+  for (const Open& open : m_open) {
+    const Dataset& other = *open.outline->dataset;
+    if (other.name != dataset.name || other.path == dataset.path || dataset.path.empty()) continue;
+    const auto differs =
+        std::mismatch(dataset.path.rbegin(), dataset.path.rend(), other.path.rbegin(), other.path.rend());
+    // npos, where there is no slash before the difference, wraps to 0.
+    start = std::min(start, std::string(dataset.path.begin(), differs.first.base()).rfind('/') + 1);
+  }
+  return shown(start == std::string::npos ? dataset.name : dataset.path.substr(start));
+}
+
 void Workspace::add(OutlinePtr outline, const Key& key) {
   const std::string& path = outline->dataset->path;
   int place = path.empty() ? count() : 0;

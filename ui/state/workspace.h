@@ -43,6 +43,9 @@ class Workspace final : public QObject {
   /// -1 once it is closed.
   [[nodiscard]] int placeOf(int id) const;
   [[nodiscard]] int placeOf(const DatasetPtr& dataset) const;
+  /// Its name, after as many of its parent folders as tell it from the other open datasets: "run_2/buffer".
+  [[nodiscard]] QString nameOf(const Dataset& dataset) const;
+
   /// Selects `key` in it. One that is open under the same path already is replaced, and keeps its id and its cursor.
   void add(OutlinePtr outline, const Key& key = {});
   /// Puts a newer snapshot in place of the current dataset. The views keep the old one until the new is described.

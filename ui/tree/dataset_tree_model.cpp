@@ -65,6 +65,11 @@ void DatasetTreeModel::renumber() {
   for (std::size_t i = 0; i < m_branches.size(); ++i) m_branches[i]->rows[0].number = static_cast<int>(i);
 }
 
+void DatasetTreeModel::announceNames() {
+  if (rowCount({}) > 0)
+    emit dataChanged(index(0, KeyColumn, {}), index(rowCount({}) - 1, KeyColumn, {}), {Qt::DisplayRole});
+}
+
 void DatasetTreeModel::addBranch(int place) {
   auto branch = std::make_unique<Branch>(Branch{m_workspace.outline(place)});
   applyFilter(*branch);
@@ -72,6 +77,7 @@ void DatasetTreeModel::addBranch(int place) {
   m_branches.insert(m_branches.begin() + place, std::move(branch));
   renumber();
   endInsertRows();
+  announceNames();
 }
 
 void DatasetTreeModel::removeBranch(int place) {
@@ -79,6 +85,7 @@ void DatasetTreeModel::removeBranch(int place) {
   m_branches.erase(m_branches.begin() + place);
   renumber();
   endRemoveRows();
+  announceNames();
 }
 
 void DatasetTreeModel::refreshBranch(int place) {
@@ -172,7 +179,10 @@ QVariant DatasetTreeModel::data(const QModelIndex& index, int role) const {
   const Outline::Item& item = branch.outline->items[place];
   const bool isKey = index.column() == KeyColumn;
   switch (role) {
-    case Qt::DisplayRole: return treeText(item, index.column());
+    case Qt::DisplayRole:
+      return index.column() == KeyColumn && !index.parent().isValid()
+                 ? m_workspace.nameOf(*m_branches[static_cast<std::size_t>(index.row())]->outline->dataset)
+                 : treeText(item, index.column());
     case Qt::ToolTipRole: return treeToolTip(*branch.outline, place);
     case kBadgeRole: return QVariant::fromValue(Badge::of(*item.node, item.totals));
     case Qt::TextAlignmentRole: return headerData(index.column(), Qt::Horizontal, role);

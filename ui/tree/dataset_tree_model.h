@@ -46,6 +46,8 @@ class DatasetTreeModel final : public QAbstractItemModel {
   void removeBranch(int place);
   void refreshBranch(int place);
   void renumber();
+  /// A dataset's name depends on which others are open.
+  void announceNames();
   void applyFilter(Branch& branch) const;
 
   const Workspace& m_workspace;

@@ -108,21 +108,26 @@ void TreePanel::showSelection() {
 
 void TreePanel::fitColumns() {
   const int widest = fontMetrics().horizontalAdvance('0') * 24;
-  for (int column = DatasetTreeModel::ShapeColumn; column < DatasetTreeModel::ColumnCount; ++column) {
+  for (int column = DatasetTreeModel::KeyColumn; column < DatasetTreeModel::ColumnCount; ++column) {
     m_tree->resizeColumnToContents(column);
     m_tree->setColumnWidth(column, std::min(m_tree->columnWidth(column), widest));
   }
+  m_keyWidth = m_tree->columnWidth(DatasetTreeModel::KeyColumn);
+  m_shapeWidth = m_tree->columnWidth(DatasetTreeModel::ShapeColumn);
   fitKeyColumn();
 }
 
 void TreePanel::fitKeyColumn() {
-  // The key gets what the others leave. Where that is too little, the tree scrolls sideways.
+  // The key gets what the others leave. Where that is too little, the shape gives way, and then the tree scrolls.
   const bool scrolls = m_tree->verticalScrollBar()->maximum() > 0;
   const int room =
       m_tree->maximumViewportSize().width() - (scrolls ? m_tree->verticalScrollBar()->sizeHint().width() : 0);
-  const int others = m_tree->header()->length() - m_tree->columnWidth(DatasetTreeModel::KeyColumn);
-  m_tree->setColumnWidth(DatasetTreeModel::KeyColumn,
-                         std::max(room - others, fontMetrics().horizontalAdvance('0') * 14));
+  const int shared = room - m_tree->header()->length() + m_tree->columnWidth(DatasetTreeModel::KeyColumn) +
+                     m_tree->columnWidth(DatasetTreeModel::ShapeColumn);
+  const int digit = fontMetrics().horizontalAdvance('0');
+  const int shape = std::min(m_shapeWidth, std::max(shared - m_keyWidth, 9 * digit));
+  m_tree->setColumnWidth(DatasetTreeModel::ShapeColumn, shape);
+  m_tree->setColumnWidth(DatasetTreeModel::KeyColumn, std::max(shared - shape, 14 * digit));
 }
 
 }  // namespace tdscope::ui

@@ -34,6 +34,8 @@ class TreePanel final : public QWidget {
   QLineEdit* m_filter;
   KeyTreeView* m_tree;
   QLabel* m_noMatch;
+  int m_keyWidth = 0;  // what these two columns would like
+  int m_shapeWidth = 0;
   bool m_followsWorkspace = false;  // the tree is moving for a reason other than the user
 };
 

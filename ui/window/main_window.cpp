@@ -75,7 +75,7 @@ MainWindow::MainWindow(Settings& settings)
   });
   connect(&m_workspace, &Workspace::focusChanged, this, [this] {
     const DatasetPtr& dataset = m_workspace.focus().dataset;
-    setWindowTitle(dataset ? shown(dataset->name) + " – tdscope" : "tdscope");
+    setWindowTitle(dataset ? m_workspace.nameOf(*dataset) + " – tdscope" : "tdscope");
   });
 }
 

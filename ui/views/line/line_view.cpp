@@ -85,7 +85,7 @@ class LineView final : public PlotView {
   [[nodiscard]] QString nameOf(const Focus& key, std::int64_t line, bool isAlone) const {
     const QString channel = key.subject.columnCount() > 1 ? "[:, " + shown(key.subject.columnLabel(line)) + "]" : "";
     if (isAlone) return channel.isEmpty() ? valueNoun(key.subject) : channel;
-    const QString owner = key.dataset == dataset() ? "" : shown(key.dataset->name) + ": ";
+    const QString owner = key.dataset == dataset() ? "" : workspace().nameOf(*key.dataset) + ": ";
     const QString name = owner + keyText(key.subject.selection.key);
     return fontMetrics().elidedText(name, Qt::ElideMiddle, fontMetrics().averageCharWidth() * 32) + channel;
   }
