@@ -26,16 +26,25 @@ constexpr std::size_t kChunk = 512;
 // Neighbouring values often share a bin. Taking turns between tallies keeps each increment from waiting on the last.
 constexpr std::size_t kTallies = 4;
 
-/// A value that is left out gets the bin number `binCount`.
+constexpr std::size_t kStep = 8;
+
+HWY_INLINE void tallyStep(const std::int32_t* numbers, std::uint32_t* tallies) {
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kStep; ++i) ++tallies[static_cast<std::uint32_t>(numbers[i]) * kTallies + i % kTallies];
+}
+
+/// Tallies the first `count` of `numbers`, and puts the values' bin numbers in their place; `binCount` for one that is
+/// left out. The two jobs use different parts of the processor, so together they take little longer than one.
 template <typename Stored>
-void findBins(const Stored* values, std::size_t count, const BinRule& rule, std::size_t binCount,
-              std::int32_t* numbers) {
-  const hn::CappedTag<double, 8> d;
+void tallyAndFindBins(const Stored* values, std::size_t count, const BinRule& rule, std::size_t binCount,
+                      std::int32_t* numbers, std::uint32_t* tallies) {
+  const hn::CappedTag<double, kStep> d;
   const hn::Rebind<std::int32_t, decltype(d)> ints;
   const BinRule r = rule;
   const auto last = hn::Set(d, static_cast<double>(binCount - 1));
   const auto outside = hn::Set(d, static_cast<double>(binCount));
   for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    if (i % kStep == 0) tallyStep(numbers + i, tallies);
     auto value = hn::Zero(d);
     if constexpr (std::is_same_v<Stored, double>) {
       value = hn::LoadU(d, values + i);
@@ -57,22 +66,21 @@ void countWideValues(DType dtype, const std::byte* values, std::size_t count, co
   std::vector<std::uint32_t> tallies((bins.size() + 1) * kTallies);
   HWY_ALIGN std::array<double, kChunk> reals;
   HWY_ALIGN std::array<std::int32_t, kChunk> numbers;
+  numbers.fill(static_cast<std::int32_t>(bins.size()));
   for (std::size_t at = 0; at < count; at += kChunk) {
     const std::size_t length = std::min(kChunk, count - at);
-    const std::size_t padded = hwy::RoundUpTo(length, 8);
+    const std::size_t padded = hwy::RoundUpTo(length, kStep);
     const std::byte* chunk = values + at * itemSize;
     if (dtype == DType::Float32 && length == padded) {
-      findBins(reinterpret_cast<const float*>(chunk), length, rule, bins.size(), numbers.data());
+      tallyAndFindBins(reinterpret_cast<const float*>(chunk), length, rule, bins.size(), numbers.data(),
+                       tallies.data());
     } else {
       toReals(dtype, chunk, reals.data(), static_cast<std::int64_t>(length));
       for (std::size_t i = length; i < padded; ++i) reals[i] = std::numeric_limits<double>::quiet_NaN();
-      findBins(reals.data(), padded, rule, bins.size(), numbers.data());
-    }
-    for (std::size_t i = 0; i < padded; i += kTallies) {
-      for (std::size_t turn = 0; turn < kTallies; ++turn)
-        ++tallies[static_cast<std::size_t>(numbers[i + turn]) * kTallies + turn];
+      tallyAndFindBins(reals.data(), padded, rule, bins.size(), numbers.data(), tallies.data());
     }
   }
+  for (std::size_t i = 0; i < kChunk; i += kStep) tallyStep(numbers.data() + i, tallies.data());
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
     for (std::size_t turn = 0; turn < kTallies; ++turn) bins[bin] += tallies[bin * kTallies + turn];
   }
