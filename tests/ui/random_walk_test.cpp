@@ -143,7 +143,7 @@ class RandomWalkTest : public WindowTest {
     save(everyKind(), box() / "kinds");
     save(oddDict(), box() / "odd");
     const Tensor extremes =
-        tensorOf<double>({NAN, INFINITY, -1.7e308, 1.7e308, 5e-324, 0, -INFINITY, 1}, DType::Float64, Shape{2, 2, 2});
+        tensorOf<double>({NAN, HUGE_VAL, -1.7e308, 1.7e308, 5e-324, 0, -HUGE_VAL, 1}, DType::Float64, Shape{2, 2, 2});
     save({{2}, {{"x", extremes}, {"z", counting({2, 2}, DType::Complex64)}}}, box() / "extremes");
     befall(box() / "damaged/observation.memmap", "truncated");
     befall(box() / "damaged/next/meta.json", "truncated");

@@ -73,7 +73,7 @@ std::string valuesTable(const Dataset& dataset, const Subject& subject) {
         for (std::int64_t column = page.columns.begin; column < page.columns.end; ++column)
           cells.push_back(page.at(row, column));
       }
-      table.addRow(std::move(cells));
+      table.addRow(cells);
     }
   }
   return table.render();
