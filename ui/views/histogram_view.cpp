@@ -114,7 +114,8 @@ class HistogramView final : public PlotView {
     const QRect area = plot().axisRect()->rect();
     const double y = area.top() - fontMetrics().height();
     const auto x = [&](std::size_t i) {
-      return std::clamp<double>(plot().xAxis->coordToPixel(m_found->quantiles[i]), area.left(), area.right());
+      return std::clamp<double>(plot().xAxis->coordToPixel(m_found->quantiles[i]), area.left(),
+                                std::max(area.left(), area.right()));
     };
     painter.setPen(withAlpha(palette().text().color(), 0.6F));
     painter.drawLine(QLineF(x(0), y, x(4), y));

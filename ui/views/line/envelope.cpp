@@ -53,6 +53,7 @@ double Envelope::yOf(double value) const {
 }
 
 void Envelope::draw(QCPPainter* painter) {
+  if (clipRect().isEmpty()) return;  // squeezed to nothing
   const QCPRange visible = mKeyAxis->range();
   const auto cellAt = [&](double coordinate) { return std::llround((coordinate - m_start) / m_cellSize); };
   const Range cells = Range{cellAt(visible.lower) - 2, cellAt(visible.upper) + 2}.clippedTo({0, std::ssize(m_cells)});

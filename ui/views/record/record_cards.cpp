@@ -66,7 +66,7 @@ QRect RecordCards::areaOf(const Key& key) const {
 int RecordCards::bodyHeight(const Card& card, int width) const {
   constexpr int kMostTextLines = 6;
   const RecordField& field = card.field;
-  if (field.picture) return std::clamp(card.image.height() * width / card.image.width(), 1, width);
+  if (field.picture) return std::clamp(card.image.height() * width / card.image.width(), 1, std::max(width, 1));
   if (!field.envelope.empty()) return 3 * lineHeight();
   if (!field.numbers.empty()) return static_cast<int>(field.numbers.size()) * lineHeight();
   const QRect room(0, 0, width, kMostTextLines * fontMetrics().height());
