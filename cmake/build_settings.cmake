@@ -23,6 +23,15 @@ if(TDSCOPE_SANITIZERS)
   add_link_options(-fsanitize=${TDSCOPE_SANITIZERS})
 endif()
 
-set(TDSCOPE_STANDARD_HEADERS
-    <algorithm> <array> <cmath> <functional> <map> <memory> <optional> <set> <span> <stop_token> <string>
-    <unordered_map> <variant> <vector>)
+# Each target is compiled as one unit. Most of a file's time would otherwise go into headers and templates that its
+# neighbours use too. So no two files of a target may use one name in their anonymous namespaces.
+option(TDSCOPE_UNITY_BUILD "Compile each target as one unit" ON)
+set(CMAKE_UNITY_BUILD ${TDSCOPE_UNITY_BUILD})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# moc needs no library, so Qt's targets can compile while the core does.
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
+
+find_program(TDSCOPE_CCACHE ccache)
+if(TDSCOPE_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${TDSCOPE_CCACHE})
+endif()

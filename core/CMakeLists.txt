@@ -11,11 +11,7 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET GLOBAL hdf5>=1.10.7)
 
-# The precompiled header has a target of its own, so that no layer's private definitions end up in it.
-file(CONFIGURE OUTPUT headers.cpp CONTENT "")
-add_library(tdscope_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
-target_link_libraries(tdscope_headers PRIVATE fmt::fmt)
-target_precompile_headers(tdscope_headers PRIVATE ${TDSCOPE_STANDARD_HEADERS} <filesystem> <fmt/core.h>)
+set(vectorised $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-trapping-math)
 
 # One library for each folder. A layer links only the layers it stands on.
 function(tdscope_add_layer name)
@@ -26,35 +22,28 @@ function(tdscope_add_layer name)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   list(TRANSFORM LAYER_ON PREPEND tdscope_)
   target_link_libraries(${target} PUBLIC ${LAYER_ON} PRIVATE fmt::fmt ${LAYER_USES})
-  target_precompile_headers(${target} REUSE_FROM tdscope_headers)
   if(LAYER_KERNELS)
     # Highway compiles a kernel once for each instruction set. These two add build time and no speed.
     target_link_libraries(${target} PRIVATE hwy::hwy)
     list(TRANSFORM LAYER_KERNELS PREPEND ${name}/)
+    set(instruction_sets "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+    if(TDSCOPE_SANITIZERS STREQUAL "thread")
+      set(instruction_sets HWY_COMPILE_ONLY_STATIC)  # threads meet in the same way under each
+    endif()
     set_source_files_properties(${LAYER_KERNELS} PROPERTIES
-      COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)"
-      COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math"
-      SKIP_PRECOMPILE_HEADERS ON
-      SKIP_UNITY_BUILD_INCLUSION ON)
+      COMPILE_DEFINITIONS "${instruction_sets}" COMPILE_OPTIONS "${vectorised}" SKIP_UNITY_BUILD_INCLUSION ON)
   endif()
 endfunction()
 
 tdscope_add_layer(base USES TBB::tbb nlohmann_json::nlohmann_json simdjson::simdjson ${CMAKE_DL_LIBS})
 tdscope_add_layer(tensor ON base USES Boost::iostreams Eigen3::Eigen KERNELS convert.cpp)
-# GCC 12 fails on Eigen's prefetches in an unoptimised build with the precompiled header.
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Release")
-  set_source_files_properties(tensor/layers.cpp PROPERTIES
-    COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
-endif()
 tdscope_add_layer(dict ON tensor)
-# The container's operations take nanoseconds, so calls between its files would be much of their time.
+# The container's operations take nanoseconds, so inlining them shows.
 foreach(layer IN ITEMS tdscope_tensor tdscope_dict)
-  set_target_properties(${layer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
 endforeach()
 tdscope_add_layer(expression ON dict)
-set_source_files_properties(expression/computed.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-math-errno;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
+target_compile_options(tdscope_expression PRIVATE ${vectorised})
 tdscope_add_layer(formats ON expression USES BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)
 # HDF5 is loaded on first use, under the name that linking it would have recorded.
 list(GET HDF5_LINK_LIBRARIES 0 hdf5_library)

@@ -1,10 +1,10 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 find_package(dlpack REQUIRED)
 find_package(hwy REQUIRED)
-add_subdirectory(fuzz)
-set(CMAKE_AUTOMOC ON)
 # Tests spend their time in the code under test, so optimising them only slows the build.
 add_compile_options(-O0)
+add_subdirectory(fuzz)
+set(CMAKE_AUTOMOC ON)
 
 add_library(tdscope_test_support STATIC support/fixtures.cpp support/test_registry.cpp)
 target_link_libraries(tdscope_test_support PUBLIC tdscope::layers Qt6::Test PRIVATE hwy::hwy)
@@ -13,12 +13,12 @@ add_library(stand_in_cuda MODULE support/stand_in_cuda.cpp)
 
 # One program for a folder, and one CTest test for each class in it.
 function(tdscope_add_tests folder)
-  cmake_parse_arguments(PARSE_ARGV 1 TESTS "" "" "LINK;PRECOMPILE")
+  cmake_parse_arguments(PARSE_ARGV 1 TESTS "" "" "LINK")
   set(target tdscope-${folder}-tests)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE tdscope_test_support ${TESTS_LINK})
-  target_precompile_headers(${target} PRIVATE ${TDSCOPE_STANDARD_HEADERS} <filesystem> <random> <QtTest> ${TESTS_PRECOMPILE})
+  target_compile_definitions(${target} PRIVATE TDSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   foreach(source IN LISTS sources)
     file(STRINGS ${source} registration REGEX "^TDSCOPE_TEST")
     if(registration MATCHES "\\((.+)\\)")
@@ -34,14 +34,21 @@ endfunction()
 
 tdscope_add_tests(core LINK tdscope_parsers tdscope::core dlpack::dlpack PkgConfig::HDF5)
 add_dependencies(tdscope-core-tests stand_in_cuda)
-set_source_files_properties(core/main.cpp PROPERTIES COMPILE_DEFINITIONS TDSCOPE_STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
+target_compile_definitions(tdscope-core-tests PRIVATE TDSCOPE_STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
 
 tdscope_add_tests(cli LINK tdscope_parsers)
 add_dependencies(tdscope-cli-tests tdscope-cli)
-target_compile_definitions(tdscope-cli-tests PRIVATE TDSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Each release's example, as it was then.
+file(GLOB released_examples CONFIGURE_DEPENDS released/*/example/main.cpp)
+foreach(source IN LISTS released_examples)
+  string(REGEX REPLACE ".*/([^/]+)/example/main.cpp" "released-example-\\1" example ${source})
+  add_executable(${example} ${source})
+  target_link_libraries(${example} PRIVATE tdscope::core dlpack::dlpack)
+  add_dependencies(tdscope-cli-tests ${example})
+endforeach()
 
 if(TDSCOPE_BUILD_WINDOW)
-  tdscope_add_tests(ui LINK tdscope_ui PRECOMPILE <QtWidgets> <qcustomplot.h>)
+  tdscope_add_tests(ui LINK tdscope_ui)
   add_dependencies(tdscope-ui-tests tdscope)
 endif()
 

@@ -2,9 +2,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(tdscope_ui STATIC ${sources})
 set_target_properties(tdscope_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(tdscope_ui PUBLIC tdscope::layers Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
-target_precompile_headers(tdscope_ui PRIVATE ${TDSCOPE_STANDARD_HEADERS} <QtWidgets> <qcustomplot.h>)
 # Widgets spend their time inside Qt, so optimising them further only slows the build.
-target_compile_options(tdscope_ui PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(tdscope_ui PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(tdscope_ui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${icons})
