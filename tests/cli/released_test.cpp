@@ -1,0 +1,97 @@
+#include <filesystem>
+#include <set>
+
+#include "core/benchmarks/runner.h"
+#include "tests/cli/run_program.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/test_registry.h"
+
+namespace tdscope::test {
+
+/// Holds this build to what each release wrote and answered. tests/released/freeze.py records that.
+class ReleasedTest : public QObject {
+  Q_OBJECT
+
+  /// Where `now` lacks something that `released` has; empty if it is a superset.
+  static std::string missingFrom(const Json& now, const Json& released, const std::string& field) {
+    // These differ between machines or runs, so only their type is held.
+    static const std::set<std::string> kVarying{"available_bytes", "private_bytes_change", "evidence", "unavailable",
+                                                "devices"};
+    // These may gain items.
+    static const std::set<std::string> kGrowing{"problems", "warnings", "python_differences"};
+    const auto* members = released.as<Json::Object>();
+    const auto* items = released.as<Json::Array>();
+    const auto* itemsNow = now.as<Json::Array>();
+    if (kVarying.contains(field)) return typeOf(now) == typeOf(released) ? "" : field + " has another type";
+    if (members != nullptr) {
+      for (const auto& [name, value] : *members) {
+        const Json* found = now.find(name);
+        std::string missing = found != nullptr ? missingFrom(*found, value, name) : name + " is gone";
+        if (!missing.empty()) return missing;
+      }
+      return {};
+    }
+    if (items == nullptr || itemsNow == nullptr || (!kGrowing.contains(field) && items->size() != itemsNow->size()))
+      return now.dump() == released.dump() ? "" : field + " was " + released.dump() + ", and is " + now.dump();
+    for (std::size_t i = 0; i < items->size(); ++i) {
+      const auto isKept = [&](const Json& item) { return missingFrom(item, (*items)[i], "").empty(); };
+      if (!kGrowing.contains(field) && !isKept((*itemsNow)[i])) return missingFrom((*itemsNow)[i], (*items)[i], field);
+      if (std::ranges::none_of(*itemsNow, isKept)) return field + " lacks " + (*items)[i].dump();
+    }
+    return {};
+  }
+
+  static char typeOf(const Json& json) { return json.as<std::int64_t>() != nullptr ? '0' : json.dump().front(); }
+
+ private slots:
+  void initTestCase_data() {
+    QTest::addColumn<QString>("release");
+    for (const QFileInfo& folder : QDir(TDSCOPE_SOURCE_DIR "/tests/released").entryInfoList({"[0-9a-f]*"}, QDir::Dirs))
+      QTest::newRow(qPrintable(folder.fileName())) << folder.filePath();
+  }
+
+  void theComparisonNoticesALossAndAllowsAGain() {
+    const Json released = Json::parse(R"({"nodes": [{"a": 1}], "warnings": ["x"]})");
+    const auto missing = [&](const char* now) { return missingFrom(Json::parse(now), released, ""); };
+    COMPARE_TEXT(missing(R"({"nodes": [{"b": 2, "a": 1}], "warnings": ["y", "x"], "more": 3})"), "");
+    COMPARE_TEXT(missing(R"({"nodes": [{"b": 1}], "warnings": ["x"]})"), "a is gone");
+    COMPARE_TEXT(missing(R"({"nodes": [{"a": 2}], "warnings": ["x"]})"), "a was 1, and is 2");
+    COMPARE_TEXT(missing(R"({"nodes": [{"a": 1}], "warnings": []})"), "warnings lacks \"x\"");
+  }
+
+  void everyCommandAnswersWithASuperset() {
+    QFETCH_GLOBAL(const QString, release);
+    const Sandbox box;
+    std::filesystem::copy(release.toStdString(), box.path(), std::filesystem::copy_options::recursive);
+    const QString answers = asText(readFile(box / "answers.jsonl")).replace("$HERE", asText(box.path()));
+    std::set<std::string> commands;
+    for (const QString& line : answers.split('\n', Qt::SkipEmptyParts)) {
+      const Json released = Json::parse(line.toStdString());
+      const Json::Array& words = *released.get<Json::Array>("run");
+      commands.insert(*words.front().as<std::string>());
+      std::string command = "XDG_STATE_HOME=$PWD/state_home tdscope-cli";
+      for (const Json& word : words) command += " " + shellQuoted(*word.as<std::string>());
+      if (command.find("--list") != std::string::npos && !fileStatus(benchmarkProgram())) continue;
+      const ProgramRun run = runShell(box.path(), command + " --json");
+      QVERIFY2(run.status == *released.get<std::int64_t>("status"), (command + ": " + run.err).c_str());
+      const std::string missing = missingFrom(run.json(), *released.find("json"), "");
+      QVERIFY2(missing.empty(), (command + ": " + missing).c_str());
+    }
+    QVERIFY(commands.size() >= 15);
+  }
+
+  void theExampleRunsUnchanged() {
+    QFETCH_GLOBAL(const QString, release);
+    const Sandbox box;
+    const std::string example = "released-example-" + fileName(release.toStdString());
+    const ProgramRun run = runShell(box.path(), "tdscope-cli sample buffer > /dev/null && " + example + " buffer");
+    QCOMPARE(run.status, 0);
+    VERIFY_CONTAINS(run.out, "the consumer got 256 rows");
+  }
+};
+
+TDSCOPE_TEST(ReleasedTest);
+
+}  // namespace tdscope::test
+
+#include "released_test.moc"
