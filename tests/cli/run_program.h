@@ -1,6 +1,11 @@
 #pragma once
+#include <unistd.h>
+
 #include <QCoreApplication>
 #include <QProcess>
+#include <QTest>
+
+#include <csignal>
 
 #include "core/base/json.h"
 #include "core/base/text.h"
@@ -24,16 +29,23 @@ struct ProgramRun {
   }
 };
 
-/// Runs a line of bash in `folder`, with the built programs on the path.
-inline ProgramRun runShell(const std::string& folder, const std::string& line) {
-  constexpr int kPatienceMilliseconds = 120'000;
+/// Runs a line of bash in `folder`, with the built programs on the path. A hang or a crash fails the test. A line that
+/// expects a signal ends in `exit $?`, and judges that status itself.
+inline ProgramRun runShell(const std::string& folder, const std::string& line, int patienceMilliseconds = 120'000) {
   QProcess shell;
+  shell.setChildProcessModifier([] { ::setpgid(0, 0); });
   shell.setWorkingDirectory(QString::fromStdString(folder));
   shell.start(
       "bash",
       {"-c", QString::fromStdString("PATH=" + shellQuoted(QCoreApplication::applicationDirPath().toStdString()) +
                                     ":$PATH; " + line)});
-  shell.waitForFinished(kPatienceMilliseconds);
+  const bool finished = shell.waitForFinished(patienceMilliseconds);
+  if (!finished && shell.processId() > 0) {
+    ::kill(-static_cast<pid_t>(shell.processId()), SIGKILL);
+    shell.waitForFinished();
+  }
+  if (!finished || shell.exitStatus() != QProcess::NormalExit)
+    QTest::qFail(((finished ? "died of a signal: " : "did not finish: ") + line).c_str(), __FILE__, __LINE__);
   return {shell.exitStatus() == QProcess::NormalExit ? shell.exitCode() : -1,
           shell.readAllStandardOutput().toStdString(), shell.readAllStandardError().toStdString()};
 }

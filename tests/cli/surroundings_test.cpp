@@ -54,6 +54,13 @@ class SurroundingsTest : public QObject {
     VERIFY_CONTAINS(unprivileged("ls data").err, "Permission denied");
   }
 
+  void aHangOrACrashFailsItsTest() {
+    QEXPECT_FAIL("", "the program hangs", Continue);
+    QCOMPARE(runShell(m_box->path(), "sleep 60", 100).status, -1);
+    QEXPECT_FAIL("", "the program crashes", Continue);
+    QCOMPARE(shell("kill -KILL $$").status, -1);
+  }
+
   void aFifoOrADeviceNeverHangs_data() {
     QTest::addColumn<QString>("make");
     QTest::newRow("FIFO") << "mkfifo ";
@@ -86,7 +93,7 @@ class SurroundingsTest : public QObject {
   }
 
   void aDecimalCommaChangesNothing() {
-    if (!makeCommaLocale(m_box->path())) QSKIP("the locales package is missing");
+    if (!makeCommaLocale(m_box->path())) SKIP_OUTSIDE_CI("the locales package is missing");
     const std::string commands =
         "tdscope-cli stats data; tdscope-cli stats data --json; tdscope-cli find data 'observation > 26.5';"
         "tdscope-cli export data half --derive 'half = action * 0.5' -o a.csv --force; cat a.csv";
@@ -120,7 +127,7 @@ class SurroundingsTest : public QObject {
                                 "to $B cpu", "to $B ram", "to $B opencl:0", "show $B pixels --index ::999",
                                 "export $B pixels -o p.npy", "convert $B c.tdz", "report $B -o r.html"}) {
       const ProgramRun run = shell("B=" + memory / "buffer; tdscope-cli " + command);
-      QVERIFY2(run.status < 2 && allocated() == before, (command + run.err).c_str());
+      QVERIFY2((run.status == 0 || run.status == 1) && allocated() == before, (command + run.err).c_str());
     }
   }
 };

@@ -53,7 +53,7 @@ class WritingFaultsTest : public QObject {
   void aKillAtAnyCallLeavesTheOutputWholeOrAbsent_data() { addWritingCommands(); }
   void aKillAtAnyCallLeavesTheOutputWholeOrAbsent() {
     QFETCH(QString, command);
-    if (shell("strace -o /dev/null true").status != 0) QSKIP("strace is missing, or may not trace here");
+    if (shell("strace -o /dev/null true").status != 0) SKIP_OUTSIDE_CI("strace is missing, or may not trace here");
     const std::string whole = wholeOutputOf(command.toStdString());
     QVERIFY(!whole.empty());
     int kills = 0;
@@ -83,7 +83,7 @@ class WritingFaultsTest : public QObject {
     const auto onSmallDisk = [&](const std::string& options, const std::string& line) {
       return shell("unshare -rm bash -c " + shellQuoted("mount -t tmpfs -o " + options + " small out && " + line));
     };
-    if (onSmallDisk("size=4k", "true").status != 0) QSKIP("a private tmpfs may not be mounted here");
+    if (onSmallDisk("size=4k", "true").status != 0) SKIP_OUTSIDE_CI("a private tmpfs may not be mounted here");
     int filledWhileWriting = 0;
     for (const std::string scarce : {"nr_blocks=", "nr_inodes="}) {
       for (int room = 1;; ++room) {

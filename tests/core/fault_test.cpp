@@ -91,7 +91,7 @@ class FaultTest : public QObject {
     const DatasetPtr dataset = save(ones(8), box / "data");
     const std::string file = box / "data/x.memmap";
     const FileIdentity before = fileStatus(file).value().identity;
-    if (before.birthNanoseconds == 0) QSKIP("this file system does not record when a file was made");
+    if (before.birthNanoseconds == 0) SKIP_OUTSIDE_CI("this file system does not record when a file was made");
     // The clock of file times ticks only every few milliseconds.
     while (fileStatus(file).value().identity.birthNanoseconds == before.birthNanoseconds) {
       std::filesystem::remove(file);

@@ -121,7 +121,8 @@ class MoveTest : public QObject {
   }
 
   void poclSharesHostMemory() {
-    if (!OpenClContext::deviceNames().front().starts_with("pthread")) QSKIP("the first OpenCL device is not pocl's");
+    if (!OpenClContext::deviceNames().front().starts_with("pthread"))
+      SKIP_OUTSIDE_CI("the first OpenCL device is not pocl's");
     QVERIFY(OpenClContext::of(0).sharesHostMemory());
   }
 

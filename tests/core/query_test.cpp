@@ -92,7 +92,7 @@ class QueryTest : public QObject {
     writeSparseFile(box / "leaf", 64 * kMiB);
     patchFile(box / "leaf", 0, std::string(16 * kMiB, 1));
     const File file = File::openToRead(box / "leaf");
-    if (file.livesInMemory()) QSKIP("pages of a tmpfs cannot be evicted");
+    if (file.livesInMemory()) SKIP_OUTSIDE_CI("pages of a tmpfs cannot be evicted");
     ::fsync(file.descriptor());
     const DatasetPtr dataset = holding(mapFile(box / "leaf", DType::UInt8, {64 * kMiB}));
     const auto measure = [&] { return queryStorage(*dataset, {{"x"}}, 4, {}).residency.value(); };

@@ -129,6 +129,13 @@ inline QString asText(const char* text) { return text; }
 #define VERIFY_ERROR(expression, part) VERIFY_CONTAINS(tdscope::test::errorOf([&] { return expression; }), part)
 #define COMPARE_TEXT(text, wanted) QCOMPARE(tdscope::test::asText(text), tdscope::test::asText(wanted))
 
+/// For a test that needs something of the machine. CI's machine has it all, so there a lack is a failure.
+#define SKIP_OUTSIDE_CI(reason)                              \
+  do {                                                       \
+    if (qEnvironmentVariable("CI") == "true") QFAIL(reason); \
+    QSKIP(reason);                                           \
+  } while (false)
+
 #ifdef __SANITIZE_THREAD__
 #define NEEDS_TERABYTE_MAPPING() QSKIP("ThreadSanitizer leaves too little address space to map a terabyte")
 #else

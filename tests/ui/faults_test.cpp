@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "core/tensor/derived.h"
 #include "tests/cli/run_program.h"
 #include "tests/support/fixtures.h"
@@ -20,6 +22,31 @@ class FaultsTest : public WindowTest {
     dict.set({"next", "done"}, castLazily(repeated[parseIndex(":, :1")], DType::Bool));
     return dict;
   }
+
+  /// Zeros, whose reading stalls from the moment that `folder` holds anything until the test lets it go on.
+  class StallingSource final : public Source {
+   public:
+    explicit StallingSource(std::string folder) : Source(64 * kMiB), m_folder(std::move(folder)) {}
+    [[nodiscard]] Storage storage() const override { return {.kind = StorageKind::Streamed}; }
+    [[nodiscard]] std::unique_ptr<Lease> lease() const override { return std::make_unique<StallingLease>(*this); }
+
+    mutable std::atomic<bool> isStalled{false};
+    std::atomic<bool> mayGoOn{false};
+
+   private:
+    struct StallingLease final : Lease {
+      explicit StallingLease(const StallingSource& owner) : source(owner) {}
+      void read(std::int64_t /*byteOffset*/, std::span<std::byte> out) override {
+        std::ranges::fill(out, std::byte{0});
+        if (listFolder(source.m_folder).empty()) return;
+        source.isStalled = true;
+        source.mayGoOn.wait(false);
+      }
+      const StallingSource& source;
+    };
+
+    std::string m_folder;
+  };
 
   static bool isRunning(const QString& label) {
     return std::ranges::any_of(ui::Scheduler::instance().active(),
@@ -107,10 +134,16 @@ class FaultsTest : public WindowTest {
   }
   void closingTheWindowDuringAWriteLeavesNothing() {
     QFETCH(QString, action);
-    // Holes take no room but are slow as text, and many small files are slow to make.
+    // Create like reads no value, but it does copy a pickle.
+    const auto source = std::make_shared<StallingSource>(box().path());
+    const auto letGo = [source] {
+      source->mayGoOn = true;
+      source->mayGoOn.notify_all();
+    };
+    const auto neverLeftStalled = qScopeGuard(letGo);
     TensorDict dict;
-    dict.set({"x"}, zeroBytesTensor(DType::UInt8, {freeDiskBytes(box().path()) / 4}));
-    for (int i = 0; action != "exportValues" && i < 5000; ++i) dict.set({"many", std::to_string(i)}, counting({1}));
+    dict.set({"x"}, Tensor(source, DType::UInt8, Shape{source->byteSize()}));
+    dict.set({"pickle"}, Opaque{"a pickled Python object", DataRole::Shared, source});
     ui().window().workspace().add(ui::Outline::of(inMemory(dict)), {"x"});
     WindowDriver::settle();
     ui().trigger(qPrintable(action));
@@ -124,8 +157,9 @@ class FaultsTest : public WindowTest {
       QTRY_VERIFY_WITH_TIMEOUT(ui().find("runAction")->isEnabled(), 120'000);
       ui().find<QPushButton>("runAction")->click();
     }
-    const QDeadlineTimer patience(120'000);
-    while (listFolder(box().path()).empty()) QVERIFY(!patience.hasExpired());
+    QTRY_VERIFY_WITH_TIMEOUT(source->isStalled, 120'000);
+    // The write goes on only once the window is gone, so it cannot finish first.
+    connect(&ui().window(), &QObject::destroyed, this, [this, letGo] { QTimer::singleShot(0, this, letGo); });
     closeWindow();
     QCOMPARE(listFolder(box().path()), std::vector<std::string>());
   }
@@ -150,7 +184,7 @@ class FaultsTest : public WindowTest {
   }
 
   void aDecimalCommaChangesNothing() {
-    if (!makeCommaLocale(box().path())) QSKIP("the locales package is missing");
+    if (!makeCommaLocale(box().path())) SKIP_OUTSIDE_CI("the locales package is missing");
     TensorDict dict = holding(tensorOf<float>({0.5, 1.25, 1000.75}, DType::Float32));
     dict.set({"rates"}, Value(Json::parse("[0.25, NaN]")));
     save(dict, box() / "data");

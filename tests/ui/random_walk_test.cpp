@@ -1,3 +1,5 @@
+#include <QLabel>
+
 #include <filesystem>
 
 #include "tests/support/fixtures.h"
@@ -157,10 +159,18 @@ class RandomWalkTest : public WindowTest {
       QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     }
 
-    ui().restart();
+    // The very window that took the walk must still open a dataset and read it.
+    WindowDriver::settle();
+    for (QDialog* dialog : ui().window().findChildren<QDialog*>()) dialog->reject();
+    while (ui().window().workspace().count() > 0) {
+      ui().window().workspace().select(0, {});
+      ui().trigger("release");
+    }
     ui().drop({box() / "good/action.memmap"});
+    ui().window().workspace().setFollowsRowModel(true);
     ui().trigger("reload");
     QCOMPARE(ui().window().workspace().focus().subject.shape, Shape{8});
+    QCOMPARE(ui().find<QLabel>("statMax")->text(), "7");
     COMPARE_TEXT(readFile(box() / "good/action.memmap"), std::string(bytesOf(valuesOf<char>(counting({10})))));
   }
 };
