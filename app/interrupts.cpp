@@ -1,6 +1,7 @@
 #include "app/interrupts.h"
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <thread>
 
@@ -16,6 +17,13 @@ void dieOf(int signal) {
   (void)std::signal(signal, SIG_DFL);
   pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
   (void)std::raise(signal);
+}
+
+/// `timeout` signals both its child and that child's process group, so one request can arrive twice.
+void ignoreRepeats(const sigset_t& watched) {
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  const timespec noWait{};
+  while (sigtimedwait(&watched, nullptr, &noWait) > 0) continue;
 }
 
 }  // namespace
@@ -36,6 +44,7 @@ void watchInterrupts(std::function<void()> onInterrupt) {
     sigwait(&watched, &signal);
     caughtSignal = signal;
     notify();
+    ignoreRepeats(watched);
     sigwait(&watched, &signal);
     dieOf(signal);
   }).detach();

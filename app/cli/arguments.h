@@ -17,6 +17,9 @@ class Arguments {
   // A name with no dash is positional. The target must outlive the parsing.
   void required(const std::string& name, std::string& target, const std::string& help);
   void optional(const std::string& name, std::optional<std::string>& target, const std::string& help);
+  /// The same for a path. A shell leaves `~` alone in `--output=~/x`, so it is expanded here.
+  void requiredPath(const std::string& name, std::string& target, const std::string& help);
+  void optionalPath(const std::string& name, std::optional<std::string>& target, const std::string& help);
   void repeatable(const std::string& name, std::vector<std::string>& target, const std::string& help);
   void flag(const std::string& name, bool& target, const std::string& help);
 

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "core/base/error.h"
+#include "core/base/range.h"
 #include "core/base/text.h"
 
 namespace tdscope::cli {
@@ -35,6 +36,42 @@ void Console::print(std::string_view text) {
   if (put(stdout, text)) return;
   if (errno == EPIPE) throw Closed();
   throw systemError(errno, "be written", "standard output");
+}
+
+void Console::printJson(Json json) {
+  if (!m_guesses.empty()) json.add("guesses", m_guesses);
+  print(json.dump() + "\n");
+}
+
+void Console::printJson(Json json, const std::string& listName, std::int64_t count,
+                        FunctionRef<Json(std::int64_t)> item) {
+  if (!m_guesses.empty()) json.add("guesses", m_guesses);
+  const std::string withEmptyList = json.add(listName, Json::Array()).dump();
+  constexpr std::string_view kEnd = "]}";
+  print(std::string_view(withEmptyList).substr(0, withEmptyList.size() - kEnd.size()));
+  printEach(count, [&](std::int64_t i) { return (i > 0 ? "," : "") + item(i).dump(); });
+  print(std::string(kEnd) + "\n");
+}
+
+void Console::printEach(std::int64_t count, FunctionRef<std::string(std::int64_t)> text) {
+  std::string pending;
+  for (std::int64_t i = 0; i < count; ++i) {
+    pending += text(i);
+    if (std::ssize(pending) < 64 * kKiB) continue;
+    Job(m_stop).checkpoint();
+    print(pending);
+    pending.clear();
+  }
+  print(pending);
+}
+
+void Console::tellGuess(const std::string& sentence) {
+  m_guesses.push_back(sentence);
+  tell(sentence);
+}
+
+void Console::tellWarnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) tell("warning: " + warning);
 }
 
 void Console::tell(std::string_view message) {

@@ -5,7 +5,9 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "core/base/function_ref.h"
 #include "core/base/job.h"
 #include "core/base/json.h"
 
@@ -26,7 +28,15 @@ class Console {
 
   /// `text` must be printable already. Throws Closed, or Error if it cannot be written.
   void print(std::string_view text);
-  void printJson(const Json& json) { print(json.dump() + "\n"); }
+  /// An object, to which any guesses are added.
+  void printJson(Json json);
+  /// The same with one more member, a list that is made and printed a few items at a time.
+  void printJson(Json json, const std::string& listName, std::int64_t count, FunctionRef<Json(std::int64_t)> item);
+  /// Lines that are made and printed a few at a time.
+  void printEach(std::int64_t count, FunctionRef<std::string(std::int64_t)> text);
+  /// Tells of something guessed that the answer rests on. The JSON lists it under `guesses`.
+  void tellGuess(const std::string& sentence);
+  void tellWarnings(const std::vector<std::string>& warnings);
   /// One line on standard error; anything in it that could act on a terminal is escaped.
   void tell(std::string_view message);
   /// Tells why the command could not be done, in JSON too if that was asked for.
@@ -42,6 +52,7 @@ class Console {
   std::mutex m_barMutex;
   Clock::time_point m_nextDraw;
   bool m_barShown = false;
+  std::vector<std::string> m_guesses;
 };
 
 }  // namespace tdscope::cli

@@ -1,9 +1,28 @@
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+
 #include "app/cli/parser.h"
 #include "app/interrupts.h"
 #include "core/base/error.h"
 
 namespace tdscope::cli {
 namespace {
+
+/// Memory can run out where nothing catches it: before the command starts, in a destructor, or in a pool's thread
+/// that starts another. This allocates nothing.
+[[noreturn]] void failOfUncaughtException() {
+  const char* reason = "out of memory";
+  try {
+    if (std::current_exception()) throw;
+    std::abort();
+  } catch (const std::bad_alloc&) {
+  } catch (const std::exception& error) {
+    reason = error.what();
+  }
+  (void)std::fprintf(stderr, "tdscope-cli: %s\n", reason);
+  std::_Exit(static_cast<int>(ExitStatus::Failed));
+}
 
 ExitStatus runCommandLine(int argc, const char* const* argv) {
   const Invocation invocation = parseCommandLine(argc, argv);
@@ -29,6 +48,7 @@ ExitStatus runCommandLine(int argc, const char* const* argv) {
 }  // namespace tdscope::cli
 
 int main(int argc, char** argv) {
+  std::set_terminate(tdscope::cli::failOfUncaughtException);
   const auto status = tdscope::cli::runCommandLine(argc, argv);
   tdscope::dieIfInterrupted();
   return static_cast<int>(status);

@@ -3,12 +3,33 @@
 #include <fmt/core.h>
 
 #include "app/cli/text_table.h"
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/walk.h"
 #include "core/query/node_text.h"
+#include "core/tensor/transfer.h"
 
 namespace tdscope::cli {
 namespace {
+
+/// The disk space that the leaves take, which in sparse files is less than their size. Empty unless it is known of all.
+std::optional<std::int64_t> allocatedBytesOf(const Node& node) {
+  if (const Tensor* values = node.values()) {
+    try {
+      return allocatedByteSize(*values);
+    } catch (const Error&) {
+      return std::nullopt;  // reading the leaf says what is wrong
+    }
+  }
+  std::int64_t total = 0;
+  if (node.as<TensorDict>() == nullptr) return total;
+  for (const Entry& entry : node.as<TensorDict>()->entries()) {
+    const auto bytes = allocatedBytesOf(entry.node);
+    if (!bytes) return std::nullopt;
+    total = saturatingAdd(total, *bytes);
+  }
+  return total;
+}
 
 std::vector<std::string> listingRow(std::string name, const Node& node, const Totals& totals) {
   const Tensor* values = node.values();
@@ -16,11 +37,14 @@ std::vector<std::string> listingRow(std::string name, const Node& node, const To
   if (values == nullptr && !node.shape()) return {std::move(name), type, oneLineText(node)};
   std::string storage = totals.badge();
   if (values != nullptr && totals.count(StorageKind::Mapped) == 0) storage += ": " + values->storage().note;
-  return {std::move(name), type, shapeText(node), formatBytes(totals.bytes), std::move(storage)};
+  const auto allocated = allocatedBytesOf(node);
+  return {
+      std::move(name),   type, shapeText(node), formatBytes(totals.bytes), allocated ? formatBytes(*allocated) : "-",
+      std::move(storage)};
 }
 
 std::string listingText(const Dataset& dataset, const Key& top, const Node& node, const Totals& totals) {
-  TextTable table("lllrl", {"KEY", "TYPE", "SHAPE", "SIZE", "STORAGE"});
+  TextTable table("lllrrl", {"KEY", "TYPE", "SHAPE", "SIZE", "ALLOCATED", "STORAGE"});
   forEachListedNode(node, {}, [&](const Key& key, const Node& found) {
     if (key.empty()) return table.addRow(listingRow(top.empty() ? dataset.name : formatKey(top), found, totals));
     table.addRow(listingRow(std::string(2 * key.size(), ' ') + formatKey({key.back()}), found, totalsOf(found)));
@@ -69,13 +93,21 @@ ExitStatus printListing(Console& console, const Dataset& dataset, const Selectio
   const Totals totals = totalsOf(node);
   if (console.wantsJson()) {
     Json::Array nodes;
-    forEachListedNode(node, selection.key,
-                      [&](const Key& key, const Node& found) { nodes.push_back(nodeJson(key, found)); });
+    forEachListedNode(node, selection.key, [&](const Key& key, const Node& found) {
+      nodes.push_back(nodeJson(key, found));
+      if (const auto allocated = found.values() != nullptr ? allocatedBytesOf(found) : std::nullopt)
+        nodes.back().add("allocated_bytes", *allocated);
+    });
     Json json;
     json.add("path", dataset.path).add("format", dataset.format);
+    json.add("bytes", totals.bytes);
+    if (const auto allocated = allocatedBytesOf(node)) json.add("allocated_bytes", *allocated);
+    if (dataset.rows.oldestRow != 0 || dataset.rows.order != RingOrder::Known)
+      json.add("oldest_row", dataset.rows.oldestRow)
+          .add("oldest_row_estimated", dataset.rows.order != RingOrder::Known);
     if (dataset.rows.filledRows)
       json.add("filled_rows", *dataset.rows.filledRows).add("filled_rows_estimated", dataset.rows.isEstimated);
-    console.printJson(json.add("nodes", std::move(nodes)));
+    console.printJson(std::move(json.add("nodes", std::move(nodes))));
   } else {
     console.print(listingText(dataset, selection.key, node, totals));
   }

@@ -7,6 +7,7 @@
 #include <array>
 #include <iostream>
 
+#include "core/base/file.h"
 #include "core/base/text.h"
 
 namespace tdscope::cli {
@@ -17,7 +18,7 @@ constexpr std::array kCommands{&kLsCommand,      &kShowCommand,     &kStatsComma
                                &kDiffCommand,    &kEpisodesCommand, &kReportCommand,  &kSampleCommand, &kBenchCommand};
 
 constexpr const char* kFooter =
-    "KEY is next/observation, or a JSON list such as [\"a/b\",\"c\"].\n"
+    "KEY is next/observation, next.observation, a Python tuple, or a JSON list such as [\"a/b\",\"c\"].\n"
     "--index takes NumPy syntax: 3, -1, 10:20:2, ::-1, ..., None, [0,5,7], joined by commas.\n"
     "Exit status: 0 done; 1 done, with findings; 2 could not be done.";
 
@@ -32,6 +33,16 @@ void Arguments::optional(const std::string& name, std::optional<std::string>& ta
       .add_option_function<std::string>(
           name, [&target](const std::string& value) { target = value; }, help)
       ->type_name(name.starts_with('-') ? "TEXT" : "");
+}
+
+void Arguments::requiredPath(const std::string& name, std::string& target, const std::string& help) {
+  required(name, target, help);
+  m_command.get_options().back()->transform(withHomeExpanded);
+}
+
+void Arguments::optionalPath(const std::string& name, std::optional<std::string>& target, const std::string& help) {
+  optional(name, target, help);
+  m_command.get_options().back()->transform(withHomeExpanded);
 }
 
 void Arguments::repeatable(const std::string& name, std::vector<std::string>& target, const std::string& help) {

@@ -36,7 +36,7 @@ Json planJson(const Plan& plan, const Node& root) {
   });
   Json json;
   json.add("nodes", std::move(nodes)).add("allocated_bytes", plan.allocatedBytes).add("allocated_in", plan.place);
-  json.add("available_bytes", plan.room.bytes).add("warnings", plan.warnings);
+  json.add("available_bytes", plan.room.isKnown() ? Json(plan.room.bytes) : Json()).add("warnings", plan.warnings);
   json.add("python", plan.equivalents.python).add("python_differences", plan.equivalents.differences);
   return json;
 }
@@ -59,7 +59,7 @@ std::string planText(const Plan& plan) {
 }
 
 ExitStatus tellWarnings(Console& console, const Plan& plan) {
-  for (const std::string& warning : plan.warnings) console.tell("warning: " + warning);
+  console.tellWarnings(plan.warnings);
   return plan.leavesSomethingOut ? ExitStatus::Findings : ExitStatus::Done;
 }
 
@@ -94,7 +94,7 @@ ExitStatus printOutcome(Console& console, const Outcome& outcome) {
   }
   const ExitStatus status = tellWarnings(console, outcome.plan);
   for (const std::string& contradiction : contradictions) console.tell("error: " + contradiction);
-  return contradictions.empty() ? status : ExitStatus::Findings;
+  return contradictions.empty() && !outcome.sourceChanged ? status : ExitStatus::Findings;
 }
 
 }  // namespace tdscope::cli

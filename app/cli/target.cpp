@@ -2,13 +2,14 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/dict/typed_key.h"
 #include "core/formats/locate.h"
 #include "core/formats/open.h"
 
 namespace tdscope::cli {
 
 void Target::declarePath(Arguments& arguments) {
-  arguments.required("PATH", m_path, "A dataset: a folder or a file");
+  arguments.requiredPath("PATH", m_path, "A dataset: a folder or a file");
   arguments.flag("--group-dots", m_options.groupDottedNames,
                  "Read dotted names such as encoder.0.weight as nested keys");
   arguments.repeatable("--raw", m_options.rawLeaves,
@@ -51,18 +52,23 @@ void Target::declareRows(Arguments& arguments) {
   arguments.flag("--oldest-first", m_oldestFirst, "Count a ring buffer's rows from the oldest, before any --index");
 }
 
-OpenedTarget Target::open(Console& console) const {
+OpenedTarget Target::open(Console& console, bool usesRows) const {
   const Job job = console.job("Opening");
   const Located located = locateDatasets(m_path, job);
   if (located.paths.size() > 1)
     throw Error(ErrorKind::Argument, "holds several datasets; name one of " + join(located.paths, ", "), m_path);
   OpenedTarget opened{openDataset(located.paths.front(), job, options())};
   for (const std::string& note : opened.dataset->notes) console.tell(note);
+  if (usesRows || m_filled || m_oldestFirst) {
+    for (const std::string& guess : describeGuesses(opened.dataset->rows)) console.tellGuess(guess);
+  }
+  const Node& root = opened.dataset->root;
   if (m_filled && !opened.dataset->rows.filledRows)
     console.tell("this dataset records no filled length, so all rows count");
-  opened.scope.selection = {m_key ? parseKey(*m_key) : keyOfFile(*opened.dataset, located.leafFile),
+  opened.scope.selection = {m_key ? findTypedKey(root, *m_key) : keyOfFile(*opened.dataset, located.leafFile),
                             m_index.value_or(""), m_filled, m_oldestFirst};
-  for (const std::string& key : m_selected) opened.scope.keys.push_back(parseKey(key));
+  for (const std::string& key : m_selected)
+    opened.scope.keys.push_back(findTypedKey(root.at(opened.scope.selection.key), key));
   return opened;
 }
 

@@ -15,7 +15,7 @@ class Target {
  public:
   Target() = default;
   /// A path with no further arguments.
-  explicit Target(std::string path) : m_path(std::move(path)) {}
+  Target(std::string path, OpenOptions options) : m_path(std::move(path)), m_options(std::move(options)) {}
 
   void declarePath(Arguments& arguments);
   /// --time-axis, and where the done flag, the reward and the trajectory id are.
@@ -25,8 +25,9 @@ class Target {
   /// For commands whose next positional argument is taken: --key, --index, --filled and --select.
   void declareScope(Arguments& arguments);
 
-  /// Prints the dataset's notes. Throws Error.
-  [[nodiscard]] OpenedTarget open(Console& console) const;
+  /// Prints the dataset's notes, and what is guessed of its rows if the arguments or `usesRows` make that matter.
+  /// Throws Error.
+  [[nodiscard]] OpenedTarget open(Console& console, bool usesRows = false) const;
 
  private:
   void declareRows(Arguments& arguments);

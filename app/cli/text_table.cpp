@@ -32,19 +32,36 @@ void TextTable::addRow(const std::vector<std::string>& cells) {
   }
 }
 
+void TextTable::widenFor(const std::vector<std::string>& cells) {
+  for (std::size_t i = 0; i < cells.size(); ++i) m_widths[i] = std::max(m_widths[i], displayWidth(printable(cells[i])));
+}
+
+std::string TextTable::line(const std::vector<std::string>& cells) const {
+  std::string text;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const std::string content = printable(cells[i]);
+    appendCell(text, content, {content.size(), displayWidth(content), i + 1 == cells.size()}, i);
+  }
+  return text;
+}
+
+void TextTable::appendCell(std::string& text, std::string_view content, const Cell& cell, std::size_t column) const {
+  const bool runsOn = cell.endsRow && column + 1 < m_widths.size();
+  const std::size_t padding = runsOn ? 0 : m_widths[column] - cell.width;
+  const std::size_t before = m_alignment[column] == 'r' ? padding : 0;
+  text.append(before, ' ').append(content).append(padding - before + 2, ' ');
+  if (cell.endsRow) text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
+}
+
 std::string TextTable::render() const {
   std::string text;
   text.reserve(2 * m_text.size());
   std::size_t at = 0;
   std::size_t column = 0;
   for (const Cell& cell : m_cells) {
-    const bool runsOn = cell.endsRow && column + 1 < m_widths.size();
-    const std::size_t padding = runsOn ? 0 : m_widths[column] - cell.width;
-    const std::size_t before = m_alignment[column] == 'r' ? padding : 0;
-    text.append(before, ' ').append(m_text, at, cell.byteSize).append(padding - before + 2, ' ');
+    appendCell(text, std::string_view(m_text).substr(at, cell.byteSize), cell, column);
     at += cell.byteSize;
     column = cell.endsRow ? 0 : column + 1;
-    if (cell.endsRow) text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
   }
   return text;
 }

@@ -15,12 +15,18 @@ class TextTable {
   void addRow(const std::vector<std::string>& cells);
   [[nodiscard]] std::string render() const;
 
+  /// For a table too long to hold: give every row to widenFor(), print render(), and then each row's line().
+  void widenFor(const std::vector<std::string>& cells);
+  [[nodiscard]] std::string line(const std::vector<std::string>& cells) const;
+
  private:
   struct Cell {
     std::size_t byteSize = 0;
     std::size_t width = 0;
     bool endsRow = false;
   };
+
+  void appendCell(std::string& text, std::string_view content, const Cell& cell, std::size_t column) const;
 
   std::string m_alignment;
   std::vector<std::size_t> m_widths;

@@ -9,6 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/dict/typed_key.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/view.h"
@@ -52,13 +53,13 @@ class Launcher final : public QObject {
 
   void select(Workspace& workspace) {
     const Dataset& dataset = *workspace.outline(workspace.current())->dataset;
-    const Selection wanted{m_options.key ? parseKey(*m_options.key) : workspace.selection().key,
+    const Selection wanted{m_options.key ? findTypedKey(dataset.root, *m_options.key) : workspace.selection().key,
                            m_options.index.value_or(""), true, true};
     (void)dataset.root.at(wanted.key);
     workspace.select(workspace.current(), wanted.key);
     workspace.setIndex(wanted.index);
     for (const std::string& text : m_options.pins) {
-      const Key key = parseKey(text);
+      const Key key = findTypedKey(dataset.root, text);
       (void)dataset.root.at(key);
       if (std::ranges::count(m_window.arrangement().pins(), key, &Pin::key) == 0) m_window.arrangement().addPin({key});
     }

@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/base/file.h"
+
 namespace tdscope::ui {
 
 std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv) {
@@ -19,7 +21,8 @@ std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv)
   app.add_option("--row", options.row, "Where the row cursor starts");
   app.add_option("--theme", options.theme, "The colours, for this run")
       ->check(CLI::IsMember({"system", "light", "dark"}));
-  app.add_option("--screenshot", options.screenshot, "Save the window as PNG once the view is complete, and exit");
+  app.add_option("--screenshot", options.screenshot, "Save the window as PNG once the view is complete, and exit")
+      ->transform(withHomeExpanded);
   app.add_flag("--new-window", options.newWindow, "Open a window even if one is running");
   app.add_flag("--wait", options.wait, "Open a window, and return only when it closes");
   app.add_flag("--quit", options.quit, "Close the running window");

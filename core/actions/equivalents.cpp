@@ -5,26 +5,13 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/dict/restructure.h"
 #include "core/dict/walk.h"
 
 namespace tdscope {
 namespace {
 
 std::string subscript(const Index& index) { return index.empty() ? "" : "[" + formatIndex(index) + "]"; }
-
-/// The members of a lazy stack are not keys in Python.
-std::string pythonPathTo(const Dataset& dataset, const Key& key) {
-  std::string path;
-  const Node* node = &dataset.root;
-  for (const std::string& name : key) {
-    const TensorDict& dict = *node->as<TensorDict>();
-    const char* form = dict.isStack() && dict.placeOf(name) ? ".tensordicts[{1}]"
-                                                            : (dict.traits().className.empty() ? "[{0}]" : ".get({0})");
-    path += fmt::format(fmt::runtime(form), pythonQuoted(name), name);
-    node = dict.child(name);
-  }
-  return path;
-}
 
 std::string pythonSubscripts(const Dataset& dataset, const Selection& selection) {
   const Ring ring = ringOf(dataset, selection);
@@ -34,9 +21,30 @@ std::string pythonSubscripts(const Dataset& dataset, const Selection& selection)
   return fmt::format("[torch.arange({}).roll(-{})]{}", ring.rowCount, ring.oldestRow, subscript(index));
 }
 
-std::string pythonNode(const Dataset& dataset, const Selection& selection) {
-  return fmt::format("TensorDict.load_memmap({}){}{}", pythonQuoted(dataset.memmapPath),
-                     pythonPathTo(dataset, selection.key), pythonSubscripts(dataset, selection));
+/// Keys are selected before rows are, since a leaf that is left out may be one that Python cannot index.
+std::string pythonNode(const Dataset& dataset, const Scope& scope) {
+  std::vector<std::string> keys;
+  for (const Key& key : scope.keys) keys.push_back(pythonKey(key));
+  return fmt::format("TensorDict.load_memmap({}){}{}{}", pythonQuoted(dataset.memmapPath),
+                     pythonPathTo(dataset.root, scope.selection.key),
+                     keys.empty() ? "" : ".select(" + join(keys, ", ") + ")",
+                     pythonSubscripts(dataset, scope.selection));
+}
+
+/// Why pythonNode() would fail; empty if it would not.
+std::string obstacleToLoading(const Dataset& dataset, const Scope& scope) {
+  const Selection& selection = scope.selection;
+  Node node = dataset.root.at(selection.key);
+  if (const auto* dict = node.as<TensorDict>(); dict != nullptr && !scope.keys.empty()) {
+    if (std::ranges::any_of(scope.keys, [&](const Key& key) { return withoutMemberNumbers(node, key) != key; }))
+      return "Python cannot select from one member of a lazy stack.";
+    node = selectKeys(*dict, scope.keys);
+  }
+  const Index index = parseIndex(selection.index);
+  const std::string subscripts = pythonSubscripts(dataset, selection);
+  const bool takesOneRow =
+      index.size() == 1 && std::holds_alternative<std::int64_t>(index.front()) && subscripts == subscript(index);
+  return holdsJaggedLeaf(node) && !subscripts.empty() && !takesOneRow ? "torch cannot slice a jagged leaf." : "";
 }
 
 /// Copy-on-write, so that nothing done to the tensor can change the file. Empty if torch has no such view.
@@ -55,14 +63,9 @@ std::string pythonMapping(const Tensor& leaf) {
 
 std::string pythonLoad(const Dataset& dataset, const Scope& scope) {
   const Selection& selection = scope.selection;
-  std::string line = pythonNode(dataset, selection);
-  if (dataset.root.at(selection.key).as<TensorDict>() == nullptr) {
-    return fmt::format("TensorDict({{{}: {}}}, {})", pythonQuoted(selection.key.back()), line,
-                       formatShape(extract(dataset, scope).dict.batchSize()));
-  }
-  std::vector<std::string> keys;
-  for (const Key& key : scope.keys) keys.push_back(pythonKey(key));
-  return keys.empty() ? line : fmt::format("{}.select({})", line, join(keys, ", "));
+  if (dataset.root.at(selection.key).as<TensorDict>() != nullptr) return pythonNode(dataset, scope);
+  return fmt::format("TensorDict({{{}: {}}}, {})", pythonQuoted(selection.key.back()), pythonNode(dataset, {selection}),
+                     formatShape(extract(dataset, scope).dict.batchSize()));
 }
 
 void noteDifferences(const Dataset& dataset, const Selection& selection, std::vector<std::string>& differences) {
@@ -96,6 +99,8 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
   if (dataset.memmapPath.empty()) {
     result.differences.push_back(
         fmt::format("Python's load_memmap does not read this {} as it is shown here.", dataset.format));
+  } else if (const std::string obstacle = obstacleToLoading(dataset, scope); !obstacle.empty()) {
+    result.differences.push_back(obstacle);
   } else {
     result.python = pythonLoad(dataset, scope);
     noteDifferences(dataset, selection, result.differences);
@@ -116,8 +121,10 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
 }
 
 std::string pythonLoading(const Dataset& dataset, const Selection& selection) {
-  if (!dataset.memmapPath.empty() && !dataset.path.empty())
-    return "import torch\nfrom tensordict import TensorDict\ndata = " + pythonNode(dataset, selection) + "\n";
+  if (!dataset.memmapPath.empty() && !dataset.path.empty()) {
+    if (!obstacleToLoading(dataset, {selection}).empty()) return {};
+    return "import torch\nfrom tensordict import TensorDict\ndata = " + pythonNode(dataset, {selection}) + "\n";
+  }
   const auto* leaf = dataset.root.at(selection.key).as<Tensor>();
   const std::string mapping = leaf != nullptr ? pythonMapping(*leaf) : "";
   if (mapping.empty()) return {};
@@ -128,6 +135,32 @@ std::string commandOption(std::string_view name, const std::string& value) {
   return fmt::format(" --{} {}", name, shellQuoted(value));
 }
 
+std::string pythonPathTo(const Node& root, const Key& key) {
+  std::string path;
+  const Node* node = &root;
+  for (const std::string& name : key) {
+    const TensorDict& dict = *node->as<TensorDict>();
+    if (dict.isStack() && dict.placeOf(name)) {
+      path += ".tensordicts[" + name + "]";
+    } else {
+      path += dict.traits().className.empty() ? "[" + pythonQuoted(name) + "]" : ".get(" + pythonQuoted(name) + ")";
+    }
+    node = dict.child(name);
+  }
+  return path;
+}
+
+Key withoutMemberNumbers(const Node& root, const Key& key) {
+  Key names;
+  const Node* node = &root;
+  for (const std::string& name : key) {
+    const auto* dict = node != nullptr ? node->as<TensorDict>() : nullptr;
+    if (dict == nullptr || !dict->isStack() || !dict->placeOf(name)) names.push_back(name);
+    node = dict != nullptr ? dict->child(name) : nullptr;
+  }
+  return names;
+}
+
 std::string pythonKey(const Key& key) {
   std::vector<std::string> names;
   for (const std::string& name : key) names.push_back(pythonQuoted(name));
@@ -136,6 +169,18 @@ std::string pythonKey(const Key& key) {
 
 std::string pythonCastOfFloats(DType dtype) {
   return fmt::format(".apply(lambda t: t.to(torch.{}) if t.is_floating_point() else t)", dtypeName(dtype));
+}
+
+bool holdsJaggedLeaf(const Node& node) {
+  bool found = false;
+  forEachNode(node, {}, [&](const Key&, const Node& inner) { found = found || inner.kind() == NodeKind::Jagged; });
+  return found;
+}
+
+void withdrawPython(Equivalents& equivalents, const std::string& reason) {
+  if (equivalents.python.empty()) return;
+  equivalents.python.clear();
+  equivalents.differences = {reason};
 }
 
 void extendEquivalents(Equivalents& equivalents, const std::string& python, const std::string& command) {

@@ -25,11 +25,19 @@ struct Equivalents {
 
 /// ` --name VALUE`, quoted for a shell.
 [[nodiscard]] std::string commandOption(std::string_view name, const std::string& value);
+/// What follows `root` in Python to reach the node at `key`: ['agents'].tensordicts[0]['reward'].
+[[nodiscard]] std::string pythonPathTo(const Node& root, const Key& key);
+/// The key less the numbers of any stack's members, which are not keys in Python.
+[[nodiscard]] Key withoutMemberNumbers(const Node& root, const Key& key);
 /// A key as tensordict takes it: 'a' or ('next', 'a').
 [[nodiscard]] std::string pythonKey(const Key& key);
 /// A Python call that casts the floating-point leaves of a dict.
 [[nodiscard]] std::string pythonCastOfFloats(DType dtype);
 
+[[nodiscard]] bool holdsJaggedLeaf(const Node& node);
+
+/// Empties the Python line, and gives the reason in place of any differences.
+void withdrawPython(Equivalents& equivalents, const std::string& reason);
 /// Appends to each line that is not empty.
 void extendEquivalents(Equivalents& equivalents, const std::string& python, const std::string& command);
 

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/actions/source_watch.h"
 #include "core/base/error.h"
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
@@ -68,7 +69,7 @@ void writeCsv(const Node& node, const File& file, const Job& job) {
 }
 
 void checkDiskSpace(const std::string& file, std::int64_t neededBytes) {
-  if (const std::int64_t free = freeDiskBytes(file); neededBytes > free) {
+  if (const std::int64_t free = diskHeadroom(file).bytes; neededBytes > free) {
     throw Error(ErrorKind::Refused,
                 fmt::format("needs at least {}, but free disk space allows only {}", formatBytes(neededBytes),
                             formatBytes(free)),
@@ -89,19 +90,31 @@ Exported exportValues(const Dataset& dataset, const ExportRequest& request, cons
   checkDiskSpace(request.file, extension == ".csv" ? values.elementCount() * kShortestCsvCell : storedByteSize(values));
 
   Exported result{values.dtype(), values.shape()};
+  const Node node = resolve(dataset, request.selection);
+  if (const DType own = node.values()->dtype(); own != values.dtype())
+    result.warnings.push_back(
+        fmt::format("NumPy has no {}, so the values are widened to {}.", dtypeName(own), dtypeName(values.dtype())));
+  if (node.as<Jagged>() != nullptr)
+    result.warnings.emplace_back("The file does not keep the shapes of the jagged leaf's components.");
+  const SourceWatch watch(dataset, node, job);
   writeStaged({request.file, OutputKind::File, dataset.protectedPath(), request.replace}, job,
               [&](const std::string& staged) {
-                const File file = File::create(staged);
-                if (extension == ".csv") {
-                  writeCsv(resolve(dataset, request.selection), file, job);
-                } else {
-                  const std::string header = extension == ".npy" ? npyHeader(values.dtype(), values.shape()) : "";
-                  file.writeAt(0, header);
-                  file.resize(std::ssize(header) + values.byteSize());
-                  copyToFile(values, file, std::ssize(header), job);
-                }
-                result.byteSize = file.status().byteSize;
+                writeNewFile(staged, [&](const File& file) {
+                  if (extension == ".csv") {
+                    writeCsv(node, file, job);
+                  } else {
+                    const std::string header = extension == ".npy" ? npyHeader(values.dtype(), values.shape()) : "";
+                    file.writeAt(0, header);
+                    file.resize(std::ssize(header) + values.byteSize());
+                    copyToFile(values, file, std::ssize(header), job);
+                  }
+                  result.byteSize = file.status().byteSize;
+                });
               });
+  if (const auto change = watch.warningOfChange()) {
+    result.warnings.push_back(*change);
+    result.sourceChanged = true;
+  }
   return result;
 }
 

@@ -20,6 +20,8 @@ struct Exported {
   DType dtype = DType::Float32;  ///< As written.
   Shape shape;
   std::int64_t byteSize = 0;
+  std::vector<std::string> warnings;  ///< Of what the file does not keep, or of a source that changed.
+  bool sourceChanged = false;
 };
 
 /// Streams, and keeps holes. Blocks. Throws Error and Cancelled, and the file is then as it was.

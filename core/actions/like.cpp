@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
+#include "core/actions/copy_losses.h"
 #include "core/actions/rebatch.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
@@ -49,6 +52,39 @@ const Tensor& modelFor(const Node& source, const Key& key) {
   return *node->values();
 }
 
+/// Python names a leaf once for all members of a lazy stack, so it cannot give them different dtypes.
+void addPythonCasts(Equivalents& lines, const Plan& plan) {
+  std::map<std::string, DType> wanted;
+  std::map<std::string, std::string> casts;
+  bool membersAgree = true;
+  for (const LeafVerdict& leaf : plan.leaves) {
+    const std::string key = pythonKey(withoutMemberNumbers(plan.preview, leaf.key));
+    wanted.emplace(key, leaf.after.dtype);
+    if (leaf.before.dtype != leaf.after.dtype)
+      casts[key] = fmt::format("{}: torch.{}", key, dtypeName(leaf.after.dtype));
+  }
+  for (const LeafVerdict& leaf : plan.leaves) {
+    const std::string key = pythonKey(withoutMemberNumbers(plan.preview, leaf.key));
+    membersAgree = membersAgree && (!casts.contains(key) || wanted.at(key) == leaf.after.dtype);
+  }
+  if (!membersAgree) return withdrawPython(lines, "Python cannot give a lazy stack's members different dtypes.");
+  if (casts.empty()) return;
+  const char* blank = holdsJaggedLeaf(plan.preview) ? "t.to({{{}}}.get(key, t.dtype))"
+                                                    : "t.new_empty((), dtype={{{}}}.get(key, t.dtype)).expand(t.shape)";
+  const std::string cast = fmt::format(fmt::runtime(blank), fmt::join(std::views::values(casts), ", "));
+  extendEquivalents(lines, ".named_apply(lambda key, t: " + cast + ", nested_keys=True)", "");
+}
+
+/// Python resizes by expanding one row, and that row has neither such a stack nor a jagged leaf.
+bool losesStructureInOneRow(const TensorDict& model) {
+  bool loses = holdsJaggedLeaf(model);
+  forEachNode(model, {}, [&](const Key&, const Node& node) {
+    loses = loses ||
+            (node.kind() == NodeKind::Stack && *node.as<TensorDict>()->traits().stackDim < model.batchSize().size());
+  });
+  return loses;
+}
+
 Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, const TensorDict& model,
                             const Plan& plan) {
   Equivalents lines = startEquivalents(dataset, request.scope, "like", request.destination);
@@ -61,18 +97,10 @@ Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, 
   if (resized && !model.batchSize().empty())
     extendEquivalents(lines, fmt::format("[{}]", fmt::join(Shape(model.batchSize().size()), ", ")), "");
 
-  std::vector<std::string> casts;
-  for (const LeafVerdict& leaf : plan.leaves) {
-    if (leaf.before.dtype != leaf.after.dtype)
-      casts.push_back(fmt::format("{}: torch.{}", pythonKey(leaf.key), dtypeName(leaf.after.dtype)));
-  }
-  if (!casts.empty()) {
-    extendEquivalents(lines,
-                      fmt::format(".named_apply(lambda key, t: t.new_empty((), dtype={{{}}}.get(key, "
-                                  "t.dtype)).expand(t.shape), nested_keys=True)",
-                                  join(casts, ", ")),
-                      "");
-  }
+  if (resized && losesStructureInOneRow(model))
+    withdrawPython(lines, "Python cannot resize a jagged leaf, or a lazy stack along its members.");
+
+  addPythonCasts(lines, plan);
   for (const DTypeOverride& rule : request.dtypes) {
     extendEquivalents(lines, "",
                       commandOption("dtype", fmt::format("{}={}", formatKey(rule.key), dtypeName(rule.dtype))));
@@ -81,18 +109,17 @@ Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, 
     extendEquivalents(lines, batchSize.empty() ? "" : fmt::format(".expand({})", fmt::join(batchSize, ", ")),
                       commandOption("batch", batchSize.empty() ? "[]" : fmt::format("{}", fmt::join(batchSize, ","))));
   }
-  extendEquivalents(lines, fmt::format(".memmap_like({})", pythonQuoted(request.destination)),
-                    request.reserve ? " --reserve" : "");
+  const bool jagged = holdsJaggedLeaf(model);
+  extendEquivalents(
+      lines, (jagged ? ".apply(torch.zeros_like).memmap(" : ".memmap_like(") + pythonQuoted(request.destination) + ")",
+      request.reserve ? " --reserve" : "");
   if (lines.python.empty()) return lines;
 
-  if (request.reserve) lines.differences.emplace_back("Python cannot reserve the space; its files are sparse.");
-  bool irregular = false;
-  forEachNode(model, {}, [&](const Key&, const Node& node) {
-    irregular = irregular || node.kind() == NodeKind::Jagged || (resized && node.kind() == NodeKind::Stack);
-  });
-  if (irregular)
-    lines.differences.emplace_back(
-        "Python does not keep the shapes of jagged leaves or of a resized lazy stack's members.");
+  if (jagged) {
+    lines.differences.emplace_back("memmap_like fails on a jagged leaf, so Python makes the zeros in memory first.");
+  } else if (request.reserve) {
+    lines.differences.emplace_back("Python cannot reserve the space; its files are sparse.");
+  }
   lines.differences.emplace_back("Python writes over a folder that exists; tdscope refuses one that is not empty.");
   return lines;
 }
@@ -129,7 +156,7 @@ PreparedLike prepareLike(const Dataset& dataset, const LikeRequest& request) {
   plan.place = "disk space";
   plan.equivalents = likeEquivalents(dataset, request, *modelDict, plan);
   try {
-    plan.room = {freeDiskBytes(request.destination), "free disk space"};
+    plan.room = diskHeadroom(request.destination);
     prepared.layout = layOutMemmap(plan.preview);
     checkDestination(destinationOf(dataset, request));
   } catch (const Error& error) {
@@ -137,6 +164,7 @@ PreparedLike prepareLike(const Dataset& dataset, const LikeRequest& request) {
   }
   plan.leavesSomethingOut = !prepared.layout.omissions.empty();
   plan.warnings.insert(plan.warnings.end(), prepared.layout.omissions.begin(), prepared.layout.omissions.end());
+  std::ranges::copy(lossesOfNames(prepared.layout), std::back_inserter(plan.warnings));
   plan.settleBudget();
   plan.warnOfOvercommit(apparentBytes);
   return prepared;

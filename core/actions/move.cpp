@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/actions/copy_losses.h"
 #include "core/actions/overflow.h"
+#include "core/actions/source_watch.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -60,8 +62,9 @@ Equivalents moveEquivalents(const Dataset& dataset, const MoveRequest& request, 
     lines.python += fmt::format(".memmap({}, copy_existing=True)", pythonQuoted(device.substr(device.find(':') + 1)));
     lines.differences.emplace_back("Python fills the holes of sparse files, and writes over a folder that exists.");
   } else if (device.starts_with("opencl")) {
-    lines.python.clear();
-    lines.differences = {"torch has no OpenCL device."};
+    withdrawPython(lines, "torch has no OpenCL device.");
+  } else if (device == "meta" && holdsJaggedLeaf(extract(dataset, request.scope).dict)) {
+    withdrawPython(lines, "torch cannot move a jagged leaf to the meta device.");
   } else {
     lines.python += fmt::format(".to({})", pythonQuoted(device));
   }
@@ -108,6 +111,11 @@ Plan planOn(const Device& device, const Shipment& shipment, const Dataset& datas
   } catch (const Error& error) {
     plan.refusal = error.what();
   }
+  if (device.keepsHoles()) {  // it writes files
+    for (const auto& losses :
+         {lossesFromSource(dataset, request.scope), lossesToFormat(shipment.dict, request.container)})
+      plan.warnings.insert(plan.warnings.end(), losses.begin(), losses.end());
+  }
   plan.settleBudget();
   if (device.keepsHoles()) plan.warnOfOvercommit(totalsOf(plan.preview).bytes);
   return plan;
@@ -136,11 +144,13 @@ std::vector<std::string> overflowWarnings(const Dataset& dataset, const MoveRequ
   return findOverflows(leavesOf(shipment.dict), shipment.dtypes, job);
 }
 
-Outcome runMove(const Dataset& dataset, const MoveRequest& request, const Job& job) {
+Outcome runMove(const Dataset& dataset, const MoveRequest& request, const Job& job, const Dataset* origin) {
   const Shipment shipment = shipmentOf(dataset, request);
   const DevicePtr device = deviceFor(shipment, request);
   Plan plan = planOn(*device, shipment, dataset, request, job);
   plan.throwIfRefused();
+  std::optional<SourceWatch> watch;
+  if (device->keepsHoles()) watch.emplace(origin != nullptr ? *origin : dataset, shipment.dict, job);
   const std::int64_t privateBytesBefore = privateMemoryBytes();
   const Delivery delivery = device->receive(shipment, job);
 
@@ -154,7 +164,12 @@ Outcome runMove(const Dataset& dataset, const MoveRequest& request, const Job& j
   result->rows = shipment.rows;
   const std::optional<std::string> label = request.device == kSameDevice ? shipment.dict.device() : device->name();
   result->root = label && !label->starts_with("disk:") ? withDeviceLabel(delivery.dict, *label) : delivery.dict;
-  return Outcome::observe(std::move(plan), std::move(result), privateBytesBefore, {});
+  Outcome outcome = Outcome::observe(std::move(plan), std::move(result), privateBytesBefore, {});
+  if (const auto change = watch ? watch->warningOfChange() : std::nullopt) {
+    outcome.plan.warnings.push_back(*change);
+    outcome.sourceChanged = true;
+  }
+  return outcome;
 }
 
 }  // namespace tdscope

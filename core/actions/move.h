@@ -29,6 +29,8 @@ struct MoveRequest {
 [[nodiscard]] std::vector<std::string> overflowWarnings(const Dataset& dataset, const MoveRequest& request,
                                                         const Job& job = {});
 /// Also throws Error if the plan is refused, and Cancelled. What the result holds is freed with the last copy of it.
-[[nodiscard]] Outcome runMove(const Dataset& dataset, const MoveRequest& request, const Job& job = {});
+/// `origin` is the dataset on disk to watch for changes, where `dataset` is only made of its views.
+[[nodiscard]] Outcome runMove(const Dataset& dataset, const MoveRequest& request, const Job& job = {},
+                              const Dataset* origin = nullptr);
 
 }  // namespace tdscope

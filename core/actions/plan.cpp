@@ -40,8 +40,8 @@ void Plan::throwIfRefused() const {
 std::string Plan::summary() const {
   const std::string cost = allocatedBytes == 0 ? fmt::format("Takes no {}", place)
                                                : fmt::format("Takes {} of {}", formatBytes(allocatedBytes), place);
-  return fmt::format("{} will be mapped. {}; {} allows {}.", mappedShare(leaves), cost, room.limit,
-                     formatBytes(room.bytes));
+  return fmt::format("{} will be mapped. {}; {} {}.", mappedShare(leaves), cost, room.limit,
+                     room.isKnown() ? "allows " + formatBytes(room.bytes) : "is not known");
 }
 
 Outcome Outcome::observe(Plan plan, DatasetPtr result, std::int64_t privateBytesBefore, const Job& job) {
@@ -49,7 +49,16 @@ Outcome Outcome::observe(Plan plan, DatasetPtr result, std::int64_t privateBytes
   std::vector<Tensor> tensors;
   for (const LeafVerdict& leaf : plan.leaves) tensors.push_back(resolveValues(*result, {leaf.key}));
   std::vector<Observation> observations = observeStorage(tensors, job);
-  for (std::size_t i = 0; i < tensors.size(); ++i) plan.leaves[i].observed = std::move(observations[i]);
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    LeafVerdict& leaf = plan.leaves[i];
+    leaf.observed = std::move(observations[i]);
+    // Whether a file system maps new files shows only once there are some.
+    const Storage claim = tensors[i].storage();
+    if (!result->isTemporary && leaf.after.storage == StorageKind::Mapped && claim.kind == StorageKind::Streamed) {
+      leaf.after.storage = claim.kind;
+      leaf.reason = "streamed: " + claim.note;
+    }
+  }
   return {std::move(plan), std::move(result), change};
 }
 

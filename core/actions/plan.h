@@ -57,6 +57,7 @@ struct Outcome {
   Plan plan;  ///< Every leaf has its observation.
   DatasetPtr result;
   std::int64_t privateByteChange = 0;
+  bool sourceChanged = false;  ///< While it was copied. The last of the plan's warnings then says so.
 
   /// Checks `result` against the kernel, leaf by leaf. `privateBytesBefore` is from before the action.
   [[nodiscard]] static Outcome observe(Plan plan, DatasetPtr result, std::int64_t privateBytesBefore, const Job& job);

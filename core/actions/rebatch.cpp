@@ -26,7 +26,7 @@ class Rebatcher {
     if (const auto* value = node.as<Value>(); value != nullptr && value->role == DataRole::PerRow)
       return firstItem(*value, key);
     if (const auto* opaque = node.as<Opaque>(); opaque != nullptr && opaque->role == DataRole::PerRow) {
-      return Opaque{opaque->description, opaque->role, nullptr};
+      return opaque->withoutPickle();
     }
     return node;
   }

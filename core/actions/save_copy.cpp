@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/actions/copy_losses.h"
 #include "core/actions/move.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -11,6 +12,24 @@
 
 namespace tdscope {
 namespace {
+
+/// A Python dict of the tensors of `source` that `saved` holds, where `loading` is the Python for `source`.
+std::string pythonTensorsByName(const TensorDict& source, const std::string& loading, const TensorDict& saved) {
+  std::vector<std::string> items;
+  bool isPlain = true;
+  forEachNode(source, {}, [&](const Key& key, const Node& node) {
+    if (const auto* dict = node.as<TensorDict>()) {
+      isPlain = isPlain && !dict->isStack() && dict->traits().className.empty();
+    } else if (const std::string name = join(key, "."); saved.placeOf(name)) {
+      items.push_back(fmt::format("{}: td{}.contiguous()", pythonQuoted(name), pythonPathTo(source, key)));
+    } else {
+      isPlain = false;
+    }
+  });
+  // flatten_keys() would stack a lazy stack's members, and pass on what safetensors refuses.
+  if (isPlain) return loading + ".flatten_keys('.').contiguous().to_dict()";
+  return fmt::format("(lambda td: {{{}}})({})", join(items, ", "), loading);
+}
 
 /// A copy is a move to disk of what the destination's format can hold.
 class PreparedCopy {
@@ -23,13 +42,16 @@ class PreparedCopy {
     m_content = {.root = request.plainClasses ? withoutClasses(part.dict) : part.dict,
                  .rows = part.rows,
                  .originPath = dataset.protectedPath()};
+    addCautions(lossesFromSource(dataset, request.scope));
+    if (request.plainClasses && m_move.container != Container::Safetensors) addCautions(lossesOfClasses(part.dict));
     if (m_move.container == Container::Safetensors) {
+      addCautions(lossesToFormat(part.dict, m_move.container));
       m_content.root = fitToSafetensors(part.dict, m_omissions);
       m_content.rows = {};
       if (part.rows.filledRows) m_cautions.emplace_back("safetensors records no batch size and no filled length.");
     }
     noteClasses();
-    describe(dataset, request);
+    describe(dataset, request, part.dict);
   }
 
   [[nodiscard]] const Dataset& content() const { return m_content; }
@@ -38,11 +60,15 @@ class PreparedCopy {
   void complete(Plan& plan) const {
     plan.equivalents = m_equivalents;
     plan.leavesSomethingOut = plan.leavesSomethingOut || !m_omissions.empty();
-    plan.warnings.insert(plan.warnings.end(), m_omissions.begin(), m_omissions.end());
-    plan.warnings.insert(plan.warnings.end(), m_cautions.begin(), m_cautions.end());
+    plan.warnings.insert(plan.warnings.begin(), m_cautions.begin(), m_cautions.end());
+    plan.warnings.insert(plan.warnings.begin(), m_omissions.begin(), m_omissions.end());
   }
 
  private:
+  void addCautions(const std::vector<std::string>& sentences) {
+    m_cautions.insert(m_cautions.end(), sentences.begin(), sentences.end());
+  }
+
   void noteClasses() {
     std::string className;
     forEachNode(m_content.root, {}, [&](const Key&, const Node& node) {
@@ -53,16 +79,16 @@ class PreparedCopy {
                            " is defined, unless tensorclasses are written as plain dicts (--plain).");
   }
 
-  void describe(const Dataset& dataset, const CopyRequest& request) {
+  void describe(const Dataset& dataset, const CopyRequest& request, const TensorDict& source) {
     m_equivalents = startEquivalents(dataset, request.scope, "convert", request.destination);
     if (request.plainClasses) extendEquivalents(m_equivalents, "", " --plain");
     std::string& python = m_equivalents.python;
     if (python.empty()) return;
     const std::string path = pythonQuoted(request.destination);
-    python =
-        m_move.container == Container::Safetensors
-            ? fmt::format("safetensors.torch.save_file({}.flatten_keys('.').contiguous().to_dict(), {})", python, path)
-            : fmt::format("{}.memmap({}, copy_existing=True)", python, path);
+    python = m_move.container == Container::Safetensors
+                 ? fmt::format("safetensors.torch.save_file({}, {})",
+                               pythonTensorsByName(source, python, m_content.dict()), path)
+                 : fmt::format("{}.memmap({}, copy_existing=True)", python, path);
     m_equivalents.differences.emplace_back("Python fills the holes of sparse files, and writes over what exists.");
     if (m_move.container == Container::Tdz)
       m_equivalents.differences.emplace_back("It needs tensordict 0.14 for .tdz.");
@@ -87,7 +113,7 @@ Plan planCopy(const Dataset& dataset, const CopyRequest& request, const Job& job
 
 Outcome runCopy(const Dataset& dataset, const CopyRequest& request, const Job& job) {
   const PreparedCopy copy(dataset, request);
-  Outcome outcome = runMove(copy.content(), copy.move(), job);
+  Outcome outcome = runMove(copy.content(), copy.move(), job, &dataset);
   copy.complete(outcome.plan);
   return outcome;
 }

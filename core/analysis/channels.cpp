@@ -1,11 +1,14 @@
 #include "core/analysis/channels.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/analysis/column_sums.h"
 #include "core/analysis/moments_kernel.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/reshape.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -55,7 +58,10 @@ void gatherChannel(const Turns& turns, const Block& block, std::int64_t channel,
 
 void addBlock(const Turns& turns, const Block& block, std::vector<Moments>& totals) {
   thread_local std::vector<std::byte> gathered(kBlockBytes);
-  for (std::int64_t channel = 0; channel < turns.channels; ++channel) {
+  // Where runs are long, a block reaches only a few of the channels.
+  const Range runs{block.positions.begin / turns.run, ceilDiv(block.positions.end, turns.run)};
+  for (std::int64_t turn = runs.begin; turn < std::min(runs.end, runs.begin + turns.channels); ++turn) {
+    const std::int64_t channel = turn % turns.channels;
     const Range own{turns.before(channel, block.positions.begin), turns.before(channel, block.positions.end)};
     if (own.empty()) continue;
     if (!block.isHole()) gatherChannel(turns, block, channel, own, gathered.data());
@@ -68,6 +74,10 @@ void addBlock(const Turns& turns, const Block& block, std::vector<Moments>& tota
 }  // namespace
 
 std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size_t axis, const Job& job) {
+  if (const std::vector<std::size_t> order = storageOrder(tensor); !std::ranges::is_sorted(order)) {
+    const auto place = static_cast<std::size_t>(std::ranges::find(order, axis) - order.begin());
+    return computeChannelStatistics(permuted(tensor, order), place, job);
+  }
   const Turns turns{tensor.dtype(), tensor.size(axis), elementCount(withLeading(tensor.shape(), axis + 1, {}))};
   const auto channels = static_cast<std::size_t>(turns.channels);
   struct Totals {

@@ -156,9 +156,14 @@ void ColumnSums::mergeInto(std::span<Moments> totals) const {
     const auto count = [&](column::Quantity quantity) { return static_cast<std::int64_t>(own(quantity)); };
     const long double shift = own(column::Sum) / std::max(own(column::Finite), 1.0L);
     totals[static_cast<std::size_t>(at) % totals.size()].merge(
-        {count(column::Finite), count(column::Nan), count(column::Inf), count(column::Zeros), own(column::Min),
-         own(column::Max), own(column::Pivot) + shift,
-         std::max(0.0L, own(column::Squares) - own(column::Sum) * shift)});
+        {.finite = count(column::Finite),
+         .nan = count(column::Nan),
+         .inf = count(column::Inf),
+         .zeros = count(column::Zeros),
+         .min = own(column::Min),
+         .max = own(column::Max),
+         .mean = own(column::Pivot) + shift,
+         .squaredDeviations = std::max(0.0L, own(column::Squares) - own(column::Sum) * shift)});
   }
 }
 

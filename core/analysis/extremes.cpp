@@ -5,6 +5,7 @@
 #include "core/analysis/extremes_kernel.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -101,6 +102,15 @@ ExtremesGrid emptyGrid(std::int64_t rowStep, std::int64_t columnStep, std::int64
   return {rowStep, columnStep, height, width, std::vector<Extremes>(static_cast<std::size_t>(height * width))};
 }
 
+ExtremesGrid transposedGrid(const ExtremesGrid& grid) {
+  ExtremesGrid result = emptyGrid(grid.columnStep, grid.rowStep, grid.width, grid.height);
+  for (std::int64_t row = 0; row < result.height; ++row) {
+    for (std::int64_t column = 0; column < result.width; ++column)
+      result.cells[static_cast<std::size_t>(row * result.width + column)] = grid.at(column, row);
+  }
+  return result;
+}
+
 }  // namespace
 
 ExtremesGrid ExtremesGrid::coarsened(Range rows, Range columns, std::int64_t rowFactor,
@@ -123,6 +133,8 @@ Extremes overallOf(std::span<const Extremes> cells) {
 }
 
 ExtremesGrid computeExtremes(const Tensor& matrix, std::int64_t rowStep, std::int64_t columnStep, const Job& job) {
+  if (storageOrder(matrix).front() != 0)
+    return transposedGrid(computeExtremes(inStorageOrder(matrix), columnStep, rowStep, job));
   ExtremesGrid grid =
       emptyGrid(rowStep, columnStep, ceilDiv(matrix.size(0), rowStep), ceilDiv(matrix.size(1), columnStep));
   const BlockReader reader(matrix);

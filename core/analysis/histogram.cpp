@@ -12,6 +12,7 @@
 #include "core/base/error.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -120,7 +121,7 @@ std::vector<std::int64_t> countByRule(const Tensor& tensor, const BinRule& rule,
     block.isHole() ? countRepeated(holeValue(dtype), block.count(), rule, part.counts)
                    : countIntoBins(dtype, block.data[0], block.count(), rule, part.counts);
   };
-  return foldBlocks(BlockReader(tensor), job, FixedBins{std::vector<std::int64_t>(bins)}, add).counts;
+  return foldBlocks(BlockReader(inStorageOrder(tensor)), job, FixedBins{std::vector<std::int64_t>(bins)}, add).counts;
 }
 
 }  // namespace
@@ -140,7 +141,7 @@ Histogram Histogram::coarsened(std::size_t mostBins) const {
 
 Distribution computeDistribution(const Tensor& tensor, const Job& job) {
   const auto add = [](GrowingBins& bins, const Block& block) { bins.add(block); };
-  return foldBlocks(BlockReader(tensor), job, GrowingBins(tensor.dtype()), add).finish();
+  return foldBlocks(BlockReader(inStorageOrder(tensor)), job, GrowingBins(tensor.dtype()), add).finish();
 }
 
 Histogram computeHistogram(const Tensor& tensor, double low, double high, std::size_t bins, const Job& job) {

@@ -183,11 +183,13 @@ Moments wideIntegers(const void* run, std::size_t count, bool isUnsigned) {
   auto sums = sumWideIntegers(values, count, flip, values[0] ^ flip);
   std::int64_t spread = 0;
   if (__builtin_sub_overflow(sums.max, sums.min, &spread)) sums = sumWideIntegers(values, count, flip, 0);
-  // The bias goes into the pivot first: added later, it would swallow the fraction of a small mean.
   const long double bias = -static_cast<long double>(flip);
-  return fromSums(
-      PivotSums<long double>{bias + sums.pivot, bias + sums.min, bias + sums.max, sums.sum, sums.squares, sums.zeros},
-      count);
+  const auto n = static_cast<std::int64_t>(count);
+  if (sums.min == sums.max) return Moments::ofInteger(bias + sums.min, n);
+  Moments moments =
+      fromSums(PivotSums<long double>{0, bias + sums.min, bias + sums.max, sums.sum, sums.squares, sums.zeros}, count);
+  moments.origin = bias + sums.pivot;
+  return moments;
 }
 
 template <DType Type>
@@ -341,7 +343,7 @@ void addCarefully(Moments& total, DType dtype, const std::byte* values, std::siz
     for (std::size_t i = 0; i < count; ++i) {
       const std::int64_t bits = reinterpret_cast<const std::int64_t*>(values)[i];
       const auto asUnsigned = static_cast<long double>(static_cast<std::uint64_t>(bits));
-      total.merge(Moments::ofConstant(dtype == DType::UInt64 ? asUnsigned : static_cast<long double>(bits), 1));
+      total.merge(Moments::ofInteger(dtype == DType::UInt64 ? asUnsigned : static_cast<long double>(bits), 1));
     }
     return;
   }

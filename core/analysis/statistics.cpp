@@ -5,6 +5,7 @@
 #include "core/analysis/moments_kernel.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -22,7 +23,7 @@ Statistics Statistics::from(const Moments& moments, DType dtype) {
   Statistics result{moments.finite + moments.nan + moments.inf, moments.nan, moments.inf, moments.zeros};
   if (moments.finite > 0) {
     result.finite = {
-        exactly(moments.min, dtype), exactly(moments.max, dtype), static_cast<double>(moments.mean),
+        exactly(moments.min, dtype), exactly(moments.max, dtype), static_cast<double>(moments.origin + moments.mean),
         static_cast<double>(std::sqrt(moments.squaredDeviations / static_cast<long double>(moments.finite)))};
   }
   return result;
@@ -30,10 +31,11 @@ Statistics Statistics::from(const Moments& moments, DType dtype) {
 
 Statistics computeStatistics(const Tensor& tensor, const Job& job) {
   const DType dtype = tensor.dtype();
-  const Moments moments = foldBlocks(BlockReader(tensor), job, Moments(), [dtype](Moments& part, const Block& block) {
-    part.merge(block.isHole() ? Moments::ofConstant(holeValue(dtype), block.count())
-                              : momentsOf(dtype, block.data[0], block.count()));
-  });
+  const Moments moments =
+      foldBlocks(BlockReader(inStorageOrder(tensor)), job, Moments(), [dtype](Moments& part, const Block& block) {
+        part.merge(block.isHole() ? Moments::ofConstant(holeValue(dtype), block.count())
+                                  : momentsOf(dtype, block.data[0], block.count()));
+      });
   return Statistics::from(moments, dtype);
 }
 

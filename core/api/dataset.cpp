@@ -9,6 +9,7 @@
 #include "core/api/dlpack_export.h"
 #include "core/base/error.h"
 #include "core/dict/node_index.h"
+#include "core/dict/typed_key.h"
 #include "core/dict/walk.h"
 #include "core/formats/open.h"
 #include "core/tensor/transfer.h"
@@ -53,6 +54,7 @@ DLManagedTensor* Tensor::toDLPack(Copy copy) const { return exportDLPack(m_state
 struct Dataset::State {
   Node stored;  // the rows as they lie, so that a run of them is a plain view
   Ring ring;
+  std::vector<std::string> guesses;
 
   [[nodiscard]] Node inOrder(const Index& index = {}) const { return ring.index(stored, index); }
 
@@ -64,9 +66,9 @@ struct Dataset::State {
                 fmt::format("{} rows cannot be sampled from the batch size {}", wanted, formatShape(batchSize)));
   }
 
-  static std::shared_ptr<const State> of(Node node, Ring ring = {}) {
+  static std::shared_ptr<const State> of(Node node, std::vector<std::string> guesses, Ring ring = {}) {
     if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
-    return std::make_shared<const State>(State{std::move(node), ring});
+    return std::make_shared<const State>(State{std::move(node), ring, std::move(guesses)});
   }
 };
 
@@ -74,7 +76,8 @@ Dataset::Dataset(std::shared_ptr<const State> state) : m_state(std::move(state))
 
 Dataset Dataset::open(const std::string& path) {
   const DatasetPtr opened = openDataset(path);
-  return Dataset(State::of(resolve(*opened, {.filledOnly = true}), ringOf(*opened, {.oldestFirst = true})));
+  return Dataset(State::of(resolve(*opened, {.filledOnly = true}), describeGuesses(opened->rows),
+                           ringOf(*opened, {.oldestFirst = true})));
 }
 
 std::vector<std::int64_t> Dataset::batchSize() const { return asVector(m_state->stored.shape().value_or(Shape())); }
@@ -95,21 +98,26 @@ std::vector<std::string> Dataset::damage() const {
   return errors;
 }
 
+std::vector<std::string> Dataset::guesses() const { return m_state->guesses; }
+
 Tensor Dataset::tensor(std::string_view key) const {
   const tdscope::Dataset ordered{.root = m_state->inOrder()};
-  if (ordered.root.at(parseKey(key)).as<Jagged>() != nullptr)
+  const Key found = findTypedKey(ordered.root, key);
+  if (ordered.root.at(found).as<Jagged>() != nullptr)
     throw Error(ErrorKind::Argument, "is jagged; slice the dataset to one row first", {}, std::string(key));
-  return Tensor(std::make_shared<const Tensor::State>(Tensor::State{resolveValues(ordered, {parseKey(key)})}));
+  return Tensor(std::make_shared<const Tensor::State>(Tensor::State{resolveValues(ordered, {found})}));
 }
 
-Dataset Dataset::slice(std::string_view index) const { return Dataset(State::of(m_state->inOrder(parseIndex(index)))); }
+Dataset Dataset::slice(std::string_view index) const {
+  return Dataset(State::of(m_state->inOrder(parseIndex(index)), guesses()));
+}
 
 Dataset Dataset::sampleRows(std::int64_t count, std::uint64_t seed) const {
   std::uniform_int_distribution<std::int64_t> anyRow(0, m_state->rowCount(count, 1) - 1);
   std::mt19937_64 random(seed);
   IndexList rows(static_cast<std::size_t>(count));
   for (std::int64_t& row : rows) row = anyRow(random);
-  return Dataset(State::of(indexNode(m_state->stored, {rows})));
+  return Dataset(State::of(indexNode(m_state->stored, {rows}), guesses()));
 }
 
 Dataset Dataset::sampleRun(std::int64_t count, std::uint64_t seed) const {
@@ -124,7 +132,7 @@ Dataset Dataset::sampleRun(std::int64_t count, std::uint64_t seed) const {
   std::mt19937_64 random(seed);
   const std::int64_t drawn = std::uniform_int_distribution<std::int64_t>(0, starts - 1)(random);
   const std::int64_t start = drawn < newerStarts ? drawn : drawn - newerStarts + seam;
-  return Dataset(State::of(indexNode(m_state->stored, {Slice{start, start + count}})));
+  return Dataset(State::of(indexNode(m_state->stored, {Slice{start, start + count}}), guesses()));
 }
 
 }  // namespace tdscope::v1

@@ -12,6 +12,7 @@ enum class ErrorKind : std::uint8_t {
   Io,           ///< The system failed to read or write.
   Refused,      ///< Possible, but unsafe or past a limit.
   Unavailable,  ///< A device, or a leaf's values, cannot be had.
+  Unsupported,  ///< The data is valid, but of a kind that tdscope does not read.
 };
 
 /// The one failure the core reports. what() reads "file: key: cause", less the parts that are empty.

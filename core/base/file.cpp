@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <pwd.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <sys/statvfs.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -26,7 +28,8 @@ constexpr mode_t kCreateMode = 0666;
 std::optional<FileStatus> statusAt(int folder, const char* path, int flags) {
   constexpr std::int64_t kStatBlockBytes = 512;
   constexpr std::uint64_t kNanosecondsEach = 1'000'000'000;
-  constexpr unsigned kWanted = STATX_TYPE | STATX_INO | STATX_NLINK | STATX_SIZE | STATX_BLOCKS | STATX_BTIME;
+  constexpr unsigned kWanted =
+      STATX_TYPE | STATX_INO | STATX_NLINK | STATX_SIZE | STATX_BLOCKS | STATX_BTIME | STATX_MTIME;
   struct statx info {};
   if (::statx(folder, path, flags, kWanted, &info) != 0) return std::nullopt;
   const FileType type =
@@ -38,7 +41,10 @@ std::optional<FileStatus> statusAt(int folder, const char* path, int flags) {
       {makedev(info.stx_dev_major, info.stx_dev_minor), info.stx_ino, (info.stx_mask & STATX_BTIME) != 0 ? birth : 0},
       static_cast<std::int64_t>(info.stx_size),
       static_cast<std::int64_t>(info.stx_blocks) * kStatBlockBytes,
-      info.stx_nlink > 0};
+      info.stx_nlink > 0,
+      // Unsigned, so that an absurd time wraps instead of overflowing.
+      static_cast<std::int64_t>(static_cast<std::uint64_t>(info.stx_mtime.tv_sec) * kNanosecondsEach +
+                                info.stx_mtime.tv_nsec)};
 }
 
 bool meansAbsent(int code) { return code == ENOENT || code == ENOTDIR || code == ENAMETOOLONG; }
@@ -46,6 +52,11 @@ bool meansAbsent(int code) { return code == ENOENT || code == ENOTDIR || code ==
 int orMinusErrno(int descriptor) { return descriptor < 0 ? -errno : descriptor; }
 
 }  // namespace
+
+std::chrono::nanoseconds FileStatus::age() const {
+  return std::chrono::system_clock::now().time_since_epoch() -
+         std::chrono::nanoseconds(std::max<std::int64_t>(modifiedNanoseconds, 0));
+}
 
 std::optional<FileStatus> fileStatus(const std::string& path) {
   auto status = statusAt(AT_FDCWD, path.c_str(), 0);
@@ -104,6 +115,10 @@ File::~File() {
   if (m_descriptor >= 0) ::close(m_descriptor);
 }
 
+void File::close() {
+  if (::close(std::exchange(m_descriptor, -1)) != 0) throw systemError(errno, "be written", m_path);
+}
+
 FileStatus File::status() const {
   if (const auto status = statusAt(m_descriptor, "", AT_EMPTY_PATH)) return *status;
   throw systemError(errno, "be examined", m_path);
@@ -119,6 +134,11 @@ std::optional<FileStatus> File::statusOf(const std::string& relativePath) const 
 bool File::livesInMemory() const {
   struct statfs info {};
   return ::fstatfs(m_descriptor, &info) == 0 && info.f_type == TMPFS_MAGIC;
+}
+
+bool File::canBeMapped() const {
+  void* page = ::mmap(nullptr, 1, PROT_READ, MAP_SHARED, m_descriptor, 0);
+  return page != MAP_FAILED && ::munmap(page, 1) == 0;
 }
 
 Ranges File::dataRanges(Range bytes) const {
@@ -150,6 +170,18 @@ std::string File::readAll() const {
       throw systemError(errno, "be read", m_path);
     }
   }
+}
+
+bool File::readAt(std::int64_t byteOffset, std::span<std::byte> out) const {
+  while (!out.empty()) {
+    const ssize_t count = ::pread(m_descriptor, out.data(), out.size(), byteOffset);
+    if (count == 0) return false;
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) throw systemError(errno, "be read", m_path);
+    out = out.subspan(static_cast<std::size_t>(count));
+    byteOffset += count;
+  }
+  return true;
 }
 
 void File::writeAt(std::int64_t byteOffset, std::span<const std::byte> bytes) const {
@@ -214,13 +246,22 @@ void makeFolder(const std::string& path) {
   if (::mkdir(path.c_str(), kFolderMode) != 0) throw systemError(errno, "be created", path);
 }
 
-std::int64_t freeDiskBytes(const std::string& path) {
+std::string withHomeExpanded(const std::string& path) {
+  if (!path.starts_with('~')) return path;
+  const std::size_t slash = std::min(path.find('/'), path.size());
+  const passwd* user = slash > 1 ? ::getpwnam(path.substr(1, slash - 1).c_str()) : nullptr;
+  const char* home = slash == 1 ? std::getenv("HOME") : (user != nullptr ? user->pw_dir : nullptr);
+  return home != nullptr ? home + path.substr(slash) : path;
+}
+
+Headroom diskHeadroom(const std::string& path) {
   std::string existing = resolvedPath(path);
   while (!fileStatus(existing)) existing = parentPath(existing);
-  std::error_code failure;
-  const std::uintmax_t available = std::filesystem::space(existing, failure).available;
-  if (failure) throw systemError(failure.value(), "be measured", existing);
-  return static_cast<std::int64_t>(available);
+  Headroom room{Headroom::kUnknown, "free disk space"};
+  // A file system that does not count its blocks says that it has none at all.
+  if (struct statvfs info{}; ::statvfs(existing.c_str(), &info) == 0 && info.f_blocks > 0)
+    room.bytes = static_cast<std::int64_t>(std::min<std::uint64_t>(info.f_bavail * info.f_frsize, Headroom::kUnknown));
+  return room;
 }
 
 }  // namespace tdscope

@@ -1,4 +1,5 @@
 #pragma once
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -6,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/memory.h"
 #include "core/base/range.h"
 
 namespace tdscope {
@@ -25,7 +27,11 @@ struct FileStatus {
   FileIdentity identity;
   std::int64_t byteSize = 0;
   std::int64_t allocatedBytes = 0;
-  bool hasName = true;  ///< False for an open file that has been deleted or replaced.
+  bool hasName = true;                   ///< False for an open file that has been deleted or replaced.
+  std::int64_t modifiedNanoseconds = 0;  ///< Since 1970, by the clock of whichever machine holds the file.
+
+  /// Negative if that clock is ahead of ours.
+  [[nodiscard]] std::chrono::nanoseconds age() const;
 };
 
 /// Follows links. Empty if nothing is there; throws Error for any other failure.
@@ -37,7 +43,8 @@ class File {
   /// Refuses anything but a regular file, without blocking on a FIFO.
   [[nodiscard]] static File openToRead(const std::string& path);
   [[nodiscard]] static File openFolder(const std::string& path);
-  /// Makes a new file; one that exists is an error.
+  /// Makes a new file; one that exists is an error. Output goes through writeNewFile() instead, which hears of a
+  /// write that fails late.
   [[nodiscard]] static File create(const std::string& path);
   /// The same, without walking the folder's path again.
   [[nodiscard]] static File createIn(const File& folder, const std::string& name);
@@ -60,11 +67,15 @@ class File {
   [[nodiscard]] std::optional<FileStatus> statusOf(const std::string& relativePath) const;
   /// True on tmpfs, where the file is its pages.
   [[nodiscard]] bool livesInMemory() const;
+  /// False where the file system offers no shared mappings, as with FUSE's direct I/O.
+  [[nodiscard]] bool canBeMapped() const;
   /// The parts of `bytes` that are not holes.
   [[nodiscard]] Ranges dataRanges(Range bytes) const;
 
   /// Reads to the end, whatever size the file claims: those under /proc claim none.
   [[nodiscard]] std::string readAll() const;
+  /// Fills `out`, and returns false if the file ends first. Safe from several threads at once.
+  [[nodiscard]] bool readAt(std::int64_t byteOffset, std::span<std::byte> out) const;
   /// Safe from several threads at once.
   void writeAt(std::int64_t byteOffset, std::span<const std::byte> bytes) const;
   void writeAt(std::int64_t byteOffset, std::string_view text) const;
@@ -72,6 +83,8 @@ class File {
   void resize(std::int64_t byteSize) const;
   /// Grows the file and takes the disk space now.
   void reserve(std::int64_t byteSize) const;
+  /// A network file system may report a failed write only now. The destructor would ignore that.
+  void close();
 
  private:
   /// `descriptor` is minus errno if the file did not open.
@@ -92,7 +105,9 @@ class File {
 [[nodiscard]] std::vector<std::string> listFolder(const std::string& path);
 void makeFolder(const std::string& path);
 
-/// Bytes that can be written on the file system that holds, or would hold, `path`.
-[[nodiscard]] std::int64_t freeDiskBytes(const std::string& path);
+/// With a leading `~` or `~user` replaced by that home folder, as a shell does at the start of a word.
+[[nodiscard]] std::string withHomeExpanded(const std::string& path);
+/// What can be written on the file system that holds, or would hold, `path`. Not every file system tells.
+[[nodiscard]] Headroom diskHeadroom(const std::string& path);
 
 }  // namespace tdscope

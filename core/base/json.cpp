@@ -69,6 +69,8 @@ void Json::write(std::string& out, NonFinite nonFinite) const {
     out += std::to_string(*integer);
   } else if (const auto* large = as<std::uint64_t>()) {
     out += std::to_string(*large);
+  } else if (const auto* written = as<LongInteger>()) {
+    out += written->digits;
   } else if (const auto* flag = as<bool>()) {
     out += *flag ? "true" : "false";
   } else {
@@ -82,6 +84,18 @@ const Json* Json::find(std::string_view name) const {
   const auto found =
       std::find_if(object->rbegin(), object->rend(), [&](const Member& member) { return member.first == name; });
   return found == object->rend() ? nullptr : &found->second;
+}
+
+std::optional<std::int64_t> Json::wholeNumber() const {
+  if (const auto* integer = as<std::int64_t>()) return *integer;
+  const auto* real = as<double>();
+  if (real == nullptr || std::trunc(*real) != *real || std::abs(*real) > 0x1p53) return std::nullopt;
+  return static_cast<std::int64_t>(*real);
+}
+
+std::optional<std::int64_t> Json::wholeNumber(std::string_view name) const {
+  const Json* member = find(name);
+  return member != nullptr ? member->wholeNumber() : std::nullopt;
 }
 
 Json& Json::add(std::string name, Json value) {

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,7 +22,13 @@ class Json {
   static constexpr int kMaxDepth = 512;
   static constexpr std::int64_t kMaxValues = 20'000'000;
 
+  /// An integer past 64 bits, which Python has, kept as it is written.
+  struct LongInteger {
+    std::string digits;
+  };
+
   Json() = default;
+  Json(LongInteger value) : m_value(std::move(value)) {}
   Json(bool value) : m_value(value) {}
   Json(int value) : m_value(std::int64_t{value}) {}
   Json(std::int64_t value) : m_value(value) {}
@@ -63,13 +70,18 @@ class Json {
     const Json* member = find(name);
     return member != nullptr ? member->as<T>() : nullptr;
   }
+  /// The value if it is a whole number, even one that is written as 25.0.
+  [[nodiscard]] std::optional<std::int64_t> wholeNumber() const;
+  /// The same of the member of that name.
+  [[nodiscard]] std::optional<std::int64_t> wholeNumber(std::string_view name) const;
   /// Appends a member, turning null into an object first.
   Json& add(std::string name, Json value);
 
  private:
   void write(std::string& out, NonFinite nonFinite) const;
 
-  std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string, Array, Object> m_value;
+  std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string, Array, Object, LongInteger>
+      m_value;
 };
 
 }  // namespace tdscope

@@ -76,7 +76,8 @@ class JsonBuilder final : public nlohmann::json_sax<nlohmann::json> {
     for (const PythonWord& word : kPythonWords) {
       if (spelling == word.standIn) return put(word.value);
     }
-    return put(value);
+    const bool isInteger = spelling.find_first_not_of("-0123456789") == std::string::npos;
+    return isInteger ? put(Json::LongInteger{spelling}) : put(value);
   }
   bool string(std::string& value) override { return put(std::move(value)); }
   bool binary(binary_t& /*value*/) override { return false; }

@@ -78,7 +78,7 @@ std::int64_t privateMemoryBytes() { return statusBytes("RssAnon:"); }
 
 Headroom memoryHeadroom(const std::string& systemRoot) {
   const auto availableKiB = numberAfter(kernelFile(systemRoot + "/proc/meminfo"), "MemAvailable:");
-  Headroom room{availableKiB ? *availableKiB * kKiB : std::numeric_limits<std::int64_t>::max(), "free memory"};
+  Headroom room{availableKiB ? *availableKiB * kKiB : Headroom::kUnknown, "free memory"};
   const std::string groups = kernelFile(systemRoot + "/proc/self/cgroup");
   for (const std::string_view line : split(groups, '\n')) {
     const std::size_t pathAt = line.find(":/");
@@ -86,6 +86,8 @@ Headroom memoryHeadroom(const std::string& systemRoot) {
     const std::string group(line.substr(pathAt + 1));
     if (line.starts_with("0::")) {
       tightenByCgroup(room, systemRoot, {"/sys/fs/cgroup", "memory.max", "memory.current", ""}, group);
+      // Past this one nothing is killed, but the whole group is throttled until it barely moves.
+      tightenByCgroup(room, systemRoot, {"/sys/fs/cgroup", "memory.high", "memory.current", ""}, group);
     } else if (line.substr(0, pathAt).ends_with(":memory")) {
       tightenByCgroup(room, systemRoot,
                       {"/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"}, group);

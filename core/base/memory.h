@@ -1,13 +1,19 @@
 #pragma once
 #include <cstdint>
+#include <limits>
 #include <string>
 
 namespace tdscope {
 
 /// How much more of something can be had, and what sets that limit ("free memory").
 struct Headroom {
+  /// So large that it stops nothing.
+  static constexpr std::int64_t kUnknown = std::numeric_limits<std::int64_t>::max();
+
   std::int64_t bytes = 0;
   std::string limit;
+
+  [[nodiscard]] bool isKnown() const { return bytes != kUnknown; }
 };
 
 /// This process's anonymous resident memory. Mapped files do not count.

@@ -7,7 +7,8 @@
 namespace tdscope {
 
 /// A new folder that is removed with its owner. It is locked while the owner lives, so that one left by a killed
-/// process can be told from one in use; making a folder clears such leftovers of the same prefix.
+/// process can be told from one in use; making a folder clears such leftovers of the same prefix. One from another
+/// machine is cleared once nothing in it has changed for a day.
 class ScratchFolder {
  public:
   ScratchFolder(const std::string& parent, const std::string& prefix);

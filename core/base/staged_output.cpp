@@ -9,6 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/base/output_file.h"
 #include "core/base/scratch_folder.h"
 
 namespace tdscope {
@@ -22,13 +23,6 @@ bool liesInside(const std::string& path, const std::string& ancestor) {
     if (const auto status = fileStatus(at); status && status->identity == wanted->identity) return true;
     if (at == "/") return false;
   }
-}
-
-/// Flushing the file system beats flushing many files one by one, but also waits for everyone else's writes.
-void flush(const std::string& staged, OutputKind kind, const std::string& target) {
-  const File flushed = kind == OutputKind::File ? File::openToRead(staged) : File::openFolder(staged);
-  if ((kind == OutputKind::File ? ::fsync : ::syncfs)(flushed.descriptor()) != 0)
-    throw systemError(errno, "be flushed", target);
 }
 
 void moveIntoPlace(const std::string& staged, const std::string& target, const Destination& destination) {
@@ -68,12 +62,12 @@ void writeStaged(const Destination& destination, const Job& job, const std::func
   const std::string staged = scratch.path() + "/" + fileName(target);
   try {
     write(staged);
+    job.checkpoint();
+    flushOutput(staged);
   } catch (const Error& error) {
     if (!error.file().starts_with(staged)) throw;
     throw Error(error.kind(), error.cause(), target + error.file().substr(staged.size()), error.key());
   }
-  job.checkpoint();
-  flush(staged, destination.kind, target);
   job.checkpoint();
   moveIntoPlace(staged, target, destination);
   ::fsync(File::openFolder(parent).descriptor());  // makes the name last; some file systems do not offer it

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/base/job.h"
+#include "core/base/output_file.h"
 
 namespace tdscope {
 
@@ -20,8 +21,8 @@ struct Destination {
 /// Throws Error if writing there would lose data or change the source.
 void checkDestination(const Destination& destination);
 
-/// Has `write` make the output at a temporary path, flushes once, and renames it into place. After an exception, a
-/// kill or a power cut the destination is whole or as it was.
+/// Has `write` make the output at a temporary path with writeNewFile(), flushes it, and renames it into place. After an
+/// exception, a kill or a power cut the destination is whole or as it was.
 void writeStaged(const Destination& destination, const Job& job, const std::function<void(const std::string&)>& write);
 
 }  // namespace tdscope

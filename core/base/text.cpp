@@ -100,6 +100,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::string joinSome(const std::vector<std::string>& parts) {
+  constexpr std::ptrdiff_t kMostNamed = 8;
+  if (std::ssize(parts) <= kMostNamed) return join(parts, ", ");
+  return join({parts.begin(), parts.begin() + kMostNamed}, ", ") + " and " +
+         formatCount(std::ssize(parts) - kMostNamed) + " more";
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (std::size_t at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {

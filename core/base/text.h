@@ -14,6 +14,8 @@ namespace tdscope {
 [[nodiscard]] std::string formatBytes(std::int64_t bytes);
 
 [[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// The first few, for a message: "a, b, c and 12 more".
+[[nodiscard]] std::string joinSome(const std::vector<std::string>& parts);
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 [[nodiscard]] std::string_view trim(std::string_view text);
 /// A whole decimal number with an optional sign. Throws Error, calling the text `what`, for anything else.

@@ -40,7 +40,7 @@ void keepRun(const BenchmarkRun& run) {
   const auto now =
       std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch());
   writeStaged({fmt::format("{}/run-{:020}.json", keptFolder(), now.count()), OutputKind::File, run.dataset}, {},
-              [&](const std::string& staged) { File::create(staged).writeAt(0, toJson(run).dump()); });
+              [&](const std::string& staged) { writeNewFile(staged, toJson(run).dump()); });
   const std::vector<std::string> paths = keptFiles();
   std::error_code ignored;
   for (std::size_t i = kMostKeptRuns; i < paths.size(); ++i) std::filesystem::remove(paths[i], ignored);

@@ -110,7 +110,7 @@ void writeReport(const std::string& path, const BenchmarkRun& run, const Compari
       extension == ".md" ? reportMarkdown(run, comparison)
                          : (extension == ".csv" ? reportCsv(comparison) : reportJson(run, comparison).dump() + "\n");
   writeStaged({path, OutputKind::File, run.dataset, true}, {},
-              [&](const std::string& staged) { File::create(staged).writeAt(0, text); });
+              [&](const std::string& staged) { writeNewFile(staged, text); });
 }
 
 }  // namespace tdscope

@@ -30,9 +30,12 @@ std::string textOf(const Json& object, std::string_view name) {
 
 /// Less what Google Benchmark adds about how a case is run.
 std::string caseName(std::string name) {
+  constexpr std::string_view kThreads = "/threads:";
+  const std::string threads = name.substr(std::min(name.rfind(kThreads), name.size()));  // that is another case
+  name.resize(name.size() - threads.size());
   for (const char* suffix : {"/min_time:", "/iterations:", "/repeats:", "/process_time", "/manual_time", "/real_time"})
     name.resize(std::min(name.find(suffix), name.size()));
-  return name;
+  return name + threads;
 }
 
 double secondsIn(const std::string& unit) {
@@ -100,6 +103,15 @@ void ResultsReader::take(char letter) {
   }
 }
 
+/// Tests of one name in two classes or files both go by their full names.
+void ResultsReader::tellTestsApart(CaseResult& result, const std::string& fullName) {
+  const std::string& firstFullName = m_fullNames.try_emplace(result.name, fullName).first->second;
+  if (fullName.empty() || firstFullName.empty()) return;
+  const auto first = std::ranges::find(m_run.cases, result.name, &CaseResult::name);
+  if (firstFullName != fullName && first != m_run.cases.end()) first->name = firstFullName;
+  if (firstFullName != fullName || m_run.find(fullName) != nullptr) result.name = fullName;
+}
+
 void ResultsReader::takeItem() {
   const Json item = Json::parse(m_item);
   if (m_name == "context") {
@@ -112,6 +124,7 @@ void ResultsReader::takeItem() {
   const Json* stats = item.find("stats");
   CaseResult result = stats != nullptr ? pytestCase(item, *stats) : googleCase(item);
   if (result.name.empty()) throw Error(ErrorKind::Format, "it has no name");
+  if (stats != nullptr) tellTestsApart(result, textOf(item, "fullname"));
   if (!result.ran() && result.note.empty()) result.note = "no time is recorded";
   // A summary of repetitions counts only where the repetitions themselves are left out.
   const bool isSummary = textOf(item, "run_type") == "aggregate";

@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <map>
 
 #include "core/base/json.h"
 #include "core/benchmarks/results.h"
@@ -19,10 +20,12 @@ class ResultsReader {
  private:
   void take(char letter);
   void takeItem();
+  void tellTestsApart(CaseResult& result, const std::string& fullName);
 
   BenchmarkRun m_run;
   std::string m_name;  // the last string at the top level: the name of the member being read
   std::string m_item;
+  std::map<std::string, std::string> m_fullNames;  // of the first pytest case that had each short name
   int m_depth = 0;
   bool m_collects = false;
   bool m_inString = false;

@@ -28,7 +28,10 @@ TensorDict castLeaves(const Shipment& shipment) {
   return withLeaves(shipment.dict, cast);
 }
 
-MemmapLayout layoutOf(const Shipment& shipment) { return layOutMemmap(castLeaves(shipment), shipment.rows); }
+MemmapLayout layoutOf(const Shipment& shipment, Container container = Container::Folder) {
+  return layOutMemmap(castLeaves(shipment), shipment.rows,
+                      container == Container::Tdz ? FileNames::Encoded : FileNames::RawWherePossible);
+}
 
 Delivery reopened(const std::string& path, const Job& job) {
   const DatasetPtr written = openDataset(path, job);
@@ -45,7 +48,7 @@ class DiskDevice final : public Device {
   [[nodiscard]] std::string name() const override { return "disk:" + m_path; }
   [[nodiscard]] std::string place() const override { return "disk space"; }
   [[nodiscard]] bool keepsHoles() const override { return true; }
-  [[nodiscard]] Headroom headroom() const override { return {freeDiskBytes(m_path), "free disk space"}; }
+  [[nodiscard]] Headroom headroom() const override { return diskHeadroom(m_path); }
 
   [[nodiscard]] Prediction predict(const Tensor& leaf, DType dtype) const override {
     const std::string cast = leaf.dtype() == dtype ? "" : fmt::format(" as {}", dtypeName(dtype));
@@ -55,14 +58,15 @@ class DiskDevice final : public Device {
 
   [[nodiscard]] std::vector<std::string> inspect(const Shipment& shipment) const override {
     checkDestination(destination(shipment));
-    return m_container == Container::Safetensors ? std::vector<std::string>() : layoutOf(shipment).omissions;
+    return m_container == Container::Safetensors ? std::vector<std::string>()
+                                                 : layoutOf(shipment, m_container).omissions;
   }
 
   [[nodiscard]] Delivery receive(const Shipment& shipment, const Job& job) const override {
     writeStaged(destination(shipment), job, [&](const std::string& staged) {
       switch (m_container) {
         case Container::Folder: return writeMemmapFolder(layoutOf(shipment), staged, LeafContent::Values, job);
-        case Container::Tdz: return writeTdz(layoutOf(shipment), staged, job);
+        case Container::Tdz: return writeTdz(layoutOf(shipment, m_container), staged, job);
         case Container::Safetensors: return writeSafetensors(castLeaves(shipment), staged, job);
       }
     });
@@ -101,7 +105,7 @@ class ShmDevice final : public Device {
   [[nodiscard]] bool keepsHoles() const override { return true; }
   [[nodiscard]] Headroom headroom() const override {
     const Headroom memory = memoryHeadroom();
-    const std::int64_t shared = freeDiskBytes(kSharedMemoryFolder);
+    const std::int64_t shared = diskHeadroom(kSharedMemoryFolder).bytes;
     return shared < memory.bytes ? Headroom{shared, fmt::format("free space in {}", kSharedMemoryFolder)} : memory;
   }
 
@@ -152,7 +156,7 @@ class ShmDevice final : public Device {
 
 DevicePtr openDisk(std::string_view folder) {
   if (folder.empty()) throw Error(ErrorKind::Argument, "the disk device needs a new folder, as in disk:/data/copy");
-  return diskDevice(std::string(folder), Container::Folder);
+  return diskDevice(withHomeExpanded(std::string(folder)), Container::Folder);
 }
 
 }  // namespace

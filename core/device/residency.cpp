@@ -61,7 +61,7 @@ std::optional<Residency> measureResidency(const Tensor& tensor, std::size_t stre
   const Ranges data = lease->dataRanges(bounds);
   result.onDiskBytes = totalSize(data);
 
-  const bool tellsMemory = kernelWillTell(file);
+  const bool tellsMemory = lease->address() != nullptr && kernelWillTell(file);
   const std::int64_t step = ceilDiv(bounds.size(), static_cast<std::int64_t>(stretches));
   double inMemoryBytes = 0;
   auto next = data.begin();

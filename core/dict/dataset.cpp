@@ -2,10 +2,52 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/dict/node_index.h"
 
 namespace tdscope {
+
+std::vector<std::string> describeGuesses(const RowModel& rows) {
+  std::vector<std::string> guesses;
+  const std::string filled = formatCount(rows.filledRows.value_or(0), "row", "rows");
+  if (rows.isEstimated && rows.recordedLength) {
+    guesses.push_back(
+        fmt::format("The filled length of {} is a guess: the recorded length, {}, may count rows or steps.", filled,
+                    formatCount(*rows.recordedLength)));
+  } else if (rows.isEstimated) {
+    guesses.push_back(fmt::format("The filled length of {} is a guess, estimated from where the zeros start.", filled));
+  }
+  if (rows.order == RingOrder::Inferred) {
+    guesses.push_back(
+        fmt::format("The order of the rows is a guess: no cursor is recorded, but the trajectory ids drop at row {}.",
+                    formatCount(rows.oldestRow)));
+  } else if (rows.order == RingOrder::Unknown) {
+    guesses.emplace_back(
+        "The order of the rows is a guess: the buffer is full and no cursor is recorded, so row 0 is taken as the "
+        "oldest.");
+  }
+  return guesses;
+}
+
+std::vector<std::string> describeUnshown(const std::vector<Unshown>& unshown) {
+  std::map<std::string, std::vector<std::string>> byKind;
+  for (const auto& [key, what, detail, isContent] : unshown) {
+    const std::string place = key.empty() && detail.empty() ? "the root" : formatKey(key);
+    byKind[what].push_back(detail.empty() ? place : (key.empty() ? detail : fmt::format("{} ({})", place, detail)));
+  }
+  std::vector<std::string> lines;
+  for (const auto& [what, items] : byKind) lines.push_back(what + ": " + joinSome(items));
+  return lines;
+}
+
+std::vector<std::string> describeUnreadContent(const Dataset& dataset) {
+  std::vector<Unshown> content = dataset.unshown;
+  std::erase_if(content, [](const Unshown& each) { return !each.isContent; });
+  return describeUnshown(content);
+}
 
 bool followsRows(const Dataset& dataset, const Key& key) {
   const Shape& batchSize = dataset.dict().batchSize();

@@ -11,12 +11,29 @@
 
 namespace tdscope {
 
+/// How far a full ring buffer's oldest row can be trusted.
+enum class RingOrder : std::uint8_t {
+  Known,     ///< Recorded or given, or the data is no ring.
+  Inferred,  ///< From where the trajectory ids drop.
+  Unknown,   ///< The rows are taken as they are stored.
+};
+
 /// What the rows along a dataset's first dimension mean. Plain data has the default: all filled, oldest first.
 struct RowModel {
   std::optional<std::int64_t> filledRows;  ///< Later rows were never written, and may hold anything.
   std::size_t timeAxis = 0;
   std::int64_t oldestRow = 0;  ///< Where a ring buffer that has wrapped starts.
   bool isEstimated = false;    ///< The filled rows were judged from the data, since nothing records them.
+  RingOrder order = RingOrder::Known;
+  std::optional<std::int64_t> recordedLength;  ///< TorchRL's `len`, which counts steps over one or more dimensions.
+};
+
+/// Something in a file that is no part of the tree, and so is lost in a copy.
+struct Unshown {
+  Key key;                 ///< What it belongs to.
+  std::string what;        ///< Its kind, in the plural: "HDF5 attributes".
+  std::string detail;      ///< "units, scale"
+  bool isContent = false;  ///< Data in its own right, which a verdict therefore does not cover.
 };
 
 /// Where to find the parts of a step, as parseKey() reads them. An empty one is found by TorchRL's conventions.
@@ -48,11 +65,13 @@ struct Dataset {
   Node root = TensorDict();  ///< Always a dict or a lazy stack.
   RowModel rows;
   std::vector<std::string> notes;
+  std::vector<Unshown> unshown;
   OpenOptions options;
-  bool lacksMetadata = false;  ///< Its leaves are bare files, shown as bytes unless the options say otherwise.
-  std::string memmapPath;      ///< What Python's load_memmap takes to load it, if anything.
-  std::string originPath;      ///< For the result of a move, the dataset on disk whose files it may still map.
-  bool isTemporary = false;    ///< Made by a move, and gone once released.
+  bool isNamedAfterFile = false;  ///< Its one entry has no key of its own, as in a .npy file.
+  bool lacksMetadata = false;     ///< Its leaves are bare files, shown as bytes unless the options say otherwise.
+  std::string memmapPath;         ///< What Python's load_memmap takes to load it, if anything.
+  std::string originPath;         ///< For the result of a move, the dataset on disk whose files it may still map.
+  bool isTemporary = false;       ///< Made by a move, and gone once released.
 
   /// The folder or file that no output may be written into.
   [[nodiscard]] const std::string& protectedPath() const { return path.empty() ? originPath : path; }
@@ -61,6 +80,13 @@ struct Dataset {
 };
 
 using DatasetPtr = std::shared_ptr<const Dataset>;
+
+/// A sentence for the filled length and one for the order of the rows, where these are guessed.
+[[nodiscard]] std::vector<std::string> describeGuesses(const RowModel& rows);
+/// A line for each kind: "HDF5 attributes: a (units), b (scale) and 3 more".
+[[nodiscard]] std::vector<std::string> describeUnshown(const std::vector<Unshown>& unshown);
+/// The same for those that are content.
+[[nodiscard]] std::vector<std::string> describeUnreadContent(const Dataset& dataset);
 
 /// Part of a dataset, as plain data.
 struct Selection {

@@ -79,8 +79,7 @@ Node indexEntry(const Node& node, const Shape& batchSize, const Index& index) {
   if (const auto* value = node.as<Value>())
     return value->role == DataRole::PerRow ? indexRows(*value, batchSize, index) : node;
   if (const auto* opaque = node.as<Opaque>()) {
-    // The pickle holds every row, so it no longer stands for this entry.
-    return opaque->role == DataRole::PerRow ? Opaque{opaque->description, opaque->role, nullptr} : node;
+    return opaque->role == DataRole::PerRow ? opaque->withoutPickle() : node;
   }
   return indexNode(node, index);
 }

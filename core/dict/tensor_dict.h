@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/job.h"
 #include "core/base/json.h"
 #include "core/dict/jagged.h"
 #include "core/dict/key.h"
@@ -31,11 +33,17 @@ struct Value {
       : json(std::make_shared<const Json>(std::move(content))), role(dataRole) {}
 };
 
-/// A pickled Python object, which is never executed.
+/// Sound data that cannot be shown: a pickled Python object, which is never executed, or a type that is not supported.
 struct Opaque {
   std::string description;
   DataRole role = DataRole::Shared;
   SourcePtr pickle;  ///< The whole pickle, where the object has one to itself and so can be copied.
+  bool holdsTensorData = false;
+  /// Of what is stored, for telling two apart. Blocks, and throws Error and Cancelled. Null if that cannot be reached.
+  std::function<std::uint64_t(const Job&)> checksum;
+
+  /// For a part of the rows, for which the pickle no longer stands.
+  [[nodiscard]] Opaque withoutPickle() const { return {description, role, nullptr, holdsTensorData, checksum}; }
 };
 
 /// An entry that could not be read.

@@ -7,6 +7,7 @@
 #include "core/expression/computed_source.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/create.h"
+#include "core/tensor/derived.h"
 #include "core/tensor/layers.h"
 #include "core/tensor/reshape.h"
 
@@ -93,6 +94,7 @@ Tensor withFunction(Binary operation, const Use& use) {
     case Binary::Subtract: return use(std::minus<T>());
     case Binary::Multiply: return use(std::multiplies<T>());
     case Binary::Divide: return use(std::divides<T>());
+    case Binary::FloorDivide: return use([](T x, T y) { return std::floor(x / y); });
     case Binary::Modulo:  // with the sign of the divisor, as in Python
       return use([](T x, T y) {
         const T rest = std::fmod(x, y);
@@ -105,7 +107,6 @@ Tensor withFunction(Binary operation, const Use& use) {
     case Binary::GreaterOrEqual: return use(std::greater_equal<T>());
     case Binary::Equal: return use(std::equal_to<T>());
     case Binary::NotEqual: return use(std::not_equal_to<T>());
-    case Binary::Differs: return use([](T x, T y) -> bool { return (x != y) & !(std::isnan(x) & std::isnan(y)); });
     case Binary::And: return use([](T x, T y) -> bool { return (x != 0) & (y != 0); });
     case Binary::Or: break;
   }
@@ -145,7 +146,52 @@ Tensor folded(const Tensor& a, std::size_t keptRank, double start, Fold fold, Fi
                         {whole.begin(), whole.begin() + keptRank});
 }
 
+/// For values whose bytes differ, which 0 and -0 do, and so may two NaNs.
+bool valuesDiffer(DType dtype, const std::byte* a, const std::byte* b, std::int64_t count, std::vector<double>& room) {
+  if (isIntegral(dtype)) return true;
+  const std::int64_t parts = isComplex(dtype) ? 2 * count : count;
+  room.resize(static_cast<std::size_t>(2 * parts));
+  toReals(partType(dtype), a, room.data(), parts);
+  toReals(partType(dtype), b, room.data() + parts, parts);
+  return !std::equal(room.begin(), room.begin() + parts, room.begin() + parts,
+                     [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); });
+}
+
+DType commonType(DType a, DType b) {
+  if (a == b) return a;
+  if (isIntegral(a) && isIntegral(b)) return DType::Int64;
+  return isComplex(a) || isComplex(b) ? DType::Complex128 : DType::Float64;
+}
+
 }  // namespace
+
+DType workingType(const Tensor& operand) { return fitsFloat32(operand) ? DType::Float32 : DType::Float64; }
+
+Tensor rowsDiffer(const Tensor& a, const Tensor& b, std::size_t keptRank) {
+  const DType dtype = commonType(a.dtype(), b.dtype());
+  const Shape whole = a.shape();
+  const std::int64_t width = elementCount(withLeading(whole, keptRank, {}));
+  const auto compute = [=](std::span<RegionReader> readers, Range rows, std::vector<double>& room, std::byte* out) {
+    const std::int64_t itemSize = itemBytes(dtype);
+    std::memset(out, 0, static_cast<std::size_t>(rows.size()));
+    for (Range piece{0, rows.begin * width}; piece.end < rows.end * width;) {
+      piece = {piece.end, std::min(piece.end + 64 * kKiB / itemSize, rows.end * width)};
+      const std::byte* left = readers[0].view(piece);
+      const std::byte* right = readers[1].view(piece);
+      // Nearly all rows are the same byte for byte, which is quick to see.
+      if (std::memcmp(left, right, static_cast<std::size_t>(piece.size() * itemSize)) == 0) continue;
+      for (std::int64_t row = piece.begin / width; row * width < piece.end; ++row) {
+        const Range own = Range{row * width, (row + 1) * width}.clippedTo(piece);
+        const std::int64_t at = (own.begin - piece.begin) * itemSize;
+        if (std::memcmp(left + at, right + at, static_cast<std::size_t>(own.size() * itemSize)) != 0 &&
+            valuesDiffer(dtype, left + at, right + at, own.size(), room))
+          out[row - rows.begin] = std::byte{1};
+      }
+    }
+  };
+  return computedTensor({{castLazily(a, dtype), castLazily(b, dtype)}, width, 1, true, compute}, DType::Bool,
+                        {whole.begin(), whole.begin() + keptRank});
+}
 
 Tensor computed(Unary operation, const Tensor& a) {
   return fitsFloat32(a) ? unaryIn<float>(operation, a) : unaryIn<double>(operation, a);

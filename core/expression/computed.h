@@ -15,6 +15,7 @@ enum class Binary : std::uint8_t {
   Subtract,
   Multiply,
   Divide,
+  FloorDivide,
   Modulo,
   Power,
   Less,
@@ -23,7 +24,6 @@ enum class Binary : std::uint8_t {
   GreaterOrEqual,
   Equal,
   NotEqual,
-  Differs,  ///< Not equal, and not both NaN.
   And,
   Or,
 };
@@ -36,6 +36,11 @@ enum class Reduction : std::uint8_t { Sum, Mean, Min, Max, Norm, Any, All };
 [[nodiscard]] Tensor computed(Binary operation, const Tensor& a, double b);
 /// Over all dimensions after the first `keptRank`, in float64. NaN spreads.
 [[nodiscard]] Tensor reduced(Reduction reduction, const Tensor& a, std::size_t keptRank);
+/// For each index of the first `keptRank` dimensions, whether any value under it differs. Integers are compared
+/// exactly, and NaN equals NaN. The two have one shape.
+[[nodiscard]] Tensor rowsDiffer(const Tensor& a, const Tensor& b, std::size_t keptRank);
+/// The type that the work on such an operand is done in: float32 or float64.
+[[nodiscard]] DType workingType(const Tensor& operand);
 /// linear() along the last dimension. Throws Error if the shapes do not fit.
 [[nodiscard]] Tensor computedLinear(const Tensor& input, const Tensor& weight, const Tensor& bias);
 

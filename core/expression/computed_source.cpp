@@ -2,16 +2,27 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
+#include <unordered_map>
 
 #include "core/tensor/convert.h"
 
 namespace tdscope {
 namespace {
 
+/// The results of groups so large that many parts of a scan need the same one, as with a wide row's mean.
+struct WideGroups {
+  static constexpr std::int64_t kLeastOperands = 1 << 18;
+
+  std::mutex mutex;
+  std::unordered_map<std::int64_t, std::vector<std::byte>> results;
+};
+
 class ComputedLease final : public Lease {
  public:
-  ComputedLease(const Computation& computation, std::int64_t itemSize)
+  ComputedLease(const Computation& computation, std::int64_t itemSize, WideGroups& wideGroups)
       : m_computation(computation),
+        m_wideGroups(wideGroups),
         m_itemSize(itemSize),
         m_groupBytes(std::max<std::int64_t>(computation.resultGroup, 1) * itemSize) {
     for (const Tensor& operand : computation.operands) m_readers.emplace_back(operand);
@@ -30,7 +41,7 @@ class ComputedLease final : public Lease {
       const bool inPlace =
           kept == made && reinterpret_cast<std::uintptr_t>(target) % static_cast<std::uintptr_t>(m_itemSize) == 0;
       if (!inPlace) m_partial.resize(static_cast<std::size_t>(made.size()));
-      m_computation.compute(m_readers, some, m_room, inPlace ? target : m_partial.data());
+      compute(some, inPlace ? target : m_partial.data());
       if (!inPlace)
         std::memcpy(target, m_partial.data() + (kept.begin - made.begin), static_cast<std::size_t>(kept.size()));
     }
@@ -63,11 +74,26 @@ class ComputedLease final : public Lease {
   }
 
  private:
+  void compute(Range groups, std::byte* out) {
+    if (m_computation.operandGroup < WideGroups::kLeastOperands || m_computation.resultGroup != 1)
+      return m_computation.compute(m_readers, groups, m_room, out);
+    std::unique_lock lock(m_wideGroups.mutex);
+    if (!m_wideGroups.results.contains(groups.begin)) {
+      lock.unlock();
+      m_computation.compute(m_readers, groups, m_room, out);
+      verify();
+      lock.lock();
+      m_wideGroups.results.try_emplace(groups.begin, out, out + m_groupBytes);
+    }
+    std::ranges::copy(m_wideGroups.results.at(groups.begin), out);
+  }
+
   [[nodiscard]] Range groupsOver(Range bytes) const {
     return {bytes.begin / m_groupBytes, ceilDiv(bytes.end, m_groupBytes)};
   }
 
   const Computation& m_computation;
+  WideGroups& m_wideGroups;
   std::int64_t m_itemSize;
   std::int64_t m_groupBytes;
   std::vector<RegionReader> m_readers;
@@ -93,20 +119,51 @@ class ComputedSource final : public Source {
   [[nodiscard]] bool prefersOrder() const override { return m_prefersOrder; }
   [[nodiscard]] std::int64_t bytesReadEach() const override { return m_bytesReadEach; }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override {
-    return std::make_unique<ComputedLease>(m_computation, m_itemSize);
+    return std::make_unique<ComputedLease>(m_computation, m_itemSize, m_wideGroups);
   }
+
+  [[nodiscard]] const Computation& computation() const { return m_computation; }
 
  private:
   Computation m_computation;
   std::int64_t m_itemSize;
   std::int64_t m_bytesReadEach = 1;
   bool m_prefersOrder = false;
+  mutable WideGroups m_wideGroups;
 };
+
+/// Null unless the tensor is all of a result whose every element comes from its operands' elements at the same index.
+const Computation* elementwiseComputation(const Tensor& tensor) {
+  const auto* source = dynamic_cast<const ComputedSource*>(tensor.source().get());
+  if (source == nullptr || !tensor.isContiguous() || tensor.byteSize() != source->byteSize()) return nullptr;
+  const Computation& computation = source->computation();
+  const bool isElementwise = computation.operandGroup == 1 && computation.resultGroup == 1 &&
+                             !computation.operands.empty() && computation.operands.front().shape() == tensor.shape();
+  return isElementwise ? &computation : nullptr;
+}
 
 }  // namespace
 
 Tensor computedTensor(Computation computation, DType dtype, const Shape& shape) {
   return {std::make_shared<ComputedSource>(std::move(computation), dtype, shape), dtype, shape};
+}
+
+std::vector<Tensor> elementwiseInputs(const Tensor& tensor) {
+  const Computation* computation = elementwiseComputation(tensor);
+  if (computation == nullptr) return {tensor};
+  std::vector<Tensor> inputs;
+  for (const Tensor& operand : computation->operands)
+    std::ranges::copy(elementwiseInputs(operand), std::back_inserter(inputs));
+  return inputs;
+}
+
+Tensor withInputViews(const Tensor& tensor, FunctionRef<Tensor(const Tensor&)> view) {
+  const Computation* computation = elementwiseComputation(tensor);
+  if (computation == nullptr) return view(tensor);
+  Computation viewed = *computation;
+  for (Tensor& operand : viewed.operands) operand = withInputViews(operand, view);
+  const Shape shape = viewed.operands.front().shape();
+  return computedTensor(std::move(viewed), tensor.dtype(), shape);
 }
 
 }  // namespace tdscope

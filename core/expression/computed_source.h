@@ -2,6 +2,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/base/function_ref.h"
 #include "core/tensor/region_reader.h"
 
 namespace tdscope {
@@ -22,5 +23,10 @@ inline constexpr std::int64_t kComputedAtOnce = 4096;
 inline constexpr const char* kComputedNote = "computed when read";
 
 [[nodiscard]] Tensor computedTensor(Computation computation, DType dtype, const Shape& shape);
+
+/// The tensors that `tensor` is worked out from, element by element. If it is no such result, that is `tensor` itself.
+[[nodiscard]] std::vector<Tensor> elementwiseInputs(const Tensor& tensor);
+/// The same work on a view of each of them, which is then that view of the result.
+[[nodiscard]] Tensor withInputViews(const Tensor& tensor, FunctionRef<Tensor(const Tensor&)> view);
 
 }  // namespace tdscope

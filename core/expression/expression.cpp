@@ -1,4 +1,4 @@
-// From the loosest to the tightest: or, and, not, comparisons, + -, * / %, a sign, **, an index.
+// From the loosest to the tightest: or, and, not, comparisons, |, ^, &, + -, * / // %, a sign or ~, **, an index.
 
 #include "core/expression/expression.h"
 
@@ -10,6 +10,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/dict/typed_key.h"
 #include "core/expression/term.h"
 
 namespace tdscope {
@@ -85,13 +86,29 @@ class ExpressionParser {
   Term parseNot() { return take("not") ? transform(Unary::Not, parseNot()) : parseComparison(); }
   Term parseSum() { return parseChain({{"+", Binary::Add}, {"-", Binary::Subtract}}, &ExpressionParser::parseProduct); }
   Term parseProduct() {
-    return parseChain({{"*", Binary::Multiply}, {"/", Binary::Divide}, {"%", Binary::Modulo}},
-                      &ExpressionParser::parseSigned);
+    return parseChain(
+        {{"*", Binary::Multiply}, {"//", Binary::FloorDivide}, {"/", Binary::Divide}, {"%", Binary::Modulo}},
+        &ExpressionParser::parseSigned);
   }
+
+  Term parseBitwise(std::string_view token, Bitwise operation, Term (ExpressionParser::*operand)()) {
+    Term left = (this->*operand)();
+    while (take(token)) {
+      const std::size_t place = m_blamed;
+      const Term right = (this->*operand)();
+      m_blamed = place;
+      left = combine(operation, left, right);
+    }
+    return left;
+  }
+
+  Term parseBitOr() { return parseBitwise("|", Bitwise::Or, &ExpressionParser::parseBitXor); }
+  Term parseBitXor() { return parseBitwise("^", Bitwise::Xor, &ExpressionParser::parseBitAnd); }
+  Term parseBitAnd() { return parseBitwise("&", Bitwise::And, &ExpressionParser::parseSum); }
 
   /// `a < b < c` is `a < b and b < c`.
   Term parseComparison() {
-    Term left = parseSum();
+    Term left = parseBitOr();
     std::optional<Term> all;
     while (const auto operation = takeAny({{"<=", Binary::LessOrEqual},
                                            {">=", Binary::GreaterOrEqual},
@@ -101,7 +118,7 @@ class ExpressionParser {
                                            {">", Binary::Greater}})) {
       const std::size_t place = m_blamed;
       const std::size_t before = m_terms;
-      const Term right = parseSum();
+      const Term right = parseBitOr();
       if (all) m_terms += m_lastOperandTerms;  // the middle operand is worked out twice
       m_lastOperandTerms = m_terms - before;
       const Term holds = combineAt(place, *operation, std::exchange(left, right), right);
@@ -113,6 +130,7 @@ class ExpressionParser {
   Term parseSigned() {
     if (take("-")) return transform(Unary::Negate, parseSigned());
     if (take("+")) return parseSigned();
+    if (take("~")) return invert(parseSigned());
     Term base = parseAtom();
     while (take("[")) base = subscript(base, parseIndex(takeBracketed()));
     if (!take("**")) return base;
@@ -132,6 +150,13 @@ class ExpressionParser {
 
   Term parseAtom() {
     if (take("(")) {
+      const std::size_t close = m_text.find(')', m_at);
+      const auto tuple =
+          close != std::string_view::npos ? parsePythonKey(m_text.substr(m_at, close - m_at)) : std::nullopt;
+      if (tuple && tuple->size() > 1) {
+        m_at = close + 1;
+        return termOf(*tuple);
+      }
       Term inner = parseOr();
       if (!take(")")) fail("')' is expected here");
       return inner;
@@ -144,7 +169,7 @@ class ExpressionParser {
     while (isNameLetter(peek()) || (peek() == '/' && isNameLetter(peek(1)))) ++m_at;
     const std::string_view name = m_text.substr(start, m_at - start);
     if (peek() == '(') return parseCall(name, start);
-    const Key key = parseKey(name);
+    const Key key = findTypedKey(m_root, name);
     if (m_root.find(key) != nullptr) return termOf(key);
     for (const auto& [word, value] : {std::pair{"nan", NAN}, {"inf", INFINITY}, {"True", 1.0F}, {"False", 0.0F}}) {
       if (name == word) return Term::ofNumber(value);
@@ -158,16 +183,21 @@ class ExpressionParser {
   Term parseNumber() {
     double value = 0;
     const auto [end, problem] = std::from_chars(m_text.data() + m_at, m_text.data() + m_text.size(), value);
-    m_at = static_cast<std::size_t>(end - m_text.data());
+    const std::string_view written(m_text.data() + m_at, end);
+    m_at += written.size();
     if (problem != std::errc() || isNameLetter(peek())) fail("this is no number; quote a key that starts with a digit");
-    return Term::ofNumber(value);
+    constexpr std::size_t kMostExactDigits = 30;
+    if (written.size() > kMostExactDigits || !std::ranges::all_of(written, isDigit)) return Term::ofNumber(value);
+    WideInteger whole = 0;
+    for (const char digit : written) whole = whole * 10 + (digit - '0');
+    return Term::ofInteger(whole);
   }
 
   Term parseQuotedKey() {
     const std::size_t end = m_text.find(peek(), m_at + 1);
     if (end == std::string_view::npos) fail("this quote is never closed");
     const std::size_t start = std::exchange(m_at, end + 1) + 1;
-    return termOf(parseKey(m_text.substr(start, end - start)));
+    return termOf(findTypedKey(m_root, m_text.substr(start, end - start)));
   }
 
   Term parseCall(std::string_view name, std::size_t place) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "core/base/text.h"
 #include "core/formats/byte_cursor.h"
@@ -40,19 +41,22 @@ const T& itemAs(const Json& list, std::size_t place) {
 
 class ConsolidatedReader {
  public:
-  ConsolidatedReader(SourcePtr data, std::string label) : m_data(std::move(data)), m_label(std::move(label)) {}
+  ConsolidatedReader(SourcePtr data, std::string label, std::vector<Unshown>& unshown)
+      : m_data(std::move(data)), m_label(std::move(label)), m_unshown(unshown) {}
 
-  [[nodiscard]] TensorDict readLevel(const Json& level, std::size_t depth) const {
-    checkNesting(depth);
+  [[nodiscard]] Node readLevel(const Json& level, const Key& key) const {
+    checkNesting(key.size());
     const Json* about = level.find("cls_metadata");
     if (about == nullptr) throw Error(ErrorKind::Format, "a level has no cls_metadata");
-    const auto readChild = [&](const Json& child) {
-      return readOrDamaged(m_label, [&] { return readLevel(child, depth + 1); });
+    const auto readChild = [&](const std::string& name, const Json& child) {
+      return readOrDamaged(m_label, [&] { return readLevel(child, childKey(key, name)); });
     };
-    if (const auto* stackDim = about->get<std::int64_t>("stack_dim")) {
+    noteUnshown(level, *about, key);
+    if (const auto stackDim = about->wholeNumber("stack_dim")) {
+      if (auto rows = readRows(level)) return Value(std::move(*rows), DataRole::PerRow);
       std::vector<Node> members;
       for (const auto& [name, member] : *level.as<Json::Object>()) {
-        if (name == std::to_string(members.size())) members.push_back(readChild(member));
+        if (name == std::to_string(members.size())) members.push_back(readChild(name, member));
       }
       return stackOfSoundMembers(std::move(members), *stackDim, m_label);
     }
@@ -71,19 +75,66 @@ class ConsolidatedReader {
     }
     for (const auto& [name, member] : *level.as<Json::Object>()) {
       if (member.find("cls") != nullptr && name != "leaves" && name != "non_tensors")
-        dict.adopt(name, readChild(member));
+        dict.adopt(name, readChild(name, member));
     }
     return dict;
   }
 
  private:
+  void noteUnshown(const Json& level, const Json& about, const Key& key) const {
+    const auto* className = level.get<std::string>("cls");
+    if (className != nullptr && *className != "TensorDict" && *className != "LazyStackedTensorDict" &&
+        *className != "NonTensorStack")
+      m_unshown.push_back({key, "classes", *className});
+    Json::Array names = about.get<Json::Array>("names") != nullptr ? *about.get<Json::Array>("names") : Json::Array();
+    if (const Json* name = about.find("stack_dim_name")) names.push_back(*name);
+    for (const Json& name : names) {
+      if (const auto* text = name.as<std::string>()) m_unshown.push_back({key, "dimension names", *text});
+    }
+  }
+
+  /// A stack of non-tensor data, as nested lists. Each member is [value, batch size, device], or such a stack itself.
+  [[nodiscard]] static std::optional<Json> readRows(const Json& level) {
+    const auto* className = level.get<std::string>("cls");
+    const auto* values = level.get<Json::Object>("non_tensors");
+    const Json* about = level.find("cls_metadata");
+    if (className == nullptr || *className != "NonTensorStack" || about == nullptr) return std::nullopt;
+    std::map<std::string_view, const Json*> byName;
+    for (const Json::Object* members : {level.as<Json::Object>(), values}) {
+      for (std::size_t i = 0; members != nullptr && i < members->size(); ++i)
+        byName[(*members)[i].first] = &(*members)[i].second;
+    }
+    std::vector<Json> members;
+    for (auto found = byName.find("0"); found != byName.end(); found = byName.find(std::to_string(members.size()))) {
+      const auto* parts = found->second->as<Json::Array>();
+      auto rows = parts != nullptr && parts->size() > 1
+                      ? repeatedOver(parts->front(), shapeFromJson(&(*parts)[1], "batch size"))
+                      : readRows(*found->second);
+      if (!rows) throw Error(ErrorKind::Format, "a stack of non-tensor data has a member that is no such data");
+      members.push_back(std::move(*rows));
+    }
+    return stackedRows(std::move(members), about->wholeNumber("stack_dim").value_or(0));
+  }
+
+  [[nodiscard]] Node readLeafOrOpaque(const Json& entry) const {
+    try {
+      return readLeaf(entry);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Unsupported) throw;
+      const std::int64_t start = itemAs<std::int64_t>(entry, 2);
+      const std::int64_t stop = std::max(itemAs<std::int64_t>(entry, 3), start);
+      return unreadTensorData(error.what(), itemAs<std::string>(entry, 0) + Json(itemAs<Json::Array>(entry, 1)).dump(),
+                              sliceSource(m_data, start, stop - std::max<std::int64_t>(start, 0)));
+    }
+  }
+
   void addLeaves(TensorDict& dict, const Json& leaves) const {
     for (const Json::Member& leaf : *leaves.as<Json::Object>()) {
       if (leaf.first.starts_with(kRaggedValues)) {
         const std::string name = leaf.first.substr(kRaggedValues.size());
         dict.adopt(name, readOrDamaged(m_label, [&] { return readRagged(readLeaf(leaf.second), leaves, name); }));
       } else if (!leaf.first.starts_with("<NJT_")) {
-        dict.adopt(leaf.first, readOrDamaged(m_label, [&] { return readLeaf(leaf.second); }));
+        dict.adopt(leaf.first, readOrDamaged(m_label, [&] { return readLeafOrOpaque(leaf.second); }));
       }
     }
   }
@@ -135,6 +186,7 @@ class ConsolidatedReader {
 
   SourcePtr m_data;
   std::string m_label;
+  std::vector<Unshown>& m_unshown;
 };
 
 void readConsolidated(const Candidate& candidate, Dataset& dataset, const Job& /*job*/) {
@@ -142,8 +194,8 @@ void readConsolidated(const Candidate& candidate, Dataset& dataset, const Job& /
   if (!json) throw Error(ErrorKind::Format, "does not end in consolidated metadata");
   if (json->size() > kMaxMetadataBytes)
     throw Error(ErrorKind::Refused, "its metadata is past the limit of " + formatBytes(kMaxMetadataBytes));
-  const ConsolidatedReader reader(sliceSource(candidate.content, 0, json->begin), candidate.path);
-  dataset.root = reader.readLevel(Json::parse(readBytes(candidate.content, json->begin, json->size())), 0);
+  const ConsolidatedReader reader(sliceSource(candidate.content, 0, json->begin), candidate.path, dataset.unshown);
+  setRoot(dataset, reader.readLevel(Json::parse(readBytes(candidate.content, json->begin, json->size())), {}));
 }
 
 }  // namespace

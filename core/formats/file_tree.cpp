@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <thread>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -23,14 +24,18 @@ bool FileTree::has(const std::string& path, FileType type) const {
 }
 
 Json FileTree::readObject(const std::string& path) const {
-  try {
-    const std::string content = read(path);
-    rejectLfsPointer(content, describe(path));
-    Json json = Json::parse(content);
-    if (json.as<Json::Object>() == nullptr) throw Error(ErrorKind::Format, "should hold a JSON object");
-    return json;
-  } catch (const Error& error) {
-    throw error.inFile(describe(path));
+  while (true) {
+    std::optional<std::string> content;
+    try {
+      content = read(path);
+      rejectLfsPointer(*content, describe(path));
+      Json json = Json::parse(*content);
+      if (json.as<Json::Object>() == nullptr) throw Error(ErrorKind::Format, "should hold a JSON object");
+      return json;
+    } catch (const Error& error) {
+      if (!content || error.kind() != ErrorKind::Format || !awaitRewrite(path, *content))
+        throw error.inFile(describe(path));
+    }
   }
 }
 
@@ -62,12 +67,39 @@ std::vector<std::string> DiskTree::list(const std::string& folder) const { retur
 
 SourcePtr DiskTree::open(const std::string& path) const {
   const FileStatus found = regularFile(path);
-  return std::make_shared<MappedFile>(describe(path), found)->region(0, found.byteSize);
+  return std::make_shared<MappedFile>(describe(path), found, canMap(path, found))->region(0, found.byteSize);
 }
 
 std::string DiskTree::read(const std::string& path) const {
   checkMetadataSize(path, regularFile(path).byteSize);
   return File::openToRead(describe(path)).readAll();
+}
+
+// Python empties a metadata file and then writes it, so a reader can meet it empty or cut short.
+bool DiskTree::awaitRewrite(const std::string& path, const std::string& content) const {
+  using namespace std::chrono_literals;
+  Clock::time_point unset;
+  m_endOfPatience.compare_exchange_strong(unset, Clock::now() + 1s);
+  if (Clock::now() > m_endOfPatience.load()) return false;
+  // A file server's clock may differ from ours, so an empty file is waited for even if it seems a little older.
+  const auto age = std::chrono::abs(regularFile(path).age());
+  if (age > (content.empty() ? 60s : 1s)) return read(path) != content;
+  std::this_thread::sleep_for(5ms);
+  return true;
+}
+
+bool DiskTree::canMap(const std::string& path, const FileStatus& status) const {
+  // One trial for each file system, so that opening stays one call for each leaf.
+  const std::uint64_t device = status.identity.device;
+  if (device == m_mappableDevice || status.byteSize == 0) return true;
+  if (device == m_unmappableDevice) return false;
+  try {
+    const bool maps = File::openToRead(describe(path)).canBeMapped();
+    (maps ? m_mappableDevice : m_unmappableDevice) = device;
+    return maps;
+  } catch (const Error&) {
+    return true;  // reading it says what is wrong
+  }
 }
 
 FileStatus DiskTree::regularFile(const std::string& path) const {

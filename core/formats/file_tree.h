@@ -1,4 +1,6 @@
 #pragma once
+#include <atomic>
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,11 +30,16 @@ class FileTree {
   [[nodiscard]] virtual std::string read(const std::string& path) const;
 
   [[nodiscard]] bool has(const std::string& path, FileType type = FileType::Regular) const;
-  /// Throws Error, naming the file, unless it holds a JSON object.
+  /// Throws Error, naming the file, unless it holds a JSON object. One that another program is rewriting is read again.
   [[nodiscard]] Json readObject(const std::string& path) const;
 
  protected:
   void checkMetadataSize(const std::string& path, std::int64_t byteSize) const;
+  /// Called when a file with this content makes no sense. Returns true, maybe after a pause, if it is worth another
+  /// look.
+  [[nodiscard]] virtual bool awaitRewrite(const std::string& /*path*/, const std::string& /*content*/) const {
+    return false;
+  }
 };
 
 class DiskTree final : public FileTree {
@@ -46,10 +53,17 @@ class DiskTree final : public FileTree {
   [[nodiscard]] std::string read(const std::string& path) const override;
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  [[nodiscard]] bool awaitRewrite(const std::string& path, const std::string& content) const override;
   [[nodiscard]] FileStatus regularFile(const std::string& path) const;
+  [[nodiscard]] bool canMap(const std::string& path, const FileStatus& status) const;
 
   std::string m_top;
   std::optional<File> m_folder;  // where it opens; it spares a walk down its path for each file
+  mutable std::atomic<Clock::time_point> m_endOfPatience{};    // for all rewritten files together; set at the first
+  mutable std::atomic<std::uint64_t> m_mappableDevice{~0ULL};  // where a file was last found to map, and not to
+  mutable std::atomic<std::uint64_t> m_unmappableDevice{~0ULL};
 };
 
 [[nodiscard]] inline std::string joinPath(const std::string& folder, const std::string& name) {

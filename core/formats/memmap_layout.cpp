@@ -36,6 +36,8 @@ std::optional<DataRole> roleOf(const Node& node) {
 
 class Planner {
  public:
+  explicit Planner(FileNames names) : m_names(names) {}
+
   MemmapLayout take() { return std::move(m_layout); }
 
   /// Returns the name of the class that Python will make of the folder.
@@ -81,7 +83,7 @@ class Planner {
           fmt::format("{} is left out because it is damaged: {}", formatKey(key), damaged->error));
     } else if (opaque != nullptr && !opaque->pickle) {
       m_layout.omissions.push_back(
-          fmt::format("{} is left out because only Python can rebuild it ({})", formatKey(key), opaque->description));
+          fmt::format("{} is left out because tdscope cannot read it ({})", formatKey(key), opaque->description));
     } else {
       return false;
     }
@@ -91,6 +93,11 @@ class Planner {
   std::string_view addTensors(const TensorDict& dict, const std::string& path, const Key& key, bool fieldsAreWritten) {
     const std::size_t folder = addFolder(path);
     if (dict.isStack()) return addStack(dict, folder, key);
+    // Readers try a key's encoded name first, so no other key may take that name raw.
+    std::unordered_set<std::string> encodedNames;
+    for (const Entry& entry : dict.entries()) {
+      if (std::string encoded = encodeKey(entry.name); encoded != entry.name) encodedNames.insert(std::move(encoded));
+    }
     Json meta = Json::Object();
     for (const auto& [name, node] : dict.entries()) {
       const Key here = childKey(key, name);
@@ -102,7 +109,13 @@ class Planner {
       if (!isUtf8(name))
         throw Error(ErrorKind::Refused,
                     "the name '" + name + "' is not UTF-8, so meta.json cannot hold it; leave it out");
-      meta.add(name, node.values() != nullptr ? addLeaf(node, folder, here) : addSubfolder(node, path, here));
+      // Python cannot form the name of a jagged leaf's second file from an empty stem.
+      const bool isRaw = m_names == FileNames::RawWherePossible && isAcceptedRaw(name, node.as<Tensor>() == nullptr) &&
+                         !encodedNames.contains(name);
+      const std::string stem = isRaw ? name : encodeKey(name);
+      if (stem != name) m_layout.encodedKeys.push_back(here);
+      meta.add(name,
+               node.values() != nullptr ? addLeaf(node, folder, stem, here) : addSubfolder(node, path, stem, here));
     }
     // The bytes are in host files whatever the dict was labelled, and another label would make Python copy them on
     // load.
@@ -126,8 +139,7 @@ class Planner {
     return kStackClass;
   }
 
-  Json addLeaf(const Node& node, std::size_t folder, const Key& key) {
-    const std::string stem = encodeKey(key.back());
+  Json addLeaf(const Node& node, std::size_t folder, const std::string& stem, const Key& key) {
     const Tensor& values = *node.values();
     const auto* jagged = node.as<Jagged>();
     const Shape shape =
@@ -146,8 +158,7 @@ class Planner {
                         {"is_nested", jagged != nullptr}};
   }
 
-  Json addSubfolder(const Node& node, const std::string& parent, const Key& key) {
-    const std::string name = encodeKey(key.back());
+  Json addSubfolder(const Node& node, const std::string& parent, const std::string& name, const Key& key) {
     const std::string path = joinPath(parent, name);
     claim(path, name, key);
     const auto* dict = node.as<TensorDict>();
@@ -176,16 +187,18 @@ class Planner {
     return className;
   }
 
+  FileNames m_names;
   MemmapLayout m_layout;
   std::unordered_set<std::string> m_paths;
 };
 
 }  // namespace
 
-MemmapLayout layOutMemmap(const TensorDict& dict, const RowModel& rows) {
-  Planner planner;
+MemmapLayout layOutMemmap(const TensorDict& dict, const RowModel& rows, FileNames names) {
+  Planner planner(names);
   planner.addDict(dict, "", {});
-  if (rows.filledRows && !rows.isEstimated)
+  // What is only guessed is not recorded, so whoever opens the copy is told the same.
+  if (rows.recordedLength || (rows.filledRows && !rows.isEstimated))
     planner.addFile(0, {kStorageMetadataFile, jsonBytes(storageMetadata(dict.batchSize(), rows)), true}, {});
   return planner.take();
 }

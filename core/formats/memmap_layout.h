@@ -24,9 +24,16 @@ struct LaidOutFolder {
 struct MemmapLayout {
   std::vector<LaidOutFolder> folders;  ///< Parents first.
   std::vector<std::string> omissions;  ///< One sentence for each entry that cannot be written.
+  std::vector<Key> encodedKeys;        ///< Those whose files tensordict before 0.14 does not find.
+};
+
+enum class FileNames : std::uint8_t {
+  RawWherePossible,  ///< What the most releases of tensordict can load.
+  Encoded,           ///< As tensordict 0.14 writes, for an archive, which no earlier release loads.
 };
 
 /// Touches no disk. Throws Error for a key that the format cannot hold.
-[[nodiscard]] MemmapLayout layOutMemmap(const TensorDict& dict, const RowModel& rows = {});
+[[nodiscard]] MemmapLayout layOutMemmap(const TensorDict& dict, const RowModel& rows = {},
+                                        FileNames names = FileNames::RawWherePossible);
 
 }  // namespace tdscope

@@ -61,8 +61,15 @@ Tensor openRawLeaf(const FileTree& tree, const std::string& path, DType dtype, c
 Node readMemmapLeaf(const FileTree& tree, const std::string& stem, const Json& entry) {
   const auto* name = entry.get<std::string>("dtype");
   if (name == nullptr) throw Error(ErrorKind::Format, "the dtype is missing");
-  const DType dtype = parseDType(*name);
   const Shape shape = shapeFromJson(entry.find("shape"));
+  DType dtype{};
+  try {
+    dtype = parseDType(*name);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Unsupported) throw;
+    const std::string path = stem + kLeafSuffix;
+    return unreadTensorData(error.inFile(tree.describe(path)).what(), *name + formatShape(shape), tree.open(path));
+  }
   const auto* nested = entry.get<bool>("is_nested");
   if (nested != nullptr && *nested) return readJagged(tree, stem, dtype, shape);
   return openRawLeaf(tree, stem + kLeafSuffix, dtype, shape);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace tdscope {
 
 std::string encodeKey(std::string_view key) {
@@ -20,9 +22,19 @@ std::string encodeKey(std::string_view key) {
   return name;
 }
 
-bool isSafeFileName(std::string_view key) {
-  return !key.empty() && key != "." && key != ".." &&
-         key.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
+bool isSafeFileName(std::string_view key) { return !key.empty() && key != "." && key != ".." && isSafeFileStem(key); }
+
+bool isSafeFileStem(std::string_view key) {
+  return key.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
+}
+
+bool isAcceptedRaw(std::string_view key, bool isFolder) {
+  // It refuses what would leave the folder on Windows: a backslash, or one letter and a colon.
+  const std::string_view beforeColon = key.substr(0, key.find(':'));
+  const auto characters = std::ranges::count_if(beforeColon, [](char byte) { return (byte & 0xC0) != 0x80; });
+  const bool namesDrive = beforeColon != key && characters == 1 && static_cast<unsigned char>(key.front()) >= 'A';
+  return (isFolder ? isSafeFileName(key) : isSafeFileStem(key)) && !namesDrive &&
+         key.find('\\') == std::string_view::npos;
 }
 
 std::string_view classPath(std::string_view typeText) {
@@ -32,5 +44,10 @@ std::string_view classPath(std::string_view typeText) {
 }
 
 std::string_view shortClassName(std::string_view path) { return path.substr(path.rfind('.') + 1); }
+
+std::string_view tensordictClassName(std::string_view path) {
+  path = path.substr(0, path.find('['));
+  return path.starts_with("tensordict.") || path.find('.') == std::string_view::npos ? shortClassName(path) : "";
+}
 
 }  // namespace tdscope

@@ -18,9 +18,15 @@ inline constexpr const char* kPickledRowsFile = "pickle.pkl";
 [[nodiscard]] std::string encodeKey(std::string_view key);
 /// True if the key, taken as it is, names something inside its folder.
 [[nodiscard]] bool isSafeFileName(std::string_view key);
+/// The same for the stem of a leaf's file, which may be empty or dots.
+[[nodiscard]] bool isSafeFileStem(std::string_view key);
+/// True if tensordict 0.14 finds the entry under its key as it is. That is the only name under which 0.12 does.
+[[nodiscard]] bool isAcceptedRaw(std::string_view key, bool isFolder);
 /// "module.Name" from "<class 'module.Name'>".
 [[nodiscard]] std::string_view classPath(std::string_view typeText);
 /// "Name" from "module.Name".
 [[nodiscard]] std::string_view shortClassName(std::string_view path);
+/// The same, less any type argument, for one of tensordict's own classes. Empty for a user's, whatever it is called.
+[[nodiscard]] std::string_view tensordictClassName(std::string_view path);
 
 }  // namespace tdscope

@@ -34,7 +34,8 @@ class FileNamer {
       return m_tree.status(joinPath(m_folder, name + suffix)).has_value();
     };
     const std::string encoded = encodeKey(key);
-    if (encoded == key || !isSafeFileName(key) || !exists(key)) return joinPath(m_folder, encoded);
+    const bool isSafe = suffix.empty() ? isSafeFileName(key) : isSafeFileStem(key);
+    if (encoded == key || !isSafe || !exists(key)) return joinPath(m_folder, encoded);
     // With raw names, the file that looks like this key's encoded one may be another key's own.
     const bool takenByRawKey = m_keysWithPercent.contains(encoded) && !exists(encodeKey(encoded));
     return joinPath(m_folder, exists(encoded) && !takenByRawKey ? encoded : key);
@@ -48,8 +49,7 @@ class FileNamer {
 
 class FolderReader {
  public:
-  FolderReader(const FileTree& tree, std::vector<std::string>& notes, const Job& job)
-      : m_tree(tree), m_notes(notes), m_job(job) {}
+  FolderReader(const FileTree& tree, Dataset& dataset, const Job& job) : m_tree(tree), m_dataset(dataset), m_job(job) {}
 
   Node read(const std::string& folder) {
     m_job.checkpoint();
@@ -72,18 +72,29 @@ class FolderReader {
   Node readByClass(const std::string& folder, const Json& meta) {
     const auto* typeText = meta.get<std::string>("_type");
     const std::string_view path = typeText != nullptr ? classPath(*typeText) : "TensorDict";
-    const std::string_view name = shortClassName(path);
+    const std::string_view name = tensordictClassName(path);
     if (name == "TensorDict") return readDict(folder, meta);
-    if (name == "NonTensorData" || name == "MetaData") return readSharedData(folder, meta);
+    if (name == "NonTensorData") return readSharedData(folder, meta);
+    const auto noteClass = [&] {
+      m_dataset.unshown.push_back({{}, "classes", fmt::format("{} of {}", path, m_tree.describe(folder))});
+    };
+    if (name == "MetaData" || (meta.find("_is_non_tensor") != nullptr && name != "NonTensorStack")) {
+      noteClass();
+      return readSharedData(folder, meta);
+    }
     if (name == "NonTensorStack" && meta.find("data") != nullptr) return readRowData(folder, meta);
     if (m_tree.has(joinPath(folder, kClassFolder), FileType::Folder)) return readTensorclass(folder, meta, path);
     if (meta.find("stack_dim") != nullptr) return readStack(folder, meta);
     if (m_tree.has(joinPath(folder, "_source"), FileType::Folder)) {
-      m_notes.push_back(
-          fmt::format("{} is a saved view ({}); its whole source is shown", m_tree.describe(folder), name));
+      m_dataset.notes.push_back(fmt::format("{} is a saved view ({}); its whole source is shown",
+                                            m_tree.describe(folder), shortClassName(path)));
+      noteClass();
       return read(joinPath(folder, "_source"));
     }
-    if (meta.find("shape") != nullptr) return readDict(folder, meta);  // a subclass of TensorDict
+    if (meta.find("shape") != nullptr) {  // a subclass of TensorDict
+      noteClass();
+      return readDict(folder, meta);
+    }
     throw Error(ErrorKind::Format,
                 fmt::format("names the class '{}', but the folder {} is missing", path, kClassFolder));
   }
@@ -123,11 +134,13 @@ class FolderReader {
       for (std::size_t i = batch * kBatch; i < std::min(members.size(), (batch + 1) * kBatch); ++i) {
         const auto& [key, entry] = members[i];
         if (isSubfolderEntry(entry) || !isLeafEntry(entry)) continue;
-        try {
-          leaves[i] = readMemmapLeaf(m_tree, namer.stemOf(key, kLeafSuffix), entry);
-        } catch (const Error& error) {
-          leaves[i] = Damaged{error.atKey(formatKey({key})).inFile(metaFile).what()};
-        }
+        leaves[i] = readOrDamaged(metaFile, [&, &name = key, &described = entry] {
+          try {
+            return readMemmapLeaf(m_tree, namer.stemOf(name, kLeafSuffix), described);
+          } catch (const Error& error) {
+            throw error.atKey(formatKey({name}));
+          }
+        });
       }
     });
     return leaves;
@@ -149,15 +162,15 @@ class FolderReader {
   }
 
   TensorDict readStack(const std::string& folder, const Json& meta) {
-    const auto* stackDim = meta.get<std::int64_t>("stack_dim");
-    if (stackDim == nullptr) throw Error(ErrorKind::Format, "stack_dim should be a number");
-    const auto* stated = meta.get<std::int64_t>("len");
+    const auto stackDim = meta.wholeNumber("stack_dim");
+    if (!stackDim) throw Error(ErrorKind::Format, "stack_dim should be a number");
+    const auto stated = meta.wholeNumber("len");
     std::vector<Node> members;
-
-    for (std::int64_t i = 0; stated == nullptr || i < *stated; ++i) {
+    for (std::int64_t i = 0; !stated || i < *stated; ++i) {
       const std::string path = joinPath(folder, std::to_string(i));
-      if (!m_tree.status(path)) break;
-      members.push_back(readChild(path));
+      const bool exists = m_tree.status(path).has_value();
+      if (exists || stated) members.push_back(readChild(path));  // one that is stated but missing is damaged
+      if (!exists) break;
     }
     return stackOfSoundMembers(std::move(members), *stackDim, m_tree.describe(folder));
   }
@@ -191,21 +204,19 @@ class FolderReader {
   }
 
   [[nodiscard]] Opaque pickled(const std::string& path, DataRole role) const {
-    const SourcePtr pickle = m_tree.open(path);
-    return {summarisePickle(pickle), role, pickle};
+    return opaquePickle(m_tree.open(path), role);
   }
 
   const FileTree& m_tree;
-  std::vector<std::string>& m_notes;
+  Dataset& m_dataset;
   const Job& m_job;
   LinkGuard m_guard;
 };
 
 }  // namespace
 
-TensorDict readMemmapFolder(const FileTree& tree, const std::string& folder, std::vector<std::string>& notes,
-                            const Job& job) {
-  Node root = FolderReader(tree, notes, job).read(folder);
+TensorDict readMemmapFolder(const FileTree& tree, const std::string& folder, Dataset& dataset, const Job& job) {
+  Node root = FolderReader(tree, dataset, job).read(folder);
   if (const auto* dict = root.as<TensorDict>()) return *dict;
   TensorDict holder;  // the folder of one non-tensor entry
   holder.adopt("data", std::move(root));

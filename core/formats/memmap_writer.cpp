@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/file.h"
+#include "core/base/output_file.h"
 #include "core/base/parallel.h"
 #include "core/formats/file_tree.h"
 #include "core/tensor/transfer.h"
@@ -16,10 +17,16 @@ void writeLaidOutFile(const LaidOutFile& planned, const File& folder, LeafConten
   if (!planned.linkTo.empty() &&
       ::linkat(AT_FDCWD, planned.linkTo.c_str(), folder.descriptor(), planned.name.c_str(), 0) == 0)
     return job.advance(1, 1);
-  const File file = File::createIn(folder, planned.name);
-  const std::int64_t byteSize = planned.content.byteSize();
-  content == LeafContent::Reserved&& byteSize > 0 ? file.reserve(byteSize) : file.resize(byteSize);
-  content == LeafContent::Values ? copyToFile(planned.content, file, 0, job) : job.advance(1, 1);
+  writeNewFile(folder, planned.name, [&](const File& file) {
+    const std::int64_t byteSize = planned.content.byteSize();
+    if (content == LeafContent::Reserved && byteSize > 0) {
+      file.reserve(byteSize);
+    } else {
+      file.resize(byteSize);
+    }
+    if (content != LeafContent::Values) return job.advance(1, 1);
+    copyToFile(planned.content, file, 0, job);
+  });
 }
 
 }  // namespace

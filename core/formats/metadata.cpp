@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/tensor/checksum.h"
 #include "core/tensor/source_views.h"
 
 namespace tdscope {
@@ -19,8 +23,8 @@ Shape shapeFromJson(const Json* json, std::string_view what) {
   Shape shape;
   shape.reserve(sizes->size());
   for (const Json& item : *sizes) {
-    const auto* size = item.as<std::int64_t>();
-    if (size == nullptr) throw malformed();
+    const auto size = item.wholeNumber();
+    if (!size) throw malformed();
     shape.push_back(*size);
   }
   (void)elementCount(shape);
@@ -34,27 +38,79 @@ void checkNesting(std::size_t depth) {
 
 TensorDict stackOfSoundMembers(std::vector<Node> members, std::int64_t stackDim, const std::string& file) {
   if (stackDim < 0) throw Error(ErrorKind::Format, "stack_dim is negative");
-  std::optional<Shape> batchSize;
+  const auto dimension = static_cast<std::size_t>(stackDim);
+  const TensorDict* first = nullptr;
+  Shape shared;
   for (std::size_t i = 0; i < members.size(); ++i) {
+    if (members[i].as<Damaged>() != nullptr) continue;
     const auto* dict = members[i].as<TensorDict>();
-    if (dict != nullptr && !batchSize) batchSize = dict->batchSize();
-    if (members[i].as<Damaged>() == nullptr && (dict == nullptr || dict->batchSize() != batchSize)) {
-      members[i] =
-          Damaged{fmt::format("{}: member {} is not a dict of the same batch size as the stack's others", file, i)};
+    if (dict != nullptr && first == nullptr) shared = (first = dict)->batchSize();
+    if (dict == nullptr || dict->batchSize().size() != first->batchSize().size()) {
+      members[i] = Damaged{
+          fmt::format("{}: member {} is not a dict of as many batch dimensions as the stack's others", file, i)};
+      continue;
     }
+    shared.erase(std::mismatch(shared.begin(), shared.end(), dict->batchSize().begin()).first, shared.end());
   }
-  return TensorDict::lazyStack(std::move(members), static_cast<std::size_t>(stackDim));
+  if (first == nullptr || shared == first->batchSize()) return TensorDict::lazyStack(std::move(members), dimension);
+  DictTraits traits{shared, first->device()};
+  if (dimension <= shared.size()) {
+    traits.batchSize.insert(traits.batchSize.begin() + dimension, std::ssize(members));
+    (void)elementCount(traits.batchSize);
+    traits.stackDim = dimension;
+  }
+  TensorDict stack(std::move(traits));
+  for (std::size_t i = 0; i < members.size(); ++i) stack.adopt(std::to_string(i), std::move(members[i]));
+  return stack;
+}
+
+Json repeatedOver(Json value, const Shape& batchSize) {
+  if (batchSize.empty()) return value;
+  Shape lists = batchSize;
+  std::ranges::replace(lists, 0, 1);
+  if (elementCount(lists) > Json::kMaxValues / std::ssize(value.dump()))
+    throw Error(ErrorKind::Refused, "per-row data is past the limit of " + formatCount(Json::kMaxValues) + " values");
+  for (std::size_t i = batchSize.size(); i-- > 0;) value = Json::Array(static_cast<std::size_t>(batchSize[i]), value);
+  return value;
+}
+
+Json stackedRows(std::vector<Json> members, std::int64_t stackDim) {
+  if (stackDim == 0 || members.empty()) return {std::move(members)};
+  const auto* first = members.front().as<Json::Array>();
+  std::vector<std::vector<Json>> rows(first != nullptr ? first->size() : 0);
+  for (Json& member : members) {
+    auto* items = member.as<Json::Array>();
+    if (items == nullptr || items->size() != rows.size() || stackDim < 0)
+      throw Error(ErrorKind::Format, "the members of a stack of non-tensor data do not fit its stack_dim");
+    for (std::size_t row = 0; row < rows.size(); ++row) rows[row].push_back(std::move((*items)[row]));
+  }
+  Json::Array stacked;
+  for (std::vector<Json>& row : rows) stacked.push_back(stackedRows(std::move(row), stackDim - 1));
+  return stacked;
+}
+
+Opaque unreadTensorData(std::string description, std::string form, SourcePtr bytes) {
+  return {.description = std::move(description),
+          .holdsTensorData = true,
+          .checksum = [text = std::move(form), stored = std::move(bytes)](const Job& job) {
+            Checksum checksum;
+            checksum.add(text);
+            checksum.add(stored, job);
+            return checksum.value();
+          }};
 }
 
 Tensor tensorAt(const SourcePtr& source, std::int64_t byteOffset, DType dtype, const Shape& shape) {
   return {sliceSource(source, byteOffset, checkedByteSize(shape, itemBytes(dtype))), dtype, shape};
 }
 
-TensorDict dictAround(Node node, const std::string& file) {
-  const std::string name = fileName(file);
-  TensorDict dict;
-  dict.adopt(name.substr(0, name.rfind('.')), std::move(node));
-  return dict;
+void setRoot(Dataset& dataset, Node node) {
+  dataset.isNamedAfterFile = node.as<TensorDict>() == nullptr;
+  if (dataset.isNamedAfterFile) {
+    dataset.root.as<TensorDict>()->adopt(dataset.name.substr(0, dataset.name.rfind('.')), std::move(node));
+  } else {
+    dataset.root = std::move(node);
+  }
 }
 
 }  // namespace tdscope

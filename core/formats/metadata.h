@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "core/base/error.h"
+#include "core/dict/dataset.h"
 #include "core/dict/tensor_dict.h"
 
 namespace tdscope {
@@ -16,19 +17,32 @@ inline constexpr std::size_t kMaxNesting = 200;
 /// Throws Error past kMaxNesting.
 void checkNesting(std::size_t depth);
 
-/// A lazy stack in which any member that does not fit the first sound one is damaged. Throws Error for a bad stackDim.
+/// A lazy stack. Members may differ in length, and its batch size then ends before the first size that differs. If that
+/// comes before stackDim, it is a plain dict of its members. A member of another rank than the first sound one is
+/// damaged. Throws Error for a bad stackDim.
 [[nodiscard]] TensorDict stackOfSoundMembers(std::vector<Node> members, std::int64_t stackDim, const std::string& file);
+/// Per-row data as nested lists: `value` for each element of a batch. Throws Error past the limit on JSON.
+[[nodiscard]] Json repeatedOver(Json value, const Shape& batchSize);
+/// Nested lists of one shape, joined along a new dimension. Throws Error if their shapes differ.
+[[nodiscard]] Json stackedRows(std::vector<Json> members, std::int64_t stackDim);
+
+/// An entry whose tensor data is sound but cannot be shown. It is compared by `form` and `bytes`.
+[[nodiscard]] Opaque unreadTensorData(std::string description, std::string form, SourcePtr bytes);
+
 /// The C-order tensor at an offset of `source`. Throws Error if it lies outside.
 [[nodiscard]] Tensor tensorAt(const SourcePtr& source, std::int64_t byteOffset, DType dtype, const Shape& shape);
-/// A dict of batch size [] with one entry, named after `file`.
-[[nodiscard]] TensorDict dictAround(Node node, const std::string& file);
+/// Makes `node` the dataset's root or, unless it is a dict, the root's one entry, named after the dataset's file.
+void setRoot(Dataset& dataset, Node node);
 
-/// What `read` returns or, if it throws Error, a damaged node that names `file` unless the error names another.
+/// What `read` returns or, if it throws Error, a damaged node that names `file` unless the error names another. What is
+/// only unsupported is opaque instead.
 template <typename Read>
 [[nodiscard]] Node readOrDamaged(const std::string& file, const Read& read) {
   try {
     return read();
   } catch (const Error& error) {
+    if (error.kind() == ErrorKind::Unsupported)
+      return Opaque{.description = error.inFile(file).what(), .holdsTensorData = true};
     return Damaged{error.inFile(file).what()};
   }
 }

@@ -70,10 +70,15 @@ std::string npyHeader(DType dtype, const Shape& shape) {
 Node readNpy(const SourcePtr& file) {
   const auto [header, dataOffset] = readNpyHeader(file);
   const std::string_view description = headerField(header, "descr");
-  if (description.empty() || description.starts_with('[')) return Opaque{"a NumPy array of records"};
+  if (description.empty() || description.starts_with('['))
+    return unreadTensorData("a NumPy array of records", {}, file);
   const std::string_view type = description.substr(1, description.find(description.front(), 1) - 1);
   const auto dtype = numpyType(type);
-  if (!dtype) return Opaque{fmt::format("a NumPy array of dtype '{}'", type.substr(0, 40))};
+  if (!dtype) {
+    Opaque unread = unreadTensorData(fmt::format("a NumPy array of dtype '{}'", type.substr(0, 40)), {}, file);
+    unread.holdsTensorData = type.find_first_of("US") == std::string_view::npos;  // those are text
+    return unread;
+  }
 
   const std::string_view sizes = headerField(header, "shape");
   std::string shapeText(sizes.substr(0, sizes.find(')') + 1));
@@ -93,8 +98,7 @@ const Format kNpyFormat{
     "npy file",
     [](const Candidate& candidate) { return candidate.head.starts_with(kNpyMagic); },
     [](const Candidate& candidate, Dataset& dataset, const Job& /*job*/) {
-      dataset.root =
-          dictAround(readOrDamaged(candidate.path, [&] { return readNpy(candidate.content); }), candidate.path);
+      setRoot(dataset, readOrDamaged(candidate.path, [&] { return readNpy(candidate.content); }));
     },
 };
 

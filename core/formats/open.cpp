@@ -23,7 +23,8 @@ constexpr std::array kFormats{&kFolderFormat, &kSafetensorsShardsFormat, &kConso
 Candidate examine(const std::string& path, const FileStatus& status) {
   Candidate candidate{path, status};
   if (status.type != FileType::Regular) return candidate;
-  candidate.content = std::make_shared<MappedFile>(path, status)->region(0, status.byteSize);
+  candidate.content =
+      std::make_shared<MappedFile>(path, status, File::openToRead(path).canBeMapped())->region(0, status.byteSize);
   candidate.head = readBytes(candidate.content, 0, std::min(status.byteSize, 4 * kKiB));
   return candidate;
 }
@@ -60,14 +61,18 @@ void overrideRows(Dataset& dataset) {
   const std::int64_t capacity = batchSize.empty() ? 0 : batchSize[0];
   RowModel& rows = dataset.rows;
   if (options.filledRows) {
-    rows = {checked(*options.filledRows, capacity + 1, "a length of"), rows.timeAxis,
-            *options.filledRows == capacity ? rows.oldestRow : 0};
+    const bool isFull = checked(*options.filledRows, capacity + 1, "a length of") == capacity;
+    rows = {.filledRows = options.filledRows,
+            .timeAxis = rows.timeAxis,
+            .oldestRow = isFull ? rows.oldestRow : 0,
+            .order = isFull ? rows.order : RingOrder::Known};
   }
   if (options.oldestRow) {
     if (options.filledRows.value_or(capacity) != capacity)
       throw Error(ErrorKind::Argument, "only a full buffer has a cursor apart from its length");
     rows = {capacity, rows.timeAxis, checked(*options.oldestRow, capacity, "a cursor of")};
   }
+  if (options.timeAxis && options.timeAxis != rows.timeAxis && !rows.isEstimated) rows.recordedLength.reset();
   if (options.timeAxis)
     rows.timeAxis = static_cast<std::size_t>(
         checked(static_cast<std::int64_t>(*options.timeAxis), std::ssize(batchSize), "time axis"));

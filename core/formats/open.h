@@ -7,8 +7,8 @@
 
 namespace tdscope {
 
-/// Opens the dataset at exactly this path, reading metadata only. Blocks. Throws Error, saying what was expected, if
-/// there is none; a bad entry is a damaged node instead.
+/// Opens the dataset at exactly this path, reading its metadata and the few values that docs/formats.md lists. Blocks.
+/// Throws Error, saying what was expected, if there is none; a bad entry is a damaged node instead.
 [[nodiscard]] DatasetPtr openDataset(const std::string& path, const Job& job = {}, const OpenOptions& options = {});
 
 /// True if some format recognises the path.

@@ -16,7 +16,7 @@ namespace {
 
 class RawReader {
  public:
-  RawReader(const FileTree& tree, Dataset& dataset, const Job& job) : m_tree(tree), m_notes(dataset.notes), m_job(job) {
+  RawReader(const FileTree& tree, Dataset& dataset, const Job& job) : m_tree(tree), m_dataset(dataset), m_job(job) {
     for (const std::string& option : dataset.options.rawLeaves) {
       const std::size_t equals = option.rfind('=');
       if (equals == std::string::npos)
@@ -60,7 +60,7 @@ class RawReader {
     if (!m_tree.has(path, FileType::Folder)) return {};
     const auto wanted = m_forms.lower_bound(key);
     const bool overridden = wanted != m_forms.end() && isWithin(wanted->first, key);
-    if (!overridden && m_tree.has(joinPath(path, kMetaFile))) return readMemmapFolder(m_tree, path, m_notes, m_job);
+    if (!overridden && m_tree.has(joinPath(path, kMetaFile))) return readMemmapFolder(m_tree, path, m_dataset, m_job);
     return hasLeafFiles(m_tree, path) ? read(path, key) : TensorDict();
   }
 
@@ -70,7 +70,7 @@ class RawReader {
   }
 
   const FileTree& m_tree;
-  std::vector<std::string>& m_notes;
+  Dataset& m_dataset;
   const Job& m_job;
   std::map<Key, std::string> m_forms;
   LinkGuard m_guard;

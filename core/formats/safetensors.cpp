@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/output_file.h"
 #include "core/base/text.h"
 #include "core/dict/key_shapes.h"
 #include "core/dict/walk.h"
@@ -44,22 +45,41 @@ constexpr std::array<TypeCode, 19> kTypeCodes{{{"BOOL", DType::Bool},
 
 const TypeCode* codeOf(DType dtype) { return std::ranges::find(kTypeCodes, dtype, &TypeCode::second); }
 
-Tensor readSafetensor(const SourcePtr& data, const Json& entry) {
-  const auto* name = entry.get<std::string>("dtype");
-  const TypeCode* code = name != nullptr ? std::ranges::find(kTypeCodes, *name, &TypeCode::first) : kTypeCodes.end();
-  if (code == kTypeCodes.end())
-    throw Error(ErrorKind::Format, "unknown dtype '" + (name != nullptr ? *name : "") + "'");
+/// Of the format's types that are packed several to a byte.
+std::optional<std::int64_t> subByteBits(std::string_view code) {
+  if (code == "F4") return 4;
+  return code == "F6_E2M3" || code == "F6_E3M2" ? std::optional<std::int64_t>(6) : std::nullopt;
+}
+
+Node readSafetensor(const SourcePtr& data, const Json& entry) {
+  const std::string name = entry.get<std::string>("dtype") != nullptr ? *entry.get<std::string>("dtype") : "";
+  const TypeCode* code = std::ranges::find(kTypeCodes, name, &TypeCode::first);
+  const auto bits = subByteBits(name);
+  if (code == kTypeCodes.end() && !bits) throw Error(ErrorKind::Format, "unknown dtype '" + name + "'");
   const auto* offsets = entry.get<Json::Array>("data_offsets");
   const bool sound = offsets != nullptr && offsets->size() == 2 && offsets->front().as<std::int64_t>() != nullptr &&
                      offsets->back().as<std::int64_t>() != nullptr;
   if (!sound) throw Error(ErrorKind::Format, "data_offsets should be two numbers");
   const std::int64_t begin = *offsets->front().as<std::int64_t>();
-  Tensor tensor = tensorAt(data, begin, code->second, shapeFromJson(entry.find("shape")));
+  const Shape shape = shapeFromJson(entry.find("shape"));
+  Tensor tensor = bits ? tensorAt(data, begin, DType::UInt8, {ceilDiv(checkedByteSize(shape, *bits), 8)})
+                       : tensorAt(data, begin, code->second, shape);
   if (*offsets->back().as<std::int64_t>() != begin + tensor.byteSize()) {
     throw Error(ErrorKind::Format, fmt::format("data_offsets do not span the {} bytes that its shape needs",
                                                formatCount(tensor.byteSize())));
   }
-  return tensor;
+  if (!bits) return tensor;
+  const std::string form = name + " " + formatShape(shape);
+  return unreadTensorData(fmt::format("{}: tdscope does not read {}-bit floats", form, *bits), form, tensor.source());
+}
+
+void noteFreeText(const Json& header, std::vector<Unshown>& unshown) {
+  const auto* fields = header.get<Json::Object>(kFreeTextKey);
+  if (fields == nullptr) return;
+  for (const auto& [name, value] : *fields) {
+    // Every file from torch has this one, and so does each that we write.
+    if (name != "format" || value.dump() != "\"pt\"") unshown.push_back({{}, "safetensors metadata", name, true});
+  }
 }
 
 bool recognisesSafetensors(const Candidate& candidate) {
@@ -70,7 +90,7 @@ bool recognisesSafetensors(const Candidate& candidate) {
 
 }  // namespace
 
-TensorDict readSafetensors(const SourcePtr& file, const std::string& label) {
+TensorDict readSafetensors(const SourcePtr& file, const std::string& label, std::vector<Unshown>& unshown) {
   const std::string start = readBytes(file, 0, std::min(file->byteSize(), kKiB));
   rejectLfsPointer(start, label);
   const auto length = ByteCursor(start, "the header").number<std::int64_t>();
@@ -79,6 +99,7 @@ TensorDict readSafetensors(const SourcePtr& file, const std::string& label) {
   const Json header = Json::parse(readBytes(file, kLengthBytes, length));
   if (header.as<Json::Object>() == nullptr) throw Error(ErrorKind::Format, "the header should be a JSON object");
   const SourcePtr data = sliceSource(file, kLengthBytes + length, file->byteSize() - kLengthBytes - length);
+  noteFreeText(header, unshown);
   TensorDict dict;
   for (const Json::Member& member : *header.as<Json::Object>()) {
     if (member.first != kFreeTextKey)
@@ -127,20 +148,21 @@ void writeSafetensors(const TensorDict& dict, const std::string& path, const Job
   appendNumber(header, std::int64_t{std::ssize(text)});
   header += text;
 
-  const File file = File::create(path);
-  file.writeAt(0, header);
-  file.resize(std::ssize(header) + dataBytes);
-  for (std::size_t i = 0; i < leaves.size(); ++i) {
-    copyToFile(leaves[i].values, file, std::ssize(header) + offsets[i],
-               job.part(static_cast<double>(leaves[i].values.byteSize()), static_cast<double>(dataBytes)));
-  }
+  writeNewFile(path, [&](const File& file) {
+    file.writeAt(0, header);
+    file.resize(std::ssize(header) + dataBytes);
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+      copyToFile(leaves[i].values, file, std::ssize(header) + offsets[i],
+                 job.part(static_cast<double>(leaves[i].values.byteSize()), static_cast<double>(dataBytes)));
+    }
+  });
 }
 
 const Format kSafetensorsFormat{
     "safetensors file",
     recognisesSafetensors,
     [](const Candidate& candidate, Dataset& dataset, const Job& /*job*/) {
-      dataset.root = readSafetensors(candidate.content, candidate.path);
+      dataset.root = readSafetensors(candidate.content, candidate.path, dataset.unshown);
     },
 };
 

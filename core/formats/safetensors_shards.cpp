@@ -24,10 +24,10 @@ std::optional<std::string> shardIndexOf(const Candidate& candidate) {
   return names.size() == 1 ? std::optional(joinPath(candidate.path, names.front())) : std::nullopt;
 }
 
-Node readShard(const DiskTree& folder, const std::string& name) {
+Node readShard(const DiskTree& folder, const std::string& name, std::vector<Unshown>& unshown) {
   return readOrDamaged(folder.describe(name), [&] {
     if (!isSafeFileName(name)) throw Error(ErrorKind::Refused, "the index names a shard outside its folder");
-    return readSafetensors(folder.open(name), folder.describe(name));
+    return readSafetensors(folder.open(name), folder.describe(name), unshown);
   });
 }
 
@@ -42,11 +42,18 @@ void readShards(const Candidate& candidate, Dataset& dataset, const Job& job) {
   for (const auto& [key, place] : *weights) {
     job.checkpoint();
     const std::string name = place.as<std::string>() != nullptr ? *place.as<std::string>() : place.dump();
-    if (!shards.contains(name)) shards.emplace(name, readShard(folder, name));
+    if (!shards.contains(name)) shards.emplace(name, readShard(folder, name, dataset.unshown));
     const Node* found = shards.at(name).find({key});
     dict.adopt(key, found != nullptr
                         ? *found
                         : Damaged{folder.describe(name) + ": lacks this tensor, although the index puts it there"});
+  }
+  for (const auto& [name, shard] : shards) {
+    if (shard.as<TensorDict>() == nullptr) continue;
+    for (const Entry& entry : shard.as<TensorDict>()->entries()) {
+      if (!dict.placeOf(entry.name))
+        dataset.unshown.push_back({{}, "tensors that the index does not list", entry.name + " in " + name, true});
+    }
   }
   dataset.root = dict;
 }

@@ -14,12 +14,12 @@ namespace {
 
 void readPlainFolder(const FileTree& tree, Dataset& dataset, const Job& job) {
   try {
-    dataset.root = readMemmapFolder(tree, "", dataset.notes, job);
+    dataset.root = readMemmapFolder(tree, "", dataset, job);
     dataset.format = "memmap folder";
-    dataset.rows = estimateScratchRows(dataset.dict());
+    dataset.rows = estimateScratchRows(dataset.dict(), dataset.options.stepKeys);
     dataset.memmapPath = tree.describe("");
   } catch (const Error& error) {
-    if (!hasLeafFiles(tree, "")) throw;
+    if (error.kind() == ErrorKind::Unsupported || !hasLeafFiles(tree, "")) throw;
     readRawFolder(tree, "", dataset, job);
     dataset.root.as<TensorDict>()->adopt(kMetaFile, Damaged{error.what()});
   }

@@ -19,11 +19,14 @@ bool isNpz(const ZipTree& tree) {
   return std::ranges::any_of(tree.paths(), [](const std::string& path) { return path.ends_with(kNpySuffix); });
 }
 
-TensorDict readNpz(const ZipTree& tree, const Job& job) {
+TensorDict readNpz(const ZipTree& tree, std::vector<Unshown>& unshown, const Job& job) {
   TensorDict dict;
   for (const std::string& path : tree.paths()) {
     job.checkpoint();
-    if (!path.ends_with(kNpySuffix)) continue;
+    if (!path.ends_with(kNpySuffix)) {
+      unshown.push_back({{}, "other files in the archive", path, true});
+      continue;
+    }
     dict.adopt(tree.top() + path.substr(0, path.size() - kNpySuffix.size()),
                readOrDamaged(tree.describe(path), [&] { return readNpy(tree.open(path)); }));
   }
@@ -43,8 +46,7 @@ void readZip(const Candidate& candidate, Dataset& dataset, const Job& job) {
   const ZipTree tree(candidate.content, candidate.path);
   if (tree.isRecovered()) dataset.notes.push_back(candidate.path + " is truncated. What lies before the cut is shown.");
   if (tree.has(kTorchPickleFile)) {
-    const Node saved = readTorchSave(tree);
-    dataset.root = saved.as<TensorDict>() != nullptr ? saved : dictAround(saved, candidate.path);
+    setRoot(dataset, readTorchSave(tree, dataset.unshown));
     dataset.format = "torch.save file";
   } else if (isTreeDataset(tree)) {
     readTreeDataset(tree, dataset, job);
@@ -52,7 +54,7 @@ void readZip(const Candidate& candidate, Dataset& dataset, const Job& job) {
     dataset.format = isTdz ? "tdz archive" : "zipped " + dataset.format;
     dataset.memmapPath = isTdz ? candidate.path : "";
   } else {
-    dataset.root = readNpz(tree, job);
+    dataset.root = readNpz(tree, dataset.unshown, job);
     dataset.format = "npz archive";
   }
 }

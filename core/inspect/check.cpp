@@ -2,12 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
-#include <set>
 
 #include "core/analysis/statistics.h"
 #include "core/base/error.h"
-#include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
 #include "core/expression/computed.h"
@@ -16,31 +13,6 @@
 
 namespace tdscope {
 namespace {
-
-void checkForStrayFiles(const Dataset& dataset, Problems& problems) {
-  std::set<std::string> known;
-  std::string damage;
-  forEachNode(dataset.root, {}, [&](const Key&, const Node& node) {
-    if (const Tensor* values = node.values(); values != nullptr && values->isMapped())
-      known.insert(resolvedPath(values->storage().file));
-    if (const auto* damaged = node.as<Damaged>()) damage += damaged->error;
-  });
-  std::error_code failure;
-  for (std::filesystem::recursive_directory_iterator entry(dataset.memmapPath, failure), end; !failure && entry != end;
-       entry.increment(failure)) {
-    const std::string path = entry->path().string();
-    // Nothing is known of what lies in a folder whose own metadata is broken.
-    if (entry->is_directory(failure) && damage.find(path + "/meta.json") != std::string::npos)
-      entry.disable_recursion_pending();
-    failure.clear();
-    if (!path.ends_with(".memmap") || path.ends_with(".shape.memmap") || fileName(path).starts_with("._") ||
-        damage.find(path) != std::string::npos)
-      continue;
-    if (std::error_code ignored; entry->file_size(ignored) > 0 && !known.contains(resolvedPath(path)))
-      problems.push_back(
-          {{}, Severity::Warning, path + " is not in the metadata; an earlier, larger dataset may have left it"});
-  }
-}
 
 /// Returns whether every value is zero.
 bool checkLeaf(const Dataset& dataset, const Leaf& leaf, const Job& job, Problems& problems) {
@@ -71,29 +43,13 @@ bool checkLeaf(const Dataset& dataset, const Leaf& leaf, const Job& job, Problem
 
 }  // namespace
 
-void checkStructure(const Dataset& dataset, Problems& problems) {
-  for (const std::string& note : dataset.notes) problems.push_back({{}, Severity::Note, note});
-  forEachNode(dataset.root, {}, [&](const Key& key, const Node& node) {
-    if (const auto* damaged = node.as<Damaged>()) problems.push_back({key, Severity::Error, damaged->error});
-    const auto* dict = node.as<TensorDict>();
-    if (dict == nullptr || dict->isStack()) return;
-    for (const Entry& entry : dict->entries()) {
-      if (entry.node.fitsBatch(dict->batchSize())) continue;
-      problems.push_back({childKey(key, entry.name), Severity::Error,
-                          fmt::format("shape {} does not start with the batch size {}",
-                                      formatShape(*entry.node.shape()), formatShape(dict->batchSize()))});
-    }
-  });
-  if (const auto& device = dataset.dict().device(); device && device->starts_with("cuda"))
-    problems.push_back({{}, Severity::Note, "its device is stored as " + *device + ", though its leaves are files"});
-  if (!dataset.memmapPath.empty()) checkForStrayFiles(dataset, problems);
-}
-
 void checkValues(const Dataset& dataset, const Job& job, Problems& problems) {
   std::vector<Leaf> leaves = leavesOf(resolve(dataset, {.filledOnly = true}));
   std::erase_if(leaves, [](const Leaf& leaf) {
     return leaf.values.elementCount() == 0 || leaf.values.storage().kind == StorageKind::None;
   });
+  if (leaves.empty() && totalsOf(dataset.root).leaves > 0)
+    problems.push_back({{}, Severity::Note, "no value was checked, since its leaves hold none in any filled row"});
   std::vector<Problems> each(leaves.size());
   std::vector<std::uint8_t> isZero(leaves.size());
   scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {

@@ -11,7 +11,6 @@
 #include "core/inspect/episodes.h"
 #include "core/inspect/problem.h"
 #include "core/inspect/truths.h"
-#include "core/tensor/create.h"
 #include "core/tensor/reshape.h"
 
 namespace tdscope {
@@ -53,29 +52,35 @@ void checkDoneFlag(const Steps& steps, const Key& key, const Job& job, Problems&
   reportSteps(steps, key, wrong, "disagrees with terminated and truncated", job, problems);
 }
 
-/// True at each step that another of its episode follows.
-Tensor continuingSteps(const Steps& steps, const std::vector<Episode>& episodes) {
-  Tensor continues = fullTensor(DType::Bool, steps.batchSize(), 0);
-  const std::span<std::byte> flags = writableBytes(continues);
-  for (const Episode& episode : episodes) {
-    for (std::int64_t i = 0; i + 1 < episode.length; ++i)
-      flags[static_cast<std::size_t>(episode.pieces[0].first + i * steps.stride())] = std::byte{1};
-  }
-  return continues;
+/// Of all steps but the last of each track, or all but the first.
+Tensor withoutOneStep(const Steps& steps, const Tensor& values, bool isLater) {
+  Index index(steps.timeAxis() + 1, Slice{});
+  index.back() = isLater ? Slice{1} : Slice{0, -1};
+  return values[index];
 }
 
-void checkContinuity(const Steps& steps, const Key& key, const Tensor& continues, const Job& job, Problems& problems) {
+/// `found`, less the steps that end their episode. Each operation gives 0 of zeros, so that holes are skipped.
+Tensor insideEpisodes(const Steps& steps, Tensor found) {
+  found = computed(Binary::Greater, found, withoutOneStep(steps, *steps.done(), false));
+  if (const auto ids = steps.trajectoryIds()) {
+    const Tensor changes =
+        rowsDiffer(withoutOneStep(steps, *ids, false), withoutOneStep(steps, *ids, true), ids->rank());
+    found = computed(Binary::Greater, found, changes);
+  }
+  if (const auto mask = steps.mask()) {
+    for (const bool isLater : {false, true})
+      found = computed(Binary::And, found, withoutOneStep(steps, *mask, isLater));
+  }
+  return found;
+}
+
+void checkContinuity(const Steps& steps, const Key& key, const Job& job, Problems& problems) {
   const Tensor& next = *steps.leaf(key);
   const Tensor* current = steps.leaf({key.begin() + 1, key.end()});
   if (current == nullptr || !sameShape(*current, next) || next.elementCount() == 0) return;
-  Index earlier(steps.timeAxis() + 1, Slice{});
-  Index later = earlier;
-  earlier.back() = Slice{0, -1};
-  later.back() = Slice{1};
-  const Tensor differs = computed(Binary::Differs, next[earlier], (*current)[later]);
-  Index eachStep(steps.batchSize().size(), Slice{});
-  eachStep.insert(eachStep.end(), next.rank() - eachStep.size(), NewAxis{});
-  const Tensor wrong = computed(Binary::And, differs, broadcastTo(continues[earlier][eachStep], differs.shape()));
+  const Tensor wrong = insideEpisodes(
+      steps,
+      rowsDiffer(withoutOneStep(steps, next, false), withoutOneStep(steps, *current, true), steps.batchSize().size()));
   reportSteps(steps, key, wrong, "differs from the following step's " + formatKey({key.begin() + 1, key.end()}), job,
               problems);
 }
@@ -88,13 +93,11 @@ void checkAllSteps(const Steps& steps, const Job& job, Problems& problems) {
     if (leaf.key.back() == "done") checkDoneFlag(steps, leaf.key, share, problems);
   }
   if (!steps.done()) return;
-  const std::vector<Episode> episodes = findEpisodes(steps, share);
-  if (const auto open = std::ranges::count_if(episodes, std::not_fn(&Episode::isComplete)); open > 0)
+  if (const std::int64_t open = countIncompleteEpisodes(steps, share); open > 0)
     problems.push_back({{}, Severity::Note, formatCount(open, "episode ends", "episodes end") + " with no done flag"});
   if (steps.leaf({"steps_to_next_obs"}) != nullptr) return;  // `next` is several steps ahead
-  const Tensor continues = continuingSteps(steps, episodes);
   for (const Leaf& leaf : leaves) {
-    if (!isFlagOrReward(leaf.key.back())) checkContinuity(steps, leaf.key, continues, share, problems);
+    if (!isFlagOrReward(leaf.key.back())) checkContinuity(steps, leaf.key, share, problems);
   }
 }
 
@@ -103,7 +106,10 @@ void checkAllSteps(const Steps& steps, const Job& job, Problems& problems) {
 void checkSteps(const Dataset& dataset, const Job& job, Problems& problems) {
   const Node* next = dataset.root.find({"next"});
   const std::size_t rank = dataset.dict().batchSize().size();
-  if (next == nullptr || next->as<TensorDict>() == nullptr || rank == 0 || rank > 2) return;
+  if (next == nullptr || next->as<TensorDict>() == nullptr) return;
+  if (rank == 0 || rank > 2)
+    return problems.push_back(
+        {{"next"}, Severity::Note, "the steps were not checked, since that needs one or two batch dimensions"});
   try {
     checkAllSteps(Steps(dataset), job, problems);
   } catch (const Error& error) {

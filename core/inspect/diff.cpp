@@ -10,9 +10,13 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
+#include "core/dict/node_index.h"
 #include "core/expression/computed.h"
+#include "core/expression/term.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/derived.h"
+#include "core/tensor/reshape.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -32,26 +36,26 @@ struct Mismatches {
 bool isNan(std::complex<double> value) { return std::isnan(value.real()) || std::isnan(value.imag()); }
 bool isNan(double value) { return std::isnan(value); }
 
-/// Both tensors have the dtype of T.
-template <typename T>
+/// The tensors have the dtypes of T and U, which differ only if they are int64 and uint64.
+template <typename T, typename U>
 Mismatches compareAs(const Tensor& before, const Tensor& after, Tolerance tolerance, const Job& job) {
   const auto add = [tolerance](Mismatches& part, const Block& block) {
     if (block.isHole() ||
-        std::memcmp(block.data[0], block.data[1], static_cast<std::size_t>(block.count()) * sizeof(T)) == 0)
+        (std::is_same_v<T, U> &&
+         std::memcmp(block.data[0], block.data[1], static_cast<std::size_t>(block.count()) * sizeof(T)) == 0))
       return;
     for (std::int64_t i = 0; i < block.count(); ++i) {
       const T a = reinterpret_cast<const T*>(block.data[0])[i];
-      const T b = reinterpret_cast<const T*>(block.data[1])[i];
-      if (a == b) continue;
+      const U b = reinterpret_cast<const U*>(block.data[1])[i];
       double gap = 0;
       double size = 0;
       if constexpr (std::is_integral_v<T>) {
-        gap = static_cast<double>(static_cast<std::uint64_t>(std::max(a, b)) -
-                                  static_cast<std::uint64_t>(std::min(a, b)));
+        if (std::cmp_equal(a, b)) continue;
+        gap = std::abs(static_cast<double>(WideInteger{a} - WideInteger{b}));
         size = std::abs(static_cast<double>(b));
       } else {
         using Wide = std::conditional_t<std::is_floating_point_v<T>, double, T>;
-        if (isNan(Wide(a)) && isNan(Wide(b))) continue;
+        if (a == b || (isNan(Wide(a)) && isNan(Wide(b)))) continue;
         gap = std::abs(Wide(a) - Wide(b));
         size = std::abs(Wide(b));
       }
@@ -66,7 +70,8 @@ bool hasSameBytes(const Tensor& before, const Tensor& after, const Job& job) {
   struct Unequal : std::exception {};
   const auto itemSize = static_cast<std::size_t>(itemBytes(before.dtype()));
   try {
-    BlockReader({before, after}).forEach(job, [&](std::size_t, const Block& block) {
+    const std::vector<std::size_t> order = storageOrder(before);
+    BlockReader({permuted(before, order), permuted(after, order)}).forEach(job, [&](std::size_t, const Block& block) {
       if (!block.isHole() &&
           std::memcmp(block.data[0], block.data[1], static_cast<std::size_t>(block.count()) * itemSize) != 0)
         throw Unequal();
@@ -80,19 +85,36 @@ bool hasSameBytes(const Tensor& before, const Tensor& after, const Job& job) {
 Mismatches compareValues(const Tensor& before, const Tensor& after, Tolerance tolerance, const Job& job) {
   // Equal leaves are the usual case, and need no cast.
   if (before.dtype() == after.dtype() && hasSameBytes(before, after, job)) return {};
-  const auto in = [&]<typename T>(T, DType dtype) {
-    return compareAs<T>(castLazily(before, dtype), castLazily(after, dtype), tolerance, job);
-  };
   const auto either = [&](auto test) { return test(before.dtype()) || test(after.dtype()); };
-  if (either(isComplex)) return in(std::complex<double>(), DType::Complex128);
-  if (before.dtype() == DType::UInt64 && after.dtype() == DType::UInt64) return in(std::uint64_t(), DType::UInt64);
-  if (either(isFloating) || either([](DType dtype) { return dtype == DType::UInt64; }))
-    return in(double(), DType::Float64);
-  return in(std::int64_t(), DType::Int64);
+  const auto widened = [&](const Tensor& values) {
+    if (either(isComplex)) return castLazily(values, DType::Complex128);
+    if (either(isFloating)) return castLazily(values, DType::Float64);
+    return values.dtype() == DType::UInt64 ? values : castLazily(values, DType::Int64);
+  };
+  const Tensor a = widened(before);
+  const Tensor b = widened(after);
+  if (either(isComplex)) return compareAs<std::complex<double>, std::complex<double>>(a, b, tolerance, job);
+  if (either(isFloating)) return compareAs<double, double>(a, b, tolerance, job);
+  const auto with = [&]<typename T>(T) {
+    return b.dtype() == DType::UInt64 ? compareAs<T, std::uint64_t>(a, b, tolerance, job)
+                                      : compareAs<T, std::int64_t>(a, b, tolerance, job);
+  };
+  return a.dtype() == DType::UInt64 ? with(std::uint64_t()) : with(std::int64_t());
+}
+
+/// True if the stack's stacked views leave out nothing that its members hold.
+bool stacksWhole(const TensorDict& stack) {
+  std::size_t stacked = 0;
+  std::size_t held = 0;
+  for (const Entry& view : stack.stackedViews())
+    forEachNode(view.node, {}, [&](const Key&, const Node&) { ++stacked; });
+  forEachNode(stack, {}, [&](const Key& key, const Node&) { held += key.size() > 1 ? 1U : 0U; });
+  return stacked * stack.entries().size() == held;
 }
 
 class Differ {
  public:
+  explicit Differ(const Job& job) : m_job(job) {}
   void compare(const Key& key, const Node& before, const Node& after) {
     for (const Node* side : {&before, &after}) {
       if (const auto* damaged = side->as<Damaged>()) return note(key, Change::Unreadable, damaged->error);
@@ -102,18 +124,17 @@ class Differ {
     if (before.kind() != after.kind())
       return note(key, Change::Retyped, fmt::format("{} to {}", kindName(before.kind()), kindName(after.kind())));
     if (before.values() != nullptr) return compareLeaves(key, before, after);
-    const auto contentOf = [](const Node& node) {
-      if (const auto* value = node.as<Value>()) return value->json->dump();
-      const SourcePtr& pickle = node.as<Opaque>()->pickle;
-      const std::vector<std::byte> bytes =
-          pickle ? readAll({pickle, DType::UInt8, Shape{pickle->byteSize()}}) : std::vector<std::byte>();
-      return node.as<Opaque>()->description + std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    if (const auto* opaque = before.as<Opaque>()) return compareOpaque(key, *opaque, *after.as<Opaque>());
+    const auto textOf = [](const Node& node) {
+      const Json& json = *node.as<Value>()->json;
+      // dump() would mend text that is not UTF-8, and might so make two the same.
+      return json.as<std::string>() != nullptr ? '"' + *json.as<std::string>() : json.dump(Json::NonFinite::AsPython);
     };
-    if (contentOf(before) != contentOf(after)) m_found.push_back({key, Change::Values, "non-tensor data", 1, NAN});
+    if (textOf(before) != textOf(after)) m_found.push_back({key, Change::Values, "non-tensor data", 1, NAN});
   }
 
-  std::vector<Difference> finish(Tolerance tolerance, const Job& job) {
-    scanLeaves(m_before, job, [&](std::size_t i, const Job& part) {
+  std::vector<Difference> finish(Tolerance tolerance) {
+    scanLeaves(m_before, m_job, [&](std::size_t i, const Job& part) {
       Difference& own = m_found[m_places[i]];
       try {
         const Mismatches found = compareValues(m_before[i].values, m_after[i], tolerance, part);
@@ -131,9 +152,37 @@ class Differ {
     m_found.push_back({key, change, std::move(detail)});
   }
 
+  void compareOpaque(const Key& key, const Opaque& before, const Opaque& after) {
+    for (const Opaque* side : {&before, &after}) {
+      if (!side->checksum) return note(key, Change::Unreadable, "cannot be compared: " + side->description);
+    }
+    try {
+      if (before.checksum(m_job) == after.checksum(m_job)) return;
+      m_found.push_back({key, Change::Values, before.holdsTensorData ? "stored content" : "non-tensor data", 1, NAN});
+    } catch (const Error& error) {
+      note(key, Change::Unreadable, error.what());
+    }
+  }
+
+  /// Each member of a lazy stack with the same slice of a dict that is not stacked alike.
+  void compareByMember(const Key& key, const TensorDict& stack, const TensorDict& other, bool stackIsBefore) {
+    if (!startsWith(other.batchSize(), stack.batchSize())) return note(key, Change::Reshaped, "of its batch");
+    Index index(*stack.traits().stackDim + 1, Slice{});
+    for (std::size_t i = 0; i < stack.entries().size(); ++i) {
+      const auto& [name, member] = stack.entries()[i];
+      index.back() = static_cast<std::int64_t>(i);
+      const Node slice = indexNode(other, index);
+      compare(childKey(key, name), stackIsBefore ? member : slice, stackIsBefore ? slice : member);
+    }
+  }
+
   void compareDicts(const Key& key, const TensorDict& before, const TensorDict& after) {
-    // A lazy stack equals its dense copy.
-    const bool byMembers = before.traits().stackDim == after.traits().stackDim;
+    // A lazy stack equals its dense copy, and a copy of its members under their numbers.
+    const auto hasMembers = [](const TensorDict& dict) { return !dict.isStack() && dict.placeOf("0"); };
+    const bool byMembers =
+        before.traits().stackDim == after.traits().stackDim || hasMembers(before) || hasMembers(after);
+    if (!byMembers && before.isStack() && !stacksWhole(before)) return compareByMember(key, before, after, true);
+    if (!byMembers && after.isStack() && !stacksWhole(after)) return compareByMember(key, after, before, false);
     const auto entriesOf = [byMembers](const TensorDict& dict) {
       return dict.isStack() && !byMembers ? dict.stackedViews() : dict.entries();
     };
@@ -162,6 +211,7 @@ class Differ {
     m_after.push_back(b);
   }
 
+  const Job& m_job;
   std::vector<Difference> m_found;
   std::vector<Leaf> m_before;  // whose values are still to be compared
   std::vector<Tensor> m_after;
@@ -183,10 +233,11 @@ std::string describeDifference(const Difference& difference) {
 
 Dataset subtractDatasets(const Dataset& before, const Dataset& after, const Selection& selection) {
   const Tensor from = resolveValues(before, selection);
-  const Tensor to = resolveValues(after, selection);
+  const Tensor to = resolveValues(after, {counterpartOf(selection.key, before, after), selection.index,
+                                          selection.filledOnly, selection.oldestFirst});
   if (from.shape() != to.shape()) throw Error(ErrorKind::Argument, "the shapes differ", {}, formatKey(selection.key));
   TensorDict dict;
-  dict.set({selection.key.back() + " difference"}, computed(Binary::Subtract, to, from));
+  dict.set({selection.key.back() + " difference"}, combine(Binary::Subtract, {{to}}, {{from}}).values);
   return {.name = after.name + " − " + before.name,
           .root = dict,
           .originPath = before.protectedPath(),
@@ -194,9 +245,29 @@ Dataset subtractDatasets(const Dataset& before, const Dataset& after, const Sele
 }
 
 std::vector<Difference> diffNodes(const Node& before, const Node& after, Tolerance tolerance, const Job& job) {
-  Differ differ;
+  Differ differ(job);
   differ.compare({}, before, after);
-  return differ.finish(tolerance, job);
+  return differ.finish(tolerance);
+}
+
+Key counterpartOf(const Key& key, const Dataset& dataset, const Dataset& other) {
+  const auto isLone = [](const Dataset& each) {
+    return each.dict().entries().size() == 1 && each.dict().entries().front().node.as<TensorDict>() == nullptr;
+  };
+  const bool arePaired = (dataset.isNamedAfterFile || other.isNamedAfterFile) && isLone(dataset) && isLone(other);
+  return arePaired && key.size() == 1 ? Key{other.dict().entries().front().name} : key;
+}
+
+std::vector<Difference> diffDatasets(const Dataset& before, const Dataset& after, bool filledOnly, Tolerance tolerance,
+                                     const Job& job) {
+  const Key first = before.dict().entries().empty() ? Key() : Key{before.dict().entries().front().name};
+  const Key paired = counterpartOf(first, before, after);
+  const bool isRenamed = paired != first;
+  Differ differ(job);
+  differ.compare(isRenamed ? first : Key(),
+                 resolve(before, {.key = isRenamed ? first : Key(), .filledOnly = filledOnly}),
+                 resolve(after, {.key = isRenamed ? paired : Key(), .filledOnly = filledOnly}));
+  return differ.finish(tolerance);
 }
 
 }  // namespace tdscope

@@ -2,161 +2,55 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <map>
-
-#include "core/base/error.h"
-#include "core/expression/computed.h"
-#include "core/tensor/convert.h"
-#include "core/tensor/region_reader.h"
+#include <numeric>
 
 namespace tdscope {
-namespace {
-
-/// A stretch of a tensor that has `width` values for each step. One that is absent reads as `fallback`.
-class StepColumn {
- public:
-  StepColumn(const std::optional<Tensor>& tensor, std::int64_t width, double fallback = 0)
-      : m_width(width), m_fallback(fallback) {
-    if (!tensor) return;
-    m_reader.emplace(*tensor);
-    m_dtype = tensor->dtype();
-  }
-
-  [[nodiscard]] bool exists() const { return m_reader.has_value(); }
-  [[nodiscard]] std::int64_t width() const { return m_width; }
-  void load(Range steps) {
-    if (!m_reader) return;
-    m_reader->doneWith(m_held);
-    m_held = {steps.begin * m_width, steps.end * m_width};
-    m_values.resize(static_cast<std::size_t>(m_held.size()));
-    toReals(m_dtype, m_reader->view(m_held), m_values.data(), m_held.size());
-    m_reader->verify();
-  }
-  [[nodiscard]] double at(std::int64_t step, std::int64_t element = 0) const {
-    return m_reader ? m_values[static_cast<std::size_t>(step * m_width + element - m_held.begin)] : m_fallback;
-  }
-
- private:
-  std::optional<RegionReader> m_reader;
-  DType m_dtype = DType::Bool;
-  std::int64_t m_width;
-  double m_fallback;
-  Range m_held;
-  std::vector<double> m_values;
-};
-
-class EpisodeFinder {
- public:
-  explicit EpisodeFinder(const Steps& steps)
-      : m_steps(steps),
-        m_done(steps.done(), 1),
-        m_terminated(steps.flag({"next", "terminated"}), 1),
-        m_truncated(steps.flag({"next", "truncated"}), 1),
-        m_ids(steps.trajectoryIds(), 1),
-        m_mask(steps.mask(), 1, 1),
-        m_open(static_cast<std::size_t>(steps.stride()), kNone) {
-    if (!m_done.exists() && !m_ids.exists() && !m_mask.exists())
-      throw Error(ErrorKind::Argument,
-                  "there is no next/done, next/terminated, next/truncated or trajectory id to find episodes by");
-    constexpr std::int64_t kMostAgents = 64;
-    const std::size_t rank = steps.batchSize().size();
-    for (const Key& key : steps.rewardKeys()) m_agents += elementCount(withLeading(steps.leaf(key)->shape(), rank, {}));
-    if (m_agents < 2 || m_agents > kMostAgents) m_agents = 0;
-    for (const Key& key : steps.rewardKeys()) {
-      const Tensor& reward = *steps.leaf(key);
-      m_agents > 0 ? m_rewards.emplace_back(reward, elementCount(withLeading(reward.shape(), rank, {})))
-                   : m_rewards.emplace_back(reduced(Reduction::Sum, reward, rank), 1);
-    }
-  }
-
-  std::vector<Episode> findAll(const Job& job) {
-    constexpr std::int64_t kStepsAtOnce = 16384;
-    const std::int64_t count = m_steps.count();
-    for (std::int64_t first = 0; first < count; first += kStepsAtOnce) {
-      job.checkpoint();
-      const Range some{first, std::min(first + kStepsAtOnce, count)};
-      for (StepColumn* column : {&m_done, &m_terminated, &m_truncated, &m_ids, &m_mask}) column->load(some);
-      for (StepColumn& reward : m_rewards) reward.load(some);
-      for (std::int64_t step = some.begin; step < some.end; ++step) take(step);
-      job.advance(some.size(), count);
-    }
-    return std::move(m_episodes);
-  }
-
- private:
-  static constexpr std::size_t kNone = SIZE_MAX;
-
-  void take(std::int64_t step) {
-    std::size_t& open = m_open[static_cast<std::size_t>(step % m_steps.stride())];
-    if (m_steps.timeAxis() == 1 && step % m_steps.batchSize()[1] == 0) open = kNone;
-    const std::optional<double> id = m_ids.exists() ? std::optional(m_ids.at(step)) : std::nullopt;
-    const bool isPadding = m_mask.at(step) == 0;
-    if (open != kNone && (isPadding || m_episodes[open].id != id))
-      m_episodes[std::exchange(open, kNone)].ending = Ending::Cut;
-    if (isPadding) return;
-    if (open == kNone) {
-      open = m_episodes.size();
-      m_episodes.push_back({.pieces = {{step}},
-                            .agentReturns = std::vector<double>(static_cast<std::size_t>(m_agents)),
-                            .id = id,
-                            .mayLackStart = m_steps.hasWrapped() && step < m_steps.stride()});
-    }
-    Episode& episode = m_episodes[open];
-    episode.pieces[0].length = ++episode.length;
-    std::size_t agent = 0;
-    for (const StepColumn& reward : m_rewards) {
-      for (std::int64_t element = 0; element < reward.width(); ++element) {
-        episode.totalReturn += reward.at(step, element);
-        if (m_agents > 0) episode.agentReturns[agent++] += reward.at(step, element);
-      }
-    }
-    if (m_done.at(step) == 0) return;
-    episode.ending = m_terminated.at(step) != 0 ? Ending::Terminated
-                                                : (m_truncated.at(step) != 0 ? Ending::Truncated : Ending::Done);
-    open = kNone;
-  }
-
-  const Steps& m_steps;
-  StepColumn m_done;
-  StepColumn m_terminated;
-  StepColumn m_truncated;
-  StepColumn m_ids;
-  StepColumn m_mask;
-  std::vector<StepColumn> m_rewards;
-  std::int64_t m_agents = 0;
-  std::vector<std::size_t> m_open;  // for each track, its episode that has not ended
-  std::vector<Episode> m_episodes;
-};
-
-}  // namespace
 
 std::string_view endingWord(Ending ending) {
   constexpr std::array kWords{"terminated", "truncated", "done", "cut", "unfinished"};
   return kWords[static_cast<std::size_t>(ending)];
 }
 
-std::vector<Episode> findEpisodes(const Steps& steps, const Job& job) { return EpisodeFinder(steps).findAll(job); }
+Episode EpisodeList::operator[](std::size_t place) const {
+  const Fragments& all = *m_fragments;
+  std::size_t fragment = m_joins ? m_joins->heads[place] : place;
+  Episode episode{.agentReturns = std::vector<double>(all.agentCount),
+                  .mayLackStart = all.spans[fragment].first < all.firstWholeStart};
+  do {
+    const Fragments::Span& span = all.spans[fragment];
+    episode.pieces.push_back({span.first, span.length});
+    episode.length += span.length;
+    episode.totalReturn += span.totalReturn;
+    episode.ending = all.endings[fragment];
+    for (std::size_t agent = 0; agent < all.agentCount; ++agent)
+      episode.agentReturns[agent] += all.agentReturns[fragment * all.agentCount + agent];
+    fragment = m_joins ? m_joins->next[fragment] : 0;
+  } while (fragment != 0);
+  return episode;
+}
 
-std::vector<Episode> joinedById(const std::vector<Episode>& fragments) {
-  std::vector<Episode> joined;
-  std::map<double, std::size_t> waiting;
-  for (const Episode& fragment : fragments) {
-    const bool hasId = fragment.id && !std::isnan(*fragment.id);
-    const auto earlier = hasId ? waiting.find(*fragment.id) : waiting.end();
-    const std::size_t place = earlier != waiting.end() ? earlier->second : joined.size();
-    if (place == joined.size()) {
-      joined.push_back(fragment);
-    } else {
-      Episode& episode = joined[place];
-      episode.pieces.append(fragment.pieces.begin(), fragment.pieces.end());
-      episode.length += fragment.length;
-      episode.totalReturn += fragment.totalReturn;
-      std::ranges::transform(episode.agentReturns, fragment.agentReturns, episode.agentReturns.begin(), std::plus<>());
-      episode.ending = fragment.ending;
-    }
-    if (hasId) fragment.isComplete() ? void(waiting.erase(*fragment.id)) : void(waiting[*fragment.id] = place);
+EpisodeList EpisodeList::joinedById() const {
+  const Fragments& all = *m_fragments;
+  const auto staysOrFalls = [](const Fragments::Span& a, const Fragments::Span& b) { return a.idBits >= b.idBits; };
+  if (!all.hasIds || std::ranges::adjacent_find(all.spans, staysOrFalls) == all.spans.end()) return *this;
+  std::vector<std::size_t> byId(all.spans.size());
+  std::iota(byId.begin(), byId.end(), 0);
+  std::ranges::sort(byId, {}, [&](std::size_t i) { return std::pair(all.spans[i].idBits, i); });
+  auto joins = std::make_shared<Joins>(Joins{{}, std::vector<std::size_t>(byId.size())});
+  std::vector<bool> continuesAnother(byId.size());
+  for (std::size_t i = 1; i < byId.size(); ++i) {
+    const std::size_t earlier = byId[i - 1];
+    if (all.spans[earlier].idBits != all.spans[byId[i]].idBits || all.endings[earlier] < Ending::Cut) continue;
+    joins->next[earlier] = byId[i];
+    continuesAnother[byId[i]] = true;
   }
+  byId.clear();
+  joins->heads = std::move(byId);
+  for (std::size_t i = 0; i < continuesAnother.size(); ++i) {
+    if (!continuesAnother[i]) joins->heads.push_back(i);
+  }
+  EpisodeList joined = *this;
+  joined.m_joins = std::move(joins);
   return joined;
 }
 

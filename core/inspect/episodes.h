@@ -1,4 +1,7 @@
 #pragma once
+#include <deque>
+#include <memory>
+
 #include "core/base/job.h"
 #include "core/inspect/steps.h"
 
@@ -24,17 +27,54 @@ struct Episode {
   std::int64_t length = 0;
   double totalReturn = 0;
   std::vector<double> agentReturns;  ///< For each element of a step's rewards, if there are 2 to 64.
-  std::optional<double> id;
   Ending ending = Ending::Unfinished;
   bool mayLackStart = false;  ///< It is the oldest of its track in a buffer that has wrapped.
 
   [[nodiscard]] bool isComplete() const { return ending < Ending::Cut; }
 };
 
-/// Oldest first. Blocks, and throws Error, if there is neither a done flag nor an id, and Cancelled.
-[[nodiscard]] std::vector<Episode> findEpisodes(const Steps& steps, const Job& job = {});
-/// Joins each episode that is not complete to the next of the same id, as flattened environments need.
-[[nodiscard]] std::vector<Episode> joinedById(const std::vector<Episode>& fragments);
+/// Episodes, oldest first, in 33 bytes each and 8 more for each agent. A cheap value, which never changes.
+class EpisodeList {
+ public:
+  /// An episode of one piece each, by column.
+  struct Fragments {
+    struct Span {
+      std::int64_t first = 0;
+      std::int64_t length = 0;
+      double totalReturn = 0;
+      std::uint64_t idBits = 0;
+    };
+    std::deque<Span> spans;
+    std::deque<Ending> endings;
+    std::deque<double> agentReturns;
+    std::size_t agentCount = 0;
+    bool hasIds = false;
+    std::int64_t firstWholeStart = 0;  ///< One that starts before this position may have lost its start.
+  };
+
+  EpisodeList() = default;
+  explicit EpisodeList(std::shared_ptr<const Fragments> fragments) : m_fragments(std::move(fragments)) {}
+
+  [[nodiscard]] std::size_t size() const { return m_joins ? m_joins->heads.size() : m_fragments->spans.size(); }
+  [[nodiscard]] Episode operator[](std::size_t place) const;
+  /// With each episode that is not complete joined to the next of the same id, as flattened environments need.
+  [[nodiscard]] EpisodeList joinedById() const;
+
+ private:
+  struct Joins {
+    std::vector<std::size_t> heads;
+    std::vector<std::size_t> next;  ///< For each fragment, the one that continues it, or 0.
+  };
+
+  std::shared_ptr<const Fragments> m_fragments = std::make_shared<const Fragments>();
+  std::shared_ptr<const Joins> m_joins;
+};
+
+// These skip holes. They block, and throw Error, if there is neither a done flag nor an id, and Cancelled.
+
+[[nodiscard]] EpisodeList findEpisodes(const Steps& steps, const Job& job = {});
+/// Those that end with no done flag. It keeps no list.
+[[nodiscard]] std::int64_t countIncompleteEpisodes(const Steps& steps, const Job& job = {});
 /// The positions of the steps, in order of time.
 [[nodiscard]] std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps);
 /// The index that picks them from the filled rows, oldest first.

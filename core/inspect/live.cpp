@@ -38,7 +38,8 @@ std::size_t fingerprintOf(const Dataset& dataset, const Key& watched, const Job&
   const Node* node = dataset.root.find(watched);
   int sampled = 0;
   for (const Leaf& leaf : leavesOf(node != nullptr ? *node : dataset.root)) {
-    if (!leaf.values.isMapped() || leaf.values.elementCount() == 0 || ++sampled > kMostSampledLeaves) continue;
+    if (leaf.values.storage().file.empty() || leaf.values.elementCount() == 0 || ++sampled > kMostSampledLeaves)
+      continue;
     const std::vector<double> sample = sampleValues(leaf.values, kUsualSampleRuns, job);
     seen.append(reinterpret_cast<const char*>(sample.data()), sample.size() * sizeof(double));
   }

@@ -1,6 +1,8 @@
 #include "core/inspect/save_rows.h"
 
+#include "core/actions/copy_losses.h"
 #include "core/actions/save_copy.h"
+#include "core/actions/source_watch.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/staged_output.h"
@@ -19,29 +21,40 @@ Dataset pickRows(const Dataset& dataset, const std::vector<Shape>& indices) {
   return {.name = dataset.name,
           .format = dataset.format,
           .root = dataset.dict()[lists],
+          .unshown = dataset.unshown,
           .originPath = dataset.protectedPath()};
 }
 
-std::vector<std::string> saveFoundRows(const Dataset& dataset, const FoundRows& found, bool someWillDo,
-                                       const std::string& destination, const Job& job) {
+SavedRows saveFoundRows(const Dataset& dataset, const FoundRows& found, bool someWillDo, const std::string& destination,
+                        const Job& job) {
   if (const auto listed = std::ssize(found.positions); !someWillDo && found.count > listed)
     throw Error(ErrorKind::Refused,
                 formatCount(found.count) + " rows match, and at most " + formatCount(listed) + " can be saved");
-  return runCopy(pickRows(dataset, found.rows()), {.destination = destination}, job).plan.warnings;
+  const Outcome outcome = runCopy(pickRows(dataset, found.rows()), {.destination = destination}, job);
+  return {outcome.plan.warnings, outcome.plan.leavesSomethingOut || outcome.sourceChanged};
 }
 
-void saveCheckpoint(const Dataset& dataset, const std::string& destination, const Job& job) {
+SavedRows saveCheckpoint(const Dataset& dataset, const std::string& destination, const Job& job) {
   forEachNode(dataset.root, {}, [](const Key&, const Node& node) {
     if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
   });
   const std::int64_t rows = dataset.dict().batchSize().at(0);
   const MemmapLayout layout = layOutMemmap(dataset.dict(), {.filledRows = rows});
+  SavedRows saved{layout.omissions, !layout.omissions.empty()};
+  for (const auto& losses : {lossesFromSource(dataset, {}), lossesToFormat(dataset.dict(), Container::Folder)})
+    saved.warnings.insert(saved.warnings.end(), losses.begin(), losses.end());
+  const SourceWatch watch(dataset, dataset.root, job);
   writeStaged({destination, OutputKind::Folder, dataset.protectedPath()}, job, [&](const std::string& staged) {
     for (const char* name : {"", "/writer"}) makeFolder(staged + name);
     writeMemmapFolder(layout, staged + "/storage", LeafContent::Values, job);
-    File::create(staged + "/writer/metadata.json").writeAt(0, Json().add("cursor", 0).add("write_count", rows).dump());
-    File::create(staged + "/buffer_metadata.json").writeAt(0, Json().add("batch_size", Json()).dump());
+    writeNewFile(staged + "/writer/metadata.json", Json().add("cursor", 0).add("write_count", rows).dump());
+    writeNewFile(staged + "/buffer_metadata.json", Json().add("batch_size", Json()).dump());
   });
+  if (const auto change = watch.warningOfChange()) {
+    saved.warnings.push_back(*change);
+    saved.hasFindings = true;
+  }
+  return saved;
 }
 
 }  // namespace tdscope

@@ -2,8 +2,12 @@
 
 #include "core/analysis/value_range.h"
 #include "core/base/error.h"
+#include "core/dict/typed_key.h"
 #include "core/dict/walk.h"
 #include "core/expression/computed.h"
+#include "core/expression/exact_integers.h"
+#include "core/formats/torchrl/ring_seam.h"
+#include "core/tensor/derived.h"
 
 namespace tdscope {
 namespace {
@@ -53,8 +57,9 @@ const Tensor* Steps::leaf(const Key& key) const {
 }
 
 const Tensor& Steps::chosenLeaf(const std::string& key) const {
-  (void)m_root.at(parseKey(key));
-  if (const Tensor* tensor = leaf(parseKey(key))) return *tensor;
+  const Key found = findTypedKey(m_root, key);
+  (void)m_root.at(found);
+  if (const Tensor* tensor = leaf(found)) return *tensor;
   throw Error(ErrorKind::Argument, "is not a tensor with a value for each step", {}, key);
 }
 
@@ -73,14 +78,18 @@ std::optional<Tensor> Steps::done() const {
 }
 
 std::optional<Tensor> Steps::trajectoryIds() const {
-  const Tensor* ids = !m_chosen.id.empty() ? &chosenLeaf(m_chosen.id) : leaf({"collector", "traj_ids"});
-  if (ids == nullptr) ids = leaf({"episode"});
+  const Tensor* ids = !m_chosen.id.empty() ? &chosenLeaf(m_chosen.id) : conventionalIds(m_root);
+  if (ids != nullptr && !ids->startsWith(batchSize())) ids = nullptr;
   // A collector gives a new id on every row on which one agent of a group is done.
   const Node* next = m_root.find({"next"});
   const auto isGroupsDone = [](const Leaf& each) { return each.key.size() > 1 && each.key.back() == "done"; };
   if (ids == nullptr || (m_chosen.id.empty() && next != nullptr && std::ranges::any_of(leavesOf(*next), isGroupsDone)))
     return std::nullopt;
-  return reduced(Reduction::Max, *ids, batchSize().size());
+  const std::size_t rank = batchSize().size();
+  const auto whole = ExactIntegers::of(*ids);
+  if (whole && ids->elementCount() == count()) return castLazily(reshaped(*ids, batchSize()), DType::Int64);
+  const auto largest = whole ? exactResult(Reduction::Max, *whole, rank) : std::nullopt;
+  return largest ? narrowed(*largest, DType::Int64) : reduced(Reduction::Max, *ids, rank);
 }
 
 std::optional<Tensor> Steps::mask() const {
@@ -91,7 +100,10 @@ std::optional<Tensor> Steps::mask() const {
 }
 
 std::vector<Key> Steps::rewardKeys() const {
-  if (!m_chosen.reward.empty()) return (void)chosenLeaf(m_chosen.reward), std::vector<Key>{parseKey(m_chosen.reward)};
+  if (!m_chosen.reward.empty()) {
+    (void)chosenLeaf(m_chosen.reward);
+    return {findTypedKey(m_root, m_chosen.reward)};
+  }
   for (const Key& key : {Key{"next", "original_reward"}, Key{"next", "reward"}}) {
     if (leaf(key) != nullptr) return {key};
   }

@@ -27,6 +27,7 @@ class Steps {
   [[nodiscard]] std::optional<Tensor> done() const;
   /// Whether any element at that key is true.
   [[nodiscard]] std::optional<Tensor> flag(const Key& key) const;
+  /// As int64, whose bits also hold any uint64, or else as float64.
   [[nodiscard]] std::optional<Tensor> trajectoryIds() const;
   /// False in the padding.
   [[nodiscard]] std::optional<Tensor> mask() const;

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 
 #include "core/expression/computed.h"
+#include "core/expression/computed_source.h"
 #include "core/tensor/blocks.h"
+#include "core/tensor/reshape.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -40,10 +44,53 @@ struct FoundGroups {
   }
 };
 
+/// The order in which to read truths that are worked out from Fortran-order leaves alone, whose rows lie side by side.
+std::optional<std::vector<std::size_t>> orderWithRowsLast(const Tensor& truths) {
+  const std::vector<Tensor> inputs = elementwiseInputs(truths);
+  std::vector<std::size_t> order = storageOrder(inputs.front());
+  const auto isAlike = [&](const Tensor& input) {
+    return input.source()->bytesReadEach() == 1 && storageOrder(input) == order;
+  };
+  if (order.size() < 2 || order.back() != 0 || !std::ranges::all_of(inputs, isAlike)) return std::nullopt;
+  return order;
+}
+
+/// Goes down each column in turn, a band of rows at a time, and marks the rows.
+TrueGroups findTrueRowsByColumn(const Tensor& truths, const std::vector<std::size_t>& order, std::int64_t most,
+                                const Job& job) {
+  constexpr std::int64_t kBandRows = 16 * kMiB;
+  TrueGroups found;
+  for (std::int64_t first = 0; first < truths.size(0); first += kBandRows) {
+    const std::int64_t rows = std::min(kBandRows, truths.size(0) - first);
+    const Tensor band = withInputViews(truths, [&](const Tensor& input) {
+      return permuted(input[{Slice{first, first + rows}}], order);
+    });
+    std::vector<std::uint8_t> marks(static_cast<std::size_t>(rows));
+    const Job share = job.part(static_cast<double>(rows), static_cast<double>(truths.size(0)));
+    BlockReader(band).forEach(share, [&](std::size_t /*part*/, const Block& block) {
+      if (block.isHole()) return;
+      const std::byte* end = block.data[0] + block.count();
+      std::int64_t columnStart = block.positions.begin / rows * rows;
+      for (const std::byte* hit = firstNonZero(block.data[0], end); hit != end; hit = firstNonZero(hit + 1, end)) {
+        const std::int64_t position = block.positions.begin + (hit - block.data[0]);
+        if (position - columnStart >= rows) columnStart = position / rows * rows;
+        const std::atomic_ref mark(marks[static_cast<std::size_t>(position - columnStart)]);
+        if (mark.load(std::memory_order_relaxed) == 0) mark.store(1, std::memory_order_relaxed);
+      }
+    });
+    for (std::size_t row = 0; row < marks.size(); ++row) {
+      if (marks[row] != 0 && found.count++ < most) found.first.push_back(first + static_cast<std::int64_t>(row));
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 TrueGroups findTrueGroups(const Tensor& values, std::int64_t width, std::int64_t most, const Job& job) {
   const Tensor truths = values.dtype() == DType::Bool ? values : computed(Binary::NotEqual, values, 0);
+  if (const auto order = orderWithRowsLast(truths); order && width * truths.size(0) == truths.elementCount())
+    return findTrueRowsByColumn(truths, *order, most, job);
   const auto add = [width](FoundGroups& part, const Block& block) {
     if (block.isHole()) return;
     const std::byte* first = block.data[0];

@@ -65,16 +65,18 @@ std::string fullText(const Node& node) {
                : "This tensor is on the meta device: it has a shape and a dtype, but no values.\n";
   }
   return oneLineText(node) +
-         (node.as<Opaque>() != nullptr ? "\nPickles are never executed, so its content is not shown.\n" : "\n");
+         (node.as<Opaque>() != nullptr ? "\ntdscope cannot show this, and never executes a pickle.\n" : "\n");
 }
 
 std::string describeRows(const Dataset& dataset) {
   if (!dataset.rows.filledRows) return {};
   const std::string filled = fmt::format("{} of {} rows filled", formatCount(*dataset.rows.filledRows),
                                          formatCount(dataset.dict().batchSize().front()));
-  if (dataset.rows.isEstimated) return filled + " (estimated)";
-  return dataset.rows.oldestRow == 0 ? filled
-                                     : fmt::format("{}, oldest at row {}", filled, formatCount(dataset.rows.oldestRow));
+  const RowModel& rows = dataset.rows;
+  std::string text = rows.isEstimated ? filled + " (estimated)" : filled;
+  if (rows.oldestRow != 0) text += ", oldest at row " + formatCount(rows.oldestRow);
+  if (rows.order == RingOrder::Known) return text;
+  return text + (rows.order == RingOrder::Inferred ? " (guessed)" : ", in an unknown order");
 }
 
 std::string_view typeText(const Node& node) {

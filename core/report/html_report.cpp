@@ -67,7 +67,8 @@ std::string problemsSection(const Problems& problems) {
 std::string episodesSection(const Dataset& dataset, const Job& job) {
   std::vector<double> returns;
   try {
-    for (const Episode& episode : findEpisodes(Steps(dataset), job)) returns.push_back(episode.totalReturn);
+    const EpisodeList episodes = findEpisodes(Steps(dataset), job);
+    for (std::size_t i = 0; i < episodes.size(); ++i) returns.push_back(episodes[i].totalReturn);
   } catch (const Error&) {
     return {};  // it holds no steps, or the problems say why they cannot be read
   }
@@ -79,7 +80,9 @@ std::string episodesSection(const Dataset& dataset, const Job& job) {
                                                           formatBriefly(all.max, 4))
                                             : "";
   return element("h2", "Episodes") +
-         element("p", formatCount(column.size(0), "episode", "episodes") + range + ", oldest first.") +
+         element("p",
+                 formatCount(column.size(0), "episode", "episodes") + range +
+                     (dataset.rows.order == RingOrder::Known ? ", oldest first." : ", in an order that is guessed.")) +
          "<div class=\"wide\">" + envelopeSvg(grid.cells) + "</div>\n";
 }
 
@@ -169,7 +172,7 @@ Problems writeHtmlReport(const Dataset& dataset, const std::string& file, bool r
     std::string html = std::string(kPageHead) + heading(dataset) + problemsSection(problems);
     html += episodesSection(dataset, job.part(1, 10));
     html += treeSection(dataset, job.part(5, 10));
-    File::create(staged).writeAt(0, html + "</body></html>\n");
+    writeNewFile(staged, html + "</body></html>\n");
   });
   return problems;
 }

@@ -38,11 +38,13 @@ std::int64_t reachPerElement(const Tensor& view) {
 BlockReader::BlockReader(const std::vector<Tensor>& views, std::int64_t mostParts) {
   const std::int64_t count = views.at(0).elementCount();
   std::int64_t reach = 1;
+  std::int64_t preferredRun = 0;
   for (const Tensor& view : views) {
     if (view.elementCount() != count) throw Error(ErrorKind::Argument, "views read in step must be of one size");
     m_readers.emplace_back(view);
     m_inOrder = m_inOrder || view.source()->prefersOrder();
     reach = std::max(reach, reachPerElement(view));
+    preferredRun = std::max(preferredRun, m_readers.back().preferredRun());
   }
   m_stored = unionOfStored(m_readers);
   m_storedCount = totalSize(m_stored);
@@ -50,8 +52,8 @@ BlockReader::BlockReader(const std::vector<Tensor>& views, std::int64_t mostPart
 
   // Parts hold equal amounts of stored data, so that a mostly empty buffer still uses every core.
   const std::int64_t perPart =
-      m_blockCount *
-      std::max(kBlocksPerSmallestPart, ceilDiv(m_storedCount, m_blockCount * std::min(mostParts, kMostParts)));
+      m_blockCount * std::max({kBlocksPerSmallestPart, ceilDiv(preferredRun, m_blockCount),
+                               ceilDiv(m_storedCount, m_blockCount * std::min(mostParts, kMostParts))});
   m_partStarts.push_back(0);
   std::int64_t room = perPart;
   for (Range range : m_stored) {
@@ -75,6 +77,7 @@ void BlockReader::walkPart(std::size_t part, const Job& job, const Visit& visit)
   std::vector<RegionReader> readers;
   for (const RegionReader& reader : m_readers) readers.push_back(reader.fork());
   const Range span{m_partStarts[part], m_partStarts[part + 1]};
+  for (RegionReader& reader : readers) reader.expect(span);
   std::int64_t at = span.begin;
   std::int64_t settled = at;
   const auto settle = [&] {

@@ -123,6 +123,10 @@ class DerivedSource final : public Source {
   [[nodiscard]] bool prefersOrder() const override {
     return !m_recipe.parts.empty() && m_recipe.parts.front().source()->prefersOrder();
   }
+  [[nodiscard]] std::int64_t bytesReadEach() const override {
+    return m_recipe.parts.empty() ? 1 : m_recipe.parts.front().source()->bytesReadEach();
+  }
+
   [[nodiscard]] std::unique_ptr<Lease> lease() const override { return std::make_unique<DerivedLease>(m_recipe); }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <utility>
@@ -46,7 +47,15 @@ constexpr std::array kTable{
     native<double>(DType::Complex128, "complex128", DTypeClass::Complex),
 };
 
-constexpr std::array<std::pair<std::string_view, DType>, 9> kAliases{{
+constexpr std::array<std::pair<std::string_view, DType>, 17> kAliases{{
+    {"fp16", DType::Float16},
+    {"fp32", DType::Float32},
+    {"fp64", DType::Float64},
+    {"f16", DType::Float16},
+    {"f32", DType::Float32},
+    {"f64", DType::Float64},
+    {"bf16", DType::BFloat16},
+    {"bool_", DType::Bool},
     {"half", DType::Float16},
     {"float", DType::Float32},
     {"double", DType::Float64},
@@ -57,6 +66,15 @@ constexpr std::array<std::pair<std::string_view, DType>, 9> kAliases{{
     {"cfloat", DType::Complex64},
     {"cdouble", DType::Complex128},
 }};
+
+bool isUnreadTorchType(std::string_view name) {
+  constexpr std::array<std::string_view, 11> kNames{"float4_e2m1fn_x2", "qint8",    "quint8",  "qint32",
+                                                    "quint4x2",         "quint2x4", "bits1x8", "bits2x4",
+                                                    "bits4x2",          "bits8",    "bits16"};
+  const std::string_view stem = name.substr(0, name.size() - 1);
+  const bool isSubByteInteger = (stem == "int" || stem == "uint") && name.back() >= '1' && name.back() <= '7';
+  return isSubByteInteger || std::ranges::count(kNames, name) > 0;
+}
 
 }  // namespace
 
@@ -72,14 +90,18 @@ DType partType(DType dtype) {
 }
 
 DType parseDType(std::string_view name) {
-  constexpr std::string_view kPrefix = "torch.";
-  const std::string_view bare = name.starts_with(kPrefix) ? name.substr(kPrefix.size()) : name;
+  std::string_view bare = name;
+  for (const std::string_view prefix : {"torch.", "np.", "numpy."}) {
+    if (name.starts_with(prefix)) bare.remove_prefix(prefix.size());
+  }
   for (const DTypeInfo& known : kDTypes) {
     if (known.name == bare) return known.dtype;
   }
   for (const auto& [alias, dtype] : kAliases) {
     if (alias == bare) return dtype;
   }
+  if (isUnreadTorchType(bare))
+    throw Error(ErrorKind::Unsupported, fmt::format("tdscope does not read the dtype {}", bare));
   throw Error(ErrorKind::Argument, fmt::format("unknown dtype '{}'", name));
 }
 

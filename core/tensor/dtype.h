@@ -54,7 +54,8 @@ extern const std::array<DTypeInfo, static_cast<std::size_t>(DType::Complex128) +
 /// The type of a complex value's parts; any other type is its own.
 [[nodiscard]] DType partType(DType dtype);
 
-/// Takes torch's names and aliases ("half"), with or without "torch.". Throws Error for any other.
+/// Takes torch's names and the usual aliases ("half", "fp16"), with or without "torch." or "np.". Throws Error for any
+/// other, which is of the kind Unsupported for torch's quantized and sub-byte types.
 [[nodiscard]] DType parseDType(std::string_view name);
 
 }  // namespace tdscope

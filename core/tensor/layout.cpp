@@ -17,6 +17,13 @@ void Layout::appendContiguous(const Shape& shape, std::int64_t itemBytes) {
     axes[i].byteStride = itemBytes;
 }
 
+std::int64_t Layout::offsetOf(std::int64_t position) const {
+  std::int64_t offset = byteOffset;
+  for (std::size_t i = axes.size(); i-- > 0; position /= axes[i].size)
+    offset += axes[i].offsetOf(position % axes[i].size);
+  return offset;
+}
+
 Range Layout::bounds(std::int64_t itemBytes) const {
   Range bytes{byteOffset, byteOffset + itemBytes};
   for (const Axis& axis : axes) {

@@ -42,6 +42,8 @@ struct Layout {
     for (const Axis& axis : axes) count *= axis.size;
     return count;
   }
+  /// Where the element at a C-order position starts.
+  [[nodiscard]] std::int64_t offsetOf(std::int64_t position) const;
   /// From the lowest byte of any element to past the highest.
   [[nodiscard]] Range bounds(std::int64_t itemBytes) const;
   /// The same elements in the same order, with neighbouring axes joined wherever they can be and none of size 1.

@@ -26,7 +26,9 @@ class MappingPool {
 
   std::shared_ptr<Mapping> acquire(const MappedFile& file) {
     if (auto known = findUsable(file)) return known;
-    auto mapping = std::make_shared<Mapping>(file.path(), file.status());  // unlocked: opening may wait on a slow disk
+    // Unlocked, since opening may wait on a slow disk.
+    auto mapping = std::make_shared<Mapping>(file.path(), file.status(), file.canBeMapped());
+    if (mapping->bytes() == nullptr) file.noteMappingFailed();
     const std::size_t capacity = mappingPoolCapacity();
     Recent evicted;  // declared before the lock, so that unmapping happens after it is released
     const std::lock_guard lock(m_mutex);
@@ -112,7 +114,18 @@ class FinishedPages {
 class MappedLease final : public AddressLease {
  public:
   MappedLease(const std::shared_ptr<Mapping>& mapping, Range region)
-      : AddressLease(mapping->bytes() + region.begin), m_mapping(mapping), m_region(region) {}
+      : AddressLease(mapping->bytes() != nullptr ? mapping->bytes() + region.begin : nullptr),
+        m_mapping(mapping),
+        m_region(region) {}
+
+  void read(std::int64_t byteOffset, std::span<std::byte> out) override {
+    if (address() == nullptr) return readAndRelease(byteOffset, out);
+    AddressLease::read(byteOffset, out);
+  }
+
+  void readAndRelease(std::int64_t byteOffset, std::span<std::byte> out) override {
+    m_mapping->read(m_region.begin + byteOffset, out);
+  }
 
   Ranges dataRanges(Range bytes) override {
     // A fully allocated file can still have reserved, unwritten parts, which are worth finding before a long scan.
@@ -131,7 +144,7 @@ class MappedLease final : public AddressLease {
 
   void doneWith(Range bytes) override {
     const Range inFile = bytes.shifted(m_region.begin).clippedTo(m_region);
-    if (!inFile.empty()) FinishedPages::instance().add(m_mapping, inFile);
+    if (!inFile.empty() && address() != nullptr) FinishedPages::instance().add(m_mapping, inFile);
   }
 
  private:
@@ -145,7 +158,13 @@ class MappedSource final : public Source {
       : Source(region.size()), m_file(std::move(file)), m_region(region) {}
 
   [[nodiscard]] Storage storage() const override {
-    return {.kind = StorageKind::Mapped, .file = m_file->path(), .fileByteOffset = m_region.begin};
+    const bool isMapped = m_file->canBeMapped();
+    return {.kind = isMapped ? StorageKind::Mapped : StorageKind::Streamed,
+            .file = m_file->path(),
+            .fileByteOffset = m_region.begin,
+            .note = isMapped ? "" : "its file cannot be mapped here, so it is read",
+            .fileBytes = m_file->status().byteSize,
+            .fileAllocatedBytes = m_file->status().allocatedBytes};
   }
 
   [[nodiscard]] std::unique_ptr<Lease> lease() const override {
@@ -160,7 +179,8 @@ class MappedSource final : public Source {
 
 }  // namespace
 
-MappedFile::MappedFile(std::string path, const FileStatus& status) : m_path(std::move(path)), m_status(status) {}
+MappedFile::MappedFile(std::string path, const FileStatus& status, bool canBeMapped)
+    : m_path(std::move(path)), m_status(status), m_canBeMapped(canBeMapped) {}
 
 MappedFile::~MappedFile() { MappingPool::instance().forget(*this); }
 

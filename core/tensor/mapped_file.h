@@ -1,4 +1,5 @@
 #pragma once
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -13,7 +14,8 @@ namespace tdscope {
 class MappedFile : public std::enable_shared_from_this<MappedFile> {
  public:
   /// Opens nothing. `status` is the file as the dataset found it; leasing another file of that name is an error.
-  MappedFile(std::string path, const FileStatus& status);
+  /// One that cannot be mapped is read instead, and its sources say that they are streamed.
+  MappedFile(std::string path, const FileStatus& status, bool canBeMapped = true);
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();
@@ -21,12 +23,16 @@ class MappedFile : public std::enable_shared_from_this<MappedFile> {
   [[nodiscard]] const std::string& path() const { return m_path; }
   [[nodiscard]] const FileStatus& status() const { return m_status; }
 
+  /// Turns false if mapping it fails.
+  [[nodiscard]] bool canBeMapped() const { return m_canBeMapped; }
+  void noteMappingFailed() const { m_canBeMapped = false; }
   /// Part of the file as a source. Throws Error if the file is too short for it.
   [[nodiscard]] SourcePtr region(std::int64_t byteOffset, std::int64_t byteSize) const;
 
  private:
   std::string m_path;
   FileStatus m_status;
+  mutable std::atomic<bool> m_canBeMapped;
 };
 
 /// Takes out of the resident set all that Lease::doneWith() was told of, and not only the oldest.

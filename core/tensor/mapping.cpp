@@ -22,8 +22,8 @@ boost::iostreams::mapped_file_source mapWhole(const File& file, std::int64_t byt
     // Through the descriptor, so that Boost maps the very file that was checked.
     return boost::iostreams::mapped_file_source(fmt::format("/proc/self/fd/{}", file.descriptor()),
                                                 static_cast<std::size_t>(byteSize));
-  } catch (const std::exception& failure) {
-    throw Error(ErrorKind::Io, fmt::format("cannot be mapped ({})", failure.what()), file.path());
+  } catch (const std::ios_base::failure&) {
+    return {};  // the file system has no shared mappings, or the address space is used up; reading still works
   }
 }
 
@@ -41,9 +41,9 @@ File openUnchanged(const std::string& path, const FileIdentity& identity) {
   return std::move(*file);
 }
 
-Mapping::Mapping(const std::string& path, const FileStatus& expected)
+Mapping::Mapping(const std::string& path, const FileStatus& expected, bool tryMapping)
     : m_file(openUnchanged(path, expected.identity)),
-      m_memory(mapWhole(m_file, expected.byteSize)),
+      m_memory(tryMapping ? mapWhole(m_file, expected.byteSize) : boost::iostreams::mapped_file_source()),
       m_guard(m_memory.data(), m_memory.size()) {}
 
 void Mapping::verify(std::int64_t byteSize) const {
@@ -61,6 +61,12 @@ void Mapping::verify(std::int64_t byteSize) const {
     throw Error(ErrorKind::Io, "could not be read in full: it was truncated meanwhile, or the disk failed",
                 m_file.path());
   }
+}
+
+void Mapping::read(std::int64_t byteOffset, std::span<std::byte> out) const {
+  if (m_file.readAt(byteOffset, out)) return;
+  verify(byteOffset + std::ssize(out));
+  throw Error(ErrorKind::Io, "could not be read in full: it was truncated meanwhile", m_file.path());
 }
 
 void Mapping::release(Range bytes) {

@@ -16,6 +16,7 @@ struct RegionReader::Plan {
   Layout runs;
   Ranges storedBytes;
   bool dense = true;
+  std::optional<TransposingReader> transposing;  // unused, for each reader to copy
 
   [[nodiscard]] bool isOneRun() const { return runBytes == count * itemSize; }
   /// The bytes spanned by the first step along the outermost axis.
@@ -33,6 +34,12 @@ namespace {
 template <std::size_t Bytes>
 void copyFixedRuns(const std::byte* from, std::int64_t byteStride, std::int64_t count, std::byte* out) {
   for (std::int64_t i = 0; i < count; ++i) std::memcpy(out + i * std::int64_t{Bytes}, from + i * byteStride, Bytes);
+}
+
+/// Repeats the first `runBytes` of `out` until there are `count` such runs.
+void repeatRun(std::byte* out, std::int64_t runBytes, std::int64_t count) {
+  for (std::int64_t done = 1; done < count; done *= 2)
+    std::memcpy(out + done * runBytes, out, static_cast<std::size_t>(std::min(done, count - done) * runBytes));
 }
 
 void copyStridedRuns(const std::byte* from, std::int64_t byteStride, std::int64_t count, std::int64_t runBytes,
@@ -57,6 +64,7 @@ RegionReader::RegionReader(const Tensor& tensor) {
   plan->runBytes = plan->itemSize = itemBytes(tensor.dtype());
   plan->count = tensor.elementCount();
   plan->runs = tensor.layout().coalesced();
+  if (plan->count > 0) m_transposing = plan->transposing = TransposingReader::of(plan->runs, plan->itemSize);
   Axes& axes = plan->runs.axes;
   if (!axes.empty() && !axes.back().gather && axes.back().byteStride == plan->itemSize) {
     plan->runBytes *= axes.back().size;
@@ -72,7 +80,8 @@ RegionReader::RegionReader(const Tensor& tensor) {
   m_plan = std::move(plan);
 }
 
-RegionReader::RegionReader(std::shared_ptr<const Plan> plan) : m_plan(std::move(plan)) {
+RegionReader::RegionReader(std::shared_ptr<const Plan> plan)
+    : m_plan(std::move(plan)), m_transposing(m_plan->transposing) {
   if (m_plan->count > 0) m_lease = m_plan->source->lease();
 }
 
@@ -96,8 +105,17 @@ const std::byte* RegionReader::view(Range positions) {
   return m_buffer.data();
 }
 
+void RegionReader::expect(Range positions) {
+  if (m_transposing) m_transposing->expect(positions);
+}
+
+std::int64_t RegionReader::preferredRun() const {
+  return m_transposing ? TransposingReader::kBandBytes / m_plan->itemSize : 0;
+}
+
 void RegionReader::copy(Range positions, std::byte* out) {
   const Plan& plan = *m_plan;
+  if (m_transposing && m_transposing->copy(*m_lease, positions, out, !plan.dense)) return;
   const Axis& line = plan.runs.axes.back();
   const std::int64_t end = positions.end * plan.itemSize;
   for (std::int64_t at = positions.begin * plan.itemSize; at < end;) {
@@ -149,7 +167,7 @@ Ranges RegionReader::storedPositions() const {
 
 void RegionReader::doneWith(Range positions) {
   const Plan& plan = *m_plan;
-  if (positions.empty()) return;
+  if (positions.empty() || m_transposing) return;  // that reader leaves little resident, and a row spans the file
   if (plan.isOneRun()) {
     m_lease->doneWith(
         Range{positions.begin * plan.itemSize, positions.end * plan.itemSize}.shifted(plan.runs.byteOffset));
@@ -157,6 +175,13 @@ void RegionReader::doneWith(Range positions) {
   }
   const Axis& rows = plan.runs.axes.front();
   if (rows.gather) return;
+  if (plan.runs.axes.size() == 1 && rows.byteStride >= plan.runBytes) {  // one run may be gigabytes long
+    const auto offsetOf = [&](std::int64_t byte) {
+      return plan.runs.offsetOf(byte / plan.runBytes) + byte % plan.runBytes;
+    };
+    return m_lease->doneWith(
+        {offsetOf(positions.begin * plan.itemSize), offsetOf(positions.end * plan.itemSize - 1) + 1});
+  }
   const std::int64_t perRow = plan.count / rows.size;
   const Range finished{positions.begin / perRow, positions.end / perRow};
   if (finished.empty()) return;
@@ -192,6 +217,10 @@ void RegionReader::copyRuns(std::int64_t lineByteOffset, Range runs, std::byte* 
       return copyStridedRuns(m_lease->address() + first, line.byteStride, runs.size(), runBytes, out);
     }
   }
+  if (line.byteStride == 0) {
+    copyBytes({lineByteOffset, lineByteOffset + runBytes}, out);
+    return repeatRun(out, runBytes, runs.size());
+  }
   for (std::int64_t run = runs.begin; run < runs.end; ++run, out += runBytes) {
     copyBytes(Range{0, runBytes}.shifted(lineByteOffset + line.offsetOf(run)), out);
   }
@@ -209,15 +238,17 @@ void RegionReader::copyBytes(Range bytes, std::byte* out) {
 
 void RegionReader::copyStoredBytes(Range bytes, std::byte* out) {
   // A call to a device or a decompressor costs far more than a few bytes, so short runs come through a window.
-  constexpr std::int64_t kWindowBytes = 32 * kKiB;
+  // It narrows where each byte is computed from many, as a wide row's mean is.
+  const std::int64_t windowBytes =
+      std::clamp(256 * kKiB / m_plan->source->bytesReadEach(), m_plan->itemSize, 32 * kKiB);
   constexpr std::int64_t kShortRunBytes = 2 * kKiB;
   const auto length = static_cast<std::size_t>(bytes.size());
   if (m_lease->address() != nullptr || m_plan->isOneRun() || bytes.size() > kShortRunBytes) {
     return m_lease->read(bytes.begin, {out, length});
   }
   if (bytes.begin < m_windowBytes.begin || bytes.end > m_windowBytes.end) {
-    const std::int64_t begin = bytes.begin / kWindowBytes * kWindowBytes;
-    const Range window{begin, std::min(std::max(begin + kWindowBytes, bytes.end), m_plan->source->byteSize())};
+    const std::int64_t begin = bytes.begin / windowBytes * windowBytes;
+    const Range window{begin, std::min(std::max(begin + windowBytes, bytes.end), m_plan->source->byteSize())};
     m_windowBytes = {};
     m_window.resize(static_cast<std::size_t>(window.size()));
     m_lease->read(window.begin, m_window);

@@ -1,9 +1,11 @@
 #pragma once
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/tensor/tensor.h"
+#include "core/tensor/transposing_reader.h"
 
 namespace tdscope {
 
@@ -18,6 +20,10 @@ class RegionReader {
   /// The region's values, aligned for their type: in place where possible, else in a buffer that the next call reuses.
   [[nodiscard]] const std::byte* view(Range positions);
   void copy(Range positions, std::byte* out);
+  /// A hint that all of these will be read, in order.
+  void expect(Range positions);
+  /// How many positions are best read in one go; 0 if that makes no difference.
+  [[nodiscard]] std::int64_t preferredRun() const;
   /// Call after reading and before using the result: throws if the source lost bytes meanwhile.
   void verify();
 
@@ -38,6 +44,7 @@ class RegionReader {
 
   std::shared_ptr<const Plan> m_plan;
   std::unique_ptr<Lease> m_lease;
+  std::optional<TransposingReader> m_transposing;
   std::vector<std::byte> m_buffer;
   std::vector<std::byte> m_window;
   Range m_windowBytes;

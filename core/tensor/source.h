@@ -28,9 +28,11 @@ enum class StorageKind : std::uint8_t {
 struct Storage {
   StorageKind kind = StorageKind::None;
   std::string device = "cpu";
-  std::string file;                 ///< For Mapped and Shared.
+  std::string file;  ///< For Mapped and Shared, and for a file that is Streamed because it cannot be mapped.
   std::int64_t fileByteOffset = 0;  ///< Where the source's first byte is in `file`.
   std::string note;                 ///< Why it is not mapped.
+  std::int64_t fileBytes = 0;       ///< The size of all of `file` when it was opened, and how much disk it took.
+  std::int64_t fileAllocatedBytes = 0;
 };
 
 /// Keeps a source's bytes readable, for one thread. Offsets count from the start of the source.
@@ -42,6 +44,11 @@ class Lease {
   [[nodiscard]] virtual const std::byte* address() const { return nullptr; }
   /// Copies a region out. Throws Error.
   virtual void read(std::int64_t byteOffset, std::span<std::byte> out) = 0;
+  /// The same, but leaves no page resident. For reads that lie far apart, each of which would map its neighbours too.
+  virtual void readAndRelease(std::int64_t byteOffset, std::span<std::byte> out) {
+    read(byteOffset, out);
+    doneWith({byteOffset, byteOffset + std::ssize(out)});
+  }
   /// The parts of `bytes` that may hold anything but zero bytes.
   [[nodiscard]] virtual Ranges dataRanges(Range bytes) { return {bytes}; }
   /// Throws Error if what was read cannot be trusted, as when the file shrank meanwhile.

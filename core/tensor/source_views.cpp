@@ -22,6 +22,9 @@ class SliceLease : public Lease {
   void read(std::int64_t byteOffset, std::span<std::byte> out) override {
     m_whole->read(m_byteOffset + byteOffset, out);
   }
+  void readAndRelease(std::int64_t byteOffset, std::span<std::byte> out) override {
+    m_whole->readAndRelease(m_byteOffset + byteOffset, out);
+  }
   Ranges dataRanges(Range bytes) override {
     Ranges ranges = m_whole->dataRanges(bytes.shifted(m_byteOffset));
     for (Range& range : ranges) range = range.shifted(-m_byteOffset);
@@ -69,6 +72,9 @@ class SwappedLease final : public SliceLease {
     std::memcpy(out.data(), m_buffer.data() + (byteOffset - whole.begin), out.size());
   }
 
+  void readAndRelease(std::int64_t byteOffset, std::span<std::byte> out) override {
+    Lease::readAndRelease(byteOffset, out);  // NOLINT(bugprone-parent-virtual-call): the slice's would not turn them
+  }
   Ranges dataRanges(Range bytes) override {
     Ranges ranges;
     for (const Range& stored : SliceLease::dataRanges(widened(bytes)))

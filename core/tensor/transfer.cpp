@@ -32,6 +32,14 @@ void copyToFile(const Tensor& tensor, const File& file, std::int64_t byteOffset,
   });
 }
 
+std::optional<std::int64_t> allocatedByteSize(const Tensor& tensor) {
+  const Storage storage = tensor.storage();
+  if (storage.file.empty()) return std::nullopt;
+  if (storage.fileAllocatedBytes >= storage.fileBytes) return tensor.byteSize();
+  if (tensor.byteSize() == storage.fileBytes) return storage.fileAllocatedBytes;
+  return std::min(storedByteSize(tensor), storage.fileAllocatedBytes);
+}
+
 std::int64_t storedByteSize(const Tensor& tensor) {
   return totalSize(RegionReader(tensor).storedPositions()) * itemBytes(tensor.dtype());
 }

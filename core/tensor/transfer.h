@@ -1,5 +1,6 @@
 #pragma once
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "core/base/file.h"
@@ -18,5 +19,8 @@ void copyToFile(const Tensor& tensor, const File& file, std::int64_t byteOffset,
 
 /// The bytes that copyToFile() would write.
 [[nodiscard]] std::int64_t storedByteSize(const Tensor& tensor);
+/// How much of the tensor's byte size is on disk, and not holes. Empty unless it lies plainly in one file. It blocks
+/// only for a part of a sparse file.
+[[nodiscard]] std::optional<std::int64_t> allocatedByteSize(const Tensor& tensor);
 
 }  // namespace tdscope

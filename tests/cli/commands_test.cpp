@@ -24,7 +24,7 @@ class CommandsTest : public QObject {
   /// Writing this as text takes far longer than any test.
   void saveEndlessLeaf() const {
     TensorDict dict;
-    dict.set({"x"}, zeroBytesTensor(DType::UInt8, {freeDiskBytes(m_box->path()) / 4}));
+    dict.set({"x"}, zeroBytesTensor(DType::UInt8, {diskHeadroom(m_box->path()).bytes / 4}));
     save(dict, at("endless"));
   }
 
@@ -52,7 +52,7 @@ class CommandsTest : public QObject {
     COMPARE_TEXT(run.field({"next", "reward"}, "shape") + run.field({"next", "reward"}, "dtype") +
                      run.field({"next", "reward"}, "mapped"),
                  "[10,1]\"float32\"true");
-    VERIFY_CONTAINS(cli("ls data").out, "\n    reward     float32  [10, 1]         40 B  mapped\n");
+    VERIFY_CONTAINS(cli("ls data").out, "\n    reward     float32  [10, 1]         40 B       40 B  mapped\n");
     VERIFY_CONTAINS(cli("ls data/meta.json").out, "4 of 10 rows filled");
   }
 

@@ -123,7 +123,8 @@ class ArchiveTest : public QObject {
     const Outcome plain = runCopy(*inMemory(everyKind()), {{}, box / "plain", true});
     COMPARE_TEXT(structureOf(plain.result->root.at({"sample"})),
                  "[] dict [3]\nlabel tensor [3] int64\nmask value null\n");
-    QVERIFY(plain.plan.warnings.empty());
+    QCOMPARE(plain.plan.warnings,
+             std::vector<std::string>{"The copy does not keep tensorclasses: sample (lab.Sample)."});
   }
 };
 

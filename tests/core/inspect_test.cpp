@@ -37,7 +37,9 @@ class InspectTest : public QObject {
   static QString episodesOf(const Dataset& dataset, bool byId = false) {
     const Steps steps(dataset);
     QStringList listed;
-    for (const Episode& episode : byId ? joinedById(findEpisodes(steps)) : findEpisodes(steps)) {
+    const EpisodeList episodes = byId ? findEpisodes(steps).joinedById() : findEpisodes(steps);
+    for (std::size_t i = 0; i < episodes.size(); ++i) {
+      const Episode episode = episodes[i];
       listed << asText(formatShape(steps.storedIndex(episode.pieces[0].first)) + std::to_string(episode.length) +
                        endingWord(episode.ending)[0]) +
                     (episode.mayLackStart ? "?" : "");
@@ -83,7 +85,7 @@ class InspectTest : public QObject {
     dict.erase({"next", "reward"});
     dict.set({"next", "agents", "reward"}, counting({3, 2, 1}, DType::Float32));
     dict.set({"next", "agents", "done"}, counting({3, 2, 1}, DType::Bool));
-    const std::vector<Episode> episodes = findEpisodes(Steps({.root = dict}));
+    const EpisodeList episodes = findEpisodes(Steps({.root = dict}));
     QVERIFY(episodes.size() == 1 && episodes[0].totalReturn == 15 &&
             episodes[0].agentReturns == (std::vector<double>{6, 9}));
   }
@@ -108,7 +110,8 @@ class InspectTest : public QObject {
 
   void chosenRowsAreSavedAsACheckpoint() {
     const Sandbox box;
-    saveCheckpoint(pickRows({.root = reshape(steps(), {5, 2})}, {{4, 1}, {0, 1}}), box / "cut");
+    QVERIFY(
+        saveCheckpoint(pickRows({.root = reshape(steps(), {5, 2})}, {{4, 1}, {0, 1}}), box / "cut").warnings.empty());
     const DatasetPtr saved = openDataset(box / "cut");
     QVERIFY(saved->rows.filledRows == 2 && realsOf(saved->dict().tensor({"action"})) == (std::vector<double>{9, 1}));
   }

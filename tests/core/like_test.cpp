@@ -107,7 +107,7 @@ class LikeTest : public QObject {
 
   void moreThanTheDiskHoldsIsAWarningIfSparseAndRefusedIfReserved() {
     const Sandbox box;
-    LikeRequest request{.destination = box / "like", .batchSize = Shape{freeDiskBytes(box.path())}};
+    LikeRequest request{.destination = box / "like", .batchSize = Shape{diskHeadroom(box.path()).bytes}};
     const Plan sparse = planLike(*inMemory(steps()), request);
     QVERIFY(!sparse.refusal);
     VERIFY_CONTAINS(sparse.warnings.at(0), "will crash");

@@ -40,9 +40,9 @@ class MemmapTest : public QObject {
     save(dict, box / "data");
     const std::string tail = R"(,"shape":[2],"device":"cpu","_type":"<class 'tensordict._td.TensorDict'>"})";
     COMPARE_TEXT(readFile(box / "data/meta.json"), R"({"a b":{"type":"TensorDict"})" + tail);
-    COMPARE_TEXT(readFile(box / "data/a%20b/meta.json"),
+    COMPARE_TEXT(readFile(box / "data/a b/meta.json"),
                  R"({"x/y":{"device":"cpu","shape":[2],"dtype":"torch.uint8","is_nested":false})" + tail);
-    COMPARE_TEXT(readFile(box / "data/a%20b/x%2Fy.memmap"), "hi");
+    COMPARE_TEXT(readFile(box / "data/a b/x%2Fy.memmap"), "hi");
   }
 
   void everyKindDTypeAndKeyRoundTrips() {
@@ -184,6 +184,11 @@ class MemmapTest : public QObject {
   }
 
   void filledRowsAreInferredForTwoDimensions() {
+    const auto inferRowModel = [](const Shape& batchSize, const BufferCounters& counters) {
+      Dataset dataset{.root = TensorDict(DictTraits{batchSize})};
+      inferRows(dataset, counters, false);
+      return dataset.rows;
+    };
     QVERIFY(inferRowModel({50, 4}, {200, 7}).filledRows == 50);
     QVERIFY(inferRowModel({50, 4}, {40, 10, 10}).filledRows == 10);
     QVERIFY(inferRowModel({50, 4}, {120}).filledRows == 30);

@@ -72,6 +72,8 @@ class TextTest : public QObject {
     writeFile(root / "sys/fs/cgroup/jobs/memory.stat", "anon 400\ninactive_file 200\nactive_file 100\n");
     QCOMPARE(memoryHeadroom(root.path()).bytes, 600);
     VERIFY_CONTAINS(memoryHeadroom(root.path()).limit, "cgroup");
+    writeFile(root / "sys/fs/cgroup/jobs/memory.high", "900\n");
+    QCOMPARE(memoryHeadroom(root.path()).bytes, 500);
   }
 };
 

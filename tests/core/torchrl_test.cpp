@@ -44,8 +44,8 @@ class TorchRlTest : public QObject {
 
   void theNestedAndHdf5FormsAreJoinedFirst() {
     const Sandbox box;
-    TensorDict nested = compact(false, 2, 10);
-    nested.set({"observation"}, Jagged(counting({10}), 1, {3, 2, 5}));
+    TensorDict nested = compact(false, 2, 11);
+    nested.set({"observation"}, Jagged(counting({11}), 1, {3, 2, 6}));
     QCOMPARE(valuesAt(*dumped(nested, box / "nested"), "next/observation"), (std::vector<double>{1, 6, 2, 7}));
 
     TensorDict file;

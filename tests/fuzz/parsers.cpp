@@ -44,7 +44,7 @@ int parseFile(std::string_view bytes) {
 }
 
 int parsePickle(std::string_view bytes) {
-  (void)summarisePickle(sourceOf(bytes));
+  (void)opaquePickle(sourceOf(bytes), DataRole::Shared);
   return parseFile<kZipFormat>(zipOf({{"a/data.pkl", std::string(bytes)}, {"a/data/0", countingInts(24)}}));
 }
 

@@ -1,5 +1,6 @@
 """Round trips with Python tensordict. Run it with a Python that has tensordict, after a release build."""
 
+import itertools
 import json
 import subprocess
 import tempfile
@@ -12,7 +13,7 @@ import numpy
 import safetensors.torch
 import tensordict
 import torch
-from tensordict import LazyStackedTensorDict, NonTensorData, TensorDict, tensorclass
+from tensordict import LazyStackedTensorDict, NonTensorData, NonTensorStack, TensorDict, tensorclass
 
 CLI = Path(__file__).resolve().parents[2] / "build/release/bin/tdscope-cli"
 DTYPES = [
@@ -47,7 +48,23 @@ class Labelled:
 
 
 def cli(*arguments):
-    return json.loads(subprocess.run([CLI, *map(str, arguments), "--json"], capture_output=True, check=True).stdout)
+    done = subprocess.run([CLI, *map(str, arguments), "--json"], capture_output=True, check=False)
+    if done.returncode != 1:  # it was done, and left something out
+        done.check_returncode()
+    return json.loads(done.stdout)
+
+
+def content(value):
+    """Anything that tensordict holds, as plain values that compare with ==."""
+    if isinstance(value, torch.Tensor):
+        return [content(part) for part in value.unbind(0)] if value.is_nested else (value.dtype, value.tolist())
+    if isinstance(value, NonTensorData | NonTensorStack):
+        return value.tolist()
+    if isinstance(value, LazyStackedTensorDict):
+        return value.stack_dim, [content(member) for member in value.tensordicts]
+    if isinstance(value, dict | TensorDict | Labelled):
+        return getattr(value, "batch_size", None), {key: content(item) for key, item in value.items()}
+    return value
 
 
 def structure(dictionary):
@@ -178,6 +195,65 @@ class PeerTest(unittest.TestCase):
         cli("convert", self.folder / "class", self.folder / "plain", "--plain")
         plain = TensorDict.load_memmap(self.folder / "plain")
         self.assertEqual((type(plain), plain["label"].tolist(), plain["note"]), (TensorDict, [0, 1, 2], "train"))
+
+    def test_keeps_keys_with_spaces(self):
+        TensorDict({"joint angle": torch.arange(3), "left arm": {"x y": torch.ones(3)}}, [3]).memmap(self.folder / "in")
+        cli("convert", self.folder / "in", self.folder / "out")
+        copy = TensorDict.load_memmap(self.folder / "out")
+        self.assertEqual((copy["joint angle"].tolist(), copy["left arm", "x y"].tolist()), ([0, 1, 2], [1, 1, 1]))
+
+    def irregular_sources(self):
+        def members():
+            return [TensorDict({"ragged": torch.randn(3, width), "even": torch.randn(3)}, [3]) for width in (2, 5, 1)]
+
+        entries = {
+            "stack": LazyStackedTensorDict(*members(), stack_dim=1),
+            "episodes": LazyStackedTensorDict(*members(), stack_dim=0),
+            "jagged": torch.nested.nested_tensor([torch.randn(length) for length in (2, 4, 1)]),
+            "text": NonTensorData("reach", batch_size=[3]),
+            "rows": NonTensorStack("a", "b", "c"),
+            "class": Labelled(torch.arange(3), "train", batch_size=[3]),
+        }
+        for name, entry in entries.items():
+            TensorDict({"x": torch.randn(3, 2), "odd": entry}, [3]).memmap(self.folder / name)
+        return [self.folder / name for name in entries]
+
+    def test_every_kind_of_python_line_does_the_same(self):
+        scopes = [[], ["--index", "1:"], ["--index", 1], ["--select", "x", "--index", "1:"], ["--key", "odd"]]
+        scopes += [["--select", "odd/0/even"], ["--key", "odd/1"], ["--key", "odd/even"]]
+        actions = [
+            ["convert", "{}"],
+            ["convert", "{}.safetensors"],
+            ["like", "{}"],
+            ["like", "{}", "--batch", 7],
+            ["like", "{}", "--from-row", 0, "--batch", 7],
+            ["like", "{}", "--dtype", "odd=half"],
+            ["like", "{}", "--dtype", "odd/0/even=half"],
+            ["to", "disk:{}", "--dtype", "half", "--floats-only"],
+            ["to", "ram"],
+            ["to", "meta"],
+            ["to", "same", "--dtype", "double"],
+        ]
+        ran = 0
+        for number, (source, scope, action) in enumerate(itertools.product(self.irregular_sources(), scopes, actions)):
+            ours, theirs = (action[1].format(self.folder / f"{who}{number}") for who in ("ours", "theirs"))
+            try:
+                plan = cli(action[0], source, theirs, *action[2:], *scope, "--dry-run")
+            except subprocess.CalledProcessError:
+                continue  # this source has no such key, or cannot take that size
+            with self.subTest(source=source.name, scope=scope, action=action, line=plan["python"]):
+                if not plan["python"]:
+                    self.assertTrue(plan["python_differences"])
+                    continue
+                result = eval(plan["python"])
+                ran += 1
+                if ours != theirs:
+                    cli(action[0], source, ours, *action[2:], *scope)
+                    load = safetensors.torch.load_file if ours.endswith(".safetensors") else TensorDict.load_memmap
+                    self.assertEqual(*(content(load(path.removeprefix("disk:"))) for path in (ours, theirs)))
+                else:
+                    self.assertEqual(list(result.batch_size), plan["nodes"][0]["batch_size"])
+        self.assertGreater(ran, 200)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@
 #include "core/dict/walk.h"
 #include "core/formats/memmap_writer.h"
 #include "core/formats/open.h"
+#include "core/formats/pickle/pickle_summary.h"
 #include "core/query/node_text.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/derived.h"
@@ -76,8 +77,7 @@ TensorDict everyKind() {
   dict.set({"sample"}, sample);
   dict.set({"task"}, Value(Json::parse(R"({"lr": 0.5, "tags": ["a"]})")));
   dict.set({"prompt"}, Value(Json::parse(R"(["one", "two", "three"])"), DataRole::PerRow));
-  dict.set({"when"}, Opaque{"a pickled Python object", DataRole::Shared,
-                            tensorOf<char>({'\x80', 2, 'N', '.'}, DType::UInt8).source()});
+  dict.set({"when"}, opaquePickle(tensorOf<char>({'\x80', 2, 'N', '.'}, DType::UInt8).source(), DataRole::Shared));
   dict.set({"nothing"}, TensorDict(DictTraits{{3}}));
   dict.set({"hollow"}, counting({3, 0}, DType::Float32));
   return dict;

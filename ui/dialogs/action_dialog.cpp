@@ -159,6 +159,7 @@ void ActionDialog::showOutcome(Outcome outcome) {
   m_cancel->setFocus();
   QStringList contradictions;
   for (const std::string& line : outcome.contradictions()) contradictions << shown(line);
+  if (outcome.sourceChanged) contradictions << shown(outcome.plan.warnings.back());
   m_error->showLines(Tone::Bad, contradictions);
   const QString where = outcome.result->path.empty() ? QString() : tr(" It is at %1").arg(shown(outcome.result->path));
   m_summary->showMessage(contradictions.isEmpty() ? Tone::Good : Tone::Caution,

@@ -85,7 +85,8 @@ void IndexBar::showFocus() {
   const bool wraps = focus.dataset && ringOf(*focus.dataset, {subject.selection.key, "", true, true}).oldestRow != 0;
   const bool isEstimated = focus.dataset && focus.dataset->rows.isEstimated;
   m_filledOnly->setVisible(wraps || (focus.dataset && !filledIndex(*focus.dataset, subject.selection.key).empty()));
-  m_filledOnly->setText(wraps ? tr("Oldest row first")
+  const bool isOrderGuessed = focus.dataset && focus.dataset->rows.order != RingOrder::Known;
+  m_filledOnly->setText(wraps ? (isOrderGuessed ? tr("Oldest row first (guessed)") : tr("Oldest row first"))
                               : (isEstimated ? tr("Filled rows only (estimated)") : tr("Filled rows only")));
   m_filledOnly->setChecked(m_workspace.selection().filledOnly);
   m_filledOnly->setToolTip(focus.dataset ? shown(describeRows(*focus.dataset)) : QString());

@@ -95,16 +95,30 @@ class ComparePage final : public QuestionPage {
         tr("Comparing"),
         [after = other(), all = selectionOf({}), absolute = amountIn(m_absolute), relative = amountIn(m_relative)](
             const DatasetPtr& before, const Job& job) {
-          return diffNodes(resolve(*before, all), resolve(*after, all),
-                           {parseAmount(absolute, "atol"), parseAmount(relative, "rtol")}, job);
+          return diffDatasets(*before, *after, all.filledOnly,
+                              {parseAmount(absolute, "atol"), parseAmount(relative, "rtol")}, job);
         },
         [this](std::vector<Difference> found) {
           m_differences = std::move(found);
           showItems(m_differences.size(),
                     [this](std::size_t item, int column) { return cellOf(m_differences[item], column); });
-          summarise(m_differences.empty() ? tr("No differences.")
-                                          : shown(formatCount(std::ssize(m_differences), "difference", "differences")));
+          QString text = m_differences.empty()
+                             ? tr("No differences.")
+                             : shown(formatCount(std::ssize(m_differences), "difference", "differences"));
+          for (const DatasetPtr& side : {dataset(), other()}) {
+            if (side) text += describeLimits(*side);
+          }
+          summarise(text);
         });
+  }
+
+  /// What the verdict does not cover of one side, or only guesses.
+  [[nodiscard]] QString describeLimits(const Dataset& side) const {
+    std::vector<std::string> limits = describeUnreadContent(side);
+    for (std::string& line : limits) line = "Not compared: " + line + ".";
+    if (workspace().selection().filledOnly && side.rows.isEstimated)
+      limits.push_back(describeGuesses(side.rows).front());
+    return limits.empty() ? QString() : " – " + shown(side.name + ": " + join(limits, " "));
   }
 
   static AnswerModel::Cell cellOf(const Difference& difference, int column) {
@@ -124,7 +138,8 @@ class ComparePage final : public QuestionPage {
     const bool overlays = difference.change == Change::Values || difference.change == Change::Reshaped;
     if (overlays) emit viewWanted(difference.key, "line");
     workspace().goToValue(difference.key, difference.first);
-    if (overlays) emit overlayWanted({m_other->currentData().toInt(), difference.key});
+    if (overlays)
+      emit overlayWanted({m_other->currentData().toInt(), counterpartOf(difference.key, *dataset(), *other())});
   }
 
   void showDistributions() {
@@ -136,7 +151,9 @@ class ComparePage final : public QuestionPage {
           constexpr std::size_t kBins = 64;
           Named counted;
           for (const DatasetPtr& each : both) {
-            if (const auto values = comparedValues(*each, selection))
+            Selection own = selection;
+            own.key = counterpartOf(selection.key, *both.front(), *each);
+            if (const auto values = comparedValues(*each, own))
               counted.emplace_back(each, computeDistribution(*values, job).histogram.coarsened(kBins));
           }
           return counted;

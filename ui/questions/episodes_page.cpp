@@ -14,10 +14,10 @@
 namespace tdscope::ui {
 namespace {
 
-struct EpisodeList {
+struct FoundEpisodes {
   DatasetPtr dataset;
   Steps steps;
-  std::vector<Episode> episodes;
+  EpisodeList episodes;
   bool canJoin = false;
 
   [[nodiscard]] Shape startOf(const Episode& episode) const { return steps.storedIndex(episode.pieces[0].first); }
@@ -61,23 +61,24 @@ class EpisodesPage final : public QuestionPage {
     ask(
         tr("Reading episodes"),
         [byId = m_byId->isChecked()](const DatasetPtr& source, const Job& job) {
-          auto found = std::make_shared<EpisodeList>(EpisodeList{source, Steps(*source)});
+          auto found = std::make_shared<FoundEpisodes>(FoundEpisodes{source, Steps(*source)});
           found->episodes = findEpisodes(found->steps, job);
-          std::vector<Episode> joined = joinedById(found->episodes);
+          EpisodeList joined = found->episodes.joinedById();
           found->canJoin = !byId && joined.size() < found->episodes.size();
           if (byId) found->episodes = std::move(joined);
           return found;
         },
-        [this](std::shared_ptr<const EpisodeList> found) { take(std::move(found)); });
+        [this](std::shared_ptr<const FoundEpisodes> found) { take(std::move(found)); });
   }
 
-  void take(std::shared_ptr<const EpisodeList> found) {
+  void take(std::shared_ptr<const FoundEpisodes> found) {
     m_found = std::move(found);
     showItems(m_found->episodes.size(), [this](std::size_t item, int column) { return cellOf(item, column); });
     QVector<double> numbers;
     QVector<double> returns;
     std::vector<std::int64_t> starts;
-    for (const Episode& episode : m_found->episodes) {
+    for (std::size_t i = 0; i < m_found->episodes.size(); ++i) {
+      const Episode episode = m_found->episodes[i];
       numbers << static_cast<double>(numbers.size());
       returns << episode.totalReturn;
       if (m_found->steps.timeAxis() == 0) starts.push_back(m_found->startOf(episode)[0]);
@@ -86,13 +87,13 @@ class EpisodesPage final : public QuestionPage {
     constexpr qsizetype kMostDots = 300;
     QCPGraph& line = m_returns->addLine(numbers, returns);
     if (numbers.size() <= kMostDots) line.setScatterStyle({QCPScatterStyle::ssDisc, 5});
-    summarise(shown(formatCount(numbers.size(), "episode", "episodes")) +
-              (m_found->canJoin ? tr(". Some stop with no done flag and their id recurs; Join by id joins them.")
-                                : tr(". Click one to play it.")));
+    summariseRows(shown(formatCount(numbers.size(), "episode", "episodes")) +
+                  (m_found->canJoin ? tr(". Some stop with no done flag and their id recurs; Join by id joins them.")
+                                    : tr(". Click one to play it.")));
   }
 
   [[nodiscard]] AnswerModel::Cell cellOf(std::size_t item, int column) const {
-    const Episode& episode = m_found->episodes[item];
+    const Episode episode = m_found->episodes[item];
     const auto counted = [](std::int64_t count) {
       return AnswerModel::Cell{countText(count), static_cast<double>(count)};
     };
@@ -116,7 +117,7 @@ class EpisodesPage final : public QuestionPage {
     // A ring that is followed live has moved on, and its rows have other ages.
     if (dataset()->rows.oldestRow != m_found->dataset->rows.oldestRow)
       return QTimer::singleShot(0, this, &EpisodesPage::search);
-    const Episode& episode = m_found->episodes[item];
+    const Episode episode = m_found->episodes[item];
     const Key key = followsRows(*dataset(), workspace().selection().key) ? workspace().selection().key : Key();
     if (const Node* node = dataset()->root.find(key); node != nullptr && node->as<TensorDict>() != nullptr)
       emit viewWanted(key, "record");
@@ -133,15 +134,14 @@ class EpisodesPage final : public QuestionPage {
     saveAs("-episodes", [found = m_found, chosen](const std::string& path, const Job& job) {
       std::vector<Shape> rows;
       for (const std::size_t item : chosen) addStoredRows(found->episodes[item], found->steps, rows);
-      saveCheckpoint(pickRows(*found->dataset, rows), path, job);
-      return std::vector<std::string>();
+      return saveCheckpoint(pickRows(*found->dataset, rows), path, job).warnings;
     });
   }
 
   QCheckBox* m_byId;
   SidePlot* m_returns;
   QPushButton* m_save;
-  std::shared_ptr<const EpisodeList> m_found;
+  std::shared_ptr<const FoundEpisodes> m_found;
 };
 
 }  // namespace

@@ -61,8 +61,9 @@ class FindPage final : public QuestionPage {
       marks.push_back(rowOf(item)[0]);
     workspace().setMarks(Mark::Found, std::move(marks));
     for (QPushButton* button : m_needRows) button->setEnabled(m_found.count > 0);
-    summarise(tr("%1 of %2 rows").arg(countText(m_found.count), countText(elementCount(m_found.batchSize))) +
-              (m_found.count > kMostListedRows ? tr("; the first %1 are shown").arg(countText(kMostListedRows)) : ""));
+    summariseRows(
+        tr("%1 of %2 rows").arg(countText(m_found.count), countText(elementCount(m_found.batchSize))) +
+        (m_found.count > kMostListedRows ? tr("; the first %1 are shown").arg(countText(kMostListedRows)) : ""));
   }
 
   void showFailure(const QString& message) override {
@@ -84,7 +85,7 @@ class FindPage final : public QuestionPage {
 
   void save() {
     saveAs("-found", [source = dataset(), text = m_asked](const std::string& path, const Job& job) {
-      return saveFoundRows(*source, findRows(*source, text, kMostFoundRows, job), false, path, job);
+      return saveFoundRows(*source, findRows(*source, text, kMostFoundRows, job), false, path, job).warnings;
     });
   }
 

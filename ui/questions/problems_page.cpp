@@ -25,8 +25,8 @@ class ProblemsPage final : public QuestionPage {
           m_problems = std::move(problems);
           showItems(m_problems.size(),
                     [this](std::size_t item, int column) { return cellOf(m_problems[item], column); });
-          summarise(shown(summariseProblems(m_problems)) +
-                    (isSound(m_problems) ? "." : tr(". Click one to go to it.")));
+          summariseRows(shown(summariseProblems(m_problems)) +
+                        (isSound(m_problems) ? "." : tr(". Click one to go to it.")));
         });
   }
 

@@ -87,6 +87,15 @@ void QuestionPage::summarise(const QString& text) {
   m_summary->setToolTip(plainToolTip(m_summary->text()));
 }
 
+void QuestionPage::summariseRows(const QString& text) {
+  const RowModel rows = dataset() ? dataset()->rows : RowModel();
+  const std::vector<std::string> guesses = describeGuesses(rows);
+  if (guesses.empty()) return summarise(text);
+  // First, since the end of a long summary is cut off.
+  summarise((rows.isEstimated ? tr("Length guessed. %1") : tr("Order guessed. %1")).arg(sentence(text)));
+  m_summary->setToolTip(plainToolTip(sentence(text) + "\n" + shown(join(guesses, " "))));
+}
+
 void QuestionPage::saveAs(const QString& suffix, Write write) {
   askWhereToCreate(this, shown(dataset()->name) + suffix, [this, writer = std::move(write)](const std::string& path) {
     m_saving.another().start(

@@ -47,6 +47,8 @@ class QuestionPage : public QWidget {
   void addBesideList(QWidget* widget);
   void showItems(std::size_t count, AnswerModel::Cells cells);
   void summarise(const QString& text);
+  /// The same for an answer that rests on the dataset's filled length and order, which may be guessed.
+  void summariseRows(const QString& text);
   virtual void showFailure(const QString& message) { summarise(message); }
 
   /// Forgets the last answer, and runs `query(dataset, job)`, which may capture values only.

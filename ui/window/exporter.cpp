@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/staged_output.h"
+#include "core/base/text.h"
 #include "core/report/html_report.h"
 #include "ui/common/qt_text.h"
 
@@ -40,7 +41,10 @@ QByteArray pngOf(const QImage& image) {
 void Exporter::exportValues(const Focus& focus) {
   ask(focus, {{"npy", tr("NumPy array")}, {"csv", tr("Comma-separated text")}, {"bin", tr("Raw bytes")}},
       [source = focus.dataset, selection = focus.subject.selection](const std::string& file, const Job& job) {
-        tdscope::exportValues(*source, {selection, file, true}, job);  // the file dialog has asked about replacing
+        // The file dialog has asked about replacing.
+        std::vector<std::string> warnings = tdscope::exportValues(*source, {selection, file, true}, job).warnings;
+        if (selection.filledOnly) std::ranges::copy(describeGuesses(source->rows), std::back_inserter(warnings));
+        return warnings;
       });
 }
 
@@ -53,25 +57,27 @@ void Exporter::exportPicture(const Focus& focus, View& view) {
           throw Error(ErrorKind::Argument, "the name should end in .png or .pdf", file);
         const QByteArray bytes = extension == ".pdf" ? pdf : pngOf(image);
         writeStaged({file, OutputKind::File, source, true}, job,
-                    [&](const std::string& staged) { File::create(staged).writeAt(0, bytes.toStdString()); });
+                    [&](const std::string& staged) { writeNewFile(staged, bytes.toStdString()); });
+        return std::vector<std::string>();
       });
 }
 
 void Exporter::exportReport(const Focus& focus) {
-  ask({focus.dataset}, {{"html", tr("Web page")}},
-      [source = focus.dataset](const std::string& file, const Job& job) { writeHtmlReport(*source, file, true, job); });
+  ask({focus.dataset}, {{"html", tr("Web page")}}, [source = focus.dataset](const std::string& file, const Job& job) {
+    writeHtmlReport(*source, file, true, job);
+    return std::vector<std::string>();
+  });
 }
 
-void Exporter::ask(const Focus& focus, const SaveFormats& formats,
-                   std::function<void(const std::string&, const Job&)> write) {
+void Exporter::ask(const Focus& focus, const SaveFormats& formats, Write write) {
   askWhereToSave(m_window, focus.title(), formats, [this, writeTo = std::move(write)](const std::string& path) {
     m_jobs.another().start(
-        tr("Exporting"),
-        [writeTo, path](const Job& job) {
-          writeTo(path, job);
-          return path;
+        tr("Exporting"), [writeTo, path](const Job& job) { return writeTo(path, job); },
+        [this, path](const std::vector<std::string>& warnings) {
+          const QString done = tr("Exported to %1").arg(shown(path));
+          emit finished(warnings.empty() ? Tone::Good : Tone::Caution,
+                        warnings.empty() ? done : done + ". " + shown(join(warnings, " ")));
         },
-        [this](const std::string& written) { emit finished(Tone::Good, tr("Exported to %1").arg(shown(written))); },
         [this](const JobFailure& failure) {
           emit finished(failure.cancelled ? Tone::Neutral : Tone::Bad, failure.message);
         });

@@ -22,8 +22,9 @@ class Exporter final : public QObject {
   void finished(tdscope::ui::Tone tone, const QString& message);
 
  private:
-  /// `write` runs on a worker.
-  void ask(const Focus& focus, const SaveFormats& formats, std::function<void(const std::string&, const Job&)> write);
+  /// Runs on a worker, and returns any warnings.
+  using Write = std::function<std::vector<std::string>(const std::string&, const Job&)>;
+  void ask(const Focus& focus, const SaveFormats& formats, Write write);
 
   QWidget* m_window;
   JobSet m_jobs;

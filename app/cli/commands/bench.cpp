@@ -27,14 +27,15 @@ class BenchCommand final : public Command {
   void declare(Arguments& arguments) override {
     arguments.optional("--group", m_group, "The cases to run: tensordict (the default), another group, or all");
     arguments.optional("--filter", m_filter, "Only cases whose name holds these words");
-    arguments.optional("--dataset", m_dataset, "Measure this dataset instead; nothing is written inside it");
+    arguments.optionalPath("--dataset", m_dataset, "Measure this dataset instead; nothing is written inside it");
     arguments.optional("--repetitions", m_repetitions, "Run each case this many times, to learn its spread");
     arguments.optional("--seconds", m_seconds, "The least time for each case; by default 0.1");
-    arguments.optional("--baseline", m_baseline,
-                       "previous (the default), none, reference, reference-before, or a JSON file of Google Benchmark "
-                       "or pytest-benchmark");
-    arguments.optional("--results", m_results, "Compare these, named in the same way, and run nothing");
-    arguments.optional("-o,--output", m_output, "Also write the table as .md, .csv or .json");
+    arguments.optionalPath(
+        "--baseline", m_baseline,
+        "previous (the default), none, reference, reference-before, or a JSON file of Google Benchmark "
+        "or pytest-benchmark");
+    arguments.optionalPath("--results", m_results, "Compare these, named in the same way, and run nothing");
+    arguments.optionalPath("-o,--output", m_output, "Also write the table as .md, .csv or .json");
     arguments.flag("--list", m_list, "Only list the cases");
   }
 

@@ -11,22 +11,28 @@ namespace {
 class DiffCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.required("A", m_before, "A dataset in any format");
-    arguments.required("B", m_after, "The one to compare it with");
+    arguments.requiredPath("A", m_before, "A dataset in any format");
+    arguments.requiredPath("B", m_after, "The one to compare it with");
     arguments.optional("--atol", m_absolute,
                        "Values are the same if |a - b| <= atol + rtol * |b|; both are 0 by default");
     arguments.optional("--rtol", m_relative, "See --atol");
     arguments.flag("--filled", m_filled, "Leave out each replay buffer's unfilled rows");
+    arguments.flag("--group-dots", m_options.groupDottedNames,
+                   "Read dotted names such as encoder.0.weight as nested keys");
   }
 
   ExitStatus run(Console& console) override {
     const Tolerance tolerance{parseAmount(m_absolute.value_or("0"), "--atol"),
                               parseAmount(m_relative.value_or("0"), "--rtol")};
-    const auto rowsOf = [&](const std::string& path) {
-      return resolve(*Target(path).open(console).dataset, {.filledOnly = m_filled});
-    };
-    const Node before = rowsOf(m_before);
-    const std::vector<Difference> differences = diffNodes(before, rowsOf(m_after), tolerance, console.job("Comparing"));
+    const DatasetPtr before = Target(m_before, m_options).open(console, m_filled).dataset;
+    const DatasetPtr after = Target(m_after, m_options).open(console, m_filled).dataset;
+    const std::vector<Difference> differences =
+        diffDatasets(*before, *after, m_filled, tolerance, console.job("Comparing"));
+    std::vector<std::string> notCompared;
+    for (const DatasetPtr& side : {before, after}) {
+      for (const std::string& line : describeUnreadContent(*side))
+        console.tell("not compared: " + notCompared.emplace_back(side->name + ": " + line));
+    }
     Json::Array listed;
     TextTable table("lll", {"KEY", "WHAT", "HOW"});
     for (const Difference& difference : differences) {
@@ -36,8 +42,11 @@ class DiffCommand final : public Command {
       if (change == Change::Values) item.add("count", count).add("max_abs", largest).add("first", first);
       table.addRow({formatKey(key), std::string(changeWord(change)), describeDifference(difference)});
     }
-    console.print(console.wantsJson() ? Json().add("differences", listed).dump() + "\n"
-                                      : (differences.empty() ? "No differences.\n" : table.render()));
+    if (console.wantsJson()) {
+      console.printJson(Json::Object{{"differences", listed}, {"not_compared", notCompared}});
+    } else {
+      console.print(differences.empty() ? "No differences.\n" : table.render());
+    }
     return differences.empty() ? ExitStatus::Done : ExitStatus::Findings;
   }
 
@@ -47,6 +56,7 @@ class DiffCommand final : public Command {
   std::optional<std::string> m_absolute;
   std::optional<std::string> m_relative;
   bool m_filled = false;
+  OpenOptions m_options;
 };
 
 }  // namespace

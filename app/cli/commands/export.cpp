@@ -14,7 +14,7 @@ class ExportCommand final : public Command {
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
     m_target.declareKey(arguments);
-    arguments.required("-o,--output", m_file, "The file to write: .npy, .csv or .bin");
+    arguments.requiredPath("-o,--output", m_file, "The file to write: .npy, .csv or .bin");
     arguments.flag("--force", m_replace, "Replace the file if it exists");
   }
 
@@ -23,13 +23,17 @@ class ExportCommand final : public Command {
     const Exported done =
         exportValues(*target.dataset, {target.scope.selection, m_file, m_replace}, console.job("Exporting"));
     if (console.wantsJson()) {
-      console.printJson(Json::Object{
-          {"file", m_file}, {"shape", done.shape}, {"dtype", dtypeName(done.dtype)}, {"bytes", done.byteSize}});
+      console.printJson(Json::Object{{"file", m_file},
+                                     {"shape", done.shape},
+                                     {"dtype", dtypeName(done.dtype)},
+                                     {"bytes", done.byteSize},
+                                     {"warnings", done.warnings}});
     } else {
       console.print(fmt::format("Wrote {} {} to {} ({})\n", dtypeName(done.dtype), formatShape(done.shape),
                                 printable(m_file), formatBytes(done.byteSize)));
     }
-    return ExitStatus::Done;
+    console.tellWarnings(done.warnings);
+    return done.sourceChanged ? ExitStatus::Findings : ExitStatus::Done;
   }
 
  private:

@@ -15,35 +15,43 @@ class FindCommand final : public Command {
     m_target.declarePath(arguments);
     arguments.required("EXPR", m_expression, "Such as isnan(next/reward), or norm(action) > 1 and not next/done");
     arguments.optional("--limit", m_limit, "List at most this many rows; by default 100, or with --save all");
-    arguments.optional("--save", m_destination, "Save the listed rows as a memmap folder, .tdz or .safetensors");
+    arguments.optionalPath("--save", m_destination, "Save the listed rows as a memmap folder, .tdz or .safetensors");
   }
 
   ExitStatus run(Console& console) override {
     const std::int64_t limit = m_limit ? parseInteger(*m_limit, "--limit") : (m_destination ? kMostFoundRows : 100);
     if (limit < 0 || limit > kMostFoundRows)
       throw Error(ErrorKind::Argument, "--limit takes 0 to " + formatCount(kMostFoundRows));
-    const DatasetPtr dataset = m_target.open(console).dataset;
+    const DatasetPtr dataset = m_target.open(console, true).dataset;
     const FoundRows found = findRows(*dataset, m_expression, limit, console.job("Searching"));
-    if (m_destination) {
-      for (const std::string& warning :
-           saveFoundRows(*dataset, found, m_limit.has_value(), *m_destination, console.job("Saving")))
-        console.tell(warning);
+    SavedRows saved;
+    if (m_destination)
+      saved = saveFoundRows(*dataset, found, m_limit.has_value(), *m_destination, console.job("Saving"));
+    console.tellWarnings(saved.warnings);
+    if (console.wantsJson()) {
+      console.printJson(Json::Object{{"count", found.count}, {"warnings", saved.warnings}}, "rows",
+                        std::ssize(found.positions), [&](std::int64_t i) { return Json(rowAt(found, i)); });
+    } else {
+      printText(console, found);
     }
-    const std::vector<Shape> rows = found.rows();
-    console.print(console.wantsJson() ? Json().add("count", found.count).add("rows", rows).dump() + "\n"
-                                      : textOf(found, rows));
-    return ExitStatus::Done;
+    return saved.hasFindings ? ExitStatus::Findings : ExitStatus::Done;
   }
 
  private:
-  [[nodiscard]] std::string textOf(const FoundRows& found, const std::vector<Shape>& rows) const {
-    std::string text;
-    for (std::size_t i = 0; !m_destination && i < rows.size(); ++i)
-      text += (rows[i].size() == 1 ? std::to_string(rows[i][0]) : formatShape(rows[i])) + "\n";
-    text += formatCount(found.count) + " of " + formatCount(elementCount(found.batchSize), "row", "rows");
-    if (m_destination)
-      return text + "; " + formatCount(std::ssize(rows)) + " saved to " + printable(*m_destination) + "\n";
-    return text + (std::ssize(rows) < found.count ? "; --limit lists more\n" : "\n");
+  static Shape rowAt(const FoundRows& found, std::int64_t i) {
+    return unravel(found.positions[static_cast<std::size_t>(i)], found.batchSize);
+  }
+
+  void printText(Console& console, const FoundRows& found) const {
+    const std::int64_t listed = std::ssize(found.positions);
+    console.printEach(m_destination ? 0 : listed, [&](std::int64_t i) {
+      const Shape row = rowAt(found, i);
+      return (row.size() == 1 ? std::to_string(row[0]) : formatShape(row)) + "\n";
+    });
+    const std::string more = listed < found.count ? "; --limit lists more" : "";
+    console.print(formatCount(found.count) + " of " + formatCount(elementCount(found.batchSize), "row", "rows") +
+                  (m_destination ? "; " + formatCount(listed) + " saved to " + printable(*m_destination) : more) +
+                  "\n");
   }
 
   Target m_target;

@@ -3,22 +3,23 @@
 #include "app/cli/plan_output.h"
 #include "app/cli/target.h"
 #include "core/base/text.h"
+#include "core/dict/typed_key.h"
 
 namespace tdscope::cli {
 namespace {
 
 /// "KEY=DTYPE", or a bare dtype for every leaf. A key may hold '=', but no dtype does.
-DTypeOverride parseOverride(std::string_view text) {
+DTypeOverride parseOverride(std::string_view text, const Node& scope) {
   const std::size_t equals = text.rfind('=');
   if (equals == std::string_view::npos) return {{}, parseDType(text)};
-  return {parseKey(text.substr(0, equals)), parseDType(text.substr(equals + 1))};
+  return {findTypedKey(scope, text.substr(0, equals)), parseDType(text.substr(equals + 1))};
 }
 
 class LikeCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
-    arguments.required("DEST", m_request.destination, "A new or empty folder");
+    arguments.requiredPath("DEST", m_request.destination, "A new or empty folder");
     m_target.declareScope(arguments);
     arguments.optional("--batch", m_batch, "The new batch size, such as 1000,4");
     arguments.optional("--from-row", m_row, "Take the structure of this row");
@@ -30,8 +31,9 @@ class LikeCommand final : public Command {
   ExitStatus run(Console& console) override {
     if (m_batch) m_request.batchSize = parseShape(*m_batch);
     if (m_row) m_request.fromRow = parseInteger(*m_row, "--from-row");
-    for (const std::string& text : m_dtypes) m_request.dtypes.push_back(parseOverride(text));
     const OpenedTarget target = m_target.open(console);
+    for (const std::string& text : m_dtypes)
+      m_request.dtypes.push_back(parseOverride(text, target.dataset->root.at(target.scope.selection.key)));
     m_request.scope = target.scope;
     if (m_dryRun) return printPlan(console, planLike(*target.dataset, m_request));
     return printOutcome(console, runLike(*target.dataset, m_request, console.job("Creating")));

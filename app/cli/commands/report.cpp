@@ -12,12 +12,12 @@ class ReportCommand final : public Command {
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
     m_target.declareStepKeys(arguments);
-    arguments.required("-o,--output", m_file, "The page to write");
+    arguments.requiredPath("-o,--output", m_file, "The page to write");
     arguments.flag("--force", m_replace, "Replace the file if it exists");
   }
 
   ExitStatus run(Console& console) override {
-    const DatasetPtr dataset = m_target.open(console).dataset;
+    const DatasetPtr dataset = m_target.open(console, true).dataset;
     const Problems problems = writeHtmlReport(*dataset, m_file, m_replace, console.job("Reporting"));
     if (console.wantsJson()) {
       console.printJson(Json::Object{{"file", m_file},

@@ -8,7 +8,9 @@ namespace {
 
 class SampleCommand final : public Command {
  public:
-  void declare(Arguments& arguments) override { arguments.required("DEST", m_destination, "A new or empty folder"); }
+  void declare(Arguments& arguments) override {
+    arguments.requiredPath("DEST", m_destination, "A new or empty folder");
+  }
 
   ExitStatus run(Console& console) override {
     writeSample(m_destination, console.job("Simulating"));

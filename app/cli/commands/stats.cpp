@@ -76,11 +76,17 @@ class StatsCommand final : public Command {
         return;
       }
       nodes.push_back(nodeJson(key, node));
+      if (const auto* opaque = node.as<Opaque>(); opaque != nullptr && opaque->holdsTensorData)
+        table.addRow({formatKey(key), "opaque", opaque->description});
       if (scanned == nullptr) return;
       nodes.back().add("stats", statisticsJson(std::get<Statistics>(*scanned)));
       table.addRow(statisticsRow(key, node, std::get<Statistics>(*scanned)));
     });
-    console.print(console.wantsJson() ? Json().add("nodes", std::move(nodes)).dump() + "\n" : table.render());
+    if (console.wantsJson()) {
+      console.printJson(std::move(Json().add("nodes", std::move(nodes))));
+    } else {
+      console.print(table.render());
+    }
     if (!console.wantsJson() && !target.scope.selection.filledOnly &&
         !filledIndex(*target.dataset, target.scope.selection.key).empty()) {
       console.tell(describeRows(*target.dataset) + "; --filled leaves out the rest");

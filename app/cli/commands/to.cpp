@@ -26,13 +26,13 @@ class ToCommand final : public Command {
     m_request.scope = target.scope;
 
     Plan plan = planMove(dataset, m_request, console.job("Planning"));
-    if (!plan.refusal) {  // a refusal should not wait for a scan
-      const std::vector<std::string> overflows = overflowWarnings(dataset, m_request, console.job("Checking ranges"));
-      plan.warnings.insert(plan.warnings.end(), overflows.begin(), overflows.end());
-    }
+    // A refusal should not wait for a scan.
+    const auto overflows = plan.refusal ? std::vector<std::string>()
+                                        : overflowWarnings(dataset, m_request, console.job("Checking ranges"));
+    plan.warnings.insert(plan.warnings.end(), overflows.begin(), overflows.end());
     if (m_dryRun) return printPlan(console, plan);
     Outcome outcome = runMove(dataset, m_request, console.job("Moving"));
-    outcome.plan.warnings = plan.warnings;
+    outcome.plan.warnings.insert(outcome.plan.warnings.begin(), overflows.begin(), overflows.end());
     return printOutcome(console, outcome);
   }
 

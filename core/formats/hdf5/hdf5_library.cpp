@@ -28,6 +28,10 @@ void checkHdf5(std::int64_t result, const char* action) {
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keepDeepest, &reason);
   H5Eclear2(H5E_DEFAULT);
+  if (reason.find("version number") != std::string::npos) {
+    throw Error(ErrorKind::Unsupported,
+                "is in a later version of the format than the installed HDF5 library reads (" + reason + ")");
+  }
   throw Error(ErrorKind::Format, std::string("HDF5 cannot ") + action + ": " + reason);
 }
 

@@ -1,9 +1,13 @@
 #include "core/formats/hdf5/hdf5_reader.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
+#include "core/base/text.h"
 #include "core/formats/format.h"
+#include "core/formats/hdf5/hdf5_checksum.h"
 #include "core/formats/hdf5/hdf5_source.h"
 #include "core/formats/link_guard.h"
 #include "core/formats/metadata.h"
@@ -71,12 +75,38 @@ std::optional<StoredType> storedType(hid_t type) {
   return std::nullopt;
 }
 
+/// The first filter of a chunked dataset that the library cannot undo, as "lzf (32000)".
+std::optional<std::string> missingFilter(hid_t creation) {
+  for (unsigned i = 0; std::cmp_less(i, H5Pget_nfilters(creation)); ++i) {
+    std::array<char, 64> name{};
+    unsigned flags = 0;
+    std::size_t valueCount = 0;
+    const H5Z_filter_t filter =
+        H5Pget_filter2(creation, i, &flags, &valueCount, nullptr, name.size() - 1, name.data(), nullptr);
+    if (H5Zfilter_avail(filter) <= 0) return std::string(trim(fmt::format("{} ({})", name.data(), filter)));
+  }
+  return std::nullopt;
+}
+
+bool holdsNoTensor(const TensorDict& dict) {
+  return std::ranges::all_of(dict.entries(), [](const Entry& entry) {
+    return entry.node.as<TensorDict>() != nullptr ? holdsNoTensor(*entry.node.as<TensorDict>()) : !entry.node.shape();
+  });
+}
+
+/// A group with no tensor in it has no sizes of its own, and takes its parent's.
+Node fittedTo(const Shape& batchSize, const Node& node) {
+  const auto* dict = node.as<TensorDict>();
+  if (dict == nullptr || !holdsNoTensor(*dict)) return node;
+  return dict->transformed(batchSize, [&](const Entry& entry) { return fittedTo(batchSize, entry.node); });
+}
+
 Shape sharedLeadingSizes(const std::vector<Entry>& entries) {
   std::optional<Shape> shared;
   for (const Entry& entry : entries) {
     const auto shape = entry.node.shape();
     const auto* dict = entry.node.as<TensorDict>();
-    if (!shape || (dict != nullptr && dict->entries().empty())) continue;
+    if (!shape || (dict != nullptr && holdsNoTensor(*dict))) continue;
     if (!shared) shared = shape;
     shared->erase(std::mismatch(shared->begin(), shared->end(), shape->begin(), shape->end()).first, shared->end());
   }
@@ -85,7 +115,8 @@ Shape sharedLeadingSizes(const std::vector<Entry>& entries) {
 
 class Hdf5Reader {
  public:
-  Hdf5Reader(std::shared_ptr<const Hdf5File> file, const Job& job) : m_file(std::move(file)), m_job(job) {}
+  Hdf5Reader(std::shared_ptr<const Hdf5File> file, std::vector<Unshown>& unshown, const Job& job)
+      : m_file(std::move(file)), m_unshown(unshown), m_job(job) {}
 
   Node readGroup(hid_t group, const std::string& name) {
     H5O_info_t info{};
@@ -98,7 +129,29 @@ class Hdf5Reader {
   }
 
  private:
+  void noteAttributes(hid_t object, const std::string& name) const {
+    std::vector<std::string> names;
+    const H5A_operator2_t collect = [](hid_t /*object*/, const char* attribute, const H5A_info_t* /*info*/,
+                                       void* out) -> herr_t {
+      static_cast<std::vector<std::string>*>(out)->emplace_back(attribute);
+      return 0;
+    };
+    if (H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names) < 0)
+      names.emplace_back("some that cannot be listed");
+    if (!names.empty()) m_unshown.push_back({parseKey(name), "HDF5 attributes", joinSome(names), true});
+  }
+
+  [[nodiscard]] Opaque opaqueDataset(const std::string& name, std::string description, bool holdsTensorData,
+                                     bool isUndecodable) const {
+    return {.description = std::move(description),
+            .holdsTensorData = holdsTensorData,
+            .checksum = [file = m_file, name, isUndecodable](const Job& job) {
+              return hdf5Checksum(*file, name, isUndecodable, job);
+            }};
+  }
+
   TensorDict readEntries(hid_t group, const std::string& name) {
+    noteAttributes(group, name);
     std::vector<Entry> entries;
     for (const Link& link : linksOf(group)) {
       m_job.checkpoint();
@@ -106,7 +159,7 @@ class Hdf5Reader {
           {link.name, readOrDamaged(m_file->path, [&] { return readLink(group, link, name + "/" + link.name); })});
     }
     TensorDict dict(DictTraits{sharedLeadingSizes(entries)});
-    for (Entry& entry : entries) dict.adopt(entry.name, std::move(entry.node));
+    for (const Entry& entry : entries) dict.adopt(entry.name, fittedTo(dict.batchSize(), entry.node));
     return dict;
   }
 
@@ -127,10 +180,12 @@ class Hdf5Reader {
   }
 
   Node readLink(hid_t group, const Link& link, const std::string& name) {
-    if (link.external) return Opaque{"a link to another file"};
+    if (link.external) return Opaque{.description = "a link to another file", .holdsTensorData = true};
     const Hdf5Handle object(H5Oopen(group, link.name.c_str(), m_access), "open an entry");
     if (H5Iget_type(object) == H5I_GROUP) return readGroup(object, name);
-    return H5Iget_type(object) == H5I_DATASET ? readDataset(object, name) : Opaque{"an HDF5 type"};
+    noteAttributes(object, name);
+    if (H5Iget_type(object) == H5I_DATASET) return readDataset(object, name);
+    return Opaque{.description = "an HDF5 type", .checksum = [size = H5Tget_size(object)](const Job&) { return size; }};
   }
 
   [[nodiscard]] Node readDataset(hid_t dataset, const std::string& name) const {
@@ -138,11 +193,25 @@ class Hdf5Reader {
     const Hdf5Handle space(H5Dget_space(dataset), "read a shape");
     const Hdf5Handle creation(H5Dget_create_plist(dataset), "read a layout");
     const auto stored = storedType(type);
-    if (!stored || H5Sget_simple_extent_type(space) == H5S_NULL)
-      return Opaque{H5Tget_class(type) == H5T_STRING ? "HDF5 strings" : "HDF5 data that is not numbers"};
     const H5D_layout_t layout = H5Pget_layout(creation);
+    const bool isText = H5Tget_class(type) == H5T_STRING;
     if (layout == H5D_VIRTUAL || H5Pget_external_count(creation) > 0)
-      return Opaque{"HDF5 data that lies in other files"};
+      return Opaque{.description = "HDF5 data that lies in other files", .holdsTensorData = !isText};
+    if (const auto filter = missingFilter(creation))
+      return opaqueDataset(name, "compressed with the HDF5 filter " + *filter + ", which is not installed", !isText,
+                           true);
+    if (const bool isNull = H5Sget_simple_extent_type(space) == H5S_NULL; !stored || isNull) {
+      const bool holdsNumbers =
+          !isNull && !isText && H5Tget_class(type) != H5T_OPAQUE && H5Tget_class(type) != H5T_REFERENCE;
+      return opaqueDataset(
+          name,
+          isText ? "HDF5 strings"
+                 : (holdsNumbers ? "HDF5 records, sequences or numbers of a type that tdscope does not read"
+                                 : "HDF5 data that is not numbers"),
+          holdsNumbers, false);
+    }
+    if (H5Tget_class(type) == H5T_ENUM && stored->dtype != DType::Bool)
+      m_unshown.push_back({parseKey(name), "the labels of HDF5 enums"});
 
     std::array<hsize_t, H5S_MAX_RANK> sizes{};
     const int rank = H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
@@ -161,6 +230,7 @@ class Hdf5Reader {
   }
 
   std::shared_ptr<const Hdf5File> m_file;
+  std::vector<Unshown>& m_unshown;
   const Job& m_job;
   Hdf5Handle m_access{hdf5AccessWithinFile(H5P_LINK_ACCESS), "make a property list"};
   LinkGuard m_guard;
@@ -176,13 +246,13 @@ bool recognisesHdf5(const Candidate& candidate) {
 
 }  // namespace
 
-TensorDict readHdf5(const std::string& path, const SourcePtr& content, const Job& job) {
+TensorDict readHdf5(const std::string& path, const SourcePtr& content, std::vector<Unshown>& unshown, const Job& job) {
   try {
     const auto lock = lockHdf5();
     closeHdf5Sources();
     const Hdf5Handle file(openHdf5File(path), "open the file");
     const Hdf5Handle root(H5Gopen2(file, "/", H5P_DEFAULT), "open the root");
-    return *Hdf5Reader(std::make_shared<const Hdf5File>(Hdf5File{path, content}), job)
+    return *Hdf5Reader(std::make_shared<const Hdf5File>(Hdf5File{path, content}), unshown, job)
                 .readGroup(root, "")
                 .as<TensorDict>();
   } catch (const Error& error) {
@@ -194,7 +264,7 @@ const Format kHdf5Format{
     "HDF5 file",
     recognisesHdf5,
     [](const Candidate& candidate, Dataset& dataset, const Job& job) {
-      dataset.root = readHdf5(candidate.path, candidate.content, job);
+      dataset.root = readHdf5(candidate.path, candidate.content, dataset.unshown, job);
     },
 };
 

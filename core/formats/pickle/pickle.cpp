@@ -17,6 +17,23 @@ namespace {
 
 using Kind = PickleObject::Kind;
 
+/// Of a little-endian integer in two's complement.
+std::string decimalDigits(std::string_view bytes) {
+  const bool isNegative = static_cast<signed char>(bytes.back()) < 0;
+  std::string digits;  // the lowest first
+  const auto multiplyAdd = [&](unsigned factor, unsigned carry) {
+    for (std::size_t i = 0; i < digits.size() || carry > 0; ++i, carry /= 10) {
+      if (i == digits.size()) digits += '0';
+      carry += static_cast<unsigned>(digits[i] - '0') * factor;
+      digits[i] = static_cast<char>('0' + carry % 10);
+    }
+  };
+  for (std::size_t i = bytes.size(); i-- > 0;)
+    multiplyAdd(256, static_cast<unsigned char>(isNegative ? ~bytes[i] : bytes[i]));
+  if (isNegative) multiplyAdd(1, 1);
+  return (isNegative ? "-" : "") + (digits.empty() ? "0" : std::string(digits.rbegin(), digits.rend()));
+}
+
 /// Pickle's stack machine, with every operation that would run code replaced by one that records it.
 class PickleMachine {
  public:
@@ -93,7 +110,9 @@ class PickleMachine {
   void pushInteger(std::int64_t value, Kind kind = Kind::Int) { push(kind).integer = value; }
 
   void pushWideInteger(std::string_view bytes) {
-    if (bytes.size() > sizeof(std::int64_t)) return pushText(Kind::Name, "an integer of more than 64 bits");
+    constexpr std::size_t kLongestInteger = 64;  // the digits take quadratic time
+    if (bytes.size() > kLongestInteger) return pushText(Kind::Bytes, bytes);
+    if (bytes.size() > sizeof(std::int64_t)) return pushText(Kind::LongInt, decimalDigits(bytes));
     std::string extended(bytes);
     extended.resize(sizeof(std::int64_t), !bytes.empty() && static_cast<signed char>(bytes.back()) < 0 ? '\xFF' : '\0');
     pushInteger(ByteCursor(extended, "an integer").number<std::int64_t>());
@@ -105,7 +124,7 @@ class PickleMachine {
     const char* end = text.data() + text.size();
     const auto outcome = opcode == 'F' ? std::from_chars(text.data(), end, number.real)
                                        : std::from_chars(text.data(), end, number.integer);
-    if (outcome.ec != std::errc()) number = {.kind = Kind::Name, .text = "a number out of range"};
+    if (outcome.ec != std::errc()) number = {.kind = Kind::Bytes, .text = std::string(text)};
   }
 
   bool pushAtom(char opcode) {

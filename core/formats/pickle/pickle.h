@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,12 +9,26 @@ namespace tdscope {
 
 /// One object of a pickle, as data. What Python would import is a name, and what it would call is a record of the call.
 struct PickleObject {
-  enum class Kind : std::uint8_t { None, Bool, Int, Float, Text, Bytes, List, Tuple, Dict, Name, Call, PersistentId };
+  enum class Kind : std::uint8_t {
+    None,
+    Bool,
+    Int,
+    LongInt,
+    Float,
+    Text,
+    Bytes,
+    List,
+    Tuple,
+    Dict,
+    Name,
+    Call,
+    PersistentId
+  };
 
   Kind kind = Kind::None;
   std::int64_t integer = 0;
   double real = 0;
-  std::string text;  ///< Of Text and Bytes; for a Name, "module.name".
+  std::string text;  ///< Of Text and Bytes; for a Name, "module.name"; for a LongInt, its digits.
   /// Of a List or Tuple. For a Call, what was appended to its result. For a PersistentId, the one id.
   std::vector<const PickleObject*> items;
   /// Of a Dict, or what was set on a Call's result.
@@ -31,6 +46,8 @@ struct PickleObject {
   [[nodiscard]] const PickleObject* find(std::string_view key) const;
   /// Throws Error unless it is an Int.
   [[nodiscard]] std::int64_t toInteger() const;
+  /// True for a reference to a storage, and for the names by which torch and NumPy rebuild an array.
+  [[nodiscard]] bool marksTensorData() const;
   /// "datetime.date", "list", ...
   [[nodiscard]] std::string className() const;
 };
@@ -47,6 +64,7 @@ class Pickle {
   Pickle& operator=(const Pickle&) = delete;
 
   [[nodiscard]] const PickleObject& root() const { return *m_root; }
+  [[nodiscard]] std::span<const PickleObject> objects() const { return m_objects; }
 
  private:
   std::vector<PickleObject> m_objects;  // never grows past what was reserved, so its items stay put

@@ -29,9 +29,14 @@ std::int64_t PickleObject::toInteger() const {
   return integer;
 }
 
+bool PickleObject::marksTensorData() const {
+  if (kind != Kind::Name) return kind == Kind::PersistentId;
+  return text == "numpy.ndarray" || text.ends_with(".numeric._frombuffer") || text == "torch.storage._load_from_bytes";
+}
+
 std::string PickleObject::className() const {
-  constexpr std::array kNames{"None", "bool",  "int",  "float", "str",    "bytes",
-                              "list", "tuple", "dict", "class", "object", "reference"};
+  constexpr std::array kNames{"None", "bool",  "int",  "long int", "float",  "str",      "bytes",
+                              "list", "tuple", "dict", "class",    "object", "reference"};
   constexpr std::size_t kLongestName = 200;
   // These two make an instance of the class that they are given.
   const bool viaHelper = calledName().ends_with("._reconstructor") || calledName().ends_with(".__newobj__");

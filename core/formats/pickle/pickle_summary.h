@@ -1,11 +1,12 @@
 #pragma once
 #include <string>
 
+#include "core/dict/tensor_dict.h"
 #include "core/tensor/source.h"
 
 namespace tdscope {
 
-/// What a pickle of non-tensor data holds, by class name: "a pickled datetime.date". Never throws Error.
-[[nodiscard]] std::string summarisePickle(const SourcePtr& pickle);
+/// A pickle of non-tensor data as an entry, described by class name: "a pickled datetime.date". Never throws Error.
+[[nodiscard]] Opaque opaquePickle(const SourcePtr& pickle, DataRole role);
 
 }  // namespace tdscope

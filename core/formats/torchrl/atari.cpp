@@ -33,11 +33,11 @@ bool isAtariDataset(const FileTree& tree) {
   return tree.has("processed.json") && !tree.has(kMetaFile) && !atariRuns(tree).empty();
 }
 
-TensorDict readAtariDataset(const FileTree& tree, std::vector<std::string>& notes, const Job& job) {
+TensorDict readAtariDataset(const FileTree& tree, Dataset& dataset, const Job& job) {
   TensorDict runs;
   for (const std::string& name : atariRuns(tree)) {
     runs.adopt(name, readOrDamaged(tree.describe(name),
-                                   [&] { return withNextObservation(readMemmapFolder(tree, name, notes, job)); }));
+                                   [&] { return withNextObservation(readMemmapFolder(tree, name, dataset, job)); }));
   }
   return runs;
 }

@@ -1,5 +1,6 @@
 #pragma once
 #include "core/base/job.h"
+#include "core/dict/dataset.h"
 #include "core/dict/tensor_dict.h"
 #include "core/formats/file_tree.h"
 
@@ -7,6 +8,6 @@ namespace tdscope {
 
 [[nodiscard]] bool isAtariDataset(const FileTree& tree);
 /// An entry for each numbered run. A run stores N + 1 observations, which become `observation` and `next/observation`.
-[[nodiscard]] TensorDict readAtariDataset(const FileTree& tree, std::vector<std::string>& notes, const Job& job);
+[[nodiscard]] TensorDict readAtariDataset(const FileTree& tree, Dataset& dataset, const Job& job);
 
 }  // namespace tdscope

@@ -40,8 +40,8 @@ class CompactIndex {
   explicit CompactIndex(const Node& stored)
       : m_batchSize(shapeFromJson(&counter(stored, kStorageShape), "storage shape")) {
     const auto* isFull = counter(stored, "is_full").as<bool>();
-    const auto* shift = counter(stored, "shift").as<std::int64_t>();
-    if (m_batchSize.empty() || elementCount(m_batchSize) == 0 || isFull == nullptr || shift == nullptr || *shift < 0 ||
+    const auto shift = counter(stored, "shift").wholeNumber();
+    if (m_batchSize.empty() || elementCount(m_batchSize) == 0 || isFull == nullptr || !shift || *shift < 0 ||
         *shift > m_batchSize[0]) {
       throw Error(ErrorKind::Format, "its shape, is_full and shift do not fit together");
     }
@@ -94,10 +94,15 @@ class CompactIndex {
       for (std::int64_t step = 0; step < m_rows; ++step) {
         (*m_longRowOfStep)[static_cast<std::size_t>(rowOf(step) * m_environments + environment)] =
             m_longRows + step + extraRows;
-        extraRows +=
-            step + 1 < filled && done[static_cast<std::size_t>(environment * m_rows + step)] != std::byte{0} ? 1 : 0;
+        // TorchRL ends an episode at the newest step, and also counts whatever flags the unfilled rows hold.
+        const bool isNewest = step == (filled + m_rows - 1) % m_rows;
+        extraRows += isNewest || done[static_cast<std::size_t>(environment * m_rows + step)] != std::byte{0} ? 1 : 0;
       }
-      m_longRows += m_rows + extraRows + 1;
+      m_longRows += m_rows + extraRows;
+      // If the last row is unfilled, none may be stored after it to serve as its `next`.
+      std::int64_t& last =
+          (*m_longRowOfStep)[static_cast<std::size_t>(rowOf(m_rows - 1) * m_environments + environment)];
+      last = std::min(last, m_longRows - 2);
     }
     if (m_model.oldestRow == 0) return;
     m_stepOfRow = std::make_shared<std::vector<std::int64_t>>(static_cast<std::size_t>(m_rows));
@@ -123,8 +128,10 @@ void addRebuilt(TensorDict& buffer, const CompactIndex& index, const Key& key, c
     buffer.set(next, index.longView(leaf, 1));
   } else if (rows == index.stepCount()) {
     const Tensor view = index.shortView(leaf);
-    buffer.set(isFlag(key.back()) || key.back() == "reward" ? next : key, view);
-    if (isFlag(key.back())) buffer.set(key, zeroBytesTensor(view.dtype(), view.shape()));
+    // Only those at the top were taken from `next`. One such as info/done is the user's own.
+    const bool isTopFlag = key.size() == 1 && isFlag(key[0]);
+    buffer.set(isTopFlag || key == Key{"reward"} ? next : key, view);
+    if (isTopFlag) buffer.set(key, zeroBytesTensor(view.dtype(), view.shape()));
   } else {
     buffer.set(key, Damaged{fmt::format("{}: has {} rows, but the done flags call for {} or {}", leaf.storage().file,
                                         rows, index.stepCount(), index.longRowCount())});
@@ -148,12 +155,16 @@ TensorDict joinHdf5Trajectories(const TensorDict& file) {
   TensorDict flat;
   std::vector<Key> order;
   std::map<Key, std::vector<Tensor>> pieces;
+  std::map<Key, Node> unreadable;  // in any one trajectory, which spoils the whole key
   for (const auto& [name, node] : file.entries()) {
     if (const auto* counter = node.as<Tensor>(); counter != nullptr && isCounter({name})) {
       flat.adopt(name, Value(smallTensorAsJson(*counter)));
     } else if (node.as<TensorDict>() == nullptr) {
       flat.adopt(name, node);
     } else {
+      forEachNode(node, {}, [&](const Key& key, const Node& unread) {
+        if (unread.as<Opaque>() != nullptr || unread.as<Damaged>() != nullptr) unreadable.insert_or_assign(key, unread);
+      });
       for (const auto& [key, values] : leavesOf(node)) {
         if (!pieces.contains(key)) order.push_back(key);
         pieces[key].push_back(values);
@@ -167,6 +178,10 @@ TensorDict joinHdf5Trajectories(const TensorDict& file) {
     flat.set(
         key,
         reshaped(joined, withLeading(row, 0, {joined.elementCount() / std::max<std::int64_t>(elementCount(row), 1)})));
+  }
+  for (auto& [key, node] : unreadable) {
+    if (auto* opaque = node.as<Opaque>()) opaque->checksum = nullptr;  // that is of one trajectory
+    flat.set(key, node);
   }
   return flat;
 }

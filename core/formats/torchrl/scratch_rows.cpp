@@ -3,76 +3,93 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/base/file.h"
 #include "core/dict/walk.h"
+#include "core/formats/torchrl/ring_seam.h"
 #include "core/tensor/region_reader.h"
 
 namespace tdscope {
 namespace {
 
-bool isSparse(const Leaf& leaf) {
-  const auto status = leaf.values.isMapped() ? fileStatus(leaf.values.storage().file) : std::nullopt;
-  return status && status->allocatedBytes < status->byteSize;
+constexpr std::int64_t kProbeBytes = 64 * kKiB;
+
+/// One past the last row among `positions` that has a byte other than zero; 0 if there is none.
+std::int64_t endOfWrittenRows(RegionReader& reader, const Tensor& leaf, Range positions) {
+  const std::int64_t itemSize = itemBytes(leaf.dtype());
+  const std::span bytes(reader.view(positions), static_cast<std::size_t>(positions.size() * itemSize));
+  const auto last = std::find_if(bytes.rbegin(), bytes.rend(), [](std::byte byte) { return byte != std::byte{0}; });
+  reader.verify();
+  if (last == bytes.rend()) return 0;
+  return ceilDiv(positions.begin + ceilDiv(bytes.rend() - last, itemSize), leaf.elementCount() / leaf.size(0));
 }
 
-/// How many rows the leaf is known to fill, if that is more than `known`.
-std::int64_t rowsWritten(const Tensor& leaf, std::int64_t known) {
-  // A file system stores whole blocks, so the zeros after the last write can run on for a while.
-  constexpr std::int64_t kSearchedBytes = 4 * kMiB;
+/// The least and the most rows that the leaf can fill, by a look at the end of what its file stores.
+Range boundsOfFilledRows(const Tensor& leaf, std::int64_t known) {
   RegionReader reader(leaf);
   const Ranges stored = reader.storedPositions();
   const std::int64_t perRow = leaf.elementCount() / leaf.size(0);
-  const std::int64_t itemSize = itemBytes(leaf.dtype());
-  if (stored.empty() || stored.back().end <= known * perRow) return known;
-  const Range tail{std::max(known * perRow, stored.back().end - kSearchedBytes / itemSize), stored.back().end};
-  const std::span bytes(reader.view(tail), static_cast<std::size_t>(tail.size() * itemSize));
-  const auto last = std::find_if(bytes.rbegin(), bytes.rend(), [](std::byte byte) { return byte != std::byte{0}; });
-  reader.verify();
-  // With nothing found short of what is known, data may lie just before the search; hiding rows is the worse mistake.
-  return ceilDiv(tail.begin + ceilDiv(bytes.rend() - last, itemSize), perRow);
+  if (stored.empty() || stored.back().end <= known * perRow) return {known, known};
+  // A file system stores whole blocks, so before a hole the zeros can run on for a while. With no hole in sight, which
+  // is how some network file systems show every file, the end says little.
+  const std::int64_t end = stored.back().end;
+  const std::int64_t searchedBytes = totalSize(stored) < leaf.elementCount() ? 4 * kMiB : kProbeBytes;
+  const Range tail{std::max(known * perRow, end - searchedBytes / itemBytes(leaf.dtype())), end};
+  const std::int64_t written = endOfWrittenRows(reader, leaf, tail);
+  return written > 0 ? Range{written, written} : Range{known, ceilDiv(tail.begin, perRow)};
 }
 
-/// For files with no holes, as a copy leaves them. Rows fill from the first, so it halves its way to the last one
-/// written.
-std::int64_t rowsBeforeZeros(const std::vector<Leaf>& leaves, std::int64_t capacity) {
-  constexpr std::int64_t kMostValuesEach = 16384;
-  const auto isWritten = [&](std::int64_t row) {
-    return std::ranges::any_of(leaves, [&](const Leaf& leaf) {
-      const Tensor values = leaf.values[{row}];
-      const std::vector<std::byte> bytes = readRegion(values, {0, std::min(values.elementCount(), kMostValuesEach)});
-      return std::ranges::any_of(bytes, [](std::byte byte) { return byte != std::byte{0}; });
-    });
-  };
-  if (isWritten(capacity - 1)) return capacity;
-  Range unknown{0, capacity - 1};
-  while (!unknown.empty()) {
-    const std::int64_t middle = unknown.begin + unknown.size() / 2;
-    isWritten(middle) ? unknown.begin = middle + 1 : unknown.end = middle;
+/// The same as endOfWrittenRows() for a stretch of each leaf that starts at `row`.
+std::int64_t probeFrom(const std::vector<Leaf>& leaves, std::int64_t row) {
+  for (const Leaf& leaf : leaves) {
+    const std::int64_t count = leaf.values.elementCount();
+    const std::int64_t first = row * (count / leaf.values.size(0));
+    RegionReader reader(leaf.values);
+    const Range probed{first, std::min(count, first + kProbeBytes / itemBytes(leaf.values.dtype()))};
+    if (const std::int64_t end = endOfWrittenRows(reader, leaf.values, probed); end > 0) return end;
   }
-  return unknown.begin;
+  return 0;
 }
 
 }  // namespace
 
-RowModel estimateScratchRows(const TensorDict& dict) {
+std::optional<std::int64_t> rowsBeforeZeros(const TensorDict& dict) {
   constexpr std::size_t kMostLeaves = 256;
-  if (dict.batchSize().empty() || dict.isStack() || dict.child("next") == nullptr) return {};
+  if (dict.batchSize().empty() || dict.isStack()) return std::nullopt;
   const std::int64_t capacity = dict.batchSize().front();
   std::vector<Leaf> leaves = leavesOf(dict);
   std::erase_if(
       leaves, [&](const Leaf& leaf) { return leaf.values.elementCount() == 0 || !leaf.values.startsWith({capacity}); });
-  std::int64_t filled = 0;
+  const auto liesInFile = [](const Leaf& leaf) { return !leaf.values.storage().file.empty(); };
+  if (leaves.size() > kMostLeaves || !std::ranges::all_of(leaves, liesInFile)) return std::nullopt;
   try {
-    if (leaves.size() > kMostLeaves || !std::ranges::all_of(leaves, &Tensor::isMapped, &Leaf::values)) return {};
-    if (std::ranges::none_of(leaves, isSparse)) {
-      filled = rowsBeforeZeros(leaves, capacity);
-    } else {
-      for (const Leaf& leaf : leaves) filled = rowsWritten(leaf.values, filled);
+    Range filled;  // the least and the most that it can be
+    for (const Leaf& leaf : leaves) {
+      if (filled.begin == capacity) break;
+      const Range own = boundsOfFilledRows(leaf.values, filled.begin);
+      filled = {own.begin, std::max(filled.end, own.end)};
     }
+    // Rows fill from the first, so halving finds the last.
+    while (!filled.empty()) {
+      const std::int64_t middle = filled.begin + filled.size() / 2;
+      const std::int64_t written = probeFrom(leaves, middle);
+      filled = written > 0 ? Range{written, filled.end} : Range{filled.begin, middle};
+    }
+    return filled.begin;
   } catch (const Error&) {
-    return {};  // the leaf says what is wrong when it is read
+    return std::nullopt;  // the leaf says what is wrong when it is read
   }
-  return filled > 0 && filled < capacity ? RowModel{.filledRows = filled, .isEstimated = true} : RowModel();
+}
+
+RowModel estimateScratchRows(const TensorDict& dict, const StepKeys& keys) {
+  const bool holdsSteps =
+      dict.child("next") != nullptr || !keys.done.empty() || !keys.reward.empty() || !keys.id.empty();
+  const std::int64_t filled = holdsSteps ? rowsBeforeZeros(dict).value_or(0) : 0;
+  if (filled == 0) return {};
+  if (filled < dict.batchSize().front()) return {.filledRows = filled, .isEstimated = true};
+  const std::optional<std::int64_t> seam = findRingSeam(dict, keys.id);
+  if (seam > 0) return {.filledRows = filled, .oldestRow = *seam, .order = RingOrder::Inferred};
+  // A replay buffer's writer adds `index`. Without that, a full folder is more likely a dataset than a ring.
+  if (!seam && dict.child("index") != nullptr) return {.filledRows = filled, .order = RingOrder::Unknown};
+  return {};
 }
 
 }  // namespace tdscope

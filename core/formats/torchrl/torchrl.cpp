@@ -45,11 +45,6 @@ std::vector<std::pair<std::string, std::string>> buffersInManifest(const FileTre
   return buffers;
 }
 
-std::optional<std::int64_t> counterIn(const Json& object, std::string_view name) {
-  const auto* value = object.get<std::int64_t>(name);
-  return value != nullptr ? std::optional(*value) : std::nullopt;
-}
-
 /// What a small metadata file holds; null, with a note that starts with `consequence`, if it is broken.
 Json readOrNote(const FileTree& tree, const std::string& path, const char* consequence, Dataset& dataset) {
   try {
@@ -61,29 +56,53 @@ Json readOrNote(const FileTree& tree, const std::string& path, const char* conse
 }
 
 void readRows(const FileTree& tree, const std::string& storage, const Json& metadata, Dataset& dataset) {
-  const auto length = counterIn(metadata, "len");
-  if (!length) return;
-  BufferCounters counters{*length, counterIn(metadata, "cursor")};
+  const auto length = metadata.wholeNumber("len");
+  if (!length) {
+    if (!metadata.isNull())
+      dataset.notes.push_back("The filled length is unknown. " +
+                              tree.describe(joinPath(storage, kStorageMetadataFile)) +
+                              ": \"len\" should be a whole number");
+    return;
+  }
+  BufferCounters counters{*length, metadata.wholeNumber("cursor"), metadata.wholeNumber("write_count")};
   // The writer lies beside a folder named storage, even if that is the folder that was opened.
   const std::string beside = storage.empty() ? "../" : storage.substr(0, storage.rfind('/') + 1);
   if (const std::string path = beside + "writer/metadata.json";
       fileName(tree.describe(storage)) == "storage" && tree.has(path)) {
     const Json writer = readOrNote(tree, path, "The write cursor is unknown.", dataset);
-    counters = {*length, counterIn(writer, "cursor"), counterIn(writer, "write_count")};
+    counters = {*length, writer.wholeNumber("cursor"), writer.wholeNumber("write_count")};
   }
-  dataset.rows = inferRowModel(dataset.dict().batchSize(), counters);
+  const auto* isPytree = metadata.get<bool>("is_pytree");
+  inferRows(dataset, counters, isPytree != nullptr && *isPytree);
+}
+
+/// All that lies beside the folders on the way to the storage.
+void noteOtherParts(const FileTree& tree, const std::string& storage, Dataset& dataset) {
+  if (storage.empty()) return;
+  std::string folder;
+  for (const std::string_view onTheWay : split(storage, '/')) {
+    for (const std::string& name : tree.list(folder)) {
+      const std::string path = joinPath(folder, name);
+      if (name == onTheWay || name.starts_with('.') || (tree.has(path, FileType::Folder) && tree.list(path).empty()))
+        continue;
+      const bool isRead = name == "writer" || name == "buffer_metadata.json" || name == kManifestFile;
+      dataset.unshown.push_back({{}, "the checkpoint's other parts", path, !isRead});
+    }
+    folder = joinPath(folder, std::string(onTheWay));
+  }
 }
 
 void readStorage(const FileTree& tree, const std::string& storage, Dataset& dataset, const Job& job) {
   if (const std::string path = joinPath(storage, kHdf5StorageFile); tree.has(path)) {
-    return rebuildCompactBuffer(joinHdf5Trajectories(readHdf5(tree.describe(path), tree.open(path), job)), dataset);
+    const TensorDict file = readHdf5(tree.describe(path), tree.open(path), dataset.unshown, job);
+    return rebuildCompactBuffer(joinHdf5Trajectories(file), dataset);
   }
   const Json metadata =
       readOrNote(tree, joinPath(storage, kStorageMetadataFile), "The filled length is unknown.", dataset);
   if (const auto* isPytree = metadata.get<bool>("is_pytree"); isPytree != nullptr && *isPytree) {
     dataset.root = readPytreeStorage(tree, storage, metadata);
   } else {
-    const TensorDict stored = readMemmapFolder(tree, storage, dataset.notes, job);
+    const TensorDict stored = readMemmapFolder(tree, storage, dataset, job);
     if (isCompactBuffer(stored)) return rebuildCompactBuffer(stored, dataset);
     dataset.root = stored;
     dataset.memmapPath = tree.describe(storage);
@@ -99,14 +118,21 @@ bool isTorchRlTree(const FileTree& tree) {
 
 void readTorchRlTree(const FileTree& tree, Dataset& dataset, const Job& job) {
   dataset.format = "TorchRL buffer";
-  if (const auto storage = storageUnder(tree, "")) return readStorage(tree, *storage, dataset, job);
+  if (const auto storage = storageUnder(tree, "")) {
+    noteOtherParts(tree, *storage, dataset);
+    return readStorage(tree, *storage, dataset, job);
+  }
   if (isAtariDataset(tree)) {
     dataset.format = "TorchRL Atari dataset";
-    dataset.root = readAtariDataset(tree, dataset.notes, job);
+    dataset.root = readAtariDataset(tree, dataset, job);
     return;
   }
   const auto buffers = buffersInManifest(tree);
-  if (buffers.size() == 1) return readStorage(tree, buffers.front().second, dataset, job);
+  if (buffers.size() == 1) {
+    noteOtherParts(tree, buffers.front().second, dataset);
+    return readStorage(tree, buffers.front().second, dataset, job);
+  }
+  dataset.unshown.push_back({{}, "the checkpoint's other parts", "all but the buffers' storages", true});
   // Several buffers have no rows in common, so each is an entry.
   TensorDict all;
   for (const auto& buffer : buffers) {

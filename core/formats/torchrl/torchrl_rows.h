@@ -1,5 +1,4 @@
 #pragma once
-#include <cstdint>
 #include <optional>
 
 #include "core/base/json.h"
@@ -16,11 +15,13 @@ struct BufferCounters {
   std::optional<std::int64_t> writeCount;
 };
 
-/// TorchRL does not store how many dimensions a buffer has, so this infers it from the counters.
-[[nodiscard]] RowModel inferRowModel(const Shape& batchSize, const BufferCounters& counters);
+/// Gives the dataset its row model. TorchRL does not store how many dimensions a buffer has, so this infers it from the
+/// counters or, failing that, guesses from a few rows. A pytree stores no batch size either, and gets the one that
+/// fits.
+void inferRows(Dataset& dataset, const BufferCounters& counters, bool isPytree);
 
-/// The content of storage_metadata.json for a buffer whose filled rows are known. It also holds the cursor, which
-/// TorchRL keeps elsewhere and ignores here, so that inferRowModel() gives `rows` back.
+/// The content of storage_metadata.json for a buffer whose length is known. It also holds the cursor if that is, which
+/// TorchRL keeps elsewhere and ignores here, so that inferRows() gives `rows` back.
 [[nodiscard]] Json storageMetadata(const Shape& batchSize, const RowModel& rows);
 
 }  // namespace tdscope

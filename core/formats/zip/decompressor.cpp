@@ -102,7 +102,10 @@ class LzmaDecoder final : public Decompressor {
 
 void Decompressor::checkMethod(std::uint16_t method) {
   if (method == kDeflate || method == kBzip2 || method == kLzma) return;
-  throw Error(ErrorKind::Format,
+  // The others that the zip specification assigns, from Shrink to AES.
+  const bool isAssigned =
+      (method >= 1 && method <= 10) || (method >= 16 && method <= 20) || (method >= 93 && method <= 99);
+  throw Error(isAssigned ? ErrorKind::Unsupported : ErrorKind::Format,
               "is compressed with zip method " + std::to_string(method) + "; only deflate, bzip2 and LZMA can be read");
 }
 

@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include "core/base/output_file.h"
 #include "core/formats/byte_cursor.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/zip/zip_directory.h"
@@ -104,19 +105,20 @@ void writeTdz(const MemmapLayout& layout, const std::string& path, const Job& jo
     }
   }
 
-  const File archive = File::create(path);
-  std::string directory;
-  std::int64_t offset = 0;
-  for (const auto& [name, file] : files) {
-    ZipMember member{.name = name, .byteSize = file->content.byteSize(), .headerOffset = offset};
-    const std::int64_t dataOffset = offset + std::ssize(localHeader(member));
-    member.crc =
-        copyWithCrc(file->content, archive, dataOffset, job.part(static_cast<double>(member.byteSize), totalBytes));
-    archive.writeAt(offset, localHeader(member));
-    directory += centralHeader(member);
-    offset = dataOffset + member.byteSize;
-  }
-  archive.writeAt(offset, directory + endRecords(std::ssize(files), offset, std::ssize(directory)));
+  writeNewFile(path, [&](const File& archive) {
+    std::string directory;
+    std::int64_t offset = 0;
+    for (const auto& [name, file] : files) {
+      ZipMember member{.name = name, .byteSize = file->content.byteSize(), .headerOffset = offset};
+      const std::int64_t dataOffset = offset + std::ssize(localHeader(member));
+      member.crc =
+          copyWithCrc(file->content, archive, dataOffset, job.part(static_cast<double>(member.byteSize), totalBytes));
+      archive.writeAt(offset, localHeader(member));
+      directory += centralHeader(member);
+      offset = dataOffset + member.byteSize;
+    }
+    archive.writeAt(offset, directory + endRecords(std::ssize(files), offset, std::ssize(directory)));
+  });
 }
 
 }  // namespace tdscope

@@ -135,7 +135,7 @@ ZipDirectory readZipDirectory(const SourcePtr& archive) {
 
 SourcePtr openZipMember(const SourcePtr& archive, const ZipMember& member, const std::string& label) {
   try {
-    if ((member.flags & kEncryptedFlag) != 0) throw Error(ErrorKind::Refused, "is encrypted");
+    if ((member.flags & kEncryptedFlag) != 0) throw Error(ErrorKind::Unsupported, "is encrypted");
     SourcePtr packed = sliceSource(archive, readLocalHeader(archive, member.headerOffset).second, member.packedBytes);
     // A stored member's CRC is not checked: that would read it all, and one filled through a mapping has a stale CRC.
     return member.method == 0 ? packed : decompressedSource(std::move(packed), member, label);

@@ -70,7 +70,8 @@ class Tensor {
 /// Nested tensors under one batch size. A key is "next/reward", or a JSON list such as ["a/b","c"].
 class Dataset {
  public:
-  /// Any format that tdscope reads; only its metadata is read. A replay buffer has its filled rows, oldest first.
+  /// Any format that tdscope reads; opening reads little but its metadata. A replay buffer has its filled rows, oldest
+  /// first.
   [[nodiscard]] static Dataset open(const std::string& path);
 
   [[nodiscard]] std::vector<std::int64_t> batchSize() const;
@@ -78,6 +79,9 @@ class Dataset {
   [[nodiscard]] std::vector<std::string> keys() const;
   /// What is wrong with each entry that could not be opened. The others are usable all the same.
   [[nodiscard]] std::vector<std::string> damage() const;
+  /// A sentence for the filled length and one for the order of the rows, where nothing records them and they are
+  /// guessed.
+  [[nodiscard]] std::vector<std::string> guesses() const;
   [[nodiscard]] Tensor tensor(std::string_view key) const;
 
   // Views along the batch dimensions, which read nothing.

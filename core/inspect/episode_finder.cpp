@@ -1,0 +1,241 @@
+// One walk over the steps, in order of time, that cuts them into episodes.
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/base/error.h"
+#include "core/base/function_ref.h"
+#include "core/expression/computed.h"
+#include "core/inspect/episodes.h"
+#include "core/tensor/convert.h"
+#include "core/tensor/region_reader.h"
+
+namespace tdscope {
+namespace {
+
+/// A stretch of a tensor that has `width` values for each step. One that is absent reads as 0.
+class StepColumn {
+ public:
+  explicit StepColumn(const std::optional<Tensor>& tensor, std::int64_t width = 1) : m_width(width) {
+    if (!tensor) return;
+    m_reader.emplace(*tensor);
+    m_dtype = tensor->dtype();
+  }
+
+  [[nodiscard]] bool exists() const { return m_reader.has_value(); }
+  [[nodiscard]] std::int64_t width() const { return m_width; }
+
+  /// Adds those at which it may be anything but 0.
+  void addWrittenSteps(Ranges& steps, std::int64_t stepCount) const {
+    if (!m_reader || m_width == 0) return;
+    if (holeValue(m_dtype) != 0) return steps.push_back({0, stepCount});
+    for (const Range& stored : m_reader->storedPositions())
+      steps.push_back({stored.begin / m_width, ceilDiv(stored.end, m_width)});
+  }
+
+  /// With no steps, it reads as 0 until the next call.
+  void load(Range steps) {
+    if (!m_reader) return;
+    m_reader->doneWith(m_held);
+    m_held = {steps.begin * m_width, steps.end * m_width};
+    m_values.resize(static_cast<std::size_t>(m_held.size()));
+    if (m_held.empty()) return;
+    m_stored = m_reader->view(m_held);
+    toReals(m_dtype, m_stored, m_values.data(), m_held.size());
+  }
+
+  void verify() {
+    if (m_reader) m_reader->verify();
+  }
+
+  [[nodiscard]] double at(std::int64_t step, std::int64_t element = 0) const {
+    return m_values.empty() ? 0 : m_values[static_cast<std::size_t>(step * m_width + element - m_held.begin)];
+  }
+
+  /// For a column of one 8-byte value a step, which a double might round.
+  [[nodiscard]] std::uint64_t bitsAt(std::int64_t step) const {
+    std::uint64_t bits = 0;
+    if (!m_values.empty())
+      std::memcpy(&bits, m_stored + (step - m_held.begin) * std::int64_t{sizeof bits}, sizeof bits);
+    return bits;
+  }
+
+ private:
+  std::optional<RegionReader> m_reader;
+  DType m_dtype = DType::Bool;
+  std::int64_t m_width;
+  Range m_held;
+  const std::byte* m_stored = nullptr;
+  std::vector<double> m_values;
+};
+
+/// The episode that one track is in.
+struct TrackedEpisode {
+  bool isOpen = false;
+  std::size_t number = 0;  ///< In the order in which episodes start.
+  EpisodeList::Fragments::Span span;
+  std::vector<double> agentReturns;
+};
+
+class EpisodeFinder {
+ public:
+  using OnEnd = FunctionRef<void(const TrackedEpisode&, Ending)>;
+
+  EpisodeFinder(const Steps& steps, OnEnd onEnd)
+      : m_steps(steps),
+        m_onEnd(onEnd),
+        m_done(steps.done()),
+        m_terminated(steps.flag({"next", "terminated"})),
+        m_truncated(steps.flag({"next", "truncated"})),
+        m_ids(steps.trajectoryIds()),
+        m_mask(steps.mask()),
+        m_rowLength(steps.timeAxis() == 1 ? steps.batchSize()[1] : 0),
+        m_tracks(static_cast<std::size_t>(steps.stride())) {
+    if (!m_done.exists() && !m_ids.exists() && !m_mask.exists())
+      throw Error(ErrorKind::Argument,
+                  "there is no next/done, next/terminated, next/truncated or trajectory id to find episodes by");
+    constexpr std::size_t kMostAgents = 64;
+    const auto widthOf = [&](const Tensor& leaf) {
+      return elementCount(withLeading(leaf.shape(), steps.batchSize().size(), {}));
+    };
+    for (const Key& key : steps.rewardKeys()) m_agentCount += static_cast<std::size_t>(widthOf(*steps.leaf(key)));
+    const bool isFewValues = m_agentCount <= kMostAgents;
+    if (m_agentCount < 2 || !isFewValues) m_agentCount = 0;
+    for (const Key& key : steps.rewardKeys()) {
+      const Tensor& reward = *steps.leaf(key);
+      m_rewards.push_back(isFewValues ? StepColumn(reward, widthOf(reward))
+                                      : StepColumn(reduced(Reduction::Sum, reward, steps.batchSize().size())));
+    }
+    m_columns = {&m_done, &m_terminated, &m_truncated, &m_ids, &m_mask};
+    for (StepColumn& reward : m_rewards) m_columns.push_back(&reward);
+  }
+
+  [[nodiscard]] std::size_t agentCount() const { return m_agentCount; }
+  [[nodiscard]] bool hasIds() const { return m_ids.exists(); }
+
+  void walk(const Job& job) {
+    constexpr std::int64_t kStepsAtOnce = 16384;
+    const Ranges written = writtenSteps();
+    const std::int64_t total = totalSize(written);
+    std::int64_t at = 0;
+    for (const Range& run : written) {
+      takeHole({at, run.begin}, job);
+      for (at = run.begin; at < run.end;) {
+        job.checkpoint();
+        const Range some{at, std::min(at + kStepsAtOnce, run.end)};
+        for (StepColumn* column : m_columns) column->load(some);
+        for (; at < some.end; ++at) take(at);
+        for (StepColumn* column : m_columns) column->verify();
+        job.advance(some.size(), total);
+      }
+    }
+    takeHole({at, m_steps.count()}, job);
+    for (StepColumn* column : m_columns) column->verify();
+    for (TrackedEpisode& track : m_tracks) end(track, Ending::Unfinished);
+  }
+
+ private:
+  [[nodiscard]] Ranges writtenSteps() const {
+    Ranges each;
+    for (const StepColumn* column : m_columns) column->addWrittenSteps(each, m_steps.count());
+    std::ranges::sort(each, {}, &Range::begin);
+    Ranges joined;
+    for (const Range& range : each) appendRange(joined, range);
+    return joined;
+  }
+
+  TrackedEpisode& trackOf(std::int64_t step) {
+    return m_tracks[m_tracks.size() == 1 ? 0 : static_cast<std::size_t>(step) % m_tracks.size()];
+  }
+
+  void end(TrackedEpisode& episode, Ending ending) {
+    if (std::exchange(episode.isOpen, false)) m_onEnd(episode, ending);
+  }
+
+  /// Steps that are all zeros. After a track's first, the others only lengthen its episode.
+  void takeHole(Range steps, const Job& job) {
+    for (StepColumn* column : m_columns) column->load({});
+    const auto stride = std::ssize(m_tracks);
+    for (Range part{0, steps.begin}; part.end < steps.end;) {
+      job.checkpoint();
+      part = {part.end, m_rowLength > 0 ? std::min(steps.end, (part.end / m_rowLength + 1) * m_rowLength) : steps.end};
+      for (std::int64_t step = part.begin; step < std::min(part.begin + stride, part.end); ++step) {
+        take(step);
+        trackOf(step).span.length += (part.end - 1 - step) / stride;
+      }
+    }
+  }
+
+  void take(std::int64_t step) {
+    TrackedEpisode& episode = trackOf(step);
+    if (m_rowLength > 0 && step % m_rowLength == 0) end(episode, Ending::Unfinished);
+    const std::uint64_t idBits = m_ids.bitsAt(step);
+    const bool isPadding = m_mask.exists() && m_mask.at(step) == 0;
+    if (isPadding || episode.span.idBits != idBits) end(episode, Ending::Cut);
+    if (isPadding) return;
+    if (!std::exchange(episode.isOpen, true)) {
+      episode.number = m_started++;
+      episode.span = {.first = step, .idBits = idBits};
+      episode.agentReturns.assign(m_agentCount, 0);
+    }
+    ++episode.span.length;
+    std::size_t agent = 0;
+    for (const StepColumn& reward : m_rewards) {
+      for (std::int64_t element = 0; element < reward.width(); ++element) {
+        episode.span.totalReturn += reward.at(step, element);
+        if (m_agentCount > 0) episode.agentReturns[agent++] += reward.at(step, element);
+      }
+    }
+    if (m_done.at(step) == 0) return;
+    end(episode, m_terminated.at(step) != 0 ? Ending::Terminated
+                                            : (m_truncated.at(step) != 0 ? Ending::Truncated : Ending::Done));
+  }
+
+  const Steps& m_steps;
+  OnEnd m_onEnd;
+  StepColumn m_done;
+  StepColumn m_terminated;
+  StepColumn m_truncated;
+  StepColumn m_ids;
+  StepColumn m_mask;
+  std::vector<StepColumn> m_rewards;
+  std::vector<StepColumn*> m_columns;
+  std::size_t m_agentCount = 0;
+  std::int64_t m_rowLength;  // where each row is a track of its own; else 0
+  std::vector<TrackedEpisode> m_tracks;
+  std::size_t m_started = 0;
+};
+
+}  // namespace
+
+EpisodeList findEpisodes(const Steps& steps, const Job& job) {
+  const auto all = std::make_shared<EpisodeList::Fragments>();
+  const auto keep = [&all](const TrackedEpisode& episode, Ending ending) {
+    while (all->spans.size() <= episode.number) {
+      all->spans.emplace_back();
+      all->endings.emplace_back();
+      all->agentReturns.insert(all->agentReturns.end(), all->agentCount, 0);
+    }
+    all->spans[episode.number] = episode.span;
+    all->endings[episode.number] = ending;
+    for (std::size_t agent = 0; agent < all->agentCount; ++agent)
+      all->agentReturns[episode.number * all->agentCount + agent] = episode.agentReturns[agent];
+  };
+  EpisodeFinder finder(steps, keep);
+  all->agentCount = finder.agentCount();
+  all->hasIds = finder.hasIds();
+  all->firstWholeStart = steps.hasWrapped() ? steps.stride() : 0;
+  finder.walk(job);
+  return EpisodeList(all);
+}
+
+std::int64_t countIncompleteEpisodes(const Steps& steps, const Job& job) {
+  std::int64_t count = 0;
+  const auto tally = [&count](const TrackedEpisode& /*episode*/, Ending ending) {
+    count += ending < Ending::Cut ? 0 : 1;
+  };
+  EpisodeFinder(steps, tally).walk(job);
+  return count;
+}
+
+}  // namespace tdscope
