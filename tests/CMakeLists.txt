@@ -36,7 +36,7 @@ tdscope_add_tests(core LINK tdscope_parsers tdscope::core dlpack::dlpack PkgConf
 add_dependencies(tdscope-core-tests stand_in_cuda)
 target_compile_definitions(tdscope-core-tests PRIVATE TDSCOPE_STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
 
-tdscope_add_tests(cli LINK tdscope_parsers)
+tdscope_add_tests(cli LINK tdscope_parsers PkgConfig::HDF5)
 add_dependencies(tdscope-cli-tests tdscope-cli)
 # Each release's example, as it was then.
 file(GLOB released_examples CONFIGURE_DEPENDS released/*/example/main.cpp)

@@ -105,6 +105,36 @@ class WritingFaultsTest : public QObject {
     QVERIFY(filledWhileWriting >= 2);
   }
 
+  void aSignalThatArrivesTwiceStillCleansUp() {
+    if (shell("strace -o /dev/null true").status != 0) SKIP_OUTSIDE_CI("strace is missing, or may not trace here");
+    // The flush is held up, so that both signals arrive while the output is staged.
+    const ProgramRun run = shell(
+        "ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -D -f -o /dev/null -e inject=syncfs:delay_enter=600ms "
+        "tdscope-cli convert data out/new & until compgen -G 'out/.*/new/meta.json'; do sleep 0.01; done; "
+        "kill $!; sleep 0.1; kill $!; wait $!; exit $?");
+    QCOMPARE(run.status, 128 + SIGTERM);
+    QCOMPARE(listFolder(*m_box / "out"), std::vector<std::string>());
+  }
+
+  void aSystemWithoutSyncfsIsFlushedFileByFile() {
+    if (shell("strace -o /dev/null true").status != 0) SKIP_OUTSIDE_CI("strace is missing, or may not trace here");
+    const std::string whole = wholeOutputOf("convert data out/new");
+    QCOMPARE(shell("ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -f -y -o calls -e trace=syncfs,fsync "
+                   "-e inject=syncfs:error=ENOSYS tdscope-cli convert data out/new")
+                 .status,
+             0);
+    QCOMPARE(contentOf("out"), whole);
+    VERIFY_CONTAINS(shell("grep fsync calls").out, "next/y.memmap");
+  }
+
+  void anotherHostsLeftoversGoOnceTheyAreStale() {
+    for (const std::string age : {"old", "new"})
+      writeFile(*m_box / "out/.tdscope-partial-" + age + "host-abcdef/x", "part");
+    shell("touch -d '2 days ago' out/.tdscope-partial-oldhost-abcdef{/x,} out/.tdscope-partial-newhost-abcdef");
+    QCOMPARE(shell("tdscope-cli convert data out/new").status, 0);
+    COMPARE_TEXT(shell("LC_ALL=C ls -A out").out, ".tdscope-partial-newhost-abcdef\nnew\n");
+  }
+
   void aFullStandardOutputIsAnError() {
     const ProgramRun run = shell("tdscope-cli ls data > /dev/full");
     QCOMPARE(run.status, 2);
