@@ -7,6 +7,7 @@ namespace tdscope::bench {
 void registerReferenceCases();
 void registerReadingCases();
 void registerScaleCases();
+void registerGrowthCases();
 void registerActionCases();
 void registerViewCases();
 /// In place of all the others. Throws Error if the dataset does not open.

@@ -27,6 +27,7 @@ int runBenchmarkProgram(int argc, char** argv) {
     registerActionCases();
     registerReadingCases();
     registerScaleCases();
+    registerGrowthCases();
 #ifdef TDSCOPE_HAS_WINDOW
     registerViewCases();
 #endif
