@@ -38,7 +38,8 @@ class FileNamer {
     if (encoded == key || !isSafe || !exists(key)) return joinPath(m_folder, encoded);
     // With raw names, the file that looks like this key's encoded one may be another key's own.
     const bool takenByRawKey = m_keysWithPercent.contains(encoded) && !exists(encodeKey(encoded));
-    return joinPath(m_folder, exists(encoded) && !takenByRawKey ? encoded : key);
+    if (exists(encoded) && !takenByRawKey) return joinPath(m_folder, encoded);
+    return m_folder.empty() ? key : m_folder + "/" + key;  // the slash stays even before an empty key
   }
 
  private:

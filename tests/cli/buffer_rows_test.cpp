@@ -54,11 +54,11 @@ class BufferRowsTest : public QObject {
     const Workspace box;
     save(stepsWithIds({1, 2, 3, 0, 0, 0}), box / "scratch");
     COMPARE_TEXT(box.answer("ls scratch", "filled_rows"), "3");
+    VERIFY_CONTAINS(box.cli("ls scratch").out, "3 of 6 rows filled (estimated)");
     for (const char* command :
-         {"ls scratch", "stats scratch --filled", "show scratch next/done --filled", "check scratch",
-          "episodes scratch", "find scratch next/done", "diff scratch scratch --filled",
-          "convert scratch copy --filled", "export scratch next/done --filled -o x.npy",
-          "report scratch -o x.html && cat x.html"}) {
+         {"stats scratch --filled", "show scratch next/done --filled", "check scratch", "episodes scratch",
+          "find scratch next/done", "diff scratch scratch --filled", "convert scratch copy --filled",
+          "export scratch next/done --filled -o x.npy", "report scratch -o x.html && cat x.html"}) {
       const ProgramRun run = box.cli(command);
       QVERIFY2((run.out + run.err).find("is a guess") != std::string::npos, command);
     }

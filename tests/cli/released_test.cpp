@@ -12,6 +12,12 @@ namespace tdscope::test {
 class ReleasedTest : public QObject {
   Q_OBJECT
 
+  /// A wrong result may be corrected. This Python line handed text to safetensors, which refuses it.
+  static bool wasWrong(const Json& released) {
+    const auto* text = released.as<std::string>();
+    return text != nullptr && text->find("'prompt').flatten_keys(") != std::string::npos;
+  }
+
   /// Where `now` lacks something that `released` has; empty if it is a superset.
   static std::string missingFrom(const Json& now, const Json& released, const std::string& field) {
     // These differ between machines or runs, so only their type is held.
@@ -22,7 +28,8 @@ class ReleasedTest : public QObject {
     const auto* members = released.as<Json::Object>();
     const auto* items = released.as<Json::Array>();
     const auto* itemsNow = now.as<Json::Array>();
-    if (kVarying.contains(field)) return typeOf(now) == typeOf(released) ? "" : field + " has another type";
+    if (kVarying.contains(field) || wasWrong(released))
+      return typeOf(now) == typeOf(released) ? "" : field + " has another type";
     if (members != nullptr) {
       for (const auto& [name, value] : *members) {
         const Json* found = now.find(name);

@@ -49,8 +49,8 @@ class ScarcityTest : public QObject {
       return box.shell("rm -rf out; ulimit " + limit + "; tdscope-cli " + command.toStdString() +
                        " > /dev/null; exit $?");
     };
-    int failures = 0;
     for (const std::string option : {"-d ", "-v "}) {
+      int failures = 0;
       for (std::int64_t limitKiB = 2048;; limitKiB += limitKiB / 16) {
         const std::string limit = option + std::to_string(limitKiB);
         const ProgramRun run = runWithin(limit);
@@ -63,8 +63,8 @@ class ScarcityTest : public QObject {
         QVERIFY2(run.status == 2 && run.err.starts_with("tdscope-cli: "), (limit + ": " + run.err).c_str());
         ++failures;
       }
+      QVERIFY(failures > 0);
     }
-    QVERIFY(failures > 0);
   }
 
   void holesAreNotRead() {
@@ -76,7 +76,8 @@ class ScarcityTest : public QObject {
     QCOMPARE(box.cli("like model huge --batch " + rows).status, 0);
     patchFile(box / "huge/next/pixels.memmap", 72 * 10'000'000'000, "\x01");
     VERIFY_CONTAINS(box.cli("check huge --length " + rows).out, "pixels in 1 step, first at [10000000000]");
-    QCOMPARE(box.cli("report huge -o x.html --length " + rows).status, 1);
+    QCOMPARE(box.cli("report huge -o x.html --length " + rows).status, 0);
+    VERIFY_CONTAINS(readFile(box / "x.html"), "pixels in 1 step");
   }
 
   void aWideRowsMeanIsFoundOnce() {

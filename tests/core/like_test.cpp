@@ -120,7 +120,7 @@ class LikeTest : public QObject {
     const LikeRequest request{{{{"next"}, "2:6"}, {{"done"}}}, "/x/it's", std::nullopt, Shape{8, 2}};
     const Equivalents lines = planLike(*save(steps(), box / "my data"), request).equivalents;
     COMPARE_TEXT(lines.python, "TensorDict.load_memmap('" + box / "my data" +
-                                   R"(')['next'][2:6].select('done')[0].expand(8, 2).memmap_like('/x/it\'s'))");
+                                   R"(')['next'].select('done')[2:6][0].expand(8, 2).memmap_like('/x/it\'s'))");
     COMPARE_TEXT(lines.command, "tdscope-cli like '" + box / "my data" +
                                     R"(' '/x/it'\''s' --key next --index 2:6 --select done --batch 8,2)");
   }

@@ -252,7 +252,7 @@ class PeerTest(unittest.TestCase):
                     load = safetensors.torch.load_file if ours.endswith(".safetensors") else TensorDict.load_memmap
                     self.assertEqual(*(content(load(path.removeprefix("disk:"))) for path in (ours, theirs)))
                 else:
-                    self.assertEqual(list(result.batch_size), plan["nodes"][0]["batch_size"])
+                    self.assertEqual(list(result.batch_size), plan["nodes"][0]["shape"])
         self.assertGreater(ran, 200)
 
 
