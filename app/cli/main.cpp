@@ -12,11 +12,12 @@ namespace {
 /// Memory can run out where nothing catches it: before the command starts, in a destructor, or in a pool's thread
 /// that starts another. This allocates nothing.
 [[noreturn]] void failOfUncaughtException() {
-  const char* reason = "out of memory";
+  const char* reason = nullptr;
   try {
     if (std::current_exception()) throw;
     std::abort();
   } catch (const std::bad_alloc&) {
+    reason = "out of memory";
   } catch (const std::exception& error) {
     reason = error.what();
   }

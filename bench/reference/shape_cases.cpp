@@ -26,8 +26,10 @@ auto mapTree(const Tree<Tensor>& tree, const Function& function) -> Tree<decltyp
   return result;
 }
 
-const Tensor& lastPiece(const Tensor& tensor) { return tensor; }
-const TensorDict& lastPiece(const TensorDict& dict) { return dict; }
+template <typename Piece>
+const Piece& lastPiece(const Piece& whole) {
+  return whole;  // NOLINT(bugprone-return-const-ref-from-parameter): the caller holds the result that it checks
+}
 template <typename Piece>
 const Piece& lastPiece(const std::vector<Piece>& pieces) {
   return pieces.back();

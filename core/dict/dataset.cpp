@@ -68,7 +68,7 @@ bool followsRows(const Dataset& dataset, const Key& key) {
 Index filledIndex(const Dataset& dataset, const Key& key) {
   const auto filled = dataset.rows.filledRows;
   if (!filled || !followsRows(dataset, key) || *filled >= dataset.dict().batchSize().front()) return {};
-  return {Slice{std::nullopt, *filled}};
+  return {Slice{std::nullopt, filled}};
 }
 
 Ring ringOf(const Dataset& dataset, const Selection& selection) {

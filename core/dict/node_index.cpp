@@ -137,7 +137,7 @@ Node indexDict(const TensorDict& dict, const Index& index) {
 
 const Index& batchIndex(const Index& index, std::size_t batchRank, Index& room) {
   if (std::ranges::none_of(index, [](const IndexItem& item) { return std::holds_alternative<Ellipsis>(item); }))
-    return index;
+    return index;  // NOLINT(bugprone-return-const-ref-from-parameter): the usual index is not copied
   room = completeIndex(index, batchRank);
   if (gathersToFront(index) == gathersToFront(room)) return room;
   throw unsupported("leave out a '...' that stands for no dimension between lists");

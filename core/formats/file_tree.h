@@ -61,7 +61,7 @@ class DiskTree final : public FileTree {
 
   std::string m_top;
   std::optional<File> m_folder;  // where it opens; it spares a walk down its path for each file
-  mutable std::atomic<Clock::time_point> m_endOfPatience{};    // for all rewritten files together; set at the first
+  mutable std::atomic<Clock::time_point> m_endOfPatience;      // for all rewritten files together; set at the first
   mutable std::atomic<std::uint64_t> m_mappableDevice{~0ULL};  // where a file was last found to map, and not to
   mutable std::atomic<std::uint64_t> m_unmappableDevice{~0ULL};
 };

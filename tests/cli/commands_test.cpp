@@ -173,7 +173,7 @@ class CommandsTest : public QObject {
         "script",
         {"-qefc", QCoreApplication::applicationDirPath() + "/tdscope-cli export endless x -o x.csv", "/dev/null"});
     QByteArray screen;
-    QTRY_VERIFY_WITH_TIMEOUT((screen += terminal.readAllStandardOutput()).contains("Exporting [-"), 30'000);
+    QTRY_VERIFY_WITH_TIMEOUT(screen.append(terminal.readAllStandardOutput()).contains("Exporting [-"), 30'000);
     terminal.write("\x03");
     QVERIFY(terminal.waitForFinished());
     VERIFY_CONTAINS(QString(terminal.readAllStandardOutput()), "cancelled");

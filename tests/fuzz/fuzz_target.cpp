@@ -17,7 +17,8 @@ const tdscope::test::Parser& chosenParser() {
     for (const auto& parser : tdscope::test::allParsers()) {
       if (name != nullptr && parser.name == name) return parser;
     }
-    for (const auto& parser : tdscope::test::allParsers()) std::cout << parser.name << std::endl;
+    for (const auto& parser : tdscope::test::allParsers()) std::cout << parser.name << '\n';
+    std::cout.flush();
     std::_Exit(name != nullptr ? 2 : 0);
   }();
   return chosen;

@@ -27,7 +27,9 @@ struct StandInGpu {
 
   char* find(DevicePointer pointer, std::size_t length) {
     auto found = allocations.upper_bound(pointer);
-    if (found-- == allocations.begin() || pointer - found->first + length > found->second.size()) return nullptr;
+    if (found == allocations.begin()) return nullptr;
+    --found;
+    if (pointer - found->first + length > found->second.size()) return nullptr;
     return found->second.data() + (pointer - found->first);
   }
 };
