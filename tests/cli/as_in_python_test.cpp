@@ -29,11 +29,12 @@ class AsInPythonTest : public QObject {
 
   void largeIntegersHaveTheirOwnSpread() {
     const Workspace box;
-    save(TensorDict({3}, {{"t", pastDoubles({0, 2, 4})}, {"small", tensorOf<std::int64_t>({0, 2, 4}, DType::Int64)}}),
-         box / "data");
+    std::vector<std::int64_t> offsets(100'003);
+    for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = static_cast<std::int64_t>(3 * i / offsets.size());
+    save(TensorDict({}, {{"t", pastDoubles(offsets)}, {"small", tensorOf(offsets, DType::Int64)}}), box / "data");
     const ProgramRun run = box.cli("stats data --json");
-    const auto spreadOf = [&](const char* key) { return Json::parse(run.field({key}, "stats")).find("std")->dump(); };
-    COMPARE_TEXT(spreadOf("t"), spreadOf("small"));
+    const auto spreadOf = [&](const char* key) { return *Json::parse(run.field({key}, "stats")).get<double>("std"); };
+    QCOMPARE(spreadOf("t"), spreadOf("small"));
   }
 
   void largeIdsTellEpisodesApartAndCheckSeesABreak() {
