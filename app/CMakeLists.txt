@@ -3,7 +3,7 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 # The programs spend their time in the core, so optimising them further only slows the build.
-add_compile_options($<$<CONFIG:Release>:-O1>)
+add_compile_options($<IF:$<CONFIG:Release>,-O1,-O0>)
 
 add_library(tdscope_interrupts STATIC interrupts.cpp)
 target_link_libraries(tdscope_interrupts PRIVATE tdscope_base Threads::Threads)

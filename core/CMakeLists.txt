@@ -28,7 +28,8 @@ function(tdscope_add_layer name)
     list(TRANSFORM LAYER_KERNELS PREPEND ${name}/)
     set(instruction_sets "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
     if(TDSCOPE_SANITIZERS STREQUAL "thread")
-      set(instruction_sets HWY_COMPILE_ONLY_STATIC)  # threads meet in the same way under each
+      # Threads meet in the same way under each. One with wide vectors stays, since TSan is slow for each access.
+      set(instruction_sets "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3|HWY_AVX3_DL)")
     endif()
     set_source_files_properties(${LAYER_KERNELS} PROPERTIES
       COMPILE_DEFINITIONS "${instruction_sets}" COMPILE_OPTIONS "${vectorised}" SKIP_UNITY_BUILD_INCLUSION ON)

@@ -50,6 +50,7 @@ endforeach()
 if(TDSCOPE_BUILD_WINDOW)
   tdscope_add_tests(ui LINK tdscope_ui)
   add_dependencies(tdscope-ui-tests tdscope)
+  set_tests_properties(ui/RandomWalkTest PROPERTIES COST 100)  # the longest starts first, so that no core idles at the end
 endif()
 
 if(TDSCOPE_BUILD_BENCHMARKS)

@@ -97,7 +97,7 @@ bool holdsNoTensor(const TensorDict& dict) {
 /// A group with no tensor in it has no sizes of its own, and takes its parent's.
 Node fittedTo(const Shape& batchSize, const Node& node) {
   const auto* dict = node.as<TensorDict>();
-  if (dict == nullptr || !holdsNoTensor(*dict)) return node;
+  if (dict == nullptr || dict->batchSize() == batchSize || !holdsNoTensor(*dict)) return node;
   return dict->transformed(batchSize, [&](const Entry& entry) { return fittedTo(batchSize, entry.node); });
 }
 
