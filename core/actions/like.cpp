@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "core/actions/copy_losses.h"
 #include "core/actions/rebatch.h"
@@ -56,18 +57,15 @@ const Tensor& modelFor(const Node& source, const Key& key) {
 void addPythonCasts(Equivalents& lines, const Plan& plan) {
   std::map<std::string, DType> wanted;
   std::map<std::string, std::string> casts;
-  bool membersAgree = true;
+  std::set<std::string> disputed;
   for (const LeafVerdict& leaf : plan.leaves) {
     const std::string key = pythonKey(withoutMemberNumbers(plan.preview, leaf.key));
-    wanted.emplace(key, leaf.after.dtype);
+    if (wanted.emplace(key, leaf.after.dtype).first->second != leaf.after.dtype) disputed.insert(key);
     if (leaf.before.dtype != leaf.after.dtype)
       casts[key] = fmt::format("{}: torch.{}", key, dtypeName(leaf.after.dtype));
   }
-  for (const LeafVerdict& leaf : plan.leaves) {
-    const std::string key = pythonKey(withoutMemberNumbers(plan.preview, leaf.key));
-    membersAgree = membersAgree && (!casts.contains(key) || wanted.at(key) == leaf.after.dtype);
-  }
-  if (!membersAgree) return withdrawPython(lines, "Python cannot give a lazy stack's members different dtypes.");
+  if (std::ranges::any_of(disputed, [&](const std::string& key) { return casts.contains(key); }))
+    return withdrawPython(lines, "Python cannot give a lazy stack's members different dtypes.");
   if (casts.empty()) return;
   const char* blank = holdsJaggedLeaf(plan.preview) ? "t.to({{{}}}.get(key, t.dtype))"
                                                     : "t.new_empty((), dtype={{{}}}.get(key, t.dtype)).expand(t.shape)";

@@ -18,6 +18,8 @@ namespace tdscope {
 [[nodiscard]] std::string joinSome(const std::vector<std::string>& parts);
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 [[nodiscard]] std::string_view trim(std::string_view text);
+/// Less a leading "torch.", "np." or "numpy.", which Python users type before a dtype or a function.
+[[nodiscard]] std::string_view withoutPythonModule(std::string_view name);
 /// A whole decimal number with an optional sign. Throws Error, calling the text `what`, for anything else.
 [[nodiscard]] std::int64_t parseInteger(std::string_view text, std::string_view what);
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/tensor/arithmetic.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"
@@ -230,9 +231,7 @@ Term subscript(const Term& a, const Index& index) {
 }
 
 Term callFunction(std::string_view name, std::span<const Term> arguments) {
-  for (const std::string_view module : {"torch.", "np.", "numpy."}) {
-    if (name.starts_with(module)) name.remove_prefix(module.size());
-  }
+  name = withoutPythonModule(name);
   if (name == "linear") return linearOf(arguments);
   const auto* unary = std::ranges::find(kUnaryFunctions, name, &std::pair<std::string_view, Unary>::first);
   const auto* reduction = std::ranges::find(kReductions, name, &std::pair<std::string_view, Reduction>::first);

@@ -50,7 +50,7 @@ TensorDict stackOfSoundMembers(std::vector<Node> members, std::int64_t stackDim,
           fmt::format("{}: member {} is not a dict of as many batch dimensions as the stack's others", file, i)};
       continue;
     }
-    shared.erase(std::mismatch(shared.begin(), shared.end(), dict->batchSize().begin()).first, shared.end());
+    shared = commonPrefix(shared, dict->batchSize());
   }
   if (first == nullptr || shared == first->batchSize()) return TensorDict::lazyStack(std::move(members), dimension);
   DictTraits traits{shared, first->device()};

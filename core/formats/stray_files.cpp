@@ -11,6 +11,7 @@
 namespace tdscope {
 
 StrayFiles findStrayFiles(const Dataset& dataset) {
+  if (dataset.memmapPath.empty()) return {};
   std::set<std::string> known;
   std::string unread;  // the messages of entries that were not read, which name their files
   forEachNode(dataset.root, {}, [&](const Key&, const Node& node) {

@@ -262,11 +262,12 @@ std::vector<Difference> diffDatasets(const Dataset& before, const Dataset& after
                                      const Job& job) {
   const Key first = before.dict().entries().empty() ? Key() : Key{before.dict().entries().front().name};
   const Key paired = counterpartOf(first, before, after);
-  const bool isRenamed = paired != first;
+  const auto partOf = [&](const Dataset& side, const Key& key) {
+    return resolve(side, {.key = key, .filledOnly = filledOnly});
+  };
+  if (paired == first) return diffNodes(partOf(before, {}), partOf(after, {}), tolerance, job);
   Differ differ(job);
-  differ.compare(isRenamed ? first : Key(),
-                 resolve(before, {.key = isRenamed ? first : Key(), .filledOnly = filledOnly}),
-                 resolve(after, {.key = isRenamed ? paired : Key(), .filledOnly = filledOnly}));
+  differ.compare(first, partOf(before, first), partOf(after, paired));
   return differ.finish(tolerance);
 }
 

@@ -231,9 +231,7 @@ EpisodeList findEpisodes(const Steps& steps, const Job& job) {
 
 std::int64_t countIncompleteEpisodes(const Steps& steps, const Job& job) {
   std::int64_t count = 0;
-  const auto tally = [&count](const TrackedEpisode& /*episode*/, Ending ending) {
-    count += ending < Ending::Cut ? 0 : 1;
-  };
+  const auto tally = [&count](const TrackedEpisode& /*episode*/, Ending ending) { count += isFlagged(ending) ? 0 : 1; };
   EpisodeFinder(steps, tally).walk(job);
   return count;
 }

@@ -40,7 +40,7 @@ EpisodeList EpisodeList::joinedById() const {
   std::vector<bool> continuesAnother(byId.size());
   for (std::size_t i = 1; i < byId.size(); ++i) {
     const std::size_t earlier = byId[i - 1];
-    if (all.spans[earlier].idBits != all.spans[byId[i]].idBits || all.endings[earlier] < Ending::Cut) continue;
+    if (all.spans[earlier].idBits != all.spans[byId[i]].idBits || isFlagged(all.endings[earlier])) continue;
     joins->next[earlier] = byId[i];
     continuesAnother[byId[i]] = true;
   }

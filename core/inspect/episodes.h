@@ -15,6 +15,8 @@ enum class Ending : std::uint8_t {
   Unfinished,  ///< It is the newest of its track.
 };
 [[nodiscard]] std::string_view endingWord(Ending ending);
+/// True if a done flag ended the episode.
+[[nodiscard]] constexpr bool isFlagged(Ending ending) { return ending < Ending::Cut; }
 
 struct Episode {
   /// Steps in a row along one track, from a position in Steps.
@@ -30,7 +32,7 @@ struct Episode {
   Ending ending = Ending::Unfinished;
   bool mayLackStart = false;  ///< It is the oldest of its track in a buffer that has wrapped.
 
-  [[nodiscard]] bool isComplete() const { return ending < Ending::Cut; }
+  [[nodiscard]] bool isComplete() const { return isFlagged(ending); }
 };
 
 /// Episodes, oldest first, in 33 bytes each and 8 more for each agent. A cheap value, which never changes.

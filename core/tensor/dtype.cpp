@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 
 namespace tdscope {
 namespace {
@@ -90,10 +91,7 @@ DType partType(DType dtype) {
 }
 
 DType parseDType(std::string_view name) {
-  std::string_view bare = name;
-  for (const std::string_view prefix : {"torch.", "np.", "numpy."}) {
-    if (name.starts_with(prefix)) bare.remove_prefix(prefix.size());
-  }
+  const std::string_view bare = withoutPythonModule(name);
   for (const DTypeInfo& known : kDTypes) {
     if (known.name == bare) return known.dtype;
   }

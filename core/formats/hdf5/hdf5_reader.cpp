@@ -107,8 +107,7 @@ Shape sharedLeadingSizes(const std::vector<Entry>& entries) {
     const auto shape = entry.node.shape();
     const auto* dict = entry.node.as<TensorDict>();
     if (!shape || (dict != nullptr && holdsNoTensor(*dict))) continue;
-    if (!shared) shared = shape;
-    shared->erase(std::mismatch(shared->begin(), shared->end(), shape->begin(), shape->end()).first, shared->end());
+    shared = commonPrefix(shared.value_or(*shape), *shape);
   }
   return shared.value_or(Shape());
 }

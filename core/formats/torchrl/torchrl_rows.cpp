@@ -25,8 +25,7 @@ Shape leadingSizesOfLeaves(const TensorDict& dict) {
   std::optional<Shape> shared;
   for (const Leaf& leaf : leavesOf(dict)) {
     const Shape shape = leaf.values.shape();
-    if (!shared) shared = shape;
-    shared->erase(std::mismatch(shared->begin(), shared->end(), shape.begin(), shape.end()).first, shared->end());
+    shared = commonPrefix(shared.value_or(shape), shape);
   }
   return shared.value_or(dict.batchSize());
 }
