@@ -3,7 +3,6 @@
 #include <QAction>
 #include <QFileDialog>
 
-#include "core/base/file.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/dialogs/file_dialogs.h"
@@ -20,7 +19,9 @@ PathEdit::PathEdit(const std::string& source, const QString& suffix, QWidget* pa
   connect(action, &QAction::triggered, this, &PathEdit::browse);
 }
 
-std::string PathEdit::path() const { return withHomeExpanded(toPath(text())); }
+std::string PathEdit::path() const {
+  return toPath(text().startsWith("~/") ? QDir::homePath() + text().mid(1) : text());
+}
 
 void PathEdit::browse() {
   const auto moveInto = [this](const std::vector<std::string>& folders) {
