@@ -37,10 +37,13 @@ function(tdscope_add_layer name)
 endfunction()
 
 tdscope_add_layer(base USES TBB::tbb nlohmann_json::nlohmann_json simdjson::simdjson ${CMAKE_DL_LIBS})
-tdscope_add_layer(tensor ON base USES Boost::iostreams Eigen3::Eigen KERNELS convert.cpp)
+target_link_libraries(tdscope_base PUBLIC Boost::headers)
+tdscope_add_layer(vocabulary ON base)
+tdscope_add_layer(tensor ON vocabulary USES Boost::iostreams Eigen3::Eigen KERNELS convert.cpp)
 tdscope_add_layer(dict ON tensor)
+tdscope_add_layer(container ON dict USES Eigen3::Eigen)
 # The container's operations take nanoseconds, so inlining them shows.
-foreach(layer IN ITEMS tdscope_tensor tdscope_dict)
+foreach(layer IN ITEMS tdscope_vocabulary tdscope_tensor tdscope_dict tdscope_container)
   target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
 endforeach()
 tdscope_add_layer(expression ON dict)
@@ -64,6 +67,6 @@ tdscope_add_layer(benchmarks ON base)
 # All of them, for our own programs. Their headers are not installed, and promise nothing.
 add_library(tdscope_layers INTERFACE)
 add_library(tdscope::layers ALIAS tdscope_layers)
-target_link_libraries(tdscope_layers INTERFACE tdscope_report tdscope_benchmarks)
+target_link_libraries(tdscope_layers INTERFACE tdscope_report tdscope_container tdscope_benchmarks)
 
 add_subdirectory(api)

@@ -4,10 +4,10 @@
 
 #include "bench/reference/fixtures.h"
 #include "bench/reference/harness.h"
+#include "core/container/step.h"
 #include "core/dict/apply.h"
 #include "core/dict/listing.h"
 #include "core/dict/stacking.h"
-#include "core/dict/step.h"
 #include "core/tensor/layers.h"
 
 namespace tdscope::bench {

@@ -11,8 +11,9 @@
 #include "core/formats/npy.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/derived.h"
-#include "core/tensor/scalar.h"
+#include "core/tensor/load_scalar.h"
 #include "core/tensor/transfer.h"
+#include "core/vocabulary/scalar.h"
 
 namespace tdscope {
 namespace {

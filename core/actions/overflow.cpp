@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/load_scalar.h"
 
 namespace tdscope {
 namespace {

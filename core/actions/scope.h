@@ -5,12 +5,6 @@
 
 namespace tdscope {
 
-/// What an action works on: a dataset, a sub-dict or a leaf; all of it or a slice; all keys or some.
-struct Scope {
-  Selection selection;
-  std::vector<Key> keys;  ///< Relative to the selected dict. Empty means all.
-};
-
 /// The scope as a dict of views. A lone leaf gets a dict around it.
 struct Extract {
   TensorDict dict;

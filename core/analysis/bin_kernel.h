@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/tensor/dtype.h"
+#include "core/vocabulary/dtype.h"
 
 namespace tdscope {
 

@@ -80,17 +80,17 @@ std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size
   }
   const Turns turns{tensor.dtype(), tensor.size(axis), elementCount(withLeading(tensor.shape(), axis + 1, {}))};
   const auto channels = static_cast<std::size_t>(turns.channels);
-  struct Totals {
+  struct ChannelTotals {
     std::vector<Moments> channels;
     ColumnSums pending;
 
-    void merge(const Totals& later) {
+    void merge(const ChannelTotals& later) {
       for (std::size_t i = 0; i < channels.size(); ++i) channels[i].merge(later.channels[i]);
       later.pending.mergeInto(channels);
     }
   };
   const bool sideBySide = turns.run == 1 && turns.channels > 1 && ColumnSums::takes(turns.dtype);
-  const auto add = [&](Totals& part, const Block& block) {
+  const auto add = [&](ChannelTotals& part, const Block& block) {
     sideBySide && !block.isHole() ? part.pending.add(block.data[0], block.positions, part.channels)
                                   : addBlock(turns, block, part.channels);
   };
@@ -98,10 +98,11 @@ std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size
   constexpr std::int64_t kMostTotals = 1 << 17;
   const BlockReader reader({tensor},
                            std::max<std::int64_t>(kMostTotals / std::max<std::int64_t>(turns.channels, 1), 2));
-  Totals totals = foldBlocks(reader, job, Totals{std::vector<Moments>(channels), {turns.dtype, turns.channels}}, add);
+  ChannelTotals totals =
+      foldBlocks(reader, job, ChannelTotals{std::vector<Moments>(channels), {turns.dtype, turns.channels}}, add);
   totals.pending.mergeInto(totals.channels);
   std::vector<Statistics> result;
-  for (const Moments& moments : totals.channels) result.push_back(Statistics::from(moments, turns.dtype));
+  for (const Moments& moments : totals.channels) result.push_back(statisticsOf(moments, turns.dtype));
   return result;
 }
 

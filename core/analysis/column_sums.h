@@ -5,7 +5,7 @@
 
 #include "core/analysis/moments.h"
 #include "core/base/range.h"
-#include "core/tensor/dtype.h"
+#include "core/vocabulary/dtype.h"
 
 namespace tdscope {
 

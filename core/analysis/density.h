@@ -1,30 +1,10 @@
 #pragma once
 #include <vector>
 
-#include "core/analysis/value_range.h"
+#include "core/analysis/sample_values.h"
+#include "core/vocabulary/density.h"
 
 namespace tdscope {
-
-/// Where pairs of values fall within a rectangle.
-struct Density {
-  struct Point {
-    double x = 0;
-    double y = 0;
-    std::int64_t position = 0;
-  };
-
-  ValueRange x;
-  ValueRange y;
-  std::int64_t width = 1;
-  std::int64_t height = 1;
-  std::vector<std::int64_t> counts;  ///< Row by row, from the lowest y.
-  std::int64_t inside = 0;
-  std::int64_t outside = 0;
-  std::int64_t notFinite = 0;
-  std::vector<Point> points;  ///< All that are inside, in order, unless there are more than kMostDensityPoints.
-};
-
-inline constexpr std::int64_t kMostDensityPoints = 5000;
 
 /// Fills in `frame`, which gives the ranges and the cell counts, from two tensors of one element count. One pass on all
 /// cores. Blocks, and throws Error and Cancelled.

@@ -98,12 +98,8 @@ class GridBand {
   std::vector<Extremes> m_cells;
 };
 
-ExtremesGrid emptyGrid(std::int64_t rowStep, std::int64_t columnStep, std::int64_t height, std::int64_t width) {
-  return {rowStep, columnStep, height, width, std::vector<Extremes>(static_cast<std::size_t>(height * width))};
-}
-
 ExtremesGrid transposedGrid(const ExtremesGrid& grid) {
-  ExtremesGrid result = emptyGrid(grid.columnStep, grid.rowStep, grid.width, grid.height);
+  ExtremesGrid result = ExtremesGrid::empty(grid.columnStep, grid.rowStep, grid.width, grid.height);
   for (std::int64_t row = 0; row < result.height; ++row) {
     for (std::int64_t column = 0; column < result.width; ++column)
       result.cells[static_cast<std::size_t>(row * result.width + column)] = grid.at(column, row);
@@ -113,30 +109,11 @@ ExtremesGrid transposedGrid(const ExtremesGrid& grid) {
 
 }  // namespace
 
-ExtremesGrid ExtremesGrid::coarsened(Range rows, Range columns, std::int64_t rowFactor,
-                                     std::int64_t columnFactor) const {
-  ExtremesGrid result = emptyGrid(rowStep * rowFactor, columnStep * columnFactor, ceilDiv(rows.size(), rowFactor),
-                                  ceilDiv(columns.size(), columnFactor));
-  for (std::int64_t row = 0; row < rows.size(); ++row) {
-    Extremes* const joined = result.cells.data() + row / rowFactor * result.width;
-    for (std::int64_t column = 0; column < columns.size(); ++column) {
-      joined[column / columnFactor].merge(at(rows.begin + row, columns.begin + column));
-    }
-  }
-  return result;
-}
-
-Extremes overallOf(std::span<const Extremes> cells) {
-  Extremes all;
-  for (const Extremes& cell : cells) all.merge(cell);
-  return all;
-}
-
 ExtremesGrid computeExtremes(const Tensor& matrix, std::int64_t rowStep, std::int64_t columnStep, const Job& job) {
   if (storageOrder(matrix).front() != 0)
     return transposedGrid(computeExtremes(inStorageOrder(matrix), columnStep, rowStep, job));
   ExtremesGrid grid =
-      emptyGrid(rowStep, columnStep, ceilDiv(matrix.size(0), rowStep), ceilDiv(matrix.size(1), columnStep));
+      ExtremesGrid::empty(rowStep, columnStep, ceilDiv(matrix.size(0), rowStep), ceilDiv(matrix.size(1), columnStep));
   const BlockReader reader(matrix);
   std::vector<GridBand> bands(reader.partCount(), GridBand(grid, matrix));
   reader.forEach(job, [&](std::size_t part, const Block& block) { bands[part].add(block); });

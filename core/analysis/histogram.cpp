@@ -46,8 +46,7 @@ class GrowingBins {
 
   [[nodiscard]] Distribution finish() const {
     const double width = std::ldexp(1.0, m_exponent);
-    Distribution result{Statistics::from(m_moments, m_dtype),
-                        {static_cast<double>(m_firstBin) * width, width, m_counts}};
+    Distribution result{statisticsOf(m_moments, m_dtype), {static_cast<double>(m_firstBin) * width, width, m_counts}};
     if (m_moments.finite > 0 && low() == high() && !isIntegral(m_dtype)) result.histogram = {low(), 0, m_counts};
     return result;
   }
@@ -125,19 +124,6 @@ std::vector<std::int64_t> countByRule(const Tensor& tensor, const BinRule& rule,
 }
 
 }  // namespace
-
-double Histogram::sketchHeight(std::size_t bin) const {
-  return counts[bin] == 0 ? 0
-                          : std::sqrt(static_cast<double>(counts[bin]) / static_cast<double>(std::ranges::max(counts)));
-}
-
-Histogram Histogram::coarsened(std::size_t mostBins) const {
-  const std::size_t group = std::max<std::size_t>(1, (counts.size() + mostBins - 1) / mostBins);
-  Histogram result{low, width * static_cast<double>(group),
-                   std::vector<std::int64_t>((counts.size() + group - 1) / group)};
-  for (std::size_t i = 0; i < counts.size(); ++i) result.counts[i / group] += counts[i];
-  return result;
-}
 
 Distribution computeDistribution(const Tensor& tensor, const Job& job) {
   const auto add = [](GrowingBins& bins, const Block& block) { bins.add(block); };

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "core/analysis/moments.h"
-#include "core/tensor/dtype.h"
+#include "core/vocabulary/dtype.h"
 
 namespace tdscope {
 

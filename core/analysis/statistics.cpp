@@ -19,7 +19,7 @@ Scalar exactly(long double value, DType dtype) {
 
 }  // namespace
 
-Statistics Statistics::from(const Moments& moments, DType dtype) {
+Statistics statisticsOf(const Moments& moments, DType dtype) {
   Statistics result{moments.finite + moments.nan + moments.inf, moments.nan, moments.inf, moments.zeros};
   if (moments.finite > 0) {
     result.finite = {
@@ -36,7 +36,7 @@ Statistics computeStatistics(const Tensor& tensor, const Job& job) {
         part.merge(block.isHole() ? Moments::ofConstant(holeValue(dtype), block.count())
                                   : momentsOf(dtype, block.data[0], block.count()));
       });
-  return Statistics::from(moments, dtype);
+  return statisticsOf(moments, dtype);
 }
 
 }  // namespace tdscope

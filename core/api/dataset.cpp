@@ -56,7 +56,7 @@ struct Dataset::State {
   Ring ring;
   std::vector<std::string> guesses;
 
-  [[nodiscard]] Node inOrder(const Index& index = {}) const { return ring.index(stored, index); }
+  [[nodiscard]] Node inOrder(const Index& index = {}) const { return indexByAge(ring, stored, index); }
 
   /// Throws Error unless there are at least so many.
   [[nodiscard]] std::int64_t rowCount(std::int64_t wanted, std::int64_t needed) const {

@@ -113,18 +113,6 @@ void preferHugePages(void* start, std::size_t byteSize) {
   ::madvise(static_cast<char*>(start) - lead, lead + byteSize, MADV_HUGEPAGE);
 }
 
-void growHeapInHugePages() {
-#ifdef __GLIBC__
-  constexpr int kHeapBytes = 32 * kMiB;
-  ::mallopt(M_MMAP_THRESHOLD, kHeapBytes);
-  ::mallopt(M_TOP_PAD, kHeapBytes);
-  char* const before = static_cast<char*>(::sbrk(0));
-  void* volatile growsTheHeap = std::malloc(kMiB);
-  std::free(growsTheHeap);
-  preferHugePages(before, static_cast<std::size_t>(static_cast<char*>(::sbrk(0)) - before));
-#endif
-}
-
 std::int64_t pageBytes() {
   static const std::int64_t bytes = ::sysconf(_SC_PAGESIZE);
   return bytes;

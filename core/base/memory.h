@@ -29,10 +29,6 @@ struct Headroom {
 /// For memory that is about to be filled: page faults are most of that time.
 void preferHugePages(void* start, std::size_t byteSize);
 
-/// For a short-lived process that is about to make many small objects: lets the heap grow in huge pages, which spares
-/// thousands of page faults and costs 2 MiB at most.
-void growHeapInHugePages();
-
 [[nodiscard]] std::int64_t pageBytes();
 
 }  // namespace tdscope

@@ -7,12 +7,6 @@
 
 namespace tdscope {
 
-struct DeviceInfo {
-  std::string name;
-  std::string description;  ///< For one that is not available, why not.
-  bool available = true;
-};
-
 /// Every device, usable or not. Blocks, since it starts the accelerators' drivers.
 [[nodiscard]] std::vector<DeviceInfo> listDevices();
 /// Those that need no driver. Returns at once.

@@ -8,19 +8,6 @@
 
 namespace tdscope {
 
-/// Where the bytes that a mapped view spans are now.
-struct Residency {
-  Range fileBytes;
-  std::int64_t fileByteSize = 0;
-  std::int64_t fileAllocatedBytes = 0;
-  /// Equal stretches of the view, each with the fraction of it that is on disk (not a hole), or in memory.
-  std::vector<float> onDisk;
-  std::vector<float> inMemory;  ///< Empty where the kernel will not say: for a file we neither own nor may write.
-  std::int64_t onDiskBytes = 0;
-  std::int64_t inMemoryBytes = 0;
-  bool sampled = false;  ///< What is in memory was estimated from a sample of pages.
-};
-
 // These block, and throw Error and Cancelled. None changes the file.
 
 /// Empty for a tensor that has no file. Reads no value.

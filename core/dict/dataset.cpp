@@ -10,28 +10,6 @@
 
 namespace tdscope {
 
-std::vector<std::string> describeGuesses(const RowModel& rows) {
-  std::vector<std::string> guesses;
-  const std::string filled = formatCount(rows.filledRows.value_or(0), "row", "rows");
-  if (rows.isEstimated && rows.recordedLength) {
-    guesses.push_back(
-        fmt::format("The filled length of {} is a guess: the recorded length, {}, may count rows or steps.", filled,
-                    formatCount(*rows.recordedLength)));
-  } else if (rows.isEstimated) {
-    guesses.push_back(fmt::format("The filled length of {} is a guess, estimated from where the zeros start.", filled));
-  }
-  if (rows.order == RingOrder::Inferred) {
-    guesses.push_back(
-        fmt::format("The order of the rows is a guess: no cursor is recorded, but the trajectory ids drop at row {}.",
-                    formatCount(rows.oldestRow)));
-  } else if (rows.order == RingOrder::Unknown) {
-    guesses.emplace_back(
-        "The order of the rows is a guess: the buffer is full and no cursor is recorded, so row 0 is taken as the "
-        "oldest.");
-  }
-  return guesses;
-}
-
 std::vector<std::string> describeUnshown(const std::vector<Unshown>& unshown) {
   std::map<std::string, std::vector<std::string>> byKind;
   for (const auto& [key, what, detail, isContent] : unshown) {
@@ -97,8 +75,8 @@ std::optional<Selection> inStoredOrder(const Dataset& dataset, const Selection& 
 
 Node applySelection(const Dataset& dataset, const Selection& selection, const Node& node) {
   const Index index = parseIndex(selection.index);
-  return ringOf(dataset, selection)
-      .index(selection.filledOnly ? indexNode(node, filledIndex(dataset, selection.key)) : node, index);
+  return indexByAge(ringOf(dataset, selection),
+                    selection.filledOnly ? indexNode(node, filledIndex(dataset, selection.key)) : node, index);
 }
 
 Node resolve(const Dataset& dataset, const Selection& selection) {

@@ -8,25 +8,10 @@
 #include "core/dict/ring.h"
 #include "core/dict/tensor_dict.h"
 #include "core/tensor/complex_parts.h"
+#include "core/vocabulary/open_options.h"
+#include "core/vocabulary/selection.h"
 
 namespace tdscope {
-
-/// How far a full ring buffer's oldest row can be trusted.
-enum class RingOrder : std::uint8_t {
-  Known,     ///< Recorded or given, or the data is no ring.
-  Inferred,  ///< From where the trajectory ids drop.
-  Unknown,   ///< The rows are taken as they are stored.
-};
-
-/// What the rows along a dataset's first dimension mean. Plain data has the default: all filled, oldest first.
-struct RowModel {
-  std::optional<std::int64_t> filledRows;  ///< Later rows were never written, and may hold anything.
-  std::size_t timeAxis = 0;
-  std::int64_t oldestRow = 0;  ///< Where a ring buffer that has wrapped starts.
-  bool isEstimated = false;    ///< The filled rows were judged from the data, since nothing records them.
-  RingOrder order = RingOrder::Known;
-  std::optional<std::int64_t> recordedLength;  ///< TorchRL's `len`, which counts steps over one or more dimensions.
-};
 
 /// Something in a file that is no part of the tree, and so is lost in a copy.
 struct Unshown {
@@ -34,27 +19,6 @@ struct Unshown {
   std::string what;        ///< Its kind, in the plural: "HDF5 attributes".
   std::string detail;      ///< "units, scale"
   bool isContent = false;  ///< Data in its own right, which a verdict therefore does not cover.
-};
-
-/// Where to find the parts of a step, as parseKey() reads them. An empty one is found by TorchRL's conventions.
-struct StepKeys {
-  std::string done;
-  std::string reward;
-  std::string id;
-};
-
-/// How the user asked for a path to be read.
-struct OpenOptions {
-  bool groupDottedNames = false;  ///< Show "a.b" as "b" in a dict "a".
-  /// For a folder whose metadata is lost, how to read a file: "KEY=DTYPE" or "KEY=DTYPE:SHAPE", where one size may be
-  /// -1.
-  std::vector<std::string> rawLeaves;
-  std::vector<std::string> derived;  ///< Entries to add, each "KEY = EXPRESSION".
-  // These replace what the dataset says, or what is estimated, of its rows.
-  std::optional<std::int64_t> filledRows;
-  std::optional<std::int64_t> oldestRow;
-  std::optional<std::size_t> timeAxis;
-  StepKeys stepKeys;
 };
 
 /// An immutable snapshot. Reloading makes a new one, over new sources.
@@ -81,24 +45,10 @@ struct Dataset {
 
 using DatasetPtr = std::shared_ptr<const Dataset>;
 
-/// A sentence for the filled length and one for the order of the rows, where these are guessed.
-[[nodiscard]] std::vector<std::string> describeGuesses(const RowModel& rows);
 /// A line for each kind: "HDF5 attributes: a (units), b (scale) and 3 more".
 [[nodiscard]] std::vector<std::string> describeUnshown(const std::vector<Unshown>& unshown);
 /// The same for those that are content.
 [[nodiscard]] std::vector<std::string> describeUnreadContent(const Dataset& dataset);
-
-/// Part of a dataset, as plain data.
-struct Selection {
-  Key key;
-  std::string index;
-  bool filledOnly = false;   ///< Leave out unfilled rows, before the index applies.
-  bool oldestFirst = false;  ///< Count a ring buffer's rows from the oldest, before the index applies.
-  ComplexPart part =
-      ComplexPart::Magnitude;  ///< What plots and statistics take of complex values; nothing else heeds it.
-
-  bool operator==(const Selection&) const = default;
-};
 
 /// True if the first dimension of the node at `key` is the dataset's rows.
 [[nodiscard]] bool followsRows(const Dataset& dataset, const Key& key);

@@ -6,11 +6,6 @@
 
 namespace tdscope {
 
-std::string_view kindName(NodeKind kind) {
-  constexpr std::array kNames{"dict", "stack", "tensor", "jagged", "value", "opaque", "damaged"};
-  return kNames[static_cast<std::size_t>(kind)];
-}
-
 NodeKind Node::kind() const {
   if (const auto* dict = as<TensorDict>()) return dict->isStack() ? NodeKind::Stack : NodeKind::Dict;
   if (as<Tensor>() != nullptr) return NodeKind::Tensor;

@@ -12,17 +12,11 @@
 #include "core/base/job.h"
 #include "core/base/json.h"
 #include "core/dict/jagged.h"
-#include "core/dict/key.h"
 #include "core/tensor/tensor.h"
+#include "core/vocabulary/key.h"
+#include "core/vocabulary/node_kind.h"
 
 namespace tdscope {
-
-/// How non-tensor data relates to its dict.
-enum class DataRole : std::uint8_t {
-  Shared,      ///< One value for the whole batch.
-  PerRow,      ///< Nested lists, one item for each element of the batch.
-  ClassField,  ///< A plain field of a tensorclass.
-};
 
 /// Non-tensor data that is JSON.
 struct Value {
@@ -49,14 +43,6 @@ struct Opaque {
 /// An entry that could not be read.
 struct Damaged {
   std::string error;  ///< Names the file and the cause.
-};
-
-/// What a dict carries besides its entries.
-struct DictTraits {
-  Shape batchSize;
-  std::optional<std::string> device;    ///< A label only: setting it, or inserting under it, moves nothing.
-  std::optional<std::size_t> stackDim;  ///< Set for a lazy stack, whose entries are its members "0", "1", ...
-  std::string className;                ///< Set for a tensorclass: "module.Name".
 };
 
 class Node;
@@ -156,11 +142,6 @@ class TensorDict {
 
   std::shared_ptr<Head> m_head;  // always a Body; null for an empty dict with no traits
 };
-
-enum class NodeKind : std::uint8_t { Dict, Stack, Tensor, Jagged, Value, Opaque, Damaged };
-
-/// "dict", "stack", "tensor", ...
-[[nodiscard]] std::string_view kindName(NodeKind kind);
 
 class Node {
  public:

@@ -72,28 +72,6 @@ TensorDict withDeviceLabel(const TensorDict& dict, const std::string& device) {
   return result;
 }
 
-void Totals::add(const Totals& other) {
-  leaves += other.leaves;
-  damaged += other.damaged;
-  bytes = saturatingAdd(bytes, other.bytes);
-  mappedBytes = saturatingAdd(mappedBytes, other.mappedBytes);
-  for (std::size_t i = 0; i < byStorage.size(); ++i) byStorage[i] += other.byStorage[i];
-}
-
-std::optional<StorageKind> Totals::commonStorage() const {
-  for (std::size_t i = 0; i < byStorage.size(); ++i) {
-    if (leaves > 0 && byStorage[i] == leaves) return static_cast<StorageKind>(i);
-  }
-  return std::nullopt;
-}
-
-std::string Totals::badge() const {
-  if (damaged > 0) return damaged == 1 && leaves == 0 ? "damaged" : formatCount(damaged) + " damaged";
-  if (const auto common = commonStorage()) return std::string(storageWord(*common));
-  if (leaves == 0) return {};
-  return fmt::format("{} of {} mapped", formatCount(count(StorageKind::Mapped)), formatCount(leaves));
-}
-
 Totals totalsOf(const Node& node) {
   Totals totals;
   if (const auto* dict = node.as<TensorDict>()) {

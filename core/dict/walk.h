@@ -27,23 +27,6 @@ struct Leaf {
 /// The same, with every dict labelled `device`. No leaf changes.
 [[nodiscard]] TensorDict withDeviceLabel(const TensorDict& dict, const std::string& device);
 
-/// What a node holds, rolled up.
-struct Totals {
-  std::int64_t leaves = 0;  ///< Tensors and jagged leaves.
-  std::int64_t damaged = 0;
-  std::int64_t bytes = 0;
-  std::int64_t mappedBytes = 0;
-  /// Leaves by StorageKind.
-  std::array<std::int64_t, static_cast<std::size_t>(StorageKind::None) + 1> byStorage{};
-
-  void add(const Totals& other);
-  [[nodiscard]] std::int64_t count(StorageKind kind) const { return byStorage[static_cast<std::size_t>(kind)]; }
-
-  /// The kind that all leaves share, if they do.
-  [[nodiscard]] std::optional<StorageKind> commonStorage() const;
-  /// "mapped", "copied", "11 of 12 mapped", "2 damaged".
-  [[nodiscard]] std::string badge() const;
-};
 [[nodiscard]] Totals totalsOf(const Node& node);
 
 }  // namespace tdscope

@@ -19,8 +19,6 @@ struct Computation {
 };
 
 inline constexpr std::int64_t kComputedAtOnce = 4096;
-/// The note on a computed tensor's Storage.
-inline constexpr const char* kComputedNote = "computed when read";
 
 [[nodiscard]] Tensor computedTensor(Computation computation, DType dtype, const Shape& shape);
 

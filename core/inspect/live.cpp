@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "core/analysis/value_range.h"
+#include "core/analysis/sample_values.h"
 #include "core/dict/walk.h"
 #include "core/formats/open.h"
 #include "core/formats/torchrl/scratch_rows.h"

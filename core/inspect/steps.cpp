@@ -1,6 +1,6 @@
 #include "core/inspect/steps.h"
 
-#include "core/analysis/value_range.h"
+#include "core/analysis/sample_values.h"
 #include "core/base/error.h"
 #include "core/dict/typed_key.h"
 #include "core/dict/walk.h"

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/analysis/histogram.h"
-#include "core/analysis/value_range.h"
+#include "core/analysis/sample_values.h"
 #include "core/dict/dataset.h"
 
 namespace tdscope {

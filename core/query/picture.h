@@ -2,7 +2,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/analysis/value_range.h"
+#include "core/analysis/sample_values.h"
 #include "core/query/pixel_layout.h"
 
 namespace tdscope {

@@ -2,8 +2,9 @@
 
 #include "core/query/result_cache.h"
 #include "core/query/viewed.h"
+#include "core/tensor/load_scalar.h"
 #include "core/tensor/region_reader.h"
-#include "core/tensor/scalar.h"
+#include "core/vocabulary/scalar.h"
 
 namespace tdscope {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/analysis/value_range.h"
+#include "core/analysis/sample_values.h"
 
 namespace tdscope {
 namespace {

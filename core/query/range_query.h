@@ -1,7 +1,7 @@
 #pragma once
 #include <optional>
 
-#include "core/analysis/value_range.h"
+#include "core/analysis/sample_values.h"
 #include "core/dict/dataset.h"
 
 namespace tdscope {

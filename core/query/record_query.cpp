@@ -5,6 +5,7 @@
 #include "core/query/node_text.h"
 #include "core/query/range_query.h"
 #include "core/tensor/derived.h"
+#include "core/tensor/load_scalar.h"
 #include "core/tensor/region_reader.h"
 
 namespace tdscope {

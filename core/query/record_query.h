@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/query/picture.h"
-#include "core/tensor/scalar.h"
+#include "core/vocabulary/scalar.h"
 
 namespace tdscope {
 

@@ -4,8 +4,9 @@
 
 #include "core/query/node_text.h"
 #include "core/query/subject.h"
+#include "core/tensor/load_scalar.h"
 #include "core/tensor/region_reader.h"
-#include "core/tensor/scalar.h"
+#include "core/vocabulary/scalar.h"
 
 namespace tdscope {
 namespace {

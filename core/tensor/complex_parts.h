@@ -1,9 +1,8 @@
 #pragma once
 #include "core/tensor/tensor.h"
+#include "core/vocabulary/selection.h"
 
 namespace tdscope {
-
-enum class ComplexPart : std::uint8_t { Magnitude, Real, Imaginary, Phase };
 
 /// One real number for each complex value. For the magnitude it is `tensor` itself, since analyses take that anyway,
 /// and so it is for a tensor that is not complex.

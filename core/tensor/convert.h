@@ -2,7 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/tensor/dtype.h"
+#include "core/vocabulary/dtype.h"
 
 namespace tdscope {
 

@@ -32,19 +32,6 @@ std::uint64_t nextSourceId() {
 
 }  // namespace
 
-std::string_view storageWord(StorageKind kind) {
-  switch (kind) {
-    case StorageKind::Mapped: return "mapped";
-    case StorageKind::Private: return "copied";
-    case StorageKind::Pinned: return "pinned";
-    case StorageKind::Shared: return "shared";
-    case StorageKind::Device: return "uploaded";
-    case StorageKind::Streamed: return "streamed";
-    case StorageKind::None: break;
-  }
-  return "no storage";
-}
-
 void AddressLease::read(std::int64_t byteOffset, std::span<std::byte> out) {
   std::memcpy(out.data(), m_address + byteOffset, out.size());
 }

@@ -8,32 +8,9 @@
 #include <string_view>
 
 #include "core/base/range.h"
+#include "core/vocabulary/storage.h"
 
 namespace tdscope {
-
-enum class StorageKind : std::uint8_t {
-  Mapped,    ///< Served from a file mapping, with no copy.
-  Private,   ///< A copy in this process's memory.
-  Pinned,    ///< The same, locked against swapping.
-  Shared,    ///< A copy in named shared memory.
-  Device,    ///< A copy in an accelerator's memory.
-  Streamed,  ///< Made block by block when read.
-  None,      ///< Shape and dtype only.
-};
-
-/// The word on a badge: "mapped", "copied", ...
-[[nodiscard]] std::string_view storageWord(StorageKind kind);
-
-/// What a source says of itself. observeStorage() checks such a claim against the kernel.
-struct Storage {
-  StorageKind kind = StorageKind::None;
-  std::string device = "cpu";
-  std::string file;  ///< For Mapped and Shared, and for a file that is Streamed because it cannot be mapped.
-  std::int64_t fileByteOffset = 0;  ///< Where the source's first byte is in `file`.
-  std::string note;                 ///< Why it is not mapped.
-  std::int64_t fileBytes = 0;       ///< The size of all of `file` when it was opened, and how much disk it took.
-  std::int64_t fileAllocatedBytes = 0;
-};
 
 /// Keeps a source's bytes readable, for one thread. Offsets count from the start of the source.
 class Lease {

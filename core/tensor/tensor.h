@@ -3,10 +3,10 @@
 #include <span>
 
 #include "core/base/function_ref.h"
-#include "core/tensor/dtype.h"
-#include "core/tensor/index.h"
-#include "core/tensor/layout.h"
 #include "core/tensor/source.h"
+#include "core/vocabulary/dtype.h"
+#include "core/vocabulary/index.h"
+#include "core/vocabulary/layout.h"
 
 namespace tdscope {
 

@@ -2,8 +2,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/tensor/layout.h"
 #include "core/tensor/source.h"
+#include "core/vocabulary/layout.h"
 
 namespace tdscope {
 

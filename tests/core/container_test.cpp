@@ -1,13 +1,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/container/step.h"
 #include "core/device/observe.h"
 #include "core/dict/apply.h"
 #include "core/dict/batch.h"
 #include "core/dict/listing.h"
 #include "core/dict/restructure.h"
 #include "core/dict/stacking.h"
-#include "core/dict/step.h"
 #include "core/dict/walk.h"
 #include "core/formats/open.h"
 #include "core/query/summary_query.h"

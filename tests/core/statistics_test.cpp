@@ -4,6 +4,7 @@
 #include "core/analysis/extremes.h"
 #include "core/analysis/histogram.h"
 #include "core/tensor/derived.h"
+#include "core/tensor/load_scalar.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/tensor/shape.h"
 #include "core/tensor/source.h"
+#include "core/vocabulary/shape.h"
 
 namespace tdscope::test {
 

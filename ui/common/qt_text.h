@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/dict/key.h"
+#include "core/vocabulary/key.h"
 
 class QLabel;
 class QWidget;

@@ -2,7 +2,7 @@
 #include <QPainter>
 #include <QTreeView>
 
-#include "core/analysis/value_range.h"
+#include "core/analysis/sample_values.h"
 #include "core/query/pixel_layout.h"
 #include "core/query/statistics_text.h"
 #include "core/query/summary_query.h"

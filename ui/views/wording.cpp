@@ -2,7 +2,7 @@
 
 #include <QObject>
 
-#include "core/tensor/scalar.h"
+#include "core/vocabulary/scalar.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {

@@ -1,6 +1,5 @@
 #include "app/cli/node_output.h"
 #include "app/cli/target.h"
-#include "core/base/memory.h"
 #include "core/dict/walk.h"
 
 namespace tdscope::cli {

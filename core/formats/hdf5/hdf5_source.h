@@ -3,8 +3,8 @@
 #include <string>
 
 #include "core/formats/hdf5/hdf5_library.h"
-#include "core/tensor/shape.h"
 #include "core/tensor/source.h"
+#include "core/vocabulary/shape.h"
 
 namespace tdscope {
 

@@ -4,7 +4,7 @@
 #include "core/base/function_ref.h"
 #include "core/base/json.h"
 #include "core/formats/pickle/pickle.h"
-#include "core/tensor/shape.h"
+#include "core/vocabulary/shape.h"
 
 namespace tdscope {
 

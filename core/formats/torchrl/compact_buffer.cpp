@@ -9,8 +9,9 @@
 #include "core/dict/walk.h"
 #include "core/formats/metadata.h"
 #include "core/tensor/derived.h"
+#include "core/tensor/load_scalar.h"
 #include "core/tensor/region_reader.h"
-#include "core/tensor/scalar.h"
+#include "core/vocabulary/scalar.h"
 
 namespace tdscope {
 namespace {

@@ -10,7 +10,7 @@
 #include "core/base/budget_cache.h"
 #include "core/base/error.h"
 #include "core/formats/zip/decompressor.h"
-#include "core/tensor/shape.h"
+#include "core/vocabulary/shape.h"
 
 namespace tdscope {
 namespace {

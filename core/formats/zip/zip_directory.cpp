@@ -4,8 +4,8 @@
 #include "core/formats/byte_cursor.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/zip/decompressed_source.h"
-#include "core/tensor/shape.h"
 #include "core/tensor/source_views.h"
+#include "core/vocabulary/shape.h"
 
 namespace tdscope {
 namespace {

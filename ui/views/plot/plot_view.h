@@ -1,7 +1,7 @@
 #pragma once
 #include <qcustomplot.h>
 
-#include "core/analysis/value_range.h"
+#include "core/analysis/sample_values.h"
 #include "ui/common/colour_map.h"
 #include "ui/views/view.h"
 

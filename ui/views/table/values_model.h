@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/analysis/value_range.h"
+#include "core/analysis/sample_values.h"
 #include "core/query/table_query.h"
 #include "ui/state/workspace.h"
 

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/tensor/index.h"
+#include "core/vocabulary/index.h"
 
 namespace tdscope {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/tensor/index.h"
+#include "core/vocabulary/index.h"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,11 @@
 #pragma once
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "core/analysis/extremes.h"
+#include "core/vocabulary/extremes.h"
 
 namespace tdscope {
 
@@ -28,14 +29,8 @@ struct ValueRange {
 /// From the lowest finite value to the highest, less the few that lie so far out that they would flatten the rest: more
 /// than eight times the width of the middle 99% beyond it. Empty if no value is finite.
 [[nodiscard]] std::optional<ValueRange> usualRange(std::vector<double> values);
-[[nodiscard]] std::optional<ValueRange> usualRange(std::span<const Extremes> cells);
 
-/// The values, as analyses see them, of `runs` short runs spread over the tensor; all of them if it has no more.
-/// Blocks, and throws Error and Cancelled.
-[[nodiscard]] std::vector<double> sampleValues(const Tensor& tensor, std::int64_t runs, const Job& job = {});
-inline constexpr std::int64_t kSampleRunLength = 256;
-/// Few enough pages to come off a cold disk in a blink.
-inline constexpr std::int64_t kUsualSampleRuns = 128;
+[[nodiscard]] std::optional<ValueRange> usualRange(std::span<const Extremes> cells);
 
 /// NumPy's default quantiles of the finite values. Empty if there are none.
 [[nodiscard]] std::vector<double> quantilesOf(std::vector<double> values, std::span<const double> fractions);

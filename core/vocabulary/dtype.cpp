@@ -1,4 +1,4 @@
-#include "core/tensor/dtype.h"
+#include "core/vocabulary/dtype.h"
 
 #include <fmt/core.h>
 

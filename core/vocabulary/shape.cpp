@@ -1,4 +1,4 @@
-#include "core/tensor/shape.h"
+#include "core/vocabulary/shape.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "core/tensor/layout.h"
+#include "core/vocabulary/layout.h"
 
 #include <algorithm>
 

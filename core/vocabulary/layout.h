@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/base/range.h"
-#include "core/tensor/shape.h"
+#include "core/vocabulary/shape.h"
 
 namespace tdscope {
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/tensor/layout.h"
+#include "core/vocabulary/layout.h"
 
 namespace tdscope {
 
@@ -25,6 +25,12 @@ using Index = std::vector<IndexItem>;
 [[nodiscard]] Index parseIndex(std::string_view text);
 /// Text that Python and parseIndex both read.
 [[nodiscard]] std::string formatIndex(const Index& index);
+
+/// `index`, which is not empty, with another first item.
+[[nodiscard]] inline Index withFirstItem(Index index, IndexItem first) {
+  index.front() = std::move(first);
+  return index;
+}
 
 /// How many of `rank` dimensions no item names. Throws Error.
 [[nodiscard]] std::size_t spareDimensions(const Index& index, std::size_t rank);

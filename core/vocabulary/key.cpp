@@ -1,4 +1,4 @@
-#include "core/dict/key.h"
+#include "core/vocabulary/key.h"
 
 #include <algorithm>
 #include <utility>

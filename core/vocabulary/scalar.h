@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "core/base/json.h"
-#include "core/tensor/dtype.h"
+#include "core/vocabulary/dtype.h"
 
 namespace tdscope {
 
@@ -19,8 +19,6 @@ struct Complex {
 /// One value of any dtype, held exactly.
 using Scalar = std::variant<bool, std::int64_t, std::uint64_t, float, double, Complex<float>, Complex<double>>;
 
-/// `bytes` is one aligned element.
-[[nodiscard]] Scalar loadScalar(DType dtype, const std::byte* bytes);
 /// The shortest text that reads back as the same value: "0.1", "True", "nan", "1+2j".
 [[nodiscard]] std::string formatScalar(const Scalar& value);
 /// For summaries: integers in full, other numbers to so many digits.

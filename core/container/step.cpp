@@ -1,4 +1,4 @@
-#include "core/dict/step.h"
+#include "core/container/step.h"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,62 @@
+#include "core/vocabulary/rows.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+
+namespace tdscope {
+
+std::vector<std::string> describeGuesses(const RowModel& rows) {
+  std::vector<std::string> guesses;
+  const std::string filled = formatCount(rows.filledRows.value_or(0), "row", "rows");
+  if (rows.isEstimated && rows.recordedLength) {
+    guesses.push_back(
+        fmt::format("The filled length of {} is a guess: the recorded length, {}, may count rows or steps.", filled,
+                    formatCount(*rows.recordedLength)));
+  } else if (rows.isEstimated) {
+    guesses.push_back(fmt::format("The filled length of {} is a guess, estimated from where the zeros start.", filled));
+  }
+  if (rows.order == RingOrder::Inferred) {
+    guesses.push_back(
+        fmt::format("The order of the rows is a guess: no cursor is recorded, but the trajectory ids drop at row {}.",
+                    formatCount(rows.oldestRow)));
+  } else if (rows.order == RingOrder::Unknown) {
+    guesses.emplace_back(
+        "The order of the rows is a guess: the buffer is full and no cursor is recorded, so row 0 is taken as the "
+        "oldest.");
+  }
+  return guesses;
+}
+
+std::vector<Slice> Ring::storedSlices(const Slice& slice) const {
+  const Layout picked = pickedPositions(slice, rowCount);
+  const std::int64_t count = picked.axes[0].size;
+  const std::int64_t step = picked.axes[0].byteStride;
+  if (count == 0) return {Slice{0, 0}};
+  const auto run = [&](std::int64_t from, std::int64_t length) {
+    const std::int64_t start = storedRow(picked.byteOffset + from * step);
+    const std::int64_t stop = start + (length - 1) * step + (step > 0 ? 1 : -1);
+    return Slice{start, stop < 0 ? std::nullopt : std::optional(stop), step};
+  };
+  const std::int64_t first = storedRow(picked.byteOffset);
+  const std::int64_t beforeSeam = step > 0 ? ceilDiv(rowCount - first, step) : first / -step + 1;
+  if (count <= beforeSeam) return {run(0, count)};
+  return {run(0, beforeSeam), run(beforeSeam, count - beforeSeam)};
+}
+
+std::optional<Index> Ring::storedIndex(const Index& index) const {
+  if (oldestRow == 0) return index;
+  if (index.empty() || std::holds_alternative<Ellipsis>(index[0]) || std::holds_alternative<NewAxis>(index[0]))
+    return std::nullopt;
+  if (const auto* slice = std::get_if<Slice>(&index.front())) {
+    const std::vector<Slice> parts = storedSlices(*slice);
+    return parts.size() == 1 ? std::optional(withFirstItem(index, parts[0])) : std::nullopt;
+  }
+  const Layout picked = pickedPositions(index.front(), rowCount);
+  if (picked.axes.empty()) return withFirstItem(index, storedRow(picked.byteOffset));
+  IndexList rows;
+  for (std::int64_t i = 0; i < picked.axes[0].size; ++i) rows.push_back(storedRow(picked.axes[0].offsetOf(i)));
+  return withFirstItem(index, std::move(rows));
+}
+
+}  // namespace tdscope

@@ -1,0 +1,50 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/vocabulary/index.h"
+
+namespace tdscope {
+
+/// How far a full ring buffer's oldest row can be trusted.
+enum class RingOrder : std::uint8_t {
+  Known,     ///< Recorded or given, or the data is no ring.
+  Inferred,  ///< From where the trajectory ids drop.
+  Unknown,   ///< The rows are taken as they are stored.
+};
+
+/// What the rows along a dataset's first dimension mean. Plain data has the default: all filled, oldest first.
+struct RowModel {
+  std::optional<std::int64_t> filledRows;  ///< Later rows were never written, and may hold anything.
+  std::size_t timeAxis = 0;
+  std::int64_t oldestRow = 0;  ///< Where a ring buffer that has wrapped starts.
+  bool isEstimated = false;    ///< The filled rows were judged from the data, since nothing records them.
+  RingOrder order = RingOrder::Known;
+  std::optional<std::int64_t> recordedLength;  ///< TorchRL's `len`, which counts steps over one or more dimensions.
+};
+
+/// A sentence for the filled length and one for the order of the rows, where these are guessed.
+[[nodiscard]] std::vector<std::string> describeGuesses(const RowModel& rows);
+
+/// The rows of a ring buffer, counted from the oldest.
+struct Ring {
+  std::int64_t rowCount = 0;
+  std::int64_t oldestRow = 0;
+
+  [[nodiscard]] std::int64_t storedRow(std::int64_t age) const {
+    return oldestRow == 0 ? age : (age + oldestRow) % rowCount;
+  }
+  [[nodiscard]] std::int64_t ageOf(std::int64_t row) const {
+    return oldestRow == 0 ? row : (row + rowCount - oldestRow) % rowCount;
+  }
+
+  /// The stored slices, one or two, that a slice of the counted rows covers in turn.
+  [[nodiscard]] std::vector<Slice> storedSlices(const Slice& slice) const;
+  /// An index into the stored rows that picks what `index` picks of the counted ones. There is none for a slice that
+  /// runs over the last stored row into the first. Throws Error for an index that does not fit.
+  [[nodiscard]] std::optional<Index> storedIndex(const Index& index) const;
+};
+
+}  // namespace tdscope
