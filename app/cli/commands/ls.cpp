@@ -24,9 +24,7 @@ class LsCommand final : public Command {
   }
 
   ExitStatus run(Console& console) override {
-    growHeapInHugePages();
-    // Left to the end of the process, which frees it far sooner than its destructors would.
-    static const OpenedTarget& target = *new OpenedTarget(m_target.open(console));
+    const OpenedTarget target = m_target.open(console);
     if (m_keysOnly) return printKeys(console, *target.dataset, target.scope.selection);
     return printListing(console, *target.dataset, target.scope.selection);
   }
