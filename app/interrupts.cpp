@@ -5,6 +5,8 @@
 #include <csignal>
 #include <thread>
 
+#include "core/platform/process.h"
+
 namespace tdscope {
 namespace {
 
@@ -22,8 +24,7 @@ void dieOf(int signal) {
 /// `timeout` signals both its child and that child's process group, so one request can arrive twice.
 void ignoreRepeats(const sigset_t& watched) {
   std::this_thread::sleep_for(std::chrono::seconds(1));
-  const timespec noWait{};
-  while (sigtimedwait(&watched, nullptr, &noWait) > 0) continue;
+  platform::discardPendingSignals(watched);
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/platform/process.h"
 
 namespace tdscope {
 namespace {
@@ -22,7 +23,7 @@ namespace {
 class Pipe {
  public:
   Pipe() {
-    if (::pipe2(m_ends.data(), O_CLOEXEC) != 0) throw systemError(errno, "make a pipe");
+    if (!platform::makePipe(m_ends)) throw systemError(errno, "make a pipe");
   }
   Pipe(const Pipe&) = delete;
   Pipe& operator=(const Pipe&) = delete;
@@ -102,7 +103,7 @@ std::string runChild(const std::vector<std::string>& command, const std::vector<
   Child child(command, settings, out, errors);
   out.closeWriteEnd();
   errors.closeWriteEnd();
-  std::string said;
+  std::string errorText;
   std::array<pollfd, 2> streams{{{out.readEnd(), POLLIN, 0}, {errors.readEnd(), POLLIN, 0}}};
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {
     job.checkpoint();
@@ -113,13 +114,17 @@ std::string runChild(const std::vector<std::string>& command, const std::vector<
       if (count == 0) stream.fd = -1;
       if (count <= 0) continue;
       const std::string_view text(buffer.data(), static_cast<std::size_t>(count));
-      &stream == streams.data() ? output(text) : void(said += text);
+      if (stream.fd == out.readEnd()) {
+        output(text);
+      } else {
+        errorText += text;
+      }
     }
-    if (said.size() > kErrorsKept) said.erase(0, said.size() - kErrorsKept);
+    if (errorText.size() > kErrorsKept) errorText.erase(0, errorText.size() - kErrorsKept);
   }
   const int status = child.wait();
   if (status == 0) return {};
-  const std::string_view lastLine = trim(said).empty() ? "" : split(trim(said), '\n').back();
+  const std::string_view lastLine = trim(errorText).empty() ? "" : split(trim(errorText), '\n').back();
   return (WIFSIGNALED(status)
               ? fmt::format("was ended by signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status)))
               : fmt::format("failed with status {}", WEXITSTATUS(status))) +

@@ -1,13 +1,10 @@
 #include "core/base/file.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <pwd.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <sys/statvfs.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,6 +14,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/platform/files.h"
 
 namespace tdscope {
 namespace {
@@ -24,42 +22,14 @@ namespace {
 constexpr int kCreateFlags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
 constexpr mode_t kCreateMode = 0666;
 
-/// Null, with errno set, on failure.
-std::optional<FileStatus> statusAt(int folder, const char* path, int flags) {
-  constexpr std::int64_t kStatBlockBytes = 512;
-  constexpr std::uint64_t kNanosecondsEach = 1'000'000'000;
-  constexpr unsigned kWanted =
-      STATX_TYPE | STATX_INO | STATX_NLINK | STATX_SIZE | STATX_BLOCKS | STATX_BTIME | STATX_MTIME;
-  struct statx info {};
-  if (::statx(folder, path, flags, kWanted, &info) != 0) return std::nullopt;
-  const FileType type =
-      S_ISREG(info.stx_mode) ? FileType::Regular : (S_ISDIR(info.stx_mode) ? FileType::Folder : FileType::Special);
-  const std::uint64_t birth =
-      static_cast<std::uint64_t>(info.stx_btime.tv_sec) * kNanosecondsEach + info.stx_btime.tv_nsec;
-  return FileStatus{
-      type,
-      {makedev(info.stx_dev_major, info.stx_dev_minor), info.stx_ino, (info.stx_mask & STATX_BTIME) != 0 ? birth : 0},
-      static_cast<std::int64_t>(info.stx_size),
-      static_cast<std::int64_t>(info.stx_blocks) * kStatBlockBytes,
-      info.stx_nlink > 0,
-      // Unsigned, so that an absurd time wraps instead of overflowing.
-      static_cast<std::int64_t>(static_cast<std::uint64_t>(info.stx_mtime.tv_sec) * kNanosecondsEach +
-                                info.stx_mtime.tv_nsec)};
-}
-
 bool meansAbsent(int code) { return code == ENOENT || code == ENOTDIR || code == ENAMETOOLONG; }
 
 int orMinusErrno(int descriptor) { return descriptor < 0 ? -errno : descriptor; }
 
 }  // namespace
 
-std::chrono::nanoseconds FileStatus::age() const {
-  return std::chrono::system_clock::now().time_since_epoch() -
-         std::chrono::nanoseconds(std::max<std::int64_t>(modifiedNanoseconds, 0));
-}
-
 std::optional<FileStatus> fileStatus(const std::string& path) {
-  auto status = statusAt(AT_FDCWD, path.c_str(), 0);
+  auto status = platform::statusOfPath(path);
   if (status || meansAbsent(errno)) return status;
   throw systemError(errno, "be examined", path);
 }
@@ -81,13 +51,10 @@ File File::openToChange(const std::string& path) {
 }
 
 File File::createUnnamed(const std::string& folder) {
-  return {orMinusErrno(::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR)), folder,
-          "hold a temporary file"};
+  return {orMinusErrno(platform::createUnnamedFile(folder)), folder, "hold a temporary file"};
 }
 
-File File::createInMemory() {
-  return {orMinusErrno(::memfd_create("tdscope", MFD_CLOEXEC)), "shared memory", "be created"};
-}
+File File::createInMemory() { return {orMinusErrno(platform::createMemoryFile()), "shared memory", "be created"}; }
 
 File File::openFolder(const std::string& path) {
   return {orMinusErrno(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)), path, "be opened"};
@@ -120,21 +87,18 @@ void File::close() {
 }
 
 FileStatus File::status() const {
-  if (const auto status = statusAt(m_descriptor, "", AT_EMPTY_PATH)) return *status;
+  if (const auto status = platform::statusBelow(m_descriptor, "")) return *status;
   throw systemError(errno, "be examined", m_path);
 }
 
 std::optional<FileStatus> File::statusOf(const std::string& relativePath) const {
-  auto status = statusAt(m_descriptor, relativePath.c_str(), AT_EMPTY_PATH);
+  auto status = platform::statusBelow(m_descriptor, relativePath.c_str());
   if (status || meansAbsent(errno)) return status;
   const int code = errno;
   throw systemError(code, "be examined", m_path + "/" + relativePath);
 }
 
-bool File::livesInMemory() const {
-  struct statfs info {};
-  return ::fstatfs(m_descriptor, &info) == 0 && info.f_type == TMPFS_MAGIC;
-}
+bool File::livesInMemory() const { return platform::isOnMemoryFileSystem(m_descriptor); }
 
 bool File::canBeMapped() const {
   void* page = ::mmap(nullptr, 1, PROT_READ, MAP_SHARED, m_descriptor, 0);
@@ -144,10 +108,10 @@ bool File::canBeMapped() const {
 Ranges File::dataRanges(Range bytes) const {
   Ranges ranges;
   for (std::int64_t at = bytes.begin; at < bytes.end;) {
-    const std::int64_t begin = ::lseek(m_descriptor, at, SEEK_DATA);
+    const std::int64_t begin = platform::nextData(m_descriptor, at);
     if (begin < 0 && errno == ENXIO) break;
     if (begin >= bytes.end) break;
-    const std::int64_t end = begin < 0 ? -1 : ::lseek(m_descriptor, begin, SEEK_HOLE);
+    const std::int64_t end = begin < 0 ? -1 : platform::nextHole(m_descriptor, begin);
     if (end <= begin) {  // the file system cannot tell, so nothing may be skipped
       appendRange(ranges, {at, bytes.end});
       break;
@@ -205,9 +169,7 @@ void File::resize(std::int64_t byteSize) const {
 }
 
 void File::reserve(std::int64_t byteSize) const {
-  if (const int code = ::posix_fallocate(m_descriptor, 0, byteSize); code != 0) {
-    throw systemError(code, "reserve its space", m_path);
-  }
+  if (!platform::reserveSpace(m_descriptor, byteSize)) throw systemError(errno, "reserve its space", m_path);
 }
 
 std::string resolvedPath(const std::string& path) {
@@ -249,8 +211,13 @@ void makeFolder(const std::string& path) {
 std::string withHomeExpanded(const std::string& path) {
   if (!path.starts_with('~')) return path;
   const std::size_t slash = std::min(path.find('/'), path.size());
-  const passwd* user = slash > 1 ? ::getpwnam(path.substr(1, slash - 1).c_str()) : nullptr;
-  const char* home = slash == 1 ? std::getenv("HOME") : (user != nullptr ? user->pw_dir : nullptr);
+  const std::string userName = path.substr(1, slash - 1);
+  const char* home = nullptr;
+  if (userName.empty()) {
+    home = std::getenv("HOME");
+  } else if (const passwd* user = ::getpwnam(userName.c_str())) {
+    home = user->pw_dir;
+  }
   return home != nullptr ? home + path.substr(slash) : path;
 }
 

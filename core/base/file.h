@@ -1,5 +1,4 @@
 #pragma once
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,30 +8,9 @@
 
 #include "core/base/memory.h"
 #include "core/base/range.h"
+#include "core/platform/file_status.h"
 
 namespace tdscope {
-
-enum class FileType : std::uint8_t { Regular, Folder, Special };
-
-struct FileIdentity {
-  std::uint64_t device = 0;
-  std::uint64_t inode = 0;
-  /// A new file often gets the inode of one just deleted. 0 where the file system does not record it.
-  std::uint64_t birthNanoseconds = 0;
-  auto operator<=>(const FileIdentity&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
-};
-
-struct FileStatus {
-  FileType type = FileType::Special;
-  FileIdentity identity;
-  std::int64_t byteSize = 0;
-  std::int64_t allocatedBytes = 0;
-  bool hasName = true;                   ///< False for an open file that has been deleted or replaced.
-  std::int64_t modifiedNanoseconds = 0;  ///< Since 1970, by the clock of whichever machine holds the file.
-
-  /// Negative if that clock is ahead of ours.
-  [[nodiscard]] std::chrono::nanoseconds age() const;
-};
 
 /// Follows links. Empty if nothing is there; throws Error for any other failure.
 [[nodiscard]] std::optional<FileStatus> fileStatus(const std::string& path);
@@ -72,7 +50,7 @@ class File {
   /// The parts of `bytes` that are not holes.
   [[nodiscard]] Ranges dataRanges(Range bytes) const;
 
-  /// Reads to the end, whatever size the file claims: those under /proc claim none.
+  /// Reads to the end, whatever size the file claims: the kernel's own files claim none.
   [[nodiscard]] std::string readAll() const;
   /// Fills `out`, and returns false if the file ends first. Safe from several threads at once.
   [[nodiscard]] bool readAt(std::int64_t byteOffset, std::span<std::byte> out) const;

@@ -1,6 +1,5 @@
 #include "core/base/staged_output.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -11,6 +10,7 @@
 #include "core/base/file.h"
 #include "core/base/output_file.h"
 #include "core/base/scratch_folder.h"
+#include "core/platform/files.h"
 
 namespace tdscope {
 namespace {
@@ -26,7 +26,7 @@ bool liesInside(const std::string& path, const std::string& ancestor) {
 }
 
 void moveIntoPlace(const std::string& staged, const std::string& target, const Destination& destination) {
-  if (::renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, target.c_str(), RENAME_NOREPLACE) == 0) return;
+  if (platform::renameWithoutReplacing(staged, target)) return;
   checkDestination(destination);  // something is there, and it may have appeared while we wrote
   if (::rename(staged.c_str(), target.c_str()) != 0) throw systemError(errno, "be put in place", target);
 }

@@ -15,6 +15,7 @@
 #include "core/formats/open.h"
 #include "core/formats/safetensors.h"
 #include "core/formats/zip/tdz_writer.h"
+#include "core/platform/files.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/transfer.h"
 
@@ -105,8 +106,9 @@ class ShmDevice final : public Device {
   [[nodiscard]] bool keepsHoles() const override { return true; }
   [[nodiscard]] Headroom headroom() const override {
     const Headroom memory = memoryHeadroom();
-    const std::int64_t shared = diskHeadroom(kSharedMemoryFolder).bytes;
-    return shared < memory.bytes ? Headroom{shared, fmt::format("free space in {}", kSharedMemoryFolder)} : memory;
+    const std::int64_t shared = diskHeadroom(platform::kSharedMemoryFolder).bytes;
+    return shared < memory.bytes ? Headroom{shared, fmt::format("free space in {}", platform::kSharedMemoryFolder)}
+                                 : memory;
   }
 
   [[nodiscard]] Prediction predict(const Tensor& leaf, DType dtype) const override {
@@ -127,12 +129,12 @@ class ShmDevice final : public Device {
         if (isWholeSharedFile(file.content)) file.linkTo = file.content.storage().file;
       }
     }
-    auto owner = std::make_shared<const ScratchFolder>(kSharedMemoryFolder, "tdscope-shm-");
+    auto owner = std::make_shared<const ScratchFolder>(platform::kSharedMemoryFolder, "tdscope-shm-");
     std::string path = owner->path() + "/data";
     writeMemmapFolder(layout, path, LeafContent::Values, job);
     if (shipment.keep) {
-      const std::string kept =
-          fmt::format("{}/tdscope-kept-{}", kSharedMemoryFolder, owner->path().substr(owner->path().rfind('-') + 1));
+      const std::string kept = fmt::format("{}/tdscope-kept-{}", platform::kSharedMemoryFolder,
+                                           owner->path().substr(owner->path().rfind('-') + 1));
       if (::rename(path.c_str(), kept.c_str()) != 0) throw systemError(errno, "be kept", path);
       path = kept;
       owner.reset();

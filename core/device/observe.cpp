@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/base/file.h"
 #include "core/base/parallel.h"
 #include "core/device/address_space.h"
+#include "core/platform/files.h"
 #include "core/tensor/mapped_file.h"
 
 namespace tdscope {
@@ -32,7 +34,7 @@ Sighting sight(const Tensor& tensor) {
   return seen;
 }
 
-bool isClaimedFile(const MemoryArea& area, const void* address, const Storage& claim) {
+bool isClaimedFile(const platform::MemoryArea& area, const void* address, const Storage& claim) {
   const auto within = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(address) - area.begin);
   if (!area.shared || claim.file.empty() || area.fileByteOffset + within != claim.fileByteOffset) return false;
   const auto status = fileStatus(claim.file);
@@ -45,10 +47,10 @@ Observation judge(const Tensor& tensor, const Sighting& seen, const AddressSpace
   const Storage claim = tensor.storage();
   if (tensor.source()->byteSize() == 0) return {claim.kind, "it has no elements, so there is nothing to store"};
   if (!seen.lease) return {StorageKind::None, "it has no bytes to read"};
-  const MemoryArea* area = space.find(seen.address);
+  const platform::MemoryArea* area = space.find(seen.address);
   if (area != nullptr && isClaimedFile(*area, seen.address, claim)) {
     const bool inSharedMemory =
-        claim.kind == StorageKind::Shared && area->path.starts_with(resolvedPath(kSharedMemoryFolder) + "/");
+        claim.kind == StorageKind::Shared && area->path.starts_with(resolvedPath(platform::kSharedMemoryFolder) + "/");
     return {inSharedMemory ? StorageKind::Shared : StorageKind::Mapped,
             fmt::format("{} lies in a shared mapping of {}", seen.address, area->path)};
   }

@@ -7,8 +7,6 @@
 
 namespace tdscope {
 
-inline constexpr const char* kSharedMemoryFolder = "/dev/shm";
-
 /// Checks each tensor against the kernel's list of this process's mappings, whatever its source claims. It counts as
 /// mapped only if its address lies in a shared mapping of the very file, and offset, that it names. No value is read.
 /// Blocks, and throws Error and Cancelled.

@@ -1,31 +1,23 @@
 #include "core/device/residency.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/device/borrowed_source.h"
+#include "core/platform/files.h"
+#include "core/platform/pages.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/mapped_file.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {
 namespace {
-
-/// For anyone else's file, mincore reports every page as present.
-bool kernelWillTell(const File& file) {
-  struct stat info {};
-  const bool owned = ::fstat(file.descriptor(), &info) == 0 && (info.st_uid == ::geteuid() || ::geteuid() == 0);
-  return owned || ::access(file.path().c_str(), W_OK) == 0;
-}
 
 double residentFraction(const std::byte* begin, std::int64_t byteSize, bool& sampled) {
   constexpr std::int64_t kWindows = 16;
@@ -37,12 +29,11 @@ double residentFraction(const std::byte* begin, std::int64_t byteSize, bool& sam
   std::int64_t examined = 0;
   std::int64_t resident = 0;
   for (std::int64_t page = 0; page < pages; page += stride) {
-    std::vector<unsigned char> flags(static_cast<std::size_t>(std::min(kWindowPages, pages - page)));
-    void* window = const_cast<std::byte*>(begin) - lead + page * pageBytes();
-    if (::mincore(window, flags.size() * static_cast<std::size_t>(pageBytes()), flags.data()) != 0)
-      throw systemError(errno, "ask what is in memory");
-    examined += std::ssize(flags);
-    resident += std::ranges::count_if(flags, [](unsigned char flag) { return (flag & 1U) != 0; });
+    const std::int64_t count = std::min(kWindowPages, pages - page);
+    const auto found = platform::countResidentPages(begin - lead + page * pageBytes(), static_cast<std::size_t>(count));
+    if (!found) throw systemError(errno, "ask what is in memory");
+    examined += count;
+    resident += *found;
   }
   return static_cast<double>(resident) / static_cast<double>(examined);
 }
@@ -61,7 +52,8 @@ std::optional<Residency> measureResidency(const Tensor& tensor, std::size_t stre
   const Ranges data = lease->dataRanges(bounds);
   result.onDiskBytes = totalSize(data);
 
-  const bool tellsMemory = lease->address() != nullptr && kernelWillTell(file);
+  const bool tellsMemory =
+      lease->address() != nullptr && platform::tellsResidentPages(file.descriptor(), file.path().c_str());
   const std::int64_t step = ceilDiv(bounds.size(), static_cast<std::int64_t>(stretches));
   double inMemoryBytes = 0;
   auto next = data.begin();
@@ -112,9 +104,8 @@ void evict(const Tensor& tensor) {
   const std::int64_t begin = bytes.begin / pageBytes() * pageBytes();
   const std::int64_t end = ceilDiv(bytes.end, pageBytes()) * pageBytes();
   const File file = File::openToRead(storage.file);
-  if (const int code = ::posix_fadvise(file.descriptor(), begin, end - begin, POSIX_FADV_DONTNEED); code != 0) {
-    throw systemError(code, "be evicted", storage.file);
-  }
+  if (!platform::evictFromCache(file.descriptor(), begin, end - begin))
+    throw systemError(errno, "be evicted", storage.file);
 }
 
 }  // namespace tdscope

@@ -6,6 +6,8 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/platform/files.h"
+#include "core/platform/pages.h"
 
 namespace tdscope {
 namespace {
@@ -20,7 +22,7 @@ void checkIdentity(const std::optional<FileStatus>& found, const FileIdentity& e
 boost::iostreams::mapped_file_source mapWhole(const File& file, std::int64_t byteSize) {
   try {
     // Through the descriptor, so that Boost maps the very file that was checked.
-    return boost::iostreams::mapped_file_source(fmt::format("/proc/self/fd/{}", file.descriptor()),
+    return boost::iostreams::mapped_file_source(platform::pathOfDescriptor(file.descriptor()),
                                                 static_cast<std::size_t>(byteSize));
   } catch (const std::ios_base::failure&) {
     return {};  // the file system has no shared mappings, or the address space is used up; reading still works
@@ -72,7 +74,7 @@ void Mapping::read(std::int64_t byteOffset, std::span<std::byte> out) const {
 void Mapping::release(Range bytes) {
   char* start = const_cast<char*>(m_memory.data());
   const std::int64_t begin = bytes.begin / pageBytes() * pageBytes();
-  ::madvise(start + begin, static_cast<std::size_t>(bytes.end - begin), MADV_DONTNEED);
+  platform::releasePages(start + begin, static_cast<std::size_t>(bytes.end - begin));
 
   // Before Linux 6.14 that leaves the page tables, 2 GiB of them for each TiB. Mapping the file over itself frees
   // them, in one step that readers do not notice.

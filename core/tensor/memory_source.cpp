@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/platform/pages.h"
 
 namespace tdscope {
 
@@ -28,7 +29,7 @@ MemorySource::MemorySource(std::int64_t byteSize, Storage storage, Access access
     throw systemError(code, "allocate " + formatBytes(byteSize));
   }
   preferHugePages(pages, length);
-  if (m_storage.kind == StorageKind::Pinned && ::mlock2(pages, length, MLOCK_ONFAULT) != 0) {
+  if (m_storage.kind == StorageKind::Pinned && !platform::lockPagesWhenTouched(pages, length)) {
     const int code = errno;
     ::munmap(pages, length);
     throw systemError(code, "lock " + formatBytes(byteSize) + " in memory");

@@ -1,0 +1,15 @@
+#include "core/platform/process.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace tdscope::platform {
+
+bool makePipe(std::array<int, 2>& ends) { return ::pipe2(ends.data(), O_CLOEXEC) == 0; }
+
+void discardPendingSignals(const sigset_t& signals) {
+  const timespec noWait{};
+  while (::sigtimedwait(&signals, nullptr, &noWait) > 0) continue;
+}
+
+}  // namespace tdscope::platform

@@ -1,0 +1,13 @@
+#pragma once
+#include <array>
+#include <csignal>
+
+namespace tdscope::platform {
+
+/// Fills in the read end and the write end, which no started program inherits. On failure, errno has the cause.
+[[nodiscard]] bool makePipe(std::array<int, 2>& ends);
+
+/// Forgets any of these blocked signals that have arrived. Never waits.
+void discardPendingSignals(const sigset_t& signals);
+
+}  // namespace tdscope::platform
