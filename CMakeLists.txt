@@ -15,7 +15,7 @@ include(cmake/build_settings.cmake)
 
 add_subdirectory(core)
 if(TDSCOPE_BUILD_WINDOW)
-  find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Network PrintSupport Svg)
   find_package(QCustomPlotQt6 REQUIRED)
   add_subdirectory(ui)
 endif()

@@ -16,7 +16,7 @@ target_compile_definitions(tdscope-cli PRIVATE TDSCOPE_VERSION="${PROJECT_VERSIO
 if(TDSCOPE_BUILD_WINDOW)
   file(GLOB window_sources CONFIGURE_DEPENDS window/*.cpp)
   add_executable(tdscope ${window_sources})
-  target_link_libraries(tdscope PRIVATE tdscope_ui tdscope_interrupts CLI11::CLI11)
+  target_link_libraries(tdscope PRIVATE tdscope_ui tdscope_interrupts Qt6::Network CLI11::CLI11)
   target_compile_options(tdscope PRIVATE -O0)  # it parses the options, and hands over
   target_compile_definitions(tdscope PRIVATE TDSCOPE_VERSION="${PROJECT_VERSION}")
 endif()

@@ -1,9 +1,12 @@
 #include "app/window/calls.h"
 
-#include <QSocketNotifier>
+#include <QDataStream>
+#include <QDeadlineTimer>
+#include <QPointer>
 
 #include <filesystem>
 #include <memory>
+#include <vector>
 
 #include "app/window/options.h"
 #include "ui/window/main_window.h"
@@ -11,29 +14,60 @@
 namespace tdscope::ui {
 namespace {
 
-/// Calls `ready` whenever the line has something, until the notifier is deleted.
-void watch(MainWindow& window, Line line, std::function<void(QSocketNotifier&, const std::shared_ptr<Line>&)> ready) {
-  auto* notifier = new QSocketNotifier(line.descriptor(), QSocketNotifier::Read, &window);
-  QObject::connect(
-      notifier, &QSocketNotifier::activated, notifier,
-      [notifier, kept = std::make_shared<Line>(std::move(line)), act = std::move(ready)] { act(*notifier, kept); });
+/// Bytes and not text, since a path need not be UTF-8.
+using Message = std::vector<std::string>;
+
+/// Never waits. If the other end has gone, the message is lost.
+void sendMessage(QLocalSocket& socket, const Message& message) {
+  if (socket.state() != QLocalSocket::ConnectedState) return;
+  QByteArrayList words;
+  for (const std::string& word : message) words.append(QByteArray::fromStdString(word));
+  QDataStream stream(&socket);
+  stream << words;
+  socket.flush();  // the event loop may not run again soon, or ever
 }
 
-void serve(MainWindow& window, const std::shared_ptr<Line>& caller) {
-  const Line::Message request = caller->receive();
-  if (request.empty()) return;
+/// Never waits. Empty until all of a message has arrived.
+std::optional<Message> takeMessage(QLocalSocket& socket) {
+  if (socket.bytesAvailable() == 0) return std::nullopt;
+  QDataStream stream(&socket);
+  stream.startTransaction();
+  QByteArrayList words;
+  stream >> words;
+  if (!stream.commitTransaction() || words.isEmpty()) return std::nullopt;
+  Message message;
+  for (const QByteArray& word : std::as_const(words)) message.push_back(word.toStdString());
+  return message;
+}
+
+/// Empty if the deadline passes first, or the other end goes.
+std::optional<Message> awaitMessage(QLocalSocket& socket, QDeadlineTimer deadline) {
+  while (true) {
+    if (auto message = takeMessage(socket)) return message;
+    if (!socket.waitForReadyRead(static_cast<int>(deadline.remainingTime()))) return std::nullopt;
+  }
+}
+
+void serve(MainWindow& window, QLocalSocket& caller) {
+  const std::optional<Message> request = takeMessage(caller);
+  if (!request) return;
   std::vector<const char*> arguments;  // the folder stands where the program's name would
-  for (const std::string& word : request) arguments.push_back(word.c_str());
+  for (const std::string& word : *request) arguments.push_back(word.c_str());
   auto parsed = parseOptions(static_cast<int>(arguments.size()), arguments.data());
   auto* options = std::get_if<LaunchOptions>(&parsed);
-  if (options == nullptr) return;  // a newer program has called, and will open a window of its own
+  if (options == nullptr) {
+    caller.disconnectFromServer();  // a newer program has called, and will open a window of its own
+    return;
+  }
 
-  caller->send({"heard"});
-  for (std::string& path : options->paths)
-    path = path.empty() ? path : (std::filesystem::path(request[0]) / path).string();
-  launch(window, *options, [caller](Line::Message failures) {
+  sendMessage(caller, {"heard"});
+  const std::filesystem::path folder = request->front();
+  for (std::string& path : options->paths) {
+    if (!path.empty()) path = (folder / path).string();
+  }
+  launch(window, *options, [waiting = QPointer(&caller)](Message failures) {
     failures.insert(failures.begin(), "done");
-    caller->send(failures);
+    if (waiting) sendMessage(*waiting, failures);
   });
 }
 
@@ -43,27 +77,26 @@ std::optional<int> callWindow(const std::string& name, int argc, const char* con
                               std::chrono::milliseconds patience) {
   // A dataset on a slow disk goes on opening, and its caller need not wait for it.
   constexpr std::chrono::seconds kLongestOpening{10};
-  const auto window = Line::call(name);
+  const QDeadlineTimer deadline(patience);
+  const std::unique_ptr<QLocalSocket> window = InstanceSocket::connectTo(name, patience);
   if (!window) return std::nullopt;
-  Line::Message request(argv, argv + argc);
+  Message request(argv, argv + argc);
   std::error_code ignored;
   request[0] = std::filesystem::current_path(ignored).string();
-  window->send(request);
-  if (!window->await(patience) || window->receive().empty()) return std::nullopt;
+  sendMessage(*window, request);
+  if (!awaitMessage(*window, deadline)) return std::nullopt;
 
-  const Line::Message answer = window->await(kLongestOpening) ? window->receive() : Line::Message();
-  return answer.empty() ? 0 : tellFailures({answer.begin() + 1, answer.end()});
+  const std::optional<Message> answer = awaitMessage(*window, QDeadlineTimer(kLongestOpening));
+  return answer ? tellFailures({answer->begin() + 1, answer->end()}) : 0;
 }
 
-void takeCalls(MainWindow& window, Line listener) {
-  watch(window, std::move(listener), [&window](QSocketNotifier&, const std::shared_ptr<Line>& listening) {
-    auto caller = listening->answer();
-    if (!caller) return;
-    watch(window, std::move(*caller), [&window](QSocketNotifier& once, const std::shared_ptr<Line>& line) {
-      once.setEnabled(false);
-      once.deleteLater();
-      serve(window, line);
-    });
+void takeCalls(MainWindow& window, InstanceSocket& socket) {
+  QLocalServer* server = &socket.listen();
+  QObject::connect(server, &QLocalServer::newConnection, &window, [&window, server] {
+    while (QLocalSocket* caller = server->nextPendingConnection()) {
+      QObject::connect(caller, &QLocalSocket::readyRead, &window, [&window, caller] { serve(window, *caller); });
+      QObject::connect(caller, &QLocalSocket::disconnected, caller, &QObject::deleteLater);
+    }
   });
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "app/window/line.h"
+#include "app/window/instance_socket.h"
 
 namespace tdscope::ui {
 
@@ -18,7 +18,7 @@ class MainWindow;
 [[nodiscard]] std::optional<int> callWindow(const std::string& name, int argc, const char* const* argv,
                                             std::chrono::milliseconds patience);
 
-/// Until the window is destroyed.
-void takeCalls(MainWindow& window, Line listener);
+/// Until the window or the socket is destroyed.
+void takeCalls(MainWindow& window, InstanceSocket& socket);
 
 }  // namespace tdscope::ui

@@ -31,7 +31,7 @@ void printUnlessNoise(QtMsgType type, const QMessageLogContext& context, const Q
 }
 
 /// A window that is `detached` is told what to open by a call, as any later one.
-int runWindow(char** argv, const LaunchOptions& options, std::optional<Line> listener, bool detached) {
+int runWindow(char** argv, const LaunchOptions& options, std::optional<InstanceSocket> listener, bool detached) {
   watchInterrupts([] {
     if (qApp != nullptr)
       QMetaObject::invokeMethod(
@@ -51,7 +51,7 @@ int runWindow(char** argv, const LaunchOptions& options, std::optional<Line> lis
   int status = 0;
   {
     MainWindow window(settings);
-    if (listener) takeCalls(window, std::move(*listener));
+    if (listener) takeCalls(window, *listener);
     if (!detached) {
       launch(window, options, [&](const std::vector<std::string>& failures) {
         const int told = tellFailures(failures);
@@ -60,6 +60,7 @@ int runWindow(char** argv, const LaunchOptions& options, std::optional<Line> lis
     }
     window.show();
     status = QApplication::exec();
+    listener.reset();  // the next launch need not wait for jobs to stop
   }
   if (!Scheduler::instance().shutDown()) std::_Exit(status);  // a stuck job must not meet destructors
   return status;
@@ -73,19 +74,24 @@ bool hasDisplay() {
 int run(int argc, char** argv, const LaunchOptions& options) {
   if (options.screenshot && !hasDisplay()) qputenv("QT_QPA_PLATFORM", "offscreen");
   if (options.screenshot) return runWindow(argv, options, std::nullopt, false);
-  std::string name = Line::usualName();
+  std::string name = InstanceSocket::usualName();
   if (options.quit) return callWindow(name, argc, argv, 5s).value_or(0);
   if (!hasDisplay())
     return tellFailures({"there is no display; 'tdscope-cli report PATH -o report.html' writes a page instead"});
 
   // Of several calls at once, one gets the name and the others call it.
-  std::optional<Line> listener = Line::listen(name);
+  std::optional<InstanceSocket> listener = InstanceSocket::claim(name);
   if (options.wait) return runWindow(argv, options, std::move(listener), false);
   if (!listener && !options.newWindow) {
     if (const auto status = callWindow(name, argc, argv, 5s)) return *status;
-    listener = Line::listen(name);
+    listener = InstanceSocket::claim(name);
   }
-  if (!listener) listener = Line::listen(name += "-" + std::to_string(::getpid()));
+  if (!listener) {
+    name += "-" + std::to_string(::getpid());
+    listener = InstanceSocket::claim(name);
+  }
+  // With no socket, a detached window could not be told what to open.
+  if (!listener) return runWindow(argv, options, std::nullopt, false);
   if (::fork() == 0) {
     ::setsid();  // out of reach of the caller's Ctrl-C, and of its terminal's closing
     return runWindow(argv, options, std::move(listener), true);

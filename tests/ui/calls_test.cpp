@@ -56,13 +56,32 @@ class CallsTest : public QObject {
     QVERIFY(windows() != first);
   }
 
-  void callsAtOnceShareOneWindowAndAKilledOneLeavesNothing() {
-    QCOMPARE(shell("tdscope first & tdscope deeper/second && wait $!").status, 0);
+  void callsAtOnceShareOneWindowEvenAfterACrash() {
+    const std::string atOnce = "printf '%s\\n' first deeper/second first first | xargs -P4 -n1 tdscope";
+    QCOMPARE(shell(atOnce).status, 0);
     QCOMPARE(windows().size(), 1);
     cleanup();
     QTRY_VERIFY(windows().isEmpty());
+    QCOMPARE(shell("tdscope --quit").status, 0);
+    QCOMPARE(shell(atOnce).status, 0);
     QCOMPARE(shell("tdscope first --select action").status, 0);
     QCOMPARE(windows().size(), 1);
+  }
+
+  void theSocketIsPrivateAndGoesWithItsWindow() {
+    const ProgramRun run = shell("umask 0; tdscope first && stat -c %a tdscope-*.socket");
+    COMPARE_TEXT(run.out + run.err, "700\n");
+    QCOMPARE(shell("tdscope --quit").status, 0);
+    QTRY_VERIFY_WITH_TIMEOUT(windows().isEmpty(), 30'000);
+    COMPARE_TEXT(shell("find . -name 'tdscope-*'").out, "");
+  }
+
+  void aRuntimeFolderThatOthersCanEnterIsNotUsed() {
+    QCOMPARE(shell("mkdir -m 777 open; XDG_RUNTIME_DIR+=/open; tdscope first && tdscope deeper/second").status, 0);
+    QCOMPARE(windows().size(), 1);
+    COMPARE_TEXT(shell("ls -A open").out, "");
+    QCOMPARE(shell("XDG_RUNTIME_DIR+=/open; tdscope --quit").status, 0);
+    QTRY_VERIFY_WITH_TIMEOUT(windows().isEmpty(), 30'000);
   }
 
   void waitingLastsUntilTheWindowCloses() {
