@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <limits>
 #include <optional>
 
@@ -27,25 +27,33 @@ constexpr std::array<PythonWord, 3> kPythonWords{{
     {"-Infinity", "0E-00003", -std::numeric_limits<double>::infinity()},
 }};
 
-std::string withStandIns(std::string_view text) {
-  std::string out;
-  bool inString = false;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::string_view rest = text.substr(at);
-    const auto* word = inString ? kPythonWords.end() : std::ranges::find_if(kPythonWords, [&](const PythonWord& known) {
-      return rest.starts_with(known.word);
-    });
-    if (word != kPythonWords.end()) {
-      out += word->standIn;
-      at += word->word.size();
-      continue;
-    }
-    const std::size_t length = inString && rest.front() == '\\' ? 2 : 1;
-    if (rest.front() == '"') inString = !inString;
-    out += rest.substr(0, length);
-    at += length;
+const PythonWord* pythonWordAt(std::string_view text) {
+  for (const PythonWord& known : kPythonWords) {
+    if (text.starts_with(known.word)) return &known;
   }
-  return out;
+  return nullptr;
+}
+
+/// Empty if the text has none of those words outside its strings.
+std::optional<std::string> withStandIns(std::string_view text) {
+  if (text.find("NaN") == std::string_view::npos && text.find("Infinity") == std::string_view::npos)
+    return std::nullopt;
+  std::string out;
+  std::size_t copied = 0;
+  bool inString = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      inString = !inString;
+    } else if (inString) {
+      if (text[at] == '\\') ++at;
+    } else if (const PythonWord* found = pythonWordAt(text.substr(at))) {
+      out.append(text.substr(copied, at - copied)).append(found->standIn);
+      copied = at + found->word.size();
+      at = copied - 1;
+    }
+  }
+  if (copied == 0) return std::nullopt;
+  return out.append(text.substr(copied));
 }
 
 /// Before any is built, since a value takes twenty times the room of its shortest text.
@@ -64,9 +72,13 @@ void checkValueCount(std::string_view text) {
     throw Error(ErrorKind::Refused, "JSON is past the limit of " + formatCount(Json::kMaxValues) + " values");
 }
 
+/// Gathers the items of all open arrays and objects on two stacks, so that each is allocated once, when its size is
+/// known.
 class JsonBuilder final : public nlohmann::json_sax<nlohmann::json> {
  public:
-  Json take() { return std::move(m_root); }
+  explicit JsonBuilder(bool hasStandIns) : m_hasStandIns(hasStandIns) {}
+
+  Json take() { return std::move(m_items.front()); }
 
   bool null() override { return put({}); }
   bool boolean(bool value) override { return put(value); }
@@ -74,19 +86,20 @@ class JsonBuilder final : public nlohmann::json_sax<nlohmann::json> {
   bool number_unsigned(std::uint64_t value) override { return put(value); }
   bool number_float(double value, const std::string& spelling) override {
     for (const PythonWord& word : kPythonWords) {
-      if (spelling == word.standIn) return put(word.value);
+      if (m_hasStandIns && spelling == word.standIn) return put(word.value);
     }
     const bool isInteger = spelling.find_first_not_of("-0123456789") == std::string::npos;
     return isInteger ? put(Json::LongInteger{spelling}) : put(value);
   }
-  bool string(std::string& value) override { return put(std::move(value)); }
+  // Strings are copied, since the parser would have to grow a new buffer for each one that was moved out.
+  bool string(std::string& value) override { return put(value); }
   bool binary(binary_t& /*value*/) override { return false; }
-  bool start_object(std::size_t /*size*/) override { return open(Json::Object()); }
-  bool start_array(std::size_t /*size*/) override { return open(Json::Array()); }
-  bool end_object() override { return close(); }
-  bool end_array() override { return close(); }
+  bool start_object(std::size_t /*size*/) override { return open({true, m_members.size()}); }
+  bool start_array(std::size_t /*size*/) override { return open({false, m_items.size()}); }
+  bool end_object() override { return close(m_members); }
+  bool end_array() override { return close(m_items); }
   bool key(std::string& name) override {
-    m_open.back().add(std::move(name), {});
+    m_members.emplace_back(name, Json());
     return true;
   }
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
@@ -98,80 +111,48 @@ class JsonBuilder final : public nlohmann::json_sax<nlohmann::json> {
   }
 
  private:
-  bool open(Json container) {
+  struct OpenContainer {
+    bool isObject = false;
+    std::size_t first = 0;  ///< Where its items start on their stack.
+  };
+
+  bool open(OpenContainer container) {
     if (m_open.size() == Json::kMaxDepth) {
       throw Error(ErrorKind::Refused, fmt::format("JSON is nested deeper than the limit of {}", Json::kMaxDepth));
     }
-    m_open.push_back(std::move(container));
+    m_open.push_back(container);
     return true;
   }
-  bool close() {
-    Json finished = std::move(m_open.back());
+  template <typename Item>
+  bool close(std::vector<Item>& stack) {
+    const auto first = stack.begin() + static_cast<std::ptrdiff_t>(m_open.back().first);
+    std::vector<Item> items(std::make_move_iterator(first), std::make_move_iterator(stack.end()));
+    stack.erase(first, stack.end());
     m_open.pop_back();
-    return put(std::move(finished));
+    return put(std::move(items));
   }
   bool put(Json value) {
-    if (m_open.empty()) {
-      m_root = std::move(value);
-    } else if (auto* array = m_open.back().as<Json::Array>()) {
-      array->push_back(std::move(value));
+    if (!m_open.empty() && m_open.back().isObject) {
+      m_members.back().second = std::move(value);
     } else {
-      m_open.back().as<Json::Object>()->back().second = std::move(value);
+      m_items.push_back(std::move(value));
     }
     return true;
   }
 
-  Json m_root;
-  std::vector<Json> m_open;
+  bool m_hasStandIns;
+  std::vector<OpenContainer> m_open;
+  Json::Array m_items;  ///< In the end, it holds only the whole document.
+  Json::Object m_members;
 };
-
-Json fromElement(simdjson::dom::element element) {
-  using Type = simdjson::dom::element_type;
-  switch (element.type()) {
-    case Type::OBJECT: {
-      const simdjson::dom::object members = element;
-      Json::Object object;
-      object.reserve(members.size());
-      for (const auto& [name, value] : members) object.emplace_back(name, fromElement(value));
-      return object;
-    }
-    case Type::ARRAY: {
-      const simdjson::dom::array items = element;
-      Json::Array array;
-      array.reserve(items.size());
-      for (const simdjson::dom::element item : items) array.push_back(fromElement(item));
-      return array;
-    }
-    case Type::STRING: return std::string_view(element);
-    case Type::INT64: return std::int64_t{element};
-    case Type::UINT64: return std::uint64_t{element};
-    case Type::DOUBLE: return double{element};
-    case Type::BOOL: return bool{element};
-    default: return {};
-  }
-}
-
-/// simdjson is several times as quick, but takes only strict JSON and does not say where a text goes wrong.
-std::optional<Json> parseStrictly(std::string_view text) {
-  simdjson::dom::parser parser;
-  simdjson::dom::element root;
-  if (parser.allocate(text.size(), Json::kMaxDepth) != simdjson::SUCCESS ||
-      parser.parse(text.data(), text.size()).get(root) != simdjson::SUCCESS)
-    return std::nullopt;
-  return fromElement(root);
-}
 
 }  // namespace
 
 Json Json::parse(std::string_view text) {
   checkValueCount(text);
-  if (auto strict = parseStrictly(text)) return std::move(*strict);
-  std::string rewritten;
-  if (text.find("NaN") != std::string_view::npos || text.find("Infinity") != std::string_view::npos) {
-    rewritten = withStandIns(text);
-    text = rewritten;
-  }
-  JsonBuilder builder;
+  const std::optional<std::string> rewritten = withStandIns(text);
+  if (rewritten) text = *rewritten;
+  JsonBuilder builder(rewritten.has_value());
   nlohmann::json::sax_parse(text.begin(), text.end(), &builder);
   return builder.take();
 }

@@ -59,7 +59,29 @@ class TextTest : public QObject {
     COMPARE_TEXT(json.dump(Json::NonFinite::AsPython), "[NaN,-Infinity,\"NaN \\\" Infinity\"]");
   }
 
-  void jsonRefusesBottomlessNesting() { VERIFY_ERROR(Json::parse(std::string(100'000, '[')), "limit"); }
+  void jsonKeepsIntegersPast64Bits() {
+    const std::string text = "[18446744073709551616,-9223372036854775809,NaN]";
+    COMPARE_TEXT(Json::parse(text).dump(Json::NonFinite::AsPython), text);
+  }
+
+  void jsonKeepsNestedContainersApart() {
+    const std::string text = R"([1,{"a":[2,[],{"b":{},"b":[3]}],"c":{"d":4}},[5,[6]],7])";
+    COMPARE_TEXT(Json::parse(text).dump(), text);
+    COMPARE_TEXT(Json::parse("[0E-00001,\"NaN\"]").dump(), "[0.0,\"NaN\"]");
+  }
+
+  void jsonSaysWhereItGoesWrong() {
+    VERIFY_ERROR(Json::parse("{\n\"a\": 1,]"), "line 2, column 8");
+    VERIFY_ERROR(Json::parse("[\"\\udcff\"]"), "surrogate");
+    VERIFY_ERROR(Json::parse(""), "not valid JSON");
+  }
+
+  void jsonRefusesBottomlessNesting() {
+    const auto nested = [](std::size_t depth) { return std::string(depth, '[') + std::string(depth, ']'); };
+    COMPARE_TEXT(Json::parse(nested(Json::kMaxDepth)).dump(), nested(Json::kMaxDepth));
+    VERIFY_ERROR(Json::parse(nested(Json::kMaxDepth + 1)), "limit");
+    VERIFY_ERROR(Json::parse(std::string(100'000, '[')), "limit");
+  }
 
   void headroomHeedsTheTightestControlGroup() {
     const Sandbox root;
