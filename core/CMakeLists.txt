@@ -57,6 +57,8 @@ set(TDSCOPE_HDF5_LIBRARY ${hdf5_library} PARENT_SCOPE)
 target_include_directories(tdscope_formats SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
 target_compile_definitions(tdscope_formats PRIVATE TDSCOPE_HDF5_LIBRARY="${hdf5_library}")
 tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp extremes_kernel.cpp column_sums.cpp)
+# A compiler that fused a product and a sum on its own would make merged results depend on the processor.
+target_compile_options(tdscope_analysis PRIVATE -ffp-contract=off)
 tdscope_add_layer(device ON formats)
 tdscope_add_layer(query ON analysis device)
 tdscope_add_layer(actions ON analysis device)

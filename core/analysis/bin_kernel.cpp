@@ -128,8 +128,11 @@ void countByteValues(DType dtype, const std::byte* values, std::int64_t count, c
 
 void countIntoBins(DType dtype, const std::byte* values, std::int64_t count, const BinRule& rule,
                    std::span<std::int64_t> bins) {
-  if (itemBytes(dtype) == 1) return countByteValues(dtype, values, count, rule, bins);
-  HWY_DYNAMIC_DISPATCH(countWideValues)(dtype, values, static_cast<std::size_t>(count), rule, bins);
+  if (itemBytes(dtype) == 1) {
+    countByteValues(dtype, values, count, rule, bins);
+  } else {
+    HWY_DYNAMIC_DISPATCH(countWideValues)(dtype, values, static_cast<std::size_t>(count), rule, bins);
+  }
 }
 
 void countRepeated(double value, std::int64_t count, const BinRule& rule, std::span<std::int64_t> bins) {

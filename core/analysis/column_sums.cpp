@@ -104,66 +104,66 @@ constexpr std::int64_t kTileColumns = 256;
 constexpr std::int64_t kTileValues = 2048;  // half of the first-level cache
 constexpr std::int64_t kFullLanes = 8;
 
-}  // namespace
-
-bool ColumnSums::takes(DType dtype) { return itemBytes(dtype) <= 4 && !isComplex(dtype); }
-
-ColumnSums::ColumnSums(DType dtype, std::int64_t channels)
-    : m_dtype(dtype), m_width(channels < kTileColumns / 4 ? std::lcm(channels, kFullLanes) : channels) {
-  // Several vectors side by side keep the processor busy while each waits for its last sum.
-  m_width *= std::max<std::int64_t>(kTileColumns / 2 / std::max<std::int64_t>(m_width, 1), 1);
-}
-
-void ColumnSums::add(const std::byte* values, Range positions, std::span<Moments> totals) {
-  // A pivot far from the mean costs the variance as many digits as this number has.
-  constexpr std::int64_t kMostRowsToAPivot = 65536;
-  if (m_sums.empty() || m_summed > kMostRowsToAPivot * m_width) {
-    mergeInto(totals);
-    m_sums.assign(static_cast<std::size_t>(column::QuantityCount * m_width), 0);
-    m_summed = 0;
-  }
-  m_summed += positions.size();
-  for (std::int64_t at = positions.begin; at < positions.end;) {
-    const Range columns{at % m_width, std::min(m_width, at % m_width + positions.end - at)};
-    const std::int64_t rows = columns.size() == m_width ? (positions.end - at) / m_width : 1;
-    addRows(values + (at - positions.begin) * itemBytes(m_dtype), rows, columns);
-    at += rows * columns.size();
-  }
-}
-
-void ColumnSums::addRows(const std::byte* first, std::int64_t rows, Range columns) {
+void addRows(ColumnSums& state, const std::byte* first, std::int64_t rows, Range columns) {
   HWY_ALIGN_MAX std::array<double, kTileValues> tile;
   const std::int64_t tileRows = kTileValues / std::min(columns.size(), kTileColumns);
   for (std::int64_t top = 0; top < rows; top += tileRows) {
     const std::int64_t height = std::min(tileRows, rows - top);
     for (std::int64_t left = 0; left < columns.size(); left += kTileColumns) {
       const std::int64_t breadth = std::min(kTileColumns, columns.size() - left);
-      const std::int64_t rowsAtOnce = breadth == m_width ? height : 1;
+      const std::int64_t rowsAtOnce = breadth == state.width ? height : 1;
       for (std::int64_t row = 0; row < height; row += rowsAtOnce) {
-        toReals(m_dtype, first + ((top + row) * m_width + left) * itemBytes(m_dtype), tile.data() + row * breadth,
-                rowsAtOnce * breadth);
+        toReals(state.dtype, first + ((top + row) * state.width + left) * itemBytes(state.dtype),
+                tile.data() + row * breadth, rowsAtOnce * breadth);
       }
-      HWY_DYNAMIC_DISPATCH(addTile)(tile.data(), height, breadth, m_sums.data() + columns.begin + left, m_width);
+      HWY_DYNAMIC_DISPATCH(addTile)
+      (tile.data(), height, breadth, state.sums.data() + columns.begin + left, state.width);
     }
   }
 }
 
+}  // namespace
+
+bool ColumnSums::takes(DType dtype) { return itemBytes(dtype) <= 4 && !isComplex(dtype); }
+
+ColumnSums ColumnSums::empty(DType dtype, std::int64_t channels) {
+  const std::int64_t period = channels < kTileColumns / 4 ? std::lcm(channels, kFullLanes) : channels;
+  // Several vectors side by side keep the processor busy while each waits for its last sum.
+  const std::int64_t repeats = std::max<std::int64_t>(kTileColumns / 2 / std::max<std::int64_t>(period, 1), 1);
+  return {.dtype = dtype, .width = period * repeats};
+}
+
+void ColumnSums::add(const std::byte* values, Range positions, std::span<Moments> totals) {
+  // A pivot far from the mean costs the variance as many digits as this number has.
+  constexpr std::int64_t kMostRowsToAPivot = 65536;
+  if (sums.empty() || summed > kMostRowsToAPivot * width) {
+    mergeInto(totals);
+    sums.assign(static_cast<std::size_t>(column::QuantityCount * width), 0);
+    summed = 0;
+  }
+  summed += positions.size();
+  for (std::int64_t at = positions.begin; at < positions.end;) {
+    const Range columns{at % width, std::min(width, at % width + positions.end - at)};
+    const std::int64_t rows = columns.size() == width ? (positions.end - at) / width : 1;
+    addRows(*this, values + (at - positions.begin) * itemBytes(dtype), rows, columns);
+    at += rows * columns.size();
+  }
+}
+
 void ColumnSums::mergeInto(std::span<Moments> totals) const {
-  for (std::int64_t at = 0; !m_sums.empty() && at < m_width; ++at) {
-    const auto own = [&](column::Quantity quantity) -> long double {
-      return *(m_sums.data() + quantity * m_width + at);
-    };
+  for (std::int64_t at = 0; !sums.empty() && at < width; ++at) {
+    const auto own = [&](column::Quantity quantity) { return *(sums.data() + quantity * width + at); };
     const auto count = [&](column::Quantity quantity) { return static_cast<std::int64_t>(own(quantity)); };
-    const long double shift = own(column::Sum) / std::max(own(column::Finite), 1.0L);
-    totals[static_cast<std::size_t>(at) % totals.size()].merge(
-        {.finite = count(column::Finite),
-         .nan = count(column::Nan),
-         .inf = count(column::Inf),
-         .zeros = count(column::Zeros),
-         .min = own(column::Min),
-         .max = own(column::Max),
-         .mean = own(column::Pivot) + shift,
-         .squaredDeviations = std::max(0.0L, own(column::Squares) - own(column::Sum) * shift)});
+    Moments moments = Moments::ofRun({.count = count(column::Finite),
+                                      .zeros = count(column::Zeros),
+                                      .min = {own(column::Min)},
+                                      .max = {own(column::Max)},
+                                      .pivot = {own(column::Pivot)},
+                                      .sum = own(column::Sum),
+                                      .squares = own(column::Squares)});
+    moments.nan = count(column::Nan);
+    moments.inf = count(column::Inf);
+    totals[static_cast<std::size_t>(at) % totals.size()].merge(moments);
   }
 }
 

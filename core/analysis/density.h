@@ -2,9 +2,22 @@
 #include <vector>
 
 #include "core/analysis/sample_values.h"
+#include "core/analysis/scan_plan.h"
 #include "core/vocabulary/density.h"
 
 namespace tdscope {
+
+struct PartialDensity {
+  DType xType = DType::Float32;
+  DType yType = DType::Float32;
+  Density found;  ///< Its counts are empty until they are needed, and its points may be incomplete.
+
+  void add(const Block& block);
+  void merge(const PartialDensity& later);
+  [[nodiscard]] Density finish() &&;
+};
+
+[[nodiscard]] ScanPlan<PartialDensity> planDensity(const Tensor& xs, const Tensor& ys, Density frame);
 
 /// Fills in `frame`, which gives the ranges and the cell counts, from two tensors of one element count. One pass on all
 /// cores. Blocks, and throws Error and Cancelled.

@@ -1,33 +1,34 @@
 #include "core/analysis/extremes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/analysis/extremes_kernel.h"
-#include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
 
-/// The rows of cells that one part of the walk touches.
-class GridBand {
+/// Finds the cells of a band that a block's values belong to, and adds the values to them.
+class BandFiller {
  public:
-  GridBand(const ExtremesGrid& grid, const Tensor& matrix)
-      : m_grid(&grid), m_columns(matrix.size(1)), m_dtype(matrix.dtype()) {}
+  explicit BandFiller(PartialExtremes& band)
+      : m_grid(&band.grid), m_columns(band.columns), m_dtype(band.dtype), m_firstRow(band.firstRow) {}
 
+  /// The band must reach to the block's last row.
   void add(const Block& block) {
-    if (m_cells.empty()) m_firstRow = cellRowOf(block.positions.begin);
-    m_cells.resize(static_cast<std::size_t>((cellRowOf(block.positions.end - 1) - m_firstRow + 1) * m_grid->width));
-    if (block.isHole()) return addHole(block.positions);
-    if (m_dtype == DType::Float32) return addValues(reinterpret_cast<const float*>(block.data[0]), block.positions);
-    if (m_dtype == DType::Float64) return addValues(reinterpret_cast<const double*>(block.data[0]), block.positions);
-    itemBytes(m_dtype) <= 2 ? addWidened<float>(block) : addWidened<double>(block);
-  }
-
-  void pourInto(ExtremesGrid& grid) const {
-    const auto first = static_cast<std::size_t>(m_firstRow * grid.width);
-    for (std::size_t i = 0; i < m_cells.size(); ++i) grid.cells[first + i].merge(m_cells[i]);
+    if (block.isHole()) {
+      addHole(block.positions);
+    } else if (m_dtype == DType::Float32) {
+      addValues(reinterpret_cast<const float*>(block.data[0]), block.positions);
+    } else if (m_dtype == DType::Float64) {
+      addValues(reinterpret_cast<const double*>(block.data[0]), block.positions);
+    } else if (itemBytes(m_dtype) <= 2) {
+      addWidened<float>(block);
+    } else {
+      addWidened<double>(block);
+    }
   }
 
  private:
@@ -35,7 +36,9 @@ class GridBand {
   [[nodiscard]] std::int64_t endOfCellRow(std::int64_t position) const {
     return (cellRowOf(position) + 1) * m_grid->rowStep * m_columns;
   }
-  Extremes* rowAt(std::int64_t position) { return m_cells.data() + (cellRowOf(position) - m_firstRow) * m_grid->width; }
+  Extremes* rowAt(std::int64_t position) {
+    return m_grid->cells.data() + (cellRowOf(position) - m_firstRow) * m_grid->width;
+  }
   Extremes& cellAt(std::int64_t position) { return rowAt(position)[position % m_columns / m_grid->columnStep]; }
 
   /// The first position after `position` that lies in another cell.
@@ -91,11 +94,10 @@ class GridBand {
     }
   }
 
-  const ExtremesGrid* m_grid;
+  ExtremesGrid* m_grid;
   std::int64_t m_columns;
   DType m_dtype;
-  std::int64_t m_firstRow = 0;
-  std::vector<Extremes> m_cells;
+  std::int64_t m_firstRow;
 };
 
 ExtremesGrid transposedGrid(const ExtremesGrid& grid) {
@@ -109,16 +111,39 @@ ExtremesGrid transposedGrid(const ExtremesGrid& grid) {
 
 }  // namespace
 
+void PartialExtremes::add(const Block& block) {
+  if (grid.cells.empty()) firstRow = block.positions.begin / columns / grid.rowStep;
+  const std::int64_t lastRow = (block.positions.end - 1) / columns / grid.rowStep;
+  grid.cells.resize(static_cast<std::size_t>((lastRow - firstRow + 1) * grid.width));
+  BandFiller(*this).add(block);
+}
+
+void PartialExtremes::merge(const PartialExtremes& later) {
+  if (later.grid.cells.empty()) return;
+  if (grid.cells.empty()) firstRow = later.firstRow;
+  // Room for all the rows that follow, so that later merges copy nothing.
+  grid.cells.reserve(static_cast<std::size_t>((grid.height - firstRow) * grid.width));
+  // The two bands share a row if the edge between their parts lies inside it.
+  const auto start = static_cast<std::size_t>((later.firstRow - firstRow) * grid.width);
+  grid.cells.resize(start + later.grid.cells.size());
+  for (std::size_t i = 0; i < later.grid.cells.size(); ++i) grid.cells[start + i].merge(later.grid.cells[i]);
+}
+
+ExtremesGrid PartialExtremes::finish() && {
+  if (isTransposed) return transposedGrid(grid);
+  return std::move(grid);
+}
+
+ScanPlan<PartialExtremes> planExtremes(const Tensor& matrix, std::int64_t rowStep, std::int64_t columnStep) {
+  const bool isTransposed = storageOrder(matrix).front() != 0;
+  if (isTransposed) std::swap(rowStep, columnStep);
+  const Tensor stored = inStorageOrder(matrix);
+  const ExtremesGrid grid{rowStep, columnStep, ceilDiv(stored.size(0), rowStep), ceilDiv(stored.size(1), columnStep)};
+  return {BlockReader(stored), {stored.dtype(), stored.size(1), isTransposed, grid}};
+}
+
 ExtremesGrid computeExtremes(const Tensor& matrix, std::int64_t rowStep, std::int64_t columnStep, const Job& job) {
-  if (storageOrder(matrix).front() != 0)
-    return transposedGrid(computeExtremes(inStorageOrder(matrix), columnStep, rowStep, job));
-  ExtremesGrid grid =
-      ExtremesGrid::empty(rowStep, columnStep, ceilDiv(matrix.size(0), rowStep), ceilDiv(matrix.size(1), columnStep));
-  const BlockReader reader(matrix);
-  std::vector<GridBand> bands(reader.partCount(), GridBand(grid, matrix));
-  reader.forEach(job, [&](std::size_t part, const Block& block) { bands[part].add(block); });
-  for (const GridBand& band : bands) band.pourInto(grid);
-  return grid;
+  return planExtremes(matrix, rowStep, columnStep).run(job);
 }
 
 }  // namespace tdscope

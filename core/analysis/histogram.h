@@ -2,15 +2,40 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/analysis/statistics.h"
+#include "core/analysis/bin_kernel.h"
+#include "core/analysis/distribution.h"
 #include "core/vocabulary/histogram.h"
+
+// Histograms of a range that is given. computeDistribution() finds the range itself.
 
 namespace tdscope {
 
+struct PartialHistogram {
+  DType dtype = DType::Float32;
+  BinRule rule;
+  double binWidth = 1;
+  std::vector<std::int64_t> counts;
+
+  void add(const Block& block);
+  void merge(const PartialHistogram& later);
+  [[nodiscard]] Histogram finish() const { return {rule.origin, binWidth, counts}; }
+};
+
+struct PartialBoundedHistogram {
+  PartialHistogram padded;  ///< It has one more bin at each end, which takes all that lies beyond.
+
+  void add(const Block& block) { padded.add(block); }
+  void merge(const PartialBoundedHistogram& later) { padded.merge(later.padded); }
+  [[nodiscard]] BoundedHistogram finish() const;
+};
+
+/// These throw Error unless the range is finite and rising, and there are 1 to kMaxHistogramBins bins.
+[[nodiscard]] ScanPlan<PartialHistogram> planHistogram(const Tensor& tensor, double low, double high, std::size_t bins);
+[[nodiscard]] ScanPlan<PartialBoundedHistogram> planBoundedHistogram(const Tensor& tensor, double low, double high,
+                                                                     std::size_t bins);
+
 // Each of these is one pass over the values, on all cores. They block, and throw Error and Cancelled.
 
-/// Needs no range beforehand: the bins widen as the values spread.
-[[nodiscard]] Distribution computeDistribution(const Tensor& tensor, const Job& job = {});
 /// Values outside [low, high] are left out, and the last bin includes `high`.
 [[nodiscard]] Histogram computeHistogram(const Tensor& tensor, double low, double high, std::size_t bins,
                                          const Job& job = {});

@@ -2,44 +2,46 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/analysis/double_double.h"
+
 namespace tdscope {
 
-/// Mergeable statistics of a run of values. A long double holds every int64 exactly, and the square of every double.
+/// What a kernel finds in a run of finite values.
+struct RunSums {
+  std::int64_t count = 0;
+  std::int64_t zeros = 0;
+  DoubleDouble min;
+  DoubleDouble max;
+  DoubleDouble pivot;  ///< Near the values, so that few digits of `squares` cancel.
+  double sum = 0;      ///< Of the distances from the pivot.
+  double squares = 0;  ///< Of the same.
+  double scale = 1;    ///< The power of two that the values were multiplied by for the pivot and the sums.
+};
+
+/// Mergeable statistics of a run of values.
 struct Moments {
   std::int64_t finite = 0;
   std::int64_t nan = 0;
   std::int64_t inf = 0;
   std::int64_t zeros = 0;
-  long double min = std::numeric_limits<long double>::infinity();
-  long double max = -std::numeric_limits<long double>::infinity();
-  /// The mean is counted from here. Near 2^63 a long double has no room for a fraction, so 64-bit integers set it to
-  /// one of their values.
-  long double origin = 0;
-  long double mean = 0;
-  long double squaredDeviations = 0;
+  DoubleDouble min{std::numeric_limits<double>::infinity()};
+  DoubleDouble max{-std::numeric_limits<double>::infinity()};
+  /// These two are of the finite values times scaleFor(min, max).
+  DoubleDouble sum;
+  DoubleDouble squaredDeviations;
 
-  [[nodiscard]] static Moments ofConstant(long double value, std::int64_t count) {
-    return {.finite = count, .zeros = value == 0 ? count : 0, .min = value, .max = value, .mean = value};
-  }
+  /// A power of two that keeps the squares of values in this range from overflowing or underflowing. It is 1 for all
+  /// but huge and tiny doubles.
+  [[nodiscard]] static double scaleFor(double min, double max);
 
-  [[nodiscard]] static Moments ofInteger(long double value, std::int64_t count) {
-    return {.finite = count, .zeros = value == 0 ? count : 0, .min = value, .max = value, .origin = value};
-  }
+  [[nodiscard]] static Moments ofConstant(double value, std::int64_t count);
+  [[nodiscard]] static Moments ofRun(const RunSums& run);
 
-  void merge(const Moments& other) {
-    nan += other.nan;
-    inf += other.inf;
-    if (other.finite == 0) return;
-    if (finite == 0) origin = other.origin;
-    const long double gap = (other.origin - origin) + (other.mean - mean);
-    const long double share = static_cast<long double>(other.finite) / static_cast<long double>(finite + other.finite);
-    squaredDeviations += other.squaredDeviations + gap * gap * share * static_cast<long double>(finite);
-    mean += gap * share;
-    finite += other.finite;
-    zeros += other.zeros;
-    min = other.min < min ? other.min : min;
-    max = other.max > max ? other.max : max;
-  }
+  void merge(const Moments& other);
+
+  /// Of the finite values, of which there must be some.
+  [[nodiscard]] double mean() const;
+  [[nodiscard]] double standardDeviation() const;
 };
 
 }  // namespace tdscope

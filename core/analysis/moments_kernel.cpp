@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <optional>
+#include <span>
 
 #include "core/tensor/convert.h"
 
@@ -51,16 +52,14 @@ struct PivotSums {
 
 /// `bias` is what was subtracted from each value to make it fit a signed lane.
 template <typename T>
-Moments fromSums(const PivotSums<T>& sums, std::size_t count, long double bias = 0) {
-  const auto n = static_cast<std::int64_t>(count);
-  if (sums.min == sums.max) return Moments::ofConstant(bias + sums.min, n);
-  const long double shift = sums.sum / static_cast<long double>(n);
-  return {.finite = n,
-          .zeros = static_cast<std::int64_t>(sums.zeros),
-          .min = bias + sums.min,
-          .max = bias + sums.max,
-          .mean = bias + sums.pivot + shift,
-          .squaredDeviations = std::max(0.0L, sums.squares - sums.sum * shift)};
+Moments fromSums(const PivotSums<T>& sums, std::size_t count, double bias = 0) {
+  return Moments::ofRun({.count = static_cast<std::int64_t>(count),
+                         .zeros = static_cast<std::int64_t>(sums.zeros),
+                         .min = {bias + sums.min},
+                         .max = {bias + sums.max},
+                         .pivot = {bias + sums.pivot},
+                         .sum = sums.sum,
+                         .squares = sums.squares});
 }
 
 template <typename Stored>
@@ -183,13 +182,39 @@ Moments wideIntegers(const void* run, std::size_t count, bool isUnsigned) {
   auto sums = sumWideIntegers(values, count, flip, values[0] ^ flip);
   std::int64_t spread = 0;
   if (__builtin_sub_overflow(sums.max, sums.min, &spread)) sums = sumWideIntegers(values, count, flip, 0);
-  const long double bias = -static_cast<long double>(flip);
-  const auto n = static_cast<std::int64_t>(count);
-  if (sums.min == sums.max) return Moments::ofInteger(bias + sums.min, n);
-  Moments moments =
-      fromSums(PivotSums<long double>{0, bias + sums.min, bias + sums.max, sums.sum, sums.squares, sums.zeros}, count);
-  moments.origin = bias + sums.pivot;
-  return moments;
+  const auto unflipped = [&](std::int64_t value) {
+    return isUnsigned ? DoubleDouble::ofInteger(static_cast<std::uint64_t>(value ^ flip))
+                      : DoubleDouble::ofInteger(value);
+  };
+  return Moments::ofRun({.count = static_cast<std::int64_t>(count),
+                         .zeros = static_cast<std::int64_t>(sums.zeros),
+                         .min = unflipped(sums.min),
+                         .max = unflipped(sums.max),
+                         .pivot = unflipped(sums.pivot),
+                         .sum = sums.sum,
+                         .squares = sums.squares});
+}
+
+/// For the 64-bit integers at the end of a block, which are too few for the vector loop.
+template <typename Integer>
+Moments fewWideIntegers(const Integer* values, std::size_t count) {
+  const Integer pivot = values[0];
+  Integer min = pivot;
+  Integer max = pivot;
+  RunSums run{.count = static_cast<std::int64_t>(count), .pivot = DoubleDouble::ofInteger(pivot)};
+  for (const Integer value : std::span(values, count)) {
+    min = std::min(min, value);
+    max = std::max(max, value);
+    run.zeros += value == 0 ? 1 : 0;
+    // Unsigned, since the distance between two int64 values may not be an int64.
+    const auto distance = static_cast<double>(static_cast<std::uint64_t>(std::max(value, pivot)) -
+                                              static_cast<std::uint64_t>(std::min(value, pivot)));
+    run.sum += value < pivot ? -distance : distance;
+    run.squares += distance * distance;
+  }
+  run.min = DoubleDouble::ofInteger(min);
+  run.max = DoubleDouble::ofInteger(max);
+  return Moments::ofRun(run);
 }
 
 template <DType Type>
@@ -286,19 +311,17 @@ Moments careful(DType dtype, const std::byte* run, std::size_t count) {
   if (finite > 0) {
     const double min = hn::GetLane(hn::MinOfLanes(d, low));
     const double max = hn::GetLane(hn::MaxOfLanes(d, high));
-    // A power of two that brings the values near 1, where their squares neither overflow nor underflow.
-    constexpr int kWidestShift = 1000;
-    const double scale = std::ldexp(1.0, -std::clamp(std::ilogb(std::max(-min, max)), -kWidestShift, kWidestShift));
+    const double scale = Moments::scaleFor(min, max);
     const double mean = sumFinite(values.data(), padded, scale, 0).sum / static_cast<double>(finite);
-    PivotSums<double> sums = sumFinite(values.data(), padded, scale, mean);
-    sums.min = min * scale;
-    sums.max = max * scale;
-    sums.zeros = zeros;
-    moments = fromSums(sums, finite);
-    moments.min = min;
-    moments.max = max;
-    moments.mean /= scale;
-    moments.squaredDeviations /= static_cast<long double>(scale) * scale;
+    const PivotSums<double> sums = sumFinite(values.data(), padded, scale, mean);
+    moments = Moments::ofRun({.count = static_cast<std::int64_t>(finite),
+                              .zeros = static_cast<std::int64_t>(zeros),
+                              .min = {min},
+                              .max = {max},
+                              .pivot = {mean},
+                              .sum = sums.sum,
+                              .squares = sums.squares,
+                              .scale = scale});
   }
   moments.nan = static_cast<std::int64_t>(nan - (padded - count));
   moments.inf = static_cast<std::int64_t>(padded - finite - nan);
@@ -338,17 +361,16 @@ std::optional<Moments> quick(DType dtype, const std::byte* run, std::size_t coun
 }
 
 void addCarefully(Moments& total, DType dtype, const std::byte* values, std::size_t count) {
-  const auto itemSize = static_cast<std::size_t>(itemBytes(dtype));
-  if (isIntegral(dtype) && itemSize == 8) {  // a double would round these; only the last few of a block come here
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::int64_t bits = reinterpret_cast<const std::int64_t*>(values)[i];
-      const auto asUnsigned = static_cast<long double>(static_cast<std::uint64_t>(bits));
-      total.merge(Moments::ofInteger(dtype == DType::UInt64 ? asUnsigned : static_cast<long double>(bits), 1));
+  if (count == 0) return;
+  if (dtype == DType::Int64) {  // careful() would round these to doubles
+    total.merge(fewWideIntegers(reinterpret_cast<const std::int64_t*>(values), count));
+  } else if (dtype == DType::UInt64) {
+    total.merge(fewWideIntegers(reinterpret_cast<const std::uint64_t*>(values), count));
+  } else {
+    const auto itemSize = static_cast<std::size_t>(itemBytes(dtype));
+    for (std::size_t at = 0; at < count; at += kRunCount) {
+      total.merge(careful(dtype, values + at * itemSize, std::min(kRunCount, count - at)));
     }
-    return;
-  }
-  for (std::size_t at = 0; at < count; at += kRunCount) {
-    total.merge(careful(dtype, values + at * itemSize, std::min(kRunCount, count - at)));
   }
 }
 

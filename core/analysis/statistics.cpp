@@ -1,42 +1,39 @@
 #include "core/analysis/statistics.h"
 
-#include <cmath>
-
 #include "core/analysis/moments_kernel.h"
-#include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
 
-Scalar exactly(long double value, DType dtype) {
-  if (dtype == DType::UInt64) return static_cast<std::uint64_t>(value);
-  if (isIntegral(dtype)) return static_cast<std::int64_t>(value);
-  if (isComplex(dtype) || dtype == DType::Float64) return static_cast<double>(value);
-  return static_cast<float>(value);
+Scalar exactScalar(DoubleDouble value, DType dtype) {
+  if (dtype == DType::UInt64) return value.toInteger<std::uint64_t>();
+  if (isIntegral(dtype)) return value.toInteger<std::int64_t>();
+  if (isComplex(dtype) || dtype == DType::Float64) return value.rounded;
+  return static_cast<float>(value.rounded);
 }
 
 }  // namespace
 
+Moments momentsOfBlock(DType dtype, const Block& block) {
+  return block.isHole() ? Moments::ofConstant(holeValue(dtype), block.count())
+                        : momentsOf(dtype, block.data[0], block.count());
+}
+
 Statistics statisticsOf(const Moments& moments, DType dtype) {
   Statistics result{moments.finite + moments.nan + moments.inf, moments.nan, moments.inf, moments.zeros};
   if (moments.finite > 0) {
-    result.finite = {
-        exactly(moments.min, dtype), exactly(moments.max, dtype), static_cast<double>(moments.origin + moments.mean),
-        static_cast<double>(std::sqrt(moments.squaredDeviations / static_cast<long double>(moments.finite)))};
+    result.finite = {exactScalar(moments.min, dtype), exactScalar(moments.max, dtype), moments.mean(),
+                     moments.standardDeviation()};
   }
   return result;
 }
 
-Statistics computeStatistics(const Tensor& tensor, const Job& job) {
-  const DType dtype = tensor.dtype();
-  const Moments moments =
-      foldBlocks(BlockReader(inStorageOrder(tensor)), job, Moments(), [dtype](Moments& part, const Block& block) {
-        part.merge(block.isHole() ? Moments::ofConstant(holeValue(dtype), block.count())
-                                  : momentsOf(dtype, block.data[0], block.count()));
-      });
-  return statisticsOf(moments, dtype);
+ScanPlan<PartialStatistics> planStatistics(const Tensor& tensor) {
+  return {BlockReader(inStorageOrder(tensor)), {.dtype = tensor.dtype()}};
 }
+
+Statistics computeStatistics(const Tensor& tensor, const Job& job) { return planStatistics(tensor).run(job); }
 
 }  // namespace tdscope

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/analysis/moments.h"
+#include "core/analysis/scan_plan.h"
 #include "core/base/job.h"
 #include "core/tensor/tensor.h"
 #include "core/vocabulary/scalar.h"
@@ -10,7 +11,20 @@
 
 namespace tdscope {
 
+/// Of the first view of a block, which may be a hole.
+[[nodiscard]] Moments momentsOfBlock(DType dtype, const Block& block);
 [[nodiscard]] Statistics statisticsOf(const Moments& moments, DType dtype);
+
+struct PartialStatistics {
+  DType dtype = DType::Float32;
+  Moments moments;
+
+  void add(const Block& block) { moments.merge(momentsOfBlock(dtype, block)); }
+  void merge(const PartialStatistics& later) { moments.merge(later.moments); }
+  [[nodiscard]] Statistics finish() const { return statisticsOf(moments, dtype); }
+};
+
+[[nodiscard]] ScanPlan<PartialStatistics> planStatistics(const Tensor& tensor);
 
 /// One pass over the values, on all cores. Blocks. Throws Error if the file shrinks, and Cancelled.
 [[nodiscard]] Statistics computeStatistics(const Tensor& tensor, const Job& job = {});

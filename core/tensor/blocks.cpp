@@ -1,6 +1,7 @@
 #include "core/tensor/blocks.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
@@ -57,15 +58,34 @@ BlockReader::BlockReader(const std::vector<Tensor>& views, std::int64_t mostPart
   m_partStarts.push_back(0);
   std::int64_t room = perPart;
   for (Range range : m_stored) {
-    for (; range.size() > room; room = perPart) m_partStarts.push_back(range.begin += room);
+    while (range.size() > room) {
+      range.begin += room;
+      m_partStarts.push_back(range.begin);
+      room = perPart;
+    }
     room -= range.size();
   }
   m_partStarts.push_back(count);
 }
 
-void BlockReader::forEach(const Job& job, const Visit& visit) const {
-  if (m_inOrder) return forEachInOrder(job, visit);
-  parallelFor(partCount(), [&](std::size_t part) { walkPart(part, job, visit); });
+std::vector<std::size_t> BlockReader::allParts() const {
+  std::vector<std::size_t> parts(partCount());
+  std::iota(parts.begin(), parts.end(), 0);
+  return parts;
+}
+
+void BlockReader::forEach(const Job& job, const Visit& visit) const { forEachInParts(allParts(), job, visit); }
+
+void BlockReader::forEachInParts(std::span<const std::size_t> parts, const Job& job, const Visit& visit) const {
+  const bool rises = std::ranges::adjacent_find(parts, std::greater_equal<>()) == parts.end();
+  if (!rises || (!parts.empty() && parts.back() >= partCount())) {
+    throw Error(ErrorKind::Argument, "parts must be in rising order, and below " + std::to_string(partCount()));
+  }
+  if (m_inOrder) {
+    for (const std::size_t part : parts) walkPart(part, job, visit);
+  } else {
+    parallelFor(parts.size(), [&](std::size_t i) { walkPart(parts[i], job, visit); });
+  }
 }
 
 void BlockReader::forEachInOrder(const Job& job, const Visit& visit) const {
@@ -79,13 +99,13 @@ void BlockReader::walkPart(std::size_t part, const Job& job, const Visit& visit)
   const Range span{m_partStarts[part], m_partStarts[part + 1]};
   for (RegionReader& reader : readers) reader.expect(span);
   std::int64_t at = span.begin;
-  std::int64_t settled = at;
-  const auto settle = [&] {
+  std::int64_t releasedUpTo = at;
+  const auto verifyAndRelease = [&] {
     for (RegionReader& reader : readers) {
       reader.verify();
-      reader.doneWith({settled, at});
+      reader.doneWith({releasedUpTo, at});
     }
-    settled = at;
+    releasedUpTo = at;
   };
 
   std::vector<const std::byte*> data(readers.size());
@@ -106,13 +126,13 @@ void BlockReader::walkPart(std::size_t part, const Job& job, const Visit& visit)
       job.advance(positions.size(), m_storedCount);
       at = positions.end;
       if (at == stored->end) ++stored;
-      if (at - settled >= m_blockCount * kBlocksPerStretch) settle();
+      if (at - releasedUpTo >= m_blockCount * kBlocksPerStretch) verifyAndRelease();
     }
   } catch (const Error&) {
-    settle();  // a lost page also makes write() fail, and is then the real cause
+    verifyAndRelease();  // a lost page also makes write() fail, and is then the real cause
     throw;
   }
-  settle();
+  verifyAndRelease();
   if (m_storedCount == 0) job.advance(1, 1);
 }
 

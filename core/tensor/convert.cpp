@@ -126,7 +126,8 @@ void castReals(DType from, const void* in, DType to, void* out, std::int64_t cou
 
 void castChunk(DType from, const std::byte* in, DType to, std::byte* out, std::int64_t count) {
   if (isComplex(from) == isComplex(to)) {
-    return castReals(partType(from), in, partType(to), out, isComplex(from) ? 2 * count : count);
+    castReals(partType(from), in, partType(to), out, isComplex(from) ? 2 * count : count);
+    return;
   }
   HWY_ALIGN std::array<std::byte, 2 * kChunk * sizeof(double)> parts;
   const std::int64_t partBytes = itemBytes(partType(to));

@@ -119,8 +119,11 @@ class MappedLease final : public AddressLease {
         m_region(region) {}
 
   void read(std::int64_t byteOffset, std::span<std::byte> out) override {
-    if (address() == nullptr) return readAndRelease(byteOffset, out);
-    AddressLease::read(byteOffset, out);
+    if (address() == nullptr) {
+      readAndRelease(byteOffset, out);
+    } else {
+      AddressLease::read(byteOffset, out);
+    }
   }
 
   void readAndRelease(std::int64_t byteOffset, std::span<std::byte> out) override {

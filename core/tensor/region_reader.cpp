@@ -45,10 +45,10 @@ void repeatRun(std::byte* out, std::int64_t runBytes, std::int64_t count) {
 void copyStridedRuns(const std::byte* from, std::int64_t byteStride, std::int64_t count, std::int64_t runBytes,
                      std::byte* out) {
   switch (runBytes) {
-    case 1: return copyFixedRuns<1>(from, byteStride, count, out);
-    case 2: return copyFixedRuns<2>(from, byteStride, count, out);
-    case 4: return copyFixedRuns<4>(from, byteStride, count, out);
-    case 8: return copyFixedRuns<8>(from, byteStride, count, out);
+    case 1: copyFixedRuns<1>(from, byteStride, count, out); break;
+    case 2: copyFixedRuns<2>(from, byteStride, count, out); break;
+    case 4: copyFixedRuns<4>(from, byteStride, count, out); break;
+    case 8: copyFixedRuns<8>(from, byteStride, count, out); break;
     default:
       for (std::int64_t i = 0; i < count; ++i) {
         std::memcpy(out + i * runBytes, from + i * byteStride, static_cast<std::size_t>(runBytes));
@@ -179,8 +179,8 @@ void RegionReader::doneWith(Range positions) {
     const auto offsetOf = [&](std::int64_t byte) {
       return plan.runs.offsetOf(byte / plan.runBytes) + byte % plan.runBytes;
     };
-    return m_lease->doneWith(
-        {offsetOf(positions.begin * plan.itemSize), offsetOf(positions.end * plan.itemSize - 1) + 1});
+    m_lease->doneWith({offsetOf(positions.begin * plan.itemSize), offsetOf(positions.end * plan.itemSize - 1) + 1});
+    return;
   }
   const std::int64_t perRow = plan.count / rows.size;
   const Range finished{positions.begin / perRow, positions.end / perRow};
@@ -214,12 +214,14 @@ void RegionReader::copyRuns(std::int64_t lineByteOffset, Range runs, std::byte* 
     const std::int64_t first = lineByteOffset + line.offsetOf(runs.begin);
     const std::int64_t last = lineByteOffset + line.offsetOf(runs.end - 1);
     if (isStored({std::min(first, last), std::max(first, last) + runBytes})) {
-      return copyStridedRuns(m_lease->address() + first, line.byteStride, runs.size(), runBytes, out);
+      copyStridedRuns(m_lease->address() + first, line.byteStride, runs.size(), runBytes, out);
+      return;
     }
   }
   if (line.byteStride == 0) {
     copyBytes({lineByteOffset, lineByteOffset + runBytes}, out);
-    return repeatRun(out, runBytes, runs.size());
+    repeatRun(out, runBytes, runs.size());
+    return;
   }
   for (std::int64_t run = runs.begin; run < runs.end; ++run, out += runBytes) {
     copyBytes(Range{0, runBytes}.shifted(lineByteOffset + line.offsetOf(run)), out);
@@ -227,7 +229,10 @@ void RegionReader::copyRuns(std::int64_t lineByteOffset, Range runs, std::byte* 
 }
 
 void RegionReader::copyBytes(Range bytes, std::byte* out) {
-  if (isStored(bytes)) return copyStoredBytes(bytes, out);
+  if (isStored(bytes)) {
+    copyStoredBytes(bytes, out);
+    return;
+  }
   std::memset(out, 0, static_cast<std::size_t>(bytes.size()));
   for (auto stored = m_plan->firstStoredEndingAfter(bytes.begin);
        stored != m_plan->storedBytes.end() && stored->begin < bytes.end; ++stored) {
@@ -244,7 +249,8 @@ void RegionReader::copyStoredBytes(Range bytes, std::byte* out) {
   constexpr std::int64_t kShortRunBytes = 2 * kKiB;
   const auto length = static_cast<std::size_t>(bytes.size());
   if (m_lease->address() != nullptr || m_plan->isOneRun() || bytes.size() > kShortRunBytes) {
-    return m_lease->read(bytes.begin, {out, length});
+    m_lease->read(bytes.begin, {out, length});
+    return;
   }
   if (bytes.begin < m_windowBytes.begin || bytes.end > m_windowBytes.end) {
     const std::int64_t begin = bytes.begin / windowBytes * windowBytes;

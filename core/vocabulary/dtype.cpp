@@ -20,8 +20,8 @@ constexpr DTypeInfo native(DType dtype, std::string_view name, DTypeClass kind) 
           name,
           kind,
           parts * std::int64_t{sizeof(T)},
-          std::numeric_limits<T>::lowest(),
-          std::numeric_limits<T>::max()};
+          static_cast<double>(std::numeric_limits<T>::lowest()),
+          static_cast<double>(std::numeric_limits<T>::max())};
 }
 
 constexpr std::array kTable{
@@ -38,9 +38,9 @@ constexpr std::array kTable{
     DTypeInfo{DType::Float8E4M3Fnuz, "float8_e4m3fnuz", DTypeClass::Float, 1, -240, 240},
     DTypeInfo{DType::Float8E5M2, "float8_e5m2", DTypeClass::Float, 1, -57344, 57344},
     DTypeInfo{DType::Float8E5M2Fnuz, "float8_e5m2fnuz", DTypeClass::Float, 1, -57344, 57344},
-    DTypeInfo{DType::Float8E8M0Fnu, "float8_e8m0fnu", DTypeClass::Float, 1, 0x1p-127L, 0x1p127L},
+    DTypeInfo{DType::Float8E8M0Fnu, "float8_e8m0fnu", DTypeClass::Float, 1, 0x1p-127, 0x1p127},
     DTypeInfo{DType::Float16, "float16", DTypeClass::Float, 2, -65504, 65504},
-    DTypeInfo{DType::BFloat16, "bfloat16", DTypeClass::Float, 2, -0x1.fep127L, 0x1.fep127L},
+    DTypeInfo{DType::BFloat16, "bfloat16", DTypeClass::Float, 2, -0x1.fep127, 0x1.fep127},
     native<float>(DType::Float32, "float32", DTypeClass::Float),
     native<double>(DType::Float64, "float64", DTypeClass::Float),
     DTypeInfo{DType::Complex32, "complex32", DTypeClass::Complex, 4, -65504, 65504},
@@ -80,6 +80,12 @@ bool isUnreadTorchType(std::string_view name) {
 }  // namespace
 
 constinit const std::remove_const_t<decltype(kTable)> kDTypes = kTable;
+
+std::uint64_t highestInteger(DType dtype) {
+  if (dtype == DType::UInt64) return std::numeric_limits<std::uint64_t>::max();
+  if (dtype == DType::Int64) return std::numeric_limits<std::int64_t>::max();
+  return static_cast<std::uint64_t>(info(dtype).highest);
+}
 
 DType partType(DType dtype) {
   switch (dtype) {

@@ -37,8 +37,10 @@ struct DTypeInfo {
   std::string_view name;  ///< torch's, without "torch."
   DTypeClass kind;
   std::int64_t byteSize;
-  long double lowest;  ///< The finite range; for a complex type, that of each part.
-  long double highest;
+  /// The finite range; for a complex type, that of each part. Only the highest int64 and uint64 are rounded, up to 2^63
+  /// and 2^64. highestInteger() is exact.
+  double lowest;
+  double highest;
 };
 
 extern const std::array<DTypeInfo, static_cast<std::size_t>(DType::Complex128) + 1> kDTypes;
@@ -51,6 +53,8 @@ extern const std::array<DTypeInfo, static_cast<std::size_t>(DType::Complex128) +
 [[nodiscard]] inline bool isComplex(DType dtype) { return info(dtype).kind == DTypeClass::Complex; }
 /// Bool counts as an integer.
 [[nodiscard]] inline bool isIntegral(DType dtype) { return !isFloating(dtype) && !isComplex(dtype); }
+/// The largest value of an integral type.
+[[nodiscard]] std::uint64_t highestInteger(DType dtype);
 /// The type of a complex value's parts; any other type is its own.
 [[nodiscard]] DType partType(DType dtype);
 

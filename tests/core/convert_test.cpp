@@ -44,7 +44,7 @@ class ConvertTest : public QObject {
       QCOMPARE(codes[1] / smallest, 1.0);
       QCOMPARE(std::ranges::count_if(codes, [](double value) { return std::isnan(value); }), nans);
       QCOMPARE(std::ranges::count_if(codes, [](double value) { return std::isinf(value); }), infinities);
-      QCOMPARE(std::ranges::count(codes, static_cast<double>(info(dtype).highest)), 1);
+      QCOMPARE(std::ranges::count(codes, info(dtype).highest), 1);
     };
     check(DType::Float16, 0x3C00, 0x1p-24, 2046, 2);
     check(DType::BFloat16, 0x3F80, 0x1p-133, 254, 2);

@@ -226,6 +226,21 @@ class MoveTest : public QObject {
     VERIFY_CONTAINS(bytes[2], "nan has 1 NaN or infinite value");
   }
 
+  void overflowIsExactAtTheEndsOf64Bits() {
+    constexpr std::uint64_t kHalf = std::uint64_t{1} << 63U;
+    TensorDict dict;
+    dict.set({"last"}, tensorOf<std::uint64_t>({kHalf - 1}, DType::UInt64));
+    dict.set({"past"}, tensorOf<std::uint64_t>({kHalf}, DType::UInt64));
+    dict.set({"real_inside"}, tensorOf<double>({-0x1p63, 0x1p63 - 1024}, DType::Float64));
+    dict.set({"real_past"}, tensorOf<double>({0x1p63}, DType::Float64));
+    const auto warnings = overflowWarnings(*inMemory(dict), {.dtype = DType::Int64});
+    QCOMPARE(warnings.size(), 2U);
+    COMPARE_TEXT(warnings[0],
+                 "past would overflow: its values run from 9223372036854775808 to 9223372036854775808, but int64 holds "
+                 "-9223372036854775808 to 9223372036854775807.");
+    VERIFY_CONTAINS(warnings[1], "real_past would overflow");
+  }
+
   void unknownDevicesAreExplained() {
     VERIFY_ERROR(openDevice("tpu"), "choose from cpu, ram, pinned, shm, disk:FOLDER, meta, opencl:N, cuda:N");
     VERIFY_ERROR(openDevice("cuda:99"), "there is no cuda:99");

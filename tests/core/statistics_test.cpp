@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "core/analysis/extremes.h"
@@ -13,46 +14,85 @@ namespace tdscope::test {
 class StatisticsTest : public QObject {
   Q_OBJECT
 
-  static long double exactValue(const Scalar& value) {
-    if (const auto* large = std::get_if<std::uint64_t>(&value)) return static_cast<long double>(*large);
-    const auto* whole = std::get_if<std::int64_t>(&value);
-    return whole != nullptr ? static_cast<long double>(*whole) : toDouble(value);
+  /// Integers are compared and subtracted as integers, since a double would round those of 64 bits.
+  static bool isBelow(const Scalar& a, const Scalar& b) {
+    if (const auto* whole = std::get_if<std::int64_t>(&a)) return *whole < std::get<std::int64_t>(b);
+    if (const auto* large = std::get_if<std::uint64_t>(&a)) return *large < std::get<std::uint64_t>(b);
+    return toDouble(a) < toDouble(b);
+  }
+
+  /// value - lowest, in units of 2^exponent.
+  static double distanceAbove(const Scalar& lowest, const Scalar& value, int exponent) {
+    if (const auto* whole = std::get_if<std::int64_t>(&value)) {
+      return distanceAbove(static_cast<std::uint64_t>(std::get<std::int64_t>(lowest)),
+                           static_cast<std::uint64_t>(*whole), exponent);
+    }
+    if (const auto* large = std::get_if<std::uint64_t>(&value))
+      return std::ldexp(static_cast<double>(*large - std::get<std::uint64_t>(lowest)), -exponent);
+    return std::ldexp(toDouble(value), -exponent) - std::ldexp(toDouble(lowest), -exponent);
   }
 
   static void checkAgainstNaiveLoop(const Tensor& tensor) {
+    const DType dtype = tensor.dtype();
     const std::vector<std::byte> bytes = readAll(tensor);
-    std::vector<long double> finite;
+    std::vector<Scalar> finite;
     std::int64_t nan = 0;
+    std::int64_t zeros = 0;
     for (std::int64_t i = 0; i < tensor.elementCount(); ++i) {
-      const long double value = exactValue(loadScalar(tensor.dtype(), bytes.data() + i * itemBytes(tensor.dtype())));
-      nan += std::isnan(value) ? 1 : 0;
-      if (std::isfinite(value)) finite.push_back(value);
+      const Scalar value = loadScalar(dtype, bytes.data() + i * itemBytes(dtype));
+      const double real = toDouble(value);
+      nan += std::isnan(real) ? 1 : 0;
+      zeros += real == 0 ? 1 : 0;
+      if (std::isfinite(real)) finite.push_back(value);
     }
     const Statistics stats = computeStatistics(tensor);
-    const auto count = static_cast<long double>(finite.size());
     const QByteArray what =
-        QByteArray(dtypeName(tensor.dtype()).data()) + " x " + QByteArray::number(qint64{tensor.elementCount()});
+        QByteArray(dtypeName(dtype).data()) + " x " + QByteArray::number(qint64{tensor.elementCount()});
     QVERIFY2(
         stats.count == tensor.elementCount() && stats.nan == nan && stats.inf == stats.count - nan - std::ssize(finite),
         what);
-    QVERIFY2(stats.zeros == std::ranges::count(finite, 0.0L) && stats.finite.has_value() == !finite.empty(), what);
+    QVERIFY2(stats.zeros == zeros && stats.finite.has_value() == !finite.empty(), what);
     if (finite.empty()) return;
-    const long double first = finite.front();
-    const long double mean = first + std::accumulate(finite.begin(), finite.end(), 0.0L, [&](auto sum, auto x) {
-                                       return sum + (x - first);
-                                     }) / count;
-    const long double spread =
-        std::sqrt(std::accumulate(finite.begin(), finite.end(), 0.0L,
-                                  [&](auto sum, auto x) { return sum + (x - mean) * (x - mean); }) /
-                  count);
-    const long double slack = isComplex(tensor.dtype()) ? 1e-15L : 0;
-    QVERIFY2(std::abs(exactValue(stats.finite->min) - std::ranges::min(finite)) <= slack * std::ranges::min(finite),
+
+    const auto [lowest, highest] = std::ranges::minmax(finite, isBelow);
+    const double slack = isComplex(dtype) ? 1e-15 : 0;
+    QVERIFY2(std::abs(toDouble(stats.finite->min) - toDouble(lowest)) <= slack * toDouble(lowest), what);
+    QVERIFY2(std::abs(toDouble(stats.finite->max) - toDouble(highest)) <= slack * toDouble(highest), what);
+    if (isIntegral(dtype) && dtype != DType::Bool) {
+      COMPARE_TEXT(formatScalar(stats.finite->min), formatScalar(lowest));
+      COMPARE_TEXT(formatScalar(stats.finite->max), formatScalar(highest));
+    }
+
+    // In units that bring the values near 1, where no square overflows or underflows.
+    int exponent = 0;
+    (void)std::frexp(std::max(-toDouble(lowest), toDouble(highest)), &exponent);
+    const auto count = static_cast<double>(finite.size());
+    std::vector<double> distances;
+    for (const Scalar& value : finite) distances.push_back(distanceAbove(lowest, value, exponent));
+    const double meanDistance = std::accumulate(distances.begin(), distances.end(), 0.0) / count;
+    double squares = 0;
+    for (const double distance : distances) squares += (distance - meanDistance) * (distance - meanDistance);
+    const double mean = std::ldexp(toDouble(lowest), -exponent) + meanDistance;
+    const double spread = std::sqrt(squares / count);
+    QVERIFY2(std::abs(std::ldexp(stats.finite->mean, -exponent) - mean) <= 2e-6 * spread + 1e-15 * std::abs(mean),
              what);
-    QVERIFY2(std::abs(exactValue(stats.finite->max) - std::ranges::max(finite)) <= slack * std::ranges::max(finite),
-             what);
-    QVERIFY2(std::abs(stats.finite->mean - mean) <= 2e-6L * spread + 1e-15L * std::abs(mean), what);
-    QVERIFY2(std::abs(stats.finite->std - spread) <= 2e-5L * spread + (isComplex(tensor.dtype()) ? 1e-15L * mean : 0),
-             what);
+    QVERIFY2(std::abs(std::ldexp(stats.finite->std, -exponent) - spread) <= 2e-5 * spread + slack * mean, what);
+  }
+
+  static bool isClose(double found, double wanted) { return std::abs(found - wanted) <= 1e-13 * std::abs(wanted); }
+
+  /// Equal numbers of first, first + 1 and first + 2, in that order, so that the runs have different means.
+  template <typename Integer>
+  static void checkThreeSteps(Integer first, DType dtype) {
+    for (const std::size_t each : {1U, 50U, 30'001U}) {
+      std::vector<Integer> values;
+      for (const Integer step : {Integer{0}, Integer{1}, Integer{2}}) values.insert(values.end(), each, first + step);
+      const Statistics::Finite found = *computeStatistics(tensorOf(values, dtype)).finite;
+      QCOMPARE(std::get<Integer>(found.min), first);
+      QCOMPARE(std::get<Integer>(found.max), first + 2);
+      QVERIFY(found.mean == static_cast<double>(first + 1));
+      QVERIFY(isClose(found.std, std::sqrt(2.0 / 3)));
+    }
   }
 
   static Tensor noise(std::int64_t count, DType dtype, double mean, double spread) {
@@ -99,6 +139,41 @@ class StatisticsTest : public QObject {
   void survivesValuesWhoseSquaresOverflowOrUnderflow() {
     for (const double spread : {1e37, 1e-25, 1e-42}) checkAgainstNaiveLoop(noise(9000, DType::Float32, 0, spread));
     for (const double spread : {1e307, 1e-200, 1e-310}) checkAgainstNaiveLoop(noise(9000, DType::Float64, 0, spread));
+  }
+
+  void integersAtTheEndsOf64BitsStayExact() {
+    using Signed = std::numeric_limits<std::int64_t>;
+    forEachInstructionSet([] {
+      checkThreeSteps(Signed::max() - 2, DType::Int64);
+      checkThreeSteps(Signed::min(), DType::Int64);
+      checkThreeSteps(std::uint64_t{Signed::max()}, DType::UInt64);
+      checkThreeSteps(std::numeric_limits<std::uint64_t>::max() - 2, DType::UInt64);
+      checkAgainstNaiveLoop(tensorOf<std::int64_t>({Signed::max(), Signed::min(), 0}, DType::Int64));
+    });
+  }
+
+  void hugeAndTinyDoublesKeepTheirDigits() {
+    using Real = std::numeric_limits<double>;
+    // The values are -size, size and size, each many times. Some sizes lie where the scale of the sums changes.
+    for (const double size : {Real::max(), 1e200, 0x1.8p320, 0x1p320, 1e-96, 0x1p-321, 1e-200, Real::min()}) {
+      for (const std::size_t each : {1U, 9001U}) {
+        std::vector<double> values(3 * each, size);
+        std::fill_n(values.begin(), each, -size);
+        const Statistics::Finite found = *computeStatistics(tensorOf(values, DType::Float64)).finite;
+        QVERIFY2(isClose(found.mean, size / 3) && isClose(found.std, size / 3 * std::sqrt(8.0)),
+                 formatScalar(size).c_str());
+      }
+    }
+  }
+
+  void runsOfVeryDifferentSizesMerge() {
+    const std::vector<double> spreads{0, 1e-300, 1e-100, 1e-96, 1, 1e96, 1e97, 1e300};
+    for (const double first : spreads) {
+      for (const double second : spreads) {
+        checkAgainstNaiveLoop(concatenated(
+            {noise(4096, DType::Float64, first, first), noise(4200, DType::Float64, 0, second)}, DType::Float64));
+      }
+    }
   }
 
   void oneOddValueIsSeenWhereverItLies() {

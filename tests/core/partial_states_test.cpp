@@ -1,0 +1,163 @@
+#include <bit>
+#include <cmath>
+
+#include "core/analysis/channels.h"
+#include "core/analysis/density.h"
+#include "core/analysis/extremes.h"
+#include "core/analysis/histogram.h"
+#include "core/tensor/derived.h"
+#include "core/tensor/reshape.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/test_registry.h"
+
+namespace tdscope::test {
+
+/// Every field of a result, so that two results can be compared bit for bit.
+class ResultBits {
+ public:
+  template <typename Result>
+  static std::vector<std::int64_t> of(const Result& result) {
+    ResultBits bits;
+    bits.add(result);
+    return bits.m_words;
+  }
+
+ private:
+  template <typename... Fields>
+  void addAll(const Fields&... fields) {
+    (add(fields), ...);
+  }
+  template <typename Item>
+  void add(const std::vector<Item>& items) {
+    add(std::ssize(items));
+    for (const Item& item : items) add(item);
+  }
+  void add(std::int64_t word) { m_words.push_back(word); }
+  void add(bool flag) { m_words.push_back(flag ? 1 : 0); }
+  void add(double real) { add(std::bit_cast<std::int64_t>(real)); }
+  void add(const Statistics& found) {
+    addAll(found.count, found.nan, found.inf, found.zeros);
+    if (found.finite)
+      addAll(toDouble(found.finite->min), toDouble(found.finite->max), found.finite->mean, found.finite->std);
+  }
+  void add(const Histogram& found) { addAll(found.low, found.width, found.counts); }
+  void add(const BoundedHistogram& found) { addAll(found.inside, found.below, found.above); }
+  void add(const Distribution& found) { addAll(found.statistics, found.histogram); }
+  void add(const Extremes& found) { addAll(found.min, found.max, found.hasNan, found.hasInfinity); }
+  void add(const ExtremesGrid& found) {
+    addAll(found.rowStep, found.columnStep, found.height, found.width, found.cells);
+  }
+  void add(const Density::Point& found) { addAll(found.x, found.y, found.position); }
+  void add(const Density& found) { addAll(found.counts, found.inside, found.outside, found.notFinite, found.points); }
+
+  std::vector<std::int64_t> m_words;
+};
+
+class PartialStatesTest : public QObject {
+  Q_OBJECT
+
+  static constexpr std::int64_t kColumns = 6;
+  static constexpr std::int64_t kRows = 600'000;
+
+  /// Runs the parts in shards, each from a plan of its own as on another machine, and the last shard first.
+  template <typename MakePlan, typename Result>
+  static void checkShards(const MakePlan& makePlan, const Result& whole) {
+    const std::size_t partCount = makePlan().partCount();
+    QVERIFY(partCount >= 3);
+    std::vector<std::vector<std::size_t>> interleaved(2);
+    std::vector<std::vector<std::size_t>> uneven(3);  // one of these stays empty
+    for (std::size_t part = 0; part < partCount; ++part) {
+      interleaved[part % 2].push_back(part);
+      uneven[part == 0 ? 0 : 2].push_back(part);
+    }
+    for (const auto& shards : {interleaved, uneven}) {
+      decltype(makePlan().runParts({})) states;
+      for (auto shard = shards.rbegin(); shard != shards.rend(); ++shard) states.merge(makePlan().runParts(*shard));
+      QVERIFY(ResultBits::of(mergeParts(std::move(states), partCount).finish()) == ResultBits::of(whole));
+    }
+  }
+
+  /// Noise that drifts and widens, so that the parts differ, with a hole and values that are not finite.
+  std::optional<Tensor> m_matrix;
+
+ private slots:
+  void initTestCase() {
+    Dice dice(11);
+    std::vector<float> values(kColumns * kRows * 9 / 10);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double drift = static_cast<double>(i) * 1e-5;
+      values[i] = static_cast<float>(drift + (1 + drift) * dice.normal());
+    }
+    values[1'500'000] = NAN;
+    values[2'500'001] = INFINITY;
+    const Tensor noise = tensorOf(values, DType::Float32);
+    const Tensor hole = zeroBytesTensor(DType::Float32, {kColumns * kRows / 10});
+    const Tensor flat =
+        concatenated({noise[parseIndex(":1000000")], hole, noise[parseIndex("1000000:")]}, DType::Float32);
+    m_matrix = reshaped(flat, {kRows, kColumns});
+  }
+
+  void statistics() {
+    for (const DType dtype : {DType::Float32, DType::Float64, DType::Int64}) {
+      const Tensor values = castLazily(*m_matrix, dtype);
+      checkShards([&] { return planStatistics(values); }, computeStatistics(values));
+    }
+  }
+
+  void distribution() {
+    checkShards([&] { return planDistribution(*m_matrix); }, computeDistribution(*m_matrix));
+  }
+
+  void histograms() {
+    checkShards([&] { return planHistogram(*m_matrix, -3, 20, 50); }, computeHistogram(*m_matrix, -3, 20, 50));
+    checkShards([&] { return planBoundedHistogram(*m_matrix, -3, 20, 50); },
+                computeBoundedHistogram(*m_matrix, -3, 20, 50));
+  }
+
+  void channels() {
+    // The first is summed side by side, and the second channel by channel.
+    for (const Tensor& values : {*m_matrix, reshaped(*m_matrix, {kRows / 100, kColumns, 100})})
+      checkShards([&] { return planChannelStatistics(values, 1); }, computeChannelStatistics(values, 1));
+  }
+
+  void extremes() {
+    for (const Tensor& matrix : {*m_matrix, permuted(*m_matrix, std::vector<std::size_t>{1, 0})}) {
+      for (const std::int64_t step : {std::int64_t{77}, kRows})
+        checkShards([&] { return planExtremes(matrix, step, 4); }, computeExtremes(matrix, step, 4));
+    }
+  }
+
+  void extremesOfSeveralPartsMatchANaiveLoop() {
+    const std::vector<float> values = valuesOf<float>(*m_matrix);
+    const ExtremesGrid grid = computeExtremes(*m_matrix, 77, 4);
+    std::vector<Extremes> wanted(static_cast<std::size_t>(ceilDiv(kRows, 77) * 2));
+    for (std::size_t i = 0; i < values.size(); ++i) wanted[i / kColumns / 77 * 2 + i % kColumns / 4].add(values[i]);
+    QVERIFY(grid.cells == wanted);
+  }
+
+  void density() {
+    const Tensor& xs = *m_matrix;
+    const Tensor ys = castLazily(xs, DType::Float16);
+    // Only the second is small enough that its points are kept.
+    for (const ValueRange range : {ValueRange{-5, 50}, ValueRange{9, 9.01}}) {
+      const Density frame{range, {-5, 50}, 20, 30};
+      const Density whole = computeDensity(xs, ys, frame);
+      QCOMPARE(std::ssize(whole.points), range.low > 0 ? whole.inside : 0);
+      checkShards([&] { return planDensity(xs, ys, frame); }, whole);
+    }
+  }
+
+  void wrongPartsAreRefused() {
+    const auto plan = planStatistics(*m_matrix);
+    using Parts = std::vector<std::size_t>;
+    VERIFY_ERROR(plan.runParts(Parts{1, 1}), "rising order");
+    VERIFY_ERROR(plan.runParts(Parts{plan.partCount()}), "rising order");
+    VERIFY_ERROR(mergeParts(plan.runParts(Parts{0, 2}), plan.partCount()), "needs each of its");
+  }
+};
+
+TDSCOPE_TEST(PartialStatesTest);
+
+}  // namespace tdscope::test
+
+#include "partial_states_test.moc"
