@@ -12,6 +12,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 raises these falsely inside std::string's operator+ and std::variant's move.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # And this one wherever it inlines the copy of a Boost small_vector.
+  add_compile_options(-Wno-stringop-overread)
 else()
   add_compile_options(-Wno-sign-conversion)
 endif()

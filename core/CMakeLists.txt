@@ -41,7 +41,7 @@ target_link_libraries(tdscope_base PUBLIC Boost::headers)
 tdscope_add_layer(vocabulary ON base)
 tdscope_add_layer(tensor ON vocabulary USES Boost::iostreams Eigen3::Eigen KERNELS convert.cpp)
 tdscope_add_layer(dict ON tensor)
-tdscope_add_layer(container ON dict USES Eigen3::Eigen)
+tdscope_add_layer(container ON dict)
 # The container's operations take nanoseconds, so inlining them shows.
 foreach(layer IN ITEMS tdscope_vocabulary tdscope_tensor tdscope_dict tdscope_container)
   target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -2,9 +2,10 @@
 
 #include "bench/reference/fixtures.h"
 #include "bench/reference/harness.h"
-#include "core/dict/batch.h"
-#include "core/dict/listing.h"
-#include "core/dict/restructure.h"
+#include "core/container/assign.h"
+#include "core/container/batch.h"
+#include "core/container/listing.h"
+#include "core/container/restructure.h"
 
 namespace tdscope::bench {
 namespace {
@@ -28,7 +29,7 @@ void defineSets(const std::string& name, bool stacked) {
     const Tensor before = filled(dict.batchSize(), 0);
     const Tensor value = counting(dict.batchSize());
     dict.set(key, before);
-    return Case{[=] { return dict.setInPlace(key, value), true; }, [=](bool) { return equal(before, value); }};
+    return Case{[=] { return setInPlace(dict, key, value), true; }, [=](bool) { return equal(before, value); }};
   });
 }
 

@@ -2,10 +2,11 @@
 
 #include "bench/reference/fixtures.h"
 #include "bench/reference/harness.h"
-#include "core/dict/apply.h"
-#include "core/dict/batch.h"
-#include "core/dict/listing.h"
-#include "core/dict/restructure.h"
+#include "core/container/apply.h"
+#include "core/container/assign.h"
+#include "core/container/batch.h"
+#include "core/container/listing.h"
+#include "core/container/restructure.h"
 
 namespace tdscope::bench {
 namespace {

@@ -12,8 +12,8 @@
 #include "bench/reference/harness.h"
 #include "bench/support/workbench.h"
 #include "core/base/error.h"
+#include "core/container/writable_mapping.h"
 #include "core/tensor/copy.h"
-#include "core/tensor/create.h"
 #include "core/tensor/region_reader.h"
 
 namespace tdscope::bench {

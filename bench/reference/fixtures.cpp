@@ -4,8 +4,8 @@
 #include <cstring>
 #include <numeric>
 
-#include "core/dict/batch.h"
-#include "core/dict/stacking.h"
+#include "core/container/batch.h"
+#include "core/container/stacking.h"
 #include "core/tensor/create.h"
 #include "core/tensor/region_reader.h"
 

@@ -2,7 +2,10 @@
 
 #include "bench/reference/fixtures.h"
 #include "bench/reference/harness.h"
-#include "core/dict/apply.h"
+#include "core/container/apply.h"
+#include "core/container/assign.h"
+#include "core/container/tensor_shapes.h"
+#include "core/container/writable_mapping.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"
 
@@ -57,7 +60,7 @@ void defineMappedCases() {
   defineOnMappedTensor("add_one", {3, 4, 5}, 60, [](const Tensor& mapped) { return mapped + 1; });
   defineOnMappedTensor("contiguous", {3, 4, 5}, 59, [](const Tensor& mapped) { return contiguous(mapped); });
   defineOnMappedTensor("stack", {2, 3, 4, 5}, 59, [](const Tensor& mapped) {
-    return stack(std::array{&mapped, &mapped}, 0);
+    return stack(std::array{mapped, mapped}, 0);
   });
   defineOnMappedRow("memmaptd_index", 39, [](TensorDict row) { return row; });
   // A mapped tensor is a plain one here, so what is left of the work is a new dict of the same leaves.

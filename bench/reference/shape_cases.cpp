@@ -4,9 +4,9 @@
 
 #include "bench/reference/fixtures.h"
 #include "bench/reference/harness.h"
-#include "core/dict/apply.h"
-#include "core/dict/batch.h"
-#include "core/tensor/reshape.h"
+#include "core/container/apply.h"
+#include "core/container/batch.h"
+#include "core/container/tensor_shapes.h"
 
 namespace tdscope::bench {
 namespace {

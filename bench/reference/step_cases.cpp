@@ -4,11 +4,11 @@
 
 #include "bench/reference/fixtures.h"
 #include "bench/reference/harness.h"
+#include "core/container/apply.h"
+#include "core/container/listing.h"
+#include "core/container/stacking.h"
 #include "core/container/step.h"
-#include "core/dict/apply.h"
-#include "core/dict/listing.h"
-#include "core/dict/stacking.h"
-#include "core/tensor/layers.h"
+#include "core/tensor/linear.h"
 
 namespace tdscope::bench {
 namespace {

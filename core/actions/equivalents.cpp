@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/dict/restructure.h"
+#include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
 
 namespace tdscope {

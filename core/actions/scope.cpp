@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/dict/node_index.h"
-#include "core/dict/restructure.h"
+#include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
 
 namespace tdscope {

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
-#include "core/dict/batch.h"
-#include "core/dict/stacking.h"
+#include "core/container/arithmetic.h"
+#include "core/container/batch.h"
+#include "core/container/stacking.h"
 #include "core/tensor/copy.h"
-#include "core/tensor/layers.h"
+#include "core/tensor/linear.h"
 
 namespace tdscope {
 
@@ -38,7 +39,7 @@ struct Wiring {
   std::size_t slotCount = 0;
 
   Tensors operator()(std::span<const Tensor> inputs, const TensorDict& parameters) const {
-    SmallVector<std::optional<Tensor>, 4> slots(slotCount);
+    std::vector<std::optional<Tensor>> slots(slotCount);
     for (std::size_t i = 0; i < inputs.size(); ++i) slots[inputSlots[i]] = inputs[i];
     const TensorDict none;
     for (const Stage& stage : stages) {
@@ -151,12 +152,12 @@ TensorDict Step::runForEach(const TensorDict& data, const TensorDict& sets) cons
 }
 
 Tensors Step::callForEach(std::span<const Tensor> inputs, const TensorDict& sets) const {
-  SmallVector<Tensors, 2> results;
+  std::vector<Tensors> results;
   for (const TensorDict& set : unbind(sets, 0)) results.push_back(call(inputs, set));
   Tensors stacked;
   for (std::size_t i = 0; i < outputs().size(); ++i) {
-    SmallVector<const Tensor*, 16> each;
-    for (const Tensors& result : results) each.push_back(&result[i]);
+    Tensors each;
+    for (const Tensors& result : results) each.push_back(result[i]);
     stacked.push_back(stack(each, 0));
   }
   return stacked;

@@ -8,7 +8,7 @@
 
 namespace tdscope {
 
-using Tensors = SmallVector<Tensor, 2>;
+using Tensors = std::vector<Tensor>;
 
 /// Reads some keys of a dict and writes others, with parameters that are a dict too. A cheap value. Running one may
 /// block, and throws Error.

@@ -4,9 +4,7 @@
 
 #include "core/dict/dict_body.h"
 #include "core/dict/node_index.h"
-#include "core/dict/stacking.h"
-#include "core/tensor/copy.h"
-#include "core/tensor/reshape.h"
+#include "core/dict/stack_nodes.h"
 
 namespace tdscope {
 namespace {
@@ -34,10 +32,10 @@ void forEachShare(Members& members, std::size_t stackDim, const Node& node, cons
 
 TensorDict::Reached TensorDict::reach(const Key& key, std::size_t depth) const {
   const TensorDict* dict = this;
-  for (; depth < key.size() && dict->m_head && !dict->m_head->traits.stackDim; ++depth) {
-    const std::size_t place = dict->body()->placeOf(key[depth]);
-    if (place == Body::kAbsent) break;
-    const Node& node = dict->body()->entries[place].node;
+  for (; depth < key.size() && !dict->isStack(); ++depth) {
+    const auto place = dict->placeOf(key[depth]);
+    if (!place) break;
+    const Node& node = dict->entries()[*place].node;
     if (depth + 1 == key.size() || node.as<TensorDict>() == nullptr) return {dict, depth, &node};
     dict = node.as<TensorDict>();
   }
@@ -59,29 +57,25 @@ Node TensorDict::getFrom(const Key& key, std::size_t depth) const {
   if (key.empty()) return *this;
   if (node != nullptr) refuse(key, "no such key; '" + key[at] + "' is not a dict");
   if (!dict->isStack() || dict->entries().empty()) refuse(key, "no such key");
-  SmallVector<const Node*, 16> shares;
+  std::vector<Node> shares;
+  shares.reserve(dict->entries().size());
   const Shape* batchSize = nullptr;
-  std::vector<Node> made;  // by members that are stacks themselves
   for (const Entry& entry : dict->entries()) {
     const auto* member = entry.node.as<TensorDict>();
     if (member == nullptr) refuse(key, "member " + entry.name + " of the stack is damaged");
     const Reached own = member->reach(key, at);
     batchSize = &own.dict->batchSize();
-    if (own.node == nullptr || own.depth + 1 != key.size()) made.reserve(dict->entries().size());
-    shares.push_back(own.node != nullptr && own.depth + 1 == key.size() ? own.node
-                                                                        : &made.emplace_back(member->getFrom(key, at)));
+    const bool isFound = own.node != nullptr && own.depth + 1 == key.size();
+    shares.push_back(isFound ? *own.node : member->getFrom(key, at));  // which goes through a further stack, or throws
   }
   try {
-    return stackNodes(shares, *dict->traits().stackDim, *batchSize, Stacking::Lazy);
+    return stackNodes(std::move(shares), *dict->traits().stackDim, *batchSize);
   } catch (const Error& error) {
     throw error.atKey(formatKey(key));
   }
 }
 
 Tensor TensorDict::tensor(const Key& key) const {
-  const Reached found = reach(key, 0);
-  if (found.node != nullptr && found.depth + 1 == key.size() && found.node->as<Tensor>() != nullptr)
-    return *found.node->as<Tensor>();
   Node node = get(key);
   if (node.as<Tensor>() == nullptr) refuse(key, fmt::format("a tensor is needed, not a {}", kindName(node.kind())));
   return std::move(*node.as<Tensor>());
@@ -97,7 +91,7 @@ void TensorDict::checkSet(const Key& key, std::size_t depth, const Node& node) c
   }
   if (!dict->isStack()) return;
   // What fits the stack fits each member, unless the member has something of its own on the way.
-  const auto isPlainSailing = [&, from = at](const Entry& entry) {
+  const auto fitsWithoutCheck = [&, from = at](const Entry& entry) {
     const auto* member = entry.node.as<TensorDict>();
     if (member == nullptr) return true;
     const Reached own = member->reach(key, from);
@@ -105,24 +99,19 @@ void TensorDict::checkSet(const Key& key, std::size_t depth, const Node& node) c
            own.dict->batchSize().size() == member->batchSize().size();
   };
   const std::span<const Entry> members = dict->entries();
-  if (node.as<Tensor>() != nullptr && std::ranges::all_of(members, isPlainSailing)) return;
+  if (node.as<Tensor>() != nullptr && std::ranges::all_of(members, fitsWithoutCheck)) return;
   forEachShare(members, *dict->traits().stackDim, node,
                [&, from = at](const TensorDict& member, const Node& share) { member.checkSet(key, from, share); });
 }
 
-void TensorDict::setFrom(const Key& key, std::size_t depth, Node&& node) {
-  for (TensorDict* dict = this;; ++depth) {
-    Body& body = dict->ownBody();
-    if (body.traits.stackDim) {
-      return forEachShare(body.entries, *body.traits.stackDim, node,
-                          [&](TensorDict& member, Node share) { member.setFrom(key, depth, std::move(share)); });
-    }
-    const std::size_t place = body.placeOf(key[depth]);
-    if (depth + 1 == key.size())
-      return void(place == Body::kAbsent ? body.append(key[depth], std::move(node))
-                                         : body.entries[place].node = std::move(node));
-    dict = (place == Body::kAbsent ? body.append(key[depth], body.emptyChild()) : body.entries[place].node)
-               .as<TensorDict>();
+void TensorDict::setFrom(const Key& key, std::size_t depth, Node node) {
+  Body* body = &ownBody();
+  for (; !body->traits.stackDim && depth + 1 < key.size(); ++depth) body = &body->childDict(key[depth]).ownBody();
+  if (body->traits.stackDim) {
+    forEachShare(body->entries, *body->traits.stackDim, node,
+                 [&](TensorDict& member, Node share) { member.setFrom(key, depth, std::move(share)); });
+  } else {
+    body->put(key.back(), std::move(node));
   }
 }
 
@@ -132,51 +121,27 @@ void TensorDict::set(const Key& key, Node node) {
   setFrom(key, 0, std::move(node));
 }
 
-void TensorDict::collectWrites(const Key& key, std::size_t depth, const Tensor& values,
-                               FunctionRef<void(const Tensor&, const Tensor&)> write) const {
-  const auto [dict, at, node] = reach(key, depth);
-  if (node != nullptr && at + 1 == key.size() && node->as<Tensor>() != nullptr)
-    return write(*node->as<Tensor>(), values);
-  if (node != nullptr || at == key.size() || !dict->isStack()) refuse(key, "there is no tensor to write into");
-  if (!values.startsWith(dict->batchSize())) refuse(key, "a lazy stack takes only values of its whole batch size");
-  Index index(*dict->traits().stackDim + 1, Slice{});
-  std::int64_t place = 0;
-  for (const Entry& entry : dict->entries()) {
-    index.back() = place++;
-    if (const auto* member = entry.node.as<TensorDict>()) member->collectWrites(key, at, values[index], write);
-  }
-}
-
-void TensorDict::setInPlace(const Key& key, const Tensor& values) const {
-  try {
-    // Nothing is written until all of it can be.
-    SmallVector<std::pair<const Tensor*, Tensor>, 10> writes;
-    collectWrites(key, 0, values, [&](const Tensor& to, const Tensor& from) {
-      checkAssignable(to, from);
-      writes.emplace_back(&to, from);
-    });
-    const auto isRead = [&](const auto& write) { return write.first->source() == values.source(); };
-    if (writes.size() > 1 && std::ranges::any_of(writes, isRead)) return setInPlace(key, clone(values));
-    for (const auto& [to, from] : writes) assign(*to, from);
-  } catch (const Error& error) {
-    throw error.atKey(formatKey(key));
-  }
-}
-
 void TensorDict::eraseFrom(const Key& key, std::size_t depth) {
   const auto [found, at, node] = reach(key, depth);
-  if (node != nullptr ? at + 1 < key.size() : !found->isStack()) return;
+  const bool mayHoldKey = node != nullptr ? at + 1 == key.size() : found->isStack();
+  if (!mayHoldKey) return;
   if (found->isLocked()) refuseLocked(key);
   Body* body = &ownBody();
-  for (; depth < at; ++depth) body = &body->entries[body->placeOf(key[depth])].node.as<TensorDict>()->ownBody();
-  if (!body->traits.stackDim) return body->remove(body->placeOf(key.back()));
+  for (; depth < at; ++depth) body = &body->childDict(key[depth]).ownBody();
+  if (!body->traits.stackDim) {
+    body->remove(*body->placeOf(key.back()));
+    return;
+  }
   for (Entry& entry : body->entries) {
     if (auto* member = entry.node.as<TensorDict>()) member->eraseFrom(key, depth);
   }
 }
 
 void TensorDict::erase(const Key& key) {
-  if (key.empty() || !reach(key, 0).dict->isStack()) return eraseFrom(key, 0);
+  if (key.empty() || !reach(key, 0).dict->isStack()) {
+    eraseFrom(key, 0);
+    return;
+  }
   TensorDict changed = *this;  // one locked member must not leave the others changed
   changed.eraseFrom(key, 0);
   *this = std::move(changed);

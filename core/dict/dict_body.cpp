@@ -7,24 +7,23 @@ namespace {
 
 constexpr std::size_t kMostSearchedInOrder = 10;
 
-std::size_t hashOf(std::string_view name) {
-  // The library's hash is a call, which costs more than hashing a short name does.
-  constexpr std::size_t kShort = 8;
-  if (name.size() > kShort) return std::hash<std::string_view>()(name);
-  std::uint64_t packed = 0;
-  for (const char letter : name) packed = packed << 8U | static_cast<unsigned char>(letter);
-  packed *= 0x9E3779B97F4A7C15U;
-  return (packed ^ packed >> 29U) * 0xBF58476D1CE4E5B9U >> 32U;
-}
+std::size_t hashOf(std::string_view name) { return std::hash<std::string_view>()(name); }
 
 }  // namespace
 
-std::size_t TensorDict::Body::hashedPlaceOf(std::string_view name) const {
+std::optional<std::size_t> TensorDict::Body::placeOf(std::string_view name) const {
+  if (slots.empty()) {
+    for (std::size_t place = 0; place < entries.size(); ++place) {
+      if (entries[place].name == name) return place;
+    }
+    return std::nullopt;
+  }
   const std::size_t mask = slots.size() - 1;
   for (std::size_t slot = hashOf(name) & mask; slots[slot] != 0; slot = (slot + 1) & mask) {
-    if (isSame(entries[slots[slot] - 1].name, name)) return slots[slot] - 1;
+    const std::size_t place = slots[slot] - 1;
+    if (entries[place].name == name) return place;
   }
-  return kAbsent;
+  return std::nullopt;
 }
 
 void TensorDict::Body::hashIn(std::size_t place) {
@@ -35,26 +34,34 @@ void TensorDict::Body::hashIn(std::size_t place) {
 }
 
 void TensorDict::Body::rehash() {
-  if (entries.size() <= kMostSearchedInOrder) return slots.clear();
-  slots.assign(std::bit_ceil(4 * entries.size()), 0);
+  slots.clear();
+  if (entries.size() <= kMostSearchedInOrder) return;
+  slots.resize(std::bit_ceil(4 * entries.size()));
   for (std::size_t place = 0; place < entries.size(); ++place) hashIn(place);
 }
 
-Node& TensorDict::Body::append(std::string_view name, Node&& node) {
-  Node& added = entries.emplace_back(std::string(name), std::move(node)).node;
-  2 * entries.size() > slots.size() ? rehash() : hashIn(entries.size() - 1);
-  return added;
+bool TensorDict::Body::put(std::string_view name, Node node) {
+  if (const auto place = placeOf(name)) {
+    entries[*place].node = std::move(node);
+    return false;
+  }
+  entries.push_back({std::string(name), std::move(node)});
+  if (2 * entries.size() > slots.size()) {
+    rehash();
+  } else {
+    hashIn(entries.size() - 1);
+  }
+  return true;
 }
 
-TensorDict TensorDict::Body::emptyChild() const {
-  TensorDict child;
-  child.m_head = makeRecycled<Body>(traits.batchSize, noTraits());
-  if (traits.device) child.m_head->traits.device = traits.device;
-  return child;
+TensorDict& TensorDict::Body::childDict(std::string_view name) {
+  if (const auto place = placeOf(name)) return *entries[*place].node.as<TensorDict>();
+  put(name, TensorDict(DictTraits{traits.batchSize, traits.device}));
+  return *entries.back().node.as<TensorDict>();
 }
 
 void TensorDict::Body::remove(std::size_t place) {
-  entries.erase(entries.begin() + place);
+  entries.erase(entries.begin() + static_cast<std::ptrdiff_t>(place));
   rehash();
 }
 

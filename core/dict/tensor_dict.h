@@ -51,7 +51,7 @@ struct Entry;
 /// Named nodes in insertion order, under one batch size. A cheap value: copies share their entries until one changes,
 /// though they go on sharing their tensors' bytes. Reading one is safe on any number of threads.
 ///
-/// Operations on whole dicts are free functions: see listing.h, restructure.h, batch.h, stacking.h and apply.h.
+/// Operations on whole dicts are free functions in core/container.
 class TensorDict {
  public:
   TensorDict() = default;
@@ -60,13 +60,11 @@ class TensorDict {
   TensorDict(const Shape& batchSize, std::initializer_list<Entry> entries);
   /// Throws Error unless the members are dicts of one batch size. Damaged members are kept.
   [[nodiscard]] static TensorDict lazyStack(std::vector<Node> members, std::size_t stackDim);
-  [[nodiscard]] static TensorDict lazyStack(std::size_t count, std::size_t stackDim,
-                                            FunctionRef<Node(std::size_t)> member);
 
-  [[nodiscard]] const DictTraits& traits() const { return m_head ? m_head->traits : noTraits(); }
+  [[nodiscard]] const DictTraits& traits() const;
   [[nodiscard]] const Shape& batchSize() const { return traits().batchSize; }
   [[nodiscard]] const std::optional<std::string>& device() const { return traits().device; }
-  [[nodiscard]] bool isStack() const { return m_head && m_head->traits.stackDim.has_value(); }
+  [[nodiscard]] bool isStack() const { return traits().stackDim.has_value(); }
 
   // By nested key, as in Python: on a lazy stack, a key is one of its members' keys. Every Error names the key, and
   // leaves the dict as it was.
@@ -82,15 +80,13 @@ class TensorDict {
   /// Inserts or replaces, making dicts on the way. Never casts: the node keeps its storage and its device. Its leading
   /// sizes must be the batch size.
   void set(const Key& key, Node node);
-  /// Writes into the tensor that is there, which must be writable. A locked dict allows it.
-  void setInPlace(const Key& key, const Tensor& values) const;
   /// Does nothing if the key is absent.
   void erase(const Key& key);
 
   /// While it is locked, no entry can be set or erased at any level. Copies of it are locked too.
   void lock() { setLocked(true); }
   void unlock() { setLocked(false); }
-  [[nodiscard]] bool isLocked() const { return m_head && m_head->locked; }
+  [[nodiscard]] bool isLocked() const;
 
   /// NumPy indexing of the batch dimensions, as views; see indexNode().
   [[nodiscard]] TensorDict operator[](const Index& index) const;
@@ -113,10 +109,6 @@ class TensorDict {
   [[nodiscard]] TensorDict transformed(const Shape& batchSize, FunctionRef<Node(const Entry&)> change) const;
 
  private:
-  struct Head {
-    DictTraits traits;
-    bool locked = false;
-  };
   struct Body;
   /// How far a key leads through plain dicts: `node` is the entry of `dict` named by the key's name at `depth`, if any.
   struct Reached {
@@ -125,8 +117,6 @@ class TensorDict {
     const Node* node;
   };
 
-  [[nodiscard]] static const DictTraits& noTraits();
-  [[nodiscard]] const Body* body() const;
   /// Not shared with any copy, and so ready to be changed.
   Body& ownBody();
   [[nodiscard]] const TensorDict& stackedDict() const;
@@ -134,20 +124,17 @@ class TensorDict {
   [[nodiscard]] bool containsFrom(const Key& key, std::size_t depth, bool leafOnly) const;
   [[nodiscard]] Node getFrom(const Key& key, std::size_t depth) const;
   void checkSet(const Key& key, std::size_t depth, const Node& node) const;
-  void setFrom(const Key& key, std::size_t depth, Node&& node);
-  void collectWrites(const Key& key, std::size_t depth, const Tensor& values,
-                     FunctionRef<void(const Tensor&, const Tensor&)> write) const;
+  void setFrom(const Key& key, std::size_t depth, Node node);
   void eraseFrom(const Key& key, std::size_t depth);
   void setLocked(bool locked);
 
-  std::shared_ptr<Head> m_head;  // always a Body; null for an empty dict with no traits
+  std::shared_ptr<Body> m_body;  // null for an empty dict with no traits
 };
 
 class Node {
  public:
   Node(TensorDict dict) : m_held(std::move(dict)) {}
-  Node(const Tensor& tensor) : m_held(tensor) {}
-  Node(Tensor&& tensor) : m_held(std::move(tensor)) {}
+  Node(Tensor tensor) : m_held(std::move(tensor)) {}
   Node(Jagged jagged) : m_held(std::move(jagged)) {}
   Node(Value value) : m_held(std::move(value)) {}
   Node(Opaque opaque) : m_held(std::move(opaque)) {}

@@ -8,7 +8,7 @@
 #include "core/tensor/convert.h"
 #include "core/tensor/create.h"
 #include "core/tensor/derived.h"
-#include "core/tensor/layers.h"
+#include "core/tensor/linear.h"
 #include "core/tensor/reshape.h"
 
 namespace tdscope {

@@ -8,10 +8,10 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/tensor/arithmetic.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"
 #include "core/tensor/derived.h"
+#include "core/tensor/promotion.h"
 #include "core/tensor/region_reader.h"
 #include "core/tensor/reshape.h"
 

@@ -22,12 +22,8 @@ class AbsentSource final : public Source {
 };
 
 std::uint64_t nextSourceId() {
-  // Each thread takes its numbers a block at a time, since an atomic step would be much of a small tensor's cost.
-  constexpr std::uint64_t kBlock = 1024;
-  static std::atomic<std::uint64_t> taken{0};
-  [[gnu::tls_model("initial-exec")]] thread_local std::uint64_t next = 0;
-  if (next % kBlock == 0) next = taken.fetch_add(kBlock, std::memory_order_relaxed);
-  return next++;
+  static std::atomic<std::uint64_t> next{0};
+  return next.fetch_add(1, std::memory_order_relaxed);
 }
 
 }  // namespace

@@ -26,6 +26,9 @@ Tensor::Tensor(SourcePtr source, DType dtype, Layout layout)
 Tensor::Tensor(SourcePtr source, DType dtype, const Shape& shape)
     : Tensor(std::move(source), dtype, Layout::contiguous(shape, itemBytes(dtype))) {}
 
+Tensor::Tensor(const Tensor& parent, Layout layout)
+    : m_source(parent.m_source), m_dtype(parent.m_dtype), m_layout(std::move(layout)) {}
+
 Tensor Tensor::meta(DType dtype, const Shape& shape) {
   const Storage storage{.kind = StorageKind::None, .device = "meta", .note = "shape and dtype only"};
   return {absentSource(checkedByteSize(shape, itemBytes(dtype)), storage), dtype, shape};
@@ -39,12 +42,11 @@ Tensor Tensor::copyOf(std::span<const std::byte> bytes, DType dtype, const Shape
 }
 
 Tensor Tensor::operator[](const Index& index) const {
-  return withLayout([&](Layout& layout) {
-    applyIndex(m_layout, index, layout);
-    if (layout.axes.size() > kMaxRank ||
-        std::ranges::any_of(layout.axes, [](const Axis& axis) { return axis.gather != nullptr; }))
-      (void)checkedByteSize(layout.shape(), itemBytes(m_dtype));  // None and lists can make it larger
-  });
+  Tensor view = withLayout(applyIndex(m_layout, index));
+  (void)checkedByteSize(view.shape(), itemBytes(m_dtype));  // None and lists can make it larger
+  return view;
 }
+
+Tensor Tensor::withLayout(Layout layout) const { return {*this, std::move(layout)}; }
 
 }  // namespace tdscope

@@ -18,13 +18,6 @@ class Tensor {
   /// C order, from the start of the source.
   Tensor(SourcePtr source, DType dtype, const Shape& shape);
 
-  struct Unchecked {};
-  /// The same, for a shape that is known to fit.
-  Tensor(Unchecked /*tag*/, SourcePtr source, DType dtype, const Shape& shape, std::int64_t itemSize)
-      : m_source(std::move(source)), m_dtype(dtype) {
-    m_layout.appendContiguous(shape, itemSize);
-  }
-
   /// A shape and a dtype, with no values.
   [[nodiscard]] static Tensor meta(DType dtype, const Shape& shape);
   /// A private copy of C-order bytes.
@@ -50,16 +43,12 @@ class Tensor {
 
   /// NumPy indexing, as a view of the same source. Throws Error.
   [[nodiscard]] Tensor operator[](const Index& index) const;
-  /// A view of the same source, whose layout `describe` fills in from nothing. It must reach no further than this one.
-  template <typename Describe>
-  [[nodiscard]] Tensor withLayout(const Describe& describe) const {
-    Tensor view(m_source, m_dtype);
-    describe(view.m_layout);
-    return view;
-  }
+  /// Another view of the same source. The layout is not checked, so it must reach no further than this one's.
+  [[nodiscard]] Tensor withLayout(Layout layout) const;
 
  private:
-  Tensor(const SourcePtr& source, DType dtype) : m_source(source), m_dtype(dtype) {}  // NOLINT(*-pass-by-value)
+  Tensor(const Tensor& parent, Layout layout);
+
   SourcePtr m_source;
   DType m_dtype;
   Layout m_layout;

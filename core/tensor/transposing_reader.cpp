@@ -33,7 +33,7 @@ auto interleaverFor(std::int64_t itemSize) {
 
 std::optional<TransposingReader> TransposingReader::of(const Layout& coalesced, std::int64_t itemSize) {
   const Axes& axes = coalesced.axes;
-  const auto* rows = std::ranges::find(axes, itemSize, &Axis::byteStride);
+  const auto rows = std::ranges::find(axes, itemSize, &Axis::byteStride);
   const auto isIrregular = [](const Axis& axis) { return axis.gather || axis.byteStride == 0; };
   if (axes.end() - rows < 2 || std::ranges::any_of(axes, isIrregular)) return std::nullopt;
   TransposingReader reader;

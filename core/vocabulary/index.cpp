@@ -120,7 +120,8 @@ void applyIndex(const Layout& layout, const Index& index, Layout& result) {
       position != nullptr ? void(result.byteOffset += offsetAt(layout.axes[i], *position, i))
                           : appendSlice(result, layout.axes[i], std::get<Slice>(index[i]));
     }
-    return result.axes.append(layout.axes.begin() + index.size(), layout.axes.end());
+    result.axes.insert(result.axes.end(), layout.axes.begin() + index.size(), layout.axes.end());
+    return;
   }
   Offsets gathered(countOf<IndexList>(index) > 0 ? commonListLength(index) : 0);
   std::optional<std::size_t> gatherAt;
@@ -128,7 +129,7 @@ void applyIndex(const Layout& layout, const Index& index, Layout& result) {
   const std::size_t spare = spareDimensions(index, layout.axes.size());
   for (const IndexItem& item : index) {
     if (std::holds_alternative<Ellipsis>(item)) {
-      result.axes.append(layout.axes.begin() + dimension, layout.axes.begin() + dimension + spare);
+      result.axes.insert(result.axes.end(), layout.axes.begin() + dimension, layout.axes.begin() + dimension + spare);
       dimension += spare;
       continue;
     }
@@ -149,7 +150,7 @@ void applyIndex(const Layout& layout, const Index& index, Layout& result) {
     }
     ++dimension;
   }
-  result.axes.append(layout.axes.begin() + dimension, layout.axes.end());
+  result.axes.insert(result.axes.end(), layout.axes.begin() + dimension, layout.axes.end());
   if (gatherAt) {
     const auto size = static_cast<std::int64_t>(gathered.size());
     result.axes.insert(result.axes.begin() + static_cast<std::ptrdiff_t>(*gatherAt),

@@ -1,8 +1,9 @@
-#include "core/dict/apply.h"
-#include "core/dict/batch.h"
-#include "core/dict/listing.h"
-#include "core/dict/restructure.h"
-#include "core/dict/stacking.h"
+#include "core/container/apply.h"
+#include "core/container/assign.h"
+#include "core/container/batch.h"
+#include "core/container/listing.h"
+#include "core/container/restructure.h"
+#include "core/container/stacking.h"
 #include "core/tensor/copy.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
@@ -84,7 +85,7 @@ class ContainerModelTest : public QObject {
       const TensorDict before = std::exchange(dict, clone(dict));
       const Model modelBefore = model;
       switch (m_dice.between(0, 2)) {
-        case 0: dict.setInPlace(key, leafOf(model.leaves[key] = noise())); break;
+        case 0: setInPlace(dict, key, leafOf(model.leaves[key] = noise())); break;
         case 1:
           dict = (dict + contiguous(dict)) / 2 - 1;
           for (auto& leaf : model.leaves) std::ranges::for_each(leaf.second, [](double& value) { --value; });
@@ -176,29 +177,6 @@ class ContainerModelTest : public QObject {
       }
     }
     QVERIFY(mostLeaves > 12);
-  }
-
-  void aSmallVectorAgreesWithTheStandardOne() {
-    Dice dice(3);
-    SmallVector<std::string, 2> small;
-    std::vector<std::string> wanted;
-    for (int step = 0; step < 3000; ++step) {
-      const std::string item(static_cast<std::size_t>(dice.between(0, 40)), 'x');
-      const std::int64_t at = dice.between(0, std::ssize(wanted));
-      switch (dice.between(0, 5)) {
-        case 0: small.insert(small.begin() + at, 2, item), wanted.insert(wanted.begin() + at, 2, item); break;
-        case 1:
-          small.erase(small.begin() + at / 2, small.begin() + at),
-              wanted.erase(wanted.begin() + at / 2, wanted.begin() + at);
-          break;
-        case 2: small.resize(static_cast<std::size_t>(at + 1)), wanted.resize(static_cast<std::size_t>(at + 1)); break;
-        case 3: small = decltype(small)(small); break;
-        default:
-          wanted.empty() ? small.push_back(item) : small.push_back(small[0]),
-              wanted.push_back(wanted.empty() ? item : wanted[0]);
-      }
-      QVERIFY(std::ranges::equal(small, wanted));
-    }
   }
 };
 

@@ -1,19 +1,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/container/apply.h"
+#include "core/container/assign.h"
+#include "core/container/batch.h"
+#include "core/container/listing.h"
+#include "core/container/restructure.h"
+#include "core/container/stacking.h"
 #include "core/container/step.h"
+#include "core/container/tensor_shapes.h"
+#include "core/container/writable_mapping.h"
 #include "core/device/observe.h"
-#include "core/dict/apply.h"
-#include "core/dict/batch.h"
-#include "core/dict/listing.h"
-#include "core/dict/restructure.h"
-#include "core/dict/stacking.h"
 #include "core/dict/walk.h"
 #include "core/formats/open.h"
 #include "core/query/summary_query.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"
-#include "core/tensor/layers.h"
+#include "core/tensor/linear.h"
+#include "core/tensor/promotion.h"
 #include "core/tensor/reshape.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
@@ -32,7 +36,7 @@ class ContainerTest : public QObject {
     VERIFY_ERROR(dict.get({"next", "x"}), "next/x: no such key");
     VERIFY_ERROR(dict.tensor({"next"}), "next: a tensor is needed, not a dict");
     VERIFY_ERROR(dict.set({"a", "b"}, counting({9})), "a/b: shape [9] does not start with the batch size [10]");
-    VERIFY_ERROR(dict.setInPlace({"next", "reward"}, counting({10, 2})),
+    VERIFY_ERROR(setInPlace(dict, {"next", "reward"}, counting({10, 2})),
                  "next/reward: shape [10, 2] cannot be broadcast");
     VERIFY_ERROR(rename(dict, {"action"}, {"pixels", "x"}), "pixels/x: 'pixels' is not a dict");
     VERIFY_ERROR(select(dict, {{"z"}}), "z: no such key");
@@ -61,7 +65,7 @@ class ContainerTest : public QObject {
     VERIFY_ERROR(dict.erase({"action"}), "action: the dict is locked");
     QVERIFY(dict[Key{"next"}].as<TensorDict>()->entries()[0].node.as<TensorDict>()->isLocked() && !earlier.isLocked() &&
             !clone(dict).isLocked());
-    dict.setInPlace({"action"}, counting({10}) * 2);
+    setInPlace(dict, {"action"}, counting({10}) * 2);
     QCOMPARE(realsOf(earlier.tensor({"action"}))[4], 8.0);
     dict.unlock();
     dict.erase({"action"});
@@ -72,7 +76,7 @@ class ContainerTest : public QObject {
     const Sandbox box;
     const TensorDict opened = save(steps(), box / "run")->dict();
     const std::string bytes = readFile(box / "run/action.memmap");
-    VERIFY_ERROR(opened.setInPlace({"action"}, counting({10}) + 1), "action: this tensor is read-only");
+    VERIFY_ERROR(setInPlace(opened, {"action"}, counting({10}) + 1), "action: this tensor is read-only");
     VERIFY_ERROR(updateInPlace(opened, opened * 2), "read-only");
     QCOMPARE(readFile(box / "run/action.memmap"), bytes);
     QVERIFY(contiguous(opened).tensor({"pixels"}).isMapped() &&

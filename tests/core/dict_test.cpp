@@ -1,6 +1,6 @@
 #include "core/dict/key_shapes.h"
 #include "core/dict/node_index.h"
-#include "core/dict/restructure.h"
+#include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"

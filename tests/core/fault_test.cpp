@@ -5,6 +5,7 @@
 #include "core/actions/move.h"
 #include "core/actions/save_copy.h"
 #include "core/analysis/statistics.h"
+#include "core/container/writable_mapping.h"
 #include "core/dict/walk.h"
 #include "core/formats/open.h"
 #include "core/tensor/create.h"

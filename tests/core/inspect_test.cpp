@@ -1,9 +1,10 @@
 #include <cmath>
 
 #include "core/actions/sample.h"
-#include "core/dict/apply.h"
-#include "core/dict/batch.h"
-#include "core/dict/stacking.h"
+#include "core/container/apply.h"
+#include "core/container/assign.h"
+#include "core/container/batch.h"
+#include "core/container/stacking.h"
 #include "core/formats/open.h"
 #include "core/inspect/diff.h"
 #include "core/inspect/episodes.h"

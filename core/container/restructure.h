@@ -14,8 +14,6 @@ enum class IfAbsent : std::uint8_t { Throw, Ignore };
 /// Only the given keys, and what is under them, in the dict's own order.
 [[nodiscard]] TensorDict select(const TensorDict& dict, const std::vector<Key>& keys,
                                 IfAbsent ifAbsent = IfAbsent::Throw);
-/// The same for keys as the tree shows them, in which a lazy stack's members go by their numbers.
-[[nodiscard]] TensorDict selectKeys(const TensorDict& dict, const std::vector<Key>& keys);
 /// Keys that are absent are ignored.
 [[nodiscard]] TensorDict exclude(const TensorDict& dict, const std::vector<Key>& keys);
 

@@ -1,4 +1,4 @@
-#include "core/tensor/layers.h"
+#include "core/tensor/linear.h"
 
 #include <fmt/core.h>
 
@@ -28,24 +28,14 @@ Tensor linearIn(DType dtype, const Tensor& input, const Tensor& weight, const Te
   const std::int64_t rows = elementCount(shape);
   shape.back() = outs;
   Tensor result = emptyTensor(dtype, shape);
-  TensorRoom inputRoom;
-  TensorRoom room;
-  const auto x = matrixOf<T>(residentAs(input, dtype, inputRoom), rows, ins);
-  const auto w = matrixOf<T>(residentAs(weight, dtype, room), outs, ins);
+  const Tensor x = residentAs(input, dtype);
+  const Tensor w = residentAs(weight, dtype);
   Eigen::Map<RowMatrix<T>> out(reinterpret_cast<T*>(result.source()->memoryToWrite()), rows, outs);
-  out.noalias() = x * w.transpose();
-  if (bias != nullptr) out.rowwise() += matrixOf<T>(residentAs(*bias, dtype, room), 1, outs).row(0);
-  return result;
-}
-
-template <typename T>
-Tensor reluIn(DType dtype, const Tensor& input) {
-  TensorRoom room;
-  const Tensor& x = residentAs(input, dtype, room);
-  Tensor result = emptyTensor(dtype, input.shape());
-  const std::int64_t count = input.elementCount();
-  Eigen::Map<RowMatrix<T>>(reinterpret_cast<T*>(result.source()->memoryToWrite()), 1, count) =
-      matrixOf<T>(x, 1, count).unaryExpr([](T value) { return value < 0 ? T{0} : value; });
+  out.noalias() = matrixOf<T>(x, rows, ins) * matrixOf<T>(w, outs, ins).transpose();
+  if (bias != nullptr) {
+    const Tensor b = residentAs(*bias, dtype);
+    out.rowwise() += matrixOf<T>(b, 1, outs).row(0);
+  }
   return result;
 }
 
@@ -62,10 +52,6 @@ Tensor linear(const Tensor& input, const Tensor& weight, const Tensor* bias) {
   }
   return input.dtype() == DType::Float64 ? linearIn<double>(DType::Float64, input, weight, bias)
                                          : linearIn<float>(DType::Float32, input, weight, bias);
-}
-
-Tensor relu(const Tensor& input) {
-  return input.dtype() == DType::Float64 ? reluIn<double>(DType::Float64, input) : reluIn<float>(DType::Float32, input);
 }
 
 }  // namespace tdscope

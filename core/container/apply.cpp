@@ -1,12 +1,14 @@
-#include "core/dict/apply.h"
+#include "core/container/apply.h"
 
 #include <fmt/core.h>
 
 #include "core/base/error.h"
-#include "core/dict/batch.h"
-#include "core/dict/stacking.h"
+#include "core/container/assign.h"
+#include "core/container/batch.h"
+#include "core/container/stacking.h"
+#include "core/container/tensor_shapes.h"
+#include "core/container/writable_mapping.h"
 #include "core/tensor/copy.h"
-#include "core/tensor/create.h"
 
 namespace tdscope {
 namespace {
@@ -19,15 +21,10 @@ Node replacing(const Node& leaf, Tensor&& values, const Shape& batchSize) {
                                                formatShape(values.shape()), formatShape(batchSize)));
 }
 
-TensorDict packedInto(const TensorDict& dict, FunctionRef<Tensor(const Shape&)> allocate) {
-  constexpr std::int64_t kAlignment = 64;
-  const auto roomFor = [](const Tensor& tensor) { return ceilDiv(tensor.byteSize(), kAlignment) * kAlignment; };
-  std::int64_t offset = 0;
-  (void)apply(dict, [&](const Tensor& tensor) { return offset = saturatingAdd(offset, roomFor(tensor)), tensor; });
-  const Tensor block = allocate({std::exchange(offset, 0)});
-  return apply(dict, [&](const Tensor& tensor) {
-    Tensor copy(block.source(), tensor.dtype(), Layout::contiguous(tensor.shape(), itemBytes(tensor.dtype()), offset));
-    offset += roomFor(tensor);
+/// Copies each leaf into a tensor of its own from `allocate`.
+TensorDict copiedInto(const TensorDict& dict, FunctionRef<Tensor(DType, const Shape&)> allocate) {
+  return tdscope::apply(dict, [&](const Tensor& tensor) {
+    Tensor copy = allocate(tensor.dtype(), tensor.shape());
     assign(copy, tensor);
     return copy;
   });
@@ -77,11 +74,11 @@ TensorDict contiguous(const TensorDict& dict) {
 }
 
 TensorDict inSharedMemory(const TensorDict& dict) {
-  return packedInto(dict, [](const Shape& bytes) { return sharedTensor(DType::UInt8, bytes); });
+  return copiedInto(dict, [](DType dtype, const Shape& shape) { return sharedTensor(dtype, shape); });
 }
 
 TensorDict inTemporaryFile(const TensorDict& dict, const std::string& folder) {
-  return packedInto(dict, [&](const Shape& bytes) { return mapTemporaryFile(DType::UInt8, bytes, folder); });
+  return copiedInto(dict, [&](DType dtype, const Shape& shape) { return mapTemporaryFile(dtype, shape, folder); });
 }
 
 TensorDict compute(Operation operation, const TensorDict& a, const TensorDict& b) {

@@ -1,5 +1,4 @@
 #pragma once
-#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -34,21 +33,21 @@ class Listing {
   Listing& operator=(Listing&&) noexcept = default;
   ~Listing() = default;
 
-  [[nodiscard]] std::size_t size() const { return m_size; }
+  [[nodiscard]] std::size_t size() const { return m_elements.size(); }
   [[nodiscard]] const Element& operator[](std::size_t place) const { return m_elements[place]; }
-  [[nodiscard]] const Element* begin() const { return m_elements; }
-  [[nodiscard]] const Element* end() const { return begin() + m_size; }
+  [[nodiscard]] auto begin() const { return m_elements.begin(); }
+  [[nodiscard]] auto end() const { return m_elements.end(); }
 
  private:
   template <typename>
   friend class Lister;
   explicit Listing(TensorDict dict) : m_dict(std::move(dict)) {}
 
+  std::vector<Element> m_elements;
+  // What the elements point into.
   TensorDict m_dict;
-  std::unique_ptr<std::byte[]> m_room;  // NOLINT(*-avoid-c-arrays): the elements, then the names of their keys
+  std::vector<std::string_view> m_names;
   std::vector<Node> m_stacked;
-  Element* m_elements = nullptr;
-  std::size_t m_size = 0;
 };
 
 // The last two throw Error, naming the key, where a lazy stack's members cannot be stacked.

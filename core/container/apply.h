@@ -1,8 +1,8 @@
 #pragma once
 #include <string>
 
+#include "core/container/arithmetic.h"
 #include "core/dict/tensor_dict.h"
-#include "core/tensor/arithmetic.h"
 
 namespace tdscope {
 
@@ -20,7 +20,7 @@ namespace tdscope {
 /// Copies only the leaves that are not in C order, and makes lazy stacks dense.
 [[nodiscard]] TensorDict contiguous(const TensorDict& dict);
 
-// Writable copies, all in one mapping.
+// Writable copies, with a mapping for each leaf as in Python. In shared memory, each also keeps a descriptor open.
 [[nodiscard]] TensorDict inSharedMemory(const TensorDict& dict);
 [[nodiscard]] TensorDict inTemporaryFile(const TensorDict& dict, const std::string& folder = {});
 

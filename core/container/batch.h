@@ -8,12 +8,6 @@ namespace tdscope {
 
 // A dict's batch dimensions, and so those of everything in it. All throw Error, naming the key.
 
-/// Writes each tensor of `values` into the one of that key in `dict[index]`, broadcast and cast. The batch size of
-/// `values` is that of `dict[index]`, or empty. Nothing is written unless all of it can be.
-void assign(const TensorDict& dict, const Index& index, const TensorDict& values);
-/// The same for the whole batch.
-inline void updateInPlace(const TensorDict& dict, const TensorDict& values) { assign(dict, {}, values); }
-
 /// One size may be -1. The leaves are views where they can be, else copies.
 [[nodiscard]] TensorDict reshape(const TensorDict& dict, const Shape& batchSize);
 /// The same, but a leaf that would need a copy is an error.

@@ -1,38 +1,42 @@
-#include "core/dict/listing.h"
+#include "core/container/listing.h"
 
 #include "core/base/error.h"
-#include "core/dict/stacking.h"
+#include "core/dict/stack_nodes.h"
 
 namespace tdscope {
 namespace {
 
+using Members = std::vector<const TensorDict*>;
+
 /// The plain dicts that a lazy stack comes down to, through any members that are stacks too. False if one is damaged.
-bool addPlainMembers(const Node& node, SmallVector<const TensorDict*, 16>& members) {
+bool addPlainMembers(const Node& node, Members& members) {
   const auto* dict = node.as<TensorDict>();
   if (dict == nullptr) return false;
-  if (!dict->isStack()) return members.push_back(dict), true;
+  if (!dict->isStack()) {
+    members.push_back(dict);
+    return true;
+  }
   return std::ranges::all_of(dict->entries(), [&](const Entry& entry) { return addPlainMembers(entry.node, members); });
 }
 
-struct Room {
+struct ListingSize {
   std::size_t entries = 0;
   std::size_t names = 0;
   bool hasStack = false;
 
   /// Enough for the listing: a stack has no more keys than its first member.
-  void count(const TensorDict& dict, std::size_t depth, bool recursive) {
+  void add(const TensorDict& dict, std::size_t depth, bool recursive) {
     const std::span<const Entry> own = dict.entries();
     if (dict.isStack()) {
       hasStack = true;
-      if (const auto* first = own.empty() ? nullptr : own.front().node.as<TensorDict>())
-        count(*first, depth, recursive);
+      if (const auto* first = own.empty() ? nullptr : own.front().node.as<TensorDict>()) add(*first, depth, recursive);
       return;
     }
     entries += own.size();
     names += own.size() * depth;
     if (!recursive) return;
     for (const Entry& entry : own) {
-      if (const auto* inner = entry.node.as<TensorDict>()) count(*inner, depth + 1, true);
+      if (const auto* inner = entry.node.as<TensorDict>()) add(*inner, depth + 1, true);
     }
   }
 };
@@ -44,51 +48,48 @@ class Lister {
  public:
   static Listing<Element> list(const TensorDict& dict, ListOptions options) {
     Listing<Element> listing(dict);
-    Room room;
-    room.count(dict, 1, options.recursive);
-    const std::size_t elementBytes = room.entries * sizeof(Element);  // NOLINT(bugprone-sizeof-expression)
-    listing.m_room.reset(new std::byte[elementBytes + (kHasKeys ? room.names : 0) * sizeof(std::string_view)]);
-    listing.m_elements = reinterpret_cast<Element*>(listing.m_room.get());
-    if (kHasValues && room.hasStack) listing.m_stacked.reserve(room.entries);
-    Lister lister(listing, options, reinterpret_cast<std::string_view*>(listing.m_room.get() + elementBytes));
-    lister.add(listing.m_dict);
-    listing.m_size = static_cast<std::size_t>(lister.m_next - listing.m_elements);
+    // Elements point into these vectors, which must therefore never move.
+    ListingSize size;
+    size.add(dict, 1, options.recursive);
+    listing.m_elements.reserve(size.entries);
+    if (kHasKeys) listing.m_names.reserve(size.names);
+    if (kHasValues && size.hasStack) listing.m_stacked.reserve(size.entries);
+    Lister(listing, options).add(listing.m_dict);
     return listing;
   }
 
  private:
   static constexpr bool kHasKeys = !std::is_pointer_v<Element>;
   static constexpr bool kHasValues = !std::is_same_v<Element, KeyView>;
-  using Members = SmallVector<const TensorDict*, 16>;
 
-  Lister(Listing<Element>& listing, ListOptions options, std::string_view* names)
-      : m_listing(listing), m_options(options), m_next(listing.m_elements), m_names(names) {}
+  Lister(Listing<Element>& listing, ListOptions options) : m_listing(listing), m_options(options) {}
 
-  static void emit(Element*& next, std::string_view*& names, KeyView path, std::string_view name, const Node* value) {
-    if constexpr (kHasKeys) {
-      const KeyView key(names, path.size() + 1);
-      if (!path.empty()) names = std::copy(path.begin(), path.end(), names);
-      *names++ = name;
-      if constexpr (kHasValues) *next++ = {key, value};
-      if constexpr (!kHasValues) *next++ = key;
+  KeyView storeKey(std::string_view name) {
+    std::vector<std::string_view>& names = m_listing.m_names;
+    const std::size_t start = names.size();
+    names.insert(names.end(), m_path.begin(), m_path.end());
+    names.push_back(name);
+    return KeyView(names).subspan(start);
+  }
+
+  void append(std::string_view name, const Node* value) {
+    if constexpr (kHasKeys && kHasValues) {
+      m_listing.m_elements.push_back({storeKey(name), value});
+    } else if constexpr (kHasKeys) {
+      m_listing.m_elements.push_back(storeKey(name));
     } else {
-      *next++ = value;
+      m_listing.m_elements.push_back(value);
     }
   }
 
   void add(const TensorDict& dict) {
-    if (dict.isStack()) return addStack(dict);
-    if (!m_options.recursive && !m_options.leavesOnly && m_path.empty()) {
-      // In locals, which stores into the list cannot be taken to change.
-      Element* next = m_next;
-      std::string_view* names = m_names;
-      for (const Entry& entry : dict.entries()) emit(next, names, {}, entry.name, &entry.node);
-      m_next = next;
+    if (dict.isStack()) {
+      addStack(dict);
       return;
     }
     for (const Entry& entry : dict.entries()) {
       const auto* inner = entry.node.as<TensorDict>();
-      if (inner == nullptr || !m_options.leavesOnly) emit(m_next, m_names, m_path, entry.name, &entry.node);
+      if (inner == nullptr || !m_options.leavesOnly) append(entry.name, &entry.node);
       if (inner == nullptr || !m_options.recursive) continue;
       m_path.push_back(entry.name);
       add(*inner);
@@ -105,6 +106,7 @@ class Lister {
     addShared({stack, m_path.size(), isFlat}, members);
   }
 
+  /// The outermost lazy stack on the way, and how many names lead to it.
   struct Outer {
     const TensorDict& stack;
     std::size_t depth;
@@ -113,12 +115,13 @@ class Lister {
 
   /// The keys that all of `members` have, which lie at the same path in each member of a stack.
   void addShared(const Outer& outer, const Members& members) {
-    SmallVector<const Node*, 16> nodes;
+    std::vector<const Node*> nodes;
     for (const Entry& entry : members.front()->entries()) {
       nodes.clear();
       for (const TensorDict* member : members) nodes.push_back(member->child(entry.name));
       if (std::ranges::count(nodes, nullptr) > 0) continue;
       Members inner;
+      inner.reserve(members.size());
       bool isDict = true;
       bool isFlat = outer.isFlat;
       for (const Node* node : nodes) {
@@ -127,8 +130,7 @@ class Lister {
         isFlat = isFlat && isDict && !dict->isStack();
       }
       if (!isDict || !m_options.leavesOnly)
-        emit(m_next, m_names, m_path, entry.name,
-             kHasValues ? stackedValue(outer, *members.front(), nodes, entry.name) : nullptr);
+        append(entry.name, kHasValues ? stackedValue(outer, *members.front(), nodes, entry.name) : nullptr);
       if (!isDict || !m_options.recursive || inner.empty()) continue;
       m_path.push_back(entry.name);
       addShared({outer.stack, outer.depth, isFlat}, inner);
@@ -140,9 +142,12 @@ class Lister {
                            const std::string& name) {
     const auto keyFrom = [&](std::size_t depth) { return childKey(toKey(KeyView(m_path).subspan(depth)), name); };
     try {
+      if (!outer.isFlat) return &m_listing.m_stacked.emplace_back(outer.stack.get(keyFrom(outer.depth)));
+      std::vector<Node> shares;
+      shares.reserve(nodes.size());
+      for (const Node* node : nodes) shares.push_back(*node);
       return &m_listing.m_stacked.emplace_back(
-          outer.isFlat ? stackNodes(nodes, *outer.stack.traits().stackDim, first.batchSize(), Stacking::Lazy)
-                       : outer.stack.get(keyFrom(outer.depth)));
+          stackNodes(std::move(shares), *outer.stack.traits().stackDim, first.batchSize()));
     } catch (const Error& error) {
       throw Error(error.kind(), error.cause(), error.file(), formatKey(keyFrom(0)));
     }
@@ -150,9 +155,7 @@ class Lister {
 
   Listing<Element>& m_listing;
   ListOptions m_options;
-  Element* m_next;
-  std::string_view* m_names;
-  SmallVector<std::string_view, 32> m_path;
+  std::vector<std::string_view> m_path;
 };
 
 Listing<KeyView> keys(const TensorDict& dict, ListOptions options) { return Lister<KeyView>::list(dict, options); }

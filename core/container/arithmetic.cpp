@@ -1,5 +1,6 @@
-#include "core/tensor/arithmetic.h"
+#include "core/container/arithmetic.h"
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <functional>
@@ -7,6 +8,7 @@
 #include "core/base/parallel.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"
+#include "core/tensor/promotion.h"
 #include "core/tensor/reshape.h"
 
 namespace tdscope {
@@ -34,7 +36,10 @@ void computeRun(const T* a, Right b, T* __restrict out, Range run, Function func
 template <typename T, typename Right, typename Function>
 void computeEach(const T* a, Right b, T* out, std::int64_t count, Function function) {
   constexpr std::int64_t kShare = 1 << 18;
-  if (count <= kShare) return computeRun(a, b, out, {0, count}, function);
+  if (count <= kShare) {
+    computeRun(a, b, out, {0, count}, function);
+    return;
+  }
   parallelFor(static_cast<std::size_t>(ceilDiv(count, kShare)), [=](std::size_t task) {
     computeRun(a, b, out, Range{0, kShare}.shifted(static_cast<std::int64_t>(task) * kShare).clippedTo({0, count}),
                function);
@@ -46,18 +51,21 @@ void computeAs(Operation operation, const Tensor& a, Right b, const Tensor& resu
   const auto* left = reinterpret_cast<const T*>(firstByte(a));
   auto* out = reinterpret_cast<T*>(result.source()->memoryToWrite());
   const std::int64_t count = result.elementCount();
-  if (operation == Operation::Add) return computeEach(left, b, out, count, std::plus<>());
-  if (operation == Operation::Subtract) return computeEach(left, b, out, count, std::minus<>());
-  if (operation == Operation::Multiply) return computeEach(left, b, out, count, std::multiplies<>());
-  if constexpr (!std::is_integral_v<T>) computeEach(left, b, out, count, std::divides<>());
+  switch (operation) {
+    case Operation::Add: computeEach(left, b, out, count, std::plus<>()); break;
+    case Operation::Subtract: computeEach(left, b, out, count, std::minus<>()); break;
+    case Operation::Multiply: computeEach(left, b, out, count, std::multiplies<>()); break;
+    case Operation::Divide:
+      // Integers have become floats by now.
+      if constexpr (!std::is_integral_v<T>) computeEach(left, b, out, count, std::divides<>());
+  }
 }
 
 /// `rightAs(T())` gives the right-hand side in the working type.
 template <typename RightAs>
 Tensor computeIn(DType dtype, Operation operation, const Tensor& a, const RightAs& rightAs) {
   const DType working = workingType(dtype);
-  TensorRoom room;
-  const Tensor& left = residentAs(a, working, room);
+  const Tensor left = residentAs(a, working);
   Tensor result = emptyTensor(working, a.shape());
   switch (working) {
     case DType::Float32: computeAs<float>(operation, left, rightAs(float()), result); break;
@@ -70,25 +78,17 @@ Tensor computeIn(DType dtype, Operation operation, const Tensor& a, const RightA
   return result;
 }
 
-DType signedOfSize(std::int64_t bytes) {
-  return bytes <= 2 ? DType::Int16 : (bytes == 4 ? DType::Int32 : DType::Int64);
+template <typename T>
+Tensor reluIn(DType dtype, const Tensor& input) {
+  const Tensor resident = residentAs(input, dtype);
+  const auto* first = reinterpret_cast<const T*>(firstByte(resident));
+  Tensor result = emptyTensor(dtype, input.shape());
+  std::transform(first, first + input.elementCount(), reinterpret_cast<T*>(result.source()->memoryToWrite()),
+                 [](T value) { return value < 0 ? T{0} : value; });
+  return result;
 }
 
 }  // namespace
-
-DType promoted(DType a, DType b) {
-  if (a == b) return a;
-  if (info(a).kind < info(b).kind) std::swap(a, b);
-  if (isComplex(a)) {
-    const DType part = promoted(partType(a), partType(b));
-    return part == DType::Float64 ? DType::Complex128 : (part == DType::Float16 ? DType::Complex32 : DType::Complex64);
-  }
-  if (info(a).kind == DTypeClass::Signed && info(b).kind == DTypeClass::Unsigned)
-    return itemBytes(a) > itemBytes(b) ? a : signedOfSize(2 * itemBytes(b));
-  if (info(a).kind != info(b).kind) return a;
-  if (itemBytes(a) == itemBytes(b)) return DType::Float32;  // two narrow floats, neither of which holds the other
-  return itemBytes(a) > itemBytes(b) ? a : b;
-}
 
 Tensor compute(Operation operation, const Tensor& a, const Tensor& b) {
   if (!sameShape(a, b)) {
@@ -105,11 +105,19 @@ Tensor compute(Operation operation, const Tensor& a, double b) {
   DType dtype = a.dtype();
   if (isIntegral(dtype)) {
     const bool staysWhole = operation != Operation::Divide && std::trunc(b) == b && std::abs(b) < 0x1p63;
-    dtype = !staysWhole ? DType::Float32 : (dtype == DType::Bool ? DType::Int64 : dtype);
+    if (!staysWhole) {
+      dtype = DType::Float32;
+    } else if (dtype == DType::Bool) {
+      dtype = DType::Int64;
+    }
   }
   return computeIn(dtype, operation, a, [b]<typename T>(T) {
     return static_cast<T>(static_cast<std::conditional_t<std::is_integral_v<T>, std::int64_t, double>>(b));
   });
+}
+
+Tensor relu(const Tensor& input) {
+  return input.dtype() == DType::Float64 ? reluIn<double>(DType::Float64, input) : reluIn<float>(DType::Float32, input);
 }
 
 }  // namespace tdscope

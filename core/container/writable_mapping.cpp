@@ -1,5 +1,7 @@
 // Boost.Iostreams maps only by name and keeps a descriptor open, so these call mmap themselves.
 
+#include "core/container/writable_mapping.h"
+
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -10,7 +12,6 @@
 
 #include "core/base/error.h"
 #include "core/base/file.h"
-#include "core/tensor/create.h"
 
 namespace tdscope {
 namespace {
@@ -57,7 +58,8 @@ Tensor mapNewFile(const std::string& path, DType dtype, const Shape& shape) {
 
 Tensor mapTemporaryFile(DType dtype, const Shape& shape, const std::string& folder) {
   const char* usual = std::getenv("TMPDIR");
-  const std::string place = !folder.empty() ? folder : (usual != nullptr ? usual : "/tmp");
+  std::string place = folder;
+  if (place.empty()) place = usual != nullptr ? usual : "/tmp";
   return mapReserved(File::createUnnamed(place), dtype, shape, {.kind = StorageKind::Mapped});
 }
 

@@ -1,54 +1,11 @@
-#include "core/dict/restructure.h"
+#include "core/container/restructure.h"
 
 #include "core/base/error.h"
-#include "core/dict/listing.h"
-#include "core/dict/node_index.h"
+#include "core/container/listing.h"
+#include "core/dict/select_keys.h"
 
 namespace tdscope {
 namespace {
-
-using KeyTail = std::span<const std::string>;
-using KeyTails = SmallVector<KeyTail, 8>;
-
-struct Choosing {
-  bool keepsNamed = true;  // or else leaves them out
-  bool membersByNumber = false;
-};
-
-TensorDict choose(const TensorDict& dict, const KeyTails& keys, Choosing how) {
-  // Each key goes to the entry that it starts with. In a stack, one that names no member goes to them all.
-  SmallVector<std::pair<std::size_t, KeyTail>, 8> placed;
-  KeyTails forAll;
-  for (const KeyTail key : keys) {
-    const auto place = dict.isStack() && !how.membersByNumber ? std::nullopt : dict.placeOf(key.front());
-    if (place) placed.emplace_back(*place, key.subspan(1));
-    if (!place && dict.isStack()) forAll.push_back(key);
-  }
-  std::ranges::sort(placed, {}, &std::pair<std::size_t, KeyTail>::first);
-  TensorDict result(dict.traits());
-  const auto* next = placed.begin();
-  for (std::size_t place = 0; place < dict.entries().size(); ++place) {
-    const auto& [name, node] = dict.entries()[place];
-    KeyTails below = forAll;
-    bool isNamed = false;
-    for (; next != placed.end() && next->first == place; ++next) {
-      next->second.empty() ? void(isNamed = true) : below.push_back(next->second);
-    }
-    const auto* inner = node.as<TensorDict>();
-    // A stack keeps all its members, since their number is its batch size.
-    if (inner != nullptr && !isNamed && (!below.empty() || dict.isStack())) {
-      result.adopt(name, choose(*inner, below, how));
-    } else if (isNamed == how.keepsNamed || dict.isStack() || (node.as<Damaged>() != nullptr && !below.empty())) {
-      result.adopt(name, node);
-    }
-  }
-  return result;
-}
-
-TensorDict chooseKeys(const TensorDict& dict, const std::vector<Key>& keys, Choosing how) {
-  if (std::ranges::any_of(keys, &Key::empty)) return how.keepsNamed ? dict : choose(dict, {}, {});
-  return choose(dict, {keys.begin(), keys.end()}, how);
-}
 
 Error absent(const Key& key) { return {ErrorKind::Argument, "no such key", {}, formatKey(key)}; }
 
@@ -96,43 +53,32 @@ void flattenInto(TensorDict& flat, const TensorDict& dict, std::string& prefix, 
   }
 }
 
-/// Overwrites `key` name by name, which keeps the room that its strings have.
-void splitInto(Key& key, std::string_view name, std::string_view separator) {
-  std::size_t count = 0;
-  for (std::size_t start = 0; start <= name.size(); ++count) {
-    const std::size_t end =
-        std::min(separator.size() == 1 ? name.find(separator[0], start) : name.find(separator, start), name.size());
-    const std::string_view part = name.substr(start, end - start);
-    if (count == key.size()) key.emplace_back();
-    if (key[count] != part) key[count] = part;
+Key splitName(std::string_view name, std::string_view separator) {
+  Key key;
+  for (std::size_t start = 0; start <= name.size();) {
+    const std::size_t end = std::min(name.find(separator, start), name.size());
+    key.emplace_back(name.substr(start, end - start));
     start = end + separator.size();
   }
-  key.resize(count);
+  return key;
 }
 
 }  // namespace
 
 TensorDict select(const TensorDict& dict, const std::vector<Key>& keys, IfAbsent ifAbsent) {
-  KeyTails present;
+  std::vector<Key> present;
   for (const Key& key : keys) {
-    if (key.empty()) return dict;
-    if (dict.contains(key)) {
+    if (key.empty() || dict.contains(key)) {
       present.push_back(key);
     } else if (ifAbsent == IfAbsent::Throw) {
       throw absent(key);
     }
   }
-  return choose(dict, present, {});
-}
-
-TensorDict selectKeys(const TensorDict& dict, const std::vector<Key>& keys) {
-  const Node root = dict;
-  for (const Key& key : keys) (void)root.at(key);
-  return chooseKeys(dict, keys, {.membersByNumber = true});
+  return filterKeys(dict, present, {});
 }
 
 TensorDict exclude(const TensorDict& dict, const std::vector<Key>& keys) {
-  return chooseKeys(dict, keys, {.keepsNamed = false});
+  return filterKeys(dict, keys, {.keepsNamed = false});
 }
 
 void rename(TensorDict& dict, const Key& from, const Key& to) {
@@ -140,7 +86,10 @@ void rename(TensorDict& dict, const Key& from, const Key& to) {
   if (from == to) return;
   if (dict.isLocked()) throw Error(ErrorKind::Refused, "the dict is locked", {}, formatKey(from));
   if (dict.isStack()) {
-    dict = withEachMember(dict, [&](TensorDict member) { return rename(member, from, to), member; });
+    dict = withEachMember(dict, [&](TensorDict member) {
+      rename(member, from, to);
+      return member;
+    });
     return;
   }
   TensorDict changed = dict;
@@ -152,8 +101,7 @@ void rename(TensorDict& dict, const Key& from, const Key& to) {
 
 void update(TensorDict& dict, const TensorDict& other) {
   TensorDict changed = dict;
-  thread_local Key key;  // kept for its room
-  key.clear();
+  Key key;
   merge(changed, other, key);
   dict = std::move(changed);
 }
@@ -172,9 +120,8 @@ TensorDict unflattenKeys(const TensorDict& dict, std::string_view separator) {
   if (dict.isStack())
     return withEachMember(dict, [&](const TensorDict& member) { return unflattenKeys(member, separator); });
   TensorDict nested({dict.batchSize(), dict.device()});
-  Key key;
   for (const Entry& entry : dict.entries()) {
-    splitInto(key, entry.name, separator);
+    const Key key = splitName(entry.name, separator);
     if (nested.contains(key)) throw Error(ErrorKind::Argument, "two entries would get this key", {}, formatKey(key));
     Node node = entry.node;
     if (auto* inner = node.as<TensorDict>()) inner->unlock();  // later names may go into it
