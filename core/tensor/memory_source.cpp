@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <utility>
@@ -15,8 +16,8 @@ namespace tdscope {
 
 MemorySource::MemorySource(std::int64_t byteSize, Storage storage, Access access)
     : Source(byteSize), m_storage(std::move(storage)) {
-  if (byteSize == 0) return;
-  const auto length = static_cast<std::size_t>(byteSize);
+  // An empty source has an address too, so that it can be written and handed over like any other.
+  const auto length = static_cast<std::size_t>(std::max<std::int64_t>(byteSize, 1));
   if (!hasOwnPages()) {
     m_address = static_cast<std::byte*>(std::calloc(length, 1));
     if (m_address == nullptr) throw systemError(ENOMEM, "allocate " + formatBytes(byteSize));
@@ -39,7 +40,7 @@ MemorySource::MemorySource(std::int64_t byteSize, Storage storage, Access access
 }
 
 MemorySource::~MemorySource() {
-  if (m_address != nullptr && hasOwnPages()) {
+  if (hasOwnPages()) {
     ::munmap(m_address, static_cast<std::size_t>(byteSize()));
   } else {
     std::free(m_address);
@@ -53,7 +54,7 @@ std::int64_t MemorySource::footprint(std::int64_t byteSize, StorageKind kind) {
 bool MemorySource::hasOwnPages() const {
   // Pages of its own go back to the system the moment they are released.
   constexpr std::int64_t kLargeBytes = 64 * kKiB;
-  return m_storage.kind == StorageKind::Pinned || byteSize() >= kLargeBytes;
+  return byteSize() >= kLargeBytes || (m_storage.kind == StorageKind::Pinned && byteSize() > 0);
 }
 
 }  // namespace tdscope
