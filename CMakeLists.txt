@@ -14,6 +14,9 @@ set(TDSCOPE_SANITIZERS "" CACHE STRING "A list for -fsanitize, such as address,u
 include(cmake/build_settings.cmake)
 
 add_subdirectory(core)
+# It takes a few milliseconds, so it runs in every build of a program.
+add_custom_target(tdscope_check_faces
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_faces.cmake)
 if(TDSCOPE_BUILD_WINDOW)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Network PrintSupport Svg)
   find_package(QCustomPlotQt6 REQUIRED)

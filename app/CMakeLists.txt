@@ -10,13 +10,15 @@ target_link_libraries(tdscope_interrupts PRIVATE tdscope_base Threads::Threads)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tdscope-cli ${cli_sources})
-target_link_libraries(tdscope-cli PRIVATE tdscope::layers tdscope_interrupts CLI11::CLI11 fmt::fmt)
+target_link_libraries(tdscope-cli PRIVATE tdscope_service tdscope_interrupts CLI11::CLI11 fmt::fmt)
+add_dependencies(tdscope-cli tdscope_check_faces)
 target_compile_definitions(tdscope-cli PRIVATE TDSCOPE_VERSION="${PROJECT_VERSION}")
 
 if(TDSCOPE_BUILD_WINDOW)
   file(GLOB window_sources CONFIGURE_DEPENDS window/*.cpp)
   add_executable(tdscope ${window_sources})
   target_link_libraries(tdscope PRIVATE tdscope_ui tdscope_interrupts Qt6::Network CLI11::CLI11)
+  add_dependencies(tdscope tdscope_check_faces)
   target_compile_options(tdscope PRIVATE -O0)  # it parses the options, and hands over
   target_compile_definitions(tdscope PRIVATE TDSCOPE_VERSION="${PROJECT_VERSION}")
 endif()

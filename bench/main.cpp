@@ -16,7 +16,10 @@ int runBenchmarkProgram(int argc, char** argv) {
     if (argc != 2 || !std::string_view(argv[1]).starts_with(option)) return std::nullopt;
     return argv[1] + option.size();
   };
-  if (const auto path = valueOf(kFillerOption)) return runFiller(*path), 0;
+  if (const auto path = valueOf(kFillerOption)) {
+    runFiller(*path);
+    return 0;
+  }
   if (const auto path = valueOf("--dataset=")) {
     (void)benchmarkScratchParent(*path);
     registerDatasetCases(*path);

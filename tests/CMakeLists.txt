@@ -11,9 +11,23 @@ target_link_libraries(tdscope_test_support PUBLIC tdscope::layers Qt6::Test PRIV
 
 add_library(stand_in_cuda MODULE support/stand_in_cuda.cpp)
 
-# One program for a folder, and one CTest test for each class in it.
+function(tdscope_add_test_class name target class)
+  # Qt Test's own crash handler would replace the one that turns a lost page into an error.
+  add_test(NAME ${name} COMMAND ${target} ${class} -nocrashhandler)
+  # pocl replaces the signal stack, which ASan would then fail to free. A sanitizer's usual status 1 would pass for a
+  # command's findings.
+  set_property(TEST ${name} PROPERTY ENVIRONMENT ${ARGN}
+    ASAN_OPTIONS=use_sigaltstack=0:exitcode=99
+    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+    TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.supp
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp
+    POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl)
+endfunction()
+
+# One program for a folder, and one CTest test for each class in it. With ALSO_THROUGH_LOOPBACK, each class runs a second
+# time with every request and answer serialised.
 function(tdscope_add_tests folder)
-  cmake_parse_arguments(PARSE_ARGV 1 TESTS "" "" "LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 TESTS "ALSO_THROUGH_LOOPBACK" "" "LINK")
   set(target tdscope-${folder}-tests)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
   # Compiled apart from the program, which has to wait for the other programs that it runs.
@@ -26,12 +40,10 @@ function(tdscope_add_tests folder)
   foreach(source IN LISTS sources)
     file(STRINGS ${source} registration REGEX "^TDSCOPE_TEST")
     if(registration MATCHES "\\((.+)\\)")
-      # Qt Test's own crash handler would replace the one that turns a lost page into an error.
-      add_test(NAME ${folder}/${CMAKE_MATCH_1} COMMAND ${target} ${CMAKE_MATCH_1} -nocrashhandler)
-      # pocl replaces the signal stack, which ASan would then fail to free. A sanitizer's usual status 1 would pass
-      # for a command's findings.
-      set_tests_properties(${folder}/${CMAKE_MATCH_1} PROPERTIES ENVIRONMENT
-        "ASAN_OPTIONS=use_sigaltstack=0:exitcode=99;UBSAN_OPTIONS=exitcode=99:print_stacktrace=1;POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl;TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.supp;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
+      tdscope_add_test_class(${folder}/${CMAKE_MATCH_1} ${target} ${CMAKE_MATCH_1} TDSCOPE_LOOPBACK=0)
+      if(TESTS_ALSO_THROUGH_LOOPBACK)
+        tdscope_add_test_class(loopback/${folder}/${CMAKE_MATCH_1} ${target} ${CMAKE_MATCH_1} TDSCOPE_LOOPBACK=1)
+      endif()
     endif()
   endforeach()
 endfunction()
@@ -40,7 +52,7 @@ tdscope_add_tests(core LINK tdscope_parsers tdscope::core dlpack::dlpack PkgConf
 add_dependencies(tdscope-core-tests stand_in_cuda)
 target_compile_definitions(tdscope_core_tests PRIVATE TDSCOPE_STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
 
-tdscope_add_tests(cli LINK tdscope_parsers PkgConfig::HDF5)
+tdscope_add_tests(cli ALSO_THROUGH_LOOPBACK LINK tdscope_parsers PkgConfig::HDF5)
 add_dependencies(tdscope-cli-tests tdscope-cli)
 # Each release's example, as it was then.
 file(GLOB released_examples CONFIGURE_DEPENDS released/*/example/main.cpp)
@@ -52,9 +64,10 @@ foreach(source IN LISTS released_examples)
 endforeach()
 
 if(TDSCOPE_BUILD_WINDOW)
-  tdscope_add_tests(ui LINK tdscope_ui)
+  tdscope_add_tests(ui ALSO_THROUGH_LOOPBACK LINK tdscope_ui)
   add_dependencies(tdscope-ui-tests tdscope)
-  set_tests_properties(ui/RandomWalkTest PROPERTIES COST 100)  # the longest starts first, so that no core idles at the end
+  # The longest start first, so that no core idles at the end.
+  set_tests_properties(ui/RandomWalkTest loopback/ui/RandomWalkTest PROPERTIES COST 100)
 endif()
 
 if(TDSCOPE_BUILD_BENCHMARKS)

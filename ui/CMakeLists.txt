@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(tdscope_ui STATIC ${sources})
 set_target_properties(tdscope_ui PROPERTIES AUTOMOC ON)
-target_link_libraries(tdscope_ui PUBLIC tdscope::layers Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+target_link_libraries(tdscope_ui PUBLIC tdscope_service Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 # Widgets spend their time inside Qt, so optimising them further only slows the build.
 target_compile_options(tdscope_ui PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
 

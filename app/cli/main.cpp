@@ -1,3 +1,4 @@
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -12,12 +13,12 @@ namespace {
 /// Memory can run out where nothing catches it: before the command starts, in a destructor, or in a pool's thread
 /// that starts another. This allocates nothing.
 [[noreturn]] void failOfUncaughtException() {
-  const char* reason = nullptr;
+  const char* reason = "out of memory";
   try {
     if (std::current_exception()) throw;
-    std::abort();
-  } catch (const std::bad_alloc&) {
-    reason = "out of memory";
+    // An exception that meets a noexcept function, as in std::filesystem, is not current. malloc's errno remains.
+    if (errno != ENOMEM) std::abort();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the reason is already set
   } catch (const std::exception& error) {
     reason = error.what();
   }
@@ -32,7 +33,7 @@ ExitStatus runCommandLine(int argc, const char* const* argv) {
   watchInterrupts([stop] { stop.request_stop(); });
   Console console(invocation.json, stop.get_token());
   try {
-    return invocation.command->run(console);
+    return invocation.command->run(console, connectTo());
   } catch (const Console::Closed&) {
     return ExitStatus::Failed;
   } catch (const Cancelled&) {

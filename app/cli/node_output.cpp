@@ -3,115 +3,97 @@
 #include <fmt/core.h>
 
 #include "app/cli/text_table.h"
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/dict/walk.h"
-#include "core/query/node_text.h"
-#include "core/tensor/transfer.h"
 
 namespace tdscope::cli {
 namespace {
 
-/// The disk space that the leaves take, which in sparse files is less than their size. Empty unless it is known of all.
-std::optional<std::int64_t> allocatedBytesOf(const Node& node) {
-  if (const Tensor* values = node.values()) {
-    try {
-      return allocatedByteSize(*values);
-    } catch (const Error&) {
-      return std::nullopt;  // reading the leaf says what is wrong
-    }
-  }
-  std::int64_t total = 0;
-  if (node.as<TensorDict>() == nullptr) return total;
-  for (const Entry& entry : node.as<TensorDict>()->entries()) {
-    const auto bytes = allocatedBytesOf(entry.node);
-    if (!bytes) return std::nullopt;
-    total = saturatingAdd(total, *bytes);
-  }
-  return total;
-}
-
-std::vector<std::string> listingRow(std::string name, const Node& node, const Totals& totals) {
-  const Tensor* values = node.values();
-  const std::string type(typeText(node));
-  if (values == nullptr && !node.shape()) return {std::move(name), type, oneLineText(node)};
+std::vector<std::string> listingRow(std::string name, const Catalog& catalog, std::size_t place) {
+  const CatalogEntry& entry = catalog.entries[place];
+  const std::string type(entry.typeText());
+  if (!entry.dtype && !entry.isDict()) return {std::move(name), type, entry.remark};
+  const Totals totals = catalog.totalsOf(place);
   std::string storage = totals.badge();
-  if (values != nullptr && totals.count(StorageKind::Mapped) == 0) storage += ": " + values->storage().note;
-  const auto allocated = allocatedBytesOf(node);
-  return {
-      std::move(name),   type, shapeText(node), formatBytes(totals.bytes), allocated ? formatBytes(*allocated) : "-",
-      std::move(storage)};
+  if (entry.dtype && entry.storage != StorageKind::Mapped) storage += ": " + entry.remark;
+  const std::string allocated = entry.allocatedBytes ? formatBytes(*entry.allocatedBytes) : "-";
+  return {std::move(name), type, catalog.shapeText(place), formatBytes(totals.bytes), allocated, std::move(storage)};
 }
 
-std::string listingText(const Dataset& dataset, const Key& top, const Node& node, const Totals& totals) {
+std::string listingText(const DatasetFacts& dataset, const Key& top, const Catalog& catalog) {
   TextTable table("lllrrl", {"KEY", "TYPE", "SHAPE", "SIZE", "ALLOCATED", "STORAGE"});
-  forEachListedNode(node, {}, [&](const Key& key, const Node& found) {
-    if (key.empty()) return table.addRow(listingRow(top.empty() ? dataset.name : formatKey(top), found, totals));
-    table.addRow(listingRow(std::string(2 * key.size(), ' ') + formatKey({key.back()}), found, totalsOf(found)));
-  });
-  const std::string rows = describeRows(dataset);
-  return table.render() + fmt::format("\n{}, {}{}\n", dataset.format, formatCount(totals.leaves, "leaf", "leaves"),
+  table.addRow(listingRow(top.empty() ? dataset.name : formatKey(top), catalog, 0));
+  std::vector<std::size_t> depths(catalog.entries.size());
+  for (std::size_t place = 1; place < catalog.entries.size(); ++place) {
+    const CatalogEntry& entry = catalog.entries[place];
+    depths[place] = depths[entry.parent] + 1;
+    table.addRow(listingRow(std::string(2 * depths[place], ' ') + formatKey({entry.name}), catalog, place));
+  }
+  const std::string rows = describeRows(dataset.rows, dataset.batchSize);
+  return table.render() + fmt::format("\n{}, {}{}\n", dataset.format,
+                                      formatCount(catalog.totalsOf(0).leaves, "leaf", "leaves"),
                                       rows.empty() ? "" : ", " + rows);
+}
+
+Json listingJson(const DatasetFacts& dataset, const Key& top, const Catalog& catalog) {
+  Json::Array nodes;
+  for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
+    const CatalogEntry& entry = catalog.entries[place];
+    nodes.push_back(nodeJson(catalog, place, top));
+    if (entry.dtype && entry.allocatedBytes) nodes.back().add("allocated_bytes", *entry.allocatedBytes);
+  }
+  Json json;
+  json.add("path", dataset.path).add("format", dataset.format).add("bytes", catalog.totalsOf(0).bytes);
+  if (const auto allocated = catalog.entries[0].allocatedBytes) json.add("allocated_bytes", *allocated);
+  const RowModel& rows = dataset.rows;
+  if (rows.oldestRow != 0 || rows.order != RingOrder::Known)
+    json.add("oldest_row", rows.oldestRow).add("oldest_row_estimated", rows.order != RingOrder::Known);
+  if (rows.filledRows) json.add("filled_rows", *rows.filledRows).add("filled_rows_estimated", rows.isEstimated);
+  json.add("nodes", std::move(nodes));
+  return json;
 }
 
 }  // namespace
 
-Json nodeJson(const Key& key, const Node& node) {
+Json nodeJson(const Catalog& catalog, std::size_t place, const Key& top) {
+  const CatalogEntry& entry = catalog.entries[place];
+  const EntryDetails& details = catalog.detailsOf(place);
+  const Key key = joinKeys(top, catalog.keyOf(place));
+  if (entry.kind == NodeKind::Damaged) return damagedJson(key, details.text);
   Json json;
-  json.add("key", key).add("kind", kindName(node.kind()));
-  if (const auto* dict = node.as<TensorDict>()) {
-    json.add("shape", dict->batchSize());
-    if (const auto stackDim = dict->traits().stackDim) json.add("stack_dim", *stackDim);
-    if (const auto& device = dict->device()) json.add("device", *device);
-    if (!dict->traits().className.empty()) json.add("class", dict->traits().className);
-  } else if (const Tensor* values = node.values()) {
-    const auto* jagged = node.as<Jagged>();
-    const Storage storage = values->storage();
-    json.add(jagged != nullptr ? "shapes" : "shape", jagged != nullptr ? shapesJson(*jagged) : Json(values->shape()));
-    json.add("dtype", dtypeName(values->dtype()))
-        .add("bytes", values->byteSize())
-        .add("mapped", storage.kind == StorageKind::Mapped);
-    if (!storage.note.empty()) json.add("reason", storage.note);
-  } else if (const auto* value = node.as<Value>()) {
-    json.add("value", *value->json);
-  } else if (const auto* opaque = node.as<Opaque>()) {
-    json.add("description", opaque->description);
+  json.add("key", key).add("kind", kindName(entry.kind));
+  if (entry.isDict()) {
+    json.add("shape", entry.shape);
+    if (const auto stackDim = details.traits.stackDim) json.add("stack_dim", *stackDim);
+    if (const auto& device = details.traits.device) json.add("device", *device);
+    if (!details.traits.className.empty()) json.add("class", details.traits.className);
+  } else if (entry.dtype) {
+    const bool isJagged = entry.kind == NodeKind::Jagged;
+    json.add(isJagged ? "shapes" : "shape", isJagged ? details.content : Json(entry.shape));
+    json.add("dtype", dtypeName(*entry.dtype))
+        .add("bytes", entry.byteSize)
+        .add("mapped", entry.storage == StorageKind::Mapped);
+    if (!entry.remark.empty()) json.add("reason", entry.remark);
+  } else if (entry.kind == NodeKind::Value) {
+    json.add("value", details.content);
   } else {
-    json.add("error", node.as<Damaged>()->error);
+    json.add("description", details.text);
   }
   return json;
 }
 
-Json shapesJson(const Jagged& jagged) {
-  Json::Array shapes;
-  for (std::int64_t i = 0; i < jagged.count(); ++i) shapes.emplace_back(jagged.shapeOf(i));
-  return shapes;
+Json damagedJson(const Key& key, const std::string& error) {
+  return Json::Object{{"key", key}, {"kind", kindName(NodeKind::Damaged)}, {"error", error}};
 }
 
-ExitStatus printListing(Console& console, const Dataset& dataset, const Selection& selection) {
-  const Node node = resolve(dataset, selection);
-  const Totals totals = totalsOf(node);
+ExitStatus printListing(Console& console, const Snapshot& dataset, const Selection& selection) {
+  const Catalog catalog =
+      dataset.ask(CatalogRequest{selection, {.withAllocatedBytes = true, .withContent = console.wantsJson()}});
   if (console.wantsJson()) {
-    Json::Array nodes;
-    forEachListedNode(node, selection.key, [&](const Key& key, const Node& found) {
-      nodes.push_back(nodeJson(key, found));
-      if (const auto allocated = found.values() != nullptr ? allocatedBytesOf(found) : std::nullopt)
-        nodes.back().add("allocated_bytes", *allocated);
-    });
-    Json json;
-    json.add("path", dataset.path).add("format", dataset.format);
-    json.add("bytes", totals.bytes);
-    if (const auto allocated = allocatedBytesOf(node)) json.add("allocated_bytes", *allocated);
-    if (dataset.rows.oldestRow != 0 || dataset.rows.order != RingOrder::Known)
-      json.add("oldest_row", dataset.rows.oldestRow)
-          .add("oldest_row_estimated", dataset.rows.order != RingOrder::Known);
-    if (dataset.rows.filledRows)
-      json.add("filled_rows", *dataset.rows.filledRows).add("filled_rows_estimated", dataset.rows.isEstimated);
-    console.printJson(std::move(json.add("nodes", std::move(nodes))));
+    console.printJson(listingJson(dataset, selection.key, catalog));
   } else {
-    console.print(listingText(dataset, selection.key, node, totals));
+    console.print(listingText(dataset, selection.key, catalog));
   }
-  return totals.damaged > 0 ? ExitStatus::Findings : ExitStatus::Done;
+  return catalog.totalsOf(0).damaged > 0 ? ExitStatus::Findings : ExitStatus::Done;
 }
 
 }  // namespace tdscope::cli

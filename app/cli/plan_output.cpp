@@ -7,14 +7,12 @@
 #include "app/cli/node_output.h"
 #include "app/cli/text_table.h"
 #include "core/base/text.h"
-#include "core/dict/walk.h"
-#include "core/query/node_text.h"
 
 namespace tdscope::cli {
 namespace {
 
-Json verdictJson(const Key& key, const Node& node, const LeafVerdict& leaf) {
-  Json json = nodeJson(key, node);
+/// `json` is the leaf's item of `nodes`.
+Json verdictJson(Json json, const LeafVerdict& leaf) {
   std::erase_if(*json.as<Json::Object>(),
                 [](const Json::Member& member) { return member.first == "mapped" || member.first == "reason"; });
   json.add("device", leaf.after.device).add("mapped", leaf.isMapped()).add("reason", leaf.reason);
@@ -26,14 +24,15 @@ Json verdictJson(const Key& key, const Node& node, const LeafVerdict& leaf) {
   return json;
 }
 
-Json planJson(const Plan& plan, const Node& root) {
+Json planJson(const Plan& plan, const Catalog& result) {
   std::map<Key, const LeafVerdict*> verdicts;
   for (const LeafVerdict& leaf : plan.leaves) verdicts.emplace(leaf.key, &leaf);
   Json::Array nodes;
-  forEachNode(root, {}, [&](const Key& key, const Node& node) {
-    const auto verdict = verdicts.find(key);
-    nodes.push_back(verdict == verdicts.end() ? nodeJson(key, node) : verdictJson(key, node, *verdict->second));
-  });
+  for (std::size_t place = 0; place < result.entries.size(); ++place) {
+    const Json node = nodeJson(result, place, {});
+    const auto verdict = verdicts.find(result.keyOf(place));
+    nodes.push_back(verdict == verdicts.end() ? node : verdictJson(node, *verdict->second));
+  }
   Json json;
   json.add("nodes", std::move(nodes)).add("allocated_bytes", plan.allocatedBytes).add("allocated_in", plan.place);
   json.add("available_bytes", plan.room.isKnown() ? Json(plan.room.bytes) : Json()).add("warnings", plan.warnings);
@@ -46,10 +45,11 @@ std::string change(std::string_view before, std::string_view after) {
 }
 
 std::string planText(const Plan& plan) {
-  const Node preview = plan.preview;
+  const std::vector<std::size_t> places = plan.preview.leaves();
   TextTable table("llllrl", {"KEY", "SHAPE", "DTYPE", "STORAGE", "TAKES", "WHY"});
-  for (const LeafVerdict& leaf : plan.leaves) {
-    table.addRow({formatKey(leaf.key), shapeText(preview.at(leaf.key)),
+  for (std::size_t i = 0; i < plan.leaves.size(); ++i) {
+    const LeafVerdict& leaf = plan.leaves[i];
+    table.addRow({formatKey(leaf.key), plan.preview.shapeText(places.at(i)),
                   change(dtypeName(leaf.before.dtype), dtypeName(leaf.after.dtype)),
                   change(storageWord(leaf.before.storage),
                          storageWord(leaf.observed ? leaf.observed->storage : leaf.after.storage)),
@@ -80,11 +80,12 @@ ExitStatus printPlan(Console& console, const Plan& plan) {
   return plan.refusal ? ExitStatus::Failed : status;
 }
 
-ExitStatus printOutcome(Console& console, const Outcome& outcome) {
-  const Dataset& result = *outcome.result;
-  const std::vector<std::string> contradictions = outcome.contradictions();
+ExitStatus printOutcome(Console& console, const ServicePtr& service, const ActionReport& outcome) {
+  const Snapshot result(service, outcome.result);
+  const std::vector<std::string> contradictions = outcome.plan.contradictions();
   if (console.wantsJson()) {
-    Json json = planJson(outcome.plan, result.root);
+    Json json =
+        planJson(outcome.plan, result.ask(CatalogRequest{.options = {.withStackedViews = false, .withContent = true}}));
     json.add("private_bytes_change", outcome.privateByteChange).add("contradictions", contradictions);
     if (!result.isTemporary) json.add("path", result.path);
     console.printJson(json);

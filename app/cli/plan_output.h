@@ -1,12 +1,12 @@
 #pragma once
 #include "app/cli/command.h"
-#include "core/actions/plan.h"
+#include "core/vocabulary/requests/actions.h"
 
 namespace tdscope::cli {
 
 /// For --dry-run. A refused plan is printed too, and fails.
 ExitStatus printPlan(Console& console, const Plan& plan);
 /// A contradicted prediction, or an entry that was left out, is a finding.
-ExitStatus printOutcome(Console& console, const Outcome& outcome);
+ExitStatus printOutcome(Console& console, const ServicePtr& service, const ActionReport& outcome);
 
 }  // namespace tdscope::cli

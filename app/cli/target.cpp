@@ -1,10 +1,7 @@
 #include "app/cli/target.h"
 
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/dict/typed_key.h"
-#include "core/formats/locate.h"
-#include "core/formats/open.h"
+#include "core/vocabulary/requests/entries.h"
 
 namespace tdscope::cli {
 
@@ -52,24 +49,19 @@ void Target::declareRows(Arguments& arguments) {
   arguments.flag("--oldest-first", m_oldestFirst, "Count a ring buffer's rows from the oldest, before any --index");
 }
 
-OpenedTarget Target::open(Console& console, bool usesRows) const {
-  const Job job = console.job("Opening");
-  const Located located = locateDatasets(m_path, job);
-  if (located.paths.size() > 1)
-    throw Error(ErrorKind::Argument, "holds several datasets; name one of " + join(located.paths, ", "), m_path);
-  OpenedTarget opened{openDataset(located.paths.front(), job, options())};
-  for (const std::string& note : opened.dataset->notes) console.tell(note);
+OpenedTarget Target::open(Console& console, const ServicePtr& service, bool usesRows) const {
+  const Opened opened = service->ask(OpenRequest{m_path, options(), true}, console.job("Opening")).opened.at(0);
+  const Snapshot dataset(service, opened);
+  for (const std::string& note : dataset.notes) console.tell(note);
   if (usesRows || m_filled || m_oldestFirst) {
-    for (const std::string& guess : describeGuesses(opened.dataset->rows)) console.tellGuess(guess);
+    for (const std::string& guess : describeGuesses(dataset.rows)) console.tellGuess(guess);
   }
-  const Node& root = opened.dataset->root;
-  if (m_filled && !opened.dataset->rows.filledRows)
-    console.tell("this dataset records no filled length, so all rows count");
-  opened.scope.selection = {m_key ? findTypedKey(root, *m_key) : keyOfFile(*opened.dataset, located.leafFile),
-                            m_index.value_or(""), m_filled, m_oldestFirst};
-  for (const std::string& key : m_selected)
-    opened.scope.keys.push_back(findTypedKey(root.at(opened.scope.selection.key), key));
-  return opened;
+  if (m_filled && !dataset.rows.filledRows) console.tell("this dataset records no filled length, so all rows count");
+
+  Scope scope{
+      {m_key ? dataset.ask(FindKeyRequest{*m_key}) : opened.key, m_index.value_or(""), m_filled, m_oldestFirst}};
+  for (const std::string& key : m_selected) scope.keys.push_back(dataset.ask(FindKeyRequest{key, scope.selection.key}));
+  return {dataset, scope};
 }
 
 }  // namespace tdscope::cli

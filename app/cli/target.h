@@ -1,12 +1,13 @@
 #pragma once
 #include "app/cli/arguments.h"
 #include "app/cli/console.h"
-#include "core/actions/scope.h"
+#include "core/service/snapshot.h"
+#include "core/vocabulary/selection.h"
 
 namespace tdscope::cli {
 
 struct OpenedTarget {
-  DatasetPtr dataset;
+  Snapshot dataset;
   Scope scope;
 };
 
@@ -27,7 +28,7 @@ class Target {
 
   /// Prints the dataset's notes, and what is guessed of its rows if the arguments or `usesRows` make that matter.
   /// Throws Error.
-  [[nodiscard]] OpenedTarget open(Console& console, bool usesRows = false) const;
+  [[nodiscard]] OpenedTarget open(Console& console, const ServicePtr& service, bool usesRows = false) const;
 
  private:
   void declareRows(Arguments& arguments);

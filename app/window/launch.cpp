@@ -9,7 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/dict/typed_key.h"
+#include "core/vocabulary/requests/entries.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/view.h"
@@ -17,6 +17,31 @@
 
 namespace tdscope::ui {
 namespace {
+
+/// What the options select, once it is known to exist.
+struct Wanted {
+  Selection selection;
+  std::vector<Key> pins;
+  std::optional<Subject> subject;  // empty if the index or a pin is wrong
+  QString problem;
+};
+
+Key existingKey(const Snapshot& dataset, const std::string& text, const Job& job) {
+  return dataset.ask(DescribeRequest{{dataset.ask(FindKeyRequest{text}, job)}}, job).selection.key;
+}
+
+/// For a worker. Throws Error for a wrong key. What comes before any later mistake still applies.
+Wanted lookUp(const Snapshot& dataset, const LaunchOptions& options, const Key& selected, const Job& job) {
+  Wanted wanted{
+      {options.key ? existingKey(dataset, *options.key, job) : selected, options.index.value_or(""), true, true}};
+  try {
+    for (const std::string& text : options.pins) wanted.pins.push_back(existingKey(dataset, text, job));
+    wanted.subject = dataset.ask(DescribeRequest{wanted.selection}, job);
+  } catch (const Error& error) {
+    wanted.problem = shown(error.what());
+  }
+  return wanted;
+}
 
 class Launcher final : public QObject {
  public:
@@ -32,7 +57,11 @@ class Launcher final : public QObject {
     if (m_showsBenchmarks) m_options.view.reset();
     if (m_options.paths.empty() && !m_options.sample) return opened({});
     const auto then = [this](const QStringList& problems) { opened(problems); };
-    m_options.paths.empty() ? m_window.opener().openSample(then) : m_window.opener().open(m_options.paths, then);
+    if (m_options.paths.empty()) {
+      m_window.opener().openSample(then);
+    } else {
+      m_window.opener().open(m_options.paths, then);
+    }
   }
 
  private:
@@ -41,35 +70,60 @@ class Launcher final : public QObject {
   void opened(const QStringList& problems) {
     for (const QString& problem : problems) complain(problem);
     const bool selects = m_options.key || m_options.index || m_options.view || m_options.row || !m_options.pins.empty();
-    try {
-      if (selects && m_window.workspace().count() > 0) select(m_window.workspace());
-    } catch (const Error& error) {
-      complain(shown(error.what()));
-      m_window.showProblem(shown(error.what()));
+    const Workspace& workspace = m_window.workspace();
+    if (!selects || workspace.count() == 0) {
+      finish();
+      return;
     }
-    if (m_showsBenchmarks) m_window.showBenchmarks();
-    m_options.screenshot ? photographWhenIdle() : finishWhenPainted();
+    m_lookingUp.start(
+        {},
+        [dataset = workspace.dataset(workspace.current()), options = m_options,
+         key = workspace.selection().key](const Job& job) { return lookUp(*dataset, options, key, job); },
+        [this, id = workspace.idOf(workspace.current())](const Wanted& wanted) {
+          try {
+            if (const int place = m_window.workspace().placeOf(id); place >= 0) select(place, wanted);
+          } catch (const Error& error) {
+            showMistake(shown(error.what()));
+          }
+          finish();
+        },
+        [this](const JobFailure& failure) {
+          showMistake(failure.message);
+          finish();
+        });
   }
 
-  void select(Workspace& workspace) {
-    const Dataset& dataset = *workspace.outline(workspace.current())->dataset;
-    const Selection wanted{m_options.key ? findTypedKey(dataset.root, *m_options.key) : workspace.selection().key,
-                           m_options.index.value_or(""), true, true};
-    (void)dataset.root.at(wanted.key);
-    workspace.select(workspace.current(), wanted.key);
-    workspace.setIndex(wanted.index);
-    for (const std::string& text : m_options.pins) {
-      const Key key = findTypedKey(dataset.root, text);
-      (void)dataset.root.at(key);
+  void showMistake(const QString& message) {
+    complain(message);
+    m_window.showProblem(message);
+  }
+
+  void finish() {
+    if (m_showsBenchmarks) m_window.showBenchmarks();
+    if (m_options.screenshot) {
+      photographWhenIdle();
+    } else {
+      finishWhenPainted();
+    }
+  }
+
+  void select(int place, const Wanted& wanted) {
+    Workspace& workspace = m_window.workspace();
+    workspace.select(place, wanted.selection.key);
+    workspace.setIndex(wanted.selection.index);
+    for (const Key& key : wanted.pins) {
       if (std::ranges::count(m_window.arrangement().pins(), key, &Pin::key) == 0) m_window.arrangement().addPin({key});
     }
-    if (!m_options.view && !m_options.row && !m_options.index) return;
-    const Subject subject = describe(dataset, wanted);
-    if (m_options.row) {
-      const std::int64_t row = std::clamp(parseInteger(*m_options.row, "--row"), -kMaxTensorBytes, kMaxTensorBytes);
-      workspace.setPosition(subject.tableRows, subject.tableRows.positionOf(row));
+    if (!wanted.subject) {
+      showMistake(wanted.problem);
+      return;
     }
-    if (m_options.view) chooseView(subject, *m_options.view);
+    if (m_options.row) {
+      const RowAxis& rows = wanted.subject->tableRows;
+      const std::int64_t row = std::clamp(parseInteger(*m_options.row, "--row"), -kMaxTensorBytes, kMaxTensorBytes);
+      workspace.setPosition(rows, rows.positionOf(row));
+    }
+    if (m_options.view) chooseView(*wanted.subject, *m_options.view);
   }
 
   void chooseView(const Subject& subject, const std::string& name) {
@@ -108,7 +162,7 @@ class Launcher final : public QObject {
   void photographWhenIdle() {
     // Idle twice in a row, since a finished job may leave a queued repaint or a request behind.
     finishOnce(25, [this, wasIdle = false]() mutable {
-      if (!std::exchange(wasIdle, Scheduler::instance().isIdle()) || !wasIdle) return false;
+      if (!std::exchange(wasIdle, GuiScheduler::instance().isIdle()) || !wasIdle) return false;
       const QString file = fromPath(m_options.screenshot.value_or(""));
       if (!m_window.grab().save(file, "PNG")) complain(file + ": cannot be written");
       return true;
@@ -120,6 +174,7 @@ class Launcher final : public QObject {
   Launched m_done;
   bool m_showsBenchmarks = false;
   std::vector<std::string> m_failures;
+  LatestJob m_lookingUp;
 };
 
 }  // namespace

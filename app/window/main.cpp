@@ -62,7 +62,7 @@ int runWindow(char** argv, const LaunchOptions& options, std::optional<InstanceS
     status = QApplication::exec();
     listener.reset();  // the next launch need not wait for jobs to stop
   }
-  if (!Scheduler::instance().shutDown()) std::_Exit(status);  // a stuck job must not meet destructors
+  if (!GuiScheduler::instance().shutDown()) std::_Exit(status);  // a stuck job must not meet destructors
   return status;
 }
 

@@ -26,7 +26,11 @@ void registerLike(const LikeCase& like, bool checked) {
     // Nothing is removed between rounds: ext4 is slow to reuse the inodes of files deleted moments ago.
     const auto create = [&] {
       const LikeRequest request{.destination = folder = scratchPath(), .batchSize = like.batchSize};
-      checked ? (void)runLike(*source, request) : (void)createLike(*source, request);
+      if (checked) {
+        (void)runLike(*source, request);
+      } else {
+        (void)createLike(*source, request);
+      }
     };
     timeAgainstFloor(state, create, [&] { createAndFlushFiles(scratchPath(), like.fileCount, like.fileBytes); });
     std::int64_t allocated = 0;

@@ -135,10 +135,15 @@ void registerColdAndWarm(const std::shared_ptr<const Portion>& portion, const st
                          bool cold) {
   const std::string suffix = cold ? "/cold" : "/warm";
   const int rounds = cold ? 3 : 5;
-  const Timed chill = [=] { cold ? portion->makeCold() : void(); };
+  const Timed chill = [=] {
+    if (cold) portion->makeCold();
+  };
   registerRounds("open" + suffix, rounds, [=](benchmark::State& state) {
     timeRounds(
-        state, cold, [&] { cold ? evictMetadata(*portion) : void(); },
+        state, cold,
+        [&] {
+          if (cold) evictMetadata(*portion);
+        },
         [&] { (void)openDataset(portion->dataset->path); });
     if (cold) state.SetLabel("folder entries stay cached");
   });

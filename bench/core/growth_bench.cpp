@@ -10,9 +10,9 @@
 #include "core/dict/walk.h"
 #include "core/expression/expression.h"
 #include "core/formats/open.h"
+#include "core/inspect/check.h"
 #include "core/inspect/episodes.h"
 #include "core/inspect/find.h"
-#include "core/inspect/problem.h"
 #include "core/report/html_report.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/reshape.h"
@@ -130,7 +130,7 @@ void registerGrowthCases() {
   registerAtBothSizes("row_mean", subtractRowMeans);
   registerTransposed("statistics", [](const Tensor& values) { benchmark::DoNotOptimize(computeStatistics(values)); });
   registerTransposed("find", [](const Tensor& values) {
-    benchmark::DoNotOptimize(findRows({.root = TensorDict({values.size(0)}, {{"x", values}})}, "x > 100", 100, {}));
+    benchmark::DoNotOptimize(findRows({.root = TensorDict({values.size(0)}, {{"x", values}})}, {"x > 100", 100}, {}));
   });
 }
 

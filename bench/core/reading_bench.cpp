@@ -77,7 +77,7 @@ void registerReadingCases() {
     });
   }
   registerScan("find", DType::Float32, [](const Tensor& values, const Job& job) {
-    benchmark::DoNotOptimize(findRows({.root = TensorDict({}, {{"x", values}})}, "x > 80", 100, job));
+    benchmark::DoNotOptimize(findRows({.root = TensorDict({}, {{"x", values}})}, {"x > 80", 100}, job));
   });
   // One half against the other, so that it touches the bytes that the floor does. The noise repeats, so they are equal.
   registerScan("diff", DType::Float32, [](const Tensor& values, const Job& job) {

@@ -21,7 +21,10 @@ void defineSets(const std::string& name, bool stacked) {
   for (int part = 20; part > 0; --part) key.push_back(std::to_string(part));
   define(name, [=] {
     const Tensor value = counting(deepOrStacked(stacked).batchSize());
-    return Case{[=, dict = deepOrStacked(stacked)]() mutable { return dict.set(key, value), &dict; },
+    return Case{[=, dict = deepOrStacked(stacked)]() mutable {
+                  dict.set(key, value);
+                  return &dict;
+                },
                 [=](const TensorDict* dict) { return equal(dict->tensor(key), value); }};
   });
   define(name + "_inplace", [=] {
@@ -29,7 +32,11 @@ void defineSets(const std::string& name, bool stacked) {
     const Tensor before = filled(dict.batchSize(), 0);
     const Tensor value = counting(dict.batchSize());
     dict.set(key, before);
-    return Case{[=] { return setInPlace(dict, key, value), true; }, [=](bool) { return equal(before, value); }};
+    return Case{[=] {
+                  setInPlace(dict, key, value);
+                  return true;
+                },
+                [=](bool) { return equal(before, value); }};
   });
 }
 
@@ -88,15 +95,26 @@ void defineGets(const std::string& suffix, bool bySubscript) {
   }
 }
 
+void setLocked(TensorDict& dict, bool isLocked) {
+  if (isLocked) {
+    dict.lock();
+  } else {
+    dict.unlock();
+  }
+}
+
 void defineLocking(const std::string& name, bool locks, bool stacked) {
   defineRun(name, [=](benchmark::State& state) {
     constexpr std::int64_t kLongestBatch = 8;
     std::vector<TensorDict> dicts;
     while (dicts.size() < kLongestBatch) dicts.push_back(deepOrStacked(stacked));
     const auto prepare = [&](std::int64_t) {
-      for (TensorDict& dict : dicts) locks ? dict.unlock() : dict.lock();
+      for (TensorDict& dict : dicts) setLocked(dict, !locks);
     };
-    const auto work = [=](TensorDict& dict) { return (locks ? dict.lock() : dict.unlock()), unbind(dict, 0); };
+    const auto work = [=](TensorDict& dict) {
+      setLocked(dict, locks);
+      return unbind(dict, 0);
+    };
     prepare(1);
     const std::vector<TensorDict> rows = work(dicts[0]);
     const Node deepest =

@@ -99,7 +99,10 @@ void defineIndexing(const std::string& label, const Index& index, const Shape& l
   if (label == "list") return;
   define("setitem_dim[" + label + "]", [=] {
     const TensorDict dict = smallDict();
-    return Case{[=, rows = dict[index] * 0] { return assign(dict, index, rows), true; },
+    return Case{[=, rows = dict[index] * 0] {
+                  assign(dict, index, rows);
+                  return true;
+                },
                 [=](bool) {
                   return std::ranges::count(floatsOf(dict.tensor(kB1)), 0) == elementCount(leafShape) &&
                          lastOf(dict.tensor(kB1)[index], leafShape) == 0;
@@ -152,7 +155,8 @@ void defineCommonCases() {
   define("set_shared", [] {
     return Case{[dict = smallDict()] { return inSharedMemory(clone(dict)); },
                 [](const TensorDict& dict) {
-                  return summaryOf(dict) == "a=0 b.b1=100" && dict.tensor(kB1).storage().kind == StorageKind::Shared;
+                  return summaryOf(dict) == "a=0 b.b1=100" && dict.isLocked() &&
+                         dict.tensor(kB1).storage().kind == StorageKind::Shared;
                 }};
   });
   defineOperation("update", "a=300 b=400", [](const Inputs& in) { return cloneAndUpdate(in.pair, in.otherPair); });

@@ -16,8 +16,8 @@ template <typename Work, typename Check>
 Case(Work, Check) -> Case<Work, Check>;
 
 using Batch = std::function<void(std::int64_t iterations)>;
-/// Runs batches that are long enough to time, and reports the mean of the slowest as the counter max_ns. `prepare`
-/// runs before each, untimed.
+/// Runs batches that are long enough to time, and reports the mean of the quickest and of the slowest as the counters
+/// min_ns and max_ns. `prepare` runs before each, untimed.
 void timeInBatches(benchmark::State& state, const Batch& batch, const Batch& prepare = {}, std::int64_t longest = 4096);
 
 /// Registers `tensordict/NAME`. An exception or a false return makes the case an error.

@@ -63,7 +63,7 @@ void defineMappedCases() {
     return stack(std::array{mapped, mapped}, 0);
   });
   defineOnMappedRow("memmaptd_index", 39, [](TensorDict row) { return row; });
-  // A mapped tensor is a plain one here, so what is left of the work is a new dict of the same leaves.
+  // A mapped tensor is already a plain one here, so comparisons with Python mark this case as different work.
   defineOnMappedRow("memmaptd_index_astensor", 39, [](const TensorDict& row) { return contiguous(row); });
   defineOnMappedRow("memmaptd_index_op", 40, [](const TensorDict& row) { return row + 1; });
 }

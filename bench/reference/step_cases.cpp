@@ -43,13 +43,15 @@ void definePassing(const std::string& name, bool inSequence) {
     return inSequence ? Step::sequence({pass}) : pass;
   };
   define(name, [=] {
-    return Case{
-        [step = makeStep(), data = TensorDict({}, {{"x", filled({}, 7)}})]() mutable { return step(data), &data; },
-        [](const TensorDict* data) { return lastOf(data->tensor(kY), {}) == 7; }};
+    return Case{[step = makeStep(), data = TensorDict({}, {{"x", filled({}, 7)}})]() mutable {
+                  step(data);
+                  return &data;
+                },
+                [](const TensorDict* data) { return lastOf(data->tensor(kY), {}) == 7; }};
   });
   define(name + "_dispatch", [=] {
     return Case{[step = makeStep(), x = filled({}, 7)] {
-                  return step.call({&x, 1});
+                  return step.dispatch({&x, 1});
                 },
                 [](const Tensors& outputs) { return lastOf(outputs[0], {}) == 7; }};
   });
@@ -58,18 +60,24 @@ void definePassing(const std::string& name, bool inSequence) {
 void defineChains() {
   define("instantiation_functorch", [] {
     return Case{[chain = linearChain(6, 2, false)] {
-                  return std::pair(chain.withParameters({}), flatParameters(clone(chain.parameters())));
+                  Step copy = chain.deepCopy();
+                  std::vector<Tensor> flat = flatParameters(copy.parameters());
+                  return std::pair(std::move(copy), std::move(flat));
                 },
                 [](const auto& made) {
                   return made.second.size() == 12 && lastOf(made.second[10], {2, 2}) == 0.5;
                 }};
   });
   define("instantiation_td", [] {
-    return Case{
-        [chain = linearChain(6, 2, false)] { return std::pair(chain.withParameters({}), clone(chain.parameters())); },
-        [](const auto& made) {
-          return lastOf(made.first.call(Tensors{filled({2, 2}, 1)}, made.second)[0], {2, 2}) == 7;
-        }};
+    return Case{[chain = linearChain(6, 2, false)] {
+                  Step copy = chain.deepCopy();
+                  // Python builds a new dict of the copy's parameters.
+                  TensorDict parameters = apply(copy.parameters(), [](const Tensor& parameter) { return parameter; });
+                  return std::pair(std::move(copy), std::move(parameters));
+                },
+                [](const auto& made) {
+                  return lastOf(made.first.call(Tensors{filled({2, 2}, 1)}, made.second)[0], {2, 2}) == 7;
+                }};
   });
   define("exec_functorch", [] {
     const auto work = [flat = flatParameters(linearChain(6, 2, false).parameters()), input = filled({2, 2}, 1)] {

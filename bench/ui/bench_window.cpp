@@ -2,6 +2,7 @@
 
 #include <QApplication>
 
+#include "tests/support/made_dataset.h"
 #include "ui/panels/view_pane.h"
 
 namespace tdscope::bench {
@@ -26,7 +27,8 @@ ui::View& BenchWindow::view() { return *m_window->findChild<ui::ViewPane*>("main
 
 void BenchWindow::open(const DatasetPtr& dataset, const Key& key) {
   if (workspace().count() > 0) workspace().close(0);
-  workspace().add(ui::Outline::of(dataset), key);
+  const test::MadeDataset made(dataset);
+  workspace().add(std::make_shared<const ui::OpenDataset>(made.service, made.opened, Job()), key);
   settle();
 }
 
@@ -36,7 +38,7 @@ void BenchWindow::runUntil(const std::function<bool()>& done) {
 
 void BenchWindow::settle() {
   for (int round = 0; round < 2; ++round) {
-    runUntil([] { return ui::Scheduler::instance().isIdle(); });
+    runUntil([] { return ui::GuiScheduler::instance().isIdle(); });
     paint();
   }
 }

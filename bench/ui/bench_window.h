@@ -1,6 +1,7 @@
 #pragma once
 #include <functional>
 
+#include "core/dict/dataset.h"
 #include "ui/views/view.h"
 #include "ui/window/main_window.h"
 

@@ -89,7 +89,7 @@ void panAndZoom(benchmark::State& state, const Shape& rowShape) {
     const QObject listener;
     QObject::connect(&bench.view(), &ui::View::progressed, &listener, [&] { answered = true; });
     axis->setRange(range);
-    BenchWindow::runUntil([&] { return answered || ui::Scheduler::instance().isIdle(); });
+    BenchWindow::runUntil([&] { return answered || ui::GuiScheduler::instance().isIdle(); });
     BenchWindow::paint();
     milliseconds.push_back(static_cast<double>(clock.nsecsElapsed()) / 1e6);
   };

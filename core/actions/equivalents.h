@@ -4,15 +4,9 @@
 #include <vector>
 
 #include "core/actions/scope.h"
+#include "core/vocabulary/plan.h"
 
 namespace tdscope {
-
-/// The same action elsewhere, ready to paste. Each is one line, or empty where there is no such line.
-struct Equivalents {
-  std::string python;
-  std::string command;
-  std::vector<std::string> differences;  ///< Where Python would behave otherwise, or why a line is empty.
-};
 
 /// Starts both lines: Python loads the scope, and the command names it. The caller appends what the action does.
 /// `argument` is the command's positional argument after PATH.

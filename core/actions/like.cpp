@@ -54,12 +54,12 @@ const Tensor& modelFor(const Node& source, const Key& key) {
 }
 
 /// Python names a leaf once for all members of a lazy stack, so it cannot give them different dtypes.
-void addPythonCasts(Equivalents& lines, const Plan& plan) {
+void addPythonCasts(Equivalents& lines, const Node& result, const Plan& plan) {
   std::map<std::string, DType> wanted;
   std::map<std::string, std::string> casts;
   std::set<std::string> disputed;
   for (const LeafVerdict& leaf : plan.leaves) {
-    const std::string key = pythonKey(withoutMemberNumbers(plan.preview, leaf.key));
+    const std::string key = pythonKey(withoutMemberNumbers(result, leaf.key));
     if (wanted.emplace(key, leaf.after.dtype).first->second != leaf.after.dtype) disputed.insert(key);
     if (leaf.before.dtype != leaf.after.dtype)
       casts[key] = fmt::format("{}: torch.{}", key, dtypeName(leaf.after.dtype));
@@ -67,8 +67,8 @@ void addPythonCasts(Equivalents& lines, const Plan& plan) {
   if (std::ranges::any_of(disputed, [&](const std::string& key) { return casts.contains(key); }))
     return withdrawPython(lines, "Python cannot give a lazy stack's members different dtypes.");
   if (casts.empty()) return;
-  const char* blank = holdsJaggedLeaf(plan.preview) ? "t.to({{{}}}.get(key, t.dtype))"
-                                                    : "t.new_empty((), dtype={{{}}}.get(key, t.dtype)).expand(t.shape)";
+  const char* blank = holdsJaggedLeaf(result) ? "t.to({{{}}}.get(key, t.dtype))"
+                                              : "t.new_empty((), dtype={{{}}}.get(key, t.dtype)).expand(t.shape)";
   const std::string cast = fmt::format(fmt::runtime(blank), fmt::join(std::views::values(casts), ", "));
   extendEquivalents(lines, ".named_apply(lambda key, t: " + cast + ", nested_keys=True)", "");
 }
@@ -84,12 +84,12 @@ bool losesStructureInOneRow(const TensorDict& model) {
 }
 
 Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, const TensorDict& model,
-                            const Plan& plan) {
+                            const TensorDict& result, const Plan& plan) {
   Equivalents lines = startEquivalents(dataset, request.scope, "like", request.destination);
   if (request.fromRow)
     extendEquivalents(lines, fmt::format("[{}]", *request.fromRow),
                       commandOption("from-row", std::to_string(*request.fromRow)));
-  const Shape& batchSize = plan.preview.batchSize();
+  const Shape& batchSize = result.batchSize();
   const bool resized = batchSize != model.batchSize();
   // Python can only expand one element to another size, and casting first keeps the cast that small.
   if (resized && !model.batchSize().empty())
@@ -98,7 +98,7 @@ Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, 
   if (resized && losesStructureInOneRow(model))
     withdrawPython(lines, "Python cannot resize a jagged leaf, or a lazy stack along its members.");
 
-  addPythonCasts(lines, plan);
+  addPythonCasts(lines, result, plan);
   for (const DTypeOverride& rule : request.dtypes) {
     extendEquivalents(lines, "",
                       commandOption("dtype", fmt::format("{}={}", formatKey(rule.key), dtypeName(rule.dtype))));
@@ -150,12 +150,13 @@ PreparedLike prepareLike(const Dataset& dataset, const LikeRequest& request) {
                            fmt::format("mapped to a new {} file of {}", request.reserve ? "reserved" : "sparse",
                                        formatBytes(blank.byteSize()))});
   }
-  plan.preview = withLeaves(resized, blanks);
+  const TensorDict blankDict = withLeaves(resized, blanks);
+  plan.preview = catalogOf(blankDict, kPreviewOptions);
   plan.place = "disk space";
-  plan.equivalents = likeEquivalents(dataset, request, *modelDict, plan);
+  plan.equivalents = likeEquivalents(dataset, request, *modelDict, blankDict, plan);
   try {
     plan.room = diskHeadroom(request.destination);
-    prepared.layout = layOutMemmap(plan.preview);
+    prepared.layout = layOutMemmap(blankDict);
     checkDestination(destinationOf(dataset, request));
   } catch (const Error& error) {
     plan.refusal = error.what();

@@ -93,7 +93,7 @@ void addVerdicts(Plan& plan, const Device& device, const Shipment& shipment, con
                            std::move(prediction.reason)});
     blanks.push_back(Tensor::meta(dtype, values.shape()));
   }
-  plan.preview = withLeaves(shipment.dict, blanks);
+  plan.preview = catalogOf(withLeaves(shipment.dict, blanks), kPreviewOptions);
 }
 
 Plan planOn(const Device& device, const Shipment& shipment, const Dataset& dataset, const MoveRequest& request,
@@ -117,7 +117,7 @@ Plan planOn(const Device& device, const Shipment& shipment, const Dataset& datas
       plan.warnings.insert(plan.warnings.end(), losses.begin(), losses.end());
   }
   plan.settleBudget();
-  if (device.keepsHoles()) plan.warnOfOvercommit(totalsOf(plan.preview).bytes);
+  if (device.keepsHoles()) plan.warnOfOvercommit(plan.preview.totalsOf(0).bytes);
   return plan;
 }
 

@@ -2,24 +2,12 @@
 #include <optional>
 #include <string>
 
-#include "core/actions/plan.h"
+#include "core/actions/outcome.h"
 #include "core/actions/scope.h"
 #include "core/device/disk_device.h"
+#include "core/vocabulary/requests/actions.h"
 
 namespace tdscope {
-
-/// As a device name: leave everything where it is, and keep the dict's device label. For changing only the dtype.
-inline constexpr const char* kSameDevice = "same";
-
-/// A scope on another device, in another dtype, or both. The source is never changed.
-struct MoveRequest {
-  Scope scope;
-  std::string device = kSameDevice;
-  std::optional<DType> dtype;               ///< Applies to every leaf, as in Python.
-  bool floatsOnly = false;                  ///< Cast only floating-point leaves.
-  bool keep = false;                        ///< Shared memory outlives the result.
-  Container container = Container::Folder;  ///< What a disk device writes.
-};
 
 // All of these block, and throw Error for a request that makes no sense.
 

@@ -2,7 +2,7 @@
 
 namespace tdscope {
 
-void BudgetCache::store(const std::string& key, std::shared_ptr<const void> result, std::int64_t byteSize) {
+void BudgetCache::storeAny(const std::string& key, std::shared_ptr<const void> result, std::int64_t byteSize) {
   constexpr std::int64_t kBookkeepingBytes = 256;
   const std::lock_guard lock(m_mutex);
   if (m_places.contains(key)) return;

@@ -54,7 +54,9 @@ File File::createUnnamed(const std::string& folder) {
   return {orMinusErrno(platform::createUnnamedFile(folder)), folder, "hold a temporary file"};
 }
 
-File File::createInMemory() { return {orMinusErrno(platform::createMemoryFile()), "shared memory", "be created"}; }
+File File::createInMemory() {
+  return {orMinusErrno(platform::createSharedMemoryFile()), "shared memory", "be created"};
+}
 
 File File::openFolder(const std::string& path) {
   return {orMinusErrno(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)), path, "be opened"};

@@ -13,7 +13,8 @@ struct Job::Progress {
   std::atomic<double> fraction{0};
 };
 
-Job::Job(std::stop_token stop, ProgressSink sink) : m_stop(std::move(stop)) {
+Job::Job(std::stop_token stop, ProgressSink sink, std::optional<Priority> priority)
+    : m_stop(std::move(stop)), m_priority(priority) {
   if (!sink) return;
   m_progress = std::make_shared<Progress>();
   m_progress->sink = std::move(sink);

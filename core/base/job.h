@@ -2,9 +2,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 
 namespace tdscope {
+
+/// The cores serve work that is on screen before any other.
+enum class Priority : std::uint8_t { Background, Visible };
 
 /// Lets the caller of a blocking function watch and stop it. A default Job does neither. Safe on any thread.
 class Job {
@@ -13,7 +17,12 @@ class Job {
   using ProgressSink = std::function<void(double)>;
 
   Job() = default;
-  explicit Job(std::stop_token stop, ProgressSink sink = {});
+  explicit Job(std::stop_token stop, ProgressSink sink = {}, std::optional<Priority> priority = {});
+
+  /// For waits that a stop should end.
+  [[nodiscard]] const std::stop_token& stopToken() const { return m_stop; }
+  /// Empty for work that competes with none, as a command's does.
+  [[nodiscard]] std::optional<Priority> priority() const { return m_priority; }
 
   /// Throws Cancelled once the job is stopped.
   void checkpoint() const;
@@ -27,6 +36,7 @@ class Job {
   std::stop_token m_stop;
   std::shared_ptr<Progress> m_progress;
   double m_share = 1;
+  std::optional<Priority> m_priority;
 };
 
 }  // namespace tdscope

@@ -26,6 +26,8 @@ void runOnAllCores(std::size_t count, const std::function<void(std::size_t)>& ta
   work();
   helper.get();
 }
+
+void runInArena(Priority /*priority*/, const std::function<void()>& work) { work(); }
 #else
 void runOnAllCores(std::size_t count, const std::function<void(std::size_t)>& task) {
   // Isolation keeps a waiting thread from starting outer tasks, each of which would hold a mapping open. A context of
@@ -34,6 +36,12 @@ void runOnAllCores(std::size_t count, const std::function<void(std::size_t)>& ta
     tbb::task_group_context context(tbb::task_group_context::isolated);
     tbb::parallel_for(std::size_t{0}, count, task, tbb::simple_partitioner(), context);
   });
+}
+
+void runInArena(Priority priority, const std::function<void()>& work) {
+  using Level = tbb::task_arena::priority;
+  tbb::task_arena arena(tbb::task_arena::automatic, 1, priority == Priority::Visible ? Level::high : Level::low);
+  arena.execute(work);
 }
 #endif
 
@@ -44,10 +52,6 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task
   if (count > 1) runOnAllCores(count, task);
 }
 
-void runWithPriority(Priority priority, const std::function<void()>& work) {
-  using Level = tbb::task_arena::priority;
-  tbb::task_arena arena(tbb::task_arena::automatic, 1, priority == Priority::Visible ? Level::high : Level::low);
-  arena.execute(work);
-}
+void runWithPriority(Priority priority, const std::function<void()>& work) { runInArena(priority, work); }
 
 }  // namespace tdscope

@@ -3,12 +3,12 @@
 #include <cstdint>
 #include <functional>
 
+#include "core/base/job.h"
+
 namespace tdscope {
 
 /// Calls `task` with each number below `count`, on all cores. The first exception stops the rest and is rethrown.
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task);
-
-enum class Priority : std::uint8_t { Background, Visible };
 
 /// Runs `work` on this thread. The worker threads serve its parallelFor calls ahead of those of lower priority.
 void runWithPriority(Priority priority, const std::function<void()>& work);

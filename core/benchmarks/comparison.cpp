@@ -7,8 +7,18 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "core/base/text.h"
+#include "core/benchmarks/reference_table.h"
+
 namespace tdscope {
 namespace {
+
+/// Whether the change would not count without the change in the machine's own speed between the two runs.
+bool machineExplains(double change, const CaseResult& result, const CaseResult& baseline) {
+  if (!result.yardstickSeconds || !baseline.yardstickSeconds) return false;
+  const double machineChange = std::abs(std::log(*result.yardstickSeconds / *baseline.yardstickSeconds));
+  return std::abs(std::log1p(change)) - machineChange < std::log1p(kNotableChange);
+}
 
 ComparedCase compare(const CaseResult& result, const CaseResult* baseline) {
   ComparedCase compared{result};
@@ -25,12 +35,19 @@ ComparedCase compare(const CaseResult& result, const CaseResult* baseline) {
     compared.noise = 2 * std::hypot(result.spread().value_or(0), baseline->spread().value_or(0));
   if (std::abs(change) < kNotableChange) {
     compared.verdict = Verdict::Unchanged;
-  } else if (std::abs(std::log1p(change)) < compared.noise.value_or(0)) {
+  } else if (std::abs(std::log1p(change)) < compared.noise.value_or(0) || machineExplains(change, result, *baseline)) {
     compared.verdict = Verdict::WithinNoise;
   } else {
     compared.verdict = change > 0 ? Verdict::Improved : Verdict::Worsened;
   }
   return compared;
+}
+
+void markIfDifferentWork(ComparedCase& compared) {
+  const std::string_view difference = workOnlyPythonDoes(compared.result.name);
+  if (difference.empty() || !compared.change) return;
+  compared.verdict = Verdict::DifferentWork;
+  compared.result.note = difference;
 }
 
 }  // namespace
@@ -40,6 +57,9 @@ Comparison Comparison::of(const BenchmarkRun& run, const BenchmarkRun& baseline)
   for (const CaseResult& result : baseline.cases) before[result.name] = &result;
   Comparison comparison{.baselineTitle = baseline.cases.empty() ? "" : baseline.title};
   for (const CaseResult& result : run.cases) comparison.cases.push_back(compare(result, before[result.name]));
+  if (run.isPython != baseline.isPython) {
+    for (ComparedCase& compared : comparison.cases) markIfDifferentWork(compared);
+  }
   return comparison;
 }
 
@@ -48,10 +68,23 @@ std::int64_t Comparison::count(Verdict verdict) const {
 }
 
 std::optional<double> Comparison::meanRatio() const {
-  const std::int64_t compared = std::ssize(cases) - count(Verdict::NotCompared);
   double logs = 0;
-  for (const ComparedCase& each : cases) logs += std::log1p(each.change.value_or(0));
-  return compared > 0 ? std::optional(std::exp(logs / static_cast<double>(compared))) : std::nullopt;
+  double compared = 0;
+  for (const ComparedCase& each : cases) {
+    if (!each.change || each.verdict == Verdict::DifferentWork) continue;
+    logs += std::log1p(*each.change);
+    ++compared;
+  }
+  return compared > 0 ? std::optional(std::exp(logs / compared)) : std::nullopt;
+}
+
+std::string Comparison::meanSentence() const {
+  const std::optional<double> ratio = meanRatio();
+  if (!ratio) return {};
+  std::string sentence = fmt::format("Geometric mean: {} against {}", formatChange(*ratio - 1), baselineTitle);
+  if (const std::int64_t leftOut = count(Verdict::DifferentWork); leftOut > 0)
+    sentence += fmt::format(", leaving out {} of different work", formatCount(leftOut, "case", "cases"));
+  return sentence;
 }
 
 std::string Comparison::headline() const {
@@ -65,7 +98,7 @@ std::string formatChange(double change) {
 }
 
 std::string_view verdictWord(Verdict verdict) {
-  constexpr std::array kWords{"", "unchanged", "improved", "worsened", "within noise"};
+  constexpr std::array kWords{"", "unchanged", "improved", "worsened", "within noise", "different work"};
   return kWords[static_cast<std::size_t>(verdict)];
 }
 

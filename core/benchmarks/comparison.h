@@ -1,5 +1,5 @@
 #pragma once
-#include "core/benchmarks/results.h"
+#include "core/vocabulary/benchmark_results.h"
 
 namespace tdscope {
 
@@ -11,7 +11,8 @@ enum class Verdict : std::uint8_t {
   Unchanged,
   Improved,
   Worsened,
-  WithinNoise,  ///< Notable, but less than twice the combined spread of the repetitions.
+  WithinNoise,    ///< Notable, but the repetitions' spread or the machine's own speed may explain it.
+  DifferentWork,  ///< One side is Python, and does work that the other does not. Left out of the mean.
 };
 
 struct ComparedCase {
@@ -28,8 +29,10 @@ struct Comparison {
 
   [[nodiscard]] static Comparison of(const BenchmarkRun& run, const BenchmarkRun& baseline);
   [[nodiscard]] std::int64_t count(Verdict verdict) const;
-  /// The geometric mean of the rates over the baseline's. Empty if no case is compared.
+  /// The geometric mean of the rates over the baseline's. Empty if no case of the same work is compared.
   [[nodiscard]] std::optional<double> meanRatio() const;
+  /// "Geometric mean: 52.1x against TITLE", and how many cases that leaves out. Empty if there is no mean.
+  [[nodiscard]] std::string meanSentence() const;
   /// "Total: 105, Improved: 13, Worsened: 29"
   [[nodiscard]] std::string headline() const;
 };

@@ -30,7 +30,28 @@ void addWarmAndCold(std::vector<std::string>& sentences, const BenchmarkRun& run
                                   cold != nullptr ? ", and " + figure(*cold) + " from a cold disk" : ""));
 }
 
+/// Null if no case has this verdict.
+const ComparedCase* mostChanged(const Comparison& comparison, Verdict verdict) {
+  const ComparedCase* most = nullptr;
+  for (const ComparedCase& each : comparison.cases) {
+    if (each.verdict != verdict) continue;
+    if (most == nullptr || std::abs(*each.change) > std::abs(*most->change)) most = &each;
+  }
+  return most;
+}
+
 }  // namespace
+
+std::vector<std::string> concludeAboutChange(const Comparison& comparison) {
+  if (!comparison.meanRatio()) return {};
+  std::vector<std::string> sentences{comparison.meanSentence() + "."};
+  for (const Verdict verdict : {Verdict::Worsened, Verdict::Improved}) {
+    if (const ComparedCase* most = mostChanged(comparison, verdict))
+      sentences.push_back(
+          fmt::format("Most {}: {}, {}.", verdictWord(verdict), most->result.name, formatChange(*most->change)));
+  }
+  return sentences;
+}
 
 std::vector<std::string> concludeAboutDataset(const BenchmarkRun& run) {
   std::vector<std::string> sentences;

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/benchmarks/results.h"
+#include "core/vocabulary/benchmark_results.h"
 
 namespace tdscope {
 

@@ -133,6 +133,7 @@ BenchmarkRun referenceRun(ReferenceColumn column) {
   BenchmarkRun run{.title =
                        std::string(isAfter ? "tensordict pull request 543" : "tensordict before pull request 543") +
                        " (Python, 2023, from another machine)"};
+  run.isPython = true;
   for (const Published& row : kPublished) {
     CaseResult& result = run.cases.emplace_back(CaseResult{std::string(kReferenceGroup) + "/" + std::string(row.name)});
     result.statedOps = isAfter ? row.opsPerSecond : row.opsPerSecondBefore;
@@ -140,6 +141,13 @@ BenchmarkRun referenceRun(ReferenceColumn column) {
     if (isAfter) result.maxSeconds = row.maxMicroseconds * kMicrosecond;
   }
   return run;
+}
+
+std::string_view workOnlyPythonDoes(std::string_view fullName) {
+  if (fullName == "tensordict/exec_td") return "Python also swaps parameters into a module and back";
+  if (fullName.starts_with("tensordict/vmap_mlp_speed[")) return "Python batches through torch.vmap, and C++ loops";
+  if (fullName == "tensordict/memmaptd_index_astensor") return "Python also changes each leaf's class";
+  return {};
 }
 
 bool isReferenceCase(std::string_view name) { return std::ranges::count(kPublished, name, &Published::name) > 0; }

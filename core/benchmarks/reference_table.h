@@ -1,7 +1,7 @@
 #pragma once
 #include <string_view>
 
-#include "core/benchmarks/results.h"
+#include "core/vocabulary/benchmark_results.h"
 
 namespace tdscope {
 
@@ -13,5 +13,7 @@ enum class ReferenceColumn : std::uint8_t { After, Before };
 [[nodiscard]] BenchmarkRun referenceRun(ReferenceColumn column = ReferenceColumn::After);
 /// Of a name without its group.
 [[nodiscard]] bool isReferenceCase(std::string_view name);
+/// For a case that has no true counterpart in C++, what only Python does in it. Empty for every other case.
+[[nodiscard]] std::string_view workOnlyPythonDoes(std::string_view fullName);
 
 }  // namespace tdscope

@@ -60,6 +60,7 @@ Json reportJson(const BenchmarkRun& run, const Comparison& comparison) {
       .add("improved", comparison.count(Verdict::Improved))
       .add("worsened", comparison.count(Verdict::Worsened))
       .add("within_noise", comparison.count(Verdict::WithinNoise))
+      .add("different_work", comparison.count(Verdict::DifferentWork))
       .add("geometric_mean", orNull(comparison.meanRatio()))
       .add("cases", std::move(cases))
       .add("conclusions", concludeAboutDataset(run))
@@ -68,9 +69,7 @@ Json reportJson(const BenchmarkRun& run, const Comparison& comparison) {
 
 std::string reportMarkdown(const BenchmarkRun& run, const Comparison& comparison) {
   std::string text = "**" + comparison.headline() + "**\n\n" + markdownText(run.title);
-  if (const auto ratio = comparison.meanRatio())
-    text += fmt::format(" against {}. Geometric mean: {}.", markdownText(comparison.baselineTitle),
-                        formatChange(*ratio - 1));
+  if (comparison.meanRatio()) text += ". " + markdownText(comparison.meanSentence()) + ".";
   text += "\n\n";
   if (!run.problem.empty()) text += "Incomplete: " + markdownText(run.problem) + "\n\n";
   for (const std::string& conclusion : concludeAboutDataset(run)) text += markdownText(conclusion) + "\n\n";
@@ -106,9 +105,14 @@ void checkReportName(const std::string& path) {
 void writeReport(const std::string& path, const BenchmarkRun& run, const Comparison& comparison) {
   checkReportName(path);
   const std::string extension = fileExtension(path);
-  const std::string text =
-      extension == ".md" ? reportMarkdown(run, comparison)
-                         : (extension == ".csv" ? reportCsv(comparison) : reportJson(run, comparison).dump() + "\n");
+  std::string text;
+  if (extension == ".md") {
+    text = reportMarkdown(run, comparison);
+  } else if (extension == ".csv") {
+    text = reportCsv(comparison);
+  } else {
+    text = reportJson(run, comparison).dump() + "\n";
+  }
   writeStaged({path, OutputKind::File, run.dataset, true}, {},
               [&](const std::string& staged) { writeNewFile(staged, text); });
 }

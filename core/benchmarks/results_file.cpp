@@ -60,7 +60,10 @@ CaseResult googleCase(const Json& item) {
   if (!result.note.empty()) return result;
   if (const auto mean = positiveNumber(item, "real_time", secondsIn(textOf(item, "time_unit"))))
     result.seconds = {*mean};
+  // Other work on the machine only ever adds time, so the quickest round is the figure that repeats.
+  if (const auto quickest = positiveNumber(item, "min_ns", kNanosecond)) result.seconds = {*quickest};
   result.maxSeconds = positiveNumber(item, "max_ns", kNanosecond);
+  result.yardstickSeconds = positiveNumber(item, "yardstick_ns", kNanosecond);
   result.bytesPerSecond = positiveNumber(item, "bytes_per_second");
   result.statedOps = positiveNumber(item, "stated_ops");
   result.note = textOf(item, "label");
@@ -117,6 +120,7 @@ void ResultsReader::takeItem() {
   if (m_name == "context") {
     m_run.title = textOf(item, "title");
     m_run.dataset = textOf(item, "dataset");
+    m_run.isPython = textOf(item, "language") == "python";
     return;
   }
   if (m_itemCount == kMostBenchmarkCases)
@@ -124,7 +128,10 @@ void ResultsReader::takeItem() {
   const Json* stats = item.find("stats");
   CaseResult result = stats != nullptr ? pytestCase(item, *stats) : googleCase(item);
   if (result.name.empty()) throw Error(ErrorKind::Format, "it has no name");
-  if (stats != nullptr) tellTestsApart(result, textOf(item, "fullname"));
+  if (stats != nullptr) {
+    m_run.isPython = true;
+    tellTestsApart(result, textOf(item, "fullname"));
+  }
   if (!result.ran() && result.note.empty()) result.note = "no time is recorded";
   // A summary of repetitions counts only where the repetitions themselves are left out.
   const bool isSummary = textOf(item, "run_type") == "aggregate";
@@ -163,13 +170,14 @@ Json toJson(const BenchmarkRun& run) {
     for (const double seconds : result.seconds) {
       Json& item = items.emplace_back(named).add("real_time", seconds / kNanosecond).add("time_unit", "ns");
       if (result.maxSeconds) item.add("max_ns", *result.maxSeconds / kNanosecond);
+      if (result.yardstickSeconds) item.add("yardstick_ns", *result.yardstickSeconds / kNanosecond);
       if (result.statedOps) item.add("stated_ops", *result.statedOps);
       if (result.bytesPerSecond) item.add("bytes_per_second", *result.bytesPerSecond);
       if (!result.note.empty()) item.add("label", result.note);
     }
   }
-  const Json context =
-      Json::Object{{"tdscope_results", kResultsVersion}, {"title", run.title}, {"dataset", run.dataset}};
+  Json context = Json::Object{{"tdscope_results", kResultsVersion}, {"title", run.title}, {"dataset", run.dataset}};
+  if (run.isPython) context.add("language", "python");
   return Json::Object{{"context", context}, {"benchmarks", std::move(items)}};
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/base/json.h"
-#include "core/benchmarks/results.h"
+#include "core/vocabulary/benchmark_results.h"
 
 namespace tdscope {
 

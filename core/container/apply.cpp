@@ -74,7 +74,9 @@ TensorDict contiguous(const TensorDict& dict) {
 }
 
 TensorDict inSharedMemory(const TensorDict& dict) {
-  return copiedInto(dict, [](DType dtype, const Shape& shape) { return sharedTensor(dtype, shape); });
+  TensorDict shared = copiedInto(dict, [](DType dtype, const Shape& shape) { return sharedTensor(dtype, shape); });
+  shared.lock();
+  return shared;
 }
 
 TensorDict inTemporaryFile(const TensorDict& dict, const std::string& folder) {

@@ -6,8 +6,8 @@
 
 namespace tdscope {
 
-// The same keys over other tensors. Entries that have no numbers stay as they are, and the result is not locked. These
-// may block, and throw Error, naming the key.
+// The same keys over other tensors. Entries that have no numbers stay as they are. These may block, and throw Error,
+// naming the key.
 
 /// A result must start with its dict's batch size. A jagged leaf is given as its components in a row.
 [[nodiscard]] TensorDict apply(const TensorDict& dict, FunctionRef<Tensor(const Tensor&)> function);
@@ -20,7 +20,10 @@ namespace tdscope {
 /// Copies only the leaves that are not in C order, and makes lazy stacks dense.
 [[nodiscard]] TensorDict contiguous(const TensorDict& dict);
 
-// Writable copies, with a mapping for each leaf as in Python. In shared memory, each also keeps a descriptor open.
+// Writable copies, with a mapping for each leaf as in Python.
+
+/// The result is locked, as in Python, since other processes would not see a new key. Each leaf keeps a descriptor
+/// open.
 [[nodiscard]] TensorDict inSharedMemory(const TensorDict& dict);
 [[nodiscard]] TensorDict inTemporaryFile(const TensorDict& dict, const std::string& folder = {});
 

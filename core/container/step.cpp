@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/container/apply.h"
 #include "core/container/arithmetic.h"
 #include "core/container/batch.h"
 #include "core/container/stacking.h"
@@ -64,6 +65,11 @@ const Tensor& parameter(const TensorDict& parameters, const std::string& name) {
   return *node->as<Tensor>();
 }
 
+void checkCount(std::size_t count, const std::vector<Key>& keys, std::string_view verb) {
+  if (count != keys.size())
+    throw Error(ErrorKind::Argument, fmt::format("a step {} {} tensors for {} keys", verb, count, keys.size()));
+}
+
 Tensors only(Tensor tensor) {
   Tensors one;
   one.push_back(std::move(tensor));
@@ -123,11 +129,25 @@ const std::vector<Key>& Step::outputs() const { return m_recipe->outputs; }
 
 Step Step::withParameters(TensorDict parameters) const { return {m_recipe, std::move(parameters)}; }
 
+Step Step::deepCopy() const {
+  Recipe recipe = *m_recipe;
+  if (auto* wiring = recipe.function.target<Wiring>()) {
+    for (Wiring::Stage& stage : wiring->stages) stage.step = stage.step.deepCopy();
+  }
+  return {std::make_shared<const Recipe>(std::move(recipe)), clone(m_parameters)};
+}
+
+Tensors Step::dispatch(std::span<const Tensor> inputs) const {
+  checkCount(inputs.size(), m_recipe->inputs, "was given");
+  TensorDict data;
+  for (std::size_t i = 0; i < inputs.size(); ++i) data.set(m_recipe->inputs[i], inputs[i]);
+  run(data, m_parameters);
+  Tensors results;
+  for (const Key& key : outputs()) results.push_back(data.tensor(key));
+  return results;
+}
+
 Tensors Step::call(std::span<const Tensor> inputs, const TensorDict& parameters) const {
-  const auto checkCount = [](std::size_t count, const std::vector<Key>& keys, std::string_view verb) {
-    if (count != keys.size())
-      throw Error(ErrorKind::Argument, fmt::format("a step {} {} tensors for {} keys", verb, count, keys.size()));
-  };
   checkCount(inputs.size(), m_recipe->inputs, "was given");
   Tensors results = m_recipe->function(inputs, parameters);
   checkCount(results.size(), m_recipe->outputs, "gave");

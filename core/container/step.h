@@ -28,11 +28,15 @@ class Step {
   [[nodiscard]] const std::vector<Key>& outputs() const;
   [[nodiscard]] const TensorDict& parameters() const { return m_parameters; }
   [[nodiscard]] Step withParameters(TensorDict parameters) const;
+  /// Shares nothing with this one: its keys, its stages and its parameters' values are all copied.
+  [[nodiscard]] Step deepCopy() const;
 
   void operator()(TensorDict& data) const { run(data, m_parameters); }
   /// With other parameters, under the same keys as its own.
   void run(TensorDict& data, const TensorDict& parameters) const;
-  /// With no dict: a tensor for each of inputs(), and back one for each of outputs().
+  /// Puts a tensor for each of inputs() in a new dict, runs on that, and takes out one for each of outputs().
+  [[nodiscard]] Tensors dispatch(std::span<const Tensor> inputs) const;
+  /// The same with no dict.
   [[nodiscard]] Tensors call(std::span<const Tensor> inputs) const { return call(inputs, m_parameters); }
   [[nodiscard]] Tensors call(std::span<const Tensor> inputs, const TensorDict& parameters) const;
 

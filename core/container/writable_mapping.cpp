@@ -3,7 +3,6 @@
 #include "core/container/writable_mapping.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/platform/files.h"
 
 namespace tdscope {
 namespace {
@@ -66,7 +66,7 @@ Tensor mapTemporaryFile(DType dtype, const Shape& shape, const std::string& fold
 Tensor sharedTensor(DType dtype, const Shape& shape) {
   File file = File::createInMemory();
   Storage storage{.kind = StorageKind::Shared,
-                  .file = fmt::format("/proc/{}/fd/{}", ::getpid(), file.descriptor()),
+                  .file = platform::pathOfDescriptorForOthers(file.descriptor()),
                   .note = "in shared memory"};
   return mapReserved(std::move(file), dtype, shape, std::move(storage));
 }

@@ -27,9 +27,15 @@ std::vector<std::string> describeUnreadContent(const Dataset& dataset) {
   return describeUnshown(content);
 }
 
-bool followsRows(const Dataset& dataset, const Key& key) {
-  const Shape& batchSize = dataset.dict().batchSize();
+bool startsWithRows(const Node& node, const Shape& batchSize) {
   if (batchSize.empty()) return false;
+  if (const auto* value = node.as<Value>()) return value->role == DataRole::PerRow;
+  if (const auto* tensor = node.as<Tensor>()) return tensor->rank() > 0 && tensor->size(0) == batchSize.front();
+  const auto shape = node.shape();
+  return shape && startsWith(*shape, {batchSize.front()});
+}
+
+bool followsRows(const Dataset& dataset, const Key& key) {
   const Node* node = &dataset.root;
   for (const std::string& name : key) {
     const auto* dict = node->as<TensorDict>();
@@ -38,22 +44,17 @@ bool followsRows(const Dataset& dataset, const Key& key) {
     node = dict->child(name);
     if (node == nullptr) return false;
   }
-  if (const auto* value = node->as<Value>()) return value->role == DataRole::PerRow;
-  const auto shape = node->shape();
-  return shape && startsWith(*shape, {batchSize.front()});
+  return startsWithRows(*node, dataset.dict().batchSize());
 }
 
 Index filledIndex(const Dataset& dataset, const Key& key) {
-  const auto filled = dataset.rows.filledRows;
-  if (!filled || !followsRows(dataset, key) || *filled >= dataset.dict().batchSize().front()) return {};
-  return {Slice{std::nullopt, filled}};
+  if (!hasUnfilledRows(dataset.rows, dataset.dict().batchSize()) || !followsRows(dataset, key)) return {};
+  return {Slice{std::nullopt, dataset.rows.filledRows}};
 }
 
 Ring ringOf(const Dataset& dataset, const Selection& selection) {
   if (!selection.oldestFirst || dataset.rows.oldestRow == 0 || !followsRows(dataset, selection.key)) return {};
-  const std::int64_t capacity = dataset.dict().batchSize().front();
-  // Only a full buffer has wrapped.
-  return dataset.rows.filledRows.value_or(capacity) < capacity ? Ring() : Ring{capacity, dataset.rows.oldestRow};
+  return ringOf(dataset.rows, dataset.dict().batchSize());
 }
 
 std::optional<Selection> inStoredOrder(const Dataset& dataset, const Selection& selection) {

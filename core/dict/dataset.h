@@ -50,6 +50,8 @@ using DatasetPtr = std::shared_ptr<const Dataset>;
 /// The same for those that are content.
 [[nodiscard]] std::vector<std::string> describeUnreadContent(const Dataset& dataset);
 
+/// True if the node has one item for each position along the first of these batch dimensions.
+[[nodiscard]] bool startsWithRows(const Node& node, const Shape& batchSize);
 /// True if the first dimension of the node at `key` is the dataset's rows.
 [[nodiscard]] bool followsRows(const Dataset& dataset, const Key& key);
 /// The slice that leaves out the node's unfilled rows; empty if it has none.

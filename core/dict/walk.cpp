@@ -1,9 +1,5 @@
 #include "core/dict/walk.h"
 
-#include <fmt/core.h>
-
-#include "core/base/text.h"
-
 namespace tdscope {
 namespace {
 
@@ -77,11 +73,7 @@ Totals totalsOf(const Node& node) {
   if (const auto* dict = node.as<TensorDict>()) {
     for (const Entry& entry : dict->entries()) totals.add(totalsOf(entry.node));
   } else if (const Tensor* values = node.values()) {
-    const StorageKind kind = values->storage().kind;
-    totals.leaves = 1;
-    totals.bytes = values->byteSize();
-    totals.mappedBytes = kind == StorageKind::Mapped ? totals.bytes : 0;
-    totals.byStorage[static_cast<std::size_t>(kind)] = 1;
+    totals = Totals::ofLeaf(values->storage().kind, values->byteSize());
   } else if (node.as<Damaged>() != nullptr) {
     totals.damaged = 1;
   }

@@ -1,3 +1,5 @@
+#include "core/inspect/check.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +10,6 @@
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
 #include "core/expression/computed.h"
-#include "core/inspect/problem.h"
 #include "core/inspect/truths.h"
 
 namespace tdscope {
@@ -71,23 +72,6 @@ Problems checkDataset(const Dataset& dataset, const Job& job) {
   checkSteps(dataset, job.part(1, 2), problems);
   std::ranges::stable_sort(problems, {}, &Problem::severity);
   return problems;
-}
-
-std::int64_t countOf(const Problems& problems, Severity severity) {
-  return std::ranges::count(problems, severity, &Problem::severity);
-}
-
-bool isSound(const Problems& problems) { return countOf(problems, Severity::Note) == std::ssize(problems); }
-
-std::string summariseProblems(const Problems& problems) {
-  if (isSound(problems)) return "No errors and no warnings";
-  return formatCount(countOf(problems, Severity::Error), "error", "errors") + ", " +
-         formatCount(countOf(problems, Severity::Warning), "warning", "warnings");
-}
-
-std::string_view severityWord(Severity severity) {
-  constexpr std::array kWords{"error", "warning", "note"};
-  return kWords[static_cast<std::size_t>(severity)];
 }
 
 }  // namespace tdscope

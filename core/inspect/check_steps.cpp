@@ -8,8 +8,8 @@
 #include "core/base/text.h"
 #include "core/dict/walk.h"
 #include "core/expression/computed.h"
+#include "core/inspect/check.h"
 #include "core/inspect/episodes.h"
-#include "core/inspect/problem.h"
 #include "core/inspect/truths.h"
 #include "core/tensor/reshape.h"
 

@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/dict/walk.h"
 #include "core/formats/stray_files.h"
-#include "core/inspect/problem.h"
+#include "core/inspect/check.h"
 
 namespace tdscope {
 namespace {

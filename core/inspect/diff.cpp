@@ -188,8 +188,11 @@ class Differ {
     };
     for (const Entry& entry : entriesOf(before)) {
       const Node* other = after.child(entry.name);
-      other != nullptr ? compare(childKey(key, entry.name), entry.node, *other)
-                       : note(childKey(key, entry.name), Change::Removed);
+      if (other != nullptr) {
+        compare(childKey(key, entry.name), entry.node, *other);
+      } else {
+        note(childKey(key, entry.name), Change::Removed);
+      }
     }
     for (const Entry& entry : entriesOf(after)) {
       if (before.child(entry.name) == nullptr) note(childKey(key, entry.name), Change::Added);
@@ -219,17 +222,6 @@ class Differ {
 };
 
 }  // namespace
-
-std::string_view changeWord(Change change) {
-  constexpr std::array kWords{"added", "removed", "shape", "dtype", "values", "unreadable"};
-  return kWords[static_cast<std::size_t>(change)];
-}
-
-std::string describeDifference(const Difference& difference) {
-  if (difference.change != Change::Values || !difference.detail.empty()) return difference.detail;
-  return fmt::format("{}, by up to {:.6g}, first at {}", formatCount(difference.count, "value", "values"),
-                     difference.largest, formatShape(difference.first));
-}
 
 Dataset subtractDatasets(const Dataset& before, const Dataset& after, const Selection& selection) {
   const Tensor from = resolveValues(before, selection);

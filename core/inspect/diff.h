@@ -2,30 +2,9 @@
 #include "core/base/job.h"
 #include "core/dict/dataset.h"
 #include "core/dict/tensor_dict.h"
+#include "core/vocabulary/requests/diff.h"
 
 namespace tdscope {
-
-/// Values a and b are the same if |a - b| <= absolute + relative * |b|, or both are NaN.
-struct Tolerance {
-  double absolute = 0;
-  double relative = 0;
-};
-
-enum class Change : std::uint8_t { Added, Removed, Reshaped, Retyped, Values, Unreadable };
-[[nodiscard]] std::string_view changeWord(Change change);
-
-struct Difference {
-  Key key;
-  Change change = Change::Values;
-  std::string detail;  ///< "[3] to [4]", or why it cannot be read.
-  // For Values:
-  std::int64_t count = 0;
-  double largest = 0;  ///< Of |a - b| where that is a number; NaN if it never is.
-  Shape first;
-};
-
-/// Its detail, or "3 values, by up to 0.5, first at [7, 0]".
-[[nodiscard]] std::string describeDifference(const Difference& difference);
 
 /// A temporary dataset whose one entry is `after` less `before` at the selection, computed when read. Touches no disk.
 /// Throws Error unless both have values of one shape there.

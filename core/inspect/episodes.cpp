@@ -6,11 +6,6 @@
 
 namespace tdscope {
 
-std::string_view endingWord(Ending ending) {
-  constexpr std::array kWords{"terminated", "truncated", "done", "cut", "unfinished"};
-  return kWords[static_cast<std::size_t>(ending)];
-}
-
 Episode EpisodeList::operator[](std::size_t place) const {
   const Fragments& all = *m_fragments;
   std::size_t fragment = m_joins ? m_joins->heads[place] : place;
@@ -81,10 +76,6 @@ std::string indexOf(const Episode& episode, const Steps& steps) {
 
 void addStoredRows(const Episode& episode, const Steps& steps, std::vector<Shape>& rows) {
   for (const std::int64_t position : positionsOf(episode, steps)) rows.push_back(steps.storedIndex(position));
-}
-
-std::string describeEnding(const Episode& episode) {
-  return std::string(endingWord(episode.ending)) + (episode.mayLackStart ? "; its start may be overwritten" : "");
 }
 
 }  // namespace tdscope

@@ -4,19 +4,9 @@
 
 #include "core/base/job.h"
 #include "core/inspect/steps.h"
+#include "core/vocabulary/requests/episodes.h"
 
 namespace tdscope {
-
-enum class Ending : std::uint8_t {
-  Terminated,
-  Truncated,
-  Done,        ///< With no flag that says why.
-  Cut,         ///< The next step has another trajectory id, or is padding.
-  Unfinished,  ///< It is the newest of its track.
-};
-[[nodiscard]] std::string_view endingWord(Ending ending);
-/// True if a done flag ended the episode.
-[[nodiscard]] constexpr bool isFlagged(Ending ending) { return ending < Ending::Cut; }
 
 struct Episode {
   /// Steps in a row along one track, from a position in Steps.
@@ -83,7 +73,5 @@ class EpisodeList {
 [[nodiscard]] std::string indexOf(const Episode& episode, const Steps& steps);
 /// Appends the batch indices at which those steps are stored.
 void addStoredRows(const Episode& episode, const Steps& steps, std::vector<Shape>& rows);
-/// Its ending's word, and whether its start may be lost.
-[[nodiscard]] std::string describeEnding(const Episode& episode);
 
 }  // namespace tdscope

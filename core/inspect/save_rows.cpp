@@ -25,8 +25,8 @@ Dataset pickRows(const Dataset& dataset, const std::vector<Shape>& indices) {
           .originPath = dataset.protectedPath()};
 }
 
-SavedRows saveFoundRows(const Dataset& dataset, const FoundRows& found, bool someWillDo, const std::string& destination,
-                        const Job& job) {
+SavedRows saveFoundRows(const Dataset& dataset, const SaveFoundRequest& request, const Job& job) {
+  const auto& [found, destination, someWillDo] = request;
   if (const auto listed = std::ssize(found.positions); !someWillDo && found.count > listed)
     throw Error(ErrorKind::Refused,
                 formatCount(found.count) + " rows match, and at most " + formatCount(listed) + " can be saved");

@@ -8,15 +8,8 @@ namespace tdscope {
 /// The rows at the given batch indices, in that order, as a dataset of views with one batch dimension. Throws Error.
 [[nodiscard]] Dataset pickRows(const Dataset& dataset, const std::vector<Shape>& indices);
 
-struct SavedRows {
-  std::vector<std::string> warnings;  ///< Of all that the copy drops or changes.
-  bool hasFindings = false;           ///< An entry was left out, or the source changed meanwhile.
-};
-
-/// Saves the found rows as a memmap folder, .tdz or .safetensors. Unless `someWillDo`,
-/// it refuses if more rows were found than listed. Blocks, and throws Error and Cancelled.
-[[nodiscard]] SavedRows saveFoundRows(const Dataset& dataset, const FoundRows& found, bool someWillDo,
-                                      const std::string& destination, const Job& job = {});
+/// Blocks, and throws Error and Cancelled.
+[[nodiscard]] SavedRows saveFoundRows(const Dataset& dataset, const SaveFoundRequest& request, const Job& job = {});
 
 /// A new folder that TorchRL's ReplayBuffer.loads reads into a storage of exactly that many rows. Blocks, and throws
 /// Error and Cancelled; the destination is then absent.

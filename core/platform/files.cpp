@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 
@@ -66,9 +67,22 @@ int createUnnamedFile(const std::string& folder) {
   return ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
 }
 
-int createMemoryFile() { return ::memfd_create("tdscope", MFD_CLOEXEC); }
+int createSharedMemoryFile() {
+  static std::atomic<std::uint64_t> count{0};
+  while (true) {
+    const std::string name = "/tdscope_" + std::to_string(::getpid()) + "_" + std::to_string(++count);
+    const int descriptor = ::shm_open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    if (descriptor < 0 && errno == EEXIST) continue;
+    if (descriptor >= 0) ::shm_unlink(name.c_str());
+    return descriptor;
+  }
+}
 
 std::string pathOfDescriptor(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
+
+std::string pathOfDescriptorForOthers(int descriptor) {
+  return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(descriptor);
+}
 
 std::int64_t nextData(int descriptor, std::int64_t byteOffset) { return ::lseek(descriptor, byteOffset, SEEK_DATA); }
 

@@ -19,10 +19,13 @@ inline constexpr const char* kSharedMemoryFolder = "/dev/shm";
 
 /// Each returns the descriptor of a new file that has no name, open to read and write.
 [[nodiscard]] int createUnnamedFile(const std::string& folder);
-[[nodiscard]] int createMemoryFile();
+[[nodiscard]] int createSharedMemoryFile();
 
 /// A path by which this process can open the same file again, even if it has been renamed or deleted.
 [[nodiscard]] std::string pathOfDescriptor(int descriptor);
+
+/// The same, for another process of the same user.
+[[nodiscard]] std::string pathOfDescriptorForOthers(int descriptor);
 
 /// The offset of the first stored byte at or after `byteOffset`. Fails with ENXIO if there is none.
 [[nodiscard]] std::int64_t nextData(int descriptor, std::int64_t byteOffset);

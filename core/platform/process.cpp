@@ -7,9 +7,9 @@ namespace tdscope::platform {
 
 bool makePipe(std::array<int, 2>& ends) { return ::pipe2(ends.data(), O_CLOEXEC) == 0; }
 
-void discardPendingSignals(const sigset_t& signals) {
+void discardPendingSignals(const sigset_t& blocked) {
   const timespec noWait{};
-  while (::sigtimedwait(&signals, nullptr, &noWait) > 0) continue;
+  while (::sigtimedwait(&blocked, nullptr, &noWait) > 0) continue;
 }
 
 }  // namespace tdscope::platform

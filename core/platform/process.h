@@ -4,10 +4,13 @@
 
 namespace tdscope::platform {
 
+/// A link to the file of the running program.
+inline constexpr const char* kOwnProgramLink = "/proc/self/exe";
+
 /// Fills in the read end and the write end, which no started program inherits. On failure, errno has the cause.
 [[nodiscard]] bool makePipe(std::array<int, 2>& ends);
 
 /// Forgets any of these blocked signals that have arrived. Never waits.
-void discardPendingSignals(const sigset_t& signals);
+void discardPendingSignals(const sigset_t& blocked);
 
 }  // namespace tdscope::platform

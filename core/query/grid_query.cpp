@@ -5,9 +5,10 @@
 #include <bit>
 
 #include "core/analysis/moving_average.h"
+#include "core/query/cached_view.h"
+#include "core/query/range_query.h"
 #include "core/query/result_cache.h"
 #include "core/query/subject.h"
-#include "core/query/viewed.h"
 #include "core/tensor/reshape.h"
 
 namespace tdscope {
@@ -49,8 +50,8 @@ GridAnswer sampledGrid(const Tensor& matrix, const GridAxis& rows, const GridAxi
   return {std::move(grid), rows.span.begin, columns.span.begin, Fidelity::Sampled};
 }
 
-Viewed matrixOf(const Dataset& dataset, const GridRequest& request) {
-  Viewed matrix = Viewed::of(dataset, request.selection);
+CachedView matrixOf(const Dataset& dataset, const GridRequest& request) {
+  CachedView matrix = CachedView::of(dataset, request.selection);
   if (const auto& plane = request.plane) {
     Index index(plane->at.begin(), plane->at.end());
     index.at(plane->down) = index.at(plane->across) = Slice{};
@@ -79,8 +80,8 @@ GridAnswer fromSummary(const ExtremesGrid& summary, const GridAxis& rows, const 
 
 GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const Job& job,
                      const std::function<void(GridAnswer)>& draft) {
-  const Viewed viewed = matrixOf(dataset, request);
-  const Tensor& matrix = viewed.values;
+  const CachedView view = matrixOf(dataset, request);
+  const Tensor& matrix = view.values;
   const GridAxis rows(request.rows, matrix.size(0), request.mostHeight);
   const GridAxis columns(request.columns, matrix.size(1), request.mostWidth);
   const Tensor visible = matrix[{rows.slice(), columns.slice()}];
@@ -91,17 +92,30 @@ GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const J
       stepFor(matrix.size(0), kSummaryCells / ceilDiv(matrix.size(1), summaryColumnStep));
   const bool summaryIsFineEnough =
       summaryRowStep <= rows.step && summaryColumnStep <= columns.step && matrix.elementCount() > kSummaryCells;
-  const std::string key = viewed.resultKey("extremes");
-  const auto summary = resultCache().find<ExtremesGrid>(key);
+  const auto key = view.resultKey<ExtremesGrid>("extremes");
+  const auto summary = resultCache().find(key);
   if (summary && summaryIsFineEnough) return fromSummary(*summary, rows, columns);
-  if (draft && Viewed::isLongScan(visible))
+  if (draft && CachedView::isLongScan(visible))
     draft(summary ? fromSummary(*summary, rows, columns) : sampledGrid(matrix, rows, columns, job));
   if (!summaryIsFineEnough || visible.elementCount() < matrix.elementCount() / 2)
     return {computeExtremes(visible, rows.step, columns.step, job), rows.span.begin, columns.span.begin};
   const auto made = cachedResult(
-      key, [&] { return computeExtremes(matrix, summaryRowStep, summaryColumnStep, job); },
+      key, job, [&] { return computeExtremes(matrix, summaryRowStep, summaryColumnStep, job); },
       [](const ExtremesGrid& grid) { return grid.cells.size() * sizeof(Extremes); });
   return fromSummary(*made, rows, columns);
+}
+
+ShadedGrid queryHeatmap(const Dataset& dataset, const HeatmapRequest& request, const Job& job,
+                        const std::function<void(ShadedGrid)>& draft) {
+  const auto rangeBy = [&](const RangeChoice& choice) {
+    return queryRange(dataset, {request.grid.selection, choice}, job.part(0, 1));
+  };
+  const auto shadeDraft = [&](GridAnswer early) {
+    // The full range takes a scan of its own, which a draft must not wait for.
+    draft({std::move(early), rangeBy(request.range.mode == RangeMode::Full ? RangeChoice() : request.range)});
+  };
+  GridAnswer answer = queryGrid(dataset, request.grid, job, draft ? shadeDraft : std::function<void(GridAnswer)>());
+  return {std::move(answer), rangeBy(request.range)};
 }
 
 }  // namespace tdscope

@@ -3,16 +3,16 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/query/cached_view.h"
+#include "core/query/range_query.h"
 #include "core/query/result_cache.h"
 #include "core/query/summary_query.h"
-#include "core/query/viewed.h"
 
 namespace tdscope {
 namespace {
 
 constexpr std::size_t kFineBins = 2048;
 constexpr std::int64_t kMostSortedValues = 1 << 18;
-constexpr std::string_view kOutlookKind = "histogram";
 
 /// What holds for every range and number of bins.
 struct Outlook {
@@ -87,7 +87,21 @@ Outlook survey(const Tensor& values, bool integral, const Distribution& whole, c
   return outlook;
 }
 
-HistogramAnswer answerFrom(const Outlook& outlook, const Tensor& values, bool integral, const HistogramRequest& request,
+/// The bins that were asked for.
+struct Binning {
+  std::size_t mostBins = 0;
+  std::optional<ValueRange> range;  // empty for the automatic one
+};
+
+Binning binningOf(const Dataset& dataset, const HistogramRequest& request, const Job& job) {
+  if (request.range.mode == RangeMode::Automatic) return {request.mostBins};
+  const auto range = queryRange(dataset, {request.selection, request.range}, job);
+  if (!range) return {request.mostBins};
+  const auto plottable = [](double end) { return std::clamp(end, -kLargestPlotted, kLargestPlotted); };
+  return {request.mostBins, ValueRange{plottable(range->low), plottable(range->high)}};
+}
+
+HistogramAnswer answerFrom(const Outlook& outlook, const Tensor& values, bool integral, const Binning& request,
                            const Job& job) {
   HistogramAnswer answer{outlook.statistics, outlook.bins, outlook.quantiles, outlook.quantilesAreExact};
   if (request.range && request.range->low < request.range->high) {
@@ -98,7 +112,7 @@ HistogramAnswer answerFrom(const Outlook& outlook, const Tensor& values, bool in
   return answer;
 }
 
-HistogramAnswer answerFromSample(const Tensor& values, const HistogramRequest& request, const Job& job) {
+HistogramAnswer answerFromSample(const Tensor& values, const Binning& request, const Job& job) {
   const std::vector<double> sample = sampleValues(values, kUsualSampleRuns, job);
   const Tensor drawn = Tensor::copyOf(std::as_bytes(std::span(sample)), DType::Float64, {std::ssize(sample)});
   const bool integral = isIntegral(values.dtype());
@@ -115,16 +129,17 @@ HistogramAnswer answerFromSample(const Tensor& values, const HistogramRequest& r
 
 HistogramAnswer queryHistogram(const Dataset& dataset, const HistogramRequest& request, const Job& job,
                                const std::function<void(HistogramAnswer)>& draft) {
-  const Viewed viewed = Viewed::inAnyOrder(dataset, request.selection);
-  const Tensor& values = viewed.values;
+  const CachedView view = CachedView::inAnyOrder(dataset, request.selection);
+  const Tensor& values = view.values;
   const bool integral = isIntegral(values.dtype());
-  const std::string key = viewed.resultKey(kOutlookKind);
-  if (draft && Viewed::isLongScan(values) && !resultCache().find<Outlook>(key))
-    draft(answerFromSample(values, request, job));
+  const Binning binning = binningOf(dataset, request, job);
+  const auto key = view.resultKey<Outlook>();
+  if (draft && CachedView::isLongScan(values) && !resultCache().find(key))
+    draft(answerFromSample(values, binning, job));
   const auto outlook = cachedResult(
-      key, [&] { return survey(values, integral, *cachedDistribution(viewed, job), job); },
+      key, job, [&] { return survey(values, integral, *cachedDistribution(view, job), job); },
       [](const Outlook& found) { return found.bins.inside.counts.size() * sizeof(std::int64_t); });
-  return answerFrom(*outlook, values, integral, request, job);
+  return answerFrom(*outlook, values, integral, binning, job);
 }
 
 }  // namespace tdscope

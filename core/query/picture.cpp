@@ -93,10 +93,15 @@ struct Levels {
 
 }  // namespace
 
-std::optional<Picture::Place> Picture::placeOf(std::int64_t x, std::int64_t y) const {
-  const std::int64_t tile = y / tileHeight * tilesAcross + x / tileWidth;
-  if ((x + 1) % tileWidth == 0 || (y + 1) % tileHeight == 0 || tile >= tilesShown) return std::nullopt;
-  return Place{tile, y % tileHeight * pixelStep, x % tileWidth * pixelStep};
+PixelLayout detectLayout(const Tensor& values, std::size_t featureRank) {
+  const PixelLayout guess = guessLayout(values.shape(), featureRank);
+  if (guess != PixelLayout::ChannelsLast || values.shape().back() != 4) return guess;
+  // An alpha channel is mostly opaque or clear, and somewhere opaque.
+  constexpr std::int64_t kRuns = 16;
+  const std::vector<double> fourth = sampleValues(values[{Ellipsis{}, 3}], kRuns);
+  const std::int64_t opaque = std::ranges::count(fourth, isIntegral(values.dtype()) ? 255.0 : 1.0);
+  const bool isAlpha = opaque > 0 && 10 * (opaque + std::ranges::count(fourth, 0.0)) >= 9 * std::ssize(fourth);
+  return isAlpha ? guess : PixelLayout::FramesLast;
 }
 
 Tensor asTiles(const Tensor& values, PixelLayout layout) {

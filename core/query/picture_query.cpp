@@ -1,7 +1,8 @@
 #include "core/query/picture_query.h"
 
+#include "core/query/cached_view.h"
 #include "core/query/result_cache.h"
-#include "core/query/viewed.h"
+#include "core/query/subject.h"
 #include "core/tensor/load_scalar.h"
 #include "core/tensor/region_reader.h"
 #include "core/vocabulary/scalar.h"
@@ -15,14 +16,14 @@ struct Framed {
   PictureStyle style;
 };
 
-Framed frame(const Dataset& dataset, const PictureRequest& request) {
-  const Viewed viewed = Viewed::of(dataset, request.selection);
+Framed frame(const Dataset& dataset, const PictureRequest& request, const Job& job) {
+  const CachedView view = CachedView::of(dataset, request.selection);
   const auto detect = [&] {
-    return viewed.values.rank() < 2 ? PixelLayout::Grey
-                                    : detectLayout(viewed.values, describe(dataset, request.selection).featureRank);
+    return view.values.rank() < 2 ? PixelLayout::Grey
+                                  : detectLayout(view.values, describe(dataset, request.selection).featureRank);
   };
-  Framed framed{viewed.values,
-                {.layout = request.layout ? *request.layout : *cachedResult(viewed.resultKey("layout"), detect),
+  Framed framed{view.values,
+                {.layout = request.layout ? *request.layout : *cachedResult(view.resultKey<PixelLayout>(), job, detect),
                  .mostSide = request.mostSide,
                  .aspect = request.aspect}};
   PixelLayout& layout = framed.style.layout;
@@ -48,27 +49,29 @@ std::optional<ValueRange> blackAndWhite(const Dataset& dataset, const PictureReq
                                         const Job& job) {
   const bool automatic = request.range.mode == RangeMode::Automatic;
   if (const auto fixed = naturalPixelRange(dtype, std::nullopt); fixed && automatic) return fixed;
-  const auto range = queryRange(dataset, request.selection, request.range, job);
+  const auto range = queryRange(dataset, {request.selection, request.range}, job);
   return automatic ? naturalPixelRange(dtype, range) : range;
 }
 
 }  // namespace
 
 Picture queryPicture(const Dataset& dataset, const PictureRequest& request, const Job& job) {
-  Framed framed = frame(dataset, request);
+  Framed framed = frame(dataset, request, job);
   framed.style.range = blackAndWhite(dataset, request, framed.values.dtype(), job);
   return drawPictures(framed.values, framed.style);
 }
 
-Picture queryDetail(const Dataset& dataset, const PictureRequest& request, Range ys, Range xs) {
-  const Framed framed = frame(dataset, request);
+Picture queryDetail(const Dataset& dataset, const DetailRequest& request, const Job& job) {
+  const auto& [picture, ys, xs] = request;
+  const Framed framed = frame(dataset, picture, job);
   const Tensor part =
       asTiles(framed.values, framed.style.layout)[{0, Slice{ys.begin, ys.end}, Slice{xs.begin, xs.end}}];
-  return drawPictures(part, {PixelLayout::ChannelsLast, blackAndWhite(dataset, request, part.dtype(), {})});
+  return drawPictures(part, {PixelLayout::ChannelsLast, blackAndWhite(dataset, picture, part.dtype(), job)});
 }
 
-std::vector<std::string> queryPixel(const Dataset& dataset, const PictureRequest& request, Picture::Place place) {
-  const Framed framed = frame(dataset, request);
+std::vector<std::string> queryPixel(const Dataset& dataset, const PixelRequest& request, const Job& job) {
+  const auto& [picture, place] = request;
+  const Framed framed = frame(dataset, picture, job);
   const Tensor pixel = asTiles(framed.values, framed.style.layout)[{place.tile, place.y, place.x}];
   const std::vector<std::byte> bytes = readAll(pixel);
   std::vector<std::string> channels;

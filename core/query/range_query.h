@@ -3,6 +3,7 @@
 
 #include "core/analysis/sample_values.h"
 #include "core/dict/dataset.h"
+#include "core/vocabulary/requests/grid.h"
 
 namespace tdscope {
 
@@ -17,17 +18,7 @@ struct SampledRanges {
 [[nodiscard]] SampledRanges querySampledRanges(const Dataset& dataset, const Selection& selection, const Job& job,
                                                std::int64_t runs = kUsualSampleRuns);
 
-enum class RangeMode : std::uint8_t { Automatic, Percentile, Full, Manual };
-
-struct RangeChoice {
-  RangeMode mode = RangeMode::Automatic;
-  ValueRange manual;
-
-  bool operator==(const RangeChoice&) const = default;
-};
-
 /// Only `Full` reads every value. Empty where no value looked at is finite.
-[[nodiscard]] std::optional<ValueRange> queryRange(const Dataset& dataset, const Selection& selection,
-                                                   const RangeChoice& choice, const Job& job);
+[[nodiscard]] std::optional<ValueRange> queryRange(const Dataset& dataset, const RangeRequest& request, const Job& job);
 
 }  // namespace tdscope

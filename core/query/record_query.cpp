@@ -2,7 +2,8 @@
 
 #include "core/base/error.h"
 #include "core/dict/node_index.h"
-#include "core/query/node_text.h"
+#include "core/dict/node_text.h"
+#include "core/dict/walk.h"
 #include "core/query/range_query.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/load_scalar.h"
@@ -26,12 +27,13 @@ TensorDict firstEntries(const TensorDict& dict, std::int64_t& room) {
 }
 
 /// Over all rows where the dataset has that leaf; a member of a lazy stack may have one of its own.
-std::optional<ValueRange> leafRange(const Dataset& dataset, const Selection& dict, const Key& key, const Tensor& own) {
+std::optional<ValueRange> leafRange(const Dataset& dataset, const Selection& dict, const Key& key, const Tensor& own,
+                                    const Job& job) {
   constexpr std::int64_t kRuns = 16;
   const Selection leaf{joinKeys(dict.key, key), "", dict.filledOnly};
   const Node* node = dataset.root.find(leaf.key);
   if (node == nullptr || node->values() == nullptr) return usualRange(sampleValues(own, kRuns));
-  return querySampledRanges(dataset, leaf, {}, kRuns).usual;
+  return querySampledRanges(dataset, leaf, job.part(0, 1), kRuns).usual;
 }
 
 void readField(const Tensor& values, std::optional<ValueRange> usual, RecordField& field, const Job& job) {
@@ -60,12 +62,13 @@ void readField(const Tensor& values, std::optional<ValueRange> usual, RecordFiel
 
 }  // namespace
 
-Record queryRecord(const Dataset& dataset, const Selection& selection, std::int64_t position, const Job& job) {
+Record queryRecord(const Dataset& dataset, const RecordRequest& request, const Job& job) {
+  const Selection& selection = request.selection;
   const auto* dict = dataset.root.at(selection.key).as<TensorDict>();
   if (dict == nullptr) throw Error(ErrorKind::Argument, "a record needs a dict", {}, formatKey(selection.key));
   std::int64_t room = kMostRecordFields + 1;
   Node row = applySelection(dataset, selection, firstEntries(*dict, room));
-  if (!row.shape().value_or(Shape()).empty()) row = indexNode(row, {position});
+  if (!row.shape().value_or(Shape()).empty()) row = indexNode(row, {request.position});
 
   Record record;
   forEachNode(row, {}, [&](const Key& key, const Node& node) {
@@ -80,7 +83,7 @@ Record queryRecord(const Dataset& dataset, const Selection& selection, std::int6
       return;
     }
     try {
-      readField(*values, leafRange(dataset, selection, key, *values), field, job);
+      readField(*values, leafRange(dataset, selection, key, *values, job), field, job);
     } catch (const Error& error) {
       field.kind = NodeKind::Damaged;
       field.text = oneLineText(Damaged{error.what()});

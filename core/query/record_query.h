@@ -3,34 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "core/dict/dataset.h"
 #include "core/query/picture.h"
+#include "core/vocabulary/requests/record.h"
 #include "core/vocabulary/scalar.h"
 
 namespace tdscope {
 
-inline constexpr std::int64_t kMostRecordFields = 120;
-inline constexpr std::int64_t kMostRecordNumbers = 24;
-
-/// One entry of a dict at one row. It has a picture, numbers, an envelope, or else only text.
-struct RecordField {
-  Key key;  ///< Relative to the row.
-  NodeKind kind = NodeKind::Tensor;
-  Shape shape;
-  std::optional<Picture> picture;
-  std::vector<Scalar> numbers;
-  std::vector<Extremes> envelope;  ///< Of a longer vector.
-  ValueRange scale;                ///< The leaf's usual range over all rows; for numbers, with zero.
-  std::string text;
-};
-
-struct Record {
-  std::vector<RecordField> fields;
-  bool isCut = false;  ///< The dict has more than kMostRecordFields entries.
-};
-
-/// The selected dict at `position` along its first batch dimension, or as it is if it has none. A field that cannot be
-/// read is damaged. Blocks, and throws Error and Cancelled.
-[[nodiscard]] Record queryRecord(const Dataset& dataset, const Selection& selection, std::int64_t position,
-                                 const Job& job);
+/// A field that cannot be read is damaged. Blocks, and throws Error and Cancelled.
+[[nodiscard]] Record queryRecord(const Dataset& dataset, const RecordRequest& request, const Job& job);
 
 }  // namespace tdscope

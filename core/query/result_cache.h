@@ -1,28 +1,50 @@
 #pragma once
-#include <memory>
 #include <string>
 
 #include "core/base/budget_cache.h"
+#include "core/base/job.h"
 
 namespace tdscope {
 
-/// What scans have found. All queries share it, under keys from Viewed::resultKey().
+/// What scans have found. All queries share it, under keys from CachedView::resultKey().
 [[nodiscard]] BudgetCache& resultCache();
 
+/// The sole right to compute one result. Making it waits while another thread has that right, and throws Cancelled if
+/// the job is stopped meanwhile.
+class ScanClaim {
+ public:
+  template <typename Result>
+  ScanClaim(const CacheKey<Result>& key, const Job& job) : m_key(key.text()) {
+    acquire(job);
+  }
+  ScanClaim(const ScanClaim&) = delete;
+  ScanClaim& operator=(const ScanClaim&) = delete;
+  ~ScanClaim();
+
+ private:
+  void acquire(const Job& job) const;
+
+  std::string m_key;
+};
+
 /// The result under `key`, which `compute` makes if the cache lacks it. `heapBytes` says what a result holds.
-template <typename Compute, typename Measure>
-[[nodiscard]] auto cachedResult(const std::string& key, const Compute& compute, const Measure& heapBytes) {
-  using Result = decltype(compute());
-  std::shared_ptr<const Result> result = resultCache().find<Result>(key);
-  if (result) return result;
-  result = std::make_shared<const Result>(compute());
-  resultCache().store(key, result, static_cast<std::int64_t>(sizeof(Result) + heapBytes(*result)));
-  return result;
+///
+/// Requests that want one result share one scan: the first computes, and the others wait for it. If it fails or is
+/// cancelled, the next one computes.
+template <typename Result, typename Compute, typename Measure>
+[[nodiscard]] std::shared_ptr<const Result> cachedResult(const CacheKey<Result>& key, const Job& job,
+                                                         const Compute& compute, const Measure& heapBytes) {
+  const ScanClaim claim(key, job);
+  if (auto found = resultCache().find(key)) return found;
+  auto made = std::make_shared<const Result>(compute());
+  resultCache().store(key, made, static_cast<std::int64_t>(sizeof(Result) + heapBytes(*made)));
+  return made;
 }
 
-template <typename Compute>
-[[nodiscard]] auto cachedResult(const std::string& key, const Compute& compute) {
-  return cachedResult(key, compute, [](const auto&) { return std::size_t{0}; });
+template <typename Result, typename Compute>
+[[nodiscard]] std::shared_ptr<const Result> cachedResult(const CacheKey<Result>& key, const Job& job,
+                                                         const Compute& compute) {
+  return cachedResult(key, job, compute, [](const Result&) { return std::size_t{0}; });
 }
 
 }  // namespace tdscope

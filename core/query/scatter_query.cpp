@@ -4,9 +4,9 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/query/cached_view.h"
 #include "core/query/result_cache.h"
 #include "core/query/subject.h"
-#include "core/query/viewed.h"
 
 namespace tdscope {
 namespace {
@@ -16,16 +16,15 @@ struct ColumnRanges {
   ValueRange all;
 };
 
-Viewed columnOf(const Dataset& dataset, const ColumnChoice& choice) {
-  const Viewed viewed = Viewed::of(dataset, choice.selection);
-  return {asMatrix(viewed.values)[{Slice{}, choice.column}],
-          fmt::format("{} column {}", viewed.identity, choice.column)};
+CachedView columnOf(const Dataset& dataset, const ColumnChoice& choice) {
+  const CachedView view = CachedView::of(dataset, choice.selection);
+  return {asMatrix(view.values)[{Slice{}, choice.column}], fmt::format("{} column {}", view.identity, choice.column)};
 }
 
 /// A little wider, so that no point sits on the frame, and never empty.
 ValueRange withMargin(ValueRange range) {
-  constexpr double kLargest = 1e249;  // as far as a plot's axis reaches
-  range = {std::clamp(range.low, -kLargest, kLargest), std::clamp(range.high, -kLargest, kLargest)};
+  range = {std::clamp(range.low, -kLargestPlotted, kLargestPlotted),
+           std::clamp(range.high, -kLargestPlotted, kLargestPlotted)};
   const double margin =
       range.high > range.low ? (range.high - range.low) / 25 : std::max(std::abs(range.low) / 10, 0.5);
   return {range.low - margin, range.high + margin};
@@ -52,29 +51,17 @@ Tensor sampledColumn(const Tensor& column, const Job& job) {
   return Tensor::copyOf(std::as_bytes(std::span(sample)), DType::Float64, {std::ssize(sample)});
 }
 
-void addColumnSources(const Dataset& dataset, const TensorDict& dict, const Key& key, std::size_t most,
-                      std::vector<ColumnSource>& sources) {
-  for (const Entry& entry : dict.isStack() ? dict.stackedViews() : dict.entries()) {
-    if (sources.size() == most) return;
-    const Key own = childKey(key, entry.name);
-    if (const auto* inner = entry.node.as<TensorDict>()) addColumnSources(dataset, *inner, own, most, sources);
-    const auto* tensor = entry.node.as<Tensor>();
-    if (tensor != nullptr && tensor->elementCount() > 0 && followsRows(dataset, own))
-      sources.push_back({own, withLeading(tensor->shape(), 1, {})});
-  }
-}
-
 }  // namespace
 
 ScatterAnswer queryScatter(const Dataset& dataset, const ScatterRequest& request, const Job& job,
                            const std::function<void(ScatterAnswer)>& draft) {
-  const Viewed x = columnOf(dataset, request.x);
-  const Viewed y = columnOf(dataset, request.y);
+  const CachedView x = columnOf(dataset, request.x);
+  const CachedView y = columnOf(dataset, request.y);
   if (x.values.size(0) != y.values.size(0)) {
     throw Error(ErrorKind::Argument, fmt::format("columns of {} and {} values cannot be paired",
                                                  formatCount(x.values.size(0)), formatCount(y.values.size(0))));
   }
-  if (draft && !request.window && (Viewed::isLongScan(x.values) || Viewed::isLongScan(y.values))) {
+  if (draft && !request.window && (CachedView::isLongScan(x.values) || CachedView::isLongScan(y.values))) {
     const Tensor xs = sampledColumn(x.values, job);
     const Tensor ys = sampledColumn(y.values, job);
     const Index common{Slice{0, std::min(xs.size(0), ys.size(0))}};
@@ -82,23 +69,18 @@ ScatterAnswer queryScatter(const Dataset& dataset, const ScatterRequest& request
     sampled.isSample = true;
     draft(std::move(sampled));
   }
-  const auto cachedRanges = [&](const Viewed& column) {
-    return *cachedResult(column.resultKey("column ranges"), [&] { return rangesOf(column.values, job.part(1, 6)); });
+  const auto cachedRanges = [&](const CachedView& column) {
+    return *cachedResult(column.resultKey<ColumnRanges>(), job,
+                         [&] { return rangesOf(column.values, job.part(1, 6)); });
   };
   return scatterOf(x.values, y.values, cachedRanges(x), cachedRanges(y), request, job.part(4, 6));
 }
 
-Density::Point queryPair(const Dataset& dataset, const ScatterRequest& request, std::int64_t position) {
+Density::Point queryPair(const Dataset& dataset, const PairRequest& request) {
   const auto valueOf = [&](const ColumnChoice& choice) {
-    return sampleValues(columnOf(dataset, choice).values[{position}], 1).front();
+    return sampleValues(columnOf(dataset, choice).values[{request.position}], 1).front();
   };
-  return {valueOf(request.x), valueOf(request.y), position};
-}
-
-std::vector<ColumnSource> listColumnSources(const Dataset& dataset, std::size_t most) {
-  std::vector<ColumnSource> sources;
-  addColumnSources(dataset, dataset.dict(), {}, most, sources);
-  return sources;
+  return {valueOf(request.x), valueOf(request.y), request.position};
 }
 
 }  // namespace tdscope

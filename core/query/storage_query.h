@@ -1,26 +1,12 @@
 #pragma once
-#include <optional>
-
-#include "core/device/observe.h"
-#include "core/device/residency.h"
 #include "core/dict/dataset.h"
+#include "core/vocabulary/requests/storage.h"
 
 namespace tdscope {
 
-struct StorageReport {
-  Storage claimed;
-  Observation observed;
-  std::optional<Residency> residency;
-};
-
 // These block, and throw Error and Cancelled.
 
-/// Of the selected leaf, with strips of `stretches` parts.
-[[nodiscard]] StorageReport queryStorage(const Dataset& dataset, const Selection& selection, std::size_t stretches,
-                                         const Job& job);
-
-/// Of every mapped leaf in the selection.
-void prefetchSelection(const Dataset& dataset, const Selection& selection, const Job& job);
-void evictSelection(const Dataset& dataset, const Selection& selection, const Job& job);
+[[nodiscard]] StorageReport queryStorage(const Dataset& dataset, const StorageRequest& request, const Job& job);
+std::monostate changePaging(const Dataset& dataset, const PagingRequest& request, const Job& job);
 
 }  // namespace tdscope

@@ -1,7 +1,5 @@
 #include "core/query/subject.h"
 
-#include <fmt/format.h>
-
 #include "core/tensor/derived.h"
 
 namespace tdscope {
@@ -55,30 +53,13 @@ void describeList(const Dataset& dataset, const Value& value, Subject& subject) 
 
 }  // namespace
 
-std::int64_t RowAxis::positionOf(std::int64_t row) const {
-  return std::clamp<std::int64_t>(floorDiv(row - first + step / 2, step), 0, std::max<std::int64_t>(count - 1, 0));
-}
-
-std::int64_t Subject::columnCount() const { return columnsOf(shape); }
-
-std::string Subject::columnLabel(std::int64_t column) const {
-  return fmt::format("{}", fmt::join(unravel(column, withLeading(shape, 1, {})), ", "));
-}
-
-Selection Subject::sameRowsOf(Key key) const {
-  Selection other = selection;
-  other.key = std::move(key);
-  const bool isSliced = rows.linked && rows.count < wholeShape.front();
-  other.index = isSliced ? formatIndex({Slice{rows.first, rows.rowAt(rows.count - 1) + 1, rows.step}}) : "";
-  return other;
-}
-
 Subject describe(const Dataset& dataset, const Selection& selection) {
   const Node node = resolve(dataset, selection);
   Subject subject{selection, node.kind(), node.shape().value_or(Shape()), wholeShapeOf(dataset, selection)};
   // Putting rows in order of age does not change where they are stored.
   const bool isTurned = ringOf(dataset, selection).oldestRow != 0;
   subject.totals = totalsOf(isTurned ? resolve(dataset, inStoredOrder(dataset, selection).value_or(selection)) : node);
+  if (const auto* dict = dataset.root.at(selection.key).as<TensorDict>()) subject.traits = dict->traits();
   if (const Tensor* values = node.values()) describeValues(dataset, *values, subject);
   const std::int64_t length = subject.shape.empty() ? 1 : subject.shape.front();
   if (const auto* jagged = node.as<Jagged>()) {

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "core/query/node_text.h"
+#include "core/dict/node_text.h"
 #include "core/query/subject.h"
 #include "core/tensor/load_scalar.h"
 #include "core/tensor/region_reader.h"
@@ -62,15 +62,6 @@ TablePage queryTable(const Dataset& dataset, const TableRequest& request) {
   appendNumbers(page, matrix.dtype(),
                 readAll(matrix[{Slice{page.rows.begin, page.rows.end}, Slice{page.columns.begin, page.columns.end}}]));
   return page;
-}
-
-std::string tabSeparated(const TablePage& page, bool holdsText) {
-  std::string text;
-  for (std::size_t i = 0; i < page.cells.size(); ++i) {
-    if (holdsText && page.cells[i].find_first_of("=+-@\"") == 0) text += '\'';
-    text.append(page.cells[i]).push_back((i + 1) % static_cast<std::size_t>(page.columns.size()) == 0 ? '\n' : '\t');
-  }
-  return text;
 }
 
 }  // namespace tdscope

@@ -4,35 +4,11 @@
 
 #include "core/base/range.h"
 #include "core/dict/dataset.h"
+#include "core/vocabulary/requests/table.h"
 
 namespace tdscope {
 
-/// A rectangle of the selection's table, as Subject describes it.
-struct TableRequest {
-  Selection selection;
-  Range rows;
-  Range columns;
-};
-
-struct TablePage {
-  Range rows;  ///< As asked for, less what lies outside a tensor.
-  Range columns;
-  /// Row by row. A number is the shortest text that reads back as the exact value. A short row ends in empty cells.
-  std::vector<std::string> cells;
-  std::vector<double> reals;  ///< The same cells as analyses see them; NaN for text, and for an empty cell.
-
-  [[nodiscard]] std::size_t placeOf(std::int64_t row, std::int64_t column) const {
-    return static_cast<std::size_t>((row - rows.begin) * columns.size() + column - columns.begin);
-  }
-  [[nodiscard]] const std::string& at(std::int64_t row, std::int64_t column) const {
-    return cells[placeOf(row, column)];
-  }
-};
-
 /// Blocks, and throws Error.
 [[nodiscard]] TablePage queryTable(const Dataset& dataset, const TableRequest& request);
-
-/// Text that a spreadsheet would run as a formula gets an apostrophe before it, if `holdsText`.
-[[nodiscard]] std::string tabSeparated(const TablePage& page, bool holdsText);
 
 }  // namespace tdscope

@@ -6,13 +6,14 @@
 #include "core/base/file.h"
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
+#include "core/dict/node_text.h"
 #include "core/inspect/episodes.h"
 #include "core/query/grid_query.h"
-#include "core/query/node_text.h"
 #include "core/query/picture_query.h"
-#include "core/query/statistics_text.h"
+#include "core/query/subject.h"
 #include "core/query/summary_query.h"
 #include "core/report/figures.h"
+#include "core/vocabulary/statistics_text.h"
 
 namespace tdscope {
 namespace {
@@ -106,7 +107,7 @@ std::string rowsFigure(const Dataset& dataset, const Subject& subject, const Job
 
 std::string valueCells(const Dataset& dataset, const Subject& subject, const Job& job) {
   constexpr std::size_t kBins = 40;
-  const auto found = cachedDistribution(Viewed::inAnyOrder(dataset, subject.selection), job.part(1, 2));
+  const auto found = cachedDistribution(CachedView::inAnyOrder(dataset, subject.selection), job.part(1, 2));
   const Statistics& stats = found->statistics;
   std::string html;
   for (const std::string& text : finiteTexts(stats, 4)) html += element("td", text, "number");
@@ -157,7 +158,7 @@ std::string heading(const Dataset& dataset) {
   const Totals totals = totalsOf(dataset.root);
   std::vector<std::string> facts{dataset.format, "batch size " + shapeText(dataset.root),
                                  formatBytes(totals.bytes) + " in " + formatCount(totals.leaves, "leaf", "leaves"),
-                                 describeRows(dataset)};
+                                 describeRows(dataset.rows, dataset.dict().batchSize())};
   std::erase(facts, "");
   return element("title", dataset.name + " – tdscope") + "</head><body>\n" + element("h1", dataset.name) +
          element("p", dataset.path, "note") + element("p", join(facts, " · ")) + "\n";

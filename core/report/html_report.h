@@ -4,7 +4,7 @@
 
 #include "core/base/job.h"
 #include "core/dict/dataset.h"
-#include "core/inspect/problem.h"
+#include "core/inspect/check.h"
 
 namespace tdscope {
 

@@ -116,9 +116,11 @@ void applyIndex(const Layout& layout, const Index& index, Layout& result) {
   result.byteOffset = layout.byteOffset;
   if (isPlain(index, layout.axes.size())) {
     for (std::size_t i = 0; i < index.size(); ++i) {
-      const auto* position = std::get_if<std::int64_t>(&index[i]);
-      position != nullptr ? void(result.byteOffset += offsetAt(layout.axes[i], *position, i))
-                          : appendSlice(result, layout.axes[i], std::get<Slice>(index[i]));
+      if (const auto* position = std::get_if<std::int64_t>(&index[i])) {
+        result.byteOffset += offsetAt(layout.axes[i], *position, i);
+      } else {
+        appendSlice(result, layout.axes[i], std::get<Slice>(index[i]));
+      }
     }
     result.axes.insert(result.axes.end(), layout.axes.begin() + index.size(), layout.axes.end());
     return;

@@ -59,4 +59,24 @@ std::optional<Index> Ring::storedIndex(const Index& index) const {
   return withFirstItem(index, std::move(rows));
 }
 
+bool hasUnfilledRows(const RowModel& rows, const Shape& batchSize) {
+  return rows.filledRows && !batchSize.empty() && *rows.filledRows < batchSize.front();
+}
+
+Ring ringOf(const RowModel& rows, const Shape& batchSize) {
+  // Only a full buffer has wrapped.
+  if (rows.oldestRow == 0 || batchSize.empty() || hasUnfilledRows(rows, batchSize)) return {};
+  return {batchSize.front(), rows.oldestRow};
+}
+
+std::string describeRows(const RowModel& rows, const Shape& batchSize) {
+  if (!rows.filledRows) return {};
+  const std::string filled =
+      fmt::format("{} of {} rows filled", formatCount(*rows.filledRows), formatCount(batchSize.front()));
+  std::string text = rows.isEstimated ? filled + " (estimated)" : filled;
+  if (rows.oldestRow != 0) text += ", oldest at row " + formatCount(rows.oldestRow);
+  if (rows.order == RingOrder::Known) return text;
+  return text + (rows.order == RingOrder::Inferred ? " (guessed)" : ", in an unknown order");
+}
+
 }  // namespace tdscope

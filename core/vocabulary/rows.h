@@ -47,4 +47,12 @@ struct Ring {
   [[nodiscard]] std::optional<Index> storedIndex(const Index& index) const;
 };
 
+// In these, `batchSize` is the dataset's.
+
+[[nodiscard]] bool hasUnfilledRows(const RowModel& rows, const Shape& batchSize);
+/// Its oldest row is 0 unless the buffer has wrapped.
+[[nodiscard]] Ring ringOf(const RowModel& rows, const Shape& batchSize);
+/// "2,000 of 5,000 rows filled", and where the oldest is; empty for plain data.
+[[nodiscard]] std::string describeRows(const RowModel& rows, const Shape& batchSize);
+
 }  // namespace tdscope

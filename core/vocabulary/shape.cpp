@@ -52,6 +52,12 @@ std::string formatShape(const Shape& shape) {
   return text + "]";
 }
 
+std::string formatShape(const Shape& shape, std::size_t varyingRank) {
+  std::string text = formatShape(shape);
+  for (std::size_t i = 0; i < varyingRank; ++i) text.insert(text.size() - 1, ", *");
+  return text;
+}
+
 Shape parseShape(std::string_view text) {
   text = trim(text);
   if ((text.starts_with('[') && text.ends_with(']')) || (text.starts_with('(') && text.ends_with(')'))) {

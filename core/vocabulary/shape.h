@@ -43,6 +43,8 @@ inline constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << 60;
 
 /// "[1000, 4]".
 [[nodiscard]] std::string formatShape(const Shape& shape);
+/// The same, followed by dimensions whose sizes vary, as in a jagged leaf: "[4, *, *]".
+[[nodiscard]] std::string formatShape(const Shape& shape, std::size_t varyingRank);
 /// Takes "1000,4", with or without brackets. Throws Error.
 [[nodiscard]] Shape parseShape(std::string_view text);
 

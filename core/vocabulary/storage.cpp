@@ -20,6 +20,12 @@ std::string_view storageWord(StorageKind kind) {
   return "no storage";
 }
 
+Totals Totals::ofLeaf(StorageKind storage, std::int64_t byteSize) {
+  Totals totals{.leaves = 1, .bytes = byteSize, .mappedBytes = storage == StorageKind::Mapped ? byteSize : 0};
+  totals.byStorage[static_cast<std::size_t>(storage)] = 1;
+  return totals;
+}
+
 void Totals::add(const Totals& other) {
   leaves += other.leaves;
   damaged += other.damaged;

@@ -46,6 +46,8 @@ struct Totals {
   /// Leaves by StorageKind.
   std::array<std::int64_t, static_cast<std::size_t>(StorageKind::None) + 1> byStorage{};
 
+  [[nodiscard]] static Totals ofLeaf(StorageKind storage, std::int64_t byteSize);
+
   void add(const Totals& other);
   [[nodiscard]] std::int64_t count(StorageKind kind) const { return byStorage[static_cast<std::size_t>(kind)]; }
 

@@ -26,6 +26,18 @@ struct ValueRange {
   bool operator==(const ValueRange&) const = default;
 };
 
+/// As far as a plot's axis reaches.
+inline constexpr double kLargestPlotted = 1e249;
+
+enum class RangeMode : std::uint8_t { Automatic, Percentile, Full, Manual };
+
+struct RangeChoice {
+  RangeMode mode = RangeMode::Automatic;
+  ValueRange manual;
+
+  bool operator==(const RangeChoice&) const = default;
+};
+
 /// From the lowest finite value to the highest, less the few that lie so far out that they would flatten the rest: more
 /// than eight times the width of the middle 99% beyond it. Empty if no value is finite.
 [[nodiscard]] std::optional<ValueRange> usualRange(std::vector<double> values);

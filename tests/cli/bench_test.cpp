@@ -32,6 +32,22 @@ class BenchTest : public QObject {
              "\"each case's previous run\"");
   }
 
+  void eachRepetitionOfAReferenceCaseIsItsQuickestPass() {
+    const Sandbox box;
+    writeFile(box / "times", "9\n4\n7\n6\n8\n5\n");
+    writeFile(box / "bench", R"sh(#!/bin/sh
+[ $1 = --benchmark_list_tests=true ] && exec echo tensordict/clone
+echo '{"benchmarks": [{"name": "tensordict/clone", "real_time": 99, "min_ns": '$(head -1 times)'}]}'
+sed -i 1d times
+)sh");
+    std::filesystem::permissions(box / "bench", std::filesystem::perms::owner_all);
+    QCOMPARE(bench(box, "--seconds 0.01 --repetitions 2 -o out.json", "TDSCOPE_BENCH=$PWD/bench").status, 0);
+    const std::vector<double> seconds = readResults(box / "out.json").cases.at(0).seconds;
+    QCOMPARE(seconds.size(), 2U);
+    QCOMPARE(seconds[0] * 1e9, 4.0);
+    QCOMPARE(seconds[1] * 1e9, 5.0);
+  }
+
   void aRegressionGivesStatusOne() {
     const Sandbox box;
     const ProgramRun run = bench(box, "--results reference --baseline reference-before -o table.md");

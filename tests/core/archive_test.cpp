@@ -41,7 +41,7 @@ class ArchiveTest : public QObject {
     const Sandbox box;
     const Outcome outcome = runCopy(*inMemory(everyKind()), {{}, box / "x.tdz"});
     COMPARE_TEXT(structureOf(outcome.result->root), structureOf(everyKind()));
-    QVERIFY(outcome.contradictions().empty() && hasSameValues(*outcome.result, everyKind()));
+    QVERIFY(outcome.plan.contradictions().empty() && hasSameValues(*outcome.result, everyKind()));
     for (const Leaf& leaf : leavesOf(outcome.result->root))
       QVERIFY(leaf.values.isMapped() && leaf.values.storage().fileByteOffset % 64 == 0);
     VERIFY_CONTAINS(outcome.result->root.at({"when"}).as<Opaque>()->description, "a pickled None");

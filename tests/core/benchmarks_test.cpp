@@ -35,6 +35,36 @@ class BenchmarksTest : public QObject {
     QCOMPARE(verdicts, (std::vector{Worsened, WithinNoise, Unchanged, NotCompared, NotCompared}));
   }
 
+  void aChangeThatTheMachineExplainsIsNoise() {
+    const auto verdictOf = [](double seconds, double yardstick) {
+      const BenchmarkRun before{.cases = {{.name = "a", .seconds = {1}, .yardstickSeconds = 1}}};
+      const BenchmarkRun after{.cases = {{.name = "a", .seconds = {seconds}, .yardstickSeconds = yardstick}}};
+      return Comparison::of(readText(toJson(after).dump()), before).cases[0].verdict;
+    };
+    QCOMPARE(verdictOf(1.08, 1), Verdict::Worsened);
+    QCOMPARE(verdictOf(1.08, 1.04), Verdict::WithinNoise);
+    QCOMPARE(verdictOf(1.2, 1.04), Verdict::Worsened);
+    QCOMPARE(verdictOf(0.65, 0.66), Verdict::WithinNoise);
+  }
+
+  void differentWorkIsLeftOutOnlyWhenOneSideIsPython() {
+    const BenchmarkRun ours{.cases = {{"tensordict/clone", {1}}, {"tensordict/exec_td", {1}}}};
+    BenchmarkRun other{.title = "other", .cases = {{"tensordict/clone", {4}}, {"tensordict/exec_td", {100}}}};
+    COMPARE_TEXT(Comparison::of(ours, other).meanSentence(), "Geometric mean: 20.0x against other");
+
+    other.isPython = true;
+    const Comparison comparison = Comparison::of(ours, readText(toJson(other).dump()));
+    COMPARE_TEXT(comparison.headline(), "Total: 2, Improved: 1, Worsened: 0");
+    QCOMPARE(concludeAboutChange(comparison),
+             (std::vector<std::string>{"Geometric mean: 4.0x against other, leaving out 1 case of different work.",
+                                       "Most improved: tensordict/clone, 4.0x."}));
+    VERIFY_CONTAINS(reportCells(comparison.cases[1]).back(), "different work; Python also");
+
+    BenchmarkRun all = referenceRun();
+    all.isPython = false;
+    QCOMPARE(Comparison::of(all, referenceRun()).count(Verdict::DifferentWork), 6);
+  }
+
   void googleBenchmarkAndPytestFilesAreRead() {
     const BenchmarkRun google = readText(
         "\xEF\xBB\xBF{\r\n\"context\": {\"caches\": [{}]}, \"benchmarks\": ["
@@ -48,6 +78,7 @@ class BenchmarksTest : public QObject {
     const BenchmarkRun pytest = readText(
         "{\"machine_info\": {\"benchmarks\": 1}, \"benchmarks\": [{\"name\": \"test_getitem[int]\", \"stats\": "
         "{\"mean\": 1e-5, \"max\": 1}}], \"version\": \"4\"}");
+    QVERIFY(pytest.isPython && !google.isPython);
     QVERIFY(pytest.problem.empty() && pytest.find("tensordict/getitem[int]")->maxSeconds == 1.0);
   }
 

@@ -85,9 +85,9 @@ class ContainerTest : public QObject {
 
   void aWriteOutdatesCachedStatistics() {
     const DatasetPtr dataset = inMemory(clone(steps()));
-    QCOMPARE(queryStatistics(*dataset, {{"action"}}, {}).zeros, 1);
+    QCOMPARE(queryStatistics(*dataset, {{{"action"}}}, {}).zeros, 1);
     fill(dataset->dict().tensor({"action"}), 0);
-    QCOMPARE(queryStatistics(*dataset, {{"action"}}, {}).zeros, 10);
+    QCOMPARE(queryStatistics(*dataset, {{{"action"}}}, {}).zeros, 10);
   }
 
   void textStacksAndUnbindsWithItsRows() {
@@ -168,6 +168,17 @@ class ContainerTest : public QObject {
     }
     QVERIFY(std::isnan(realsOf(relu(fullTensor(DType::Float32, {}, NAN)))[0]));
     VERIFY_ERROR(linear(counting({3}), counting({3, 2})), "does not fit a weight of shape [3, 2]");
+  }
+
+  void aDeepCopyOfAStepSharesNoValues() {
+    const Tensor weight = fullTensor(DType::Float32, {1, 1}, 3);
+    const Step chain = Step::sequence({Step::linear({"x"}, {"y"}, weight, fullTensor(DType::Float32, {1}, 1))});
+    const Step copy = chain.deepCopy();
+    fill(weight, 5);
+    const Tensors x{fullTensor(DType::Float32, {1}, 2)};
+    QCOMPARE(realsOf(chain.dispatch(x)[0]), std::vector{11.0});
+    QCOMPARE(realsOf(copy.dispatch(x)[0]), std::vector{7.0});
+    VERIFY_ERROR(copy.dispatch({}), "was given 0 tensors");
   }
 
   void stepsReadAndWriteKeysWithParametersInADict() {

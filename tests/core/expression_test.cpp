@@ -133,14 +133,14 @@ class ExpressionTest : public QObject {
     const TensorDict dict({(1LL << 39) + 1}, {{"v", reshaped(vast, {(1LL << 39) + 1, 2})}});
     QCOMPARE(toDouble(computeStatistics(withDerived(dict, "m/speed = norm(v)").tensor({"m", "speed"})).finite->max),
              5.0);
-    QCOMPARE(findRows({.root = dict}, "v > 3", 5).positions, std::vector<std::int64_t>{1LL << 39});
+    QCOMPARE(findRows({.root = dict}, {"v > 3", 5}).positions, std::vector<std::int64_t>{1LL << 39});
   }
 
   void findCountsEachRowOnceHoweverWideItIs() {
     for (const std::int64_t width : {1, 7, 1'500'000}) {
       const std::int64_t rows = 6'000'000 / width;
       const TensorDict dict({rows}, {{"x", reshaped(counting({rows * width}, DType::Float32), {rows, width})}});
-      const FoundRows found = findRows({.root = dict}, "x >= 2000000", 3);
+      const FoundRows found = findRows({.root = dict}, {"x >= 2000000", 3});
       const std::int64_t first = 2'000'000 / width;
       QCOMPARE(found.count, rows - first);
       QCOMPARE(found.positions, (std::vector{first, first + 1, first + 2}));

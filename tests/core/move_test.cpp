@@ -43,7 +43,7 @@ class MoveTest : public QObject {
     const MoveRequest request = requestFor(device, dtype);
     const Plan plan = planMove(source, request);
     const Outcome outcome = runMove(source, request);
-    QCOMPARE(outcome.contradictions(), std::vector<std::string>());
+    QCOMPARE(outcome.plan.contradictions(), std::vector<std::string>());
     QCOMPARE(plan.leaves.size(), leavesOf(source.root).size());
     for (std::size_t i = 0; i < plan.leaves.size(); ++i) {
       const Key& key = plan.leaves[i].key;
@@ -157,8 +157,8 @@ class MoveTest : public QObject {
     dict.set({"liar"}, Tensor(std::make_shared<MislabelledSource>(mapped), mapped.dtype(), mapped.shape()));
     const Outcome outcome = runMove(*inMemory(dict), {.device = "cpu"});
     QVERIFY(outcome.plan.leaves[0].isMapped() && !outcome.plan.leaves[1].isMapped());
-    QCOMPARE(outcome.contradictions().size(), 1U);
-    VERIFY_CONTAINS(outcome.contradictions()[0], "liar should be mapped, but is copied");
+    QCOMPARE(outcome.plan.contradictions().size(), 1U);
+    VERIFY_CONTAINS(outcome.plan.contradictions()[0], "liar should be mapped, but is copied");
   }
 
   void cpuTakesNoPrivateMemoryAndRamTakesItAllUntilReleased() {

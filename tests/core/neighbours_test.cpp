@@ -56,7 +56,7 @@ class NeighboursTest : public QObject {
     dict.set({"note"}, Value("hello"));
     const Outcome outcome = runCopy(*inMemory(dict), {{}, m_box / "x.safetensors"});
     VERIFY_CONTAINS(outcome.plan.warnings.at(0), "note (value) is left out");
-    QVERIFY(outcome.plan.leavesSomethingOut && outcome.contradictions().empty());
+    QVERIFY(outcome.plan.leavesSomethingOut && outcome.plan.contradictions().empty());
     const DatasetPtr grouped = openDataset(m_box / "x.safetensors", {}, {.groupDottedNames = true});
     QCOMPARE(valuesAt(grouped, "next/reward", "-1"), std::vector<double>{9});
     QCOMPARE(resolveValues(*grouped, {{"action"}}).storage().fileByteOffset % 8, 0);

@@ -78,7 +78,7 @@ class OutputTest : public QObject {
     VERIFY_ERROR(exportValues(*source, {{{"action"}}, box / "data/x.npy", true}), "inside the source");
     COMPARE_TEXT(readFile(box / "taken/precious.bin"), "x");
     makeFolder(box / "empty");
-    QVERIFY(runLike(*source, {.destination = box / "empty/"}).contradictions().empty());
+    QVERIFY(runLike(*source, {.destination = box / "empty/"}).plan.contradictions().empty());
   }
 
   void aCancelAtAnyPointLeavesNothing() {

@@ -27,18 +27,19 @@ class QueryTest : public QObject {
   void theCacheKeepsToItsBudget() {
     BudgetCache cache(10'000);
     for (int i = 0; i < 20; ++i) {
-      cache.store(std::to_string(i), std::make_shared<int>(i), 2000);
-      QVERIFY(cache.find<int>("0") && cache.usedBytes() <= 10'000);
+      cache.store(CacheKey<int>(std::to_string(i)), std::make_shared<int>(i), 2000);
+      QVERIFY(cache.find(CacheKey<int>("0")) && cache.usedBytes() <= 10'000);
     }
-    QVERIFY(!cache.find<int>("1"));
-    QCOMPARE(*cache.find<int>("19"), 19);
+    QVERIFY(!cache.find(CacheKey<int>("1")));
+    QCOMPARE(*cache.find(CacheKey<int>("19")), 19);
+    QVERIFY(!cache.find(CacheKey<double>("19")));
   }
 
   void aSnapshotKeepsItsAnswersAndAReloadGetsNewOnes() {
     const Sandbox box;
     const DatasetPtr first = save(steps(), box / "data");
     const auto largest = [](const Dataset& dataset, const char* index) {
-      return toDouble(queryStatistics(dataset, {{"action"}, index}, {}).finite->max);
+      return toDouble(queryStatistics(dataset, {{{"action"}, index}}, {}).finite->max);
     };
     QCOMPARE(largest(*first, ""), 9.0);
     QCOMPARE(largest(*first, "[1, 2]"), 2.0);
@@ -95,13 +96,13 @@ class QueryTest : public QObject {
     if (file.livesInMemory()) SKIP_OUTSIDE_CI("pages of a tmpfs cannot be evicted");
     ::fsync(file.descriptor());
     const DatasetPtr dataset = holding(mapFile(box / "leaf", DType::UInt8, {64 * kMiB}));
-    const auto measure = [&] { return queryStorage(*dataset, {{"x"}}, 4, {}).residency.value(); };
+    const auto measure = [&] { return queryStorage(*dataset, {{{"x"}}, 4}, {}).residency.value(); };
     QCOMPARE(measure().onDisk, (std::vector<float>{1, 0, 0, 0}));
-    evictSelection(*dataset, {}, {});
+    changePaging(*dataset, {.paging = Paging::Evict}, {});
     QCOMPARE(measure().inMemory[0], 0.0F);
-    prefetchSelection(*dataset, {}, {});
+    changePaging(*dataset, {.paging = Paging::Prefetch}, {});
     QVERIFY(measure().inMemory[0] == 1 && measure().inMemory[3] == 0);
-    evictSelection(*dataset, {}, {});
+    changePaging(*dataset, {.paging = Paging::Evict}, {});
     QCOMPARE(measure().inMemory[0], 0.0F);
   }
 };

@@ -78,7 +78,7 @@ class ViewQueriesTest : public QObject {
   void complexValuesHaveFourParts() {
     const DatasetPtr dataset = holding(tensorOf<float>({3, -4, 0, 2}, DType::Complex64));
     const auto partsOf = [&](ComplexPart part) {
-      return realsOf(Viewed::of(*dataset, {.key = {"x"}, .part = part}).values);
+      return realsOf(CachedView::of(*dataset, {.key = {"x"}, .part = part}).values);
     };
     QCOMPARE(partsOf(ComplexPart::Magnitude), (std::vector<double>{5, 2}));
     QCOMPARE(partsOf(ComplexPart::Real), (std::vector<double>{3, 0}));
@@ -232,7 +232,7 @@ class ViewQueriesTest : public QObject {
       const std::int64_t y = place.tile / picture.tilesAcross * picture.tileHeight + place.y;
       const std::uint32_t colour = picture.argb[static_cast<std::size_t>(y * picture.width + x)];
       const bool readsOut = picture.placeOf(x, y)->tile == place.tile &&
-                            queryPixel(*dataset, request, place).back() == std::to_string(colour & 0xFFU);
+                            queryPixel(*dataset, {request, place}).back() == std::to_string(colour & 0xFFU);
       return readsOut ? colour : 0;
     };
     QCOMPARE(pixelAt({2, 2, 5, 3}, PixelLayout::ChannelsLast, {0, 1, 1}), 0xFF303132U);
@@ -247,7 +247,7 @@ class ViewQueriesTest : public QObject {
   void aHugePictureIsThinnedAndSharpensOnZoom() {
     const DatasetPtr dataset = holding(counting({3000, 3000}, DType::UInt8));
     QCOMPARE(queryPicture(*dataset, {{{"x"}}}).pixelStep, 3);
-    const Picture detail = queryDetail(*dataset, {{{"x"}}}, {7, 9}, {10, 20});
+    const Picture detail = queryDetail(*dataset, {{{{"x"}}}, {7, 9}, {10, 20}});
     QVERIFY(detail.pixelStep == 1 && detail.width == 10 && (detail.argb[11] & 0xFFU) == (8 * 3000 + 11) % 256);
   }
 
@@ -264,7 +264,7 @@ class ViewQueriesTest : public QObject {
   void aRecordOfManyLeavesIsCut() {
     TensorDict dict(DictTraits{{3}});
     for (int i = 0; i < 500; ++i) dict.set({std::to_string(i)}, counting({3, 40}));
-    const Record record = queryRecord(*inMemory(dict), {}, 2, {});
+    const Record record = queryRecord(*inMemory(dict), {.position = 2}, {});
     QVERIFY(record.isCut && std::ssize(record.fields) == kMostRecordFields);
     QCOMPARE(record.fields.back().envelope.back().max, 119.0);
   }

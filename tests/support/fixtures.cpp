@@ -6,11 +6,11 @@
 #include <fstream>
 #include <numeric>
 
+#include "core/dict/node_text.h"
 #include "core/dict/walk.h"
 #include "core/formats/memmap_writer.h"
 #include "core/formats/open.h"
 #include "core/formats/pickle/pickle_summary.h"
-#include "core/query/node_text.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/mapped_file.h"
@@ -104,6 +104,17 @@ std::string structureOf(const Node& node) {
     if (const auto* dict = found.as<TensorDict>()) text += dict->traits().className;
     text += "\n";
   });
+  return text;
+}
+
+std::string structureOf(const Catalog& catalog) {
+  std::string text;
+  for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
+    const CatalogEntry& entry = catalog.entries[place];
+    text += formatKey(catalog.keyOf(place)) + " " + std::string(kindName(entry.kind)) + " " + catalog.shapeText(place);
+    if (entry.dtype) text += " " + std::string(dtypeName(*entry.dtype));
+    text += catalog.detailsOf(place).traits.className + "\n";
+  }
   return text;
 }
 

@@ -13,6 +13,7 @@
 #include "core/base/file.h"
 #include "core/dict/dataset.h"
 #include "core/tensor/region_reader.h"
+#include "core/vocabulary/catalog.h"
 
 namespace tdscope::test {
 
@@ -72,6 +73,7 @@ DatasetPtr save(const TensorDict& dict, const std::string& path, const RowModel&
 [[nodiscard]] DatasetPtr inMemory(const TensorDict& dict);
 /// One line for each node: its key, kind, shape and dtype, or its value.
 [[nodiscard]] std::string structureOf(const Node& node);
+[[nodiscard]] std::string structureOf(const Catalog& catalog);
 
 /// The message of the Error that `action` throws; empty if it throws none.
 template <typename Action>

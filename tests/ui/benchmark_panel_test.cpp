@@ -59,13 +59,23 @@ class BenchmarkPanelTest : public WindowTest {
     const double worst = ui().cell("benchTable", 0, 5).chopped(1).toDouble() / 100;
     QVERIFY(worst < -0.05 && worst < ui().cell("benchTable", 1, 5).chopped(1).toDouble() / 100);
     auto* chart = ui().find<QCustomPlot>("benchChart");
-    chart->replot();
-    const auto colourAt = [&](double ratio) {
-      return chart->grab().toImage().pixelColor(
-          QPointF(chart->xAxis->coordToPixel(0), chart->yAxis->coordToPixel(ratio)).toPoint());
+    auto* table = ui().find<QTreeView>("benchTable");
+    const auto middleOfRow = [&](int row) {
+      const QPoint middle = table->visualRect(table->model()->index(row, 0)).center();
+      return chart->mapFromGlobal(table->viewport()->mapToGlobal(middle)).y();
     };
-    QVERIFY(colourAt(1 + worst * 0.9) == ui::toneColour(ui::Tone::Bad) &&
-            colourAt(1.05) != ui::toneColour(ui::Tone::Bad));
+    const auto colourAt = [&](int row, double ratio) {
+      chart->replot();
+      // Above the label, and within the bar.
+      return chart->grab().toImage().pixelColor(qRound(chart->xAxis2->coordToPixel(ratio)), middleOfRow(row) - 7);
+    };
+    QTRY_VERIFY(colourAt(0, 1 + worst / 3).red() > colourAt(0, 1 + worst / 3).green() + 20);
+    QCOMPARE(colourAt(0, 1.03), chart->palette().base().color());
+    VERIFY_CONTAINS(ui().text("benchConclusions"), "Most worsened: " + ui().cell("benchTable", 0, 0).toStdString());
+
+    table->scrollToBottom();
+    QTest::mouseClick(chart, Qt::LeftButton, {}, {50, middleOfRow(103)});
+    QCOMPARE(table->currentIndex().row(), 103);
     ui().click("benchExport");
     ui().answerFileDialog("exportDialog", box() / "table.csv");
     QCOMPARE(std::ranges::count(readFile(box() / "table.csv"), '\n'), 106);
@@ -106,7 +116,8 @@ class BenchmarkPanelTest : public WindowTest {
     NEEDS_BENCHMARK_PROGRAM();
     showSteps();
     ui().trigger("benchmarkDataset");
-    VERIFY_CONTAINS(ui().text("benchSummary"), "Sampling 256 rows: mapped is");
+    VERIFY_CONTAINS(ui().text("benchConclusions"), "Sampling 256 rows: mapped is");
+    VERIFY_CONTAINS(ui().text("benchSummary"), "times tdscope's own C++");
   }
 };
 

@@ -115,7 +115,7 @@ class DialogsTest : public QObject {
     const auto gate = std::make_shared<std::latch>(1);
     std::list<ui::LatestJob> blockers;
     for (int i = 0; i < 8; ++i)
-      blockers.emplace_back(ui::Lane::Action)
+      blockers.emplace_back(Lane::Action)
           .start(
               {}, [gate](const Job&) { return gate->wait(), true; }, [](bool) {});
     QTest::mouseClick(m_ui->find("runAction"), Qt::LeftButton);

@@ -49,8 +49,8 @@ class FaultsTest : public WindowTest {
   };
 
   static bool isRunning(const QString& label) {
-    return std::ranges::any_of(ui::Scheduler::instance().active(),
-                               [&](const auto& job) { return job->label == label; });
+    return std::ranges::any_of(ui::GuiScheduler::instance().active(),
+                               [&](const auto& job) { return job->label == label.toStdString(); });
   }
 
   /// What the user would read in `text`, where Qt guesses whether it is markup.
@@ -118,13 +118,17 @@ class FaultsTest : public WindowTest {
     QFETCH(QString, label);
     QFETCH(bool, wholeWindow);
     ui::MainWindow& window = ui().window();
-    window.workspace().add(ui::Outline::of(inMemory(endless())), {"x"});
+    add(inMemory(endless()), {"x"});
     QTRY_VERIFY(window.workspace().focus().dataset);
     window.findChild<QAction*>(action)->trigger();
     if (action == "findRows") QTest::keyClicks(ui().find("findExpression"), "x > 2\r");
     QTRY_VERIFY(isRunning(label));
-    wholeWindow ? closeWindow() : ui().trigger("release");
-    QVERIFY(ui::Scheduler::instance().isIdle());
+    if (wholeWindow) {
+      closeWindow();
+    } else {
+      ui().trigger("release");
+    }
+    QVERIFY(ui::GuiScheduler::instance().isIdle());
   }
 
   void closingTheWindowDuringAWriteLeavesNothing_data() {
@@ -144,7 +148,7 @@ class FaultsTest : public WindowTest {
     TensorDict dict;
     dict.set({"x"}, Tensor(source, DType::UInt8, Shape{source->byteSize()}));
     dict.set({"pickle"}, Opaque{"a pickled Python object", DataRole::Shared, source});
-    ui().window().workspace().add(ui::Outline::of(inMemory(dict)), {"x"});
+    add(inMemory(dict), {"x"});
     WindowDriver::settle();
     ui().trigger(qPrintable(action));
     if (action == "exportValues") {

@@ -2,7 +2,7 @@
 
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
-#include "ui/jobs/scheduler.h"
+#include "ui/jobs/gui_scheduler.h"
 
 int main(int argc, char** argv) {
   const tdscope::test::Sandbox home;
@@ -13,5 +13,5 @@ int main(int argc, char** argv) {
   const QApplication application(argc, argv);
   QApplication::setOrganizationName("tdscope-tests");
   const int status = tdscope::test::runTests(argc, argv);
-  return tdscope::ui::Scheduler::instance().shutDown() ? status : 1;
+  return tdscope::ui::GuiScheduler::instance().shutDown() ? status : 1;
 }

@@ -78,7 +78,7 @@ class PlotsTest : public WindowTest {
     QVERIFY(plot()->axisRectCount() == 2 && isPainted(ui::seriesColour(3), pixelAt(4, 14, 1)));
     QCOMPARE(plot()->axisRect(1)->axis(QCPAxis::atBottom)->range(), QCPRange(2, 8));
 
-    const std::weak_ptr<const Dataset> other = ui().window().workspace().outline(0)->dataset;
+    const std::weak_ptr<const ui::OpenDataset> other = ui().window().workspace().dataset(0);
     ui().window().workspace().close(0);
     WindowDriver::settle();
     QVERIFY(other.expired() && plot()->legend->itemCount() == 1);

@@ -2,6 +2,7 @@
 
 #include "core/actions/sample.h"
 #include "core/formats/open.h"
+#include "core/vocabulary/requests/table.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_test.h"
@@ -31,6 +32,10 @@ class QuestionsTest : public WindowTest {
     TensorDict dict = steps();
     dict.set({"next", "done"}, tensorOf<std::uint8_t>({0, 0, 1, 0, 0, 0, 1, 0, 0, 0}, DType::Bool, Shape{10, 1}));
     return dict;
+  }
+
+  std::vector<double> realsAt(const Selection& selection) {
+    return workspace().focus().dataset->ask(TableRequest{selection, {0, 1000}, {0, 1000}}).reals;
   }
 
  private slots:
@@ -87,7 +92,7 @@ class QuestionsTest : public WindowTest {
     ui().click("acceptReading");
     QCOMPARE(workspace().selection().key, Key{"twice"});
     COMPARE_TEXT(ui().treeRow({"run", "twice"}).siblingAtColumn(4).data().toString(), "computed");
-    QCOMPARE(realsOf(resolveValues(*workspace().focus().dataset, {{"twice"}, "7"})), std::vector<double>{14});
+    QCOMPARE(realsAt({{"twice"}, "7"}), std::vector<double>{14});
     ui().trigger("derive");
     ui().find<QCheckBox>("keepDerived")->setChecked(false);
     ui().click("acceptReading");
@@ -141,7 +146,7 @@ class QuestionsTest : public WindowTest {
     QCOMPARE(rowsOf("episodesList"), 4);
     for (int row = 0; row < 4; ++row) {
       clickItem("episodesList", row);
-      const std::vector<double> rewards = realsOf(resolveValues(*workspace().focus().dataset, workspace().selection()));
+      const std::vector<double> rewards = realsAt(workspace().selection());
       QCOMPARE(QString::number(std::accumulate(rewards.begin(), rewards.end(), 0.0)),
                ui().cell("episodesList", row, 3));
     }
@@ -163,8 +168,7 @@ class QuestionsTest : public WindowTest {
     QCOMPARE(ui().find<QCustomPlot>("distributionsPlot")->graphCount(), 2);
     ui().click("showDifference");
     QVERIFY(ui().find("heatmapView")->isVisible());
-    QCOMPARE(realsOf(resolveValues(*workspace().focus().dataset, {workspace().selection().key, "4"})),
-             (std::vector<double>{0, 0, 0.5}));
+    QCOMPARE(realsAt({workspace().selection().key, "4"}), (std::vector<double>{0, 0, 0.5}));
   }
 
   void followsASecondProcessPastTheRecordedLength() {
@@ -175,7 +179,7 @@ class QuestionsTest : public WindowTest {
     save(dict, box() / "live", {.filledRows = 3});
     ui().drop({box() / "live"});
     ui().clickRow({"live", "next", "reward"});
-    const DatasetPtr first = workspace().focus().dataset;
+    const ui::OpenDatasetPtr first = workspace().focus().dataset;
     ui().trigger("followLive");
     ui().trigger("stayOnNewest");
     QTRY_VERIFY_WITH_TIMEOUT(workspace().focus().dataset != first, 60'000);

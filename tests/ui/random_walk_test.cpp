@@ -99,8 +99,9 @@ class RandomWalkTest : public WindowTest {
     ui::Workspace& workspace = ui().window().workspace();
     if (workspace.count() == 0) return openAny();
     const auto place = static_cast<int>(m_dice.between(0, workspace.count() - 1));
-    const ui::Outline& outline = *workspace.outline(place);
-    workspace.select(place, outline.keyOf(static_cast<std::size_t>(m_dice.between(0, std::ssize(outline.items) - 1))));
+    const Catalog& catalog = workspace.dataset(place)->catalog();
+    workspace.select(place,
+                     catalog.keyOf(static_cast<std::size_t>(m_dice.between(0, std::ssize(catalog.entries) - 1))));
   }
 
   void openAny() { ui().window().opener().open({box() / anyOf(kDatasets)}); }
@@ -155,7 +156,7 @@ class RandomWalkTest : public WindowTest {
       takeOneStep();
       // Some steps meet the jobs of the last one under way, and others meet their results.
       QCoreApplication::processEvents();
-      if (m_dice.between(0, 2) > 0) (void)QTest::qWaitFor([] { return ui::Scheduler::instance().isIdle(); }, 30);
+      if (m_dice.between(0, 2) > 0) (void)QTest::qWaitFor([] { return ui::GuiScheduler::instance().isIdle(); }, 30);
       QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     }
 

@@ -1,5 +1,6 @@
 #include <latch>
 
+#include "core/dict/walk.h"
 #include "core/tensor/derived.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
@@ -131,7 +132,7 @@ class ViewsTest : public WindowTest {
   void aLongScanSaysThatItIsPartial() {
     const Tensor part = counting({1 << 20}, DType::UInt8);
     showSteps();
-    ui().window().opener().adopt(std::make_shared<const Dataset>(
+    add(std::make_shared<const Dataset>(
         Dataset{.name = "vast", .root = holding(concatenated(std::vector(1 << 17, part), DType::UInt8))}));
     QTRY_COMPARE(ui().text("viewProgress"), "Partial");
     ui().window().workspace().select(1, {"x"});

@@ -38,7 +38,7 @@ void WindowDriver::settle() {
   // Twice, since a finished job may leave a queued request behind.
   for (int round = 0; round < 2; ++round) {
     QCoreApplication::processEvents();
-    QVERIFY(QTest::qWaitFor([] { return ui::Scheduler::instance().isIdle(); }, kPatienceMilliseconds));
+    QVERIFY(QTest::qWaitFor([] { return ui::GuiScheduler::instance().isIdle(); }, kPatienceMilliseconds));
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 #include <qcustomplot.h>
 
+#include "tests/support/made_dataset.h"
 #include "tests/ui/window_driver.h"
 
 namespace tdscope::test {
@@ -24,9 +25,13 @@ class WindowTest : public QObject {
     save(holding(values), box() / "one");
     ui().drop({box() / "one/x.memmap"});
   }
-  /// The same with no file, for values that are made when read.
+  void add(DatasetPtr dataset, const Key& key = {}) {
+    const MadeDataset made(std::move(dataset));
+    ui().window().workspace().add(std::make_shared<const ui::OpenDataset>(made.service, made.opened, Job()), key);
+  }
+  /// As show(), with no file, for values that are made when read.
   void showUnsaved(const Tensor& values) {
-    ui().window().opener().adopt(std::make_shared<const Dataset>(Dataset{.name = "one", .root = holding(values)}));
+    add(std::make_shared<const Dataset>(Dataset{.name = "one", .root = holding(values)}));
     WindowDriver::settle();
     ui().clickRow({"one", "x"});
   }

@@ -14,6 +14,25 @@
 #include "ui/dialogs/file_dialogs.h"
 
 namespace tdscope::ui {
+namespace {
+
+QString explanationOf(const BenchmarkRun& run, const Comparison& comparison) {
+  QStringList sentences{
+      run.isPython ? BenchmarkPanel::tr("These results are from Python. The Run button times tdscope's own C++.")
+                   : BenchmarkPanel::tr("This panel times tdscope's own C++, not your Python code.")};
+  if (!run.dataset.empty()) sentences << BenchmarkPanel::tr("The dataset is %1.").arg(shown(run.dataset));
+  if (run.cases.empty()) {
+    sentences << BenchmarkPanel::tr(
+        "Run some cases, or choose results. Each run is kept, as the baseline of the next.");
+  } else if (comparison.count(Verdict::NotCompared) == std::ssize(run.cases)) {
+    sentences << BenchmarkPanel::tr("The baseline has none of these cases.");
+  } else {
+    sentences << BenchmarkPanel::tr("A change counts from ±5%.");
+  }
+  return sentences.join(' ');
+}
+
+}  // namespace
 
 BenchmarkPanel::BenchmarkPanel(const Workspace& workspace, QWidget* parent)
     : QWidget(parent),
@@ -22,12 +41,13 @@ BenchmarkPanel::BenchmarkPanel(const Workspace& workspace, QWidget* parent)
       m_baseline(new RunPicker({tr("Each case's previous run"), tr("None")}, this)),
       m_export(new QPushButton(themedIcon("export"), tr("Export…"), this)),
       m_problem(new Notice("benchProblem", this, true)),
+      m_conclusions(plainLabel("benchConclusions", this)),
       m_headline(plainLabel("benchHeadline", this)),
       m_summary(mutedLabel("benchSummary", this)),
       m_model(new ResultsModel(this)),
       m_sorted(new QSortFilterProxyModel(this)),
       m_table(makeListView("benchTable", m_sorted, this)),
-      m_chart(new ResultsChart(this)) {
+      m_chart(new ResultsChart(*m_table, this)) {
   setObjectName("benchmarkPanel");
   m_sorted->setSourceModel(m_model);
   m_sorted->setSortRole(ResultsModel::kSortRole);
@@ -53,10 +73,6 @@ BenchmarkPanel::BenchmarkPanel(const Workspace& workspace, QWidget* parent)
   });
   connect(m_export, &QPushButton::clicked, this, &BenchmarkPanel::exportReport);
   connect(m_sorted, &QSortFilterProxyModel::layoutChanged, this, &BenchmarkPanel::showChart);
-  connect(m_chart, &ResultsChart::rowPicked, this,
-          [this](int row) { m_table->setCurrentIndex(m_sorted->index(row, 0)); });
-  connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, m_chart,
-          [this](const QModelIndex& current) { m_chart->markRow(current.row()); });
   showComparison();
   loadKeptRuns();
 }
@@ -72,12 +88,13 @@ void BenchmarkPanel::layOut() {
   m_table->header()->setResizeContentsPrecision(200);
   m_table->header()->setSortIndicator(-1, Qt::AscendingOrder);
   m_table->setSortingEnabled(true);
-  m_summary->setWordWrap(true);
-  m_summary->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  QFont large = font();
-  large.setBold(true);
-  large.setPointSizeF(large.pointSizeF() * 1.2);
-  m_headline->setFont(large);
+  for (QLabel* label : {m_conclusions, m_summary}) {
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  }
+  QFont bold = font();
+  bold.setBold(true);
+  m_conclusions->setFont(bold);
 
   auto* sources = new QHBoxLayout;
   sources->addWidget(mutedLabel({}, this, tr("Show")));
@@ -85,15 +102,16 @@ void BenchmarkPanel::layOut() {
   sources->addWidget(mutedLabel({}, this, tr("against")));
   sources->addWidget(m_baseline, 1);
   sources->addWidget(m_export);
-  auto* splitter = new QSplitter(Qt::Vertical, this);
-  splitter->addWidget(m_chart);
+  auto* splitter = new QSplitter(Qt::Horizontal, this);
   splitter->addWidget(m_table);
-  splitter->setSizes({180, 420});
+  splitter->addWidget(m_chart);
+  splitter->setSizes({900, 360});
   auto* layout = new QVBoxLayout(this);
   layout->addWidget(m_controls);
   layout->addLayout(sources);
-  for (QWidget* part : std::initializer_list<QWidget*>{m_problem, m_headline, m_summary, splitter})
-    layout->addWidget(part, part == splitter ? 1 : 0);
+  for (QWidget* part : std::initializer_list<QWidget*>{m_problem, m_conclusions, m_headline, m_summary})
+    layout->addWidget(part);
+  layout->addWidget(splitter, 1);
 }
 
 void BenchmarkPanel::runOnDataset() { m_controls->runOnDataset(); }
@@ -118,18 +136,13 @@ void BenchmarkPanel::showComparison() {
   m_export->setEnabled(!run.cases.empty());
   m_headline->setText(run.cases.empty() ? tr("No results yet") : shown(m_comparison.headline()));
 
-  QStringList summary;
-  if (const auto ratio = m_comparison.meanRatio()) {
-    summary << tr("Geometric mean %1 against %2. A change counts from ±5%.")
-                   .arg(shown(formatChange(*ratio - 1)), shown(m_comparison.baselineTitle));
-  } else {
-    summary << (run.cases.empty()
-                    ? tr("Run some cases, or choose results to show. Each run is kept, as the baseline of the next.")
-                    : tr("The baseline has none of these cases."));
-  }
-  if (!run.dataset.empty()) summary = {tr("Of %1. ").arg(shown(run.dataset)) + summary.front()};
-  for (const std::string& conclusion : concludeAboutDataset(run)) summary << shown(conclusion);
-  m_summary->setText(summary.join('\n'));
+  QStringList conclusions;
+  for (const std::string& conclusion : concludeAboutDataset(run)) conclusions << shown(conclusion);
+  for (const std::string& conclusion : concludeAboutChange(m_comparison)) conclusions << shown(conclusion);
+  m_conclusions->setText(conclusions.join('\n'));
+  m_conclusions->setVisible(!conclusions.isEmpty());
+  m_summary->setText(explanationOf(run, m_comparison));
+
   QStringList problems{sentence(shown(run.problem)), sentence(shown(m_baseline->run().problem))};
   problems.removeAll(QString());
   m_problem->showLines(Tone::Caution, problems);
@@ -140,7 +153,6 @@ void BenchmarkPanel::showChart() {
   for (int row = 0; row < m_sorted->rowCount(); ++row)
     inOrder.push_back(m_model->at(m_sorted->mapToSource(m_sorted->index(row, 0)).row()));
   m_chart->setCases(std::move(inOrder));
-  m_chart->markRow(m_table->currentIndex().row());
 }
 
 void BenchmarkPanel::exportReport() {
@@ -151,7 +163,8 @@ void BenchmarkPanel::exportReport() {
     m_exporting.start(
         tr("Exporting"),
         [path, run = m_results->run(), comparison = m_comparison](const Job&) {
-          return writeReport(path, run, comparison), path;
+          writeReport(path, run, comparison);
+          return path;
         },
         [this](const std::string& written) {
           m_problem->showMessage(Tone::Good, tr("Exported to %1").arg(shown(written)));

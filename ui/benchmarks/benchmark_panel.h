@@ -37,6 +37,7 @@ class BenchmarkPanel final : public QWidget {
   RunPicker* m_baseline;
   QPushButton* m_export;
   Notice* m_problem;
+  QLabel* m_conclusions;
   QLabel* m_headline;
   QLabel* m_summary;
   ResultsModel* m_model;

@@ -25,45 +25,42 @@ class WordedTicker final : public QCPAxisTickerLog {
   bool m_ofRatios;
 };
 
+constexpr int kSideMargin = 8;
+
+QString withoutGroup(const std::string& name) {
+  const std::size_t slash = name.find('/');
+  return shown(slash == std::string::npos ? name : name.substr(slash + 1));
+}
+
 }  // namespace
 
-ResultsChart::ResultsChart(QWidget* parent) : QCustomPlot(parent) {
+ResultsChart::ResultsChart(QTreeView& table, QWidget* parent) : QCustomPlot(parent), m_table(table) {
   setObjectName("benchChart");
   setAccessibleName(tr("Chart of the results"));
   setFocusPolicy(Qt::NoFocus);
-  setMinimumHeight(110);
-  xAxis->setTicks(false);
-  xAxis->grid()->setVisible(false);
-  yAxis->setScaleType(QCPAxis::stLogarithmic);
-  new Sketch(*this, "background", [this](QCPPainter& painter) {
-    if (m_marked < 0) return;
-    const QRectF column(QPointF(xAxis->coordToPixel(m_marked - 0.5), axisRect()->top()),
-                        QPointF(xAxis->coordToPixel(m_marked + 0.5), axisRect()->bottom()));
-    painter.fillRect(column, withAlpha(palette().highlight().color(), 0.3F));
-  });
-  connect(this, &QCustomPlot::mousePress, this, [this](QMouseEvent* event) {
-    if (const int row = rowAt(event->pos()); row >= 0) emit rowPicked(row);
-  });
-  connect(this, &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
-    const int row = rowAt(event->pos());
-    setToolTip(row < 0 ? QString() : plainToolTip(shown(m_cases[static_cast<std::size_t>(row)].result.name)));
-  });
-  rebuild();
-}
+  setMinimumWidth(fontMetrics().averageCharWidth() * 40);
+  axisRect()->setAutoMargins(QCP::msNone);
+  xAxis->setVisible(false);
+  xAxis2->setVisible(true);
+  xAxis2->setScaleType(QCPAxis::stLogarithmic);
+  yAxis->setVisible(false);
+  yAxis->setRangeReversed(true);
+  new Sketch(*this, "background", [this](QCPPainter& painter) { drawMark(painter); });
+  new Sketch(*this, "legend", [this](QCPPainter& painter) { drawLabels(painter); });
 
-int ResultsChart::rowAt(QPoint pixel) const {
-  const int row = qRound(xAxis->pixelToCoord(pixel.x()));
-  return row >= 0 && row < std::ssize(m_cases) ? row : -1;
+  connect(this, &QCustomPlot::mousePress, this, [this](QMouseEvent* event) {
+    const QModelIndex picked = m_table.model()->index(qRound(yAxis->pixelToCoord(event->pos().y())), 0);
+    if (picked.isValid()) m_table.setCurrentIndex(picked);
+  });
+  connect(table.verticalScrollBar(), &QScrollBar::valueChanged, this, &ResultsChart::alignWithTable);
+  connect(table.selectionModel(), &QItemSelectionModel::currentRowChanged, this, &ResultsChart::alignWithTable);
+  rebuild();
 }
 
 void ResultsChart::setCases(std::vector<ComparedCase> cases) {
   m_cases = std::move(cases);
+  m_showsRatios = std::ranges::any_of(m_cases, [](const ComparedCase& each) { return each.change.has_value(); });
   rebuild();
-}
-
-void ResultsChart::markRow(int row) {
-  m_marked = row;
-  replot(rpQueuedReplot);
 }
 
 void ResultsChart::changeEvent(QEvent* event) {
@@ -71,50 +68,99 @@ void ResultsChart::changeEvent(QEvent* event) {
   QCustomPlot::changeEvent(event);
 }
 
-void ResultsChart::rebuild() {
-  const bool ofRatios = std::ranges::any_of(m_cases, [](const ComparedCase& each) { return each.change.has_value(); });
-  clearPlottables();
-  setBackground(palette().base());
-  for (QCPAxis* axis : {xAxis, yAxis}) PlotView::styleAxis(axis);
-  yAxis->setTicker(QSharedPointer<WordedTicker>::create(ofRatios));
-  yAxis->setLabel(ofRatios ? tr("speed ratio") : tr("mean time"));
+void ResultsChart::resizeEvent(QResizeEvent* event) {
+  alignWithTable();
+  QCustomPlot::resizeEvent(event);
+}
 
-  std::map<Verdict, QCPBars*> bars;
-  QCPGraph* tops = addGraph();
-  tops->setLineStyle(QCPGraph::lsNone);
-  auto* whiskers = new QCPErrorBars(xAxis, yAxis);
-  whiskers->setDataPlottable(tops);
-  whiskers->setLayer("axes");
-  whiskers->setWhiskerWidth(3);
-  whiskers->setSymbolGap(0);
-  whiskers->setPen(withAlpha(palette().text().color(), 0.7F));
-  std::optional<ValueRange> range = ofRatios ? std::optional(ValueRange{0.9, 1.1}) : std::nullopt;
+void ResultsChart::wheelEvent(QWheelEvent* event) { QCoreApplication::sendEvent(m_table.verticalScrollBar(), event); }
+
+std::optional<double> ResultsChart::valueOf(const ComparedCase& compared) const {
+  if (!compared.result.ran() || (m_showsRatios && !compared.change)) return std::nullopt;
+  return std::clamp(m_showsRatios ? 1 + *compared.change : compared.result.meanSeconds(), 1e-12, 1e12);
+}
+
+void ResultsChart::rebuild() {
+  setBackground(palette().base());
+  PlotView::styleAxis(xAxis2);
+  xAxis2->grid()->setVisible(true);
+  xAxis2->setTicker(QSharedPointer<WordedTicker>::create(m_showsRatios));
+  xAxis2->setTickLabels(!m_cases.empty());
+  xAxis2->setTickLabelPadding(2);
+  clearPlottables();
+  addBars();
+  alignWithTable();
+}
+
+void ResultsChart::addBars() {
+  const double base = m_showsRatios ? 1 : 1e-15;
+  std::map<Verdict, QCPBars*> barsOfVerdict;
+  std::optional<ValueRange> range;
+  if (m_showsRatios) range = ValueRange{0.9, 1.1};
   for (std::size_t row = 0; row < m_cases.size(); ++row) {
-    const ComparedCase& compared = m_cases[row];
-    if (ofRatios ? !compared.change : !compared.result.ran()) continue;
-    const double height = std::clamp(ofRatios ? 1 + *compared.change : compared.result.meanSeconds(), 1e-12, 1e12);
-    QCPBars*& own = bars[compared.verdict];
-    if (own == nullptr) own = new QCPBars(xAxis, yAxis);
-    own->addData(static_cast<double>(row), ofRatios ? height - 1 : height);
-    range = range.value_or(ValueRange{height, height}).joined({height, height});
-    if (const double spread =
-            std::min(ofRatios ? compared.noise.value_or(0) : compared.result.spread().value_or(0), 0.9);
-        spread > 0) {
-      tops->addData(static_cast<double>(row), height);
-      whiskers->addData(height * spread, height * spread);
-    }
+    const std::optional<double> value = valueOf(m_cases[row]);
+    if (!value) continue;
+    QCPBars*& bars = barsOfVerdict[m_cases[row].verdict];
+    if (bars == nullptr) bars = new QCPBars(yAxis, xAxis2);
+    bars->addData(static_cast<double>(row), *value - base);  // a bar's value is its length beyond the base
+    range = range.value_or(ValueRange{*value, *value}).joined({*value, *value});
+  }
+  for (const auto& [verdict, bars] : barsOfVerdict) {
+    bars->setPen(Qt::NoPen);
+    // Pale, so that the label over it can be read.
+    bars->setBrush(withAlpha(m_showsRatios ? toneColour(toneOf(verdict)) : seriesColour(0), 0.35F));
+    bars->setBaseValue(base);
   }
   const ValueRange shownRange = range.value_or(ValueRange{1e-8, 1e-3});
-  const double margin = ofRatios ? std::pow(shownRange.high / shownRange.low, 0.06) : 2;
-  yAxis->setRange(shownRange.low / margin, shownRange.high * margin);
-  constexpr double kFewestSlots = 20;
-  xAxis->setRange(-1, std::max(static_cast<double>(m_cases.size()), kFewestSlots));
-  for (const auto& [verdict, own] : bars) {
-    own->setPen(Qt::NoPen);
-    own->setBrush(ofRatios ? toneColour(toneOf(verdict)) : seriesColour(0));
-    own->setBaseValue(ofRatios ? 1 : 1e-15);  // a bar's value is its height above this
+  const double margin = m_showsRatios ? std::pow(shownRange.high / shownRange.low, 0.06) : 2;
+  xAxis2->setRange(shownRange.low / margin, shownRange.high * margin);
+}
+
+void ResultsChart::alignWithTable() {
+  const int top = m_table.frameWidth() + m_table.header()->sizeHint().height();
+  axisRect()->setMargins({kSideMargin, top, kSideMargin, 0});
+  const QRect firstRow = m_table.visualRect(m_table.model()->index(0, 0));
+  if (firstRow.height() > 0) {
+    const double rowHeight = firstRow.height();
+    const double rowAtTop = -firstRow.top() / rowHeight - 0.5;
+    yAxis->setRange(rowAtTop, rowAtTop + (height() - top) / rowHeight);
   }
   replot(rpQueuedReplot);
+}
+
+QRectF ResultsChart::rowRect(int row) const {
+  return {QPointF(axisRect()->left(), yAxis->coordToPixel(row - 0.5)),
+          QPointF(axisRect()->right(), yAxis->coordToPixel(row + 0.5))};
+}
+
+void ResultsChart::drawMark(QCPPainter& painter) const {
+  const QModelIndex current = m_table.currentIndex();
+  if (!current.isValid()) return;
+  painter.fillRect(rowRect(current.row()) & axisRect()->rect(), withAlpha(palette().highlight().color(), 0.2F));
+}
+
+void ResultsChart::drawLabels(QCPPainter& painter) const {
+  painter.setClipRect(axisRect()->rect());
+  painter.setPen(palette().text().color());
+  painter.setFont(font());
+  for (int row = std::max(qRound(yAxis->range().lower), 0); row < std::ssize(m_cases); ++row) {
+    if (row > yAxis->range().upper + 0.5) break;
+    const ComparedCase& compared = m_cases[static_cast<std::size_t>(row)];
+    const std::optional<double> value = valueOf(compared);
+    if (!value) continue;
+    const QString figure = shown(m_showsRatios ? formatChange(*value - 1) : formatSeconds(*value));
+    const QString name = withoutGroup(compared.result.name);
+    const QRectF place = rowRect(row).adjusted(4, 0, -4, 0);
+    const int roomForName = qRound(place.width()) - fontMetrics().horizontalAdvance(figure + "  ");
+    painter.drawText(place, Qt::AlignVCenter, fontMetrics().elidedText(name, Qt::ElideMiddle, roomForName));
+    painter.drawText(place, Qt::AlignVCenter | Qt::AlignRight, figure);
+
+    // A line under the bar's end spans the noise between repetitions.
+    const double spread = std::min((m_showsRatios ? compared.noise : compared.result.spread()).value_or(0), 0.9);
+    if (spread == 0) continue;
+    painter.drawLine(QLineF(xAxis2->coordToPixel(*value * (1 - spread)), place.bottom() - 2,
+                            xAxis2->coordToPixel(*value * (1 + spread)), place.bottom() - 2));
+  }
 }
 
 }  // namespace tdscope::ui

@@ -5,28 +5,35 @@
 
 namespace tdscope::ui {
 
-/// A bar for each case, in the table's order: its rate over the baseline's or, with no baseline, its time.
+/// A labelled bar for each case, level with its row of the table: its rate over the baseline's or, with no baseline,
+/// its time.
 class ResultsChart final : public QCustomPlot {
   Q_OBJECT
  public:
-  explicit ResultsChart(QWidget* parent);
+  /// It scrolls with `table`, and must stand beside it.
+  ResultsChart(QTreeView& table, QWidget* parent);
 
+  /// In the table's order.
   void setCases(std::vector<ComparedCase> cases);
-  /// -1 for none.
-  void markRow(int row);
-
- signals:
-  void rowPicked(int row);
 
  protected:
   void changeEvent(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
 
  private:
   void rebuild();
-  [[nodiscard]] int rowAt(QPoint pixel) const;
+  void addBars();
+  void alignWithTable();
+  void drawMark(QCPPainter& painter) const;
+  void drawLabels(QCPPainter& painter) const;
+  /// Empty for a case that has no bar.
+  [[nodiscard]] std::optional<double> valueOf(const ComparedCase& compared) const;
+  [[nodiscard]] QRectF rowRect(int row) const;
 
+  QTreeView& m_table;
   std::vector<ComparedCase> m_cases;
-  int m_marked = -1;
+  bool m_showsRatios = false;
 };
 
 }  // namespace tdscope::ui

@@ -45,7 +45,8 @@ void ResultsModel::setCases(std::vector<ComparedCase> cases) {
       !std::equal(m_cases.begin(), m_cases.end(), cases.begin(), isSameCase)) {
     beginResetModel();
     m_cases = std::move(cases);
-    return endResetModel();
+    endResetModel();
+    return;
   }
   const bool grows = cases.size() > m_cases.size();
   if (grows) beginInsertRows({}, known, static_cast<int>(cases.size()) - 1);

@@ -52,8 +52,7 @@ RunControls::RunControls(const Workspace& workspace, QWidget* parent)
   row->addStretch();
   row->addWidget(m_runOnDataset);
 
-  const auto toggle = [this] { m_running.isRunning() ? m_running.cancel() : run(request()); };
-  connect(m_run, &QPushButton::clicked, this, toggle);
+  connect(m_run, &QPushButton::clicked, this, &RunControls::runOrCancel);
   connect(m_filter, &QLineEdit::returnPressed, m_run, &QPushButton::click);
   connect(m_runOnDataset, &QPushButton::clicked, this, &RunControls::runOnDataset);
   connect(m_group, &QComboBox::currentIndexChanged, this, &RunControls::refresh);
@@ -65,13 +64,13 @@ RunControls::RunControls(const Workspace& workspace, QWidget* parent)
   refresh();
 }
 
-BenchmarkRequest RunControls::request() const {
-  return {m_group->currentData().toString().toStdString(), m_filter->text().toStdString(), "", m_repetitions->value()};
+BenchmarkCases RunControls::chosenCases() const {
+  return {m_group->currentData().toString().toStdString(), m_filter->text().toStdString()};
 }
 
 void RunControls::listCases() {
   m_listing.start(
-      {}, [](const Job& job) { return listBenchmarks({}, job); },
+      {}, [service = m_workspace.service()](const Job& job) { return service->ask(BenchmarkListRequest(), job); },
       [this](std::vector<std::string> names) {
         m_names = std::move(names);
         for (const std::string& name : m_names) {
@@ -85,21 +84,31 @@ void RunControls::listCases() {
 }
 
 void RunControls::runOnDataset() {
-  if (m_runOnDataset->isEnabled())
-    run({.dataset = m_workspace.focus().dataset->path, .repetitions = m_repetitions->value()});
+  if (!m_runOnDataset->isEnabled()) return;
+  const OpenDatasetPtr& dataset = m_workspace.focus().dataset;
+  run(dataset->service(), {.dataset = dataset->path});
 }
 
-void RunControls::run(const BenchmarkRequest& wanted) {
-  const auto begin = [this, dataset = wanted.dataset](const std::vector<BenchmarkRun>& kept) {
+void RunControls::runOrCancel() {
+  if (m_running.isRunning()) {
+    m_running.cancel();
+  } else {
+    run(m_workspace.service(), chosenCases());
+  }
+}
+
+void RunControls::run(const ServicePtr& service, const BenchmarkCases& cases) {
+  const BenchmarkRequest request{cases, m_repetitions->value()};
+  const auto begin = [this, dataset = cases.dataset](const std::vector<BenchmarkRun>& kept) {
     emit started(kept, dataset);
   };
   const auto show = [this](const BenchmarkRun& sofar) { emit progressed(sofar); };
   m_running.start(
       tr("Benchmarks"),
-      [wanted, begin, show](const Job& job, const Scheduler::Post& post) {
+      [service, request, begin, show](const Job& job, const Scheduler::Post& post) {
         post([begin, kept = keptRuns()] { begin(kept); });
         BenchmarkRun whole =
-            runBenchmarks(wanted, job, [&](const BenchmarkRun& sofar) { post([show, sofar] { show(sofar); }); });
+            service->ask(request, job, [&](const BenchmarkRun& sofar) { post([show, sofar] { show(sofar); }); });
         try {
           keepRun(whole);
         } catch (const Error& error) {
@@ -121,11 +130,11 @@ void RunControls::run(const BenchmarkRequest& wanted) {
 void RunControls::refresh() {
   const bool running = m_running.isRunning();
   const std::int64_t count =
-      std::ranges::count_if(m_names, [wanted = request()](const std::string& name) { return wanted.wants(name); });
+      std::ranges::count_if(m_names, [cases = chosenCases()](const std::string& name) { return cases.includes(name); });
   m_run->setText(running ? tr("Cancel") : tr("Run %1").arg(shown(formatCount(count, "case", "cases"))));
   m_run->setIcon(themedIcon(running ? "close" : "play"));
   m_run->setEnabled(running || count > 0);
-  const DatasetPtr& dataset = m_workspace.focus().dataset;
+  const OpenDatasetPtr& dataset = m_workspace.focus().dataset;
   const bool isOnDisk = dataset && !dataset->path.empty();
   const QString name = isOnDisk
                            ? withLiteralAmpersands(fontMetrics().elidedText(shown(dataset->name), Qt::ElideMiddle, 200))
@@ -134,7 +143,11 @@ void RunControls::refresh() {
   m_runOnDataset->setEnabled(isOnDisk && !running);
   m_progress->setVisible(running);
   m_progress->setValue(qRound(100 * m_running.progress()));
-  running ? m_ticker.start() : m_ticker.stop();
+  if (running) {
+    m_ticker.start();
+  } else {
+    m_ticker.stop();
+  }
 }
 
 }  // namespace tdscope::ui

@@ -2,11 +2,10 @@
 #include <QTimer>
 #include <QWidget>
 
-#include "core/benchmarks/runner.h"
+#include "core/vocabulary/requests/benchmarks.h"
 #include "ui/state/workspace.h"
 
 class QComboBox;
-
 class QLineEdit;
 class QProgressBar;
 class QPushButton;
@@ -14,7 +13,7 @@ class QSpinBox;
 
 namespace tdscope::ui {
 
-/// Chooses cases, and runs them in a child process.
+/// Chooses cases, and has the service run them.
 class RunControls final : public QWidget {
   Q_OBJECT
  public:
@@ -31,9 +30,10 @@ class RunControls final : public QWidget {
   void failed(const QString& message);
 
  private:
-  [[nodiscard]] BenchmarkRequest request() const;
+  [[nodiscard]] BenchmarkCases chosenCases() const;
   void listCases();
-  void run(const BenchmarkRequest& wanted);
+  void runOrCancel();
+  void run(const ServicePtr& service, const BenchmarkCases& cases);
   void refresh();
 
   const Workspace& m_workspace;

@@ -3,7 +3,6 @@
 #include <QApplication>
 #include <QPainter>
 
-#include "core/expression/computed_source.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
@@ -39,10 +38,10 @@ Badge Badge::of(const Totals& totals) {
   return {shown(totals.badge()), "mixed", Tone::Caution};
 }
 
-Badge Badge::of(const Node& node, const Totals& totals) {
-  const auto* leaf = node.as<Tensor>();
-  return leaf != nullptr && leaf->storage().note == kComputedNote ? Badge{"computed", "streamed", Tone::Info}
-                                                                  : of(totals);
+Badge Badge::of(const Catalog& catalog, std::size_t place) {
+  const CatalogEntry& entry = catalog.entries[place];
+  const bool isComputed = entry.kind == NodeKind::Tensor && entry.remark == kComputedNote;
+  return isComputed ? Badge{"computed", "streamed", Tone::Info} : of(catalog.totalsOf(place));
 }
 
 void BadgeDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const {

@@ -2,7 +2,7 @@
 #include <QMetaType>
 #include <QStyledItemDelegate>
 
-#include "core/dict/walk.h"
+#include "core/vocabulary/catalog.h"
 #include "ui/common/theme.h"
 
 namespace tdscope::ui {
@@ -16,7 +16,7 @@ struct Badge {
   [[nodiscard]] static Badge of(StorageKind kind);
   [[nodiscard]] static Badge of(const Totals& totals);
   /// The same, but a derived entry is "computed".
-  [[nodiscard]] static Badge of(const Node& node, const Totals& totals);
+  [[nodiscard]] static Badge of(const Catalog& catalog, std::size_t place);
 };
 
 inline constexpr int kBadgeRole = Qt::UserRole;

@@ -6,20 +6,25 @@
 #include <QRegularExpression>
 #include <QStringListModel>
 
-#include "core/dict/walk.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
 namespace {
 
 /// Only keys that need no quotes.
-QStringList plainKeysOf(const Dataset& dataset) {
+QStringList plainKeysOf(const OpenDataset& dataset) {
   static const QRegularExpression kPlain(R"(\A[A-Za-z_][\w/]*\z)");
   QStringList keys;
-  forEachNode(dataset.root, {}, [&](const Key& key, const Node& node) {
-    const QString text = keyText(key);
-    if (node.as<Tensor>() != nullptr && kPlain.match(text).hasMatch()) keys << text;
-  });
+  const Catalog& catalog = dataset.catalog();
+  for (std::size_t place = 0; place < catalog.entries.size();) {
+    const CatalogEntry& entry = catalog.entries[place];
+    if (entry.isStackedView) {
+      place = entry.end;
+      continue;
+    }
+    const QString text = keyText(catalog.keyOf(place++));
+    if (entry.kind == NodeKind::Tensor && kPlain.match(text).hasMatch()) keys << text;
+  }
   return keys;
 }
 
@@ -43,7 +48,7 @@ void ExpressionEdit::complete(const QString& key) {
   insert(key);
 }
 
-void ExpressionEdit::offerKeysOf(const DatasetPtr& dataset) { m_unlisted = dataset; }
+void ExpressionEdit::offerKeysOf(const OpenDatasetPtr& dataset) { m_unlisted = dataset; }
 
 bool ExpressionEdit::event(QEvent* event) {
   const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
@@ -65,12 +70,16 @@ QString ExpressionEdit::typedWord() const {
 }
 
 void ExpressionEdit::suggest() {
-  if (const DatasetPtr dataset = std::exchange(m_unlisted, {}).lock())
+  if (const OpenDatasetPtr dataset = std::exchange(m_unlisted, {}).lock())
     static_cast<QStringListModel*>(m_completer->model())->setStringList(plainKeysOf(*dataset));
   const QString word = typedWord();
   m_completer->setCompletionPrefix(word);
   const bool helps = word.size() > 1 && m_completer->completionCount() > 0 && m_completer->currentCompletion() != word;
-  helps ? m_completer->complete() : m_completer->popup()->hide();
+  if (helps) {
+    m_completer->complete();
+  } else {
+    m_completer->popup()->hide();
+  }
 }
 
 void ExpressionEdit::pointAt(const QString& error) {

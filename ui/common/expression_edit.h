@@ -1,7 +1,7 @@
 #pragma once
 #include <QLineEdit>
 
-#include "core/dict/dataset.h"
+#include "ui/state/open_dataset.h"
 
 class QCompleter;
 
@@ -12,7 +12,7 @@ class ExpressionEdit final : public QLineEdit {
  public:
   ExpressionEdit(const QString& objectName, const QString& example, QWidget* parent);
 
-  void offerKeysOf(const DatasetPtr& dataset);
+  void offerKeysOf(const OpenDatasetPtr& dataset);
   /// Selects the place that an error from evaluate() names.
   void pointAt(const QString& error);
 
@@ -23,7 +23,7 @@ class ExpressionEdit final : public QLineEdit {
   void complete(const QString& key);
 
   QCompleter* m_completer;
-  std::weak_ptr<const Dataset> m_unlisted;  // its keys are listed at the first keystroke
+  std::weak_ptr<const OpenDataset> m_unlisted;  // its keys are listed at the first keystroke
 };
 
 }  // namespace tdscope::ui

@@ -78,7 +78,13 @@ ActionDialog::ActionDialog(const Focus& focus, const QString& verb, bool editsDT
   optionsChanged();
 }
 
-void ActionDialog::reject() { m_running.isRunning() ? m_running.cancel() : QDialog::reject(); }
+void ActionDialog::reject() {
+  if (m_running.isRunning()) {
+    m_running.cancel();
+  } else {
+    QDialog::reject();
+  }
+}
 
 void ActionDialog::optionsChanged() {
   if (!m_options->isEnabled()) return;
@@ -90,29 +96,31 @@ void ActionDialog::optionsChanged() {
 }
 
 void ActionDialog::replan() {
-  if (!m_scope->isSettled()) return;
-  const auto failed = [this](const JobFailure& failure) { showProblem(failure.message); };
+  if (!m_scope->isSettled() || !isReady()) return;
   try {
-    const Steps next = steps();
-    m_planning.start(
-        tr("Planning"), next.plan,
-        [this, slowWarnings = next.slowWarnings](Plan plan) {
-          m_run->setEnabled(!plan.refusal);
-          showPlan(std::move(plan));
-          if (!slowWarnings || !m_run->isEnabled()) return;
-          m_warnings->showLines(m_warningLines.isEmpty() ? Tone::Neutral : Tone::Caution,
-                                m_warningLines + QStringList(tr("Checking that the values fit…")));
-          m_checking.start(
-              tr("Checking ranges"), slowWarnings,
-              [this](const std::vector<std::string>& found) { addWarnings(found); },
-              [this](const JobFailure& failure) {
-                addWarnings({"The values were not checked: " + failure.message.toStdString()});
-              });
-        },
-        failed);
+    const AnyAction planned = action();
+    const auto take = [this, planned](Plan plan) {
+      m_run->setEnabled(!plan.refusal);
+      showPlan(std::move(plan));
+      const auto* move = std::get_if<MoveRequest>(&planned);
+      if (move != nullptr && move->dtype && m_run->isEnabled()) checkRanges(*move);
+    };
+    m_planning.ask(tr("Planning"), m_dataset, PlanRequest{planned}, take,
+                   [this](const JobFailure& failure) { showProblem(failure.message); });
   } catch (const Error& error) {
-    failed({shown(error.what())});
+    showProblem(shown(error.what()));
   }
+}
+
+void ActionDialog::checkRanges(const MoveRequest& move) {
+  m_warnings->showLines(m_warningLines.isEmpty() ? Tone::Neutral : Tone::Caution,
+                        m_warningLines + QStringList(tr("Checking that the values fit…")));
+  m_checking.ask(
+      tr("Checking ranges"), m_dataset, OverflowRequest{move},
+      [this](const std::vector<std::string>& found) { addWarnings(found); },
+      [this](const JobFailure& failure) {
+        addWarnings({"The values were not checked: " + failure.message.toStdString()});
+      });
 }
 
 void ActionDialog::showPlan(Plan plan) {
@@ -133,8 +141,8 @@ void ActionDialog::addWarnings(const std::vector<std::string>& warnings) {
 
 void ActionDialog::run() {
   m_error->clear();
-  m_running.start(
-      windowTitle(), steps().run, [this](Outcome outcome) { showOutcome(std::move(outcome)); },
+  m_running.ask(
+      windowTitle(), m_dataset, RunRequest{action()}, [this](ActionReport outcome) { showOutcome(std::move(outcome)); },
       [this](const JobFailure& failure) {
         setRunning(false);
         m_error->showMessage(failure.cancelled ? Tone::Neutral : Tone::Bad,
@@ -147,10 +155,14 @@ void ActionDialog::setRunning(bool running) {
   for (QWidget* input : std::initializer_list<QWidget*>{m_scope, m_options, m_run}) input->setEnabled(!running);
   m_progress->setValue(0);
   m_progress->setVisible(running);
-  running ? m_poll.start() : m_poll.stop();
+  if (running) {
+    m_poll.start();
+  } else {
+    m_poll.stop();
+  }
 }
 
-void ActionDialog::showOutcome(Outcome outcome) {
+void ActionDialog::showOutcome(ActionReport outcome) {
   m_poll.stop();
   m_progress->hide();
   m_run->hide();
@@ -158,14 +170,15 @@ void ActionDialog::showOutcome(Outcome outcome) {
   m_cancel->setDefault(true);
   m_cancel->setFocus();
   QStringList contradictions;
-  for (const std::string& line : outcome.contradictions()) contradictions << shown(line);
+  for (const std::string& line : outcome.plan.contradictions()) contradictions << shown(line);
   if (outcome.sourceChanged) contradictions << shown(outcome.plan.warnings.back());
   m_error->showLines(Tone::Bad, contradictions);
-  const QString where = outcome.result->path.empty() ? QString() : tr(" It is at %1").arg(shown(outcome.result->path));
+  const std::string& path = outcome.result.facts.path;
+  const QString where = path.empty() ? QString() : tr(" It is at %1").arg(shown(path));
   m_summary->showMessage(contradictions.isEmpty() ? Tone::Good : Tone::Caution,
                          tr("Done. %1%2").arg(shown(outcome.summary()), where));
   m_model->setPlan(std::move(outcome.plan));
-  emit produced(outcome.result);
+  emit produced(m_dataset->service(), outcome.result);
 }
 
 }  // namespace tdscope::ui

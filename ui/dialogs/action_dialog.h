@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "core/actions/plan.h"
+#include "core/vocabulary/requests/actions.h"
 #include "ui/state/workspace.h"
 
 class QFormLayout;
@@ -26,36 +26,32 @@ class ActionDialog : public QDialog {
   void reject() override;
 
  signals:
-  void produced(const tdscope::DatasetPtr& result);
+  void produced(const tdscope::ServicePtr& service, const tdscope::Opened& result);
 
  protected:
-  /// Each runs on a worker, so captures values only.
-  struct Steps {
-    std::function<Plan(const Job&)> plan;
-    std::function<Outcome(const Job&)> run;
-    std::function<std::vector<std::string>(const Job&)> slowWarnings;  ///< May be empty.
-  };
-
   ActionDialog(const Focus& focus, const QString& verb, bool editsDTypes, QWidget* parent);
 
   /// For the options as they stand. Throws Error for one that cannot be read.
-  [[nodiscard]] virtual Steps steps() const = 0;
+  [[nodiscard]] virtual AnyAction action() const = 0;
+  /// False while an option has nothing to choose from yet.
+  [[nodiscard]] virtual bool isReady() const { return true; }
   void optionsChanged();
 
-  [[nodiscard]] const DatasetPtr& dataset() const { return m_dataset; }
+  [[nodiscard]] const OpenDatasetPtr& dataset() const { return m_dataset; }
   [[nodiscard]] const ScopeEditor& scopeEditor() const { return *m_scope; }
   [[nodiscard]] QFormLayout& options() const { return *m_form; }
 
  private:
   void replan();
+  void checkRanges(const MoveRequest& move);
   void showPlan(Plan plan);
   void showProblem(const QString& message);
   void addWarnings(const std::vector<std::string>& warnings);
   void run();
   void setRunning(bool running);
-  void showOutcome(Outcome outcome);
+  void showOutcome(ActionReport outcome);
 
-  DatasetPtr m_dataset;
+  OpenDatasetPtr m_dataset;
   ScopeEditor* m_scope;
   QWidget* m_options;
   QFormLayout* m_form;

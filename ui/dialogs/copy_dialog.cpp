@@ -3,7 +3,6 @@
 #include <QFormLayout>
 #include <QRegularExpression>
 
-#include "core/actions/save_copy.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/path_edit.h"
 #include "ui/dialogs/scope_editor.h"
@@ -15,7 +14,7 @@ class CopyDialog final : public ActionDialog {
  public:
   CopyDialog(const Focus& focus, QWidget* parent)
       : ActionDialog(focus, tr("Save"), false, parent),
-        m_destination(new PathEdit(focus.dataset->protectedPath(), "-copy", this)),
+        m_destination(new PathEdit(focus.dataset->protectedPath, "-copy", this)),
         m_format(new QComboBox(this)),
         m_plain(new QCheckBox(tr("Write tensorclasses as plain dicts, which Python loads without their class"), this)) {
     setObjectName("copyDialog");
@@ -44,10 +43,8 @@ class CopyDialog final : public ActionDialog {
   }
 
  private:
-  [[nodiscard]] Steps steps() const override {
-    const CopyRequest request{scopeEditor().scope(), m_destination->path(), m_plain->isChecked()};
-    return {[source = dataset(), request](const Job& job) { return planCopy(*source, request, job); },
-            [source = dataset(), request](const Job& job) { return runCopy(*source, request, job); }};
+  [[nodiscard]] AnyAction action() const override {
+    return CopyRequest{scopeEditor().scope(), m_destination->path(), m_plain->isChecked()};
   }
 
   PathEdit* m_destination;

@@ -1,7 +1,7 @@
 #pragma once
 #include <QWidget>
 
-#include "core/actions/equivalents.h"
+#include "core/vocabulary/plan.h"
 
 class QLabel;
 class QLineEdit;

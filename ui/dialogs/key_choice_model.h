@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "core/actions/like.h"
-#include "core/query/summary_query.h"
+#include "core/vocabulary/requests/actions.h"
+#include "core/vocabulary/requests/summaries.h"
 #include "ui/common/item_views.h"
 
 namespace tdscope::ui {

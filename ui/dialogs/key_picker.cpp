@@ -46,13 +46,14 @@ void KeyPicker::listMatches() {
   m_list->clear();
   for (int turn = 0; turn < m_workspace.count(); ++turn) {
     const int place = (std::max(m_workspace.current(), 0) + turn) % m_workspace.count();
-    const Outline& outline = *m_workspace.outline(place);
-    const QString owner = m_workspace.count() > 1 ? m_workspace.nameOf(*outline.dataset) + " / " : QString();
-    for (std::size_t item = 1; item < outline.items.size(); ++item) {
-      const bool isExact = turn == 0 && outline.items[item].searchText == whole;
-      if (!isExact && (m_matches.size() >= kMostListed || !filter.matches(outline.items[item]))) continue;
+    const OpenDataset& dataset = *m_workspace.dataset(place);
+    const QString owner = m_workspace.count() > 1 ? m_workspace.nameOf(dataset) + " / " : QString();
+    for (std::size_t item = 1; item < dataset.catalog().entries.size(); ++item) {
+      const bool isExact = turn == 0 && dataset.searchText(item) == whole;
+      if (!isExact && (m_matches.size() >= kMostListed || !filter.matches(dataset.searchText(item)))) continue;
       const int row = isExact ? 0 : m_list->count();
-      const NodeRef& node = *m_matches.insert(m_matches.begin() + row, {m_workspace.idOf(place), outline.keyOf(item)});
+      const NodeRef& node =
+          *m_matches.insert(m_matches.begin() + row, {m_workspace.idOf(place), dataset.catalog().keyOf(item)});
       m_list->insertItem(row, owner + keyText(node.key));
     }
   }

@@ -1,7 +1,6 @@
 #include <QCheckBox>
 #include <QFormLayout>
 
-#include "core/actions/like.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/path_edit.h"
 #include "ui/dialogs/scope_editor.h"
@@ -13,7 +12,7 @@ class LikeDialog final : public ActionDialog {
  public:
   LikeDialog(const Focus& focus, QWidget* parent)
       : ActionDialog(focus, tr("Create"), true, parent),
-        m_destination(new PathEdit(focus.dataset->protectedPath(), "-like", this)),
+        m_destination(new PathEdit(focus.dataset->protectedPath, "-like", this)),
         m_batch(new QLineEdit(this)),
         m_reserve(new QCheckBox(tr("Reserve the disk space now, instead of making sparse files"), this)) {
     setObjectName("likeDialog");
@@ -33,14 +32,13 @@ class LikeDialog final : public ActionDialog {
   }
 
  private:
-  [[nodiscard]] Steps steps() const override {
+  [[nodiscard]] AnyAction action() const override {
     LikeRequest request{.scope = scopeEditor().scope(),
                         .destination = m_destination->path(),
                         .dtypes = scopeEditor().dtypeOverrides(),
                         .reserve = m_reserve->isChecked()};
     if (!m_batch->text().trimmed().isEmpty()) request.batchSize = parseShape(m_batch->text().toStdString());
-    return {[source = dataset(), request](const Job&) { return planLike(*source, request); },
-            [source = dataset(), request](const Job& job) { return runLike(*source, request, job); }};
+    return request;
   }
 
   PathEdit* m_destination;

@@ -3,8 +3,6 @@
 #include <QFormLayout>
 #include <QStandardItemModel>
 
-#include "core/actions/move.h"
-#include "core/device/registry.h"
 #include "ui/common/qt_text.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/path_edit.h"
@@ -18,7 +16,7 @@ class MoveDialog final : public ActionDialog {
   MoveDialog(const Focus& focus, QWidget* parent)
       : ActionDialog(focus, tr("Move"), false, parent),
         m_device(new QComboBox(this)),
-        m_folder(new PathEdit(focus.dataset->protectedPath(), "-moved", this)),
+        m_folder(new PathEdit(focus.dataset->protectedPath, "-moved", this)),
         m_keep(new QCheckBox(tr("Keep the shared memory after Release and exit"), this)),
         m_dtype(new QComboBox(this)),
         m_floatsOnly(new QCheckBox(tr("Floating-point leaves only"), this)) {
@@ -41,11 +39,11 @@ class MoveDialog final : public ActionDialog {
     options().addRow(tr("Dtype"), cast);
 
     // Starting the accelerators' drivers takes a moment, so they join the list afterwards.
-    addDevices(listHostDevices());
-    addDevices({{kSameDevice, "stay on the present device, and change only the dtype"}});
-    m_listing.start(
-        tr("Looking for devices"), [](const Job&) { return listDevices(); },
-        [this](const std::vector<DeviceInfo>& all) { addDevices(all); });
+    m_listing.askWithDrafts(tr("Looking for devices"), dataset(), DevicesRequest{},
+                            [this](const std::vector<DeviceInfo>& devices, bool) {
+                              addDevices(devices);
+                              addDevices({{kSameDevice, "stay on the present device, and change only the dtype"}});
+                            });
 
     for (QComboBox* box : {m_device, m_dtype})
       connect(box, &QComboBox::currentIndexChanged, this, &MoveDialog::showRelevantOptions);
@@ -77,20 +75,16 @@ class MoveDialog final : public ActionDialog {
     optionsChanged();
   }
 
-  [[nodiscard]] Steps steps() const override {
+  [[nodiscard]] bool isReady() const override { return m_device->count() > 0; }
+
+  [[nodiscard]] AnyAction action() const override {
     MoveRequest request{scopeEditor().scope(), isDisk() ? "disk:" + m_folder->path() : chosenDevice()};
     request.keep = chosenDevice() == "shm" && m_keep->isChecked();
     if (m_dtype->currentIndex() > 0) {
       request.dtype = parseDType(m_dtype->currentText().toStdString());
       request.floatsOnly = m_floatsOnly->isChecked();
     }
-    Steps result{[source = dataset(), request](const Job& job) { return planMove(*source, request, job); },
-                 [source = dataset(), request](const Job& job) { return runMove(*source, request, job); }};
-    if (request.dtype)
-      result.slowWarnings = [source = dataset(), request](const Job& job) {
-        return overflowWarnings(*source, request, job);
-      };
-    return result;
+    return request;
   }
 
   QComboBox* m_device;

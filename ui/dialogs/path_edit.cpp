@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QFileDialog>
 
+#include "core/platform/files.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/dialogs/file_dialogs.h"
@@ -11,9 +12,9 @@ namespace tdscope::ui {
 
 PathEdit::PathEdit(const std::string& source, const QString& suffix, QWidget* parent) : QLineEdit(parent) {
   setObjectName("destination");
-  setText(
-      (source.empty() || source.starts_with("/dev/shm/tdscope-") ? QDir::homePath() + "/dataset" : fromPath(source)) +
-      suffix);
+  // A copy in shared memory is temporary, so its folder is no place for a result.
+  const bool isTemporary = source.starts_with(std::string(platform::kSharedMemoryFolder) + "/tdscope-");
+  setText((source.empty() || isTemporary ? QDir::homePath() + "/dataset" : fromPath(source)) + suffix);
   QAction* action = addAction(themedIcon("open"), QLineEdit::TrailingPosition);
   action->setToolTip(tr("Choose where"));
   connect(action, &QAction::triggered, this, &PathEdit::browse);

@@ -1,6 +1,5 @@
 #include "ui/dialogs/plan_model.h"
 
-#include "core/query/node_text.h"
 #include "ui/common/badge.h"
 #include "ui/common/qt_text.h"
 
@@ -30,14 +29,16 @@ void PlanModel::setPlan(Plan plan) {
   beginResetModel();
   m_leaves = std::move(plan.leaves);
   m_preview = std::move(plan.preview);
+  m_previewPlaces = m_preview.leaves();
   endResetModel();
 }
 
-QString PlanModel::textOf(const LeafVerdict& leaf, int column) const {
+QString PlanModel::textOf(std::size_t row, int column) const {
+  const LeafVerdict& leaf = m_leaves[row];
   const auto familyOf = [](std::string_view device) { return device.starts_with("disk:") ? "disk" : device; };
   switch (column) {
     case KeyColumn: return keyText(leaf.key);
-    case ShapeColumn: return shown(shapeText(m_preview.at(leaf.key)));
+    case ShapeColumn: return shown(m_preview.shapeText(m_previewPlaces[row]));
     case DTypeColumn: return changeText(dtypeName(leaf.before.dtype), dtypeName(leaf.after.dtype));
     case DeviceColumn: return changeText(leaf.before.device, familyOf(leaf.after.device));
     case TakesColumn: return bytesText(leaf.allocatedBytes);
@@ -50,7 +51,7 @@ QVariant PlanModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const LeafVerdict& leaf = m_leaves[static_cast<std::size_t>(index.row())];
   switch (role) {
-    case Qt::DisplayRole: return textOf(leaf, index.column());
+    case Qt::DisplayRole: return textOf(static_cast<std::size_t>(index.row()), index.column());
     case Qt::TextAlignmentRole: return alignmentOf(index.column());
     case Qt::ToolTipRole:
       return plainToolTip(shown(leaf.reason) +

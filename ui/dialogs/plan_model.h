@@ -1,7 +1,7 @@
 #pragma once
 #include <vector>
 
-#include "core/actions/plan.h"
+#include "core/vocabulary/plan.h"
 #include "ui/common/item_views.h"
 
 namespace tdscope::ui {
@@ -28,10 +28,11 @@ class PlanModel final : public TitledTableModel {
  private:
   [[nodiscard]] std::size_t size() const override { return m_leaves.size(); }
   [[nodiscard]] bool isNumeric(int /*column*/) const override { return false; }
-  [[nodiscard]] QString textOf(const LeafVerdict& leaf, int column) const;
+  [[nodiscard]] QString textOf(std::size_t row, int column) const;
 
   std::vector<LeafVerdict> m_leaves;
-  Node m_preview = TensorDict();
+  Catalog m_preview;
+  std::vector<std::size_t> m_previewPlaces;  // of each leaf
 };
 
 }  // namespace tdscope::ui

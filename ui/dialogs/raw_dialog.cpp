@@ -6,8 +6,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 
-#include "core/base/error.h"
-#include "core/formats/raw_folder.h"
+#include "core/vocabulary/requests/entries.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
 
@@ -15,7 +14,8 @@ namespace tdscope::ui {
 
 RawDialog::RawDialog(const Focus& focus, QWidget* parent)
     : QDialog(parent),
-      m_file(focus.dataset->root.at(focus.subject.selection.key).values()->source()),
+      m_dataset(focus.dataset),
+      m_key(focus.subject.selection.key),
       m_dtype(new QComboBox(this)),
       m_shape(new QLineEdit("-1", this)),
       m_result(new Notice("rawResult", this)),
@@ -53,16 +53,16 @@ RawDialog::RawDialog(const Focus& focus, QWidget* parent)
 std::string RawDialog::form() const { return (m_dtype->currentText() + ":" + m_shape->text()).toStdString(); }
 
 void RawDialog::preview() {
-  try {
-    const Tensor values = readAs(m_file, form());
-    m_result->showMessage(Tone::Info, tr("%1, which is %2 of the file's %3.")
-                                          .arg(shown(formatShape(values.shape())), bytesText(values.byteSize()),
-                                               bytesText(m_file->byteSize())));
-    m_accept->setEnabled(true);
-  } catch (const Error& error) {
-    m_result->showMessage(Tone::Bad, sentence(shown(error.cause())));
-    m_accept->setEnabled(false);
-  }
+  m_accept->setEnabled(false);
+  m_previewing.ask(
+      {}, m_dataset, RawPreviewRequest{m_key, form()},
+      [this](const RawPreview& values) {
+        m_result->showMessage(Tone::Info, tr("%1, which is %2 of the file's %3.")
+                                              .arg(shown(formatShape(values.shape)), bytesText(values.byteSize),
+                                                   bytesText(values.fileByteSize)));
+        m_accept->setEnabled(true);
+      },
+      [this](const JobFailure& failure) { m_result->showMessage(Tone::Bad, sentence(failure.message)); });
 }
 
 }  // namespace tdscope::ui

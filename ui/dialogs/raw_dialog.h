@@ -24,11 +24,13 @@ class RawDialog final : public QDialog {
   [[nodiscard]] std::string form() const;
   void preview();
 
-  SourcePtr m_file;
+  OpenDatasetPtr m_dataset;
+  Key m_key;
   QComboBox* m_dtype;
   QLineEdit* m_shape;
   Notice* m_result;
   QPushButton* m_accept;
+  LatestJob m_previewing;
 };
 
 }  // namespace tdscope::ui

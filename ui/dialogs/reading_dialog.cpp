@@ -5,7 +5,6 @@
 #include <QPushButton>
 
 #include "core/base/error.h"
-#include "core/formats/open.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
 
@@ -39,14 +38,11 @@ void ReadingDialog::attempt() {
   m_job.start(
       tr("Reloading"),
       [before = m_focus.dataset, selected = m_focus.subject.selection.key, options](const Job& job) {
-        const DatasetPtr after = openDataset(before->path, job, options);
-        Key key = selected;
-        for (const Leaf& leaf : leavesOf(after->root)) {
-          if (before->root.find(leaf.key) == nullptr) key = leaf.key;
-        }
-        return std::pair{Outline::of(after), key};
+        const Opened after = before->ask(ReopenRequest{options, true}, job);
+        return std::pair{std::make_shared<const OpenDataset>(before->service(), after, job),
+                         after.key.empty() ? selected : after.key};
       },
-      [this](const std::pair<OutlinePtr, Key>& made) {
+      [this](const std::pair<OpenDatasetPtr, Key>& made) {
         emit opened(made.first, made.second);
         accept();
       },

@@ -14,7 +14,7 @@ class ReadingDialog : public QDialog {
   Q_OBJECT
  signals:
   /// `key` is the entry that this adds, or else the one that was selected.
-  void opened(const tdscope::ui::OutlinePtr& outline, const tdscope::Key& key);
+  void opened(const tdscope::ui::OpenDatasetPtr& dataset, const tdscope::Key& key);
 
  protected:
   ReadingDialog(Focus focus, const QString& title, QWidget* parent);

@@ -2,7 +2,6 @@
 #include <QLabel>
 
 #include "core/base/text.h"
-#include "core/query/node_text.h"
 #include "ui/common/expression_edit.h"
 #include "ui/common/qt_text.h"
 #include "ui/dialogs/reading_dialog.h"
@@ -23,7 +22,7 @@ class RowsDialog final : public ReadingDialog {
       return field;
     };
     const auto textOf = [](const auto& number) { return number ? std::to_string(*number) : std::string(); };
-    if (const std::string rows = describeRows(*focus.dataset); !rows.empty())
+    if (const std::string rows = focus.dataset->describeRows(); !rows.empty())
       form().addRow(mutedLabel({}, this, sentence(shown(rows))));
     m_length = add("rowsLength", tr("Filled &length"), tr("as recorded, or estimated"), textOf(options.filledRows));
     m_cursor = add("rowsCursor", tr("Oldest &row"), tr("the writer's cursor"), textOf(options.oldestRow));

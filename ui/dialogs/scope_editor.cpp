@@ -50,7 +50,7 @@ ScopeEditor::ScopeEditor(const Focus& focus, bool editsDTypes, QWidget* parent)
   form->addRow(tr("&From"), m_source);
   form->addRow(tr("&Index"), m_index);
   if (m_dataset->rows.oldestRow != 0) m_filledOnly->setText(tr("Oldest row first"));
-  if (filledIndex(*m_dataset, {}).empty() && m_dataset->rows.oldestRow == 0) {
+  if (!m_dataset->hasUnfilledRows() && m_dataset->rows.oldestRow == 0) {
     m_filledOnly->hide();
   } else {
     form->addRow(QString(), m_filledOnly);
@@ -72,11 +72,8 @@ Selection ScopeEditor::selection() const {
 }
 
 void ScopeEditor::listKeys() {
-  m_listing.start(
-      {},
-      [source = m_dataset, scope = Scope{selection()}](const Job&) {
-        return listLeaves({.root = extract(*source, scope).dict}, {});
-      },
+  m_listing.ask(
+      {}, m_dataset, ScopeListRequest{selection()},
       [this](std::vector<LeafSummary> entries) {
         m_keys->setEntries(std::move(entries));
         emit changed();

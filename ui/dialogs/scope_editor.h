@@ -1,7 +1,6 @@
 #pragma once
 #include <QWidget>
 
-#include "core/actions/scope.h"
 #include "ui/dialogs/key_choice_model.h"
 #include "ui/state/workspace.h"
 
@@ -30,7 +29,7 @@ class ScopeEditor final : public QWidget {
   [[nodiscard]] Selection selection() const;
   void listKeys();
 
-  DatasetPtr m_dataset;
+  OpenDatasetPtr m_dataset;
   std::vector<Key> m_sources;
   QComboBox* m_source;
   QLineEdit* m_index;

@@ -29,8 +29,12 @@ JobIndicator::JobIndicator(QWidget* parent)
   });
   m_timer.setInterval(100);
   connect(&m_timer, &QTimer::timeout, this, &JobIndicator::refresh);
-  connect(&Scheduler::instance(), &Scheduler::busyChanged, this, [this](bool busy) {
-    busy ? m_timer.start() : m_timer.stop();
+  connect(&GuiScheduler::instance(), &GuiScheduler::busyChanged, this, [this](bool busy) {
+    if (busy) {
+      m_timer.start();
+    } else {
+      m_timer.stop();
+    }
     refresh();
   });
   hide();
@@ -40,8 +44,8 @@ void JobIndicator::refresh() {
   constexpr std::chrono::milliseconds kNoticeable{150};
   m_shown = nullptr;
   int others = 0;
-  for (const auto& ticket : Scheduler::instance().active()) {
-    if (ticket->label.isEmpty() || ticket->stop.stop_requested() ||
+  for (const auto& ticket : GuiScheduler::instance().active()) {
+    if (ticket->label.empty() || ticket->stop.stop_requested() ||
         std::chrono::steady_clock::now() - ticket->started < kNoticeable)
       continue;
     others += m_shown ? 1 : 0;
@@ -49,7 +53,8 @@ void JobIndicator::refresh() {
   }
   setVisible(m_shown != nullptr);
   if (!m_shown) return;
-  m_label->setText(others == 0 ? m_shown->label : tr("%1 (and %2 more)").arg(m_shown->label, countText(others)));
+  const QString label = QString::fromStdString(m_shown->label);
+  m_label->setText(others == 0 ? label : tr("%1 (and %2 more)").arg(label, countText(others)));
   const double fraction = m_shown->progress.load(std::memory_order_relaxed);
   m_bar->setRange(0, fraction > 0 ? 100 : 0);
   m_bar->setValue(static_cast<int>(fraction * 100));

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "ui/jobs/scheduler.h"
+#include "ui/jobs/gui_scheduler.h"
 
 class QLabel;
 class QProgressBar;

@@ -1,49 +1,53 @@
 #pragma once
-#include <utility>
+#include <QString>
 
-#include "ui/jobs/scheduler.h"
+#include "core/service/job_slot.h"
+#include "core/service/snapshot.h"
+#include "ui/common/qt_text.h"
+#include "ui/jobs/gui_scheduler.h"
 
 namespace tdscope::ui {
 
-/// At most one job. Starting another, or destroying this, stops the old one and drops its callbacks, without waiting.
-class LatestJob {
+struct JobFailure {
+  QString message;
+  bool cancelled = false;
+};
+
+using OnFailure = std::function<void(const JobFailure&)>;
+
+/// A JobSlot of the GUI thread, in Qt's terms. A job with a label shows in the status bar if it takes a while.
+class LatestJob : public JobSlot {
  public:
-  explicit LatestJob(Lane lane = Lane::Screen) : m_lane(lane) {}
-  LatestJob(const LatestJob&) = delete;
-  LatestJob& operator=(const LatestJob&) = delete;
-  ~LatestJob() { abandon(); }
+  explicit LatestJob(Lane lane = Lane::Screen) : JobSlot(GuiScheduler::instance(), lane) {}
 
-  /// `work` runs on a worker, so it must capture values only, never a widget. It takes the Job and, if it has early
-  /// results, a Scheduler::Post. `done` gets what it returns, on the GUI thread.
+  /// As JobSlot::start(). `work` must never capture a widget.
   template <typename Work, typename Done>
-  void start(QString label, Work work, Done done, Scheduler::Failed failed = {}) {
-    abandon();
-    auto run = [task = std::move(work), deliver = std::move(done)](const Job& job,
-                                                                   const Scheduler::Post& post) -> Scheduler::Callback {
-      if constexpr (std::is_invocable_v<Work, const Job&>) {
-        return [deliver, result = task(job)]() mutable { deliver(std::move(result)); };
-      } else {
-        return [deliver, result = task(job, post)]() mutable { deliver(std::move(result)); };
-      }
+  void start(const QString& label, Work work, Done done, const OnFailure& failed = {}) {
+    JobSlot::start(label.toStdString(), std::move(work), std::move(done), [failed](const Scheduler::Failure& failure) {
+      if (failed) failed({shown(failure.message), failure.cancelled});
+    });
+  }
+
+  /// Asks one question about a dataset, and gives `take` the answer.
+  template <typename Request, typename Take>
+  void ask(const QString& label, const std::shared_ptr<const Snapshot>& dataset, const Request& request, Take take,
+           const OnFailure& failed = {}) {
+    start(
+        label, [dataset, request](const Job& job) { return dataset->ask(request, job); }, std::move(take), failed);
+  }
+
+  /// The same, but `take` first gets each draft. Its second argument says whether the first is one.
+  template <typename Request, typename Take>
+  void askWithDrafts(const QString& label, const std::shared_ptr<const Snapshot>& dataset, const Request& request,
+                     Take take, const OnFailure& failed = {}) {
+    const auto work = [dataset, request, take](const Job& job, const Scheduler::Post& post) {
+      return dataset->ask(request, job, [&](DraftOf<Request> draft) {
+        post([take, early = std::move(draft)]() mutable { take(std::move(early), true); });
+      });
     };
-    m_ticket = Scheduler::instance().submit(m_lane, std::move(label), std::move(run), std::move(failed));
+    start(
+        label, work, [take](typename Request::Answer answer) { take(std::move(answer), false); }, failed);
   }
-
-  /// Asks the job to stop; a callback still says how it ended.
-  void cancel() {
-    if (m_ticket) m_ticket->stop.request_stop();
-  }
-  void abandon() {
-    cancel();
-    if (m_ticket) std::exchange(m_ticket, nullptr)->abandoned = true;
-  }
-
-  [[nodiscard]] bool isRunning() const { return m_ticket && !m_ticket->finished; }
-  [[nodiscard]] double progress() const { return m_ticket ? m_ticket->progress.load(std::memory_order_relaxed) : 0; }
-
- private:
-  Lane m_lane;
-  std::shared_ptr<JobTicket> m_ticket;
 };
 
 }  // namespace tdscope::ui

@@ -5,7 +5,6 @@
 #include <QHBoxLayout>
 #include <QLineEdit>
 
-#include "core/query/node_text.h"
 #include "ui/common/elided_label.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
@@ -82,14 +81,18 @@ void IndexBar::showFocus() {
   m_result->setText(subject.dtype ? tr("→ %1 %2").arg(shape, shown(dtypeName(*subject.dtype)))
                                   : (subject.isDict() && focus.dataset ? tr("→ batch %1").arg(shape) : QString()));
   m_part->setVisible(subject.dtype && isComplex(*subject.dtype));
-  const bool wraps = focus.dataset && ringOf(*focus.dataset, {subject.selection.key, "", true, true}).oldestRow != 0;
+  const bool followsRows = focus.dataset && focus.dataset->followsRows(subject.selection.key);
+  const bool wraps = followsRows && focus.dataset->ring().oldestRow != 0;
   const bool isEstimated = focus.dataset && focus.dataset->rows.isEstimated;
-  m_filledOnly->setVisible(wraps || (focus.dataset && !filledIndex(*focus.dataset, subject.selection.key).empty()));
+  m_filledOnly->setVisible(wraps || (followsRows && focus.dataset->hasUnfilledRows()));
   const bool isOrderGuessed = focus.dataset && focus.dataset->rows.order != RingOrder::Known;
-  m_filledOnly->setText(wraps ? (isOrderGuessed ? tr("Oldest row first (guessed)") : tr("Oldest row first"))
-                              : (isEstimated ? tr("Filled rows only (estimated)") : tr("Filled rows only")));
+  if (wraps) {
+    m_filledOnly->setText(isOrderGuessed ? tr("Oldest row first (guessed)") : tr("Oldest row first"));
+  } else {
+    m_filledOnly->setText(isEstimated ? tr("Filled rows only (estimated)") : tr("Filled rows only"));
+  }
   m_filledOnly->setChecked(m_workspace.selection().filledOnly);
-  m_filledOnly->setToolTip(focus.dataset ? shown(describeRows(*focus.dataset)) : QString());
+  m_filledOnly->setToolTip(focus.dataset ? shown(focus.dataset->describeRows()) : QString());
 }
 
 }  // namespace tdscope::ui

@@ -22,6 +22,12 @@ class NodeActions final : public QObject {
 
  signals:
   void declined(const QString& reason);
+
+ private:
+  void copyProgram(const std::string& program);
+  void showFolder(const std::string& folder);
+
+  LatestJob m_asking;
 };
 
 }  // namespace tdscope::ui

@@ -3,6 +3,7 @@
 #include <QToolButton>
 #include <QVBoxLayout>
 
+#include "core/vocabulary/requests/entries.h"
 #include "ui/common/controls.h"
 #include "ui/common/elided_label.h"
 #include "ui/common/qt_text.h"
@@ -58,14 +59,14 @@ PinnedPane::PinnedPane(Workspace& workspace, Pin pin, QWidget* parent)
   follow();
 }
 
-DatasetPtr PinnedPane::wantedDataset() const {
+OpenDatasetPtr PinnedPane::wantedDataset() const {
   const int held = m_pin.heldDataset ? m_workspace.placeOf(*m_pin.heldDataset) : -1;
-  DatasetPtr dataset = held >= 0 ? m_workspace.outline(held)->dataset : m_workspace.focus().dataset;
-  return dataset && dataset->root.find(m_pin.key) != nullptr ? dataset : nullptr;
+  OpenDatasetPtr dataset = held >= 0 ? m_workspace.dataset(held) : m_workspace.focus().dataset;
+  return dataset && dataset->catalog().find(m_pin.key) != nullptr ? dataset : nullptr;
 }
 
 void PinnedPane::follow() {
-  const DatasetPtr dataset = wantedDataset();
+  const OpenDatasetPtr dataset = wantedDataset();
   const Selection& rows = m_workspace.selection();
   const Selection selection{m_pin.key, m_pin.index, rows.filledOnly, rows.oldestFirst, m_pin.part};
   m_hold->setChecked(m_pin.heldDataset && m_workspace.placeOf(*m_pin.heldDataset) >= 0);
@@ -81,8 +82,8 @@ void PinnedPane::follow() {
   m_title->setText(Focus{dataset, {selection}}.title() + index);
   m_describing.start(
       {},
-      [dataset, selection](const Job&) {
-        return Focus{dataset, describe(*dataset, selection)};
+      [dataset, selection](const Job& job) {
+        return Focus{dataset, dataset->ask(DescribeRequest{selection}, job)};
       },
       [this](const Focus& focus) { m_pane->present(focus, viewFor(focus.subject, m_pin.view), m_pin.options); },
       [this](const JobFailure& failure) { m_pane->showMessage(sentence(failure.message)); });

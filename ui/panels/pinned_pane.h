@@ -26,7 +26,7 @@ class PinnedPane final : public QWidget {
   void declined(const QString& reason);
 
  private:
-  [[nodiscard]] DatasetPtr wantedDataset() const;
+  [[nodiscard]] OpenDatasetPtr wantedDataset() const;
   void follow();
 
   Workspace& m_workspace;
@@ -34,7 +34,7 @@ class PinnedPane final : public QWidget {
   QLabel* m_title;
   QToolButton* m_hold;
   ViewPane* m_pane;
-  std::weak_ptr<const Dataset> m_dataset;  // what the pane shows, or is about to
+  std::weak_ptr<const OpenDataset> m_dataset;  // what the pane shows, or is about to
   Selection m_selection;
   LatestJob m_describing;
 };

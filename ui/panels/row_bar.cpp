@@ -48,7 +48,11 @@ RowBar::RowBar(Workspace& workspace, QWidget* parent)
   connect(m_play, &QToolButton::toggled, this, [this](bool playing) {
     m_play->setIcon(themedIcon(playing ? "pause" : "play"));
     m_sinceTick.start();
-    playing ? m_playback.start() : m_playback.stop();
+    if (playing) {
+      m_playback.start();
+    } else {
+      m_playback.stop();
+    }
   });
   connect(m_slider, &QSlider::valueChanged, this,
           [this](int value) { m_workspace.setPosition(m_rows, value * positionsPerStep(m_rows.count)); });

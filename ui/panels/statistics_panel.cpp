@@ -3,9 +3,7 @@
 #include <QVBoxLayout>
 
 #include "core/base/text.h"
-#include "core/query/node_text.h"
-#include "core/query/statistics_text.h"
-#include "core/query/summary_query.h"
+#include "core/vocabulary/statistics_text.h"
 #include "ui/common/qt_text.h"
 #include "ui/panels/fact_grid.h"
 #include "ui/views/wording.h"
@@ -29,11 +27,8 @@ void StatisticsPanel::showFocus(const Focus& focus) {
   if (focus.dataset && subject.isDict()) return showDict(focus);
   if (!subject.readable) return m_facts->setFacts({{"statNote", tr("No numbers here")}});
   showStatistics(std::nullopt);
-  m_job.start(
-      tr("Statistics"),
-      [source = focus.dataset, selection = subject.selection](const Job& job) {
-        return queryStatistics(*source, selection, job);
-      },
+  m_job.ask(
+      tr("Statistics"), focus.dataset, StatisticsRequest{subject.selection},
       [this](const Statistics& stats) { showStatistics(stats); },
       [this](const JobFailure& failure) {
         m_facts->setFacts({{"statNote", tr("Not computed"), failure.message, !failure.cancelled}});
@@ -41,13 +36,13 @@ void StatisticsPanel::showFocus(const Focus& focus) {
 }
 
 void StatisticsPanel::showDict(const Focus& focus) {
-  const Dataset& dataset = *focus.dataset;
+  const OpenDataset& dataset = *focus.dataset;
   const Totals& totals = focus.subject.totals;
-  const DictTraits& traits = dataset.root.at(focus.subject.selection.key).as<TensorDict>()->traits();
+  const DictTraits& traits = focus.subject.traits;
   QString kind = focus.subject.selection.key.empty() ? shown(dataset.format) : tr("dict");
   if (traits.stackDim) kind += tr(", stacked lazily along %1").arg(*traits.stackDim);
   if (!traits.className.empty()) kind += tr(", of class %1").arg(shown(traits.className));
-  const std::string rows = describeRows(dataset);
+  const std::string rows = dataset.describeRows();
   const QString damaged = totals.damaged > 0 ? tr(", and %1 damaged").arg(countText(totals.damaged)) : QString();
   setTitle(tr("Summary"));
   m_facts->setFacts(

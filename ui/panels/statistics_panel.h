@@ -1,7 +1,7 @@
 #pragma once
 #include <QGroupBox>
 
-#include "core/analysis/statistics.h"
+#include "core/vocabulary/requests/summaries.h"
 #include "ui/state/workspace.h"
 
 namespace tdscope::ui {

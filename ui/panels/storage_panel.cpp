@@ -61,8 +61,8 @@ StoragePanel::StoragePanel(const Workspace& workspace, QWidget* parent)
   layout->addLayout(buttons, 2, 1, 2, 1);
   layout->setColumnStretch(0, 1);
 
-  connect(m_prefetch, &QPushButton::clicked, this, [this] { act(tr("Prefetching"), prefetchSelection); });
-  connect(m_evict, &QPushButton::clicked, this, [this] { act(tr("Evicting"), evictSelection); });
+  connect(m_prefetch, &QPushButton::clicked, this, [this] { act(tr("Prefetching"), Paging::Prefetch); });
+  connect(m_evict, &QPushButton::clicked, this, [this] { act(tr("Evicting"), Paging::Evict); });
   m_refresh.setInterval(1500);
   connect(&m_refresh, &QTimer::timeout, this, [this] {
     if (!m_measuring.isRunning()) measure();
@@ -95,11 +95,8 @@ void StoragePanel::measure() {
   const Focus& focus = m_workspace.focus();
   if (!focus.subject.dtype) return;
   // The whole leaf, whatever the index: the strips are a map of the file.
-  m_measuring.start(
-      {},
-      [source = focus.dataset, key = focus.subject.selection.key](const Job& job) {
-        return queryStorage(*source, {key}, kStretches, job);
-      },
+  m_measuring.ask(
+      {}, focus.dataset, StorageRequest{{focus.subject.selection.key}, kStretches},
       [this](const StorageReport& report) { showReport(report); },
       [this](const JobFailure& failure) {
         m_verdict->setText(failure.message);
@@ -136,15 +133,10 @@ void StoragePanel::showResidency(const std::optional<Residency>& residency) {
                               : (residency->sampled ? "~" : "") + bytesText(residency->inMemoryBytes));
 }
 
-void StoragePanel::act(const QString& label, PageAction action) {
+void StoragePanel::act(const QString& label, Paging paging) {
   const Focus& focus = m_workspace.focus();
-  m_acting.start(
-      label,
-      [source = focus.dataset, selection = focus.subject.selection, action](const Job& job) {
-        action(*source, selection, job);
-        return true;
-      },
-      [this](bool) { measure(); },
+  m_acting.ask(
+      label, focus.dataset, PagingRequest{focus.subject.selection, paging}, [this](std::monostate) { measure(); },
       [this](const JobFailure& failure) {
         m_refresh.stop();  // or the message would soon be overwritten
         m_verdict->setText(failure.message);

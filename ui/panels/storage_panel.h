@@ -2,7 +2,7 @@
 #include <QGroupBox>
 #include <QTimer>
 
-#include "core/query/storage_query.h"
+#include "core/vocabulary/requests/storage.h"
 #include "ui/state/workspace.h"
 
 class QLabel;
@@ -19,12 +19,11 @@ class StoragePanel final : public QGroupBox {
   StoragePanel(const Workspace& workspace, QWidget* parent);
 
  private:
-  using PageAction = void (*)(const Dataset&, const Selection&, const Job&);
   void showFocus();
   void measure();
   void showReport(const StorageReport& report);
   void showResidency(const std::optional<Residency>& residency);
-  void act(const QString& label, PageAction action);
+  void act(const QString& label, Paging paging);
 
   const Workspace& m_workspace;
   QLabel* m_verdict;

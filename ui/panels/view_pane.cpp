@@ -58,7 +58,11 @@ QWidget* ViewPane::makeMessagePage() {
   m_retry->setObjectName("retryView");
   m_retry->hide();
   connect(m_retry, &QPushButton::clicked, this, [this] {
-    m_retryReloads ? emit reloadRequested() : present(Focus(m_focus), *m_kind, QVariantMap(m_view->options().state()));
+    if (m_retryReloads) {
+      emit reloadRequested();
+    } else {
+      present(Focus(m_focus), *m_kind, QVariantMap(m_view->options().state()));
+    }
   });
   auto* layout = new QVBoxLayout(page);
   layout->addStretch();

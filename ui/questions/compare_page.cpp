@@ -2,22 +2,15 @@
 #include <QLineEdit>
 #include <QPushButton>
 
-#include "core/analysis/histogram.h"
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/inspect/diff.h"
+#include "core/vocabulary/requests/diff.h"
+#include "core/vocabulary/requests/summaries.h"
 #include "ui/common/qt_text.h"
 #include "ui/questions/question_page.h"
 #include "ui/questions/side_plot.h"
 
 namespace tdscope::ui {
 namespace {
-
-/// The leaf's values as the window counts its rows; empty if the dataset has none at that key.
-std::optional<Tensor> comparedValues(const Dataset& dataset, const Selection& selection) {
-  const Node* node = dataset.root.find(selection.key);
-  return node != nullptr && node->values() != nullptr ? std::optional(resolveValues(dataset, selection)) : std::nullopt;
-}
 
 /// Compares the current dataset with another open one.
 class ComparePage final : public QuestionPage {
@@ -61,8 +54,7 @@ class ComparePage final : public QuestionPage {
     m_other->clear();
     for (int place = 0; place < workspace().count(); ++place) {
       if (place != workspace().current())
-        m_other->addItem(tr("with %1").arg(workspace().nameOf(*workspace().outline(place)->dataset)),
-                         workspace().idOf(place));
+        m_other->addItem(tr("with %1").arg(workspace().nameOf(*workspace().dataset(place))), workspace().idOf(place));
     }
     m_other->setCurrentIndex(std::max(0, m_other->findData(chosen)));
     m_compare->setEnabled(m_other->count() > 0);
@@ -70,9 +62,9 @@ class ComparePage final : public QuestionPage {
     if (!wasAsked()) summarise(m_other->count() == 0 ? tr("Open a second dataset to compare this one with.") : "");
   }
 
-  [[nodiscard]] DatasetPtr other() const {
+  [[nodiscard]] OpenDatasetPtr other() const {
     const int place = m_other->count() > 0 ? workspace().placeOf(m_other->currentData().toInt()) : -1;
-    return place < 0 ? nullptr : workspace().outline(place)->dataset;
+    return place < 0 ? nullptr : workspace().dataset(place);
   }
 
   [[nodiscard]] Selection selectionOf(const Key& key) const {
@@ -82,6 +74,7 @@ class ComparePage final : public QuestionPage {
   void forget() override {
     QuestionPage::forget();
     m_counting.abandon();
+    m_subtracting.abandon();
     m_distributions->clear();
     m_subtract->setEnabled(false);
   }
@@ -94,18 +87,18 @@ class ComparePage final : public QuestionPage {
     ask(
         tr("Comparing"),
         [after = other(), all = selectionOf({}), absolute = amountIn(m_absolute), relative = amountIn(m_relative)](
-            const DatasetPtr& before, const Job& job) {
-          return diffDatasets(*before, *after, all.filledOnly,
-                              {parseAmount(absolute, "atol"), parseAmount(relative, "rtol")}, job);
+            const OpenDatasetPtr& before, const Job& job) {
+          const Tolerance tolerance{parseAmount(absolute, "atol"), parseAmount(relative, "rtol")};
+          return before->ask(DiffRequest{after->handle(), all.filledOnly, tolerance}, job);
         },
-        [this](std::vector<Difference> found) {
+        [this](Differences found) {
           m_differences = std::move(found);
-          showItems(m_differences.size(),
-                    [this](std::size_t item, int column) { return cellOf(m_differences[item], column); });
-          QString text = m_differences.empty()
+          showItems(m_differences.list.size(),
+                    [this](std::size_t item, int column) { return cellOf(m_differences.list[item], column); });
+          QString text = m_differences.list.empty()
                              ? tr("No differences.")
-                             : shown(formatCount(std::ssize(m_differences), "difference", "differences"));
-          for (const DatasetPtr& side : {dataset(), other()}) {
+                             : shown(formatCount(std::ssize(m_differences.list), "difference", "differences"));
+          for (const OpenDatasetPtr& side : {dataset(), other()}) {
             if (side) text += describeLimits(*side);
           }
           summarise(text);
@@ -113,8 +106,8 @@ class ComparePage final : public QuestionPage {
   }
 
   /// What the verdict does not cover of one side, or only guesses.
-  [[nodiscard]] QString describeLimits(const Dataset& side) const {
-    std::vector<std::string> limits = describeUnreadContent(side);
+  [[nodiscard]] QString describeLimits(const OpenDataset& side) const {
+    std::vector<std::string> limits = side.unreadContent;
     for (std::string& line : limits) line = "Not compared: " + line + ".";
     if (workspace().selection().filledOnly && side.rows.isEstimated)
       limits.push_back(describeGuesses(side.rows).front());
@@ -129,7 +122,7 @@ class ComparePage final : public QuestionPage {
   }
 
   void pick(std::size_t item) override {
-    const Difference difference = m_differences[item];
+    const Difference difference = m_differences.list[item];
     if (!other()) return;
     m_picked = difference.key;
     m_subtract->setEnabled(difference.change == Change::Values && difference.detail.empty());
@@ -138,23 +131,23 @@ class ComparePage final : public QuestionPage {
     const bool overlays = difference.change == Change::Values || difference.change == Change::Reshaped;
     if (overlays) emit viewWanted(difference.key, "line");
     workspace().goToValue(difference.key, difference.first);
-    if (overlays)
-      emit overlayWanted({m_other->currentData().toInt(), counterpartOf(difference.key, *dataset(), *other())});
+    if (overlays) emit overlayWanted({m_other->currentData().toInt(), m_differences.otherKey(difference.key)});
   }
 
   void showDistributions() {
-    using Named = std::vector<std::pair<DatasetPtr, Histogram>>;
+    using Named = std::vector<std::pair<OpenDatasetPtr, Histogram>>;
     m_distributions->clear();
+    const std::array sides{std::pair{dataset(), selectionOf(m_picked)},
+                           std::pair{other(), selectionOf(m_differences.otherKey(m_picked))}};
     m_counting.start(
         tr("Counting"),
-        [both = std::array{dataset(), other()}, selection = selectionOf(m_picked)](const Job& job) {
+        [sides](const Job& job) {
           constexpr std::size_t kBins = 64;
           Named counted;
-          for (const DatasetPtr& each : both) {
-            Selection own = selection;
-            own.key = counterpartOf(selection.key, *both.front(), *each);
-            if (const auto values = comparedValues(*each, own))
-              counted.emplace_back(each, computeDistribution(*values, job).histogram.coarsened(kBins));
+          for (const auto& [side, selection] : sides) {
+            const CatalogEntry* entry = side->catalog().find(selection.key);
+            if (entry != nullptr && entry->dtype)
+              counted.emplace_back(side, side->ask(DistributionRequest{selection, kBins}, job).histogram);
           }
           return counted;
         },
@@ -179,15 +172,17 @@ class ComparePage final : public QuestionPage {
 
   void subtract() {
     if (!other()) return;
-    try {
-      const auto difference =
-          std::make_shared<const Dataset>(subtractDatasets(*dataset(), *other(), selectionOf(m_picked)));
-      const Key key{difference->dict().entries().front().name};
-      emit viewWanted(key, "heatmap");
-      workspace().add(Outline::of(difference), key);
-    } catch (const Error& error) {
-      summarise(shown(error.what()));
-    }
+    m_subtracting.start(
+        {},
+        [before = dataset(), after = other(), selection = selectionOf(m_picked)](const Job& job) {
+          const Opened made = before->ask(SubtractRequest{after->handle(), selection}, job);
+          return std::pair{std::make_shared<const OpenDataset>(before->service(), made, job), made.key};
+        },
+        [this](const std::pair<OpenDatasetPtr, Key>& made) {
+          emit viewWanted(made.second, "heatmap");
+          workspace().add(made.first, made.second);
+        },
+        [this](const JobFailure& failure) { summarise(failure.message); });
   }
 
   QComboBox* m_other;
@@ -196,9 +191,10 @@ class ComparePage final : public QuestionPage {
   QLineEdit* m_relative;
   QPushButton* m_compare;
   QPushButton* m_subtract;
-  std::vector<Difference> m_differences;
+  Differences m_differences;
   Key m_picked;
   LatestJob m_counting{Lane::Scan};
+  LatestJob m_subtracting;
 };
 
 }  // namespace

@@ -2,8 +2,7 @@
 #include <QTreeView>
 
 #include "core/base/text.h"
-#include "core/inspect/find.h"
-#include "core/inspect/save_rows.h"
+#include "core/vocabulary/requests/find.h"
 #include "ui/common/expression_edit.h"
 #include "ui/common/qt_text.h"
 #include "ui/questions/question_page.h"
@@ -42,8 +41,8 @@ class FindPage final : public QuestionPage {
     if (trim(m_asked).empty()) return forget();
     ask(
         tr("Searching"),
-        [text = m_asked](const DatasetPtr& source, const Job& job) {
-          return findRows(*source, text, kMostListedRows, job);
+        [text = m_asked](const OpenDatasetPtr& source, const Job& job) {
+          return source->ask(FindRequest{text, kMostListedRows}, job);
         },
         [this](FoundRows found) { take(std::move(found)); });
   }
@@ -85,7 +84,8 @@ class FindPage final : public QuestionPage {
 
   void save() {
     saveAs("-found", [source = dataset(), text = m_asked](const std::string& path, const Job& job) {
-      return saveFoundRows(*source, findRows(*source, text, kMostFoundRows, job), false, path, job).warnings;
+      FoundRows all = source->ask(FindRequest{text, kMostFoundRows}, job);
+      return source->ask(SaveFoundRequest{std::move(all), path}, job).warnings;
     });
   }
 

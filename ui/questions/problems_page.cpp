@@ -1,4 +1,4 @@
-#include "core/inspect/problem.h"
+#include "core/vocabulary/requests/check.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/questions/question_page.h"
@@ -20,7 +20,7 @@ class ProblemsPage final : public QuestionPage {
  private:
   void check() {
     ask(
-        tr("Checking"), [](const DatasetPtr& source, const Job& job) { return checkDataset(*source, job); },
+        tr("Checking"), [](const OpenDatasetPtr& source, const Job& job) { return source->ask(CheckRequest{}, job); },
         [this](Problems problems) {
           m_problems = std::move(problems);
           showItems(m_problems.size(),

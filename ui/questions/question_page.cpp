@@ -59,8 +59,8 @@ void QuestionPage::forget() {
   summarise({});
 }
 
-DatasetPtr QuestionPage::dataset() const {
-  return m_workspace.current() < 0 ? nullptr : m_workspace.outline(m_workspace.current())->dataset;
+OpenDatasetPtr QuestionPage::dataset() const {
+  return m_workspace.current() < 0 ? nullptr : m_workspace.dataset(m_workspace.current());
 }
 
 void QuestionPage::addControl(QWidget* control, int stretch) {

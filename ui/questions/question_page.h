@@ -38,7 +38,7 @@ class QuestionPage : public QWidget {
 
   [[nodiscard]] Workspace& workspace() const { return m_workspace; }
   /// Null while nothing is open.
-  [[nodiscard]] DatasetPtr dataset() const;
+  [[nodiscard]] OpenDatasetPtr dataset() const;
   [[nodiscard]] QTreeView& list() const { return *m_list; }
   [[nodiscard]] AnswerModel& model() const { return *m_model; }
   [[nodiscard]] bool wasAsked() const { return m_wasAsked; }

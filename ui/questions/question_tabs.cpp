@@ -53,7 +53,11 @@ void QuestionTabs::addDetails(Workspace& workspace) {
 
 void QuestionTabs::turnTo(Question question) {
   const int tab = static_cast<int>(question);
-  currentIndex() == tab ? beginPage() : setCurrentIndex(tab);
+  if (currentIndex() == tab) {
+    beginPage();
+  } else {
+    setCurrentIndex(tab);
+  }
 }
 
 void QuestionTabs::beginPage() {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/dict/dataset.h"
+#include "core/vocabulary/selection.h"
 #include "ui/state/settings.h"
 
 namespace tdscope::ui {

@@ -9,7 +9,11 @@ Follower::Follower(Workspace& workspace) : m_workspace(workspace) {
 
 void Follower::setFollowing(bool following) {
   m_job.abandon();
-  following ? m_timer.start() : m_timer.stop();
+  if (following) {
+    m_timer.start();
+  } else {
+    m_timer.stop();
+  }
   emit looked({});
 }
 
@@ -20,22 +24,24 @@ void Follower::setStaysOnNewest(bool stays) {
 
 void Follower::poll() {
   // A new snapshot restarts every scan, so a long one would never finish.
-  if (m_workspace.current() < 0 || !Scheduler::instance().isIdle()) return;
-  const DatasetPtr dataset = m_workspace.outline(m_workspace.current())->dataset;
+  if (m_workspace.current() < 0 || !GuiScheduler::instance().isIdle()) return;
+  const OpenDatasetPtr dataset = m_workspace.dataset(m_workspace.current());
   if (dataset->isTemporary || dataset->path.empty()) return;
   if (m_seen.lock() != dataset) m_state = {};
   m_job.start(
       {},
       [dataset, key = m_workspace.selection().key, state = m_state](const Job& job) {
-        const LivePoll found = pollLive(*dataset, key, state, job);
-        return std::pair{found.changed ? Outline::of(found.changed) : nullptr, found.state};
+        const PollAnswer found = dataset->ask(PollRequest{key, state}, job);
+        const auto fresh =
+            found.changed ? std::make_shared<const OpenDataset>(dataset->service(), *found.changed, job) : nullptr;
+        return std::pair{fresh, found.state};
       },
-      [this, dataset](const std::pair<OutlinePtr, LiveState>& found) {
+      [this, dataset](const std::pair<OpenDatasetPtr, LiveState>& found) {
         emit looked({});
         if (m_workspace.current() < 0 || m_workspace.placeOf(dataset) != m_workspace.current()) return;
         m_state = found.second;
         if (!found.first) return;
-        m_seen = found.first->dataset;
+        m_seen = found.first;
         m_workspace.refresh(found.first);
         if (m_staysOnNewest) goToNewest();
       },
@@ -43,10 +49,10 @@ void Follower::poll() {
 }
 
 void Follower::goToNewest() {
-  const Dataset& dataset = *m_workspace.outline(m_workspace.current())->dataset;
-  const Shape& batchSize = dataset.dict().batchSize();
+  const OpenDataset& dataset = *m_workspace.dataset(m_workspace.current());
+  const Shape& batchSize = dataset.batchSize;
   const std::int64_t filled = batchSize.empty() ? 0 : dataset.rows.filledRows.value_or(batchSize[0]);
-  if (filled > 0) m_workspace.setStoredRow(ringOf(dataset, {.oldestFirst = true}).storedRow(filled - 1));
+  if (filled > 0) m_workspace.setStoredRow(dataset.ring().storedRow(filled - 1));
 }
 
 }  // namespace tdscope::ui

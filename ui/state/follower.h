@@ -2,7 +2,6 @@
 #include <QObject>
 #include <QTimer>
 
-#include "core/inspect/live.h"
 #include "ui/state/workspace.h"
 
 namespace tdscope::ui {
@@ -29,7 +28,7 @@ class Follower final : public QObject {
   QTimer m_timer;
   LatestJob m_job{Lane::Scan};
   LiveState m_state;
-  std::weak_ptr<const Dataset> m_seen;  // what m_state is of
+  std::weak_ptr<const OpenDataset> m_seen;  // what m_state is of
   bool m_staysOnNewest = false;
 };
 

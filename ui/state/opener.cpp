@@ -2,43 +2,38 @@
 
 #include <QStandardPaths>
 
-#include "core/actions/sample.h"
 #include "core/base/error.h"
-#include "core/formats/locate.h"
-#include "core/formats/open.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
 
 struct Opener::Batch {
-  std::vector<std::pair<OutlinePtr, Key>> opened;
+  std::vector<std::pair<OpenDatasetPtr, Key>> opened;
   QStringList problems;
   QStringList notes;
 
-  void add(DatasetPtr dataset, Key key = {}) {
-    for (const std::string& note : dataset->notes) notes << shown(note);
-    opened.emplace_back(Outline::of(std::move(dataset)), std::move(key));
+  /// It cannot be cancelled, since what an action has made would then be lost.
+  void add(const ServicePtr& service, const Opened& dataset) {
+    for (const std::string& note : dataset.facts.notes) notes << shown(note);
+    opened.emplace_back(std::make_shared<const OpenDataset>(service, dataset, Job()), dataset.key);
+  }
+
+  [[nodiscard]] static Batch of(const ServicePtr& service, const Opened& dataset) {
+    Batch batch;
+    batch.add(service, dataset);
+    return batch;
   }
 
   /// A failure is noted, and the other paths still open.
-  template <typename Step>
-  void attempt(const Step& step) {
+  void addAllAt(const ServicePtr& service, const std::string& path, const Job& job) {
     try {
-      step();
+      const OpenAnswer found = service->ask(OpenRequest{path}, job);
+      if (found.isIncomplete)
+        notes << tr("%1 holds too much to search in full; only the first datasets found are open.").arg(shown(path));
+      for (const std::string& problem : found.problems) problems << shown(problem);
+      for (const Opened& dataset : found.opened) add(service, dataset);
     } catch (const Error& error) {
       problems << shown(error.what());
-    }
-  }
-
-  void addAllAt(const std::string& path, const Job& job) {
-    const Located located = locateDatasets(path, job);
-    if (located.incomplete)
-      notes << tr("%1 holds too much to search in full; only the first datasets found are open.").arg(shown(path));
-    for (const std::string& found : located.paths) {
-      attempt([&] {
-        const DatasetPtr dataset = openDataset(found, job);
-        add(dataset, keyOfFile(*dataset, located.leafFile));
-      });
     }
   }
 };
@@ -46,9 +41,9 @@ struct Opener::Batch {
 void Opener::open(std::vector<std::string> paths, Then then) {
   run(
       tr("Opening"),
-      [all = std::move(paths)](const Job& job) {
+      [service = m_workspace.service(), all = std::move(paths)](const Job& job) {
         Batch batch;
-        for (const std::string& path : all) batch.attempt([&] { batch.addAllAt(path, job); });
+        for (const std::string& path : all) batch.addAllAt(service, path, job);
         return batch;
       },
       std::move(then));
@@ -57,43 +52,36 @@ void Opener::open(std::vector<std::string> paths, Then then) {
 void Opener::openSample(Then then) {
   run(
       tr("Making the sample"),
-      [](const Job& job) {
+      [service = m_workspace.service()](const Job& job) {
         const std::string path =
             toPath(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation)) + "/tdscope/pendulum";
-        if (!isDataset(path)) writeSample(path, job);
-        Batch batch;
-        batch.add(openDataset(path, job));
-        return batch;
+        return Batch::of(service, service->ask(SampleRequest{path, true}, job));
       },
       std::move(then));
 }
 
 void Opener::reload() {
-  if (m_workspace.current() >= 0) reopen(m_workspace.outline(m_workspace.current())->dataset->options);
+  if (m_workspace.current() >= 0) reopen(m_workspace.dataset(m_workspace.current())->options);
 }
 
 void Opener::reopen(const OpenOptions& options) {
-  run(tr("Reloading"), [path = m_workspace.outline(m_workspace.current())->dataset->path,
-                        key = m_workspace.selection().key, options](const Job& job) {
-    Batch batch;
-    batch.add(openDataset(path, job, options), key);
-    return batch;
+  run(tr("Reloading"), [source = m_workspace.dataset(m_workspace.current()), key = m_workspace.selection().key,
+                        options](const Job& job) {
+    Opened fresh = source->ask(ReopenRequest{options}, job);
+    fresh.key = key;
+    return Batch::of(source->service(), fresh);
   });
 }
 
-void Opener::adopt(DatasetPtr dataset) {
-  run({}, [made = std::move(dataset)](const Job&) {
-    Batch batch;
-    batch.add(made);
-    return batch;
-  });
+void Opener::adopt(const ServicePtr& service, const Opened& made) {
+  run({}, [service, made](const Job&) { return Batch::of(service, made); });
 }
 
 void Opener::run(const QString& label, std::function<Batch(const Job&)> work, Then then) {
   const auto finish = [this, told = std::move(then)](Batch batch) {
-    for (auto& [outline, key] : batch.opened) {
-      if (!outline->dataset->isTemporary) m_settings.addRecent(outline->dataset->path);
-      m_workspace.add(std::move(outline), key);
+    for (auto& [dataset, key] : batch.opened) {
+      if (!dataset->isTemporary) m_settings.addRecent(dataset->path);
+      m_workspace.add(std::move(dataset), key);
     }
     emit finished(batch.problems, batch.notes);
     if (told) told(batch.problems);

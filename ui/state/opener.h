@@ -26,7 +26,7 @@ class Opener final : public QObject {
   /// The same, read in another way.
   void reopen(const OpenOptions& options);
   /// Adds what an action has made.
-  void adopt(DatasetPtr dataset);
+  void adopt(const ServicePtr& service, const Opened& made);
 
  signals:
   /// One request is over. `problems` has a line for each path that did not open, and `notes` for each remark.

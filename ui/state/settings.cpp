@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "ui/jobs/scheduler.h"
+#include "ui/jobs/gui_scheduler.h"
 
 namespace tdscope::ui {
 namespace {
@@ -64,7 +64,7 @@ void Settings::setValue(const QString& name, const QVariant& value) {
     m_unsaved->values[name] = value;
     if (writerIsWaiting) return;
   }
-  Scheduler::instance().submit(Lane::Action, {}, [unsaved = m_unsaved](const Job&, const Scheduler::Post&) {
+  GuiScheduler::instance().submit(Lane::Action, {}, [unsaved = m_unsaved](const Job&, const Scheduler::Post&) {
     const std::lock_guard lock(unsaved->writing);
     const QVariantMap values = unsaved->take();
     QSettings stored;

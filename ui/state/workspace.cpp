@@ -1,6 +1,7 @@
 #include "ui/state/workspace.h"
 
 #include "core/base/error.h"
+#include "core/vocabulary/requests/entries.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
@@ -13,7 +14,7 @@ QString Focus::title() const {
 
 Workspace::~Workspace() {
   m_focus = {};
-  for (Open& open : m_open) Scheduler::instance().dispose(std::move(open.outline));
+  for (Open& open : m_open) GuiScheduler::instance().dispose(std::move(open.dataset));
 }
 
 int Workspace::placeOf(int id) const {
@@ -21,15 +22,15 @@ int Workspace::placeOf(int id) const {
   return found != m_open.end() ? static_cast<int>(found - m_open.begin()) : -1;
 }
 
-int Workspace::placeOf(const DatasetPtr& dataset) const {
-  const auto found = std::ranges::find_if(m_open, [&](const Open& open) { return open.outline->dataset == dataset; });
+int Workspace::placeOf(const OpenDatasetPtr& dataset) const {
+  const auto found = std::ranges::find_if(m_open, [&](const Open& open) { return open.dataset == dataset; });
   return found != m_open.end() ? static_cast<int>(found - m_open.begin()) : -1;
 }
 
-QString Workspace::nameOf(const Dataset& dataset) const {
+QString Workspace::nameOf(const OpenDataset& dataset) const {
   std::size_t start = std::string::npos;
   for (const Open& open : m_open) {
-    const Dataset& other = *open.outline->dataset;
+    const OpenDataset& other = *open.dataset;
     if (other.name != dataset.name || other.path == dataset.path || dataset.path.empty()) continue;
     const auto differs =
         std::mismatch(dataset.path.rbegin(), dataset.path.rend(), other.path.rbegin(), other.path.rend());
@@ -39,31 +40,32 @@ QString Workspace::nameOf(const Dataset& dataset) const {
   return shown(start == std::string::npos ? dataset.name : dataset.path.substr(start));
 }
 
-void Workspace::add(OutlinePtr outline, const Key& key) {
-  const std::string& path = outline->dataset->path;
+void Workspace::add(OpenDatasetPtr dataset, const Key& key) {
+  const std::string& path = dataset->path;
   int place = path.empty() ? count() : 0;
-  while (place < count() && this->outline(place)->dataset->path != path) ++place;
+  while (place < count() && this->dataset(place)->path != path) ++place;
   // A move's result owns its shared memory, which a snapshot opened from the same path would not keep alive.
-  if (place < count() && this->outline(place)->dataset->isTemporary) return select(place, key);
+  if (place < count() && this->dataset(place)->isTemporary) return select(place, key);
   Open open = place < count() ? take(place) : Open{.id = m_nextId++};
-  if (open.outline) Scheduler::instance().dispose(std::move(open.outline));
-  open.outline = std::move(outline);
+  if (open.dataset) GuiScheduler::instance().dispose(std::move(open.dataset));
+  open.dataset = std::move(dataset);
   m_open.insert(m_open.begin() + place, std::move(open));
   if (m_current >= place) ++m_current;
   emit datasetAdded(place);
   select(place, key);
 }
 
-void Workspace::refresh(OutlinePtr outline) {
-  const Key key = outline->keyOf(outline->find(m_selection.key));
-  Scheduler::instance().dispose(std::exchange(m_open[static_cast<std::size_t>(m_current)].outline, std::move(outline)));
+void Workspace::refresh(OpenDatasetPtr dataset) {
+  const Key key = dataset->catalog().keyOf(dataset->catalog().nearest(m_selection.key));
+  GuiScheduler::instance().dispose(
+      std::exchange(m_open[static_cast<std::size_t>(m_current)].dataset, std::move(dataset)));
   emit datasetRefreshed(m_current);
   if (std::exchange(m_selection.key, key) != key) emit selectionChanged();
   refocus(false);
 }
 
 void Workspace::close(int place) {
-  Scheduler::instance().dispose(std::move(take(place).outline));
+  GuiScheduler::instance().dispose(std::move(take(place).dataset));
   if (m_current >= 0) return;
   m_selection.index.clear();
   if (count() > 0) return select(std::min(place, count() - 1), {});
@@ -76,7 +78,7 @@ Workspace::Open Workspace::take(int place) {
   m_open.erase(m_open.begin() + place);
   if (m_current == place) m_describing.abandon();
   m_current = m_current == place ? -1 : m_current - (m_current > place ? 1 : 0);
-  if (m_focus.dataset == open.outline->dataset) {
+  if (m_focus.dataset == open.dataset) {
     m_focus = {};
     emit focusChanged();
   }
@@ -85,7 +87,7 @@ Workspace::Open Workspace::take(int place) {
 }
 
 void Workspace::select(int place, const Key& key, const std::optional<std::string>& index) {
-  const Key existing = outline(place)->keyOf(outline(place)->find(key));
+  const Key existing = dataset(place)->catalog().keyOf(dataset(place)->catalog().nearest(key));
   if (place == m_current && existing == m_selection.key && !index) return;
   if (m_current >= 0 && place != m_current) m_selection.index.clear();
   if (index) m_selection.index = *index;
@@ -104,7 +106,7 @@ void Workspace::setFollowsRowModel(bool follows) {
   if (m_selection.filledOnly == follows) return;
   m_selection.filledOnly = m_selection.oldestFirst = follows;
   for (Open& open : m_open) {
-    const Ring ring = ringOf(*open.outline->dataset, {.oldestFirst = true});
+    const Ring ring = open.dataset->ring();
     open.row = follows ? ring.ageOf(open.row) : ring.storedRow(open.row);
   }
   refocus(false);
@@ -122,24 +124,24 @@ void Workspace::refocus(bool mayDropIndex) {
   };
   m_describing.start(
       {},
-      [dataset = outline(m_current)->dataset, selection = m_selection](const Job&) -> Described {
+      [source = dataset(m_current), selection = m_selection](const Job& job) -> Described {
         try {
-          return {describe(*dataset, selection)};
+          return {source->ask(DescribeRequest{selection}, job)};
         } catch (const Error& error) {
           Selection whole = selection;
           whole.index.clear();
-          return {describe(*dataset, whole), shown(error.what())};
+          return {source->ask(DescribeRequest{whole}, job), shown(error.what())};
         }
       },
       [this, mayDropIndex](Described described) {
-        const DatasetPtr& dataset = outline(m_current)->dataset;
+        const OpenDatasetPtr& source = dataset(m_current);
         const Selection& showing = m_focus.subject.selection;
-        const bool sameNode = m_focus.dataset == dataset && showing.key == m_selection.key &&
+        const bool sameNode = m_focus.dataset == source && showing.key == m_selection.key &&
                               showing.filledOnly == m_selection.filledOnly && showing.part == m_selection.part;
         if (mayDropIndex) m_selection.index = described.subject.selection.index;
         emit indexChecked(mayDropIndex ? QString() : described.indexError);
         if (sameNode && !mayDropIndex && !described.indexError.isEmpty()) return;
-        m_focus = {dataset, std::move(described.subject)};
+        m_focus = {source, std::move(described.subject)};
         emit focusChanged();
       },
       [this](const JobFailure& failure) { emit indexChecked(failure.message); });
@@ -158,24 +160,28 @@ void Workspace::setPosition(const RowAxis& rows, std::int64_t position) {
 
 void Workspace::setStoredRow(std::int64_t row) {
   Open& open = m_open[static_cast<std::size_t>(m_current)];
-  open.row = ringOf(*open.outline->dataset, {.oldestFirst = m_selection.oldestFirst}).ageOf(row);
+  open.row = m_selection.oldestFirst ? open.dataset->ring().ageOf(row) : row;
   emit cursorMoved();
 }
 
 void Workspace::goToValue(const Key& key, const Shape& index) {
-  const Dataset& dataset = *outline(m_current)->dataset;
-  const Node* node = dataset.root.find(key);
-  const Tensor* leaf = node != nullptr ? node->as<Tensor>() : nullptr;
+  const OpenDatasetPtr source = dataset(m_current);
+  const CatalogEntry* entry = source->catalog().find(key);
+  const bool isOneColumn = entry != nullptr && entry->kind == NodeKind::Tensor && !entry->shape.empty() &&
+                           elementCount(entry->shape) <= entry->shape.front();
   std::string column;
-  if (index.size() > 1 && (leaf == nullptr || leaf->rank() == 0 || leaf->elementCount() > leaf->size(0))) {
+  if (index.size() > 1 && !isOneColumn) {
     column = ":";
     for (std::size_t i = 1; i < index.size(); ++i) column += ", " + std::to_string(index[i]);
   }
   select(m_current, key, column);
-  if (index.empty() || node == nullptr) return;
-  if (followsRows(dataset, key)) return setStoredRow(index[0]);
-  m_looseRow = index[0];
-  emit cursorMoved();
+  if (index.empty() || entry == nullptr) return;
+  if (entry->followsRows) {
+    setStoredRow(index[0]);
+  } else {
+    m_looseRow = index[0];
+    emit cursorMoved();
+  }
 }
 
 void Workspace::setMarks(Mark mark, std::vector<std::int64_t> rows) {

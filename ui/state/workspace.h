@@ -3,15 +3,15 @@
 
 #include <optional>
 
-#include "core/query/subject.h"
+#include "core/vocabulary/subject.h"
 #include "ui/jobs/latest_job.h"
-#include "ui/state/outline.h"
+#include "ui/state/open_dataset.h"
 
 namespace tdscope::ui {
 
 /// What the views and panels show. `dataset` is null while nothing is selected.
 struct Focus {
-  DatasetPtr dataset;
+  OpenDatasetPtr dataset;
   Subject subject;
 
   /// "buffer / next / reward"
@@ -34,22 +34,27 @@ enum class Mark : std::uint8_t { EpisodeStart, Found };
 class Workspace final : public QObject {
   Q_OBJECT
  public:
-  using QObject::QObject;
+  explicit Workspace(ServicePtr service) : m_service(std::move(service)) {}
   ~Workspace() override;
 
+  /// Where datasets are opened.
+  [[nodiscard]] const ServicePtr& service() const { return m_service; }
+
   [[nodiscard]] int count() const { return static_cast<int>(m_open.size()); }
-  [[nodiscard]] const OutlinePtr& outline(int place) const { return m_open[static_cast<std::size_t>(place)].outline; }
+  [[nodiscard]] const OpenDatasetPtr& dataset(int place) const {
+    return m_open[static_cast<std::size_t>(place)].dataset;
+  }
   [[nodiscard]] int idOf(int place) const { return m_open[static_cast<std::size_t>(place)].id; }
   /// -1 once it is closed.
   [[nodiscard]] int placeOf(int id) const;
-  [[nodiscard]] int placeOf(const DatasetPtr& dataset) const;
+  [[nodiscard]] int placeOf(const OpenDatasetPtr& dataset) const;
   /// Its name, after as many of its parent folders as tell it from the other open datasets: "run_2/buffer".
-  [[nodiscard]] QString nameOf(const Dataset& dataset) const;
+  [[nodiscard]] QString nameOf(const OpenDataset& dataset) const;
 
   /// Selects `key` in it. One that is open under the same path already is replaced, and keeps its id and its cursor.
-  void add(OutlinePtr outline, const Key& key = {});
+  void add(OpenDatasetPtr dataset, const Key& key = {});
   /// Puts a newer snapshot in place of the current dataset. The views keep the old one until the new is described.
-  void refresh(OutlinePtr outline);
+  void refresh(OpenDatasetPtr dataset);
   void close(int place);
 
   /// -1 while nothing is open.
@@ -92,13 +97,14 @@ class Workspace final : public QObject {
 
  private:
   struct Open {
-    OutlinePtr outline;
+    OpenDatasetPtr dataset;
     int id = 0;
     std::int64_t row = 0;  // numbered as the views number it
   };
   Open take(int place);
   void refocus(bool mayDropIndex);
 
+  ServicePtr m_service;
   std::vector<Open> m_open;
   int m_current = -1;
   int m_nextId = 0;

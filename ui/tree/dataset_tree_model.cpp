@@ -4,14 +4,13 @@
 #include <QFont>
 #include <QPalette>
 
-#include "core/query/node_text.h"
 #include "ui/common/badge.h"
 #include "ui/common/qt_text.h"
 #include "ui/state/key_drag.h"
 
 namespace tdscope::ui {
 
-/// One for each item of an outline, at the same place.
+/// One for each entry of a catalog, at the same place.
 struct DatasetTreeModel::Row {
   const Branch* branch = nullptr;
   int number = -1;  // among its parent's visible children; -1 if hidden
@@ -19,7 +18,7 @@ struct DatasetTreeModel::Row {
 };
 
 struct DatasetTreeModel::Branch {
-  OutlinePtr outline;
+  OpenDatasetPtr dataset;
   std::vector<Row> rows;
   std::size_t visibleCount = 0;
 
@@ -28,26 +27,25 @@ struct DatasetTreeModel::Branch {
 
 namespace {
 
-QString treeText(const Outline::Item& item, int column) {
-  const Node& node = *item.node;
+QString treeText(const Catalog& catalog, std::size_t place, int column) {
+  const CatalogEntry& entry = catalog.entries[place];
+  const Totals totals = catalog.totalsOf(place);
   switch (column) {
-    case DatasetTreeModel::KeyColumn: return item.name->empty() ? QStringLiteral("\"\"") : shown(*item.name);
-    case DatasetTreeModel::ShapeColumn: return shown(shapeText(node));
+    case DatasetTreeModel::KeyColumn: return entry.name.empty() ? QStringLiteral("\"\"") : shown(entry.name);
+    case DatasetTreeModel::ShapeColumn: return shown(catalog.shapeText(place));
     case DatasetTreeModel::TypeColumn:
-      if (node.kind() == NodeKind::Dict || node.kind() == NodeKind::Damaged) return {};
-      return shown(typeText(node));
-    case DatasetTreeModel::SizeColumn: return item.totals.leaves > 0 ? bytesText(item.totals.bytes) : QString();
-    default: return node.as<Tensor>() != nullptr ? Badge::of(node, item.totals).text : shown(item.totals.badge());
+      if (entry.kind == NodeKind::Dict || entry.kind == NodeKind::Damaged) return {};
+      return shown(entry.typeText());
+    case DatasetTreeModel::SizeColumn: return totals.leaves > 0 ? bytesText(totals.bytes) : QString();
+    default: return Badge::of(catalog, place).text;
   }
 }
 
-QString treeToolTip(const Outline& outline, std::size_t item) {
-  const Node& node = *outline.items[item].node;
-  const Dataset& dataset = *outline.dataset;
-  QStringList lines{
-      item == 0 ? shown(dataset.path.empty() ? dataset.name : dataset.path) : shown(formatKey(outline.keyOf(item))),
-      shown(oneLineText(node))};
-  if (const Tensor* values = node.values()) lines << shown(values->storage().file) << shown(values->storage().note);
+QString treeToolTip(const OpenDataset& dataset, std::size_t place) {
+  const CatalogEntry& entry = dataset.catalog().entries[place];
+  const std::string& location = dataset.path.empty() ? dataset.name : dataset.path;
+  QStringList lines{shown(place == 0 ? location : formatKey(dataset.catalog().keyOf(place))), shown(entry.file),
+                    shown(entry.remark)};
   lines.removeAll(QString());
   return plainToolTip(lines.join('\n'));
 }
@@ -71,7 +69,7 @@ void DatasetTreeModel::announceNames() {
 }
 
 void DatasetTreeModel::addBranch(int place) {
-  auto branch = std::make_unique<Branch>(Branch{m_workspace.outline(place)});
+  auto branch = std::make_unique<Branch>(Branch{m_workspace.dataset(place)});
   applyFilter(*branch);
   beginInsertRows({}, place, place);
   m_branches.insert(m_branches.begin() + place, std::move(branch));
@@ -89,16 +87,16 @@ void DatasetTreeModel::removeBranch(int place) {
 }
 
 void DatasetTreeModel::refreshBranch(int place) {
-  OutlinePtr& outline = m_branches[static_cast<std::size_t>(place)]->outline;
-  const auto isSameKey = [](const Outline::Item& a, const Outline::Item& b) {
-    return a.parent == b.parent && *a.name == *b.name;
+  OpenDatasetPtr& dataset = m_branches[static_cast<std::size_t>(place)]->dataset;
+  const auto isSameKey = [](const CatalogEntry& a, const CatalogEntry& b) {
+    return a.parent == b.parent && a.name == b.name;
   };
-  if (!std::ranges::equal(outline->items, m_workspace.outline(place)->items, isSameKey)) {
+  if (!std::ranges::equal(dataset->catalog().entries, m_workspace.dataset(place)->catalog().entries, isSameKey)) {
     removeBranch(place);
     return addBranch(place);
   }
   // The rows stay, and so does what the user has folded.
-  outline = m_workspace.outline(place);
+  dataset = m_workspace.dataset(place);
   emit dataChanged(index(place, 0, {}), index(place, ColumnCount - 1, {}));
 }
 
@@ -112,10 +110,10 @@ void DatasetTreeModel::setFilter(const QString& text) {
 }
 
 void DatasetTreeModel::applyFilter(Branch& branch) const {
-  const std::vector<Outline::Item>& items = branch.outline->items;
+  const std::vector<CatalogEntry>& items = branch.dataset->catalog().entries;
   std::vector<bool> visible(items.size());
   for (std::size_t i = items.size() - 1; i > 0; --i) {
-    if (visible[i] || m_filter.matches(items[i])) visible[i] = visible[items[i].parent] = true;
+    if (visible[i] || m_filter.matches(branch.dataset->searchText(i))) visible[i] = visible[items[i].parent] = true;
   }
   const int place = branch.rows.empty() ? 0 : branch.rows[0].number;
   branch.rows.assign(items.size(), {&branch});
@@ -141,7 +139,7 @@ const DatasetTreeModel::Row& DatasetTreeModel::rowAt(const QModelIndex& index) {
 QModelIndex DatasetTreeModel::indexOf(int place, const Key& key) const {
   if (place < 0 || place >= std::ssize(m_branches)) return {};
   const Branch& branch = *m_branches[static_cast<std::size_t>(place)];
-  const Row& row = branch.rows[branch.outline->find(key)];
+  const Row& row = branch.rows[branch.dataset->catalog().nearest(key)];
   return row.number < 0 ? QModelIndex() : createIndex(row.number, 0, &row);
 }
 
@@ -149,7 +147,7 @@ int DatasetTreeModel::placeOf(const QModelIndex& index) { return rowAt(index).br
 
 Key DatasetTreeModel::keyOf(const QModelIndex& index) {
   const Row& row = rowAt(index);
-  return row.branch->outline->keyOf(row.branch->itemOf(row));
+  return row.branch->dataset->catalog().keyOf(row.branch->itemOf(row));
 }
 
 QModelIndex DatasetTreeModel::index(int row, int column, const QModelIndex& parent) const {
@@ -163,7 +161,7 @@ QModelIndex DatasetTreeModel::parent(const QModelIndex& child) const {
   const Branch& branch = *rowAt(child).branch;
   const std::size_t item = branch.itemOf(rowAt(child));
   if (item == 0) return {};
-  const Row& above = branch.rows[branch.outline->items[item].parent];
+  const Row& above = branch.rows[branch.dataset->catalog().entries[item].parent];
   return createIndex(above.number, 0, &above);
 }
 
@@ -176,22 +174,22 @@ QVariant DatasetTreeModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const Branch& branch = *rowAt(index).branch;
   const std::size_t place = branch.itemOf(rowAt(index));
-  const Outline::Item& item = branch.outline->items[place];
+  const Catalog& catalog = branch.dataset->catalog();
+  const NodeKind kind = catalog.entries[place].kind;
   const bool isKey = index.column() == KeyColumn;
   switch (role) {
     case Qt::DisplayRole:
       return index.column() == KeyColumn && !index.parent().isValid()
-                 ? m_workspace.nameOf(*m_branches[static_cast<std::size_t>(index.row())]->outline->dataset)
-                 : treeText(item, index.column());
-    case Qt::ToolTipRole: return treeToolTip(*branch.outline, place);
-    case kBadgeRole: return QVariant::fromValue(Badge::of(*item.node, item.totals));
+                 ? m_workspace.nameOf(*m_branches[static_cast<std::size_t>(index.row())]->dataset)
+                 : treeText(catalog, place, index.column());
+    case Qt::ToolTipRole: return treeToolTip(*branch.dataset, place);
+    case kBadgeRole: return QVariant::fromValue(Badge::of(catalog, place));
     case Qt::TextAlignmentRole: return headerData(index.column(), Qt::Horizontal, role);
     case Qt::ForegroundRole: return isKey ? QVariant() : QApplication::palette().placeholderText();
     case Qt::DecorationRole:
       if (!isKey) return {};
       if (place == 0) return themedIcon("dataset", Tone::Info);
-      return themedIcon(shown(kindName(item.node->kind())),
-                        item.node->kind() == NodeKind::Damaged ? Tone::Bad : Tone::Neutral);
+      return themedIcon(shown(kindName(kind)), kind == NodeKind::Damaged ? Tone::Bad : Tone::Neutral);
     case Qt::FontRole: {
       QFont bold;
       bold.setBold(true);

@@ -2,10 +2,10 @@
 #include <QPainter>
 #include <QTreeView>
 
-#include "core/analysis/sample_values.h"
-#include "core/query/pixel_layout.h"
-#include "core/query/statistics_text.h"
-#include "core/query/summary_query.h"
+#include "core/vocabulary/pixel_layout.h"
+#include "core/vocabulary/requests/summaries.h"
+#include "core/vocabulary/statistics_text.h"
+#include "core/vocabulary/value_range.h"
 #include "ui/common/item_views.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
@@ -115,11 +115,8 @@ class ChannelsView final : public View {
                         guessLayout(shape, subject().featureRank) == PixelLayout::ChannelsFirst;
     options().setChoices("axis", axes, planar ? QString::number(shape.size() - 3) : last);
     const std::size_t axis = options().choice("axis").toUInt();
-    startDrafted(
-        m_job, tr("Statistics"),
-        [source = dataset(), selection = subject().selection, axis](const Job& job, const auto& draft) {
-          return queryChannels(*source, selection, axis, job, draft);
-        },
+    askWithDrafts(
+        m_job, tr("Statistics"), ChannelsRequest{subject().selection, axis},
         [this, count = shape[axis]](std::vector<Statistics> channels, bool isDraft) {
           m_model->setChannels(std::move(channels));
           const QString cut =

@@ -1,4 +1,4 @@
-#include "core/query/picture.h"
+#include "core/vocabulary/picture.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/plot/plot_view.h"
@@ -10,11 +10,6 @@ namespace tdscope::ui {
 namespace {
 
 constexpr std::size_t kMostSliders = 8;
-
-struct ShadedGrid {
-  GridAnswer answer;
-  std::optional<ValueRange> range;  // of the whole selection, by the user's choice
-};
 
 /// Two axes in colour. A cell that covers many values shows the most extreme of them.
 class HeatmapView final : public PlotView {
@@ -89,7 +84,11 @@ class HeatmapView final : public PlotView {
   void optionChanged(const QString& name) override {
     if (name == "down" || name == "across") return reset();
     if (RangeOption::owns(name)) m_heldRange.reset();
-    name == "colours" ? recolour() : viewportMoved();
+    if (name == "colours") {
+      recolour();
+    } else {
+      viewportMoved();
+    }
   }
 
   void viewportMoved() override {
@@ -103,18 +102,8 @@ class HeatmapView final : public PlotView {
                               .mostHeight = std::min(dataArea().height(), kMostCells),
                               .mostWidth = std::min(dataArea().width(), kMostCells),
                               .plane = m_plane};
-    startDrafted(
-        m_job, tr("Drawing"),
-        [source = dataset(), request, choice = m_range->choice()](const Job& job, const auto& draft) {
-          const auto rangeBy = [&](const RangeChoice& mode) {
-            return queryRange(*source, request.selection, mode, job.part(0, 1));
-          };
-          GridAnswer answer = queryGrid(*source, request, job, [&](GridAnswer early) {
-            draft(ShadedGrid{std::move(early), rangeBy(choice.mode == RangeMode::Full ? RangeChoice() : choice)});
-          });
-          return ShadedGrid{std::move(answer), rangeBy(choice)};
-        },
-        [this](ShadedGrid grid, bool isDraft) { take(std::move(grid), isDraft); });
+    askWithDrafts(m_job, tr("Drawing"), HeatmapRequest{request, m_range->choice()},
+                  [this](ShadedGrid grid, bool isDraft) { take(std::move(grid), isDraft); });
   }
 
   void take(ShadedGrid grid, bool isDraft) {
@@ -202,7 +191,10 @@ class HeatmapView final : public PlotView {
 
   void followCursor() override {
     // Superseding each frame by the next would show none from a slow disk, so the one under way is finished first.
-    if (rowAxis() == nullptr) return m_job.isRunning() ? void() : viewportMoved();
+    if (rowAxis() == nullptr) {
+      if (!m_job.isRunning()) viewportMoved();
+      return;
+    }
     reveal(rowAxis(), static_cast<double>(subject().rows.rowAt(position())));
     redrawOverlay();
   }

@@ -1,4 +1,4 @@
-#include "core/query/histogram_query.h"
+#include "core/vocabulary/requests/histogram.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/plot/plot_view.h"
@@ -41,7 +41,11 @@ class HistogramView final : public PlotView {
 
   void optionChanged(const QString& name) override {
     if (RangeOption::owns(name)) m_isFitted = false;
-    name == "logCounts" ? recolour() : count();
+    if (name == "logCounts") {
+      recolour();
+    } else {
+      count();
+    }
   }
 
   void viewportMoved() override {
@@ -49,20 +53,12 @@ class HistogramView final : public PlotView {
   }
 
   void count() {
-    HistogramRequest request{subject().selection, static_cast<std::size_t>(options().number("bins"))};
     m_counted = plot().xAxis->range();
     const RangeChoice choice = m_isFitted && !isAtHome()
                                    ? RangeChoice{RangeMode::Manual, {m_counted.lower, m_counted.upper}}
                                    : m_range->choice();
-    startDrafted(
-        m_job, tr("Counting"),
-        [source = dataset(), request, choice](const Job& job, const auto& draft) {
-          HistogramRequest ranged = request;
-          if (choice.mode != RangeMode::Automatic) ranged.range = queryRange(*source, request.selection, choice, job);
-          if (ranged.range) ranged.range = {plottable(ranged.range->low), plottable(ranged.range->high)};
-          return queryHistogram(*source, ranged, job, draft);
-        },
-        [this](HistogramAnswer found, bool) { take(std::move(found)); });
+    const HistogramRequest request{subject().selection, static_cast<std::size_t>(options().number("bins")), choice};
+    askWithDrafts(m_job, tr("Counting"), request, [this](HistogramAnswer found, bool) { take(std::move(found)); });
   }
 
   /// The bar of the integer n stands over n, not between n and n + 1.
@@ -79,7 +75,11 @@ class HistogramView final : public PlotView {
       const double finest = std::max(std::abs(m_counted.lower), std::abs(m_counted.upper)) * 1e-12;
       bound(plot().xAxis, padded(all, 0.02), std::max(finest, isIntegral(*subject().dtype) ? 2.0 : 0.0), m_counted);
       const bool countable = isIntegral(*subject().dtype) && std::max(-all.low, all.high) < 1e15;
-      countable ? countAlong(plot().xAxis) : plot().xAxis->setTicker(QSharedPointer<QCPAxisTicker>::create());
+      if (countable) {
+        countAlong(plot().xAxis);
+      } else {
+        plot().xAxis->setTicker(QSharedPointer<QCPAxisTicker>::create());
+      }
       m_range->note(drawn);
       m_isFitted = !m_found->isSample;
     }
@@ -102,7 +102,11 @@ class HistogramView final : public PlotView {
     m_bars->setBrush(withAlpha(seriesColour(0), 0.55F));
     m_bars->setAntialiased(false);
     plot().yAxis->setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-    logarithmic ? plot().yAxis->setTicker(QSharedPointer<QCPAxisTickerLog>::create()) : countAlong(plot().yAxis);
+    if (logarithmic) {
+      plot().yAxis->setTicker(QSharedPointer<QCPAxisTickerLog>::create());
+    } else {
+      countAlong(plot().yAxis);
+    }
     plot().yAxis->setRange(logarithmic ? 0.5 : 0, highest * (logarithmic ? 2 : 1.05));
     redraw();
     remark();

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/query/range_query.h"
+#include "core/vocabulary/value_range.h"
 #include "ui/views/option_bar.h"
 
 namespace tdscope::ui {

@@ -1,4 +1,4 @@
-#include "core/query/scatter_query.h"
+#include "core/vocabulary/requests/scatter.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/plot/plot_view.h"
@@ -7,6 +7,25 @@
 
 namespace tdscope::ui {
 namespace {
+
+/// A leaf whose columns can be paired with those of another.
+struct ColumnSource {
+  Key key;
+  Shape columnShape;
+};
+
+/// The first `most` leaves that run along the dataset's rows. Of a lazy stack, only the stacked views count.
+std::vector<ColumnSource> listColumnSources(const Catalog& catalog, std::size_t most) {
+  std::vector<ColumnSource> sources;
+  for (std::size_t place = 1; place < catalog.entries.size() && sources.size() < most;) {
+    const CatalogEntry& entry = catalog.entries[place];
+    const bool isMember = catalog.entries[entry.parent].kind == NodeKind::Stack && !entry.isStackedView;
+    if (!isMember && entry.kind == NodeKind::Tensor && entry.byteSize > 0 && entry.followsRows)
+      sources.push_back({catalog.keyOf(place), withLeading(entry.shape, 1, {})});
+    place = isMember ? entry.end : place + 1;
+  }
+  return sources;
+}
 
 /// One column against another, from this key or any that has the same rows: as points while they are few, else as
 /// counts in small cells.
@@ -31,7 +50,7 @@ class ScatterView final : public PlotView {
 
   bool addKey(const NodeRef& node) override {
     const int place = workspace().placeOf(node.dataset);
-    if (place < 0 || workspace().outline(place)->dataset != dataset() ||
+    if (place < 0 || workspace().dataset(place) != dataset() ||
         std::ranges::count(m_sources, node.key, &ColumnSource::key) == 0)
       return false;
     options().change("xKey", keyText(node.key));
@@ -41,7 +60,8 @@ class ScatterView final : public PlotView {
  private:
   void listSources() {
     constexpr std::size_t kMostSources = 500;
-    m_sources = subject().rows.linked ? listColumnSources(*dataset(), kMostSources) : std::vector<ColumnSource>();
+    m_sources =
+        subject().rows.linked ? listColumnSources(dataset()->catalog(), kMostSources) : std::vector<ColumnSource>();
     std::erase_if(m_sources, [&](const ColumnSource& source) { return source.key == subject().selection.key; });
     m_sources.insert(m_sources.begin(), {subject().selection.key, withLeading(subject().shape, 1, {})});
     QList<OptionBar::Choice> keys;
@@ -91,12 +111,7 @@ class ScatterView final : public PlotView {
     request.height = std::clamp(plot().height() / kCellPixels, 48, 300);
     const auto visible = [](const QCPAxis* axis) { return ValueRange{axis->range().lower, axis->range().upper}; };
     if (m_isFitted) request.window = {visible(plot().xAxis), visible(plot().yAxis)};
-    startDrafted(
-        m_job, tr("Drawing"),
-        [source = dataset(), request](const Job& job, const auto& draft) {
-          return queryScatter(*source, request, job, draft);
-        },
-        [this](ScatterAnswer found, bool) { take(std::move(found)); });
+    askWithDrafts(m_job, tr("Drawing"), request, [this](ScatterAnswer found, bool) { take(std::move(found)); });
   }
 
   void take(ScatterAnswer found) {
@@ -163,16 +178,12 @@ class ScatterView final : public PlotView {
 
   void followCursor() override {
     if (m_locating.isRunning()) return;
-    m_locating.start(
-        {},
-        [source = dataset(), request = m_request, at = position()](const Job&) {
-          return queryPair(*source, request, at);
-        },
-        [this](const Density::Point& point) {
-          m_atCursor = point;
-          redrawOverlay();
-          if (point.position != position()) followCursor();
-        });
+    m_locating.ask({}, dataset(), PairRequest{m_request.x, m_request.y, position()},
+                   [this](const Density::Point& point) {
+                     m_atCursor = point;
+                     redrawOverlay();
+                     if (point.position != position()) followCursor();
+                   });
   }
 
   [[nodiscard]] const Density::Point* pointNear(std::optional<QPoint> pixel) const {

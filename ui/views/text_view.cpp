@@ -1,6 +1,6 @@
 #include <QPlainTextEdit>
 
-#include "core/query/node_text.h"
+#include "core/vocabulary/requests/entries.h"
 #include "ui/views/view.h"
 
 namespace tdscope::ui {
@@ -28,11 +28,8 @@ class TextView final : public View {
       emit remarked(tr("This entry is damaged. The rest of the dataset is still readable."));
     if (subject().kind == NodeKind::Jagged)
       emit remarked(tr("Plots show all components end to end. An index such as 0 picks one."));
-    m_job.start(
-        {},
-        [source = dataset(), selection = subject().selection](const Job&) {
-          return fullText(resolve(*source, selection));
-        },
+    m_job.ask(
+        {}, dataset(), TextRequest{subject().selection},
         [this](const std::string& text) {
           m_text->setPlainText(QString::fromStdString(text));
           setProgress(Progress::Complete);

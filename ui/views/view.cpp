@@ -41,7 +41,7 @@ void View::print(QPagedPaintDevice& page) {
   m_content->render(&painter);
 }
 
-Scheduler::Failed View::reportFailure() {
+OnFailure View::reportFailure() {
   return [this](const JobFailure& failure) { emit failed(failure); };
 }
 

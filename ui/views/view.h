@@ -14,7 +14,7 @@ enum class Progress : std::uint8_t {
   Complete,
 };
 
-/// One way of looking at a focus. It asks core/query for plain results, on a worker, and draws only those.
+/// One way of looking at a focus. It asks the service for plain results, on a worker, and draws only those.
 class View : public QWidget {
   Q_OBJECT
  public:
@@ -49,24 +49,20 @@ class View : public QWidget {
   virtual void followCursor() {}
 
   [[nodiscard]] Workspace& workspace() const { return m_workspace; }
-  [[nodiscard]] const DatasetPtr& dataset() const { return m_focus.dataset; }
+  [[nodiscard]] const OpenDatasetPtr& dataset() const { return m_focus.dataset; }
   [[nodiscard]] const Subject& subject() const { return m_focus.subject; }
   /// Along cursorAxis(); 0 if there is none.
   [[nodiscard]] std::int64_t position() const;
   void pickPosition(std::int64_t position);
   void setProgress(Progress progress);
-  [[nodiscard]] Scheduler::Failed reportFailure();
+  [[nodiscard]] OnFailure reportFailure();
   /// Makes `content` fill the view, below the options.
   void setContent(QWidget* content, const QString& accessibleName);
 
-  /// Starts `query(job, draft)`, and hands `take` each draft and then the answer. `query` may capture values only.
-  template <typename Query, typename Take>
-  void startDrafted(LatestJob& latest, const QString& label, Query query, Take take) {
-    const auto work = [query, take](const Job& job, const Scheduler::Post& post) {
-      return query(job, [&](auto draft) { post([take, draft]() mutable { take(std::move(draft), true); }); });
-    };
-    latest.start(
-        label, work, [take](auto answer) { take(std::move(answer), false); }, reportFailure());
+  /// Asks about the view's dataset, and hands `take` each draft and then the answer, saying whether it is a draft.
+  template <typename Request, typename Take>
+  void askWithDrafts(LatestJob& latest, const QString& label, const Request& request, Take take) {
+    latest.askWithDrafts(label, dataset(), request, std::move(take), reportFailure());
   }
 
  private:

@@ -1,8 +1,8 @@
 #pragma once
 #include <QString>
 
-#include "core/analysis/extremes.h"
-#include "core/query/subject.h"
+#include "core/vocabulary/extremes.h"
+#include "core/vocabulary/subject.h"
 
 namespace tdscope::ui {
 

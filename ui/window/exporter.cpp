@@ -3,12 +3,11 @@
 #include <QBuffer>
 #include <QPdfWriter>
 
-#include "core/actions/export.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
-#include "core/report/html_report.h"
+#include "core/vocabulary/requests/exports.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
@@ -42,7 +41,7 @@ void Exporter::exportValues(const Focus& focus) {
   ask(focus, {{"npy", tr("NumPy array")}, {"csv", tr("Comma-separated text")}, {"bin", tr("Raw bytes")}},
       [source = focus.dataset, selection = focus.subject.selection](const std::string& file, const Job& job) {
         // The file dialog has asked about replacing.
-        std::vector<std::string> warnings = tdscope::exportValues(*source, {selection, file, true}, job).warnings;
+        std::vector<std::string> warnings = source->ask(ExportRequest{selection, file, true}, job).warnings;
         if (selection.filledOnly) std::ranges::copy(describeGuesses(source->rows), std::back_inserter(warnings));
         return warnings;
       });
@@ -50,8 +49,8 @@ void Exporter::exportValues(const Focus& focus) {
 
 void Exporter::exportPicture(const Focus& focus, View& view) {
   ask(focus, {{"png", tr("PNG image")}, {"pdf", tr("PDF document")}},
-      [image = view.toImage(), pdf = pdfOf(view), source = focus.dataset->protectedPath()](const std::string& file,
-                                                                                           const Job& job) {
+      [image = view.toImage(), pdf = pdfOf(view), source = focus.dataset->protectedPath](const std::string& file,
+                                                                                         const Job& job) {
         const std::string extension = fileExtension(file);
         if (extension != ".png" && extension != ".pdf")
           throw Error(ErrorKind::Argument, "the name should end in .png or .pdf", file);
@@ -64,7 +63,7 @@ void Exporter::exportPicture(const Focus& focus, View& view) {
 
 void Exporter::exportReport(const Focus& focus) {
   ask({focus.dataset}, {{"html", tr("Web page")}}, [source = focus.dataset](const std::string& file, const Job& job) {
-    writeHtmlReport(*source, file, true, job);
+    source->ask(ReportRequest{file, true}, job);
     return std::vector<std::string>();
   });
 }

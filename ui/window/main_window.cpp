@@ -36,8 +36,9 @@
 #include "ui/window/window_actions.h"
 
 namespace tdscope::ui {
-MainWindow::MainWindow(Settings& settings)
+MainWindow::MainWindow(Settings& settings, ServicePtr service)
     : m_settings(settings),
+      m_workspace(std::move(service)),
       m_opener(m_workspace, settings),
       m_arrangement(settings),
       m_history(m_workspace),
@@ -74,7 +75,7 @@ MainWindow::MainWindow(Settings& settings)
     m_banner->showLines(problems.isEmpty() ? Tone::Info : Tone::Bad, problems + notes);
   });
   connect(&m_workspace, &Workspace::focusChanged, this, [this] {
-    const DatasetPtr& dataset = m_workspace.focus().dataset;
+    const OpenDatasetPtr& dataset = m_workspace.focus().dataset;
     setWindowTitle(dataset ? m_workspace.nameOf(*dataset) + " – tdscope" : "tdscope");
   });
 }
@@ -189,7 +190,11 @@ void MainWindow::wireNavigation() {
   on(m_actions->play, [this] {
     // The shortcut takes Space before a button with the focus can.
     auto* button = qobject_cast<QAbstractButton*>(focusWidget());
-    button != nullptr ? button->click() : m_views->rowBar().togglePlayback();
+    if (button != nullptr) {
+      button->click();
+    } else {
+      m_views->rowBar().togglePlayback();
+    }
   });
   on(m_actions->back, [this] { m_history.go(-1); });
   on(m_actions->forward, [this] { m_history.go(1); });

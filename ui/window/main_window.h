@@ -25,7 +25,7 @@ class MainWindow final : public QMainWindow {
   Q_OBJECT
  public:
   /// `settings` must outlive the window.
-  explicit MainWindow(Settings& settings);
+  explicit MainWindow(Settings& settings, ServicePtr service = connectTo());
   ~MainWindow() override;
 
   [[nodiscard]] Workspace& workspace() { return m_workspace; }

@@ -1,5 +1,3 @@
-
-
 #include "app/cli/command.h"
 #include "app/cli/text_table.h"
 #include "core/base/error.h"
@@ -10,7 +8,7 @@
 #include "core/benchmarks/reference_table.h"
 #include "core/benchmarks/report.h"
 #include "core/benchmarks/results_file.h"
-#include "core/benchmarks/runner.h"
+#include "core/vocabulary/requests/benchmarks.h"
 
 namespace tdscope::cli {
 namespace {
@@ -20,6 +18,12 @@ BenchmarkRun namedResults(const std::string& name, const std::string& dataset) {
   if (name == "previous") return latestResults(keptRuns(), dataset);
   if (name == "reference") return referenceRun();
   return name == "reference-before" ? referenceRun(ReferenceColumn::Before) : readResults(name);
+}
+
+BenchmarkRun savedResults(const std::string& name, const BenchmarkCases& cases) {
+  BenchmarkRun results = namedResults(name, cases.dataset);
+  std::erase_if(results.cases, [&](const CaseResult& each) { return !cases.includes(each.name); });
+  return results;
 }
 
 class BenchCommand final : public Command {
@@ -39,18 +43,18 @@ class BenchCommand final : public Command {
     arguments.flag("--list", m_list, "Only list the cases");
   }
 
-  ExitStatus run(Console& console) override {
+  ExitStatus run(Console& console, const ServicePtr& service) override {
     const BenchmarkRequest request = makeRequest();
     if (m_list) {
-      const std::vector<std::string> names = listBenchmarks(request, console.job("Listing"));
+      const std::vector<std::string> names = service->ask(BenchmarkListRequest{request.cases}, console.job("Listing"));
       console.print(console.wantsJson() ? Json().add("names", names).dump() + "\n" : join(names, "\n") + "\n");
       return ExitStatus::Done;
     }
     if (m_output) checkReportName(*m_output);
-    const BenchmarkRun baseline = namedResults(m_baseline.value_or(m_results ? "none" : "previous"), request.dataset);
+    const BenchmarkRun baseline =
+        namedResults(m_baseline.value_or(m_results ? "none" : "previous"), request.cases.dataset);
     if (!baseline.problem.empty()) console.tell(baseline.problem);  // now, since measuring takes long
-    BenchmarkRun results = m_results ? namedResults(*m_results, request.dataset) : measure(request, console);
-    if (m_results) std::erase_if(results.cases, [&](const CaseResult& each) { return !request.wants(each.name); });
+    BenchmarkRun results = m_results ? savedResults(*m_results, request.cases) : measure(*service, request, console);
     const Comparison comparison = Comparison::of(results, baseline);
     console.print(console.wantsJson() ? reportJson(results, comparison).dump() + "\n" : tableOf(results, comparison));
     if (m_output) writeReport(*m_output, results, comparison);
@@ -64,10 +68,10 @@ class BenchCommand final : public Command {
  private:
   [[nodiscard]] BenchmarkRequest makeRequest() const {
     constexpr std::int64_t kMostRepetitions = 100;
-    BenchmarkRequest request{
-        m_group.value_or(m_dataset || m_results || m_filter ? "all" : std::string(kReferenceGroup)),
-        m_filter.value_or(""), m_dataset ? resolvedPath(*m_dataset) : ""};
-    if (request.group == "all") request.group.clear();
+    const bool namesOtherCases = m_dataset || m_results || m_filter;
+    std::string group = m_group.value_or(namesOtherCases ? "all" : std::string(kReferenceGroup));
+    if (group == "all") group.clear();
+    BenchmarkRequest request{{group, m_filter.value_or(""), m_dataset ? resolvedPath(*m_dataset) : ""}};
     const std::int64_t repetitions = parseInteger(m_repetitions.value_or("1"), "--repetitions");
     if (repetitions < 1 || repetitions > kMostRepetitions)
       throw Error(ErrorKind::Argument, "--repetitions takes 1 to " + formatCount(kMostRepetitions));
@@ -76,8 +80,8 @@ class BenchCommand final : public Command {
     return request;
   }
 
-  static BenchmarkRun measure(const BenchmarkRequest& request, Console& console) {
-    BenchmarkRun results = runBenchmarks(request, console.job("Measuring"));
+  static BenchmarkRun measure(Service& service, const BenchmarkRequest& request, Console& console) {
+    BenchmarkRun results = service.ask(request, console.job("Measuring"));
     try {
       keepRun(results);
     } catch (const Error& error) {
@@ -93,8 +97,7 @@ class BenchCommand final : public Command {
       table.addRow({cells.begin(), cells.end()});
     }
     std::string text = table.render() + "\n" + comparison.headline() + "\n";
-    if (const auto ratio = comparison.meanRatio())
-      text += "Geometric mean: " + formatChange(*ratio - 1) + " against " + printable(comparison.baselineTitle) + "\n";
+    if (comparison.meanRatio()) text += printable(comparison.meanSentence()) + "\n";
     for (const std::string& conclusion : concludeAboutDataset(results)) text += printable(conclusion) + "\n";
     return text;
   }

@@ -1,7 +1,8 @@
+#include "core/vocabulary/requests/check.h"
+
 #include "app/cli/command.h"
 #include "app/cli/target.h"
 #include "app/cli/text_table.h"
-#include "core/inspect/problem.h"
 
 namespace tdscope::cli {
 namespace {
@@ -13,9 +14,9 @@ class CheckCommand final : public Command {
     m_target.declareStepKeys(arguments);
   }
 
-  ExitStatus run(Console& console) override {
-    const DatasetPtr dataset = m_target.open(console).dataset;
-    const Problems problems = checkDataset(*dataset, console.job("Checking"));
+  ExitStatus run(Console& console, const ServicePtr& service) override {
+    const Snapshot dataset = m_target.open(console, service).dataset;
+    const Problems problems = dataset.ask(CheckRequest{}, console.job("Checking"));
     Json::Array listed;
     TextTable table("lll", {"SEVERITY", "KEY", "PROBLEM"});
     for (const auto& [key, severity, message, index] : problems) {

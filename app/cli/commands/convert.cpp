@@ -1,6 +1,5 @@
 #include "app/cli/plan_output.h"
 #include "app/cli/target.h"
-#include "core/actions/save_copy.h"
 
 namespace tdscope::cli {
 namespace {
@@ -15,12 +14,12 @@ class ConvertCommand final : public Command {
     arguments.flag("--dry-run", m_dryRun, "Show the plan, and write nothing");
   }
 
-  ExitStatus run(Console& console) override {
-    const OpenedTarget target = m_target.open(console);
+  ExitStatus run(Console& console, const ServicePtr& service) override {
+    const OpenedTarget target = m_target.open(console, service);
     m_request.scope = target.scope;
     const Job job = console.job("Copying");
-    return m_dryRun ? printPlan(console, planCopy(*target.dataset, m_request, job))
-                    : printOutcome(console, runCopy(*target.dataset, m_request, job));
+    if (m_dryRun) return printPlan(console, target.dataset.ask(PlanRequest{m_request}, job));
+    return printOutcome(console, service, target.dataset.ask(RunRequest{m_request}, job));
   }
 
  private:

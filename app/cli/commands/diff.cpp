@@ -1,4 +1,5 @@
-#include "core/inspect/diff.h"
+
+#include "core/vocabulary/requests/diff.h"
 
 #include "app/cli/command.h"
 #include "app/cli/target.h"
@@ -21,16 +22,16 @@ class DiffCommand final : public Command {
                    "Read dotted names such as encoder.0.weight as nested keys");
   }
 
-  ExitStatus run(Console& console) override {
+  ExitStatus run(Console& console, const ServicePtr& service) override {
     const Tolerance tolerance{parseAmount(m_absolute.value_or("0"), "--atol"),
                               parseAmount(m_relative.value_or("0"), "--rtol")};
-    const DatasetPtr before = Target(m_before, m_options).open(console, m_filled).dataset;
-    const DatasetPtr after = Target(m_after, m_options).open(console, m_filled).dataset;
+    const Snapshot before = Target(m_before, m_options).open(console, service, m_filled).dataset;
+    const Snapshot after = Target(m_after, m_options).open(console, service, m_filled).dataset;
     const std::vector<Difference> differences =
-        diffDatasets(*before, *after, m_filled, tolerance, console.job("Comparing"));
+        before.ask(DiffRequest{after.handle(), m_filled, tolerance}, console.job("Comparing")).list;
     std::vector<std::string> notCompared;
-    for (const DatasetPtr& side : {before, after}) {
-      for (const std::string& line : describeUnreadContent(*side))
+    for (const Snapshot* side : {&before, &after}) {
+      for (const std::string& line : side->unreadContent)
         console.tell("not compared: " + notCompared.emplace_back(side->name + ": " + line));
     }
     Json::Array listed;

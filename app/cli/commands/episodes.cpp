@@ -1,4 +1,5 @@
-#include "core/inspect/episodes.h"
+
+#include "core/vocabulary/requests/episodes.h"
 
 #include <fmt/format.h>
 
@@ -7,47 +8,77 @@
 #include "app/cli/text_table.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/inspect/save_rows.h"
 
 namespace tdscope::cli {
 namespace {
 
-Json episodeJson(const Episode& episode, const Shape& start) {
-  Json item = Json::Object{{"start", start.size() == 1 ? Json(start[0]) : Json(start)},
-                           {"length", episode.length},
-                           {"return", episode.totalReturn},
-                           {"complete", episode.isComplete()},
-                           {"ending", endingWord(episode.ending)},
-                           {"may_lack_start", episode.mayLackStart}};
-  if (!episode.agentReturns.empty()) item.add("agent_returns", episode.agentReturns);
-  return item;
-}
+/// The episodes that are listed. They are fetched a page at a time, so they are best visited in order.
+class PickedEpisodes {
+ public:
+  struct Item {
+    std::int64_t place = 0;
+    EpisodeSummary summary;
+    Shape start;
+    std::vector<double> agentReturns;
+  };
 
-/// The episodes that are listed.
-struct PickedEpisodes {
-  const Steps& steps;
-  EpisodeList all;
-  Layout places;
+  PickedEpisodes(const Snapshot& dataset, const FoundEpisodes& found, const Index& picked)
+      : m_dataset(dataset), m_found(found), m_places(applyIndex(Layout::contiguous({found.count}, 1), picked)) {}
 
-  [[nodiscard]] std::int64_t count() const { return places.elementCount(); }
-  [[nodiscard]] Episode at(std::int64_t i) const { return all[static_cast<std::size_t>(places.offsetOf(i))]; }
-  [[nodiscard]] Shape startOf(const Episode& episode) const { return steps.storedIndex(episode.pieces[0].first); }
+  [[nodiscard]] std::int64_t count() const { return m_places.elementCount(); }
+
+  [[nodiscard]] std::vector<std::int64_t> placesOf(Range items) const {
+    std::vector<std::int64_t> places;
+    for (std::int64_t i = items.begin; i < items.end; ++i) places.push_back(m_places.offsetOf(i));
+    return places;
+  }
+
+  [[nodiscard]] Item at(std::int64_t i) {
+    if (i < m_held.begin || i >= m_held.end) {
+      m_held = {i, std::min(i + kEpisodesPerPage, count())};
+      m_page = m_dataset.ask(EpisodePageRequest{m_found.list, placesOf(m_held)});
+    }
+    const auto onPage = static_cast<std::size_t>(i - m_held.begin);
+    const EpisodeSummary& summary = m_page.episodes.at(onPage);
+    const std::span<const double> agents = m_page.agentReturnsOf(onPage);
+    return {m_places.offsetOf(i), summary, unravel(summary.start, m_found.batchSize), {agents.begin(), agents.end()}};
+  }
+
+ private:
+  const Snapshot& m_dataset;
+  const FoundEpisodes& m_found;
+  Layout m_places;
+  Range m_held;
+  EpisodePage m_page;
 };
 
-void printEpisodeTable(Console& console, const PickedEpisodes& picked) {
-  const auto cellsOf = [&](std::int64_t i) -> std::vector<std::string> {
-    const Episode episode = picked.at(i);
-    return {std::to_string(picked.places.offsetOf(i)), fmt::format("{}", fmt::join(picked.startOf(episode), ", ")),
-            formatCount(episode.length), fmt::format("{:.6g}", episode.totalReturn), describeEnding(episode)};
-  };
+Json episodeJson(const PickedEpisodes::Item& item) {
+  const auto& [place, episode, start, agentReturns] = item;
+  Json json = Json::Object{{"start", start.size() == 1 ? Json(start[0]) : Json(start)},
+                           {"length", episode.length},
+                           {"return", episode.totalReturn},
+                           {"complete", isFlagged(episode.ending)},
+                           {"ending", endingWord(episode.ending)},
+                           {"may_lack_start", episode.mayLackStart}};
+  if (!agentReturns.empty()) json.add("agent_returns", agentReturns);
+  return json;
+}
+
+std::vector<std::string> episodeCells(const PickedEpisodes::Item& item) {
+  const EpisodeSummary& episode = item.summary;
+  return {std::to_string(item.place), fmt::format("{}", fmt::join(item.start, ", ")), formatCount(episode.length),
+          fmt::format("{:.6g}", episode.totalReturn), episode.describeEnding()};
+}
+
+void printEpisodeTable(Console& console, PickedEpisodes& picked) {
   TextTable table("rrrrl", {"EPISODE", "START", "LENGTH", "RETURN", "ENDING"});
   const Job job = console.job("Listing");
   for (std::int64_t i = 0; i < picked.count(); ++i) {
     job.checkpoint();
-    table.widenFor(cellsOf(i));
+    table.widenFor(episodeCells(picked.at(i)));
   }
   console.print(table.render());
-  console.printEach(picked.count(), [&](std::int64_t i) { return table.line(cellsOf(i)); });
+  console.printEach(picked.count(), [&](std::int64_t i) { return table.line(episodeCells(picked.at(i))); });
 }
 
 class EpisodesCommand final : public Command {
@@ -60,41 +91,34 @@ class EpisodesCommand final : public Command {
     arguments.optionalPath("--save", m_destination, "Save the listed episodes as a checkpoint that TorchRL loads");
   }
 
-  ExitStatus run(Console& console) override {
-    const DatasetPtr dataset = m_target.open(console, true).dataset;
-    const Steps steps(*dataset);
-    const EpisodeList fragments = findEpisodes(steps, console.job("Reading"));
-    const EpisodeList joined = fragments.joinedById();
-    if (!m_byId && joined.size() < fragments.size())
+  ExitStatus run(Console& console, const ServicePtr& service) override {
+    const Snapshot dataset = m_target.open(console, service, true).dataset;
+    const FoundEpisodes found = dataset.ask(EpisodesRequest{m_byId}, console.job("Reading"));
+    if (found.canJoin)
       console.tell(
           "some episodes stop with no done flag and their id recurs, as when environments are flattened into one "
           "dimension; --by-id joins them");
-    const EpisodeList& episodes = m_byId ? joined : fragments;
-    const Layout all = Layout::contiguous({static_cast<std::int64_t>(episodes.size())}, 1);
-    const PickedEpisodes picked{steps, episodes, applyIndex(all, parseIndex(m_picked.value_or("")))};
+    PickedEpisodes picked(dataset, found, parseIndex(m_picked.value_or("")));
 
     SavedRows saved;
     if (m_destination) {
-      std::vector<Shape> rows;
-      for (std::int64_t i = 0; i < picked.count(); ++i) addStoredRows(picked.at(i), steps, rows);
-      saved = saveCheckpoint(pickRows(*dataset, rows), *m_destination, console.job("Saving"));
+      saved = dataset.ask(SaveEpisodesRequest{found.list, picked.placesOf({0, picked.count()}), *m_destination},
+                          console.job("Saving"));
       console.tellWarnings(saved.warnings);
     }
-    const std::int64_t capacity = elementCount(dataset->dict().batchSize());
+    const std::int64_t filled = elementCount(found.batchSize);
+    const std::int64_t capacity = elementCount(dataset.batchSize);
     if (console.wantsJson()) {
-      const Json::Object summary{{"length", steps.count()},
+      const Json::Object summary{{"length", filled},
                                  {"capacity", capacity},
-                                 {"length_estimated", dataset->rows.isEstimated},
-                                 {"order_estimated", dataset->rows.order != RingOrder::Known},
+                                 {"length_estimated", dataset.rows.isEstimated},
+                                 {"order_estimated", dataset.rows.order != RingOrder::Known},
                                  {"warnings", saved.warnings}};
-      console.printJson(summary, "episodes", picked.count(), [&](std::int64_t i) {
-        const Episode episode = picked.at(i);
-        return episodeJson(episode, picked.startOf(episode));
-      });
+      console.printJson(summary, "episodes", picked.count(), [&](std::int64_t i) { return episodeJson(picked.at(i)); });
     } else {
       printEpisodeTable(console, picked);
-      console.print(fmt::format("\n{} of {} steps filled{}\n", formatCount(steps.count()), formatCount(capacity),
-                                dataset->rows.isEstimated ? " (estimated)" : ""));
+      console.print(fmt::format("\n{} of {} steps filled{}\n", formatCount(filled), formatCount(capacity),
+                                dataset.rows.isEstimated ? " (estimated)" : ""));
     }
     return saved.hasFindings ? ExitStatus::Findings : ExitStatus::Done;
   }

@@ -1,10 +1,10 @@
-#include "core/actions/export.h"
 
 #include <fmt/core.h>
 
 #include "app/cli/command.h"
 #include "app/cli/target.h"
 #include "core/base/text.h"
+#include "core/vocabulary/requests/exports.h"
 
 namespace tdscope::cli {
 namespace {
@@ -18,10 +18,10 @@ class ExportCommand final : public Command {
     arguments.flag("--force", m_replace, "Replace the file if it exists");
   }
 
-  ExitStatus run(Console& console) override {
-    const OpenedTarget target = m_target.open(console);
+  ExitStatus run(Console& console, const ServicePtr& service) override {
+    const OpenedTarget target = m_target.open(console, service);
     const Exported done =
-        exportValues(*target.dataset, {target.scope.selection, m_file, m_replace}, console.job("Exporting"));
+        target.dataset.ask(ExportRequest{target.scope.selection, m_file, m_replace}, console.job("Exporting"));
     if (console.wantsJson()) {
       console.printJson(Json::Object{{"file", m_file},
                                      {"shape", done.shape},

@@ -1,10 +1,10 @@
-#include "core/inspect/find.h"
+
+#include "core/vocabulary/requests/find.h"
 
 #include "app/cli/command.h"
 #include "app/cli/target.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/inspect/save_rows.h"
 
 namespace tdscope::cli {
 namespace {
@@ -18,15 +18,15 @@ class FindCommand final : public Command {
     arguments.optionalPath("--save", m_destination, "Save the listed rows as a memmap folder, .tdz or .safetensors");
   }
 
-  ExitStatus run(Console& console) override {
+  ExitStatus run(Console& console, const ServicePtr& service) override {
     const std::int64_t limit = m_limit ? parseInteger(*m_limit, "--limit") : (m_destination ? kMostFoundRows : 100);
     if (limit < 0 || limit > kMostFoundRows)
       throw Error(ErrorKind::Argument, "--limit takes 0 to " + formatCount(kMostFoundRows));
-    const DatasetPtr dataset = m_target.open(console, true).dataset;
-    const FoundRows found = findRows(*dataset, m_expression, limit, console.job("Searching"));
+    const Snapshot dataset = m_target.open(console, service, true).dataset;
+    const FoundRows found = dataset.ask(FindRequest{m_expression, limit}, console.job("Searching"));
     SavedRows saved;
     if (m_destination)
-      saved = saveFoundRows(*dataset, found, m_limit.has_value(), *m_destination, console.job("Saving"));
+      saved = dataset.ask(SaveFoundRequest{found, *m_destination, m_limit.has_value()}, console.job("Saving"));
     console.tellWarnings(saved.warnings);
     if (console.wantsJson()) {
       console.printJson(Json::Object{{"count", found.count}, {"warnings", saved.warnings}}, "rows",

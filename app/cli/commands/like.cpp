@@ -1,18 +1,18 @@
-#include "core/actions/like.h"
 
 #include "app/cli/plan_output.h"
 #include "app/cli/target.h"
 #include "core/base/text.h"
-#include "core/dict/typed_key.h"
+#include "core/vocabulary/requests/entries.h"
 
 namespace tdscope::cli {
 namespace {
 
 /// "KEY=DTYPE", or a bare dtype for every leaf. A key may hold '=', but no dtype does.
-DTypeOverride parseOverride(std::string_view text, const Node& scope) {
+DTypeOverride parseOverride(std::string_view text, const OpenedTarget& target) {
   const std::size_t equals = text.rfind('=');
   if (equals == std::string_view::npos) return {{}, parseDType(text)};
-  return {findTypedKey(scope, text.substr(0, equals)), parseDType(text.substr(equals + 1))};
+  const FindKeyRequest key{std::string(text.substr(0, equals)), target.scope.selection.key};
+  return {target.dataset.ask(key), parseDType(text.substr(equals + 1))};
 }
 
 class LikeCommand final : public Command {
@@ -28,15 +28,14 @@ class LikeCommand final : public Command {
     arguments.flag("--dry-run", m_dryRun, "Show the plan, and make nothing");
   }
 
-  ExitStatus run(Console& console) override {
+  ExitStatus run(Console& console, const ServicePtr& service) override {
     if (m_batch) m_request.batchSize = parseShape(*m_batch);
     if (m_row) m_request.fromRow = parseInteger(*m_row, "--from-row");
-    const OpenedTarget target = m_target.open(console);
-    for (const std::string& text : m_dtypes)
-      m_request.dtypes.push_back(parseOverride(text, target.dataset->root.at(target.scope.selection.key)));
+    const OpenedTarget target = m_target.open(console, service);
+    for (const std::string& text : m_dtypes) m_request.dtypes.push_back(parseOverride(text, target));
     m_request.scope = target.scope;
-    if (m_dryRun) return printPlan(console, planLike(*target.dataset, m_request));
-    return printOutcome(console, runLike(*target.dataset, m_request, console.job("Creating")));
+    if (m_dryRun) return printPlan(console, target.dataset.ask(PlanRequest{m_request}));
+    return printOutcome(console, service, target.dataset.ask(RunRequest{m_request}, console.job("Creating")));
   }
 
  private:

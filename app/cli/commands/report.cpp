@@ -1,8 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/target.h"
 #include "core/base/text.h"
-#include "core/dict/walk.h"
-#include "core/report/html_report.h"
+#include "core/vocabulary/requests/exports.h"
 
 namespace tdscope::cli {
 namespace {
@@ -16,9 +15,9 @@ class ReportCommand final : public Command {
     arguments.flag("--force", m_replace, "Replace the file if it exists");
   }
 
-  ExitStatus run(Console& console) override {
-    const DatasetPtr dataset = m_target.open(console, true).dataset;
-    const Problems problems = writeHtmlReport(*dataset, m_file, m_replace, console.job("Reporting"));
+  ExitStatus run(Console& console, const ServicePtr& service) override {
+    const Snapshot dataset = m_target.open(console, service, true).dataset;
+    const auto [problems, hasDamagedEntries] = dataset.ask(ReportRequest{m_file, m_replace}, console.job("Reporting"));
     if (console.wantsJson()) {
       console.printJson(Json::Object{{"file", m_file},
                                      {"errors", countOf(problems, Severity::Error)},
@@ -27,7 +26,7 @@ class ReportCommand final : public Command {
       console.print("Wrote " + printable(m_file) + ". " + summariseProblems(problems) + ".\n");
     }
     // A page that tells of a NaN is a page well made; `check` is the command whose status judges the values.
-    return totalsOf(dataset->root).damaged > 0 ? ExitStatus::Findings : ExitStatus::Done;
+    return hasDamagedEntries ? ExitStatus::Findings : ExitStatus::Done;
   }
 
  private:

@@ -1,7 +1,5 @@
-#include "core/actions/sample.h"
 
 #include "app/cli/node_output.h"
-#include "core/formats/open.h"
 
 namespace tdscope::cli {
 namespace {
@@ -12,9 +10,9 @@ class SampleCommand final : public Command {
     arguments.requiredPath("DEST", m_destination, "A new or empty folder");
   }
 
-  ExitStatus run(Console& console) override {
-    writeSample(m_destination, console.job("Simulating"));
-    return printListing(console, *openDataset(m_destination), {});
+  ExitStatus run(Console& console, const ServicePtr& service) override {
+    const Opened sample = service->ask(SampleRequest{m_destination}, console.job("Simulating"));
+    return printListing(console, Snapshot(service, sample), {});
   }
 
  private:

@@ -5,45 +5,20 @@
 #include "app/cli/text_table.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/query/node_text.h"
-#include "core/query/subject.h"
-#include "core/query/table_query.h"
-#include "core/tensor/load_scalar.h"
-#include "core/tensor/region_reader.h"
+#include "core/vocabulary/requests/table.h"
 #include "core/vocabulary/scalar.h"
 
 namespace tdscope::cli {
 namespace {
 
-constexpr std::int64_t kMostJsonValues = 10'000'000;
-
-Json nestedValues(const Tensor& tensor, std::size_t dimension, const std::byte*& next) {
-  if (dimension == tensor.rank())
-    return toJson(loadScalar(tensor.dtype(), std::exchange(next, next + itemBytes(tensor.dtype()))));
-  Json::Array items;
-  items.reserve(static_cast<std::size_t>(tensor.size(dimension)));
-  for (std::int64_t i = 0; i < tensor.size(dimension); ++i) items.push_back(nestedValues(tensor, dimension + 1, next));
-  return items;
-}
-
-Json valuesJson(const Node& node) {
-  const Tensor& values = *node.values();
-  Shape lists = values.shape();
-  std::ranges::replace(lists, 0, 1);  // an empty tensor can still be a great many empty lists
-  if (elementCount(lists) > kMostJsonValues) {
-    throw Error(ErrorKind::Refused,
-                fmt::format("shape {} is past the limit of {} values for JSON; narrow it with --index, or use export",
-                            formatShape(values.shape()), formatCount(kMostJsonValues)));
-  }
-  const std::vector<std::byte> bytes = readAll(values);
-  const std::byte* next = bytes.data();
+/// `leaf` is the catalog of the selection.
+Json valuesJson(const Snapshot& dataset, const Selection& selection, const Catalog& leaf) {
+  const CatalogEntry& entry = leaf.entries[0];
   Json json;
-  json.add("shape", node.shape().value_or(Shape())).add("dtype", dtypeName(values.dtype()));
-  const auto* jagged = node.as<Jagged>();
-  if (jagged == nullptr) return std::move(json.add("values", nestedValues(values, 0, next)));
-  Json::Array components;
-  for (std::int64_t i = 0; i < jagged->count(); ++i) components.push_back(nestedValues(jagged->component(i), 0, next));
-  return std::move(json.add("shapes", shapesJson(*jagged)).add("values", std::move(components)));
+  json.add("shape", entry.shape).add("dtype", entry.typeText());
+  if (entry.kind == NodeKind::Jagged) json.add("shapes", leaf.detailsOf(0).content);
+  json.add("values", dataset.ask(ValuesRequest{selection}));
+  return json;
 }
 
 /// All of a short dimension, or both ends of a long one.
@@ -51,7 +26,7 @@ Ranges endsOf(std::int64_t length, std::int64_t most) {
   return length <= most ? Ranges{{0, length}} : Ranges{{0, most / 2}, {length - most / 4, length}};
 }
 
-std::string valuesTable(const Dataset& dataset, const Subject& subject) {
+std::string valuesTable(const Snapshot& dataset, const Subject& subject) {
   constexpr std::int64_t kMostRows = 40;
   constexpr std::int64_t kMostColumns = 12;
   const Ranges columnEnds = endsOf(subject.columnCount(), kMostColumns);
@@ -66,7 +41,8 @@ std::string valuesTable(const Dataset& dataset, const Subject& subject) {
   for (const Range& rows : endsOf(subject.rows.count, kMostRows)) {
     if (rows.begin > 0) table.addRow({"..."});
     std::vector<TablePage> pages;
-    for (const Range& columns : columnEnds) pages.push_back(queryTable(dataset, {subject.selection, rows, columns}));
+    for (const Range& columns : columnEnds)
+      pages.push_back(dataset.ask(TableRequest{subject.selection, rows, columns}));
     for (std::int64_t row = rows.begin; row < rows.end; ++row) {
       std::vector<std::string> cells{std::to_string(subject.rows.rowAt(row))};
       for (const TablePage& page : pages) {
@@ -87,21 +63,26 @@ class ShowCommand final : public Command {
     m_target.declareKey(arguments);
   }
 
-  ExitStatus run(Console& console) override {
-    const OpenedTarget target = m_target.open(console);
+  ExitStatus run(Console& console, const ServicePtr& service) override {
+    const OpenedTarget target = m_target.open(console, service);
     const Selection& selection = target.scope.selection;
-    const Node node = resolve(*target.dataset, selection);
-    if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
-    if (node.as<TensorDict>() != nullptr) return printListing(console, *target.dataset, selection);
+    const Snapshot& dataset = target.dataset;
+    const Catalog catalog = dataset.ask(CatalogRequest{selection, {.withContent = console.wantsJson()}});
+    const CatalogEntry& entry = catalog.entries[0];
+    if (entry.kind == NodeKind::Damaged) throw Error(ErrorKind::Format, catalog.detailsOf(0).text);
+    if (entry.isDict()) return printListing(console, dataset, selection);
     if (console.wantsJson()) {
-      console.printJson(node.values() != nullptr ? valuesJson(node) : nodeJson(selection.key, node));
+      console.printJson(entry.dtype ? valuesJson(dataset, selection, catalog) : nodeJson(catalog, 0, selection.key));
       return ExitStatus::Done;
     }
-    const Subject subject = describe(*target.dataset, selection);
-    if (subject.dtype)
-      console.print(fmt::format("{}  {} {}\n", formatKey(selection.key), dtypeName(*subject.dtype), shapeText(node)));
-    console.print(subject.kind == NodeKind::Tensor && subject.readable ? valuesTable(*target.dataset, subject)
-                                                                       : fullText(node));
+
+    if (entry.dtype)
+      console.print(fmt::format("{}  {} {}\n", formatKey(selection.key), entry.typeText(), catalog.shapeText(0)));
+    if (entry.kind == NodeKind::Tensor && entry.isReadable()) {
+      console.print(valuesTable(dataset, dataset.ask(DescribeRequest{selection})));
+    } else {
+      console.print(dataset.ask(TextRequest{selection}));
+    }
     return ExitStatus::Done;
   }
 

@@ -5,18 +5,12 @@
 #include "app/cli/node_output.h"
 #include "app/cli/target.h"
 #include "app/cli/text_table.h"
-#include "core/analysis/statistics.h"
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/dict/leaf_scan.h"
-#include "core/query/node_text.h"
-#include "core/query/statistics_text.h"
+#include "core/vocabulary/requests/summaries.h"
+#include "core/vocabulary/statistics_text.h"
 
 namespace tdscope::cli {
 namespace {
-
-/// A leaf that fails while it is read is damaged too.
-using Scanned = std::variant<Statistics, Damaged>;
 
 Json statisticsJson(const Statistics& stats) {
   Json json = Json::Object{{"count", stats.count}, {"nan", stats.nan}, {"inf", stats.inf}, {"zeros", stats.zeros}};
@@ -27,24 +21,27 @@ Json statisticsJson(const Statistics& stats) {
       .add("std", stats.finite->std);
 }
 
-std::vector<std::string> statisticsRow(const Key& key, const Node& node, const Statistics& stats) {
-  std::vector<std::string> row{formatKey(key), std::string(dtypeName(node.values()->dtype())),
-                               formatCount(stats.count)};
+std::vector<std::string> statisticsRow(const Key& key, const CatalogEntry& entry, const Statistics& stats) {
+  std::vector<std::string> row{formatKey(key), std::string(entry.typeText()), formatCount(stats.count)};
   std::ranges::copy(finiteTexts(stats, 6, "-"), std::back_inserter(row));
   row.insert(row.end(), {formatCount(stats.zeros), formatCount(stats.nan), formatCount(stats.inf)});
   return row;
 }
 
-std::vector<Scanned> scanAll(const std::vector<Leaf>& leaves, const Job& job) {
-  std::vector<Scanned> results(leaves.size());
-  scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
-    try {
-      results[i] = computeStatistics(leaves[i].values, part);
-    } catch (const Error& error) {
-      results[i] = Damaged{error.what()};
-    }
-  });
+/// For each entry of the catalog, what its scan found; nothing for one that has no values.
+std::vector<std::optional<ScannedLeaf>> byEntry(const Catalog& catalog, std::vector<ScannedLeaf> scanned) {
+  std::vector<std::size_t> entryOf;
+  for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
+    if (!catalog.entries[place].isDict()) entryOf.push_back(place);
+  }
+  std::vector<std::optional<ScannedLeaf>> results(catalog.entries.size());
+  for (ScannedLeaf& leaf : scanned) results[entryOf.at(leaf.place)] = std::move(leaf);
   return results;
+}
+
+bool countsUnfilledRows(const Snapshot& dataset, const Selection& selection) {
+  if (selection.filledOnly || !hasUnfilledRows(dataset.rows, dataset.batchSize)) return false;
+  return dataset.ask(DescribeRequest{{selection.key}}).tableRows.linked;
 }
 
 class StatsCommand final : public Command {
@@ -54,43 +51,42 @@ class StatsCommand final : public Command {
     m_target.declareKey(arguments);
   }
 
-  ExitStatus run(Console& console) override {
-    const OpenedTarget target = m_target.open(console);
-    const Node top = resolve(*target.dataset, target.scope.selection);
-    std::vector<Leaf> leaves;
-    forEachListedNode(top, {}, [&](const Key& key, const Node& node) {
-      if (node.values() != nullptr) leaves.push_back({key, *node.values()});
-    });
-    const std::vector<Scanned> results = scanAll(leaves, console.job("Scanning"));
+  ExitStatus run(Console& console, const ServicePtr& service) override {
+    const OpenedTarget target = m_target.open(console, service);
+    const Snapshot& dataset = target.dataset;
+    const Selection& selection = target.scope.selection;
+    const Catalog catalog = dataset.ask(CatalogRequest{selection, {.withContent = console.wantsJson()}});
+    const auto results = byEntry(catalog, dataset.ask(LeafScanRequest{selection, true}, console.job("Scanning")));
 
     Json::Array nodes;
     TextTable table("llrrrrrrrr", {"KEY", "DTYPE", "COUNT", "MIN", "MAX", "MEAN", "STD", "ZEROS", "NAN", "INF"});
     ExitStatus status = ExitStatus::Done;
-    auto next = results.begin();
-    forEachListedNode(top, target.scope.selection.key, [&](const Key& key, const Node& node) {
-      const Scanned* scanned = node.values() != nullptr ? &*next++ : nullptr;
-      if (const Damaged* damaged = scanned != nullptr ? std::get_if<Damaged>(scanned) : node.as<Damaged>()) {
+    for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
+      const CatalogEntry& entry = catalog.entries[place];
+      const EntryDetails& details = catalog.detailsOf(place);
+      const Key key = joinKeys(selection.key, catalog.keyOf(place));
+      const std::optional<ScannedLeaf>& scanned = results[place];
+      // A leaf that fails while it is read is damaged too.
+      if (entry.kind == NodeKind::Damaged || (scanned && !scanned->error.empty())) {
+        const std::string& error = scanned ? scanned->error : details.text;
         status = ExitStatus::Findings;
-        nodes.push_back(nodeJson(key, *damaged));
-        table.addRow({formatKey(key), "damaged", damaged->error});
-        return;
+        nodes.push_back(damagedJson(key, error));
+        table.addRow({formatKey(key), "damaged", error});
+        continue;
       }
-      nodes.push_back(nodeJson(key, node));
-      if (const auto* opaque = node.as<Opaque>(); opaque != nullptr && opaque->holdsTensorData)
-        table.addRow({formatKey(key), "opaque", opaque->description});
-      if (scanned == nullptr) return;
-      nodes.back().add("stats", statisticsJson(std::get<Statistics>(*scanned)));
-      table.addRow(statisticsRow(key, node, std::get<Statistics>(*scanned)));
-    });
+      nodes.push_back(nodeJson(catalog, place, selection.key));
+      if (details.holdsTensorData) table.addRow({formatKey(key), "opaque", details.text});
+      if (!scanned) continue;
+      nodes.back().add("stats", statisticsJson(scanned->distribution.statistics));
+      table.addRow(statisticsRow(key, entry, scanned->distribution.statistics));
+    }
     if (console.wantsJson()) {
       console.printJson(std::move(Json().add("nodes", std::move(nodes))));
     } else {
       console.print(table.render());
     }
-    if (!console.wantsJson() && !target.scope.selection.filledOnly &&
-        !filledIndex(*target.dataset, target.scope.selection.key).empty()) {
-      console.tell(describeRows(*target.dataset) + "; --filled leaves out the rest");
-    }
+    if (!console.wantsJson() && countsUnfilledRows(dataset, selection))
+      console.tell(describeRows(dataset.rows, dataset.batchSize) + "; --filled leaves out the rest");
     return status;
   }
 

@@ -1,6 +1,5 @@
 #include "app/cli/plan_output.h"
 #include "app/cli/target.h"
-#include "core/actions/move.h"
 #include "core/base/error.h"
 
 namespace tdscope::cli {
@@ -18,22 +17,22 @@ class ToCommand final : public Command {
     arguments.flag("--dry-run", m_dryRun, "Show the plan, and move nothing");
   }
 
-  ExitStatus run(Console& console) override {
+  ExitStatus run(Console& console, const ServicePtr& service) override {
     if (m_dtype) m_request.dtype = parseDType(*m_dtype);
     if (m_request.floatsOnly && !m_dtype) throw Error(ErrorKind::Argument, "--floats-only needs --dtype");
-    const OpenedTarget target = m_target.open(console);
-    const Dataset& dataset = *target.dataset;
+    const OpenedTarget target = m_target.open(console, service);
+    const Snapshot& dataset = target.dataset;
     m_request.scope = target.scope;
 
-    Plan plan = planMove(dataset, m_request, console.job("Planning"));
+    Plan plan = dataset.ask(PlanRequest{m_request}, console.job("Planning"));
     // A refusal should not wait for a scan.
     const auto overflows = plan.refusal ? std::vector<std::string>()
-                                        : overflowWarnings(dataset, m_request, console.job("Checking ranges"));
+                                        : dataset.ask(OverflowRequest{m_request}, console.job("Checking ranges"));
     plan.warnings.insert(plan.warnings.end(), overflows.begin(), overflows.end());
     if (m_dryRun) return printPlan(console, plan);
-    Outcome outcome = runMove(dataset, m_request, console.job("Moving"));
+    ActionReport outcome = dataset.ask(RunRequest{m_request}, console.job("Moving"));
     outcome.plan.warnings.insert(outcome.plan.warnings.begin(), overflows.begin(), overflows.end());
-    return printOutcome(console, outcome);
+    return printOutcome(console, service, outcome);
   }
 
  private:

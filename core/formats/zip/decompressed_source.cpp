@@ -82,7 +82,7 @@ class DecompressedSource final : public Source {
 
   [[nodiscard]] std::shared_ptr<const Chunk> chunkAt(std::int64_t wanted) const {
     const std::lock_guard lock(m_mutex);
-    auto chunk = chunkCache().find<Chunk>(keyOf(wanted));
+    auto chunk = chunkCache().find(CacheKey<Chunk>(keyOf(wanted)));
     if (chunk) return chunk;
     // Taken out while in use, so that one that has failed is never resumed.
     std::shared_ptr<Bookmark> reading = resumeBefore(wanted);
@@ -99,7 +99,7 @@ class DecompressedSource final : public Source {
     std::shared_ptr<Bookmark> paused = std::exchange(m_paused, nullptr);
     const std::int64_t reached = paused && paused->chunk <= wanted ? paused->chunk : 0;
     for (std::int64_t chunk = wanted - wanted % chunksPerBookmark(); chunk > reached; chunk -= chunksPerBookmark()) {
-      if (const auto bookmark = bookmarkCache().find<Bookmark>(keyOf(chunk))) return bookmark->copy();
+      if (const auto bookmark = bookmarkCache().find(CacheKey<Bookmark>(keyOf(chunk)))) return bookmark->copy();
     }
     return reached > 0 ? paused : std::make_shared<Bookmark>(Bookmark{Decompressor::start(m_method)});
   }
@@ -127,10 +127,10 @@ class DecompressedSource final : public Source {
     reading.crc = crc32_z(reading.crc, reinterpret_cast<const Bytef*>(chunk->data()), chunk->size());
     if ((reading.chunk + 1) * kChunkBytes >= byteSize() && reading.crc != m_crc)
       throw Error(ErrorKind::Format, "is corrupt: its CRC does not match");
-    chunkCache().store(keyOf(reading.chunk++), chunk, std::ssize(*chunk));
+    chunkCache().store(CacheKey<Chunk>(keyOf(reading.chunk++)), chunk, std::ssize(*chunk));
     if (reading.chunk % chunksPerBookmark() == 0) {
       if (auto bookmark = reading.copy(); bookmark->decompressor)
-        bookmarkCache().store(keyOf(reading.chunk), std::move(bookmark), kBookmarkBytes);
+        bookmarkCache().store(CacheKey<Bookmark>(keyOf(reading.chunk)), std::move(bookmark), kBookmarkBytes);
     }
     return chunk;
   }

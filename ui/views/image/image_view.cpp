@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/query/picture_query.h"
+#include "core/vocabulary/requests/pictures.h"
 #include "ui/common/qt_text.h"
 #include "ui/views/image/picture_canvas.h"
 #include "ui/views/range_option.h"
@@ -91,8 +91,8 @@ class ImageView final : public View {
     if (m_picture && wantedFrames().start == m_drawn.frames.start) return frameCursor();
     const PictureRequest request{subject().selection, chosenLayout(), wantedFrames(), m_range->choice(),
                                  std::clamp(static_cast<double>(width()) / std::max(height() - 30, 1), 0.5, 3.0)};
-    m_job.start(
-        tr("Drawing"), [source = dataset(), request](const Job& job) { return queryPicture(*source, request, job); },
+    m_job.ask(
+        tr("Drawing"), dataset(), request,
         [this, request](Picture picture) {
           m_drawn = request;
           m_picture = std::move(picture);
@@ -124,14 +124,11 @@ class ImageView final : public View {
     const std::int64_t step = m_picture->pixelStep;
     const Range ys{part.top() * step, (part.bottom() + 1) * step};
     const Range xs{part.left() * step, (part.right() + 1) * step};
-    m_sharpening.start(
-        {},
-        [source = dataset(), request = m_drawn, ys, xs](const Job&) { return queryDetail(*source, request, ys, xs); },
-        [this, part, step](Picture detail) {
-          const double scale = static_cast<double>(detail.pixelStep) / static_cast<double>(step);
-          const QImage image = takeImage(detail);
-          m_canvas->setDetail(image, {part.topLeft(), QSizeF(image.size()) * scale});
-        });
+    m_sharpening.ask({}, dataset(), DetailRequest{m_drawn, ys, xs}, [this, part, step](Picture detail) {
+      const double scale = static_cast<double>(detail.pixelStep) / static_cast<double>(step);
+      const QImage image = takeImage(detail);
+      m_canvas->setDetail(image, {part.topLeft(), QSizeF(image.size()) * scale});
+    });
   }
 
   [[nodiscard]] std::optional<Picture::Place> hoveredPlace() const {
@@ -144,11 +141,9 @@ class ImageView final : public View {
     const std::int64_t at = positionOf(place.tile);
     if (isSheet()) where = rowsText(subject().rows, {at, at + 1}) + ", " + where;
     if (!isSheet() && m_picture->tileCount > 1) where = tr("Picture %1, ").arg(place.tile) + where;
-    m_probing.start(
-        {}, [source = dataset(), request = m_drawn, place](const Job&) { return queryPixel(*source, request, place); },
-        [this, where](const std::vector<std::string>& channels) {
-          emit remarked(where + ":  " + shown(join(channels, ", ")));
-        });
+    m_probing.ask({}, dataset(), PixelRequest{m_drawn, place}, [this, where](const std::vector<std::string>& channels) {
+      emit remarked(where + ":  " + shown(join(channels, ", ")));
+    });
   }
 
   void remark() {

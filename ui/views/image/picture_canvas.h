@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "core/query/picture.h"
+#include "core/vocabulary/picture.h"
 
 namespace tdscope::ui {
 

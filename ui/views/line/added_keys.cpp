@@ -4,6 +4,7 @@
 #include <QToolButton>
 
 #include "core/base/error.h"
+#include "core/vocabulary/requests/entries.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/dialogs/key_picker.h"
@@ -13,15 +14,11 @@ namespace {
 
 constexpr qsizetype kMostAddedKeys = 7;
 
-QString lastingName(const Dataset& dataset) { return shown(dataset.path.empty() ? dataset.name : dataset.path); }
+QString lastingName(const OpenDataset& dataset) { return shown(dataset.path.empty() ? dataset.name : dataset.path); }
 
-std::optional<Focus> lineFocus(const Focus& own, const DatasetPtr& dataset, const Key& key) {
-  Selection selection = own.subject.sameRowsOf(key);
-  if (!followsRows(*dataset, key)) selection.index.clear();
-  const Node* node = dataset->root.find(key);
-  if (node == nullptr || node->values() == nullptr) return std::nullopt;
-  Focus focus{dataset, describe(*dataset, selection)};
-  return focus.subject.readable ? std::optional(std::move(focus)) : std::nullopt;
+bool hasLine(const OpenDataset& dataset, const Key& key) {
+  const CatalogEntry* entry = dataset.catalog().find(key);
+  return entry != nullptr && entry->isReadable();
 }
 
 }  // namespace
@@ -59,8 +56,8 @@ AddedKeys::AddedKeys(Workspace& workspace, OptionBar& options)
 bool AddedKeys::add(const Focus& own, const NodeRef& node) {
   const int place = m_workspace.placeOf(node.dataset);
   if (place < 0) return false;
-  const DatasetPtr& dataset = m_workspace.outline(place)->dataset;
-  if (!lineFocus(own, dataset, node.key)) return false;
+  const OpenDatasetPtr& dataset = m_workspace.dataset(place);
+  if (!hasLine(*dataset, node.key)) return false;
   const QVariant entry = QVariantList{keyText(node.key), dataset == own.dataset ? "" : lastingName(*dataset)};
   QVariantList all = entries();
   all.removeAll(entry);
@@ -69,19 +66,35 @@ bool AddedKeys::add(const Focus& own, const NodeRef& node) {
   return true;
 }
 
-std::vector<Focus> AddedKeys::resolve(const Focus& own) const {
-  std::vector<Focus> found;
+std::vector<AddedKeys::Wanted> AddedKeys::wanted(const Focus& own) const {
+  std::vector<Wanted> found;
   for (const QVariant& entry : entries().mid(0, kMostAddedKeys)) {
     const QStringList fields = entry.toStringList();
-    DatasetPtr dataset = fields.value(1).isEmpty() ? own.dataset : nullptr;
+    OpenDatasetPtr dataset = fields.value(1).isEmpty() ? own.dataset : nullptr;
     for (int place = 0; place < m_workspace.count(); ++place) {
-      const DatasetPtr& open = m_workspace.outline(place)->dataset;
+      const OpenDatasetPtr& open = m_workspace.dataset(place);
       if (!dataset && lastingName(*open) == fields.value(1)) dataset = open;
     }
     try {
       const Key key = parseKey(fields.value(0).toStdString());
       if (!dataset || (dataset == own.dataset && key == own.subject.selection.key)) continue;
-      if (auto focus = lineFocus(own, dataset, key)) found.push_back(std::move(*focus));
+      if (!hasLine(*dataset, key)) continue;
+      Selection selection = own.subject.sameRowsOf(key);
+      if (!dataset->followsRows(key)) selection.index.clear();
+      found.push_back({dataset, selection});
+    } catch (const Error&) {
+      continue;  // a key spoilt by hand costs only its own line
+    }
+  }
+  return found;
+}
+
+std::vector<Focus> AddedKeys::describe(const std::vector<Wanted>& keys, const Job& job) {
+  std::vector<Focus> found;
+  for (const auto& [dataset, selection] : keys) {
+    try {
+      Subject subject = dataset->ask(DescribeRequest{selection}, job);
+      if (subject.readable) found.push_back({dataset, std::move(subject)});
     } catch (const Error&) {
       continue;  // it was saved for a dataset of another shape
     }

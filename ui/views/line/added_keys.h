@@ -11,12 +11,19 @@ class AddedKeys final : public QObject {
  public:
   static constexpr const char* kOption = "keys";
 
+  struct Wanted {
+    OpenDatasetPtr dataset;
+    Selection selection;
+  };
+
   AddedKeys(Workspace& workspace, OptionBar& options);
 
   /// Returns false if the node has no line to draw.
   bool add(const Focus& own, const NodeRef& node);
-  /// Those that are open and can be drawn, over the same rows as `own`.
-  [[nodiscard]] std::vector<Focus> resolve(const Focus& own) const;
+  /// Those that are open and have values, over the same rows as `own`.
+  [[nodiscard]] std::vector<Wanted> wanted(const Focus& own) const;
+  /// Those of them that can be drawn. For a worker.
+  [[nodiscard]] static std::vector<Focus> describe(const std::vector<Wanted>& keys, const Job& job);
 
  signals:
   void picked(const tdscope::ui::NodeRef& node);

@@ -58,7 +58,11 @@ void Envelope::draw(QCPPainter* painter) {
   const auto cellAt = [&](double coordinate) { return std::llround((coordinate - m_start) / m_cellSize); };
   const Range cells = Range{cellAt(visible.lower) - 2, cellAt(visible.upper) + 2}.clippedTo({0, std::ssize(m_cells)});
   if (cells.empty()) return;
-  m_isReduced || xOf(1) - xOf(0) < 1 ? drawSpans(*painter, cells) : drawPoints(*painter, cells);
+  if (m_isReduced || xOf(1) - xOf(0) < 1) {
+    drawSpans(*painter, cells);
+  } else {
+    drawPoints(*painter, cells);
+  }
   if (m_marked) drawMarks(*painter, cells);
 }
 

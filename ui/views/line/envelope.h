@@ -1,8 +1,8 @@
 #pragma once
 #include <qcustomplot.h>
 
-#include "core/query/grid_query.h"
-#include "core/query/subject.h"
+#include "core/vocabulary/requests/grid.h"
+#include "core/vocabulary/subject.h"
 
 namespace tdscope::ui {
 

@@ -1,6 +1,5 @@
 #include <list>
 
-#include "core/analysis/moving_average.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/line/added_keys.h"
@@ -57,10 +56,23 @@ class LineView final : public PlotView {
   void reset() override { rebuild(false); }
 
   void rebuild(bool keepsZoom) {
+    m_describing.abandon();
     m_series.clear();
     plot().clearPlottables();
     if (!dataset()) return;
-    std::vector<Focus> keys = m_added->resolve({dataset(), subject()});
+    const std::vector<AddedKeys::Wanted> added = m_added->wanted({dataset(), subject()});
+    if (added.empty()) {
+      draw({}, keepsZoom);
+      return;
+    }
+    setProgress(Progress::Reading);
+    m_describing.start(
+        {}, [added](const Job& job) { return AddedKeys::describe(added, job); },
+        [this, keepsZoom](std::vector<Focus> keys) { draw(std::move(keys), keepsZoom); }, reportFailure());
+  }
+
+  /// `keys` are the added ones.
+  void draw(std::vector<Focus> keys, bool keepsZoom) {
     keys.insert(keys.begin(), {dataset(), subject()});
     addLines(keys);
     QCPRange extent = extentOf(subject().rows);
@@ -143,12 +155,10 @@ class LineView final : public PlotView {
                                 .mostWidth = kMostLines,
                                 .columnLimit = kMostLines,
                                 .averageWindow = series.averageWindow};
-      startDrafted(
-          series.job, tr("Drawing"),
-          [source = series.focus.dataset, request](const Job& job, const auto& draft) {
-            return queryGrid(*source, request, job, draft);
-          },
-          [this, &series, holdsRange](GridAnswer answer, bool) { take(series, std::move(answer), holdsRange); });
+      series.job.askWithDrafts(
+          tr("Drawing"), series.focus.dataset, request,
+          [this, &series, holdsRange](GridAnswer answer, bool) { take(series, std::move(answer), holdsRange); },
+          reportFailure());
     }
     remark();
   }
@@ -166,6 +176,7 @@ class LineView final : public PlotView {
   }
 
   void recolour() override {
+    if (m_series.empty()) return;  // the added keys are still being described
     plot().legend->setTextColor(palette().text().color());
     const bool averages = options().number("average") > 1;
     for (const Series& series : m_series) {
@@ -307,6 +318,7 @@ class LineView final : public PlotView {
   }
 
   void remark() override {
+    if (m_series.empty()) return;
     const std::optional<GridAnswer>& answer = m_series.front().answer;
     if (!answer) return emit remarked({});
     if (answer->fidelity == Fidelity::Sampled)
@@ -327,6 +339,7 @@ class LineView final : public PlotView {
   AddedKeys* m_added;
   std::optional<RangeOption> m_range;
   std::list<Series> m_series;
+  LatestJob m_describing;
   QCPGraph* m_nanKey = nullptr;
   QCPGraph* m_infinityKey = nullptr;
   std::pair<std::string, Selection> m_drawn;  // a newer snapshot of the same keeps the zoom

@@ -2,10 +2,10 @@
 
 #include <numeric>
 
-#include "core/query/statistics_text.h"
+#include "core/vocabulary/statistics_text.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
-#include "ui/jobs/scheduler.h"
+#include "ui/jobs/gui_scheduler.h"
 
 namespace tdscope::ui {
 namespace {
@@ -47,7 +47,7 @@ OverviewModel::OverviewModel(QObject* parent)
 void OverviewModel::setRows(std::vector<LeafSummary> rows) {
   beginResetModel();
   // Freeing a great many rows takes long enough to be felt.
-  if (!m_rows.empty()) Scheduler::instance().dispose(std::make_shared<std::vector<LeafSummary>>(std::move(m_rows)));
+  if (!m_rows.empty()) GuiScheduler::instance().dispose(std::make_shared<std::vector<LeafSummary>>(std::move(m_rows)));
   m_rows = std::move(rows);
   m_totalBytes = 0;
   for (const LeafSummary& row : m_rows) m_totalBytes += static_cast<double>(row.byteSize);
@@ -56,8 +56,17 @@ void OverviewModel::setRows(std::vector<LeafSummary> rows) {
   endResetModel();
 }
 
-void OverviewModel::update(std::vector<std::pair<std::size_t, LeafSummary>> scanned) {
-  for (auto& [place, summary] : scanned) m_rows[place] = std::move(summary);
+void OverviewModel::update(std::vector<ScannedLeaf> scanned) {
+  for (ScannedLeaf& leaf : scanned) {
+    LeafSummary& row = m_rows[leaf.place];
+    if (!row.hasStorage) continue;  // it cannot be read, and nothing is wrong with it
+    if (leaf.error.empty()) {
+      row.distribution = std::move(leaf.distribution);
+    } else {
+      row.kind = NodeKind::Damaged;
+      row.remark = std::move(leaf.error);
+    }
+  }
 }
 
 QVariant OverviewModel::data(const QModelIndex& index, int role) const {

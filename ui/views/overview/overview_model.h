@@ -1,7 +1,7 @@
 #pragma once
 #include <vector>
 
-#include "core/query/summary_query.h"
+#include "core/vocabulary/requests/summaries.h"
 #include "ui/common/item_views.h"
 
 namespace tdscope::ui {
@@ -25,9 +25,8 @@ class OverviewModel final : public TitledTableModel {
   explicit OverviewModel(QObject* parent);
 
   void setRows(std::vector<LeafSummary> rows);
-  /// `place` is the row's place in what setRows() was given. The caller repaints, since QTreeView answers
-  /// dataChanged() by visiting every row in the range.
-  void update(std::vector<std::pair<std::size_t, LeafSummary>> scanned);
+  /// The caller repaints, since QTreeView answers dataChanged() by visiting every row in the range.
+  void update(std::vector<ScannedLeaf> scanned);
   [[nodiscard]] const LeafSummary& at(const QModelIndex& index) const {
     return m_rows[m_order[static_cast<std::size_t>(index.row())]];
   }

@@ -4,8 +4,6 @@
 #include <QTimer>
 #include <QTreeView>
 
-#include <mutex>
-
 #include "core/base/text.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
@@ -56,12 +54,6 @@ class OverviewDelegate final : public QStyledItemDelegate {
   }
 };
 
-/// Scanned rows on their way to the GUI thread, which takes them a batch at a time.
-struct Arrivals {
-  std::mutex mutex;
-  std::vector<std::pair<std::size_t, LeafSummary>> rows;
-};
-
 class OverviewView final : public View {
  public:
   OverviewView(Workspace& workspace, QWidget* parent)
@@ -77,7 +69,7 @@ class OverviewView final : public View {
       emit keyPicked(joinKeys(subject().selection.key, m_model->at(index).key));
     });
     m_timer.setInterval(100);
-    connect(&m_timer, &QTimer::timeout, this, &OverviewView::takeArrivals);
+    connect(&m_timer, &QTimer::timeout, this, &OverviewView::showScanned);
   }
 
  private:
@@ -86,41 +78,36 @@ class OverviewView final : public View {
     m_timer.stop();
     m_model->setRows({});
     if (!dataset()) return;
-    m_arrivals = std::make_shared<Arrivals>();
-    const auto list = [this](std::vector<LeafSummary> rows) {
-      m_model->setRows(std::move(rows));
-      sortAgain();
-      fitColumns(OverviewModel::KeyColumn);
-      m_timer.start();
-      setProgress(Progress::Partial);
-    };
     emit remarked(tr("Rows fill in as their leaves are scanned."));
-    m_job.start(
-        tr("Scanning"),
-        [source = dataset(), selection = subject().selection, arrivals = m_arrivals, list](
-            const Job& job, const Scheduler::Post& post) {
-          post([list, rows = listLeaves(*source, selection)]() mutable { list(std::move(rows)); });
-          scanOverview(*source, selection, job, [&](std::size_t place, LeafSummary summary) {
-            const std::lock_guard lock(arrivals->mutex);
-            arrivals->rows.emplace_back(place, std::move(summary));
-          });
-          return true;
-        },
-        [this](bool) {
-          finish(m_model->rowCount({}) == 0
-                     ? tr("This dict has no entries.")
-                     : tr("Double-click a row to open it. The bar under a size is its share of the bytes."));
-        },
-        [this](const JobFailure& failure) {
-          finish(failure.cancelled ? tr("The scan was cancelled; some rows are not filled in.") : failure.message);
-        });
+    m_job.ask(
+        tr("Scanning"), dataset(), LeafListRequest{subject().selection},
+        [this](LeafList list) { scan(std::move(list)); }, [this](const JobFailure& failure) { fail(failure); });
   }
 
-  void takeArrivals() {
-    std::unique_lock lock(m_arrivals->mutex);
-    auto rows = std::exchange(m_arrivals->rows, {});
-    lock.unlock();
-    m_model->update(std::move(rows));
+  void scan(LeafList list) {
+    constexpr std::size_t kSparklineBins = 32;
+    const auto take = [this](std::vector<ScannedLeaf> scanned, bool isDraft) {
+      m_model->update(std::move(scanned));
+      if (isDraft) return;
+      finish(m_model->rowCount({}) == 0
+                 ? tr("This dict has no entries.")
+                 : tr("Double-click a row to open it. The bar under a size is its share of the bytes."));
+    };
+    m_job.askWithDrafts(tr("Scanning"), dataset(),
+                        LeafScanRequest{.selection = list.selection, .mostBins = kSparklineBins}, take,
+                        [this](const JobFailure& failure) { fail(failure); });
+    m_model->setRows(std::move(list.leaves));
+    sortAgain();
+    fitColumns(OverviewModel::KeyColumn);
+    m_timer.start();
+    setProgress(Progress::Partial);
+  }
+
+  void fail(const JobFailure& failure) {
+    finish(failure.cancelled ? tr("The scan was cancelled; some rows are not filled in.") : failure.message);
+  }
+
+  void showScanned() {
     m_list->viewport()->update();
     fitColumns(OverviewModel::MinColumn);
   }
@@ -136,7 +123,7 @@ class OverviewView final : public View {
 
   void finish(const QString& remark) {
     m_timer.stop();
-    takeArrivals();
+    showScanned();
     if (m_list->header()->sortIndicatorSection() >= OverviewModel::MinColumn) sortAgain();
     emit remarked(remark);
     setProgress(Progress::Complete);
@@ -145,7 +132,6 @@ class OverviewView final : public View {
   OverviewModel* m_model;
   QTreeView* m_list;
   QTimer m_timer;
-  std::shared_ptr<Arrivals> m_arrivals;
   LatestJob m_job{Lane::Scan};
 };
 

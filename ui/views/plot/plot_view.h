@@ -1,7 +1,7 @@
 #pragma once
 #include <qcustomplot.h>
 
-#include "core/analysis/sample_values.h"
+#include "core/vocabulary/value_range.h"
 #include "ui/common/colour_map.h"
 #include "ui/views/view.h"
 
@@ -16,7 +16,7 @@ class PlotView : public View {
   void print(QPagedPaintDevice& page) override;
 
   /// QCustomPlot ignores a range that is empty or reaches past 1e250.
-  [[nodiscard]] static double plottable(double value) { return std::clamp(value, -1e249, 1e249); }
+  [[nodiscard]] static double plottable(double value) { return std::clamp(value, -kLargestPlotted, kLargestPlotted); }
   [[nodiscard]] static QCPRange padded(ValueRange range, double margin);
   /// Makes the ticks whole numbers, written in full.
   static void countAlong(QCPAxis* axis);

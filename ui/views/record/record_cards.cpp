@@ -154,7 +154,11 @@ void RecordCards::paintNumbers(QPainter& painter, const RecordField& field, QRec
       const double zero = track.left() + field.scale.shareOf(0, 0) * track.width();
       const double end = track.left() + field.scale.shareOf(value, 0) * track.width();
       const QRectF bar(std::min(zero, end), track.top(), std::max(std::abs(end - zero), 1.0), track.height());
-      std::isfinite(value) ? painter.fillRect(bar, seriesColour(0)) : painter.fillRect(track, toneColour(Tone::Bad));
+      if (std::isfinite(value)) {
+        painter.fillRect(bar, seriesColour(0));
+      } else {
+        painter.fillRect(track, toneColour(Tone::Bad));
+      }
     }
     body.translate(0, lineHeight());
   }

@@ -2,7 +2,7 @@
 #include <QImage>
 #include <QWidget>
 
-#include "core/query/record_query.h"
+#include "core/vocabulary/requests/record.h"
 
 namespace tdscope::ui {
 

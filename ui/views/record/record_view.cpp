@@ -37,11 +37,8 @@ class RecordView final : public View {
   void followCursor() override {
     // Superseding each row by the next would show none from a slow disk, so the one under way is finished first.
     if (m_job.isRunning()) return;
-    m_job.start(
-        tr("Reading"),
-        [source = dataset(), selection = subject().selection, at = position()](const Job& job) {
-          return queryRecord(*source, selection, at, job);
-        },
+    m_job.ask(
+        tr("Reading"), dataset(), RecordRequest{subject().selection, position()},
         [this, at = position()](Record record) {
           QString text = cursorAxis() != nullptr ? rowsText(subject().rows, {at, at + 1}) + ". " : QString();
           if (record.isCut) text += tr("The first %1 entries. ").arg(countText(kMostRecordFields));

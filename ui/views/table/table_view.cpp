@@ -7,7 +7,7 @@
 #include <QTableView>
 
 #include "core/base/error.h"
-#include "core/query/range_query.h"
+#include "core/vocabulary/requests/grid.h"
 #include "ui/common/qt_text.h"
 #include "ui/views/table/values_model.h"
 #include "ui/views/view.h"
@@ -105,8 +105,8 @@ class TableView final : public View {
     if (!options().isOn("shaded") || !subject().readable) return m_model->setShading(std::nullopt);
     Selection magnitudes = subject().selection;
     magnitudes.part = ComplexPart::Magnitude;
-    m_shading.start(
-        {}, [source = dataset(), magnitudes](const Job& job) { return queryRange(*source, magnitudes, {}, job); },
+    m_shading.ask(
+        {}, dataset(), RangeRequest{magnitudes},
         [this](std::optional<ValueRange> range) { m_model->setShading(range); }, reportFailure());
   }
 
@@ -185,8 +185,8 @@ class TableView final : public View {
     if (m_model->holds(rows, columns)) return;
     const auto withMargin = [](Range range) { return Range{range.begin - range.size(), range.end + range.size()}; };
     const TableRequest request{subject().selection, withMargin(rows), withMargin(columns)};
-    m_job.start(
-        {}, [source = dataset(), request](const Job&) { return queryTable(*source, request); },
+    m_job.ask(
+        {}, dataset(), request,
         [this](TablePage page) {
           m_model->setPage(std::move(page));
           setProgress(Progress::Complete);
@@ -209,8 +209,8 @@ class TableView final : public View {
           tr("At most %1 values can be copied; export the slice instead.").arg(countText(kMostCopied)));
     m_copying.start(
         tr("Copying"),
-        [source = dataset(), request, holdsText = !subject().dtype](const Job&) {
-          return tabSeparated(queryTable(*source, request), holdsText);
+        [source = dataset(), request, holdsText = !subject().dtype](const Job& job) {
+          return tabSeparated(source->ask(request, job), holdsText);
         },
         [this, count](const std::string& text) {
           QApplication::clipboard()->setText(QString::fromStdString(text));

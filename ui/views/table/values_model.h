@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "core/analysis/sample_values.h"
-#include "core/query/table_query.h"
+#include "core/vocabulary/requests/table.h"
+#include "core/vocabulary/value_range.h"
 #include "ui/state/workspace.h"
 
 namespace tdscope::ui {

@@ -1,0 +1,81 @@
+#include "core/dict/node_text.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+
+namespace tdscope {
+namespace {
+
+constexpr std::int64_t kMostLines = 10'000;
+constexpr std::size_t kLongestLine = 2000;
+
+std::string valueText(const Json& json) {
+  const auto* text = json.as<std::string>();
+  return text != nullptr ? *text : json.dump(Json::NonFinite::AsPython);
+}
+
+std::string cutTo(std::string_view text, std::size_t longest) {
+  if (text.size() <= longest) return printable(text);
+  while ((static_cast<unsigned char>(text[longest]) & 0xC0U) == 0x80 && longest > 0)
+    --longest;  // not inside a character
+  return printable(text.substr(0, longest)) + "…";
+}
+
+template <typename Line>
+std::string numberedLines(std::int64_t count, const Line& line) {
+  std::string text;
+  for (std::int64_t i = 0; i < std::min(count, kMostLines); ++i)
+    text += fmt::format("{}: {}\n", i, cutTo(line(i), kLongestLine));
+  if (count > kMostLines)
+    text += fmt::format("… and {} more; use an index to see them\n", formatCount(count - kMostLines));
+  return text;
+}
+
+}  // namespace
+
+std::string oneLineText(const Node& node) {
+  constexpr std::size_t kLongestValue = 100;
+  if (const auto* value = node.as<Value>()) return cutTo(valueText(*value->json), kLongestValue);
+  if (const auto* opaque = node.as<Opaque>()) return printable(opaque->description);
+  const auto* damaged = node.as<Damaged>();
+  return damaged != nullptr ? printable(damaged->error) : "";
+}
+
+std::string oneLineText(const Json& item) { return cutTo(valueText(item), kLongestLine); }
+
+std::string fullText(const Node& node) {
+  if (const auto* value = node.as<Value>()) {
+    if (const auto* rows = value->json->as<Json::Array>(); rows != nullptr && value->role == DataRole::PerRow) {
+      return numberedLines(std::ssize(*rows),
+                           [&](std::int64_t i) { return valueText((*rows)[static_cast<std::size_t>(i)]); });
+    }
+    const std::string whole = valueText(*value->json);
+    std::string text;
+    for (const std::string_view line : split(std::string_view(whole).substr(0, kMiB), '\n'))
+      text += printable(line) + "\n";
+    return std::ssize(whole) > kMiB ? text + "…\n" : text;
+  }
+  if (const auto* jagged = node.as<Jagged>()) {
+    return numberedLines(jagged->count(), [&](std::int64_t i) { return "shape " + formatShape(jagged->shapeOf(i)); });
+  }
+  if (const Tensor* values = node.values()) {
+    return values->elementCount() == 0
+               ? "There are no values here: the tensor or the slice is empty, or no row is filled yet.\n"
+               : "This tensor is on the meta device: it has a shape and a dtype, but no values.\n";
+  }
+  return oneLineText(node) +
+         (node.as<Opaque>() != nullptr ? "\ntdscope cannot show this, and never executes a pickle.\n" : "\n");
+}
+
+std::string_view typeText(const Node& node) {
+  return node.values() != nullptr ? dtypeName(node.values()->dtype()) : kindName(node.kind());
+}
+
+std::string shapeText(const Node& node) {
+  const auto shape = node.shape();
+  const auto* jagged = node.as<Jagged>();
+  return shape ? formatShape(*shape, jagged != nullptr ? jagged->componentRank() : 0) : "";
+}
+
+}  // namespace tdscope

@@ -1,0 +1,32 @@
+#pragma once
+#include <span>
+#include <typeindex>
+
+#include "core/service/service.h"
+
+namespace tdscope {
+
+class WireReader;
+class WireWriter;
+
+/// Serialises one type, held in a std::any.
+struct Codec {
+  void (*write)(WireWriter& writer, const std::any& value);
+  std::any (*read)(WireReader& reader);
+};
+
+/// All that follows from one line of the list of requests.
+struct RequestKind {
+  std::type_index type;
+  std::any (*handle)(const Question& question, const Job& job, const OnAnyDraft& onDraft);
+  Codec request;
+  Codec draft;
+  Codec answer;
+};
+
+/// A kind's place here is its number on the wire.
+[[nodiscard]] std::span<const RequestKind> requestKinds();
+/// Throws std::logic_error for a type that is not listed.
+[[nodiscard]] std::size_t kindNumberOf(const std::any& request);
+
+}  // namespace tdscope

@@ -1,0 +1,70 @@
+#pragma once
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/base/job.h"
+#include "core/service/worker_pool.h"
+
+namespace tdscope {
+
+/// Each lane has threads of its own, so that nothing on screen waits behind a scan or a copy.
+enum class Lane : std::uint8_t { Screen, Scan, Action };
+
+/// A job as the thread that owns the scheduler sees it.
+struct JobTicket {
+  std::string label;  ///< Empty for one not worth showing.
+  Lane lane = Lane::Screen;
+  std::stop_source stop;
+  std::atomic<double> progress{0};
+  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+  bool finished = false;
+  bool abandoned = false;  ///< Its callbacks are dropped.
+};
+
+/// Runs blocking work for a thread that must never wait, and calls back on that thread, the owner. Its members are for
+/// the owner only.
+class Scheduler {
+ public:
+  using Callback = std::function<void()>;
+  /// Has something run on the owner's thread, in the order given. Safe on any thread.
+  using Post = std::function<void(Callback)>;
+  /// Runs on a worker, may post drafts, and returns what to run on the owner's thread afterwards.
+  using Work = std::function<Callback(const Job&, const Post&)>;
+
+  struct Failure {
+    std::string message;
+    bool cancelled = false;
+  };
+  using Failed = std::function<void(const Failure&)>;
+
+  /// `busyChanged` is told when the first job starts and when the last one ends. What is still posted when the
+  /// scheduler is destroyed must never run.
+  explicit Scheduler(Post toOwner, std::function<void(bool)> busyChanged = {});
+
+  std::shared_ptr<JobTicket> submit(Lane lane, std::string label, Work work, Failed failed = {});
+  /// Lets go of `held` on a worker, since unmapping and removing files may wait on a disk.
+  void dispose(std::shared_ptr<const void> held);
+
+  [[nodiscard]] const std::vector<std::shared_ptr<JobTicket>>& active() const { return m_active; }
+  [[nodiscard]] bool isIdle() const { return m_active.empty(); }
+
+  /// Drops every callback, stops the jobs that have a label, and waits for all. Returns false if one is still stuck
+  /// after `patience`, on a dead disk for instance.
+  bool stopAll(std::chrono::milliseconds patience);
+
+ private:
+  void run(const std::shared_ptr<JobTicket>& ticket, Work work, const Failed& failed);
+  void finish(const std::shared_ptr<JobTicket>& ticket, const Callback& callback);
+
+  Post m_toOwner;
+  std::function<void(bool)> m_busyChanged;
+  std::vector<std::shared_ptr<JobTicket>> m_active;
+  std::array<WorkerPool, 3> m_lanes;  // last, so that the workers end before what they use
+};
+
+}  // namespace tdscope

@@ -1,0 +1,27 @@
+#include "core/service/service.h"
+
+#include <cstdlib>
+#include <string_view>
+
+#include "core/base/parallel.h"
+#include "core/service/handlers/request_kind.h"
+
+namespace tdscope {
+
+std::any LocalService::exchange(const Question& question, const Job& job, const OnAnyDraft& onDraft) {
+  job.checkpoint();
+  const RequestKind& kind = requestKinds()[kindNumberOf(question.request)];
+  const std::optional<Priority> priority = job.priority();
+  if (!priority) return kind.handle(question, job, onDraft);
+  std::any answer;
+  runWithPriority(*priority, [&] { answer = kind.handle(question, job, onDraft); });
+  return answer;
+}
+
+ServicePtr connectTo(ServicePtr server) {
+  const char* setting = std::getenv("TDSCOPE_LOOPBACK");
+  if (setting != nullptr && std::string_view(setting) == "1") return throughLoopback(std::move(server));
+  return server;
+}
+
+}  // namespace tdscope

@@ -1,0 +1,54 @@
+#include <array>
+#include <cerrno>
+
+#include "core/platform/process.h"
+#include "core/service/wire/remote_service.h"
+#include "core/service/wire/server.h"
+
+namespace tdscope {
+namespace {
+
+struct Pipe {
+  int readEnd;
+  int writeEnd;
+};
+
+Pipe openPipe() {
+  std::array<int, 2> ends{};
+  if (!platform::makePipe(ends)) throw systemError(errno, "be made", "the loopback");
+  return {ends[0], ends[1]};
+}
+
+void serveAndClose(const ServicePtr& server, std::unique_ptr<Channel> channel) {
+  try {
+    serve(*server, *channel);
+  } catch (const std::exception&) {
+    channel.reset();  // as when a server's process dies: the client's requests fail
+  }
+}
+
+class Loopback final : public Service {
+ public:
+  Loopback(ServicePtr server, std::unique_ptr<Channel> serverEnd, std::unique_ptr<Channel> clientEnd)
+      : m_server(serveAndClose, std::move(server), std::move(serverEnd)), m_client(std::move(clientEnd)) {}
+
+  std::any exchange(const Question& question, const Job& job, const OnAnyDraft& onDraft) override {
+    return m_client.exchange(question, job, onDraft);
+  }
+
+ private:
+  std::jthread m_server;  // it ends once the client has
+  RemoteService m_client;
+};
+
+}  // namespace
+
+ServicePtr throughLoopback(ServicePtr server) {
+  const Pipe requests = openPipe();
+  const Pipe answers = openPipe();
+  auto serverEnd = std::make_unique<Channel>(requests.readEnd, answers.writeEnd);
+  auto clientEnd = std::make_unique<Channel>(answers.readEnd, requests.writeEnd);
+  return std::make_shared<Loopback>(std::move(server), std::move(serverEnd), std::move(clientEnd));
+}
+
+}  // namespace tdscope

@@ -1,0 +1,142 @@
+#include "core/service/wire/remote_service.h"
+
+#include "core/service/handlers/request_kind.h"
+#include "core/service/wire/archive.h"
+#include "core/service/wire/protocol.h"
+
+namespace tdscope {
+namespace {
+
+/// What a client's handle holds: the duty to tell the server when it is done with it.
+class Loan {
+ public:
+  Loan(const std::shared_ptr<Channel>& channel, std::uint64_t id) : m_channel(channel), m_id(id) {}
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan() {
+    if (const auto channel = m_channel.lock()) channel->send({MessageKind::Release, m_id});
+  }
+
+  [[nodiscard]] bool isFrom(const std::shared_ptr<Channel>& channel) const { return m_channel.lock() == channel; }
+
+ private:
+  std::weak_ptr<Channel> m_channel;
+  std::uint64_t m_id;
+};
+
+class BorrowedHandles final : public HandleTable {
+ public:
+  explicit BorrowedHandles(std::shared_ptr<Channel> channel) : m_channel(std::move(channel)) {}
+
+  void noteSent(const Handle& handle) override {
+    // Another server may have given the same id to something else.
+    if (!handle.held<Loan>().isFrom(m_channel)) throw Handle::notHeld();
+  }
+
+  Handle received(std::uint64_t id) override { return {id, std::make_shared<const Loan>(m_channel, id)}; }
+
+ private:
+  std::shared_ptr<Channel> m_channel;
+};
+
+}  // namespace
+
+/// Gives a request its id, and collects what the server sends under that id.
+class RemoteService::Inbox {
+ public:
+  explicit Inbox(RemoteService& service) : m_service(service) {
+    const std::lock_guard lock(service.m_mutex);
+    m_id = ++service.m_lastId;
+    service.m_inboxes[m_id] = this;
+  }
+  Inbox(const Inbox&) = delete;
+  Inbox& operator=(const Inbox&) = delete;
+  ~Inbox() {
+    const std::lock_guard lock(m_service.m_mutex);
+    m_service.m_inboxes.erase(m_id);
+  }
+
+  [[nodiscard]] std::uint64_t id() const { return m_id; }
+
+  /// Waits. Throws Error once the connection has ended.
+  [[nodiscard]] Message next() {
+    std::unique_lock lock(m_service.m_mutex);
+    while (m_messages.empty()) {
+      if (m_service.m_fault) std::rethrow_exception(m_service.m_fault);
+      if (m_service.m_hasEnded) throw Error(ErrorKind::Io, "the connection to the service has ended");
+      m_changed.wait(lock);
+    }
+    Message message = std::move(m_messages.front());
+    m_messages.pop_front();
+    return message;
+  }
+
+  // For these, the caller holds the service's mutex.
+  void add(Message message) {
+    m_messages.push_back(std::move(message));
+    wake();
+  }
+  void wake() { m_changed.notify_one(); }
+
+ private:
+  RemoteService& m_service;
+  std::uint64_t m_id = 0;
+  std::deque<Message> m_messages;
+  std::condition_variable m_changed;
+};
+
+RemoteService::RemoteService(std::shared_ptr<Channel> channel)
+    : m_channel(std::move(channel)), m_receiver(&RemoteService::sortArrivals, this) {}
+
+RemoteService::~RemoteService() {
+  m_channel->finish();
+  m_receiver.join();
+}
+
+void RemoteService::sortArrivals() {
+  std::exception_ptr fault;
+  try {
+    while (std::optional<Message> message = m_channel->receive()) {
+      const std::lock_guard lock(m_mutex);
+      if (const auto inbox = m_inboxes.find(message->id); inbox != m_inboxes.end())
+        inbox->second->add(std::move(*message));
+    }
+  } catch (const std::exception&) {
+    fault = std::current_exception();
+  }
+  const std::lock_guard lock(m_mutex);
+  m_hasEnded = true;
+  m_fault = fault;
+  for (const auto& [id, inbox] : m_inboxes) inbox->wake();
+}
+
+std::any RemoteService::exchange(const Question& question, const Job& job, const OnAnyDraft& onDraft) {
+  job.checkpoint();
+  const std::size_t number = kindNumberOf(question.request);
+  const RequestKind& kind = requestKinds()[number];
+  BorrowedHandles handles(m_channel);
+  WireWriter writer(handles);
+  writer.write(RequestHead{static_cast<std::uint32_t>(number), question.about, job.priority(), onDraft != nullptr});
+  kind.request.write(writer, question.request);
+
+  Inbox inbox(*this);
+  m_channel->send({MessageKind::Request, inbox.id(), writer.finish()});
+  // A cancelled request still ends with the server's word, so that the caller knows whether anything was made.
+  const std::stop_callback cancel(job.stopToken(), [&] { m_channel->send({MessageKind::Cancel, inbox.id()}); });
+
+  std::int64_t stepsDone = 0;
+  while (true) {
+    Message message = inbox.next();
+    WireReader reader(std::move(message.payload), handles);
+    if (message.kind == MessageKind::Answer) return kind.answer.read(reader);
+    if (message.kind == MessageKind::Failure) reader.read<SentFailure>().rethrow();
+    if (message.kind == MessageKind::Draft && onDraft) onDraft(kind.draft.read(reader));
+    if (message.kind == MessageKind::Progress) {
+      const std::int64_t steps = std::clamp(reader.read<std::int64_t>(), stepsDone, kProgressSteps);
+      job.advance(steps - stepsDone, kProgressSteps);
+      stepsDone = steps;
+    }
+  }
+}
+
+}  // namespace tdscope

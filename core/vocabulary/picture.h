@@ -1,0 +1,40 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/vocabulary/pixel_layout.h"
+#include "core/vocabulary/value_range.h"
+
+namespace tdscope {
+
+/// Pictures side by side as tiles, with a clear pixel between neighbours.
+struct Picture {
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+  std::vector<std::uint32_t> argb;
+  PixelLayout layout = PixelLayout::Grey;
+  ValueRange range;  ///< The values drawn as black and white.
+
+  std::int64_t tileWidth = 0;  ///< Including the gap to the next.
+  std::int64_t tileHeight = 0;
+  std::int64_t tilesAcross = 1;
+  std::int64_t tilesShown = 1;
+  std::int64_t tileCount = 1;
+  std::int64_t pixelStep = 1;  ///< Above 1 where only every so many pixels are shown, each way.
+
+  /// Where a pixel is in the values.
+  struct Place {
+    std::int64_t tile = 0;
+    std::int64_t y = 0;
+    std::int64_t x = 0;
+  };
+  /// Empty in a gap.
+  [[nodiscard]] std::optional<Place> placeOf(std::int64_t x, std::int64_t y) const;
+};
+
+inline constexpr std::uint32_t kNotFiniteColour = 0xFFFF00FF;
+/// A larger picture is drawn from every so many of its pixels.
+inline constexpr std::int64_t kUsualPictureSide = 1024;
+
+}  // namespace tdscope

@@ -1,0 +1,63 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/memory.h"
+#include "core/vocabulary/catalog.h"
+
+namespace tdscope {
+
+/// The same action elsewhere, ready to paste. Each is one line, or empty where there is no such line.
+struct Equivalents {
+  std::string python;
+  std::string command;
+  std::vector<std::string> differences;  ///< Where Python would behave otherwise, or why a line is empty.
+};
+
+struct LeafState {
+  std::string device;
+  DType dtype = DType::Float32;
+  StorageKind storage = StorageKind::None;
+};
+
+/// What an action will do to one leaf and, once it has run, what it was seen to do.
+struct LeafVerdict {
+  Key key;
+  LeafState before;
+  LeafState after;
+  std::int64_t allocatedBytes = 0;
+  std::string reason;
+  std::optional<Observation> observed;
+
+  [[nodiscard]] bool isContradicted() const { return observed && observed->storage != after.storage; }
+  /// As observed or, before the run, as predicted.
+  [[nodiscard]] bool isMapped() const { return (observed ? observed->storage : after.storage) == StorageKind::Mapped; }
+};
+
+/// An action as it is shown before anything happens.
+struct Plan {
+  Catalog preview;                  ///< The result's structure, shapes and dtypes, with no values.
+  std::vector<LeafVerdict> leaves;  ///< In the order of preview.leaves().
+  std::int64_t allocatedBytes = 0;
+  std::string place;  ///< Where those bytes come from: "private memory".
+  Headroom room;
+  std::vector<std::string> warnings;
+  std::optional<std::string> refusal;  ///< Why the action cannot run.
+  bool leavesSomethingOut = false;     ///< A damaged entry, for one, is not carried over.
+  Equivalents equivalents;
+
+  /// Totals the leaves, and refuses what does not fit.
+  void settleBudget();
+  /// Warns if writing into the holes of a result of `apparentBytes` could fill the disk.
+  void warnOfOvercommit(std::int64_t apparentBytes);
+  void throwIfRefused() const;
+  /// "11 of 12 leaves will be mapped. Takes 2 GiB of private memory; free memory allows 21 GiB."
+  [[nodiscard]] std::string summary() const;
+  /// "11 of 12 leaves"
+  [[nodiscard]] std::string mappedShare() const;
+  /// Once it has run: a sentence for each leaf whose observed storage is not the predicted one.
+  [[nodiscard]] std::vector<std::string> contradictions() const;
+};
+
+}  // namespace tdscope

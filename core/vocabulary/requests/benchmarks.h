@@ -1,0 +1,32 @@
+#pragma once
+#include "core/vocabulary/benchmark_results.h"
+
+namespace tdscope {
+
+struct BenchmarkCases {
+  std::string group;    ///< What a case's name has before its first slash. Empty for all.
+  std::string filter;   ///< Words that the name must hold.
+  std::string dataset;  ///< If set, the cases are those that measure the dataset at this path.
+
+  [[nodiscard]] bool includes(std::string_view name) const;
+};
+
+// Both start the benchmark program as a child of the service, and fail if it has no such case.
+
+struct BenchmarkListRequest {
+  using Answer = std::vector<std::string>;
+
+  BenchmarkCases cases;
+};
+
+/// A crash or a cancel gives the cases that finished, and a problem.
+struct BenchmarkRequest {
+  using Answer = BenchmarkRun;
+  using Draft = BenchmarkRun;  ///< The run so far.
+
+  BenchmarkCases cases;
+  int repetitions = 1;
+  double secondsEach = 0.1;  ///< The least time for a case that chooses its own number of iterations.
+};
+
+}  // namespace tdscope

@@ -1,0 +1,31 @@
+#pragma once
+#include <array>
+#include <vector>
+
+#include "core/vocabulary/histogram.h"
+#include "core/vocabulary/selection.h"
+#include "core/vocabulary/value_range.h"
+
+namespace tdscope {
+
+inline constexpr std::array kShownQuantiles{0.01, 0.25, 0.5, 0.75, 0.99};
+
+struct HistogramAnswer {
+  Statistics statistics;
+  BoundedHistogram bins;
+  /// kShownQuantiles of all finite values, whatever the range. Empty if there are none.
+  std::vector<double> quantiles;
+  bool quantilesAreExact = true;
+  bool isSample = false;  ///< It is a draft, and all of it is about a sample of the values.
+};
+
+struct HistogramRequest {
+  using Answer = HistogramAnswer;
+  using Draft = HistogramAnswer;
+
+  Selection selection;
+  std::size_t mostBins = 64;
+  RangeChoice range;  ///< The automatic one has all finite values, less far outliers.
+};
+
+}  // namespace tdscope

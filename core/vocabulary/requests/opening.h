@@ -1,0 +1,86 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/vocabulary/handle.h"
+#include "core/vocabulary/key.h"
+#include "core/vocabulary/open_options.h"
+#include "core/vocabulary/rows.h"
+
+namespace tdscope {
+
+/// What an open dataset is, less its tree. The members mean what those of the core's own dataset do.
+struct DatasetFacts {
+  std::string name;
+  std::string path;  ///< Empty for one that lives only in the service's process.
+  std::string format;
+  Shape batchSize;
+  RowModel rows;
+  std::vector<std::string> notes;
+  std::vector<std::string> unreadContent;  ///< Data beside the tree, which no verdict covers.
+  OpenOptions options;
+  std::string protectedPath;   ///< The folder or file that no output may be written into.
+  bool lacksMetadata = false;  ///< Its leaves are bare files.
+  bool isTemporary = false;    ///< Made by a move, and gone once released.
+};
+
+/// An immutable snapshot of a dataset, which the service now holds.
+struct Opened {
+  Handle handle;
+  DatasetFacts facts;
+  Key key;  ///< The entry to show first.
+};
+
+struct OpenAnswer {
+  std::vector<Opened> opened;
+  std::vector<std::string> problems;  ///< Why each of the others did not open.
+  bool isIncomplete = false;          ///< The search of a parent folder stopped at a limit.
+};
+
+/// The path may be a dataset, one of its files, or a folder that holds datasets.
+struct OpenRequest {
+  using Answer = OpenAnswer;
+
+  std::string path;
+  OpenOptions options;
+  bool onlyOne = false;  ///< It fails unless exactly one dataset is there, and that one opens.
+};
+
+/// A new snapshot of the same path.
+struct ReopenRequest {
+  using Answer = Opened;
+
+  OpenOptions options;
+  bool namesAddedEntry = false;  ///< The answer's key is then that of a leaf which the old snapshot lacks, if any.
+};
+
+/// Writes the sample replay buffer, and opens it.
+struct SampleRequest {
+  using Answer = Opened;
+
+  std::string destination;
+  bool keepsExisting = false;  ///< A dataset that is there already is only opened.
+};
+
+/// What one look at a dataset that is being written leaves for the next.
+struct LiveState {
+  std::optional<std::size_t> fingerprint;
+  std::optional<std::int64_t> recordedRows;  ///< The length that its metadata gave.
+  std::int64_t writtenRows = 0;              ///< How far the data reached when that length was first seen.
+};
+
+struct PollAnswer {
+  std::optional<Opened> changed;  ///< Empty if nothing seems to have changed.
+  LiveState state;
+};
+
+/// Looks again at a dataset that another process is writing. Values are sampled under `watched`.
+struct PollRequest {
+  using Answer = PollAnswer;
+
+  Key watched;
+  LiveState state;
+};
+
+}  // namespace tdscope

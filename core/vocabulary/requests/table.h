@@ -1,0 +1,37 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "core/base/range.h"
+#include "core/vocabulary/selection.h"
+
+namespace tdscope {
+
+struct TablePage {
+  Range rows;  ///< As asked for, less what lies outside a tensor.
+  Range columns;
+  /// Row by row. A number is the shortest text that reads back as the exact value. A short row ends in empty cells.
+  std::vector<std::string> cells;
+  std::vector<double> reals;  ///< The same cells as analyses see them; NaN for text, and for an empty cell.
+
+  [[nodiscard]] std::size_t placeOf(std::int64_t row, std::int64_t column) const {
+    return static_cast<std::size_t>((row - rows.begin) * columns.size() + column - columns.begin);
+  }
+  [[nodiscard]] const std::string& at(std::int64_t row, std::int64_t column) const {
+    return cells[placeOf(row, column)];
+  }
+};
+
+/// A rectangle of the selection's table, as Subject describes it.
+struct TableRequest {
+  using Answer = TablePage;
+
+  Selection selection;
+  Range rows;
+  Range columns;
+};
+
+/// Text that a spreadsheet would run as a formula gets an apostrophe before it, if `holdsText`.
+[[nodiscard]] std::string tabSeparated(const TablePage& page, bool holdsText);
+
+}  // namespace tdscope
