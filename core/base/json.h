@@ -11,8 +11,8 @@
 
 namespace tdscope {
 
-/// A JSON value whose objects keep their order. Libraries do the parsing, but nlohmann-json's ordered object inserts in
-/// linear time, which would make a dict of 100,000 leaves quadratic.
+/// A JSON value whose objects keep their order. simdjson parses it. It is ours because nlohmann-json's ordered object
+/// inserts in linear time, which would make a dict of 100,000 leaves quadratic.
 class Json {
  public:
   using Array = std::vector<Json>;

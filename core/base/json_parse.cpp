@@ -1,11 +1,13 @@
+// simdjson's On-Demand parser hands over each value's text, which lets Python's NaN and long integers through.
+
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
+#include <simdjson.h>
 
 #include <algorithm>
-#include <array>
+#include <charconv>
 #include <iterator>
 #include <limits>
-#include <optional>
+#include <new>
 
 #include "core/base/error.h"
 #include "core/base/json.h"
@@ -14,47 +16,7 @@
 namespace tdscope {
 namespace {
 
-// Python's json module writes these words. Each is swapped for a zero spelled as no writer spells it, so that the
-// strict parser passes it on and the builder recognises it.
-struct PythonWord {
-  std::string_view word;
-  std::string_view standIn;
-  double value;
-};
-constexpr std::array<PythonWord, 3> kPythonWords{{
-    {"NaN", "0E-00001", std::numeric_limits<double>::quiet_NaN()},
-    {"Infinity", "0E-00002", std::numeric_limits<double>::infinity()},
-    {"-Infinity", "0E-00003", -std::numeric_limits<double>::infinity()},
-}};
-
-const PythonWord* pythonWordAt(std::string_view text) {
-  for (const PythonWord& known : kPythonWords) {
-    if (text.starts_with(known.word)) return &known;
-  }
-  return nullptr;
-}
-
-/// Empty if the text has none of those words outside its strings.
-std::optional<std::string> withStandIns(std::string_view text) {
-  if (text.find("NaN") == std::string_view::npos && text.find("Infinity") == std::string_view::npos)
-    return std::nullopt;
-  std::string out;
-  std::size_t copied = 0;
-  bool inString = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '"') {
-      inString = !inString;
-    } else if (inString) {
-      if (text[at] == '\\') ++at;
-    } else if (const PythonWord* found = pythonWordAt(text.substr(at))) {
-      out.append(text.substr(copied, at - copied)).append(found->standIn);
-      copied = at + found->word.size();
-      at = copied - 1;
-    }
-  }
-  if (copied == 0) return std::nullopt;
-  return out.append(text.substr(copied));
-}
+namespace ondemand = simdjson::ondemand;
 
 /// Before any is built, since a value takes twenty times the room of its shortest text.
 void checkValueCount(std::string_view text) {
@@ -72,89 +34,106 @@ void checkValueCount(std::string_view text) {
     throw Error(ErrorKind::Refused, "JSON is past the limit of " + formatCount(Json::kMaxValues) + " values");
 }
 
+bool isIntegerText(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  if (text.empty() || (text.front() == '0' && text.size() > 1)) return false;
+  return std::ranges::all_of(text, [](char letter) { return letter >= '0' && letter <= '9'; });
+}
+
+Json scalarOf(ondemand::value value, std::string_view text) {
+  if (text == "null") return {};
+  if (text == "true" || text == "false") return text == "true";
+  if (text == "NaN") return std::numeric_limits<double>::quiet_NaN();
+  if (text == "Infinity") return std::numeric_limits<double>::infinity();
+  if (text == "-Infinity") return -std::numeric_limits<double>::infinity();
+  if (!isIntegerText(text)) return value.get_double().value();
+  if (std::int64_t number = 0; std::from_chars(text.begin(), text.end(), number).ec == std::errc()) return number;
+  if (std::uint64_t number = 0; std::from_chars(text.begin(), text.end(), number).ec == std::errc()) return number;
+  return Json::LongInteger{std::string(text)};
+}
+
 /// Gathers the items of all open arrays and objects on two stacks, so that each is allocated once, when its size is
-/// known.
-class JsonBuilder final : public nlohmann::json_sax<nlohmann::json> {
+/// known. Throws simdjson_error.
+class JsonBuilder {
  public:
-  explicit JsonBuilder(bool hasStandIns) : m_hasStandIns(hasStandIns) {}
-
-  Json take() { return std::move(m_items.front()); }
-
-  bool null() override { return put({}); }
-  bool boolean(bool value) override { return put(value); }
-  bool number_integer(std::int64_t value) override { return put(value); }
-  bool number_unsigned(std::uint64_t value) override { return put(value); }
-  bool number_float(double value, const std::string& spelling) override {
-    for (const PythonWord& word : kPythonWords) {
-      if (m_hasStandIns && spelling == word.standIn) return put(word.value);
-    }
-    const bool isInteger = spelling.find_first_not_of("-0123456789") == std::string::npos;
-    return isInteger ? put(Json::LongInteger{spelling}) : put(value);
+  Json build(ondemand::value value, int depth) {
+    const std::string_view text = value.raw_json_token();
+    if (text.starts_with('"')) return value.get_string().value();
+    if (!text.starts_with('[') && !text.starts_with('{'))
+      return scalarOf(value, text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
+    if (depth == Json::kMaxDepth)
+      throw Error(ErrorKind::Refused, fmt::format("JSON is nested deeper than the limit of {}", Json::kMaxDepth));
+    if (text.starts_with('[')) return buildArray(value.get_array(), depth + 1);
+    return buildObject(value.get_object(), depth + 1);
   }
-  // Strings are copied, since the parser would have to grow a new buffer for each one that was moved out.
-  bool string(std::string& value) override { return put(value); }
-  bool binary(binary_t& /*value*/) override { return false; }
-  bool start_object(std::size_t /*size*/) override { return open({true, m_members.size()}); }
-  bool start_array(std::size_t /*size*/) override { return open({false, m_items.size()}); }
-  bool end_object() override { return close(m_members); }
-  bool end_array() override { return close(m_items); }
-  bool key(std::string& name) override {
-    m_members.emplace_back(name, Json());
-    return true;
-  }
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                   const nlohmann::detail::exception& error) override {
-    constexpr std::size_t kLongestMessage = 200;
-    const std::string_view message = error.what();
-    throw Error(ErrorKind::Format,
-                fmt::format("not valid JSON: {}", message.substr(message.find("] ") + 2, kLongestMessage)));
+
+  Json::Array buildArray(ondemand::array array, int depth) {
+    const std::size_t first = m_items.size();
+    for (auto item : array) m_items.push_back(build(item.value(), depth));
+    return takeFrom(m_items, first);
   }
 
  private:
-  struct OpenContainer {
-    bool isObject = false;
-    std::size_t first = 0;  ///< Where its items start on their stack.
-  };
-
-  bool open(OpenContainer container) {
-    if (m_open.size() == Json::kMaxDepth) {
-      throw Error(ErrorKind::Refused, fmt::format("JSON is nested deeper than the limit of {}", Json::kMaxDepth));
+  Json::Object buildObject(ondemand::object object, int depth) {
+    const std::size_t first = m_members.size();
+    for (auto member : object) {
+      const std::string_view name = member.unescaped_key();
+      m_members.emplace_back(name, build(member.value(), depth));
     }
-    m_open.push_back(container);
-    return true;
+    return takeFrom(m_members, first);
   }
+
   template <typename Item>
-  bool close(std::vector<Item>& stack) {
-    const auto first = stack.begin() + static_cast<std::ptrdiff_t>(m_open.back().first);
-    std::vector<Item> items(std::make_move_iterator(first), std::make_move_iterator(stack.end()));
-    stack.erase(first, stack.end());
-    m_open.pop_back();
-    return put(std::move(items));
-  }
-  bool put(Json value) {
-    if (!m_open.empty() && m_open.back().isObject) {
-      m_members.back().second = std::move(value);
-    } else {
-      m_items.push_back(std::move(value));
-    }
-    return true;
+  static std::vector<Item> takeFrom(std::vector<Item>& stack, std::size_t first) {
+    const auto start = stack.begin() + static_cast<std::ptrdiff_t>(first);
+    std::vector<Item> items(std::make_move_iterator(start), std::make_move_iterator(stack.end()));
+    stack.erase(start, stack.end());
+    return items;
   }
 
-  bool m_hasStandIns;
-  std::vector<OpenContainer> m_open;
-  Json::Array m_items;  ///< In the end, it holds only the whole document.
+  Json::Array m_items;
   Json::Object m_members;
 };
+
+Error invalidJson(simdjson::error_code code, std::string_view place = {}) {
+  if (code == simdjson::MEMALLOC) throw std::bad_alloc();
+  return {ErrorKind::Format, fmt::format("not valid JSON{}: {}", place, simdjson::error_message(code))};
+}
+
+/// Where the parser stopped, given the text as it was parsed, in brackets.
+std::string placeOf(ondemand::document& document, std::string_view bracketed) {
+  const char* stop = nullptr;
+  if (document.current_location().get(stop) != simdjson::SUCCESS || stop >= &bracketed.back()) return " at its end";
+  const std::string_view before = std::string_view(bracketed.data(), stop).substr(stop > bracketed.data() ? 1 : 0);
+  const std::size_t lineStart = before.rfind('\n') + 1;
+  return fmt::format(" near line {}, column {}", std::ranges::count(before, '\n') + 1, before.size() - lineStart + 1);
+}
 
 }  // namespace
 
 Json Json::parse(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   checkValueCount(text);
-  const std::optional<std::string> rewritten = withStandIns(text);
-  if (rewritten) text = *rewritten;
-  JsonBuilder builder(rewritten.has_value());
-  nlohmann::json::sax_parse(text.begin(), text.end(), &builder);
-  return builder.take();
+
+  // In brackets, a text that is one bare number or string is read like any other value.
+  std::string padded;
+  padded.reserve(text.size() + 2 + simdjson::SIMDJSON_PADDING);
+  padded.append("[").append(text).append("]").append(simdjson::SIMDJSON_PADDING, ' ');
+  const std::string_view bracketed(padded.data(), text.size() + 2);
+
+  ondemand::parser parser;
+  ondemand::document document;
+  if (const simdjson::error_code code = parser.iterate(bracketed, padded.size()).get(document)) throw invalidJson(code);
+  try {
+    Array values = JsonBuilder().buildArray(document.get_array(), 0);
+    if (values.empty()) throw invalidJson(simdjson::EMPTY);
+    const bool isAtEnd = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
+    if (values.size() > 1 || !isAtEnd) throw invalidJson(simdjson::TAPE_ERROR);
+    return std::move(values.front());
+  } catch (const simdjson::simdjson_error& error) {
+    throw invalidJson(error.error(), placeOf(document, bracketed));
+  }
 }
 
 }  // namespace tdscope

@@ -67,13 +67,15 @@ class TextTest : public QObject {
   void jsonKeepsNestedContainersApart() {
     const std::string text = R"([1,{"a":[2,[],{"b":{},"b":[3]}],"c":{"d":4}},[5,[6]],7])";
     COMPARE_TEXT(Json::parse(text).dump(), text);
-    COMPARE_TEXT(Json::parse("[0E-00001,\"NaN\"]").dump(), "[0.0,\"NaN\"]");
   }
 
   void jsonSaysWhereItGoesWrong() {
-    VERIFY_ERROR(Json::parse("{\n\"a\": 1,]"), "line 2, column 8");
-    VERIFY_ERROR(Json::parse("[\"\\udcff\"]"), "surrogate");
-    VERIFY_ERROR(Json::parse(""), "not valid JSON");
+    VERIFY_ERROR(Json::parse("{\n\"a\": 1,]"), "near line 2");
+    VERIFY_ERROR(Json::parse("{\"a\": [1, 2"), "at its end");
+    for (const char* text :
+         {"",  " ",  R"(["\udcff"])", "1,2",  "1]",    "1],[2", "[1",    "[1]]", "[1,]", "{\"a\"}", "{\"a\":}", "01",
+          "-", "1.", "nul",           "NaNa", "[1 2]", "\"a",   "{} {}", "+1",   "[,]"})
+      VERIFY_ERROR(Json::parse(text), "not valid JSON");
   }
 
   void jsonRefusesBottomlessNesting() {
