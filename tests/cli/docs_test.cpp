@@ -60,7 +60,9 @@ class DocsTest : public QObject {
 
   void everyLinkLeadsSomewhere() {
     QFETCH_GLOBAL(const QString, page);
-    for (const QString& link : matchesIn(textOf(page), "\\]\\(([^):]+)\\)")) {
+    // A lambda in an example looks like a link.
+    const QString prose = textOf(page).remove(QRegularExpression("(?s)```.*?```"));
+    for (const QString& link : matchesIn(prose, "\\]\\(([^):]+)\\)")) {
       const QString file = link.startsWith('#') ? page : QFileInfo(page).dir().filePath(link.section('#', 0, 0));
       QVERIFY2(QFileInfo::exists(file), qPrintable(link));
       const QString heading = link.section('#', 1).replace('-', ' ');

@@ -85,6 +85,7 @@ void BenchmarkPanel::layOut() {
   m_export->setObjectName("benchExport");
   m_table->setAccessibleName(tr("Results"));
   m_table->setAlternatingRowColors(true);
+  m_table->setTextElideMode(Qt::ElideRight);  // a note starts with its verdict
   m_table->header()->setResizeContentsPrecision(200);
   m_table->header()->setSortIndicator(-1, Qt::AscendingOrder);
   m_table->setSortingEnabled(true);
@@ -105,7 +106,7 @@ void BenchmarkPanel::layOut() {
   auto* splitter = new QSplitter(Qt::Horizontal, this);
   splitter->addWidget(m_table);
   splitter->addWidget(m_chart);
-  splitter->setSizes({900, 360});
+  splitter->setSizes({960, 300});
   auto* layout = new QVBoxLayout(this);
   layout->addWidget(m_controls);
   layout->addLayout(sources);

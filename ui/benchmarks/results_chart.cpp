@@ -38,7 +38,7 @@ ResultsChart::ResultsChart(QTreeView& table, QWidget* parent) : QCustomPlot(pare
   setObjectName("benchChart");
   setAccessibleName(tr("Chart of the results"));
   setFocusPolicy(Qt::NoFocus);
-  setMinimumWidth(fontMetrics().averageCharWidth() * 40);
+  setMinimumWidth(fontMetrics().averageCharWidth() * 32);
   axisRect()->setAutoMargins(QCP::msNone);
   xAxis->setVisible(false);
   xAxis2->setVisible(true);
