@@ -33,7 +33,8 @@ class Timer:
 
     def __init__(self, case: Case) -> None:
         made = case()
-        self.work, self.prepare = made if isinstance(made, tuple) else (made, None)
+        self.work: Work = made[0] if isinstance(made, tuple) else made
+        self.prepare: Work | None = made[1] if isinstance(made, tuple) else None
         self.work()
         self.count = 1
         while self.prepare is None and nanoseconds_each(self.work, self.count) * self.count < ROUND_NANOSECONDS:
