@@ -27,12 +27,12 @@ bool isPrivateFolder(const std::string& path) {
 std::optional<std::string> privateFolder() {
   // A socket's whole path has room for only about 100 bytes, and Qt takes it as text.
   constexpr std::size_t kLongestFolder = 56;
-  const std::string runtime = qgetenv("XDG_RUNTIME_DIR").toStdString();
+  std::string runtime = qgetenv("XDG_RUNTIME_DIR").toStdString();
   if (runtime.starts_with('/') && runtime.size() <= kLongestFolder && isPlainAscii(runtime) && isPrivateFolder(runtime))
     return runtime;
 
   // Not TMPDIR, which may differ between two shells on one display.
-  const std::string fallback = "/tmp/tdscope-" + std::to_string(::geteuid());
+  std::string fallback = "/tmp/tdscope-" + std::to_string(::geteuid());
   ::mkdir(fallback.c_str(), S_IRWXU);
   if (isPrivateFolder(fallback)) return fallback;
   return std::nullopt;

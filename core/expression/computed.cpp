@@ -143,7 +143,7 @@ Tensor folded(const Tensor& a, std::size_t keptRank, double start, Fold fold, Fi
     }
   };
   return computedTensor({{a}, width, 1, finish(fold(start, 0.0)) == Result(), compute}, kDTypeOf<Result>,
-                        {whole.begin(), whole.begin() + keptRank});
+                        leadingSizes(whole, keptRank));
 }
 
 /// For values whose bytes differ, which 0 and -0 do, and so may two NaNs.
@@ -190,7 +190,7 @@ Tensor rowsDiffer(const Tensor& a, const Tensor& b, std::size_t keptRank) {
     }
   };
   return computedTensor({{castLazily(a, dtype), castLazily(b, dtype)}, width, 1, true, compute}, DType::Bool,
-                        {whole.begin(), whole.begin() + keptRank});
+                        leadingSizes(whole, keptRank));
 }
 
 Tensor computed(Unary operation, const Tensor& a) {

@@ -170,9 +170,8 @@ std::optional<ExactIntegers> exactResult(Reduction reduction, const ExactInteger
       }
     }
   };
-  return ExactIntegers{
-      computedTensor({{a.items}, width, 1, true, compute}, kWideItems, {whole.begin(), whole.begin() + keptRank}),
-      bits};
+  return ExactIntegers{computedTensor({{a.items}, width, 1, true, compute}, kWideItems, leadingSizes(whole, keptRank)),
+                       bits};
 }
 
 bool isComparison(Binary operation) { return operation >= Binary::Less && operation <= Binary::NotEqual; }

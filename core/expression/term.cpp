@@ -70,7 +70,7 @@ std::pair<Term, Term> ofOneShape(const Term& a, const Term& b) {
   const Shape features =
       broadcastShape(withLeading(a.values.shape(), a.batchRank, {}), withLeading(b.values.shape(), b.batchRank, {}));
   const Shape whole = batched.values.shape();
-  const Shape shape = withLeading(features, 0, {whole.begin(), whole.begin() + batched.batchRank});
+  const Shape shape = withLeading(features, 0, leadingSizes(whole, batched.batchRank));
   return {spreadOver(a, shape), spreadOver(b, shape)};
 }
 

@@ -55,7 +55,7 @@ TensorDict stackOfSoundMembers(std::vector<Node> members, std::int64_t stackDim,
   if (first == nullptr || shared == first->batchSize()) return TensorDict::lazyStack(std::move(members), dimension);
   DictTraits traits{shared, first->device()};
   if (dimension <= shared.size()) {
-    traits.batchSize.insert(traits.batchSize.begin() + dimension, std::ssize(members));
+    traits.batchSize.insert(traits.batchSize.nth(dimension), std::ssize(members));
     (void)elementCount(traits.batchSize);
     traits.stackDim = dimension;
   }

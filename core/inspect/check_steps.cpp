@@ -27,7 +27,7 @@ void reportSteps(const Steps& steps, const Key& key, const Tensor& wrong, const 
   const Shape shape = wrong.shape();
   const TrueGroups found = findTrueGroups(wrong, elementCount(withLeading(shape, rank, {})), 1, job);
   if (found.count == 0) return;
-  const Shape at = unravel(found.first[0], {shape.begin(), shape.begin() + rank});
+  const Shape at = unravel(found.first[0], leadingSizes(shape, rank));
   const Shape index = steps.storedIndex(rank == 1 ? at[0] : at[0] * steps.batchSize()[1] + at[1]);
   problems.push_back(
       {key, Severity::Warning,

@@ -13,7 +13,7 @@ FoundRows findRows(const Dataset& dataset, const FindRequest& request, const Job
     throw Error(ErrorKind::Argument, "the expression does not vary by row; index features as key[..., 0]");
   const Shape shape = result.values.shape();
   TrueGroups rows = findTrueGroups(result.values, elementCount(withLeading(shape, result.batchRank, {})), limit, job);
-  return {rows.count, {shape.begin(), shape.begin() + result.batchRank}, std::move(rows.first)};
+  return {rows.count, leadingSizes(shape, result.batchRank), std::move(rows.first)};
 }
 
 }  // namespace tdscope

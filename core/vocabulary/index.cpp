@@ -122,7 +122,7 @@ void applyIndex(const Layout& layout, const Index& index, Layout& result) {
         appendSlice(result, layout.axes[i], std::get<Slice>(index[i]));
       }
     }
-    result.axes.insert(result.axes.end(), layout.axes.begin() + index.size(), layout.axes.end());
+    result.axes.insert(result.axes.end(), layout.axes.nth(index.size()), layout.axes.end());
     return;
   }
   Offsets gathered(countOf<IndexList>(index) > 0 ? commonListLength(index) : 0);
@@ -131,7 +131,7 @@ void applyIndex(const Layout& layout, const Index& index, Layout& result) {
   const std::size_t spare = spareDimensions(index, layout.axes.size());
   for (const IndexItem& item : index) {
     if (std::holds_alternative<Ellipsis>(item)) {
-      result.axes.insert(result.axes.end(), layout.axes.begin() + dimension, layout.axes.begin() + dimension + spare);
+      result.axes.insert(result.axes.end(), layout.axes.nth(dimension), layout.axes.nth(dimension + spare));
       dimension += spare;
       continue;
     }
@@ -152,7 +152,7 @@ void applyIndex(const Layout& layout, const Index& index, Layout& result) {
     }
     ++dimension;
   }
-  result.axes.insert(result.axes.end(), layout.axes.begin() + dimension, layout.axes.end());
+  result.axes.insert(result.axes.end(), layout.axes.nth(dimension), layout.axes.end());
   if (gatherAt) {
     const auto size = static_cast<std::int64_t>(gathered.size());
     result.axes.insert(result.axes.begin() + static_cast<std::ptrdiff_t>(*gatherAt),

@@ -29,6 +29,8 @@ bool startsWith(const Shape& shape, const Shape& prefix) {
   return shape.size() >= prefix.size() && std::equal(prefix.begin(), prefix.end(), shape.begin());
 }
 
+Shape leadingSizes(const Shape& shape, std::size_t count) { return {shape.begin(), shape.nth(count)}; }
+
 Shape commonPrefix(const Shape& a, const Shape& b) { return {a.begin(), std::ranges::mismatch(a, b).in1}; }
 
 Shape withLeading(const Shape& shape, std::size_t count, const Shape& leading) {

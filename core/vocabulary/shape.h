@@ -34,6 +34,8 @@ inline constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << 60;
 [[nodiscard]] std::int64_t saturatingAdd(std::int64_t a, std::int64_t b);
 
 [[nodiscard]] bool startsWith(const Shape& shape, const Shape& prefix);
+/// The first `count` sizes.
+[[nodiscard]] Shape leadingSizes(const Shape& shape, std::size_t count);
 /// The leading sizes on which the two agree.
 [[nodiscard]] Shape commonPrefix(const Shape& a, const Shape& b);
 /// `shape` with its first `count` sizes replaced by `leading`.

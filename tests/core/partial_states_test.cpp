@@ -72,7 +72,7 @@ class PartialStatesTest : public QObject {
     }
     for (const auto& shards : {interleaved, uneven}) {
       decltype(makePlan().runParts({})) states;
-      for (auto shard = shards.rbegin(); shard != shards.rend(); ++shard) states.merge(makePlan().runParts(*shard));
+      for (std::size_t left = shards.size(); left > 0; --left) states.merge(makePlan().runParts(shards[left - 1]));
       QVERIFY(ResultBits::of(mergeParts(std::move(states), partCount).finish()) == ResultBits::of(whole));
     }
   }

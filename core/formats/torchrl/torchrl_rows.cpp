@@ -96,8 +96,7 @@ void inferRows(Dataset& dataset, const BufferCounters& counters, bool isPytree) 
   const bool isGuess = !counters.cursor && readings.size() > 1;
   const LengthReading reading =
       isGuess ? guessReading(dataset.dict(), readings) : (agreed != readings.end() ? *agreed : readings.front());
-  if (isPytree && reading.ndim > 1)
-    dataset.root = withBatchSize(dataset.dict(), {sizes.begin(), sizes.begin() + reading.ndim});
+  if (isPytree && reading.ndim > 1) dataset.root = withBatchSize(dataset.dict(), leadingSizes(sizes, reading.ndim));
 
   RowModel& rows =
       dataset.rows = {.filledRows = reading.rows, .isEstimated = isGuess, .recordedLength = counters.length};

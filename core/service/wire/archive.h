@@ -78,10 +78,17 @@ class WireReader {
   ArchiveWithHandles<cereal::BinaryInputArchive> m_archive;
 };
 
+template <typename Type>
+concept TupleLike = requires {
+  sizeof(std::tuple_size<Type>);
+};
+
 /// Every plain struct of ours. cereal has its own function for std::array.
-template <typename Archive, typename Plain>
-requires(std::is_aggregate_v<Plain> && !requires { std::tuple_size<Plain>::value; }) void serialize(Archive& archive,
-                                                                                                    Plain& value) {
+template <typename Plain>
+concept PlainStruct = std::is_aggregate_v<Plain> && !TupleLike<Plain>;
+
+template <typename Archive, PlainStruct Plain>
+void serialize(Archive& archive, Plain& value) {
   visitFields(value, archive);
 }
 
