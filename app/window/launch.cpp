@@ -160,9 +160,10 @@ class Launcher final : public QObject {
   }
 
   void photographWhenIdle() {
-    // Idle twice in a row, since a finished job may leave a queued repaint or a request behind.
-    finishOnce(25, [this, wasIdle = false]() mutable {
-      if (!std::exchange(wasIdle, GuiScheduler::instance().isIdle()) || !wasIdle) return false;
+    // Idle for a whole interval, since a finished job may leave a queued repaint or a request behind.
+    connect(&GuiScheduler::instance(), &GuiScheduler::busyChanged, this, [this] { m_wasIdle = false; });
+    finishOnce(25, [this] {
+      if (!std::exchange(m_wasIdle, GuiScheduler::instance().isIdle())) return false;
       const QString file = fromPath(m_options.screenshot.value_or(""));
       if (!m_window.grab().save(file, "PNG")) complain(file + ": cannot be written");
       return true;
@@ -173,6 +174,7 @@ class Launcher final : public QObject {
   LaunchOptions m_options;
   Launched m_done;
   bool m_showsBenchmarks = false;
+  bool m_wasIdle = false;
   std::vector<std::string> m_failures;
   LatestJob m_lookingUp;
 };

@@ -18,7 +18,7 @@ struct RequestHead {
   bool wantsDrafts = false;
 };
 
-/// Progress is sent in so many steps at most, however often a scan reports it.
+/// Progress is counted in so many steps, however often a scan reports it.
 inline constexpr std::int64_t kProgressSteps = 200;
 
 /// An exception on its way to the client.

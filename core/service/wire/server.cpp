@@ -1,6 +1,6 @@
 #include "core/service/wire/server.h"
 
-#include <atomic>
+#include <chrono>
 #include <future>
 #include <list>
 #include <unordered_map>
@@ -37,6 +37,26 @@ class LentHandles final : public HandleTable {
  private:
   std::mutex m_mutex;
   std::unordered_multimap<std::uint64_t, Handle> m_handles;
+};
+
+/// Passes each new step, and now and then the same one, so that a client shows a long job before its first step is
+/// done.
+class ProgressFilter {
+ public:
+  bool passes(std::int64_t steps) {
+    constexpr std::chrono::milliseconds kLongestSilence{250};
+    const auto now = std::chrono::steady_clock::now();
+    const std::lock_guard lock(m_mutex);
+    if (steps <= m_steps && now < m_lastPassed + kLongestSilence) return false;
+    m_steps = std::max(m_steps, steps);
+    m_lastPassed = now;
+    return true;
+  }
+
+ private:
+  std::mutex m_mutex;
+  std::int64_t m_steps = 0;
+  std::chrono::steady_clock::time_point m_lastPassed = std::chrono::steady_clock::now();
 };
 
 class Session {
@@ -94,11 +114,10 @@ class Session {
       if (head.kind >= requestKinds().size()) throw Error(ErrorKind::Format, "there is no such kind of request");
       const RequestKind& kind = requestKinds()[head.kind];
 
-      std::atomic<std::int64_t> stepsSent{0};
+      ProgressFilter filter;
       const auto sendProgress = [&](double fraction) {
         const auto steps = static_cast<std::int64_t>(fraction * kProgressSteps);
-        std::int64_t before = stepsSent;
-        if (steps > before && stepsSent.compare_exchange_strong(before, steps)) send(MessageKind::Progress, id, steps);
+        if (filter.passes(steps)) send(MessageKind::Progress, id, steps);
       };
       OnAnyDraft sendDraft;
       if (head.wantsDrafts)
