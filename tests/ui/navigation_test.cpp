@@ -42,6 +42,14 @@ class NavigationTest : public WindowTest {
     QVERIFY(!ui().window().findChild<QAction*>("back")->isEnabled());
   }
 
+  void aDatasetClosedBeforeItIsShownLeavesNoHistory() {
+    save(steps(), box() / "run");
+    ui().window().opener().open({box() / "run"}, [this](const QStringList&) { ui().window().workspace().close(0); });
+    WindowDriver::settle();
+    QCOMPARE(ui().window().workspace().count(), 0);
+    QVERIFY(!ui().window().findChild<QAction*>("back")->isEnabled());
+  }
+
   void aPinnedViewPlaysAlongAndAppliesToTheNextRun() {
     showSteps();
     ui().clickRow({"run", "pixels"});

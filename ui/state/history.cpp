@@ -35,7 +35,7 @@ void History::record() {
 
 void History::forgetClosed() {
   const auto isClosed = [&](const Visit& visit) { return m_workspace.placeOf(visit.node.dataset) < 0; };
-  m_at -= std::count_if(m_visits.begin(), m_visits.begin() + m_at + 1, isClosed);
+  m_at -= std::count_if(m_visits.begin(), m_visits.begin() + (m_at + 1), isClosed);
   std::erase_if(m_visits, isClosed);
   emit changed();
 }
