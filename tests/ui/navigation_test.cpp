@@ -50,6 +50,31 @@ class NavigationTest : public WindowTest {
     QVERIFY(!ui().window().findChild<QAction*>("back")->isEnabled());
   }
 
+  void aNodeThatWasLeftBeforeItWasShownIsInTheHistory() {
+    save(steps(), box() / "run");
+    ui().window().opener().open({box() / "run"},
+                                [this](const QStringList&) { ui().window().workspace().select(0, {"action"}); });
+    WindowDriver::settle();
+    ui().trigger("back");
+    QCOMPARE(ui().text("focusTitle"), "run");
+  }
+
+  void nothingActsOnTheFocusBeforeThereIsOne() {
+    add(inMemory(steps()));
+    QVERIFY(!ui().window().workspace().focus().dataset);
+    QVERIFY(!ui().find("prefetch")->isEnabled() && !ui().find("evict")->isEnabled());
+  }
+
+  void closingADatasetWhileItIsRefreshedLeavesNoFocus() {
+    showSteps();
+    ui::Workspace& workspace = ui().window().workspace();
+    const ui::OpenDatasetPtr old = workspace.dataset(0);
+    workspace.refresh(std::make_shared<const ui::OpenDataset>(old->service(), old->ask(ReopenRequest{}), Job()));
+    workspace.close(0);
+    QVERIFY(!workspace.focus().dataset);
+    QVERIFY(!ui().window().findChild<QAction*>("release")->isEnabled());
+  }
+
   void aPinnedViewPlaysAlongAndAppliesToTheNextRun() {
     showSteps();
     ui().clickRow({"run", "pixels"});

@@ -64,6 +64,7 @@ IndexBar::IndexBar(Workspace& workspace, QWidget* parent)
     m_error->showMessage(Tone::Bad, sentence(error));
   });
   connect(&workspace, &Workspace::focusChanged, this, &IndexBar::showFocus);
+  showFocus();
 }
 
 void IndexBar::focusIndex() {

@@ -68,6 +68,7 @@ StoragePanel::StoragePanel(const Workspace& workspace, QWidget* parent)
     if (!m_measuring.isRunning()) measure();
   });
   connect(&workspace, &Workspace::focusChanged, this, &StoragePanel::showFocus);
+  showFocus();
 }
 
 void StoragePanel::showFocus() {

@@ -3,7 +3,11 @@
 namespace tdscope::ui {
 
 History::History(Workspace& workspace) : m_workspace(workspace) {
-  connect(&workspace, &Workspace::focusChanged, this, &History::record);
+  // A node counts as soon as it is selected, so that the list does not depend on how quickly the service answers.
+  connect(&workspace, &Workspace::selectionChanged, this, [this] { record(m_workspace.selection()); });
+  connect(&workspace, &Workspace::focusChanged, this, [this] {
+    if (m_workspace.focus().dataset) record(m_workspace.focus().subject.selection);
+  });
   // Queued, since a reload removes a dataset and puts it straight back.
   connect(&workspace, &Workspace::datasetRemoved, this, &History::forgetClosed, Qt::QueuedConnection);
 }
@@ -16,12 +20,10 @@ void History::go(int steps) {
   emit changed();
 }
 
-void History::record() {
+void History::record(const Selection& selection) {
   constexpr std::size_t kMostVisits = 200;
-  const Focus& focus = m_workspace.focus();
-  if (!focus.dataset) return;
-  const Visit visit{{m_workspace.idOf(m_workspace.current()), focus.subject.selection.key},
-                    focus.subject.selection.index};
+  if (m_workspace.current() < 0) return;
+  const Visit visit{{m_workspace.idOf(m_workspace.current()), selection.key}, selection.index};
   if (m_at >= 0 && m_visits[static_cast<std::size_t>(m_at)].node == visit.node) {
     m_visits[static_cast<std::size_t>(m_at)] = visit;
     return;

@@ -23,7 +23,7 @@ class History final : public QObject {
     NodeRef node;
     std::string index;
   };
-  void record();
+  void record(const Selection& selection);
   void forgetClosed();
 
   Workspace& m_workspace;

@@ -78,7 +78,8 @@ Workspace::Open Workspace::take(int place) {
   m_open.erase(m_open.begin() + place);
   if (m_current == place) m_describing.abandon();
   m_current = m_current == place ? -1 : m_current - (m_current > place ? 1 : 0);
-  if (m_focus.dataset == open.dataset) {
+  // The focus may still be of an earlier snapshot, so it is known by its id.
+  if (m_focus.dataset && m_focusedId == open.id) {
     m_focus = {};
     emit focusChanged();
   }
@@ -142,6 +143,7 @@ void Workspace::refocus(bool mayDropIndex) {
         emit indexChecked(mayDropIndex ? QString() : described.indexError);
         if (sameNode && !mayDropIndex && !described.indexError.isEmpty()) return;
         m_focus = {source, std::move(described.subject)};
+        m_focusedId = idOf(m_current);
         emit focusChanged();
       },
       [this](const JobFailure& failure) { emit indexChecked(failure.message); });

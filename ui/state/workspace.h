@@ -110,6 +110,7 @@ class Workspace final : public QObject {
   int m_nextId = 0;
   Selection m_selection{.filledOnly = true, .oldestFirst = true};
   Focus m_focus;
+  int m_focusedId = -1;
   std::int64_t m_looseRow = 0;  // for a focus whose first dimension is not the dataset's rows
   std::array<std::vector<std::int64_t>, 2> m_marks;
   LatestJob m_describing;
