@@ -8,6 +8,7 @@ cmake_dependent_option(TDSCOPE_BUILD_WINDOW "Build the desktop program, which ne
 cmake_dependent_option(TDSCOPE_BUILD_TESTS "Build the tests, which need Qt Test" ON TDSCOPE_BUILD_PROGRAMS OFF)
 cmake_dependent_option(TDSCOPE_BUILD_BENCHMARKS "Build tdscope-bench" ON TDSCOPE_BUILD_PROGRAMS OFF)
 option(TDSCOPE_INSTALL "Add the rules to install and package" ${PROJECT_IS_TOP_LEVEL})
+option(TDSCOPE_RELOCATABLE "Look for HDF5 along the run path, and not where it was at build time" OFF)
 option(TDSCOPE_WARNINGS_AS_ERRORS "Stop the build at any compiler warning" OFF)
 set(TDSCOPE_SANITIZERS "" CACHE STRING "A list for -fsanitize, such as address,undefined")
 
@@ -19,7 +20,7 @@ add_custom_target(tdscope_check_faces
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_faces.cmake)
 if(TDSCOPE_BUILD_WINDOW)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Network PrintSupport Svg)
-  find_package(QCustomPlotQt6 REQUIRED)
+  include(cmake/qcustomplot.cmake)
   add_subdirectory(ui)
 endif()
 if(TDSCOPE_BUILD_PROGRAMS)

@@ -14,4 +14,5 @@ if(TDSCOPE_BUILD_WINDOW)
   add_executable(tdscope-bench-views main.cpp ${window_sources})
   target_link_libraries(tdscope-bench-views PRIVATE tdscope_bench_cases tdscope_ui)
   target_compile_definitions(tdscope-bench-views PRIVATE TDSCOPE_HAS_WINDOW)
+  add_dependencies(tdscope-bench-views tdscope-cli tdscope-bench)  # the server and the link of the remote cases
 endif()

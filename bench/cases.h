@@ -10,6 +10,7 @@ void registerScaleCases();
 void registerGrowthCases();
 void registerActionCases();
 void registerViewCases();
+void registerRemoteCases();
 /// In place of all the others. Throws Error if the dataset does not open.
 void registerDatasetCases(const std::string& path);
 

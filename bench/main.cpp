@@ -5,12 +5,17 @@
 #include <optional>
 
 #include "bench/cases.h"
+#include "bench/support/slow_link.h"
 #include "core/benchmarks/runner.h"
 
 namespace tdscope::bench {
 namespace {
 
 int runBenchmarkProgram(int argc, char** argv) {
+  if (argc > 2 && std::string_view(argv[1]).starts_with(kSlowLinkOption)) {
+    relayThroughSlowLink(argv[argc - 1], argv[1] + kSlowLinkOption.size());
+    return 0;
+  }
   benchmark::Initialize(&argc, argv);
   const auto valueOf = [&](std::string_view option) -> std::optional<std::string> {
     if (argc != 2 || !std::string_view(argv[1]).starts_with(option)) return std::nullopt;
@@ -33,6 +38,7 @@ int runBenchmarkProgram(int argc, char** argv) {
     registerGrowthCases();
 #ifdef TDSCOPE_HAS_WINDOW
     registerViewCases();
+    registerRemoteCases();
 #endif
   }
   benchmark::RunSpecifiedBenchmarks();

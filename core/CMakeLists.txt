@@ -1,6 +1,5 @@
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS iostreams)
-find_package(cereal REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)  # 3.4 or 5, and the latter refuses a request for the former
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
@@ -11,6 +10,10 @@ find_package(LibLZMA REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET GLOBAL hdf5>=1.10.7)
+# Later releases still offer the functions of 1.10, under these names only if asked.
+target_compile_definitions(PkgConfig::HDF5 INTERFACE H5_USE_110_API)
+pkg_check_modules(TurboJPEG REQUIRED IMPORTED_TARGET GLOBAL libturbojpeg>=2.1)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 set(vectorised $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-trapping-math)
 
@@ -37,7 +40,7 @@ function(tdscope_add_layer name)
   endif()
 endfunction()
 
-tdscope_add_layer(platform)
+tdscope_add_layer(platform USES rt)  # shm_open was not in libc before glibc 2.34
 tdscope_add_layer(base ON platform USES TBB::tbb nlohmann_json::nlohmann_json simdjson::simdjson ${CMAKE_DL_LIBS})
 target_link_libraries(tdscope_base PUBLIC Boost::headers)
 tdscope_add_layer(vocabulary ON base)
@@ -56,8 +59,11 @@ list(GET HDF5_LINK_LIBRARIES 0 hdf5_library)
 file(REAL_PATH ${hdf5_library} hdf5_library)
 string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" hdf5_library ${hdf5_library})
 set(TDSCOPE_HDF5_LIBRARY ${hdf5_library} PARENT_SCOPE)
+if(TDSCOPE_RELOCATABLE)
+  cmake_path(GET hdf5_library FILENAME hdf5_library)
+endif()
 target_include_directories(tdscope_formats SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
-target_compile_definitions(tdscope_formats PRIVATE TDSCOPE_HDF5_LIBRARY="${hdf5_library}")
+target_compile_definitions(tdscope_formats PRIVATE H5_USE_110_API TDSCOPE_HDF5_LIBRARY="${hdf5_library}")
 tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp extremes_kernel.cpp column_sums.cpp)
 # A compiler that fused a product and a sum on its own would make merged results depend on the processor.
 target_compile_options(tdscope_analysis PRIVATE -ffp-contract=off)
@@ -67,7 +73,14 @@ tdscope_add_layer(actions ON analysis device)
 tdscope_add_layer(inspect ON actions)
 tdscope_add_layer(report ON inspect query USES Boost::headers ZLIB::ZLIB)
 tdscope_add_layer(benchmarks ON vocabulary)
-tdscope_add_layer(service ON report benchmarks USES cereal::cereal)
+tdscope_add_layer(service ON report benchmarks USES PkgConfig::TurboJPEG PkgConfig::Zstd)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp *.h)
+set(build_name ${CMAKE_CURRENT_BINARY_DIR}/build_name.cpp)
+add_custom_command(OUTPUT ${build_name} DEPENDS ${core_sources}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION} -DOUTPUT=${build_name}
+          -P ${PROJECT_SOURCE_DIR}/cmake/build_name.cmake)
+target_sources(tdscope_service PRIVATE ${build_name})
+set_source_files_properties(${build_name} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # All of them, for the tests and the benchmarks. Their headers are not installed, and promise nothing.
 add_library(tdscope_layers INTERFACE)

@@ -25,7 +25,7 @@ function(tdscope_add_test_class name target class)
 endfunction()
 
 # One program for a folder, and one CTest test for each class in it. With ALSO_THROUGH_LOOPBACK, each class runs a second
-# time with every request and answer serialised.
+# time with every request and answer serialised, unless it is about another machine anyway.
 function(tdscope_add_tests folder)
   cmake_parse_arguments(PARSE_ARGV 1 TESTS "ALSO_THROUGH_LOOPBACK" "" "LINK")
   set(target tdscope-${folder}-tests)
@@ -40,9 +40,10 @@ function(tdscope_add_tests folder)
   foreach(source IN LISTS sources)
     file(STRINGS ${source} registration REGEX "^TDSCOPE_TEST")
     if(registration MATCHES "\\((.+)\\)")
-      tdscope_add_test_class(${folder}/${CMAKE_MATCH_1} ${target} ${CMAKE_MATCH_1} TDSCOPE_LOOPBACK=0)
-      if(TESTS_ALSO_THROUGH_LOOPBACK)
-        tdscope_add_test_class(loopback/${folder}/${CMAKE_MATCH_1} ${target} ${CMAKE_MATCH_1} TDSCOPE_LOOPBACK=1)
+      set(class ${CMAKE_MATCH_1})
+      tdscope_add_test_class(${folder}/${class} ${target} ${class} TDSCOPE_LOOPBACK=0)
+      if(TESTS_ALSO_THROUGH_LOOPBACK AND NOT class MATCHES "^Remote")
+        tdscope_add_test_class(loopback/${folder}/${class} ${target} ${class} TDSCOPE_LOOPBACK=1)
       endif()
     endif()
   endforeach()
@@ -65,7 +66,7 @@ endforeach()
 
 if(TDSCOPE_BUILD_WINDOW)
   tdscope_add_tests(ui ALSO_THROUGH_LOOPBACK LINK tdscope_ui)
-  add_dependencies(tdscope-ui-tests tdscope)
+  add_dependencies(tdscope-ui-tests tdscope tdscope-cli)
   # The longest start first, so that no core idles at the end.
   set_tests_properties(ui/RandomWalkTest loopback/ui/RandomWalkTest PROPERTIES COST 100)
 endif()
@@ -73,7 +74,8 @@ endif()
 if(TDSCOPE_BUILD_BENCHMARKS)
   # Only that every case runs, and that each reference case has the right result; how fast is not for a test to say.
   set(bench_program $<IF:$<BOOL:${TDSCOPE_BUILD_WINDOW}>,tdscope-bench-views,tdscope-bench>)
-  add_test(NAME bench/runs COMMAND $<TARGET_FILE:${bench_program}> --benchmark_filter=-like/10000|tree/100000 --benchmark_min_time=0)
+  add_test(NAME bench/runs COMMAND $<TARGET_FILE:${bench_program}> --benchmark_min_time=0
+    "--benchmark_filter=-like/10000|tree/10000|remote/first_picture/[^l]|remote/exact_line/(1|16)/|remote/.*/(heatmap|record)")
   set_tests_properties(bench/runs PROPERTIES ENVIRONMENT TDSCOPE_BENCH_MIB=4
     FAIL_REGULAR_EXPRESSION "Failed to match;ERROR OCCURRED")
   add_dependencies(tdscope-cli-tests tdscope-bench)

@@ -2,6 +2,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(tdscope_ui STATIC ${sources})
 set_target_properties(tdscope_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(tdscope_ui PUBLIC tdscope_service Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+# What replaces a function that a later Qt deprecates is not in 6.4.
+target_compile_definitions(tdscope_ui PUBLIC QT_WARN_DEPRECATED_UP_TO=0x060400)
 # Widgets spend their time inside Qt, so optimising them further only slows the build.
 target_compile_options(tdscope_ui PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
 

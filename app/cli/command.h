@@ -5,6 +5,7 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/console.h"
+#include "app/cli/machines.h"
 #include "core/service/service.h"
 
 namespace tdscope::cli {
@@ -16,7 +17,7 @@ class Command {
   virtual ~Command() = default;
   virtual void declare(Arguments& arguments) = 0;
   /// Throws Error if it cannot be done, and Cancelled.
-  virtual ExitStatus run(Console& console, const ServicePtr& service) = 0;
+  virtual ExitStatus run(Console& console, Machines& machines) = 0;
 };
 
 /// A new command is a file that defines such a constant, and a line in parser.cpp.
@@ -47,5 +48,6 @@ extern const CommandInfo kEpisodesCommand;
 extern const CommandInfo kReportCommand;
 extern const CommandInfo kSampleCommand;
 extern const CommandInfo kBenchCommand;
+extern const CommandInfo kServeCommand;
 
 }  // namespace tdscope::cli

@@ -1,8 +1,10 @@
 #include "app/cli/console.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <poll.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 
@@ -77,6 +79,16 @@ void Console::tellWarnings(const std::vector<std::string>& warnings) {
 void Console::tell(std::string_view message) {
   eraseBar();
   put(stderr, fmt::format("tdscope-cli: {}\n", printable(message)));
+}
+
+bool Console::confirm(const std::string& question) {
+  if (::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0) return false;
+  eraseBar();
+  put(stderr, question + " [y/N] ");
+  // Ctrl-C goes to another thread, and so would not end a read.
+  for (pollfd input{STDIN_FILENO, POLLIN, 0}; ::poll(&input, 1, 50) <= 0;) Job(m_stop).checkpoint();
+  std::array<char, 256> reply{};
+  return ::read(STDIN_FILENO, reply.data(), reply.size()) > 0 && (reply[0] == 'y' || reply[0] == 'Y');
 }
 
 void Console::fail(std::string_view message) {

@@ -39,6 +39,8 @@ class Console {
   void tellWarnings(const std::vector<std::string>& warnings);
   /// One line on standard error; anything in it that could act on a terminal is escaped.
   void tell(std::string_view message);
+  /// Asks a question of printable lines. False, with nothing asked, where there is no terminal. Throws Cancelled.
+  [[nodiscard]] bool confirm(const std::string& question);
   /// Tells why the command could not be done, in JSON too if that was asked for.
   void fail(std::string_view message);
 

@@ -33,7 +33,8 @@ ExitStatus runCommandLine(int argc, const char* const* argv) {
   watchInterrupts([stop] { stop.request_stop(); });
   Console console(invocation.json, stop.get_token());
   try {
-    return invocation.command->run(console, connectTo());
+    Machines machines(console, invocation.remote);
+    return invocation.command->run(console, machines);
   } catch (const Console::Closed&) {
     return ExitStatus::Failed;
   } catch (const Cancelled&) {

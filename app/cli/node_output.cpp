@@ -1,6 +1,6 @@
 #include "app/cli/node_output.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/text_table.h"
 #include "core/base/text.h"
@@ -29,12 +29,12 @@ std::string listingText(const DatasetFacts& dataset, const Key& top, const Catal
     table.addRow(listingRow(std::string(2 * depths[place], ' ') + formatKey({entry.name}), catalog, place));
   }
   const std::string rows = describeRows(dataset.rows, dataset.batchSize);
-  return table.render() + fmt::format("\n{}, {}{}\n", dataset.format,
+  return table.render() + fmt::format("\n{}, {}{}\n", printable(dataset.format),
                                       formatCount(catalog.totalsOf(0).leaves, "leaf", "leaves"),
                                       rows.empty() ? "" : ", " + rows);
 }
 
-Json listingJson(const DatasetFacts& dataset, const Key& top, const Catalog& catalog) {
+Json listingJson(const Snapshot& dataset, const Key& top, const Catalog& catalog) {
   Json::Array nodes;
   for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
     const CatalogEntry& entry = catalog.entries[place];
@@ -42,7 +42,7 @@ Json listingJson(const DatasetFacts& dataset, const Key& top, const Catalog& cat
     if (entry.dtype && entry.allocatedBytes) nodes.back().add("allocated_bytes", *entry.allocatedBytes);
   }
   Json json;
-  json.add("path", dataset.path).add("format", dataset.format).add("bytes", catalog.totalsOf(0).bytes);
+  json.add("path", dataset.address()).add("format", dataset.format).add("bytes", catalog.totalsOf(0).bytes);
   if (const auto allocated = catalog.entries[0].allocatedBytes) json.add("allocated_bytes", *allocated);
   const RowModel& rows = dataset.rows;
   if (rows.oldestRow != 0 || rows.order != RingOrder::Known)

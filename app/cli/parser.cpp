@@ -13,14 +13,21 @@
 namespace tdscope::cli {
 namespace {
 
-constexpr std::array kCommands{&kLsCommand,      &kShowCommand,     &kStatsCommand,   &kExportCommand, &kLikeCommand,
-                               &kDevicesCommand, &kToCommand,       &kConvertCommand, &kCheckCommand,  &kFindCommand,
-                               &kDiffCommand,    &kEpisodesCommand, &kReportCommand,  &kSampleCommand, &kBenchCommand};
+constexpr std::array kCommands{&kLsCommand,     &kShowCommand,    &kStatsCommand, &kExportCommand,
+                               &kLikeCommand,   &kDevicesCommand, &kToCommand,    &kConvertCommand,
+                               &kCheckCommand,  &kFindCommand,    &kDiffCommand,  &kEpisodesCommand,
+                               &kReportCommand, &kSampleCommand,  &kBenchCommand, &kServeCommand};
 
 constexpr const char* kFooter =
+    "PATH may be on another machine: [user@]host:path, or ssh://[user@]host[:port]/path.\n"
     "KEY is next/observation, next.observation, a Python tuple, or a JSON list such as [\"a/b\",\"c\"].\n"
     "--index takes NumPy syntax: 3, -1, 10:20:2, ::-1, ..., None, [0,5,7], joined by commas.\n"
     "Exit status: 0 done; 1 done, with findings; 2 could not be done.";
+
+void declareRemoteOptions(Arguments& arguments, RemoteOptions& remote) {
+  arguments.flag("--install-remote", remote.installs, "Upload tdscope-cli to a host that lacks it, without asking");
+  arguments.optional("--remote-prefix", remote.prefix, "Start it there through this, such as 'docker exec -i NAME'");
+}
 
 }  // namespace
 
@@ -61,6 +68,8 @@ Invocation parseCommandLine(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
 
   Invocation invocation;
+  Arguments beforeCommand(app);
+  declareRemoteOptions(beforeCommand, invocation.remote);
   std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
   for (const CommandInfo* info : kCommands) {
     CLI::App* parser = app.add_subcommand(std::string(info->name), std::string(info->summary));
@@ -68,6 +77,7 @@ Invocation parseCommandLine(int argc, const char* const* argv) {
     Arguments arguments(*parser);
     commands.emplace_back(parser, info->make()).second->declare(arguments);
     arguments.flag("--json", invocation.json, "Print one JSON object");
+    if (info != &kServeCommand) declareRemoteOptions(arguments, invocation.remote);
   }
   try {
     app.parse(argc, argv);

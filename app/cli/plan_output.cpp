@@ -1,6 +1,6 @@
 #include "app/cli/plan_output.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -65,15 +65,17 @@ ExitStatus tellWarnings(Console& console, const Plan& plan) {
 
 }  // namespace
 
-ExitStatus printPlan(Console& console, const Plan& plan) {
+ExitStatus printPlan(Console& console, const Plan& plan, const Remote* host) {
   if (console.wantsJson()) {
     Json json = planJson(plan, plan.preview);
     if (plan.refusal) json.add("error", *plan.refusal);
     console.printJson(json);
   } else {
-    console.print(planText(plan) + printable(plan.summary()) + "\n");
-    if (!plan.equivalents.python.empty()) console.print("In Python: " + plan.equivalents.python + "\n");
-    for (const std::string& difference : plan.equivalents.differences) console.print("  " + difference + "\n");
+    console.print(planText(plan) + printable(plan.summary()) +
+                  (host != nullptr ? " That is on " + host->host.label() + "." : "") + "\n");
+    if (!plan.equivalents.python.empty()) console.print("In Python: " + printable(plan.equivalents.python) + "\n");
+    for (const std::string& difference : plan.equivalents.differences)
+      console.print("  " + printable(difference) + "\n");
   }
   const ExitStatus status = tellWarnings(console, plan);
   if (plan.refusal) console.tell(*plan.refusal);
@@ -87,11 +89,12 @@ ExitStatus printOutcome(Console& console, const ServicePtr& service, const Actio
     Json json =
         planJson(outcome.plan, result.ask(CatalogRequest{.options = {.withStackedViews = false, .withContent = true}}));
     json.add("private_bytes_change", outcome.privateByteChange).add("contradictions", contradictions);
-    if (!result.isTemporary) json.add("path", result.path);
+    if (!result.isTemporary) json.add("path", result.address());
     console.printJson(json);
   } else {
-    console.print(planText(outcome.plan) + outcome.summary() + "\n" +
-                  (result.isTemporary ? "" : "Written to " + printable(result.path) + "\n"));
+    const std::string whose = result.isRemote() ? "On " + service->remote()->host.label() + ": " : "";
+    console.print(planText(outcome.plan) + whose + outcome.summary() + "\n" +
+                  (result.isTemporary ? "" : "Written to " + printable(result.address()) + "\n"));
   }
   const ExitStatus status = tellWarnings(console, outcome.plan);
   for (const std::string& contradiction : contradictions) console.tell("error: " + contradiction);

@@ -4,8 +4,8 @@
 
 namespace tdscope::cli {
 
-/// For --dry-run. A refused plan is printed too, and fails.
-ExitStatus printPlan(Console& console, const Plan& plan);
+/// For --dry-run. A refused plan is printed too, and fails. `host` is where the result would be, or null for here.
+ExitStatus printPlan(Console& console, const Plan& plan, const Remote* host);
 /// A contradicted prediction, or an entry that was left out, is a finding.
 ExitStatus printOutcome(Console& console, const ServicePtr& service, const ActionReport& outcome);
 

@@ -6,7 +6,7 @@
 namespace tdscope::cli {
 
 void Target::declarePath(Arguments& arguments) {
-  arguments.requiredPath("PATH", m_path, "A dataset: a folder or a file");
+  arguments.requiredPath("PATH", m_path, "A dataset: a folder or a file, here or as HOST:PATH");
   arguments.flag("--group-dots", m_options.groupDottedNames,
                  "Read dotted names such as encoder.0.weight as nested keys");
   arguments.repeatable("--raw", m_options.rawLeaves,
@@ -49,8 +49,10 @@ void Target::declareRows(Arguments& arguments) {
   arguments.flag("--oldest-first", m_oldestFirst, "Count a ring buffer's rows from the oldest, before any --index");
 }
 
-OpenedTarget Target::open(Console& console, const ServicePtr& service, bool usesRows) const {
-  const Opened opened = service->ask(OpenRequest{m_path, options(), true}, console.job("Opening")).opened.at(0);
+OpenedTarget Target::open(Console& console, Machines& machines, bool usesRows) const {
+  const OpenOptions reading = options();
+  const auto [service, path] = machines.locate(m_path);
+  const Opened opened = service->ask(OpenRequest{path, reading, true, m_key}, console.job("Opening")).opened.at(0);
   const Snapshot dataset(service, opened);
   for (const std::string& note : dataset.notes) console.tell(note);
   if (usesRows || m_filled || m_oldestFirst) {
@@ -58,8 +60,7 @@ OpenedTarget Target::open(Console& console, const ServicePtr& service, bool uses
   }
   if (m_filled && !dataset.rows.filledRows) console.tell("this dataset records no filled length, so all rows count");
 
-  Scope scope{
-      {m_key ? dataset.ask(FindKeyRequest{*m_key}) : opened.key, m_index.value_or(""), m_filled, m_oldestFirst}};
+  Scope scope{{opened.key, m_index.value_or(""), m_filled, m_oldestFirst}};
   for (const std::string& key : m_selected) scope.keys.push_back(dataset.ask(FindKeyRequest{key, scope.selection.key}));
   return {dataset, scope};
 }

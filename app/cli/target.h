@@ -1,6 +1,7 @@
 #pragma once
 #include "app/cli/arguments.h"
 #include "app/cli/console.h"
+#include "app/cli/machines.h"
 #include "core/service/snapshot.h"
 #include "core/vocabulary/selection.h"
 
@@ -28,7 +29,7 @@ class Target {
 
   /// Prints the dataset's notes, and what is guessed of its rows if the arguments or `usesRows` make that matter.
   /// Throws Error.
-  [[nodiscard]] OpenedTarget open(Console& console, const ServicePtr& service, bool usesRows = false) const;
+  [[nodiscard]] OpenedTarget open(Console& console, Machines& machines, bool usesRows = false) const;
 
  private:
   void declareRows(Arguments& arguments);

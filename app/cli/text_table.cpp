@@ -1,6 +1,6 @@
 #include "app/cli/text_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

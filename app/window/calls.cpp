@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "app/window/options.h"
+#include "core/base/text.h"
 #include "ui/window/main_window.h"
 
 namespace tdscope::ui {
@@ -51,7 +52,7 @@ std::optional<Message> awaitMessage(QLocalSocket& socket, QDeadlineTimer deadlin
 void serve(MainWindow& window, QLocalSocket& caller) {
   const std::optional<Message> request = takeMessage(caller);
   if (!request) return;
-  std::vector<const char*> arguments;  // the folder stands where the program's name would
+  std::vector<const char*> arguments;  // the surroundings stand where the program's name would
   for (const std::string& word : *request) arguments.push_back(word.c_str());
   auto parsed = parseOptions(static_cast<int>(arguments.size()), arguments.data());
   auto* options = std::get_if<LaunchOptions>(&parsed);
@@ -61,10 +62,11 @@ void serve(MainWindow& window, QLocalSocket& caller) {
   }
 
   sendMessage(caller, {"heard"});
-  const std::filesystem::path folder = request->front();
-  for (std::string& path : options->paths) {
-    if (!path.empty()) path = (folder / path).string();
-  }
+  std::vector<std::string_view> surroundings = split(request->front(), '\0');
+  surroundings.resize(3);
+  options->folder = surroundings[0];
+  options->route.ssh = surroundings[1];
+  options->route.remoteProgram = surroundings[2];
   launch(window, *options, [waiting = QPointer(&caller)](Message failures) {
     failures.insert(failures.begin(), "done");
     if (waiting) sendMessage(*waiting, failures);
@@ -82,7 +84,9 @@ std::optional<int> callWindow(const std::string& name, int argc, const char* con
   if (!window) return std::nullopt;
   Message request(argv, argv + argc);
   std::error_code ignored;
+  const Route route = Route::fromEnvironment();
   request[0] = std::filesystem::current_path(ignored).string();
+  if (route != Route()) request[0] += '\0' + route.ssh + '\0' + route.remoteProgram;
   sendMessage(*window, request);
   if (!awaitMessage(*window, deadline)) return std::nullopt;
 

@@ -10,8 +10,9 @@ namespace tdscope::ui {
 
 class MainWindow;
 
-// A call sends its working folder and its arguments. The window answers twice: at once, and when what was asked for
-// is on screen. The second answer has a line for each thing that failed.
+// A call sends its surroundings, which are its working folder and its commands for ssh, and then its arguments. The
+// window answers twice: at once, and when what was asked for is on screen. The second answer has a line for each thing
+// that failed.
 
 /// Has the window at `name` do what these arguments ask, and prints what failed. Returns the exit status, or nothing if
 /// no window answers within `patience`.

@@ -60,7 +60,8 @@ class Launcher final : public QObject {
     if (m_options.paths.empty()) {
       m_window.opener().openSample(then);
     } else {
-      m_window.opener().open(m_options.paths, then);
+      m_window.logins().setInstallsUnasked(m_options.installsRemote);
+      m_window.opener().open(m_options.paths, then, m_options.route, m_options.folder);
     }
   }
 
@@ -68,6 +69,7 @@ class Launcher final : public QObject {
   void complain(const QString& message) { m_failures.push_back(message.toStdString()); }
 
   void opened(const QStringList& problems) {
+    m_window.logins().setInstallsUnasked(false);
     for (const QString& problem : problems) complain(problem);
     const bool selects = m_options.key || m_options.index || m_options.view || m_options.row || !m_options.pins.empty();
     const Workspace& workspace = m_window.workspace();

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/vocabulary/address.h"
+
 namespace tdscope::ui {
 
 class MainWindow;
@@ -11,6 +13,9 @@ class MainWindow;
 /// What the command line asks of the window.
 struct LaunchOptions {
   std::vector<std::string> paths;
+  std::string folder;  ///< What relative paths are in; by default the working folder.
+  Route route;
+  bool installsRemote = false;
   bool sample = false;
   std::optional<std::string> key;
   std::optional<std::string> index;

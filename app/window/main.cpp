@@ -9,6 +9,9 @@
 #include "app/interrupts.h"
 #include "app/window/calls.h"
 #include "app/window/options.h"
+#include "core/base/file.h"
+#include "core/platform/process.h"
+#include "core/service/login_help.h"
 #include "ui/common/theme.h"
 #include "ui/window/main_window.h"
 
@@ -28,6 +31,13 @@ void letGoOfStandardStreams() {
 void printUnlessNoise(QtMsgType type, const QMessageLogContext& context, const QString& text) {
   if (!text.contains("propagateSizeHints"))
     (void)std::fprintf(stderr, "%s\n", qPrintable(qFormatLogMessage(type, context, text)));
+}
+
+/// The portable bundle's fontconfig would look for its settings where it was built.
+void useBundledFontSettings() {
+  const std::string settings =
+      parentPath(parentPath(resolvedPath(platform::kOwnProgramLink))) + "/share/tdscope/fonts.conf";
+  if (::access(settings.c_str(), R_OK) == 0) ::setenv("FONTCONFIG_FILE", settings.c_str(), 0);
 }
 
 /// A window that is `detached` is told what to open by a call, as any later one.
@@ -50,7 +60,7 @@ int runWindow(char** argv, const LaunchOptions& options, std::optional<InstanceS
 
   int status = 0;
   {
-    MainWindow window(settings);
+    MainWindow window(settings, connectTo(), !options.screenshot);
     if (listener) takeCalls(window, *listener);
     if (!detached) {
       launch(window, options, [&](const std::vector<std::string>& failures) {
@@ -72,6 +82,7 @@ bool hasDisplay() {
 }
 
 int run(int argc, char** argv, const LaunchOptions& options) {
+  useBundledFontSettings();
   if (options.screenshot && !hasDisplay()) qputenv("QT_QPA_PLATFORM", "offscreen");
   if (options.screenshot) return runWindow(argv, options, std::nullopt, false);
   std::string name = InstanceSocket::usualName();
@@ -105,6 +116,7 @@ int run(int argc, char** argv, const LaunchOptions& options) {
 }  // namespace tdscope::ui
 
 int main(int argc, char** argv) {
+  if (const auto status = tdscope::answerForSsh(argc, argv)) return *status;
   const auto parsed = tdscope::ui::parseOptions(argc, argv);
   const auto* options = std::get_if<tdscope::ui::LaunchOptions>(&parsed);
   const int status = options != nullptr ? tdscope::ui::run(argc, argv, *options) : *std::get_if<int>(&parsed);

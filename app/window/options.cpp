@@ -7,10 +7,11 @@
 namespace tdscope::ui {
 
 std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv) {
-  LaunchOptions options;
+  LaunchOptions options{.route = Route::fromEnvironment()};
   CLI::App app("Browse memory-mapped tensor dicts.", "tdscope");
   app.set_version_flag("--version", "tdscope " TDSCOPE_VERSION);
-  CLI::Option* paths = app.add_option("PATH", options.paths, "Datasets, their files, or folders that hold them");
+  CLI::Option* paths =
+      app.add_option("PATH", options.paths, "Datasets, their files, or folders that hold them; here, or as HOST:PATH");
   app.add_flag("--sample", options.sample, "Open the sample replay buffer")->excludes(paths);
   app.add_option("--select", options.key, "The key to show, in the last dataset");
   app.add_option("--index", options.index, "A slice of it, in NumPy syntax");
@@ -23,6 +24,9 @@ std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv)
       ->check(CLI::IsMember({"system", "light", "dark"}));
   app.add_option("--screenshot", options.screenshot, "Save the window as PNG once the view is complete, and exit")
       ->transform(withHomeExpanded);
+  app.add_flag("--install-remote", options.installsRemote,
+               "Upload tdscope-cli to a host that lacks it, without asking");
+  app.add_option("--remote-prefix", options.route.prefix, "Start it there through this, such as 'docker exec -i NAME'");
   app.add_flag("--new-window", options.newWindow, "Open a window even if one is running");
   app.add_flag("--wait", options.wait, "Open a window, and return only when it closes");
   app.add_flag("--quit", options.quit, "Close the running window");

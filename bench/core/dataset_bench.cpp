@@ -1,6 +1,6 @@
 // The cases that measure a user's own dataset. They only read it: whatever they make goes into the scratch folder.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

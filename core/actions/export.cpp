@@ -1,6 +1,6 @@
 #include "core/actions/export.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,10 +1,10 @@
 #include "core/actions/like.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <set>
 
 #include "core/actions/copy_losses.h"
@@ -69,7 +69,9 @@ void addPythonCasts(Equivalents& lines, const Node& result, const Plan& plan) {
   if (casts.empty()) return;
   const char* blank = holdsJaggedLeaf(result) ? "t.to({{{}}}.get(key, t.dtype))"
                                               : "t.new_empty((), dtype={{{}}}.get(key, t.dtype)).expand(t.shape)";
-  const std::string cast = fmt::format(fmt::runtime(blank), fmt::join(std::views::values(casts), ", "));
+  std::vector<std::string> items;
+  for (const auto& [key, item] : casts) items.push_back(item);
+  const std::string cast = fmt::format(fmt::runtime(blank), join(items, ", "));
   extendEquivalents(lines, ".named_apply(lambda key, t: " + cast + ", nested_keys=True)", "");
 }
 

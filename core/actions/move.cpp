@@ -1,6 +1,6 @@
 #include "core/actions/move.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/actions/copy_losses.h"
 #include "core/actions/overflow.h"

@@ -1,6 +1,6 @@
 #include "core/actions/overflow.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

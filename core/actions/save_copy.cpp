@@ -1,6 +1,6 @@
 #include "core/actions/save_copy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/actions/copy_losses.h"
 #include "core/actions/move.h"
@@ -35,9 +35,7 @@ std::string pythonTensorsByName(const TensorDict& source, const std::string& loa
 class PreparedCopy {
  public:
   PreparedCopy(const Dataset& dataset, const CopyRequest& request) : m_move{.device = "disk:" + request.destination} {
-    const std::string extension = fileExtension(request.destination);
-    if (extension == ".tdz") m_move.container = Container::Tdz;
-    if (extension == ".safetensors") m_move.container = Container::Safetensors;
+    m_move.container = containerOf(request.destination);
     const Extract part = extract(dataset, request.scope);
     m_content = {.root = request.plainClasses ? withoutClasses(part.dict) : part.dict,
                  .rows = part.rows,

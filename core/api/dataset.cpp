@@ -1,6 +1,6 @@
 #include "tdscope/dataset.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <random>

@@ -7,12 +7,13 @@
 namespace tdscope {
 
 enum class ErrorKind : std::uint8_t {
-  Argument,     ///< The caller's key, index or option makes no sense here.
-  Format,       ///< A file does not hold what its format promises.
-  Io,           ///< The system failed to read or write.
-  Refused,      ///< Possible, but unsafe or past a limit.
-  Unavailable,  ///< A device, or a leaf's values, cannot be had.
-  Unsupported,  ///< The data is valid, but of a kind that tdscope does not read.
+  Argument,      ///< The caller's key, index or option makes no sense here.
+  Format,        ///< A file does not hold what its format promises.
+  Io,            ///< The system failed to read or write.
+  Refused,       ///< Possible, but unsafe or past a limit.
+  Unavailable,   ///< A device, or a leaf's values, cannot be had.
+  Unsupported,   ///< The data is valid, but of a kind that tdscope does not read.
+  Disconnected,  ///< The machine that has the dataset cannot be reached, or no longer.
 };
 
 /// The one failure the core reports. what() reads "file: key: cause", less the parts that are empty.

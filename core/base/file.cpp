@@ -193,6 +193,11 @@ std::string fileExtension(const std::string& path) {
   return extension;
 }
 
+bool isEntryName(std::string_view name) {
+  return !name.empty() && name != "." && name != ".." &&
+         name.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
+}
+
 std::vector<std::string> listFolder(const std::string& path) {
   std::vector<std::string> names;
   std::error_code failure;

@@ -79,6 +79,9 @@ class File {
 [[nodiscard]] std::string parentPath(const std::string& path);
 /// With its dot and in lower case; empty if there is none.
 [[nodiscard]] std::string fileExtension(const std::string& path);
+/// True for what could be the name of an entry of a folder, and so leads nowhere else.
+[[nodiscard]] bool isEntryName(std::string_view name);
+
 /// The names in a folder, sorted.
 [[nodiscard]] std::vector<std::string> listFolder(const std::string& path);
 void makeFolder(const std::string& path);

@@ -1,6 +1,6 @@
 // simdjson's On-Demand parser hands over each value's text, which lets Python's NaN and long integers through.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <simdjson.h>
 
 #include <algorithm>

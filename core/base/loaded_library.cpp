@@ -1,7 +1,7 @@
 #include "core/base/loaded_library.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/error.h"
 

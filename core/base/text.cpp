@@ -1,6 +1,6 @@
 #include "core/base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -161,6 +161,12 @@ bool isUtf8(std::string_view text) {
 
 std::string printable(std::string_view text) {
   return isPlainAscii(text) ? std::string(text) : escaped(text, Dialect::Display);
+}
+
+std::string printableLines(std::string_view text) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, '\n')) lines.push_back(printable(line));
+  return join(lines, "\n");
 }
 
 double parseAmount(std::string_view text, std::string_view what) {

@@ -31,6 +31,9 @@ namespace tdscope {
 [[nodiscard]] bool isUtf8(std::string_view text);
 /// One harmless line: control characters, direction overrides and bytes that are not UTF-8 become backslash escapes.
 [[nodiscard]] std::string printable(std::string_view text);
+/// The same, but the lines stay apart.
+[[nodiscard]] std::string printableLines(std::string_view text);
+
 /// One printable field of a CSV file, which no spreadsheet takes for a formula.
 [[nodiscard]] std::string csvField(std::string_view text);
 /// Printable text for an HTML element or a quoted attribute.

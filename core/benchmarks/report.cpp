@@ -1,6 +1,6 @@
 #include "core/benchmarks/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/error.h"
 #include "core/base/file.h"

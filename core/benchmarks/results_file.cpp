@@ -1,6 +1,6 @@
 #include "core/benchmarks/results_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

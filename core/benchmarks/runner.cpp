@@ -18,6 +18,13 @@
 namespace tdscope {
 namespace {
 
+std::tm localTime() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  ::localtime_r(&now, &parts);
+  return parts;
+}
+
 std::vector<std::string> commandFor(const BenchmarkCases& cases) {
   std::vector<std::string> command{benchmarkProgram()};
   if (!cases.dataset.empty()) command.push_back("--dataset=" + cases.dataset);
@@ -62,8 +69,7 @@ class Measurement {
         m_job(job),
         m_onDraft(onDraft),
         m_scratch(benchmarkScratchParent(request.cases.dataset), "tdscope-bench-"),
-        m_run{fmt::format("tdscope, {:%Y-%m-%d %H:%M:%S}", fmt::localtime(std::time(nullptr))), request.cases.dataset} {
-  }
+        m_run{fmt::format("tdscope, {:%Y-%m-%d %H:%M:%S}", localTime()), request.cases.dataset} {}
 
   BenchmarkRun measure(const std::vector<std::string>& names) {
     std::vector<std::string> reference;

@@ -1,6 +1,6 @@
 #include "core/container/apply.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/error.h"
 #include "core/container/assign.h"

@@ -1,6 +1,6 @@
 #include "core/container/batch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/error.h"
 #include "core/container/stacking.h"

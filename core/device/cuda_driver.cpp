@@ -1,6 +1,6 @@
 #include "core/device/cuda_driver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

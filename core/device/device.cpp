@@ -1,6 +1,6 @@
 #include "core/device/device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/dict/leaf_scan.h"
 

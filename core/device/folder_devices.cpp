@@ -1,6 +1,6 @@
 // The devices that write files and map them: disk, and shm, whose folder lies in shared memory.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "core/base/error.h"

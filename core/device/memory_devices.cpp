@@ -1,6 +1,6 @@
 // The devices that need nothing but this process's own memory: cpu, ram, pinned and meta.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/device/borrowed_source.h"
 #include "core/device/device_family.h"

@@ -1,6 +1,6 @@
 #include "core/device/observe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/dict/dataset.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 // TensorDict's members that go by nested key. On a lazy stack they apply to every member.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/dict/dict_body.h"
 #include "core/dict/node_index.h"

@@ -1,6 +1,6 @@
 #include "core/dict/jagged.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "core/dict/node_index.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/dict/node_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/text.h"
 

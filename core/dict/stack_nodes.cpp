@@ -1,6 +1,6 @@
 #include "core/dict/stack_nodes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/error.h"
 #include "core/tensor/copy.h"

@@ -1,6 +1,6 @@
 #include "core/dict/tensor_dict.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/dict/dict_body.h"
 #include "core/dict/stacked_views.h"

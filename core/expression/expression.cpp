@@ -2,7 +2,7 @@
 
 #include "core/expression/expression.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

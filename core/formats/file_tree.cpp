@@ -1,6 +1,6 @@
 #include "core/formats/file_tree.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <thread>

@@ -1,6 +1,6 @@
 #include "core/formats/memmap_layout.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 #include <unordered_set>

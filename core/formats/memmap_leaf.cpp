@@ -1,6 +1,6 @@
 #include "core/formats/memmap_leaf.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "core/formats/memmap_names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/formats/memmap_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_set>

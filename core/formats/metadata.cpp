@@ -1,6 +1,6 @@
 #include "core/formats/metadata.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/formats/raw_folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 // What must hold between the keys of reinforcement-learning steps.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

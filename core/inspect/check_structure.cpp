@@ -1,6 +1,6 @@
 // What can be judged of a dataset without reading its values.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "core/inspect/live.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "core/query/cached_view.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/tensor/complex_parts.h"
 

@@ -148,18 +148,19 @@ Picture drawPictures(const Tensor& values, const PictureStyle& style) {
   const std::int64_t height = frames.height();
   picture.tileWidth = width + 1;
   picture.tileHeight = height + 1;
-  picture.width = picture.tilesAcross * picture.tileWidth - 1;
-  picture.height = down * picture.tileHeight - 1;
-  picture.argb.resize(static_cast<std::size_t>(picture.width * picture.height));
+  picture.pixels.width = picture.tilesAcross * picture.tileWidth - 1;
+  picture.pixels.height = down * picture.tileHeight - 1;
+  picture.pixels.argb.resize(static_cast<std::size_t>(picture.pixels.width * picture.pixels.height));
   const std::int64_t pixelStride = planar ? 1 : frames.depth();
   for (std::int64_t tile = 0; tile < picture.tilesShown; ++tile) {
     const std::int64_t first = tile / frames.tilesEach() * width * height * frames.depth() + tile % frames.tilesEach();
-    std::uint32_t* corner = picture.argb.data() + tile / picture.tilesAcross * picture.tileHeight * picture.width +
+    std::uint32_t* corner = picture.pixels.argb.data() +
+                            tile / picture.tilesAcross * picture.tileHeight * picture.pixels.width +
                             tile % picture.tilesAcross * picture.tileWidth;
     for (std::int64_t y = 0; y < height; ++y) {
       levels.paintLine(static_cast<std::size_t>(first + y * width * pixelStride), static_cast<std::size_t>(pixelStride),
                        static_cast<std::size_t>(planar ? width * height : 1), frames.depth() / frames.tilesEach(),
-                       {corner + y * picture.width, static_cast<std::size_t>(width)});
+                       {corner + y * picture.pixels.width, static_cast<std::size_t>(width)});
     }
   }
   return picture;

@@ -1,6 +1,6 @@
 #include "core/query/scatter_query.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/error.h"
 #include "core/base/text.h"

@@ -2,7 +2,7 @@
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -36,9 +36,9 @@ std::string pngChunk(const std::string& type, const std::string& data) {
 
 std::string pngOf(const Picture& picture) {
   std::string lines;
-  for (std::size_t i = 0; i < picture.argb.size(); ++i) {
-    if (i % static_cast<std::size_t>(picture.width) == 0) lines += '\0';  // the line has no filter
-    lines += bigEndian(std::rotl(picture.argb[i], 8));
+  for (std::size_t i = 0; i < picture.pixels.argb.size(); ++i) {
+    if (i % static_cast<std::size_t>(picture.pixels.width) == 0) lines += '\0';  // the line has no filter
+    lines += bigEndian(std::rotl(picture.pixels.argb[i], 8));
   }
   uLongf packedBytes = compressBound(lines.size());
   std::string packed(packedBytes, '\0');
@@ -47,8 +47,8 @@ std::string pngOf(const Picture& picture) {
     throw std::bad_alloc();
   packed.resize(packedBytes);
   const std::string eightBitRgba{8, 6, 0, 0, 0};
-  const std::string size =
-      bigEndian(static_cast<std::uint64_t>(picture.width)) + bigEndian(static_cast<std::uint64_t>(picture.height));
+  const std::string size = bigEndian(static_cast<std::uint64_t>(picture.pixels.width)) +
+                           bigEndian(static_cast<std::uint64_t>(picture.pixels.height));
   return "\x89PNG\r\n\x1a\n" + pngChunk("IHDR", size + eightBitRgba) + pngChunk("IDAT", packed) + pngChunk("IEND", "");
 }
 

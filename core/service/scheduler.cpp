@@ -18,6 +18,8 @@ Scheduler::Callback attempt(const Scheduler::Work& work, const Scheduler::Failed
     failure = {"Cancelled", true};
   } catch (const std::bad_alloc&) {
     failure = {"Out of memory"};
+  } catch (const Error& error) {
+    failure = {error.what(), false, error.kind() == ErrorKind::Disconnected};
   } catch (const std::exception& error) {
     failure = {error.what()};
   }

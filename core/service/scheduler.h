@@ -39,6 +39,7 @@ class Scheduler {
   struct Failure {
     std::string message;
     bool cancelled = false;
+    bool disconnected = false;  ///< It says nothing about the dataset, whose host cannot be reached.
   };
   using Failed = std::function<void(const Failure&)>;
 

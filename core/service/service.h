@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "core/base/job.h"
+#include "core/vocabulary/address.h"
 #include "core/vocabulary/handle.h"
 
 namespace tdscope {
@@ -51,6 +52,15 @@ class Service {
     OnAnyDraft relay;
     if (onDraft) relay = [&onDraft](std::any draft) { onDraft(std::any_cast<DraftOf<Request>>(std::move(draft))); };
     return std::any_cast<typename Request::Answer>(exchange({dataset, std::move(request)}, job, relay));
+  }
+
+  /// Where it runs; null if on this machine.
+  [[nodiscard]] virtual const Remote* remote() const { return nullptr; }
+  /// Once this is false it stays so, and every request fails with ErrorKind::Disconnected.
+  [[nodiscard]] virtual bool isConnected() const { return true; }
+  /// One of its paths, as the user would name it here.
+  [[nodiscard]] std::string addressOf(const std::string& path) const {
+    return remote() != nullptr && !path.empty() ? remote()->host.addressOf(path) : path;
   }
 
   /// ask() with its types erased.

@@ -12,8 +12,19 @@ class Snapshot : public DatasetFacts {
       : DatasetFacts(opened.facts), m_service(std::move(service)), m_handle(opened.handle) {}
 
   [[nodiscard]] const ServicePtr& service() const { return m_service; }
-  /// For a request that names a second dataset, which must be of the same service.
-  [[nodiscard]] const Handle& handle() const { return m_handle; }
+  [[nodiscard]] bool isRemote() const { return m_service->remote() != nullptr; }
+  /// Its path, with its host if it is on another machine.
+  [[nodiscard]] std::string address() const { return m_service->addressOf(path); }
+  /// True across a reconnection too.
+  [[nodiscard]] bool sharesMachineWith(const Snapshot& other) const {
+    return isRemote() && other.isRemote() ? *m_service->remote() == *other.m_service->remote()
+                                          : isRemote() == other.isRemote();
+  }
+  /// What an output on this machine must stay out of.
+  [[nodiscard]] std::string protectedLocalPath() const { return isRemote() ? "" : protectedPath; }
+
+  /// Its handle, for a request about `asked` that names it too. Throws Error unless one service holds both.
+  [[nodiscard]] const Handle& handleBeside(const Snapshot& asked) const;
 
   /// As Service::ask().
   template <typename Request>

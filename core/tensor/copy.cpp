@@ -1,6 +1,6 @@
 #include "core/tensor/copy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "core/tensor/linear.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/Core>
 

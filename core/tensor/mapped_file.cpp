@@ -1,6 +1,6 @@
 #include "core/tensor/mapped_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "core/tensor/mapping.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include "core/base/error.h"

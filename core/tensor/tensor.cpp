@@ -1,6 +1,6 @@
 #include "core/tensor/tensor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

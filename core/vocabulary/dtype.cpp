@@ -1,6 +1,6 @@
 #include "core/vocabulary/dtype.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

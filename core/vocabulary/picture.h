@@ -8,11 +8,16 @@
 
 namespace tdscope {
 
-/// Pictures side by side as tiles, with a clear pixel between neighbours.
-struct Picture {
+struct Pixels {
   std::int64_t width = 0;
   std::int64_t height = 0;
   std::vector<std::uint32_t> argb;
+  bool isLossy = false;  ///< They cross a link as a JPEG, and so are only roughly right.
+};
+
+/// Pictures side by side as tiles, with a clear pixel between neighbours.
+struct Picture {
+  Pixels pixels;
   PixelLayout layout = PixelLayout::Grey;
   ValueRange range;  ///< The values drawn as black and white.
 

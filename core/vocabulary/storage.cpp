@@ -1,6 +1,6 @@
 #include "core/vocabulary/storage.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/text.h"
 #include "core/vocabulary/shape.h"

@@ -4,6 +4,7 @@
 #include "core/benchmarks/runner.h"
 #include "tests/cli/run_program.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/test_host.h"
 #include "tests/support/test_registry.h"
 
 namespace tdscope::test {
@@ -28,7 +29,8 @@ class DocsTest : public QObject {
       QTest::newRow(qPrintable(page.fileName())) << page.filePath();
   }
 
-  /// A page's commands run in order, in a folder that holds the sample as `buffer`.
+  /// A page's commands run in order, in a folder that holds the sample as `buffer`. So does the home folder of any
+  /// host.
   void everyCommandRuns() {
     NEEDS_BENCHMARK_PROGRAM();
     if (!QFileInfo::exists(QCoreApplication::applicationDirPath() + "/tdscope")) QSKIP("this preset builds no window");
@@ -40,6 +42,8 @@ class DocsTest : public QObject {
                       "CACHE_HOME,STATE_HOME}=$PWD; " +
                           line.toStdString());
     };
+    const TestHost host;
+    QCOMPARE(shell("tdscope-cli sample " + asText(host / "home/buffer")).status, 0);
     const auto closeWindow = qScopeGuard([&] { shell("tdscope --quit"); });
     QCOMPARE(shell("tdscope-cli sample buffer").status, 0);
     for (const QString& block : matchesIn(textOf(page), "^```sh\\n([^`]*)^```")) {

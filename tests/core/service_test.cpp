@@ -1,8 +1,10 @@
 
+#include <unistd.h>
+
 #include <future>
 
 #include "core/dict/cataloguing.h"
-#include "core/platform/process.h"
+#include "core/query/picture_query.h"
 #include "core/service/snapshot.h"
 #include "core/service/wire/remote_service.h"
 #include "core/vocabulary/requests/diff.h"
@@ -41,10 +43,10 @@ class ServiceTest : public QObject {
   }
 
   static std::pair<std::shared_ptr<Channel>, std::shared_ptr<Channel>> joinedChannels() {
-    std::array<int, 2> there{};
-    std::array<int, 2> back{};
-    if (!platform::makePipe(there) || !platform::makePipe(back)) qFatal("no pipe");
-    return {std::make_shared<Channel>(back[0], there[1]), std::make_shared<Channel>(there[0], back[1])};
+    Pipe there;
+    Pipe back;
+    return {std::make_shared<Channel>(std::move(back.readEnd), std::move(there.writeEnd)),
+            std::make_shared<Channel>(std::move(there.readEnd), std::move(back.writeEnd))};
   }
 
  private slots:
@@ -118,8 +120,8 @@ class ServiceTest : public QObject {
   void aHandleOfAnotherServiceIsRefused() {
     const Snapshot one = remotely(inMemory(steps()));
     const Snapshot other = remotely(inMemory(steps()));
-    QVERIFY(one.ask(DiffRequest{one.handle()}).list.empty());
-    VERIFY_ERROR(one.ask(DiffRequest{other.handle()}), "this service does not hold");
+    QVERIFY(one.ask(DiffRequest{one.handleBeside(one)}).list.empty());
+    VERIFY_ERROR(one.ask(DiffRequest{other.handleBeside(other)}), "this service does not hold");
     VERIFY_ERROR(one.service()->ask(StatisticsRequest{}), "this service does not hold");
   }
 
@@ -139,7 +141,7 @@ class ServiceTest : public QObject {
 
   void aLargeMessageDoesNotHoldUpASmallOne() {
     const auto [sender, receiver] = joinedChannels();
-    const std::string large(200 * Channel::kMostFrameBytes + 1, 'x');
+    const std::string large(200 * kMostFrameBytes + 1, 'x');
     sender->send({MessageKind::Draft, 1, large});
     sender->send({MessageKind::Answer, 1, "after its draft"});
     sender->send({MessageKind::Answer, 2, "small"});
@@ -148,6 +150,126 @@ class ServiceTest : public QObject {
     QVERIFY(receiver->receive().value().payload == large);
     QCOMPARE(receiver->receive().value().payload, "after its draft");
     QVERIFY(!receiver->receive());
+  }
+
+  void anAnswerThatIsNoLongerWantedStopsComing() {
+    const auto [sender, receiver] = joinedChannels();
+    // With no receipts taken, no more than one window of it can leave.
+    sender->send({MessageKind::Answer, 1, std::string(bytesOf(Dice(1).bytes(8 * kMiB)))});
+    sender->send({MessageKind::Answer, 2, "small"});
+    QCOMPARE(receiver->receive().value().payload, "small");
+    sender->withdraw(1);
+    sender->send({MessageKind::Failure, 1, "cancelled"});
+    sender->finish();
+    QCOMPARE(receiver->receive().value().payload, "cancelled");
+    QVERIFY(!receiver->receive());
+  }
+
+  void aViewThatIsCancelledDoesNotWaitForTheServer() {
+    auto [near, far] = joinedChannels();
+    const std::stop_source stop;
+    std::jthread server([&, channel = std::move(far)] {
+      (void)channel->receive();
+      stop.request_stop();
+      while (channel->receive()) continue;
+    });
+    RemoteService client(near);
+    QVERIFY_THROWS_EXCEPTION(Cancelled, (void)client.ask(TextRequest{}, Job(stop.get_token())));
+  }
+
+  void aSilentPeerCountsAsGoneButAnIdleOneDoesNot() {
+    Pipe there;
+    Pipe back;
+    Channel silenced(std::move(back.readEnd), std::move(there.writeEnd), std::chrono::seconds(1));
+    VERIFY_ERROR(silenced.receive(), "nothing has come for 1 second");
+
+    Pipe beats;
+    Pipe unread;
+    const Channel idle(std::move(unread.readEnd), std::move(beats.writeEnd));
+    FrameHeader header{.kind = MessageKind::Request};
+    QCOMPARE(::read(beats.readEnd.get(), &header, sizeof header), static_cast<ssize_t>(sizeof header));
+    QVERIFY(header.kind == MessageKind::Receipt);
+  }
+
+  void theWindowGrowsOnAClearLinkAndShrinksBehindAQueue() {
+    SendWindow window;
+    SendWindow::Clock::time_point now;
+    const auto framesInOneTrip = [&](int milliseconds) {
+      std::uint64_t frames = 0;
+      for (; window.hasRoom(); ++frames) window.noteSent(32 * kKiB, now);
+      window.noteArrived(frames, now += std::chrono::milliseconds(milliseconds));
+      return frames;
+    };
+    QCOMPARE(framesInOneTrip(50), 6U);
+    for (int trip = 0; trip < 10; ++trip) framesInOneTrip(50);
+    QVERIFY(framesInOneTrip(50) > 100);
+    for (int trip = 0; trip < 20; ++trip) framesInOneTrip(200);
+    QCOMPARE(framesInOneTrip(200), 2U);
+  }
+
+  void aLargePictureComesLossyFirstAndThenExact() {
+    std::vector<std::uint8_t> values(std::size_t{2} * 150 * 200 * 3);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<std::uint8_t>(i / 3 % 200 + i % 3 * 20);
+    TensorDict dict;
+    dict.set({"x"}, tensorOf(values, DType::UInt8, Shape{2, 150, 200, 3}));
+    const PictureRequest request{.selection = {{"x"}}, .frames = {0, 2}};
+    const Pixels sent = queryPicture(*inMemory(dict), request, {}).pixels;
+    Pixels draft;
+    const Pixels exact =
+        remotely(inMemory(dict)).ask(request, {}, [&](const Picture& early) { draft = early.pixels; }).pixels;
+    QVERIFY(exact.argb == sent.argb && !exact.isLossy);
+    QVERIFY(draft.isLossy && draft.argb != sent.argb && draft.argb.size() == sent.argb.size());
+    double error = 0;
+    for (std::size_t i = 0; i < sent.argb.size(); ++i) {
+      QCOMPARE(draft.argb[i] >> 24U, sent.argb[i] >> 24U);
+      for (const unsigned shift : {0U, 8U, 16U})
+        error += std::abs(static_cast<int>(draft.argb[i] >> shift & 0xFFU) -
+                          static_cast<int>(sent.argb[i] >> shift & 0xFFU));
+    }
+    QVERIFY(error / static_cast<double>(3 * sent.argb.size()) < 3);
+  }
+
+  void aLargeGridComesCoarseFirstAndHidesNoSpike() {
+    std::vector<float> values(std::size_t{300} * 300);
+    values[12'345] = 9;
+    values[54'321] = NAN;
+    TensorDict dict;
+    dict.set({"x"}, tensorOf(values, DType::Float32, Shape{300, 300}));
+    GridAnswer draft;
+    const GridAnswer exact =
+        remotely(inMemory(dict)).ask(GridRequest{{{"x"}}, {0, 300}, {0, 300}, 512, 512}, {}, [&](GridAnswer early) {
+          draft = std::move(early);
+        });
+    QVERIFY(exact.fidelity == Fidelity::Exact && exact.grid.cells[12'345].max == 9 && exact.grid.cells[54'321].hasNan);
+    QVERIFY(draft.fidelity == Fidelity::Coarse && draft.grid.cells.size() <= 4096);
+    QCOMPARE(draft.grid.overall(), exact.grid.overall());
+  }
+
+  void anAnswerWhosePartsDoNotFitIsRefused() {
+    const auto answering = [](auto answer) {
+      return remoteThat([answer](const Job&, const OnAnyDraft&) { return answer; });
+    };
+    Catalog looped = catalogOf(inMemory(steps())->root, {});
+    looped.entries[2].parent = 2;
+    VERIFY_ERROR(answering(looped)->ask(CatalogRequest{}), "its parts do not fit");
+    VERIFY_ERROR(answering(GridAnswer{{1, 1, 9, 9}})->ask(GridRequest{}), "its parts do not fit");
+    VERIFY_ERROR(answering(Subject{.rows = {.step = 0}})->ask(DescribeRequest{}), "its parts do not fit");
+    VERIFY_ERROR(answering(Subject{.dtype = static_cast<DType>(200)})->ask(DescribeRequest{}), "no known kind");
+    VERIFY_ERROR(answering(Subject{.shape = {-1}})->ask(DescribeRequest{}), "no tensor can have");
+    VERIFY_ERROR(answering(Picture{{2, 2, {1, 2, 3}}})->ask(PictureRequest{}), "cannot be decoded");
+    Json deep;
+    for (int level = 0; level < 1100; ++level) deep = Json(Json::Array(1, deep));
+    VERIFY_ERROR(answering(deep)->ask(ValuesRequest{}), "nested too deeply");
+  }
+
+  void aMessagePastTheLimitIsRefusedAsItArrives() {
+    MessageAssembler assembler(3 * kMostFrameBytes);
+    const std::string frame = FramePacker().pack({.kind = MessageKind::Answer}, std::string(kMostFrameBytes, 'x'));
+    FrameHeader header;
+    std::memcpy(&header, frame.data(), sizeof header);
+    QVERIFY(header.byteSize < 100);
+    for (header.id = 0; header.id < 3; ++header.id) QVERIFY(!assembler.add(header, frame.substr(sizeof header)));
+    VERIFY_ERROR(assembler.add(header, frame.substr(sizeof header)), "past the limit of 96");
   }
 
   void aCutAnswerAndAServerThatGoesAreErrors() {
@@ -159,8 +281,8 @@ class ServiceTest : public QObject {
     });
     RemoteService client(near);
     VERIFY_ERROR(client.ask(TextRequest{}), "a message is malformed");
-    VERIFY_ERROR(client.ask(TextRequest{}), "the connection to the service has ended");
-    VERIFY_ERROR(client.ask(TextRequest{}), "the connection to the service has ended");
+    VERIFY_ERROR(client.ask(TextRequest{}), "the connection was lost");
+    VERIFY_ERROR(client.ask(TextRequest{}), "the connection was lost");
   }
 };
 

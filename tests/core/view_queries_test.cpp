@@ -230,7 +230,7 @@ class ViewQueriesTest : public QObject {
       const Picture picture = queryPicture(*dataset, request);
       const std::int64_t x = place.tile % picture.tilesAcross * picture.tileWidth + place.x;
       const std::int64_t y = place.tile / picture.tilesAcross * picture.tileHeight + place.y;
-      const std::uint32_t colour = picture.argb[static_cast<std::size_t>(y * picture.width + x)];
+      const std::uint32_t colour = picture.pixels.argb[static_cast<std::size_t>(y * picture.pixels.width + x)];
       const bool readsOut = picture.placeOf(x, y)->tile == place.tile &&
                             queryPixel(*dataset, {request, place}).back() == std::to_string(colour & 0xFFU);
       return readsOut ? colour : 0;
@@ -241,14 +241,15 @@ class ViewQueriesTest : public QObject {
     QCOMPARE(pixelAt({2, 6, 2, 5}, PixelLayout::ColourFrames, {1, 1, 1}), 0xFF606A74U);
     const Picture floats =
         queryPicture(*holding(tensorOf<float>({-2, 6, NAN, 2}, DType::Float32, Shape{2, 2})), {{{"x"}}});
-    QCOMPARE(floats.argb, (std::vector<std::uint32_t>{0xFF000000, 0xFFFFFFFF, 0xFFFF00FF, 0xFF808080}));
+    QCOMPARE(floats.pixels.argb, (std::vector<std::uint32_t>{0xFF000000, 0xFFFFFFFF, 0xFFFF00FF, 0xFF808080}));
   }
 
   void aHugePictureIsThinnedAndSharpensOnZoom() {
     const DatasetPtr dataset = holding(counting({3000, 3000}, DType::UInt8));
     QCOMPARE(queryPicture(*dataset, {{{"x"}}}).pixelStep, 3);
     const Picture detail = queryDetail(*dataset, {{{{"x"}}}, {7, 9}, {10, 20}});
-    QVERIFY(detail.pixelStep == 1 && detail.width == 10 && (detail.argb[11] & 0xFFU) == (8 * 3000 + 11) % 256);
+    QVERIFY(detail.pixelStep == 1 && detail.pixels.width == 10 &&
+            (detail.pixels.argb[11] & 0xFFU) == (8 * 3000 + 11) % 256);
   }
 
   void tablesHoldJaggedLeavesAndText() {

@@ -11,6 +11,7 @@
 #include "core/tensor/create.h"
 #include "core/tensor/region_reader.h"
 #include "tests/fuzz/sample_files.h"
+#include "tests/fuzz/wire_parsers.h"
 
 namespace tdscope::test {
 namespace {
@@ -166,6 +167,9 @@ const std::vector<Parser>& allParsers() {
       {"safetensors", parseFile<kSafetensorsFormat>, safetensorsSeeds},
       {"consolidated", parseFile<kConsolidatedFormat>, consolidatedSeeds},
       {"expression", parseExpression, expressionSeeds},
+      {"frames", parseFrames, frameSeeds},
+      {"answer", parseAnswer, answerSeeds},
+      {"request", parseRequest, requestSeeds},
       {"index", parseAndApplyIndex,
        [] {
          return Seeds{"::-1, [0, 1, -1]", "None, -1, ...", "0:2:1, 1"};

@@ -69,7 +69,7 @@ class NavigationTest : public WindowTest {
     showSteps();
     ui::Workspace& workspace = ui().window().workspace();
     const ui::OpenDatasetPtr old = workspace.dataset(0);
-    workspace.refresh(std::make_shared<const ui::OpenDataset>(old->service(), old->ask(ReopenRequest{}), Job()));
+    workspace.refresh(0, std::make_shared<const ui::OpenDataset>(old->service(), old->ask(ReopenRequest{}), Job()));
     workspace.close(0);
     QVERIFY(!workspace.focus().dataset);
     QVERIFY(!ui().window().findChild<QAction*>("release")->isEnabled());

@@ -3,7 +3,9 @@
 #include <filesystem>
 
 #include "tests/support/fixtures.h"
+#include "tests/support/lying_service.h"
 #include "tests/support/mishaps.h"
+#include "tests/support/test_host.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_test.h"
 
@@ -23,8 +25,10 @@ class RandomWalkTest : public WindowTest {
 
   /// These would start other programs, end the walk, or take room outside the test's folder.
   static bool isOffLimits(const QObject* object) {
-    static const QStringList kNames{"showInFolder", "benchmarkDataset", "showBenchmarks", "openSample", "welcomeSample",
-                                    "keep",         "reserve",          "destination"};
+    static const QStringList kNames{
+        "showInFolder",  "benchmarkDataset", "showBenchmarks", "openSample", "welcomeSample",
+        "keep",          "reserve",          "destination",    "openRemote", "welcomeRemote",
+        "remoteEntries", "remotePath",       "parentFolder"};
     const auto* button = qobject_cast<const QToolButton*>(object);
     return kNames.contains(object->objectName()) || (button != nullptr && button->defaultAction() != nullptr);
   }
@@ -104,7 +108,18 @@ class RandomWalkTest : public WindowTest {
                      catalog.keyOf(static_cast<std::size_t>(m_dice.between(0, std::ssize(catalog.entries) - 1))));
   }
 
-  void openAny() { ui().window().opener().open({box() / anyOf(kDatasets)}); }
+  void openAny() {
+    if (qEnvironmentVariableIsSet("TDSCOPE_WALK_LIES")) return openLying(box() / anyOf(kDatasets));
+    ui().window().opener().open({(m_host && m_dice.between(0, 3) > 0 ? "far:" : "") + (box() / anyOf(kDatasets))});
+  }
+
+  void openLying(const std::string& path) {
+    const auto service =
+        std::make_shared<LyingService>(connectTo(), static_cast<std::uint64_t>(m_dice.between(0, kGiB)));
+    (void)errorOf([&] {
+      ui().window().opener().adopt(service, service->ask(OpenRequest{path, {}, true}).opened.at(0));
+    });
+  }
 
   void damageOrMend() {
     const std::string name = anyOf(std::array{"action.memmap", "pixels.memmap", "next/done.memmap", "next/meta.json"});
@@ -131,15 +146,19 @@ class RandomWalkTest : public WindowTest {
     }
     if (roll < 96) return openAny();
     if (roll < 99) return damageOrMend();
+    if (m_host && m_dice.between(0, 3) == 0 && fileStatus(*m_host / "server.pid") && m_host->isServerRunning())
+      m_host->cutTheLink();
     ui().window().resize(static_cast<int>(m_dice.between(600, 1300)), static_cast<int>(m_dice.between(400, 800)));
   }
 
   static constexpr std::array kDatasets{"good", "ring", "kinds", "odd", "extremes", "damaged", "bare", "shifting"};
   Dice m_dice{0};
+  std::optional<TestHost> m_host;  // only for scripts/check-release
 
  private slots:
   void thousandsOfActionsLeaveAWorkingWindow() {
     m_dice = Dice(static_cast<std::uint64_t>(qEnvironmentVariableIntValue("TDSCOPE_WALK_SEED")));
+    if (qEnvironmentVariableIsSet("TDSCOPE_WALK_REMOTE")) m_host.emplace();
     qputenv("HOME", box().path().c_str());  // where a dialog suggests putting what has no folder of its own
     for (const char* name : {"good", "damaged", "shifting"}) save(steps(), box() / name, {.filledRows = 8});
     save(steps(), box() / "ring", {.filledRows = 10, .oldestRow = 3});

@@ -12,6 +12,7 @@
 #include "core/base/text.h"
 #include "core/benchmarks/kept_runs.h"
 #include "core/benchmarks/reference_table.h"
+#include "core/service/measure.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 
@@ -99,7 +100,7 @@ void RunControls::runOrCancel() {
 
 void RunControls::run(const ServicePtr& service, const BenchmarkCases& cases) {
   const BenchmarkRequest request{cases, m_repetitions->value()};
-  const auto begin = [this, dataset = cases.dataset](const std::vector<BenchmarkRun>& kept) {
+  const auto begin = [this, dataset = service->addressOf(cases.dataset)](const std::vector<BenchmarkRun>& kept) {
     emit started(kept, dataset);
   };
   const auto show = [this](const BenchmarkRun& sofar) { emit progressed(sofar); };
@@ -108,7 +109,7 @@ void RunControls::run(const ServicePtr& service, const BenchmarkCases& cases) {
       [service, request, begin, show](const Job& job, const Scheduler::Post& post) {
         post([begin, kept = keptRuns()] { begin(kept); });
         BenchmarkRun whole =
-            service->ask(request, job, [&](const BenchmarkRun& sofar) { post([show, sofar] { show(sofar); }); });
+            measureOn(*service, request, job, [&](const BenchmarkRun& sofar) { post([show, sofar] { show(sofar); }); });
         try {
           keepRun(whole);
         } catch (const Error& error) {

@@ -15,7 +15,10 @@ QString countText(std::int64_t count) { return QString::fromStdString(formatCoun
 
 QString bytesText(std::int64_t bytes) { return QString::fromStdString(formatBytes(bytes)); }
 
-QString sentence(QString text) { return text.isEmpty() ? text : text.replace(0, 1, text.front().toUpper()); }
+QString sentence(QString text) {
+  const bool startsWithName = text.section(' ', 0, 0).contains(':');
+  return text.isEmpty() || startsWithName ? text : text.replace(0, 1, text.front().toUpper());
+}
 
 QString withLiteralAmpersands(QString text) { return text.replace('&', "&&"); }
 

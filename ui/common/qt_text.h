@@ -20,7 +20,7 @@ namespace tdscope::ui {
 [[nodiscard]] QString keyText(const Key& key);
 [[nodiscard]] QString countText(std::int64_t count);
 [[nodiscard]] QString bytesText(std::int64_t bytes);
-/// With its first letter in upper case.
+/// With its first letter in upper case, unless it starts with a name and a colon, as a host or a key does in an error.
 [[nodiscard]] QString sentence(QString text);
 /// For a button or a menu, which would take an ampersand for a mnemonic.
 [[nodiscard]] QString withLiteralAmpersands(QString text);

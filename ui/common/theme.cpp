@@ -57,7 +57,7 @@ class TintedIconEngine final : public QIconEngine {
     QPixmap result;
     if (size.isEmpty() || QPixmapCache::find(key, &result)) return result;
     QFile file(":/icons/" + m_name + ".svg");
-    file.open(QIODevice::ReadOnly);
+    if (!file.open(QIODevice::ReadOnly)) return result;
     result = QPixmap(size);
     result.fill(Qt::transparent);
     QPainter painter(&result);

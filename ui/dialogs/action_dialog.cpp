@@ -7,6 +7,7 @@
 #include <QTreeView>
 
 #include "core/base/error.h"
+#include "core/service/download.h"
 #include "ui/common/badge.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
@@ -105,8 +106,11 @@ void ActionDialog::replan() {
       const auto* move = std::get_if<MoveRequest>(&planned);
       if (move != nullptr && move->dtype && m_run->isEnabled()) checkRanges(*move);
     };
-    m_planning.ask(tr("Planning"), m_dataset, PlanRequest{planned}, take,
-                   [this](const JobFailure& failure) { showProblem(failure.message); });
+    const auto plan = [source = m_dataset, planned, isDownload = downloads()](const Job& job) {
+      return isDownload ? planDownload(*source, std::get<CopyRequest>(planned), job)
+                        : source->ask(PlanRequest{planned}, job);
+    };
+    m_planning.start(tr("Planning"), plan, take, [this](const JobFailure& failure) { showProblem(failure.message); });
   } catch (const Error& error) {
     showProblem(shown(error.what()));
   }
@@ -128,6 +132,9 @@ void ActionDialog::showPlan(Plan plan) {
   m_error->showMessage(Tone::Bad, sentence(shown(plan.refusal.value_or(""))));
   m_warningLines.clear();
   addWarnings(plan.warnings);
+  if (const Remote* remote = m_dataset->service()->remote(); remote != nullptr && !plan.equivalents.command.empty())
+    plan.equivalents.differences.push_back(
+        tr("These lines are for %1.").arg(shown(remote->host.label())).toStdString());
   m_equivalents->setEquivalents(plan.equivalents);
   m_model->setPlan(std::move(plan));
 }
@@ -141,12 +148,20 @@ void ActionDialog::addWarnings(const std::vector<std::string>& warnings) {
 
 void ActionDialog::run() {
   m_error->clear();
-  m_running.ask(
-      windowTitle(), m_dataset, RunRequest{action()}, [this](ActionReport outcome) { showOutcome(std::move(outcome)); },
+  const ServicePtr holder = downloads() ? m_local : m_dataset->service();
+  m_running.start(
+      windowTitle(),
+      [source = m_dataset, holder, chosen = action(), isDownload = downloads()](const Job& job) {
+        return isDownload ? runDownload(*source, std::get<CopyRequest>(chosen), *holder, job)
+                          : source->ask(RunRequest{chosen}, job);
+      },
+      [this, holder](ActionReport outcome) { showOutcome(holder, std::move(outcome)); },
       [this](const JobFailure& failure) {
         setRunning(false);
-        m_error->showMessage(failure.cancelled ? Tone::Neutral : Tone::Bad,
-                             tr("%1. Nothing was made.").arg(sentence(failure.message)));
+        const QString left = failure.disconnected && !downloads()
+                                 ? tr("The host removes what is unfinished, so the result is whole or absent.")
+                                 : tr("Nothing was made.");
+        m_error->showMessage(failure.cancelled ? Tone::Neutral : Tone::Bad, sentence(failure.message) + ". " + left);
       });
   setRunning(true);
 }
@@ -162,7 +177,7 @@ void ActionDialog::setRunning(bool running) {
   }
 }
 
-void ActionDialog::showOutcome(ActionReport outcome) {
+void ActionDialog::showOutcome(const ServicePtr& service, ActionReport outcome) {
   m_poll.stop();
   m_progress->hide();
   m_run->hide();
@@ -173,12 +188,12 @@ void ActionDialog::showOutcome(ActionReport outcome) {
   for (const std::string& line : outcome.plan.contradictions()) contradictions << shown(line);
   if (outcome.sourceChanged) contradictions << shown(outcome.plan.warnings.back());
   m_error->showLines(Tone::Bad, contradictions);
-  const std::string& path = outcome.result.facts.path;
+  const std::string path = service->addressOf(outcome.result.facts.path);
   const QString where = path.empty() ? QString() : tr(" It is at %1").arg(shown(path));
   m_summary->showMessage(contradictions.isEmpty() ? Tone::Good : Tone::Caution,
                          tr("Done. %1%2").arg(shown(outcome.summary()), where));
   m_model->setPlan(std::move(outcome.plan));
-  emit produced(m_dataset->service(), outcome.result);
+  emit produced(service, outcome.result);
 }
 
 }  // namespace tdscope::ui

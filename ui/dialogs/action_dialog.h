@@ -24,6 +24,8 @@ class ActionDialog : public QDialog {
  public:
   /// During a run, this cancels it and the dialog stays.
   void reject() override;
+  /// It opens what is downloaded.
+  void setLocalService(ServicePtr local) { m_local = std::move(local); }
 
  signals:
   void produced(const tdscope::ServicePtr& service, const tdscope::Opened& result);
@@ -35,8 +37,10 @@ class ActionDialog : public QDialog {
   [[nodiscard]] virtual AnyAction action() const = 0;
   /// False while an option has nothing to choose from yet.
   [[nodiscard]] virtual bool isReady() const { return true; }
-  void optionsChanged();
+  /// True if the action is a copy whose destination is on this machine, and its source on another.
+  [[nodiscard]] virtual bool downloads() const { return false; }
 
+  void optionsChanged();
   [[nodiscard]] const OpenDatasetPtr& dataset() const { return m_dataset; }
   [[nodiscard]] const ScopeEditor& scopeEditor() const { return *m_scope; }
   [[nodiscard]] QFormLayout& options() const { return *m_form; }
@@ -49,9 +53,11 @@ class ActionDialog : public QDialog {
   void addWarnings(const std::vector<std::string>& warnings);
   void run();
   void setRunning(bool running);
-  void showOutcome(ActionReport outcome);
+  /// `service` holds its result.
+  void showOutcome(const ServicePtr& service, ActionReport outcome);
 
   OpenDatasetPtr m_dataset;
+  ServicePtr m_local;
   ScopeEditor* m_scope;
   QWidget* m_options;
   QFormLayout* m_form;

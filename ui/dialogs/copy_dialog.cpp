@@ -3,6 +3,7 @@
 #include <QFormLayout>
 #include <QRegularExpression>
 
+#include "ui/common/controls.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/path_edit.h"
 #include "ui/dialogs/scope_editor.h"
@@ -14,7 +15,7 @@ class CopyDialog final : public ActionDialog {
  public:
   CopyDialog(const Focus& focus, QWidget* parent)
       : ActionDialog(focus, tr("Save"), false, parent),
-        m_destination(new PathEdit(focus.dataset->protectedPath, "-copy", this)),
+        m_destination(new PathEdit(focus.dataset, "-copy", this)),
         m_format(new QComboBox(this)),
         m_plain(new QCheckBox(tr("Write tensorclasses as plain dicts, which Python loads without their class"), this)) {
     setObjectName("copyDialog");
@@ -27,6 +28,7 @@ class CopyDialog final : public ActionDialog {
     auto* row = new QHBoxLayout;
     row->addWidget(m_format);
     row->addWidget(m_plain, 1);
+    if (dataset()->isRemote()) options().addRow(tr("&Where"), m_destination->makePlaceChoice());
     options().addRow(tr("&Save as"), m_destination);
     options().addRow(tr("Format"), row);
     // The name's extension decides the format, so the two mirror each other.
@@ -39,6 +41,7 @@ class CopyDialog final : public ActionDialog {
     });
     connect(m_plain, &QCheckBox::toggled, this, &CopyDialog::optionsChanged);
     connect(m_destination, &QLineEdit::textChanged, this, &CopyDialog::optionsChanged);
+    chainTabsByLayout(*this);
     m_destination->setFocus();
   }
 
@@ -46,6 +49,8 @@ class CopyDialog final : public ActionDialog {
   [[nodiscard]] AnyAction action() const override {
     return CopyRequest{scopeEditor().scope(), m_destination->path(), m_plain->isChecked()};
   }
+
+  [[nodiscard]] bool downloads() const override { return m_destination->downloads(); }
 
   PathEdit* m_destination;
   QComboBox* m_format;

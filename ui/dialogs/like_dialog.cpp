@@ -12,7 +12,7 @@ class LikeDialog final : public ActionDialog {
  public:
   LikeDialog(const Focus& focus, QWidget* parent)
       : ActionDialog(focus, tr("Create"), true, parent),
-        m_destination(new PathEdit(focus.dataset->protectedPath, "-like", this)),
+        m_destination(new PathEdit(focus.dataset, "-like", this)),
         m_batch(new QLineEdit(this)),
         m_reserve(new QCheckBox(tr("Reserve the disk space now, instead of making sparse files"), this)) {
     setObjectName("likeDialog");
@@ -23,7 +23,7 @@ class LikeDialog final : public ActionDialog {
     auto* row = new QHBoxLayout;
     row->addWidget(m_batch, 1);
     row->addWidget(m_reserve, 1);
-    options().addRow(tr("&New folder"), m_destination);
+    options().addRow(tr("&New folder") + m_destination->onHost(), m_destination);
     options().addRow(tr("Batch size"), row);
     connect(m_destination, &QLineEdit::textChanged, this, &LikeDialog::optionsChanged);
     connect(m_batch, &QLineEdit::textChanged, this, &LikeDialog::optionsChanged);

@@ -16,7 +16,7 @@ class MoveDialog final : public ActionDialog {
   MoveDialog(const Focus& focus, QWidget* parent)
       : ActionDialog(focus, tr("Move"), false, parent),
         m_device(new QComboBox(this)),
-        m_folder(new PathEdit(focus.dataset->protectedPath, "-moved", this)),
+        m_folder(new PathEdit(focus.dataset, "-moved", this)),
         m_keep(new QCheckBox(tr("Keep the shared memory after Release and exit"), this)),
         m_dtype(new QComboBox(this)),
         m_floatsOnly(new QCheckBox(tr("Floating-point leaves only"), this)) {
@@ -33,8 +33,8 @@ class MoveDialog final : public ActionDialog {
     auto* cast = new QHBoxLayout;
     cast->addWidget(m_dtype);
     cast->addWidget(m_floatsOnly, 1);
-    options().addRow(tr("&Device"), m_device);
-    options().addRow(tr("&New folder"), m_folder);
+    options().addRow(tr("&Device") + m_folder->onHost(), m_device);
+    options().addRow(tr("&New folder") + m_folder->onHost(), m_folder);
     options().addRow(QString(), m_keep);
     options().addRow(tr("Dtype"), cast);
 

@@ -11,6 +11,7 @@ namespace tdscope::ui {
 struct JobFailure {
   QString message;
   bool cancelled = false;
+  bool disconnected = false;
 };
 
 using OnFailure = std::function<void(const JobFailure&)>;
@@ -24,7 +25,7 @@ class LatestJob : public JobSlot {
   template <typename Work, typename Done>
   void start(const QString& label, Work work, Done done, const OnFailure& failed = {}) {
     JobSlot::start(label.toStdString(), std::move(work), std::move(done), [failed](const Scheduler::Failure& failure) {
-      if (failed) failed({shown(failure.message), failure.cancelled});
+      if (failed) failed({shown(failure.message), failure.cancelled, failure.disconnected});
     });
   }
 

@@ -21,10 +21,14 @@ MemoryGauge::MemoryGauge(const Workspace& workspace, QWidget* parent) : QLabel(p
 
 void MemoryGauge::refresh() {
   std::int64_t mapped = 0;
-  for (int place = 0; place < m_workspace.count(); ++place)
+  bool hasRemote = false;
+  for (int place = 0; place < m_workspace.count(); ++place) {
     mapped = saturatingAdd(mapped, m_workspace.dataset(place)->catalog().totalsOf(0).mappedBytes);
+    hasRemote = hasRemote || m_workspace.dataset(place)->isRemote();
+  }
   // The kernel answers this from counters, with no disk involved.
-  setText(tr("mapped %1  ·  private memory %2").arg(bytesText(mapped), bytesText(privateMemoryBytes())));
+  setText(tr("mapped %1  ·  private memory %2").arg(bytesText(mapped), bytesText(privateMemoryBytes())) +
+          (hasRemote ? tr(" on this machine") : QString()));
 }
 
 }  // namespace tdscope::ui

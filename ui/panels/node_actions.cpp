@@ -33,7 +33,8 @@ NodeActions::NodeActions(std::function<Focus()> focus, QObject* parent)
   });
   on(showInFolder, [this, decline](const OpenDatasetPtr& dataset, const Selection& selection) {
     m_asking.ask(
-        {}, dataset, FolderRequest{selection.key}, [this](const std::string& folder) { showFolder(folder); }, decline);
+        {}, dataset, FolderRequest{selection.key},
+        [this, service = dataset->service()](const std::string& folder) { showFolder(*service, folder); }, decline);
   });
 }
 
@@ -45,9 +46,11 @@ void NodeActions::copyProgram(const std::string& program) {
   }
 }
 
-void NodeActions::showFolder(const std::string& folder) {
+void NodeActions::showFolder(const Service& service, const std::string& folder) {
   if (folder.empty()) {
     emit declined(tr("This has no file on disk."));
+  } else if (service.remote() != nullptr) {
+    emit declined(tr("The folder is on another machine: %1").arg(shown(service.addressOf(folder))));
   } else if (!QDesktopServices::openUrl(QUrl::fromLocalFile(fromPath(folder)))) {
     emit declined(tr("No file manager could be started. The folder is %1").arg(shown(folder)));
   }

@@ -25,7 +25,7 @@ class NodeActions final : public QObject {
 
  private:
   void copyProgram(const std::string& program);
-  void showFolder(const std::string& folder);
+  void showFolder(const Service& service, const std::string& folder);
 
   LatestJob m_asking;
 };

@@ -53,12 +53,16 @@ RowBar::RowBar(Workspace& workspace, QWidget* parent)
     } else {
       m_playback.stop();
     }
+    announceSpeed();
   });
+  connect(m_speed, &QComboBox::currentIndexChanged, this, &RowBar::announceSpeed);
   connect(m_slider, &QSlider::valueChanged, this,
           [this](int value) { m_workspace.setPosition(m_rows, value * positionsPerStep(m_rows.count)); });
   connect(m_row, &QLineEdit::editingFinished, this, &RowBar::goToTypedRow);
   connect(&workspace, &Workspace::cursorMoved, this, &RowBar::showPosition);
 }
+
+void RowBar::announceSpeed() { m_workspace.setPlaybackSpeed(m_play->isChecked() ? m_speed->currentData().toInt() : 0); }
 
 void RowBar::togglePlayback() { m_play->setChecked(!m_play->isChecked() && isVisible()); }
 

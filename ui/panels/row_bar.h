@@ -28,6 +28,7 @@ class RowBar final : public QWidget {
 
  private:
   void advance();
+  void announceSpeed();
   void showPosition();
   void goToTypedRow();
 

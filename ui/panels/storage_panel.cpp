@@ -82,7 +82,7 @@ void StoragePanel::showFocus() {
                                               .arg(countText(totals.count(StorageKind::Mapped)),
                                                    shown(formatCount(totals.leaves, "leaf", "leaves")),
                                                    bytesText(totals.mappedBytes), bytesText(totals.bytes)));
-  m_file->setText(focus.dataset ? shown(focus.dataset->path) : QString());
+  m_file->setText(focus.dataset ? shown(focus.dataset->address()) : QString());
   showResidency(std::nullopt);
   if (focus.dataset && focus.subject.isDict() && totals.leaves > 0)
     m_extent->setText(tr("Select a leaf to see its holes and cached pages."));
@@ -115,7 +115,8 @@ void StoragePanel::showReport(const StorageReport& report) {
   } else {
     m_verdict->setText(sentence(word) + ": " + shown(claimed.note));
   }
-  m_file->setText(claimed.file.empty() ? sentence(shown(report.observed.evidence)) : shown(claimed.file));
+  m_file->setText(claimed.file.empty() ? sentence(shown(report.observed.evidence))
+                                       : shown(m_workspace.focus().dataset->service()->addressOf(claimed.file)));
   showResidency(report.residency);
 }
 

@@ -101,7 +101,8 @@ void ViewArea::showFocus() {
   const Focus& focus = m_workspace.focus();
   if (!focus.dataset) return m_main->showMessage({});
   const Key& key = focus.subject.selection.key;
-  const ViewKind& kind = viewFor(focus.subject, m_arrangement.viewOf(key));
+  const QString chosen = m_arrangement.viewOf(key);
+  const ViewKind& kind = viewFor(focus.subject, chosen);
   const QSignalBlocker quiet(m_tabs);
   for (int tab = 0; tab < m_tabs->count(); ++tab)
     m_tabs->setTabVisible(tab, allViews()[static_cast<std::size_t>(tab)]->score(focus.subject) > 0);

@@ -124,6 +124,10 @@ const RowAxis* ViewPane::cursorAxis() const {
 }
 
 void ViewPane::showFailure(const JobFailure& failure) {
+  if (failure.disconnected && m_view != nullptr && m_view->progress() != Progress::Reading) {
+    m_tag->setText(tr("Offline"));
+    return m_tag->show();
+  }
   m_retryReloads = m_focus.dataset && !failure.cancelled && !m_focus.dataset->isTemporary;
   m_message->setText(failure.message);
   m_retry->setText(m_retryReloads ? tr("Reload the dataset") : tr("Try again"));
@@ -139,7 +143,8 @@ void ViewPane::showProgress() {
     m_tagDelay.stop();
     return m_tag->hide();
   }
-  m_tag->setText(m_view->progress() == Progress::Reading ? tr("Reading…") : tr("Partial"));
+  m_tag->setText(
+      QStringList{tr("Reading…"), tr("Partial"), tr("Compressed")}.value(static_cast<int>(m_view->progress())));
   if (!m_tagDelay.isActive()) m_tagDelay.start();
 }
 

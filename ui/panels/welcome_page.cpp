@@ -34,6 +34,7 @@ WelcomePage::WelcomePage(const Settings& settings, QWidget* parent)
     buttons->addWidget(button);
   };
   addButton("welcomeOpen", "open", tr("Open a folder…"), &WelcomePage::browseRequested);
+  addButton("welcomeRemote", "host", tr("On another machine…"), &WelcomePage::remoteRequested);
   addButton("welcomeSample", "play", tr("Try the sample"), &WelcomePage::sampleRequested);
   buttons->addStretch();
 

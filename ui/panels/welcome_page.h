@@ -16,6 +16,7 @@ class WelcomePage final : public QWidget {
 
  signals:
   void browseRequested();
+  void remoteRequested();
   void sampleRequested();
   void pathChosen(const std::string& path);
 

@@ -89,7 +89,7 @@ class ComparePage final : public QuestionPage {
         [after = other(), all = selectionOf({}), absolute = amountIn(m_absolute), relative = amountIn(m_relative)](
             const OpenDatasetPtr& before, const Job& job) {
           const Tolerance tolerance{parseAmount(absolute, "atol"), parseAmount(relative, "rtol")};
-          return before->ask(DiffRequest{after->handle(), all.filledOnly, tolerance}, job);
+          return before->ask(DiffRequest{after->handleBeside(*before), all.filledOnly, tolerance}, job);
         },
         [this](Differences found) {
           m_differences = std::move(found);
@@ -175,7 +175,7 @@ class ComparePage final : public QuestionPage {
     m_subtracting.start(
         {},
         [before = dataset(), after = other(), selection = selectionOf(m_picked)](const Job& job) {
-          const Opened made = before->ask(SubtractRequest{after->handle(), selection}, job);
+          const Opened made = before->ask(SubtractRequest{after->handleBeside(*before), selection}, job);
           return std::pair{std::make_shared<const OpenDataset>(before->service(), made, job), made.key};
         },
         [this](const std::pair<OpenDatasetPtr, Key>& made) {

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/vocabulary/requests/episodes.h"
 #include "ui/common/qt_text.h"
@@ -27,7 +28,9 @@ struct ListedEpisodes {
     for (std::int64_t first = 0; first < found.count; first += kEpisodesPerPage) {
       std::vector<std::int64_t> places(static_cast<std::size_t>(std::min(kEpisodesPerPage, found.count - first)));
       std::iota(places.begin(), places.end(), first);
-      pages.push_back(dataset->ask(EpisodePageRequest{found.list, std::move(places)}, job));
+      pages.push_back(dataset->ask(EpisodePageRequest{found.list, places}, job));
+      if (pages.back().episodes.size() != places.size())
+        throw Error(ErrorKind::Format, "the list of episodes is incomplete");
     }
   }
 
@@ -58,6 +61,10 @@ class EpisodesPage final : public QuestionPage {
     PlotView::countAlong(m_returns->xAxis);
     list().setSelectionMode(QAbstractItemView::ExtendedSelection);
     connect(m_byId, &QCheckBox::toggled, this, &EpisodesPage::search);
+    // The list was held by the server that has gone.
+    connect(&workspace, &Workspace::datasetRefreshed, this, [this] {
+      if (m_found && dataset() && m_found->dataset->service() != dataset()->service()) search();
+    });
     connect(list().selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this] { m_save->setEnabled(list().selectionModel()->hasSelection()); });
   }
@@ -154,7 +161,7 @@ class EpisodesPage final : public QuestionPage {
     for (const QModelIndex& row : list().selectionModel()->selectedRows())
       chosen.push_back(static_cast<std::int64_t>(model().itemAt(row)));
     std::ranges::sort(chosen);
-    saveAs("-episodes", [listed = m_found, chosen](const std::string& path, const Job& job) {
+    saveAs("-episodes", true, [listed = m_found, chosen](const std::string& path, const Job& job) {
       return listed->dataset->ask(SaveEpisodesRequest{listed->found.list, chosen, path}, job).warnings;
     });
   }

@@ -83,7 +83,7 @@ class FindPage final : public QuestionPage {
   }
 
   void save() {
-    saveAs("-found", [source = dataset(), text = m_asked](const std::string& path, const Job& job) {
+    saveAs("-found", false, [source = dataset(), text = m_asked](const std::string& path, const Job& job) {
       FoundRows all = source->ask(FindRequest{text, kMostFoundRows}, job);
       return source->ask(SaveFoundRequest{std::move(all), path}, job).warnings;
     });

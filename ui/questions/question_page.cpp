@@ -7,9 +7,11 @@
 #include <QTreeView>
 
 #include "core/base/text.h"
+#include "core/service/download.h"
 #include "ui/common/elided_label.h"
 #include "ui/common/qt_text.h"
 #include "ui/dialogs/file_dialogs.h"
+#include "ui/dialogs/path_edit.h"
 
 namespace tdscope::ui {
 
@@ -96,15 +98,23 @@ void QuestionPage::summariseRows(const QString& text) {
   m_summary->setToolTip(plainToolTip(sentence(text) + "\n" + shown(join(guesses, " "))));
 }
 
-void QuestionPage::saveAs(const QString& suffix, Write write) {
-  askWhereToCreate(this, shown(dataset()->name) + suffix, [this, writer = std::move(write)](const std::string& path) {
+void QuestionPage::saveAs(const QString& suffix, bool isAlwaysFolder, Write write) {
+  const auto save = [this, source = dataset(), isAlwaysFolder, writer = std::move(write)](const std::string& path,
+                                                                                          bool downloads) {
+    const Destination destination = isAlwaysFolder ? Destination{path} : datasetDestination(path);
     m_saving.another().start(
-        tr("Saving"), [writer, path](const Job& job) { return writer(path, job); },
-        [this, path](const std::vector<std::string>& warnings) {
-          summarise(tr("Saved to %1").arg(shown(path)) + (warnings.empty() ? "" : ". " + shown(join(warnings, " "))));
+        tr("Saving"),
+        [source, writer, destination, downloads](const Job& job) {
+          return downloads ? writeOnThisMachine(*source, destination, job, writer) : writer(destination.path, job);
+        },
+        [this,
+         where = downloads ? path : source->service()->addressOf(path)](const std::vector<std::string>& warnings) {
+          summarise(tr("Saved to %1").arg(shown(where)) + (warnings.empty() ? "" : ". " + shown(join(warnings, " "))));
         },
         [this](const JobFailure& failure) { summarise(tr("Not saved: %1").arg(failure.message)); });
-  });
+  };
+  if (dataset()->isRemote()) return askWhereToCreateFrom(dataset(), suffix, this, save);
+  askWhereToCreate(this, shown(dataset()->name) + suffix, [save](const std::string& path) { save(path, false); });
 }
 
 }  // namespace tdscope::ui

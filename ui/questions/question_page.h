@@ -64,8 +64,8 @@ class QuestionPage : public QWidget {
   }
   /// Makes a dataset at the path, on a worker, and returns any warnings.
   using Write = std::function<std::vector<std::string>(const std::string&, const Job&)>;
-  /// Asks for the path first.
-  void saveAs(const QString& suffix, Write write);
+  /// Asks for the path first. Unless it `isAlwaysFolder`, the extension says whether the dataset is a file.
+  void saveAs(const QString& suffix, bool isAlwaysFolder, Write write);
 
  private:
   Workspace& m_workspace;

@@ -42,7 +42,7 @@ void Follower::poll() {
         m_state = found.second;
         if (!found.first) return;
         m_seen = found.first;
-        m_workspace.refresh(found.first);
+        m_workspace.refresh(m_workspace.current(), found.first);
         if (m_staysOnNewest) goToNewest();
       },
       [this](const JobFailure& failure) { emit looked(failure.message); });

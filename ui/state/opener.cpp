@@ -25,12 +25,15 @@ struct Opener::Batch {
   }
 
   /// A failure is noted, and the other paths still open.
-  void addAllAt(const ServicePtr& service, const std::string& path, const Job& job) {
+  void addAllAt(Connections& connections, const std::string& text, const Route& route, const std::string& folder,
+                const Job& job) {
     try {
+      const auto [service, path] = connections.locate(text, route, job, folder);
       const OpenAnswer found = service->ask(OpenRequest{path}, job);
       if (found.isIncomplete)
         notes << tr("%1 holds too much to search in full; only the first datasets found are open.").arg(shown(path));
-      for (const std::string& problem : found.problems) problems << shown(problem);
+      const std::string host = service->remote() != nullptr ? service->remote()->host.label() + ": " : "";
+      for (const std::string& problem : found.problems) problems << shown(host + problem);
       for (const Opened& dataset : found.opened) add(service, dataset);
     } catch (const Error& error) {
       problems << shown(error.what());
@@ -38,12 +41,12 @@ struct Opener::Batch {
   }
 };
 
-void Opener::open(std::vector<std::string> paths, Then then) {
+void Opener::open(std::vector<std::string> paths, Then then, const Route& route, const std::string& folder) {
   run(
       tr("Opening"),
-      [service = m_workspace.service(), all = std::move(paths)](const Job& job) {
+      [connections = m_connections, route, folder, all = std::move(paths)](const Job& job) {
         Batch batch;
-        for (const std::string& path : all) batch.addAllAt(service, path, job);
+        for (const std::string& path : all) batch.addAllAt(*connections, path, route, folder, job);
         return batch;
       },
       std::move(then));
@@ -80,7 +83,9 @@ void Opener::adopt(const ServicePtr& service, const Opened& made) {
 void Opener::run(const QString& label, std::function<Batch(const Job&)> work, Then then) {
   const auto finish = [this, told = std::move(then)](Batch batch) {
     for (auto& [dataset, key] : batch.opened) {
-      if (!dataset->isTemporary) m_settings.addRecent(dataset->path);
+      const Remote* remote = dataset->service()->remote();
+      if (!dataset->isTemporary)
+        m_settings.addRecent(dataset->address(), remote != nullptr ? remote->route.prefix : "");
       m_workspace.add(std::move(dataset), key);
     }
     emit finished(batch.problems, batch.notes);

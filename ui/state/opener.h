@@ -2,6 +2,7 @@
 #include <QObject>
 #include <QStringList>
 
+#include "core/service/connections.h"
 #include "ui/jobs/job_set.h"
 #include "ui/state/settings.h"
 #include "ui/state/workspace.h"
@@ -12,13 +13,16 @@ namespace tdscope::ui {
 class Opener final : public QObject {
   Q_OBJECT
  public:
-  Opener(Workspace& workspace, Settings& settings) : m_workspace(workspace), m_settings(settings) {}
+  Opener(Workspace& workspace, Settings& settings, std::shared_ptr<Connections> connections)
+      : m_workspace(workspace), m_settings(settings), m_connections(std::move(connections)) {}
 
   /// Told of one request alone, after finished().
   using Then = std::function<void(const QStringList& problems)>;
 
-  /// A path may be a dataset, one of its files, or a folder that holds datasets.
-  void open(std::vector<std::string> paths, Then then = {});
+  /// A path may be a dataset, one of its files, or a folder that holds datasets, here or at an address. A relative one
+  /// is in `folder`, if that is given.
+  void open(std::vector<std::string> paths, Then then = {}, const Route& route = Route::fromEnvironment(),
+            const std::string& folder = {});
   /// Writes the sample into the user's cache first, if it is not there.
   void openSample(Then then = {});
   /// Takes a new snapshot of the current dataset, and keeps the selection.
@@ -38,6 +42,7 @@ class Opener final : public QObject {
 
   Workspace& m_workspace;
   Settings& m_settings;
+  std::shared_ptr<Connections> m_connections;
   JobSet m_jobs;
 };
 

@@ -10,7 +10,13 @@ namespace tdscope::ui {
 namespace {
 
 constexpr const char* kRecentSetting = "recent";
+constexpr const char* kPrefixesSetting = "recentPrefixes";  // by recent entry
 constexpr qsizetype kMostRecent = 10;
+
+/// Percent-encoded, since a path need not be UTF-8.
+QString recentEntryOf(const std::string& path) {
+  return QString::fromLatin1(QByteArray::fromStdString(path).toPercentEncoding("/"));
+}
 
 }  // namespace
 
@@ -40,18 +46,28 @@ std::vector<std::string> Settings::recentPaths() const {
   return paths;
 }
 
-void Settings::addRecent(const std::string& path) {
-  // Percent-encoded, since a path need not be UTF-8.
-  const QString entry = QString::fromLatin1(QByteArray::fromStdString(path).toPercentEncoding("/"));
+std::string Settings::prefixOf(const std::string& address) const {
+  return value(kPrefixesSetting).toMap().value(recentEntryOf(address)).toString().toStdString();
+}
+
+void Settings::addRecent(const std::string& path, const std::string& prefix) {
+  const QString entry = recentEntryOf(path);
   QStringList recent = value(kRecentSetting).toStringList();
   recent.removeAll(entry);
   recent.prepend(entry);
-  setValue(kRecentSetting, recent.mid(0, kMostRecent));
+  recent = recent.mid(0, kMostRecent);
+  setValue(kRecentSetting, recent);
+
+  QVariantMap prefixes = value(kPrefixesSetting).toMap();
+  prefixes.removeIf([&](QVariantMap::iterator each) { return each.key() == entry || !recent.contains(each.key()); });
+  if (!prefix.empty()) prefixes[entry] = QString::fromStdString(prefix);
+  if (prefixes != value(kPrefixesSetting).toMap()) setValue(kPrefixesSetting, prefixes);
   emit recentChanged();
 }
 
 void Settings::clearRecent() {
   setValue(kRecentSetting, QStringList());
+  if (value(kPrefixesSetting).isValid()) setValue(kPrefixesSetting, QVariantMap());
   emit recentChanged();
 }
 

@@ -18,7 +18,10 @@ class Settings final : public QObject {
 
   /// Newest first.
   [[nodiscard]] std::vector<std::string> recentPaths() const;
-  void addRecent(const std::string& path);
+  /// `path` may be an address, and `prefix` is then that of its route.
+  void addRecent(const std::string& path, const std::string& prefix = {});
+  /// The one with which a recent address was last opened.
+  [[nodiscard]] std::string prefixOf(const std::string& address) const;
   void clearRecent();
 
   [[nodiscard]] QVariant value(const QString& name, const QVariant& fallback = {}) const {

@@ -31,19 +31,23 @@ QString Workspace::nameOf(const OpenDataset& dataset) const {
   std::size_t start = std::string::npos;
   for (const Open& open : m_open) {
     const OpenDataset& other = *open.dataset;
-    if (other.name != dataset.name || other.path == dataset.path || dataset.path.empty()) continue;
+    if (!other.sharesMachineWith(dataset) || other.name != dataset.name || other.path == dataset.path ||
+        dataset.path.empty())
+      continue;
     const auto differs =
         std::mismatch(dataset.path.rbegin(), dataset.path.rend(), other.path.rbegin(), other.path.rend());
     // npos, where there is no slash before the difference, wraps to 0.
     start = std::min(start, std::string(dataset.path.begin(), differs.first.base()).rfind('/') + 1);
   }
-  return shown(start == std::string::npos ? dataset.name : dataset.path.substr(start));
+  const std::string host = dataset.isRemote() ? dataset.service()->remote()->host.name + ":" : "";
+  return shown(host) + shown(start == std::string::npos ? dataset.name : dataset.path.substr(start));
 }
 
 void Workspace::add(OpenDatasetPtr dataset, const Key& key) {
   const std::string& path = dataset->path;
   int place = path.empty() ? count() : 0;
-  while (place < count() && this->dataset(place)->path != path) ++place;
+  while (place < count() && (this->dataset(place)->path != path || !this->dataset(place)->sharesMachineWith(*dataset)))
+    ++place;
   // A move's result owns its shared memory, which a snapshot opened from the same path would not keep alive.
   if (place < count() && this->dataset(place)->isTemporary) return select(place, key);
   Open open = place < count() ? take(place) : Open{.id = m_nextId++};
@@ -55,13 +59,13 @@ void Workspace::add(OpenDatasetPtr dataset, const Key& key) {
   select(place, key);
 }
 
-void Workspace::refresh(OpenDatasetPtr dataset) {
-  const Key key = dataset->catalog().keyOf(dataset->catalog().nearest(m_selection.key));
-  GuiScheduler::instance().dispose(
-      std::exchange(m_open[static_cast<std::size_t>(m_current)].dataset, std::move(dataset)));
-  emit datasetRefreshed(m_current);
+void Workspace::refresh(int place, OpenDatasetPtr dataset) {
+  const Key key =
+      place == m_current ? dataset->catalog().keyOf(dataset->catalog().nearest(m_selection.key)) : m_selection.key;
+  GuiScheduler::instance().dispose(std::exchange(m_open[static_cast<std::size_t>(place)].dataset, std::move(dataset)));
+  emit datasetRefreshed(place);
   if (std::exchange(m_selection.key, key) != key) emit selectionChanged();
-  refocus(false);
+  refocus(false);  // for another dataset too, which a pin or a line may draw
 }
 
 void Workspace::close(int place) {
@@ -158,6 +162,10 @@ void Workspace::setPosition(const RowAxis& rows, std::int64_t position) {
   const std::int64_t wanted = rows.rowAt(std::clamp<std::int64_t>(position, 0, rows.count - 1));
   std::int64_t& row = rows.linked ? m_open[static_cast<std::size_t>(m_current)].row : m_looseRow;
   if (std::exchange(row, wanted) != wanted) emit cursorMoved();
+}
+
+void Workspace::setPlaybackSpeed(int speed) {
+  if (std::exchange(m_playbackSpeed, speed) != speed) emit cursorMoved();
 }
 
 void Workspace::setStoredRow(std::int64_t row) {

@@ -37,7 +37,7 @@ class Workspace final : public QObject {
   explicit Workspace(ServicePtr service) : m_service(std::move(service)) {}
   ~Workspace() override;
 
-  /// Where datasets are opened.
+  /// This machine's.
   [[nodiscard]] const ServicePtr& service() const { return m_service; }
 
   [[nodiscard]] int count() const { return static_cast<int>(m_open.size()); }
@@ -48,13 +48,13 @@ class Workspace final : public QObject {
   /// -1 once it is closed.
   [[nodiscard]] int placeOf(int id) const;
   [[nodiscard]] int placeOf(const OpenDatasetPtr& dataset) const;
-  /// Its name, after as many of its parent folders as tell it from the other open datasets: "run_2/buffer".
+  /// Its name, after its host and as many of its parent folders as tell it from the others there: "gpu7:run_2/buffer".
   [[nodiscard]] QString nameOf(const OpenDataset& dataset) const;
 
   /// Selects `key` in it. One that is open under the same path already is replaced, and keeps its id and its cursor.
   void add(OpenDatasetPtr dataset, const Key& key = {});
-  /// Puts a newer snapshot in place of the current dataset. The views keep the old one until the new is described.
-  void refresh(OpenDatasetPtr dataset);
+  /// Puts a newer snapshot in place of a dataset. The views keep the old one until the new is described.
+  void refresh(int place, OpenDatasetPtr dataset);
   void close(int place);
 
   /// -1 while nothing is open.
@@ -73,6 +73,9 @@ class Workspace final : public QObject {
   /// The cursor along an axis. All axes that are the dataset's rows share one, and all others another.
   [[nodiscard]] std::int64_t position(const RowAxis& rows) const;
   void setPosition(const RowAxis& rows, std::int64_t position);
+  /// In rows a second; 0 while it is paused. A change counts as a move of the cursor.
+  [[nodiscard]] int playbackSpeed() const { return m_playbackSpeed; }
+  void setPlaybackSpeed(int speed);
   /// Moves the cursor of the current dataset's rows.
   void setStoredRow(std::int64_t row);
   /// Selects the key in the current dataset, with the cursor on the value that is stored at `index`, if one is given.
@@ -111,6 +114,7 @@ class Workspace final : public QObject {
   Selection m_selection{.filledOnly = true, .oldestFirst = true};
   Focus m_focus;
   int m_focusedId = -1;
+  int m_playbackSpeed = 0;
   std::int64_t m_looseRow = 0;  // for a focus whose first dimension is not the dataset's rows
   std::array<std::vector<std::int64_t>, 2> m_marks;
   LatestJob m_describing;

@@ -43,7 +43,7 @@ QString treeText(const Catalog& catalog, std::size_t place, int column) {
 
 QString treeToolTip(const OpenDataset& dataset, std::size_t place) {
   const CatalogEntry& entry = dataset.catalog().entries[place];
-  const std::string& location = dataset.path.empty() ? dataset.name : dataset.path;
+  const std::string location = dataset.path.empty() ? dataset.name : dataset.address();
   QStringList lines{shown(place == 0 ? location : formatKey(dataset.catalog().keyOf(place))), shown(entry.file),
                     shown(entry.remark)};
   lines.removeAll(QString());
@@ -188,7 +188,8 @@ QVariant DatasetTreeModel::data(const QModelIndex& index, int role) const {
     case Qt::ForegroundRole: return isKey ? QVariant() : QApplication::palette().placeholderText();
     case Qt::DecorationRole:
       if (!isKey) return {};
-      if (place == 0) return themedIcon("dataset", Tone::Info);
+      if (place == 0 && !branch.dataset->service()->isConnected()) return themedIcon("host", Tone::Bad);
+      if (place == 0) return themedIcon(branch.dataset->isRemote() ? "host" : "dataset", Tone::Info);
       return themedIcon(shown(kindName(kind)), kind == NodeKind::Damaged ? Tone::Bad : Tone::Neutral);
     case Qt::FontRole: {
       QFont bold;

@@ -71,6 +71,8 @@ TreePanel::TreePanel(Workspace& workspace, QWidget* parent)
   });
 }
 
+void TreePanel::addFoot(QWidget* foot) { layout()->addWidget(foot); }
+
 void TreePanel::focusFilter() {
   m_filter->setFocus();
   m_filter->selectAll();

@@ -18,6 +18,8 @@ class TreePanel final : public QWidget {
   TreePanel(Workspace& workspace, QWidget* parent);
 
   void focusFilter();
+  /// Puts a widget below the tree.
+  void addFoot(QWidget* foot);
 
  protected:
   void resizeEvent(QResizeEvent* event) override;

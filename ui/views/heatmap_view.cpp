@@ -68,6 +68,7 @@ class HeatmapView final : public PlotView {
   void reset() override {
     m_job.abandon();
     m_grid.reset();
+    m_whole.reset();
     m_heldRange.reset();
     if (!dataset()) return;
     choosePlane();
@@ -102,8 +103,19 @@ class HeatmapView final : public PlotView {
                               .mostHeight = std::min(dataArea().height(), kMostCells),
                               .mostWidth = std::min(dataArea().width(), kMostCells),
                               .plane = m_plane};
+    // A pan or a zoom must not show a blank while the network is asked.
+    if (m_whole && m_whole->second == m_plane && m_grid) {
+      if (!m_grid->answer.coversRows(request.rows) || !m_grid->answer.coversColumns(request.columns))
+        take(m_whole->first, true);
+      setProgress(Progress::Partial);
+    }
     askWithDrafts(m_job, tr("Drawing"), HeatmapRequest{request, m_range->choice()},
-                  [this](ShadedGrid grid, bool isDraft) { take(std::move(grid), isDraft); });
+                  [this, plane = m_plane](ShadedGrid grid, bool isDraft) {
+                    if (dataset()->isRemote() && !isDraft && grid.answer.coversRows({0, m_down.count}) &&
+                        grid.answer.coversColumns({0, m_across.count}))
+                      m_whole.emplace(grid, plane);
+                    take(std::move(grid), isDraft);
+                  });
   }
 
   void take(ShadedGrid grid, bool isDraft) {
@@ -260,6 +272,7 @@ class HeatmapView final : public PlotView {
   RowAxis m_down;
   RowAxis m_across;
   std::optional<ShadedGrid> m_grid;
+  std::optional<std::pair<ShadedGrid, std::optional<Plane>>> m_whole;  // all of a plane; kept only across a link
   ValueRange m_rangeInUse;
   std::optional<ValueRange> m_heldRange;
   QList<QPointF> m_rings;  // around the few cells that are not finite or past the colours

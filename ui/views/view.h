@@ -11,6 +11,7 @@ namespace tdscope::ui {
 enum class Progress : std::uint8_t {
   Reading,  ///< Nothing is drawn yet.
   Partial,  ///< What is drawn will be refined.
+  Lossy,    ///< Its pictures were compressed to cross a link. Exact ones follow, once the cursor rests.
   Complete,
 };
 

@@ -7,6 +7,7 @@
 #include "core/base/file.h"
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
+#include "core/service/download.h"
 #include "core/vocabulary/requests/exports.h"
 #include "ui/common/qt_text.h"
 
@@ -41,7 +42,11 @@ void Exporter::exportValues(const Focus& focus) {
   ask(focus, {{"npy", tr("NumPy array")}, {"csv", tr("Comma-separated text")}, {"bin", tr("Raw bytes")}},
       [source = focus.dataset, selection = focus.subject.selection](const std::string& file, const Job& job) {
         // The file dialog has asked about replacing.
-        std::vector<std::string> warnings = source->ask(ExportRequest{selection, file, true}, job).warnings;
+        const auto write = [&](const std::string& path, const Job& part) {
+          return source->ask(ExportRequest{selection, path, true}, part);
+        };
+        std::vector<std::string> warnings =
+            writeOnThisMachine(*source, {file, OutputKind::File, {}, true}, job, write).warnings;
         if (selection.filledOnly) std::ranges::copy(describeGuesses(source->rows), std::back_inserter(warnings));
         return warnings;
       });
@@ -49,8 +54,8 @@ void Exporter::exportValues(const Focus& focus) {
 
 void Exporter::exportPicture(const Focus& focus, View& view) {
   ask(focus, {{"png", tr("PNG image")}, {"pdf", tr("PDF document")}},
-      [image = view.toImage(), pdf = pdfOf(view), source = focus.dataset->protectedPath](const std::string& file,
-                                                                                         const Job& job) {
+      [image = view.toImage(), pdf = pdfOf(view), source = focus.dataset->protectedLocalPath()](const std::string& file,
+                                                                                                const Job& job) {
         const std::string extension = fileExtension(file);
         if (extension != ".png" && extension != ".pdf")
           throw Error(ErrorKind::Argument, "the name should end in .png or .pdf", file);
@@ -63,7 +68,9 @@ void Exporter::exportPicture(const Focus& focus, View& view) {
 
 void Exporter::exportReport(const Focus& focus) {
   ask({focus.dataset}, {{"html", tr("Web page")}}, [source = focus.dataset](const std::string& file, const Job& job) {
-    source->ask(ReportRequest{file, true}, job);
+    writeOnThisMachine(*source, {file, OutputKind::File, {}, true}, job, [&](const std::string& path, const Job& part) {
+      return source->ask(ReportRequest{path, true}, part);
+    });
     return std::vector<std::string>();
   });
 }

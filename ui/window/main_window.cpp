@@ -31,15 +31,19 @@
 #include "ui/panels/view_pane.h"
 #include "ui/panels/welcome_page.h"
 #include "ui/questions/question_tabs.h"
+#include "ui/remote/host_list.h"
+#include "ui/remote/remote_open_dialog.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/window/exporter.h"
 #include "ui/window/window_actions.h"
 
 namespace tdscope::ui {
-MainWindow::MainWindow(Settings& settings, ServicePtr service)
+MainWindow::MainWindow(Settings& settings, const ServicePtr& service, bool isAttended)
     : m_settings(settings),
-      m_workspace(std::move(service)),
-      m_opener(m_workspace, settings),
+      m_workspace(service),
+      m_logins(*this, service, isAttended),
+      m_reconnector(m_workspace, m_logins),
+      m_opener(m_workspace, settings, m_logins.connections()),
       m_arrangement(settings),
       m_history(m_workspace),
       m_follower(m_workspace),
@@ -69,6 +73,7 @@ MainWindow::MainWindow(Settings& settings, ServicePtr service)
   wireActions();
   wireNavigation();
   wireQuestions();
+  wireRemote();
   restoreLayout();
 
   connect(&m_opener, &Opener::finished, this, [this](const QStringList& problems, const QStringList& notes) {
@@ -103,6 +108,7 @@ QWidget* MainWindow::makePages() {
   m_splitter->setChildrenCollapsible(false);
   auto* welcome = new WelcomePage(m_settings, this);
   connect(welcome, &WelcomePage::browseRequested, m_actions->openFolder, &QAction::trigger);
+  connect(welcome, &WelcomePage::remoteRequested, m_actions->openRemote, &QAction::trigger);
   connect(welcome, &WelcomePage::sampleRequested, m_actions->openSample, &QAction::trigger);
   connect(welcome, &WelcomePage::pathChosen, m_actions, &WindowActions::recentChosen);
 
@@ -137,7 +143,7 @@ void MainWindow::wireActions() {
   on(m_actions->openFolder, [this, open] { askWhatToOpen(this, tr("Open a folder"), QFileDialog::Directory, open); });
   on(m_actions->openFile, [this, open] { askWhatToOpen(this, tr("Open files"), QFileDialog::ExistingFiles, open); });
   on(m_actions->openSample, [this] { m_opener.openSample(); });
-  on(m_actions->reload, [this] { m_opener.reload(); });
+  on(m_actions->reload, [this] { reload(); });
   on(m_actions->release, [this] { m_workspace.close(m_workspace.current()); });
   on(m_actions->createLike, [this] { showDialog(makeLikeDialog(m_workspace.focus(), this)); });
   on(m_actions->moveToDevice, [this] { showDialog(makeMoveDialog(m_workspace.focus(), this)); });
@@ -158,8 +164,10 @@ void MainWindow::wireActions() {
     connect(dialog, &RawDialog::chosen, &m_opener, &Opener::reopen);
     dialog->open();
   });
-  connect(m_actions, &WindowActions::recentChosen, this, [this](const std::string& path) { m_opener.open({path}); });
-  connect(m_views, &ViewArea::reloadRequested, &m_opener, &Opener::reload);
+  connect(m_actions, &WindowActions::recentChosen, this, [this](const std::string& path) {
+    m_opener.open({path}, {}, Route::fromEnvironment(m_settings.prefixOf(path)));
+  });
+  connect(m_views, &ViewArea::reloadRequested, this, &MainWindow::reload);
   connect(exporter, &Exporter::finished, m_banner, &Notice::showMessage);
   const auto decline = [this](const QString& reason) { m_banner->showMessage(Tone::Info, reason); };
   connect(m_actions->node, &NodeActions::declined, this, decline);
@@ -238,6 +246,32 @@ void MainWindow::wireQuestions() {
   });
 }
 
+void MainWindow::wireRemote() {
+  m_tree->addFoot(new HostList(m_reconnector, m_tree));
+  connect(m_actions->openRemote, &QAction::triggered, this, [this] {
+    auto* dialog = new RemoteOpenDialog(m_logins, m_settings, this);
+    connect(dialog, &RemoteOpenDialog::chosen, this, [this](const std::string& address, const std::string& prefix) {
+      m_opener.open({address}, {}, Route::fromEnvironment(prefix));
+    });
+    dialog->open();
+  });
+  connect(&m_workspace, &Workspace::datasetRemoved, &m_logins, &Logins::closeUnusedSoon);
+  connect(&m_logins, &Logins::remarked, this,
+          [this](const QString& text) { m_banner->showMessage(Tone::Info, sentence(text)); });
+  connect(&m_reconnector, &Reconnector::lost, this,
+          [this](const QString& text) { m_banner->showMessage(Tone::Caution, text); });
+  connect(&m_reconnector, &Reconnector::recovered, this,
+          [this](const QString& text) { m_banner->showMessage(Tone::Good, text); });
+  connect(&m_logins, &Logins::connectionLost, m_tree, qOverload<>(&QWidget::update));
+}
+
+void MainWindow::reload() {
+  if (m_workspace.current() < 0) return;
+  const Service& service = *m_workspace.dataset(m_workspace.current())->service();
+  if (service.remote() != nullptr && !service.isConnected()) return m_reconnector.retryNow(*service.remote());
+  m_opener.reload();
+}
+
 void MainWindow::restoreLayout() {
   if (!restoreGeometry(m_settings.value("geometry").toByteArray())) {
     resize(1400, 820);
@@ -252,6 +286,7 @@ void MainWindow::restoreLayout() {
 }
 
 void MainWindow::showDialog(ActionDialog* dialog) {
+  dialog->setLocalService(m_workspace.service());
   connect(dialog, &ActionDialog::produced, &m_opener, &Opener::adopt);
   dialog->open();
 }

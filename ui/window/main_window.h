@@ -1,6 +1,7 @@
 #pragma once
 #include <QMainWindow>
 
+#include "ui/remote/reconnector.h"
 #include "ui/state/arrangement.h"
 #include "ui/state/follower.h"
 #include "ui/state/history.h"
@@ -24,11 +25,12 @@ class WindowActions;
 class MainWindow final : public QMainWindow {
   Q_OBJECT
  public:
-  /// `settings` must outlive the window.
-  explicit MainWindow(Settings& settings, ServicePtr service = connectTo());
+  /// `settings` must outlive the window. One that is not attended shows no prompt of a login.
+  explicit MainWindow(Settings& settings, const ServicePtr& service = connectTo(), bool isAttended = true);
   ~MainWindow() override;
 
   [[nodiscard]] Workspace& workspace() { return m_workspace; }
+  [[nodiscard]] Logins& logins() { return m_logins; }
   [[nodiscard]] Opener& opener() { return m_opener; }
   [[nodiscard]] Arrangement& arrangement() { return m_arrangement; }
   BenchmarkPanel& showBenchmarks();
@@ -47,11 +49,15 @@ class MainWindow final : public QMainWindow {
   void wireActions();
   void wireNavigation();
   void wireQuestions();
+  void wireRemote();
+  void reload();
   void restoreLayout();
   void showDialog(ActionDialog* dialog);
 
   Settings& m_settings;
   Workspace m_workspace;
+  Logins m_logins;
+  Reconnector m_reconnector;
   Opener m_opener;
   Arrangement m_arrangement;
   History m_history;

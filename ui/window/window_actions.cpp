@@ -15,6 +15,7 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
     : QObject(&window),
       openFolder(make("openFolder", tr("&Open…"), "open", "Ctrl+O")),
       openFile(make("openFile", tr("Open a &file…"), nullptr, "Ctrl+Shift+O")),
+      openRemote(make("openRemote", tr("Open on &another machine…"), "host", "Ctrl+Shift+M")),
       openSample(make("openSample", tr("Open the sa&mple"), nullptr, "")),
       reload(make("reload", tr("Re&load"), "reload", "F5")),
       release(make("release", tr("&Close"), "close", "Ctrl+W")),
@@ -80,7 +81,7 @@ QAction* WindowActions::make(const char* name, const QString& text, const char* 
 
 void WindowActions::buildMenus(QMainWindow& window) {
   QMenu* file = window.menuBar()->addMenu(tr("&File"));
-  file->addActions({openFolder, openFile, m_recent->menuAction(), openSample});
+  file->addActions({openFolder, openFile, openRemote, m_recent->menuAction(), openSample});
   file->addSeparator();
   file->addActions({saveCopy, exportValues, exportPicture, exportReport});
   file->addSeparator();

@@ -19,6 +19,7 @@ class WindowActions final : public QObject {
 
   QAction* const openFolder;
   QAction* const openFile;
+  QAction* const openRemote;
   QAction* const openSample;
   QAction* const reload;
   QAction* const release;

@@ -8,7 +8,9 @@
 #include "core/benchmarks/reference_table.h"
 #include "core/benchmarks/report.h"
 #include "core/benchmarks/results_file.h"
+#include "core/service/measure.h"
 #include "core/vocabulary/requests/benchmarks.h"
+#include "core/vocabulary/requests/opening.h"
 
 namespace tdscope::cli {
 namespace {
@@ -24,6 +26,13 @@ BenchmarkRun savedResults(const std::string& name, const BenchmarkCases& cases) 
   BenchmarkRun results = namedResults(name, cases.dataset);
   std::erase_if(results.cases, [&](const CaseResult& each) { return !cases.includes(each.name); });
   return results;
+}
+
+/// With its path resolved, since earlier runs are found by that.
+Place locateDataset(Machines& machines, const std::string& text) {
+  const Place place = machines.locate(text);
+  if (place.service->remote() == nullptr) return {place.service, resolvedPath(place.path)};
+  return {place.service, place.service->ask(OpenRequest{place.path, {}, true}).opened.at(0).facts.path};
 }
 
 class BenchCommand final : public Command {
@@ -43,18 +52,23 @@ class BenchCommand final : public Command {
     arguments.flag("--list", m_list, "Only list the cases");
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
-    const BenchmarkRequest request = makeRequest();
+  ExitStatus run(Console& console, Machines& machines) override {
+    BenchmarkRequest request = makeRequest();
+    const auto [service, dataset] = m_dataset ? locateDataset(machines, *m_dataset) : Place{machines.local()};
+    request.cases.dataset = dataset;
     if (m_list) {
       const std::vector<std::string> names = service->ask(BenchmarkListRequest{request.cases}, console.job("Listing"));
-      console.print(console.wantsJson() ? Json().add("names", names).dump() + "\n" : join(names, "\n") + "\n");
+      console.print(console.wantsJson() ? Json().add("names", names).dump() + "\n"
+                                        : printableLines(join(names, "\n")) + "\n");
       return ExitStatus::Done;
     }
     if (m_output) checkReportName(*m_output);
     const BenchmarkRun baseline =
-        namedResults(m_baseline.value_or(m_results ? "none" : "previous"), request.cases.dataset);
+        namedResults(m_baseline.value_or(m_results ? "none" : "previous"), service->addressOf(dataset));
     if (!baseline.problem.empty()) console.tell(baseline.problem);  // now, since measuring takes long
-    BenchmarkRun results = m_results ? savedResults(*m_results, request.cases) : measure(*service, request, console);
+    BenchmarkRun results =
+        m_results ? savedResults(*m_results, {request.cases.group, request.cases.filter, service->addressOf(dataset)})
+                  : measure(*service, request, console);
     const Comparison comparison = Comparison::of(results, baseline);
     console.print(console.wantsJson() ? reportJson(results, comparison).dump() + "\n" : tableOf(results, comparison));
     if (m_output) writeReport(*m_output, results, comparison);
@@ -71,7 +85,7 @@ class BenchCommand final : public Command {
     const bool namesOtherCases = m_dataset || m_results || m_filter;
     std::string group = m_group.value_or(namesOtherCases ? "all" : std::string(kReferenceGroup));
     if (group == "all") group.clear();
-    BenchmarkRequest request{{group, m_filter.value_or(""), m_dataset ? resolvedPath(*m_dataset) : ""}};
+    BenchmarkRequest request{{group, m_filter.value_or("")}};
     const std::int64_t repetitions = parseInteger(m_repetitions.value_or("1"), "--repetitions");
     if (repetitions < 1 || repetitions > kMostRepetitions)
       throw Error(ErrorKind::Argument, "--repetitions takes 1 to " + formatCount(kMostRepetitions));
@@ -81,7 +95,7 @@ class BenchCommand final : public Command {
   }
 
   static BenchmarkRun measure(Service& service, const BenchmarkRequest& request, Console& console) {
-    BenchmarkRun results = service.ask(request, console.job("Measuring"));
+    BenchmarkRun results = measureOn(service, request, console.job("Measuring"));
     try {
       keepRun(results);
     } catch (const Error& error) {

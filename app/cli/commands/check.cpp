@@ -14,8 +14,8 @@ class CheckCommand final : public Command {
     m_target.declareStepKeys(arguments);
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
-    const Snapshot dataset = m_target.open(console, service).dataset;
+  ExitStatus run(Console& console, Machines& machines) override {
+    const Snapshot dataset = m_target.open(console, machines).dataset;
     const Problems problems = dataset.ask(CheckRequest{}, console.job("Checking"));
     Json::Array listed;
     TextTable table("lll", {"SEVERITY", "KEY", "PROBLEM"});

@@ -1,4 +1,5 @@
 #include "app/cli/plan_output.h"
+#include "app/cli/save_place.h"
 #include "app/cli/target.h"
 
 namespace tdscope::cli {
@@ -11,20 +12,28 @@ class ConvertCommand final : public Command {
     arguments.requiredPath("DEST", m_request.destination, "A .tdz or .safetensors file, or a new or empty folder");
     m_target.declareScope(arguments);
     arguments.flag("--plain", m_request.plainClasses, "Write each tensorclass as a plain dict");
+    m_place.declare(arguments);
     arguments.flag("--dry-run", m_dryRun, "Show the plan, and write nothing");
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
-    const OpenedTarget target = m_target.open(console, service);
+  ExitStatus run(Console& console, Machines& machines) override {
+    const OpenedTarget target = m_target.open(console, machines);
     m_request.scope = target.scope;
     const Job job = console.job("Copying");
-    if (m_dryRun) return printPlan(console, target.dataset.ask(PlanRequest{m_request}, job));
-    return printOutcome(console, service, target.dataset.ask(RunRequest{m_request}, job));
+    const Snapshot& dataset = target.dataset;
+    if (m_place.isDownloadFrom(dataset)) {
+      if (m_dryRun) return printPlan(console, planDownload(dataset, m_request, job), nullptr);
+      return printOutcome(console, machines.local(), runDownload(dataset, m_request, *machines.local(), job));
+    }
+    m_request.destination = destinationOn(*dataset.service(), m_request.destination);
+    if (m_dryRun) return printPlan(console, dataset.ask(PlanRequest{m_request}, job), dataset.service()->remote());
+    return printOutcome(console, dataset.service(), dataset.ask(RunRequest{m_request}, job));
   }
 
  private:
   Target m_target;
   CopyRequest m_request;
+  SavePlace m_place;
   bool m_dryRun = false;
 };
 

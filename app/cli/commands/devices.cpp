@@ -7,9 +7,12 @@ namespace {
 
 class DevicesCommand final : public Command {
  public:
-  void declare(Arguments& /*arguments*/) override {}
+  void declare(Arguments& arguments) override {
+    arguments.optional("--host", m_host, "List another machine's: [user@]host[:port]");
+  }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
+  ExitStatus run(Console& console, Machines& machines) override {
+    const ServicePtr service = m_host ? machines.connect(parseHost(*m_host)) : machines.local();
     // Scripts may move to anything in `devices`, so what cannot be used is listed apart.
     Json::Array usable;
     Json::Array unusable;
@@ -23,6 +26,9 @@ class DevicesCommand final : public Command {
                                       : table.render());
     return ExitStatus::Done;
   }
+
+ private:
+  std::optional<std::string> m_host;
 };
 
 }  // namespace

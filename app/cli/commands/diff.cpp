@@ -22,13 +22,13 @@ class DiffCommand final : public Command {
                    "Read dotted names such as encoder.0.weight as nested keys");
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
+  ExitStatus run(Console& console, Machines& machines) override {
     const Tolerance tolerance{parseAmount(m_absolute.value_or("0"), "--atol"),
                               parseAmount(m_relative.value_or("0"), "--rtol")};
-    const Snapshot before = Target(m_before, m_options).open(console, service, m_filled).dataset;
-    const Snapshot after = Target(m_after, m_options).open(console, service, m_filled).dataset;
+    const Snapshot before = Target(m_before, m_options).open(console, machines, m_filled).dataset;
+    const Snapshot after = Target(m_after, m_options).open(console, machines, m_filled).dataset;
     const std::vector<Difference> differences =
-        before.ask(DiffRequest{after.handle(), m_filled, tolerance}, console.job("Comparing")).list;
+        before.ask(DiffRequest{after.handleBeside(before), m_filled, tolerance}, console.job("Comparing")).list;
     std::vector<std::string> notCompared;
     for (const Snapshot* side : {&before, &after}) {
       for (const std::string& line : side->unreadContent)

@@ -2,8 +2,10 @@
 #include "core/vocabulary/requests/episodes.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/cli/command.h"
+#include "app/cli/save_place.h"
 #include "app/cli/target.h"
 #include "app/cli/text_table.h"
 #include "core/base/error.h"
@@ -89,10 +91,11 @@ class EpisodesCommand final : public Command {
     arguments.flag("--by-id", m_byId, "Join fragments that have the same trajectory id");
     arguments.optional("--pick", m_picked, "Only these episodes, by their place in the list: 3, -5: or [0,7]");
     arguments.optionalPath("--save", m_destination, "Save the listed episodes as a checkpoint that TorchRL loads");
+    m_place.declare(arguments);
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
-    const Snapshot dataset = m_target.open(console, service, true).dataset;
+  ExitStatus run(Console& console, Machines& machines) override {
+    const Snapshot dataset = m_target.open(console, machines, true).dataset;
     const FoundEpisodes found = dataset.ask(EpisodesRequest{m_byId}, console.job("Reading"));
     if (found.canJoin)
       console.tell(
@@ -102,8 +105,11 @@ class EpisodesCommand final : public Command {
 
     SavedRows saved;
     if (m_destination) {
-      saved = dataset.ask(SaveEpisodesRequest{found.list, picked.placesOf({0, picked.count()}), *m_destination},
-                          console.job("Saving"));
+      saved =
+          m_place.write(dataset, {*m_destination}, console.job("Saving"), [&](const std::string& path, const Job& job) {
+            return dataset.ask(SaveEpisodesRequest{found.list, picked.placesOf({0, picked.count()}), path}, job);
+          });
+      if (dataset.isRemote()) console.tell("saved to " + m_place.addressOf(dataset, *m_destination));
       console.tellWarnings(saved.warnings);
     }
     const std::int64_t filled = elementCount(found.batchSize);
@@ -128,6 +134,7 @@ class EpisodesCommand final : public Command {
   bool m_byId = false;
   std::optional<std::string> m_picked;
   std::optional<std::string> m_destination;
+  SavePlace m_place;
 };
 
 }  // namespace

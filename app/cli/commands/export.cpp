@@ -1,9 +1,10 @@
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/command.h"
 #include "app/cli/target.h"
 #include "core/base/text.h"
+#include "core/service/download.h"
 #include "core/vocabulary/requests/exports.h"
 
 namespace tdscope::cli {
@@ -18,10 +19,13 @@ class ExportCommand final : public Command {
     arguments.flag("--force", m_replace, "Replace the file if it exists");
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
-    const OpenedTarget target = m_target.open(console, service);
+  ExitStatus run(Console& console, Machines& machines) override {
+    const OpenedTarget target = m_target.open(console, machines);
+    const auto write = [&](const std::string& file, const Job& job) {
+      return target.dataset.ask(ExportRequest{target.scope.selection, file, m_replace}, job);
+    };
     const Exported done =
-        target.dataset.ask(ExportRequest{target.scope.selection, m_file, m_replace}, console.job("Exporting"));
+        writeOnThisMachine(target.dataset, {m_file, OutputKind::File, {}, m_replace}, console.job("Exporting"), write);
     if (console.wantsJson()) {
       console.printJson(Json::Object{{"file", m_file},
                                      {"shape", done.shape},

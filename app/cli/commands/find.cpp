@@ -2,6 +2,7 @@
 #include "core/vocabulary/requests/find.h"
 
 #include "app/cli/command.h"
+#include "app/cli/save_place.h"
 #include "app/cli/target.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -16,17 +17,23 @@ class FindCommand final : public Command {
     arguments.required("EXPR", m_expression, "Such as isnan(next/reward), or norm(action) > 1 and not next/done");
     arguments.optional("--limit", m_limit, "List at most this many rows; by default 100, or with --save all");
     arguments.optionalPath("--save", m_destination, "Save the listed rows as a memmap folder, .tdz or .safetensors");
+    m_place.declare(arguments);
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
+  ExitStatus run(Console& console, Machines& machines) override {
     const std::int64_t limit = m_limit ? parseInteger(*m_limit, "--limit") : (m_destination ? kMostFoundRows : 100);
     if (limit < 0 || limit > kMostFoundRows)
       throw Error(ErrorKind::Argument, "--limit takes 0 to " + formatCount(kMostFoundRows));
-    const Snapshot dataset = m_target.open(console, service, true).dataset;
+    const Snapshot dataset = m_target.open(console, machines, true).dataset;
     const FoundRows found = dataset.ask(FindRequest{m_expression, limit}, console.job("Searching"));
     SavedRows saved;
-    if (m_destination)
-      saved = dataset.ask(SaveFoundRequest{found, *m_destination, m_limit.has_value()}, console.job("Saving"));
+    if (m_destination) {
+      saved = m_place.write(dataset, datasetDestination(*m_destination), console.job("Saving"),
+                            [&](const std::string& path, const Job& job) {
+                              return dataset.ask(SaveFoundRequest{found, path, m_limit.has_value()}, job);
+                            });
+      m_destination = m_place.addressOf(dataset, *m_destination);
+    }
     console.tellWarnings(saved.warnings);
     if (console.wantsJson()) {
       console.printJson(Json::Object{{"count", found.count}, {"warnings", saved.warnings}}, "rows",
@@ -58,6 +65,7 @@ class FindCommand final : public Command {
   std::string m_expression;
   std::optional<std::string> m_limit;
   std::optional<std::string> m_destination;
+  SavePlace m_place;
 };
 
 }  // namespace

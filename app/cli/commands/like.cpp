@@ -28,13 +28,15 @@ class LikeCommand final : public Command {
     arguments.flag("--dry-run", m_dryRun, "Show the plan, and make nothing");
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
+  ExitStatus run(Console& console, Machines& machines) override {
     if (m_batch) m_request.batchSize = parseShape(*m_batch);
     if (m_row) m_request.fromRow = parseInteger(*m_row, "--from-row");
-    const OpenedTarget target = m_target.open(console, service);
+    const OpenedTarget target = m_target.open(console, machines);
     for (const std::string& text : m_dtypes) m_request.dtypes.push_back(parseOverride(text, target));
     m_request.scope = target.scope;
-    if (m_dryRun) return printPlan(console, target.dataset.ask(PlanRequest{m_request}));
+    const ServicePtr& service = target.dataset.service();
+    m_request.destination = destinationOn(*service, m_request.destination);
+    if (m_dryRun) return printPlan(console, target.dataset.ask(PlanRequest{m_request}), service->remote());
     return printOutcome(console, service, target.dataset.ask(RunRequest{m_request}, console.job("Creating")));
   }
 

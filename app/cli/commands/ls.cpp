@@ -25,9 +25,9 @@ class LsCommand final : public Command {
     arguments.flag("--keys", m_keysOnly, "Print only each whole key, one to a line");
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
+  ExitStatus run(Console& console, Machines& machines) override {
     platform::growHeapInHugePages();  // it takes a sixth off opening and listing 10,000 leaves
-    const OpenedTarget target = m_target.open(console, service);
+    const OpenedTarget target = m_target.open(console, machines);
     if (m_keysOnly) return printKeys(console, target.dataset, target.scope.selection);
     return printListing(console, target.dataset, target.scope.selection);
   }

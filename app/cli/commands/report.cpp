@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/target.h"
 #include "core/base/text.h"
+#include "core/service/download.h"
 #include "core/vocabulary/requests/exports.h"
 
 namespace tdscope::cli {
@@ -15,9 +16,13 @@ class ReportCommand final : public Command {
     arguments.flag("--force", m_replace, "Replace the file if it exists");
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
-    const Snapshot dataset = m_target.open(console, service, true).dataset;
-    const auto [problems, hasDamagedEntries] = dataset.ask(ReportRequest{m_file, m_replace}, console.job("Reporting"));
+  ExitStatus run(Console& console, Machines& machines) override {
+    const Snapshot dataset = m_target.open(console, machines, true).dataset;
+    const auto write = [&](const std::string& file, const Job& job) {
+      return dataset.ask(ReportRequest{file, m_replace}, job);
+    };
+    const auto [problems, hasDamagedEntries] =
+        writeOnThisMachine(dataset, {m_file, OutputKind::File, {}, m_replace}, console.job("Reporting"), write);
     if (console.wantsJson()) {
       console.printJson(Json::Object{{"file", m_file},
                                      {"errors", countOf(problems, Severity::Error)},

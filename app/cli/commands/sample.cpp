@@ -10,8 +10,11 @@ class SampleCommand final : public Command {
     arguments.requiredPath("DEST", m_destination, "A new or empty folder");
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
-    const Opened sample = service->ask(SampleRequest{m_destination}, console.job("Simulating"));
+  ExitStatus run(Console& console, Machines& machines) override {
+    const std::optional<Address> address = parseAddress(m_destination);
+    const auto [service, path] =
+        address && address->isUnmistakable ? machines.locate(m_destination) : Place{machines.local(), m_destination};
+    const Opened sample = service->ask(SampleRequest{path}, console.job("Simulating"));
     return printListing(console, Snapshot(service, sample), {});
   }
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/node_output.h"
 #include "app/cli/target.h"
@@ -63,8 +63,8 @@ class ShowCommand final : public Command {
     m_target.declareKey(arguments);
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
-    const OpenedTarget target = m_target.open(console, service);
+  ExitStatus run(Console& console, Machines& machines) override {
+    const OpenedTarget target = m_target.open(console, machines);
     const Selection& selection = target.scope.selection;
     const Snapshot& dataset = target.dataset;
     const Catalog catalog = dataset.ask(CatalogRequest{selection, {.withContent = console.wantsJson()}});
@@ -81,7 +81,7 @@ class ShowCommand final : public Command {
     if (entry.kind == NodeKind::Tensor && entry.isReadable()) {
       console.print(valuesTable(dataset, dataset.ask(DescribeRequest{selection})));
     } else {
-      console.print(dataset.ask(TextRequest{selection}));
+      console.print(printableLines(dataset.ask(TextRequest{selection})));
     }
     return ExitStatus::Done;
   }

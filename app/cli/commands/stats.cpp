@@ -1,5 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <future>
 #include <variant>
 
 #include "app/cli/node_output.h"
@@ -51,12 +52,19 @@ class StatsCommand final : public Command {
     m_target.declareKey(arguments);
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
-    const OpenedTarget target = m_target.open(console, service);
+  ExitStatus run(Console& console, Machines& machines) override {
+    const OpenedTarget target = m_target.open(console, machines);
     const Snapshot& dataset = target.dataset;
     const Selection& selection = target.scope.selection;
-    const Catalog catalog = dataset.ask(CatalogRequest{selection, {.withContent = console.wantsJson()}});
-    const auto results = byEntry(catalog, dataset.ask(LeafScanRequest{selection, true}, console.job("Scanning")));
+    // Across a link, the small questions travel while the scan runs.
+    const std::launch when = dataset.isRemote() ? std::launch::async : std::launch::deferred;
+    auto listing = std::async(when, [&] {
+      return dataset.ask(CatalogRequest{selection, {.withContent = console.wantsJson()}});
+    });
+    auto hasUnfilled = std::async(when, [&] { return !console.wantsJson() && countsUnfilledRows(dataset, selection); });
+    std::vector<ScannedLeaf> leaves = dataset.ask(LeafScanRequest{selection, true}, console.job("Scanning"));
+    const Catalog catalog = listing.get();
+    const auto results = byEntry(catalog, std::move(leaves));
 
     Json::Array nodes;
     TextTable table("llrrrrrrrr", {"KEY", "DTYPE", "COUNT", "MIN", "MAX", "MEAN", "STD", "ZEROS", "NAN", "INF"});
@@ -85,7 +93,7 @@ class StatsCommand final : public Command {
     } else {
       console.print(table.render());
     }
-    if (!console.wantsJson() && countsUnfilledRows(dataset, selection))
+    if (hasUnfilled.get())
       console.tell(describeRows(dataset.rows, dataset.batchSize) + "; --filled leaves out the rest");
     return status;
   }

@@ -17,19 +17,22 @@ class ToCommand final : public Command {
     arguments.flag("--dry-run", m_dryRun, "Show the plan, and move nothing");
   }
 
-  ExitStatus run(Console& console, const ServicePtr& service) override {
+  ExitStatus run(Console& console, Machines& machines) override {
     if (m_dtype) m_request.dtype = parseDType(*m_dtype);
     if (m_request.floatsOnly && !m_dtype) throw Error(ErrorKind::Argument, "--floats-only needs --dtype");
-    const OpenedTarget target = m_target.open(console, service);
+    const OpenedTarget target = m_target.open(console, machines);
     const Snapshot& dataset = target.dataset;
+    const ServicePtr& service = dataset.service();
     m_request.scope = target.scope;
+    if (constexpr std::string_view kDisk = "disk:"; m_request.device.starts_with(kDisk))
+      m_request.device = std::string(kDisk) + destinationOn(*service, m_request.device.substr(kDisk.size()));
 
     Plan plan = dataset.ask(PlanRequest{m_request}, console.job("Planning"));
     // A refusal should not wait for a scan.
     const auto overflows = plan.refusal ? std::vector<std::string>()
                                         : dataset.ask(OverflowRequest{m_request}, console.job("Checking ranges"));
     plan.warnings.insert(plan.warnings.end(), overflows.begin(), overflows.end());
-    if (m_dryRun) return printPlan(console, plan);
+    if (m_dryRun) return printPlan(console, plan, service->remote());
     ActionReport outcome = dataset.ask(RunRequest{m_request}, console.job("Moving"));
     outcome.plan.warnings.insert(outcome.plan.warnings.begin(), overflows.begin(), overflows.end());
     return printOutcome(console, service, outcome);

@@ -1,6 +1,6 @@
 #include "core/formats/hdf5/hdf5_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

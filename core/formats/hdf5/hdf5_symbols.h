@@ -5,6 +5,11 @@
 
 #include <hdf5.h>
 
+// Each of the library's constants starts with this. Since HDF5 2 it reads the library's variables, which are not
+// linked.
+#undef H5OPEN
+#define H5OPEN H5open(),
+
 namespace tdscope {
 
 /// Throws Error if the library is not installed.

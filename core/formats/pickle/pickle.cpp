@@ -1,6 +1,6 @@
 #include "core/formats/pickle/pickle.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "core/formats/pickle/torch_tensor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/error.h"
 #include "core/tensor/source_views.h"

@@ -1,6 +1,6 @@
 #include "core/formats/torchrl/compact_buffer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -1,6 +1,6 @@
 #include "core/formats/torchrl/torchrl_rows.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/formats/zip/decompressed_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <cstring>

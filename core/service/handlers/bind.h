@@ -2,6 +2,7 @@
 #include <type_traits>
 
 #include "core/dict/dataset.h"
+#include "core/service/handlers/previews.h"
 #include "core/service/handlers/request_kind.h"
 #include "core/service/wire/archive.h"
 
@@ -45,7 +46,21 @@ RequestKind bindHandler() {
       return std::make_any<Answer>(callHandler<Handler>(job, draft, request));
     }
   };
-  return {typeid(Request), handle, codecOf<Request>(), codecOf<Draft>(), codecOf<Answer>()};
+  const auto preview = []([[maybe_unused]] const std::any& answer) -> std::any {
+    if constexpr (std::is_same_v<Draft, Answer> && requires(const Answer& whole) { previewOf(whole); }) {
+      if (auto smaller = previewOf(std::any_cast<const Answer&>(answer))) return std::move(*smaller);
+    }
+    return {};
+  };
+  return {typeid(Request), handle, codecOf<Request>(), codecOf<Draft>(), codecOf<Answer>(), preview};
+}
+
+/// The same for a request that only looks: see RequestKind::onlyLooks.
+template <typename Request, auto Handler>
+RequestKind bindLook() {
+  RequestKind kind = bindHandler<Request, Handler>();
+  kind.onlyLooks = true;
+  return kind;
 }
 
 }  // namespace tdscope

@@ -1,6 +1,6 @@
 #include "core/service/handlers/entries.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -6,6 +6,7 @@
 #include "core/formats/locate.h"
 #include "core/formats/open.h"
 #include "core/inspect/live.h"
+#include "core/service/handlers/entries.h"
 
 namespace tdscope {
 
@@ -32,7 +33,8 @@ OpenAnswer openDatasets(const OpenRequest& request, const Job& job) {
   for (const std::string& path : located.paths) {
     try {
       const DatasetPtr dataset = openDataset(path, job, request.options);
-      answer.opened.push_back(handOver(dataset, keyOfFile(*dataset, located.leafFile)));
+      const Key key = request.key ? findKey(*dataset, {*request.key}) : keyOfFile(*dataset, located.leafFile);
+      answer.opened.push_back(handOver(dataset, key));
     } catch (const Error& error) {
       if (request.onlyOne) throw;
       answer.problems.emplace_back(error.what());

@@ -22,6 +22,10 @@ struct RequestKind {
   Codec request;
   Codec draft;
   Codec answer;
+  /// A draft that crosses a slow link much sooner than this answer or draft; empty if there is none.
+  std::any (*previewOf)(const std::any& answer);
+  /// It makes nothing and its answer holds no handle, so a client that no longer wants it need not wait.
+  bool onlyLooks = false;
 };
 
 /// A kind's place here is its number on the wire.

@@ -1,25 +1,22 @@
 #pragma once
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/array.hpp>
-#include <cereal/types/common.hpp>
-#include <cereal/types/optional.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/utility.hpp>
-#include <cereal/types/variant.hpp>
-#include <cereal/types/vector.hpp>
-
-#include <concepts>
-#include <sstream>
+#include <array>
+#include <cstring>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
 
 #include "core/base/json.h"
 #include "core/service/wire/fields.h"
+#include "core/service/wire/well_formed.h"
 #include "core/vocabulary/handle.h"
-#include "core/vocabulary/shape.h"
 
 namespace tdscope {
 
-// Requests and answers as bytes, through cereal. The format is private: both ends are of one version.
+// Requests and answers as bytes. The format is private, and both ends are of one build. The reader trusts nothing: it
+// makes room only for what has arrived, and refuses a value that its users could not take safely.
 
 /// One end's account of the handles that cross a connection.
 class HandleTable {
@@ -31,80 +28,146 @@ class HandleTable {
   [[nodiscard]] virtual Handle received(std::uint64_t id) = 0;
 };
 
-/// Gives the functions below the table of the connection that they serve.
-template <typename Archive>
-struct ArchiveWithHandles : Archive {
-  template <typename Stream>
-  ArchiveWithHandles(Stream& stream, HandleTable& table) : Archive(stream), handles(table) {}
+template <typename Type>
+concept WireNumber = std::is_arithmetic_v<Type> || std::is_enum_v<Type>;
 
-  HandleTable& handles;
-};
+/// Every plain struct of ours.
+template <typename Type>
+concept PlainStruct = std::is_aggregate_v<Type>;
 
 class WireWriter {
  public:
-  explicit WireWriter(HandleTable& handles) : m_archive(m_stream, handles) {}
+  explicit WireWriter(HandleTable& handles) : m_handles(handles) {}
 
-  template <typename Value>
-  void write(const Value& value) {
-    m_archive(value);
+  [[nodiscard]] std::string finish() { return std::move(m_bytes); }
+
+  template <WireNumber Number>
+  void write(Number value) {
+    m_bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
   }
-  [[nodiscard]] std::string finish() { return std::move(m_stream).str(); }
+  template <PlainStruct Plain>
+  void write(const Plain& value) {
+    const auto writeAll = [this](const auto&... fields) { (this->write(fields), ...); };
+    visitFields(value, writeAll);
+  }
+  template <typename Item>
+  void write(const std::vector<Item>& items) {
+    write(std::uint64_t{items.size()});
+    for (const Item& item : items) write(item);
+  }
+  template <typename Item, std::size_t Count>
+  void write(const std::array<Item, Count>& items) {
+    for (const Item& item : items) write(item);
+  }
+  template <typename First, typename Second>
+  void write(const std::pair<First, Second>& both) {
+    write(both.first);
+    write(both.second);
+  }
+  template <typename Value>
+  void write(const std::optional<Value>& value) {
+    write(value.has_value());
+    if (value) write(*value);
+  }
+  template <typename... Kinds>
+  void write(const std::variant<Kinds...>& value) {
+    write(static_cast<std::uint8_t>(value.index()));
+    std::visit([this](const auto& held) { this->write(held); }, value);
+  }
+  void write(const std::string& text);
+  void write(const Shape& shape);
+  void write(const Handle& handle);
+  /// As a tree, since its text would lose NaN and bytes that are not UTF-8.
+  void write(const Json& json);
+  // These two are most of what crosses a link, so they are laid out to compress well.
+  void write(const std::vector<Extremes>& cells);
+  void write(const Pixels& pixels);
 
  private:
-  std::ostringstream m_stream;
-  ArchiveWithHandles<cereal::BinaryOutputArchive> m_archive;
+  HandleTable& m_handles;
+  std::string m_bytes;
 };
 
 class WireReader {
  public:
-  WireReader(std::string bytes, HandleTable& handles) : m_stream(std::move(bytes)), m_archive(m_stream, handles) {}
+  /// What the lists of one message may take once they are read, which is more than they take in it.
+  static constexpr std::size_t kMostListBytes = 2 * kGiB;
+
+  WireReader(std::string bytes, HandleTable& handles) : m_bytes(std::move(bytes)), m_handles(handles) {}
 
   /// Throws Error if the bytes do not hold one.
   template <typename Value>
   [[nodiscard]] Value read() {
     Value value{};
-    try {
-      m_archive(value);
-    } catch (const cereal::Exception& error) {
-      refuse(error);
-    }
+    load(value);
     return value;
   }
 
+  [[noreturn]] static void refuse(std::string_view reason);
+
  private:
-  [[noreturn]] static void refuse(const cereal::Exception& error);
+  template <WireNumber Number>
+  void load(Number& value) {
+    if constexpr (std::is_enum_v<Number>) {
+      value = static_cast<Number>(readChoice(static_cast<std::size_t>(lastValueOf(Number{})) + 1));
+    } else if constexpr (std::is_same_v<Number, bool>) {
+      value = readChoice(2) == 1;
+    } else {
+      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    }
+  }
+  template <PlainStruct Plain>
+  void load(Plain& value) {
+    const auto loadAll = [this](auto&... fields) { (this->load(fields), ...); };
+    visitFields(value, loadAll);
+    if constexpr (requires { isWellFormed(value); }) {
+      if (!isWellFormed(value)) refuse("its parts do not fit each other");
+    }
+  }
+  template <typename Item>
+  void load(std::vector<Item>& items) {
+    const std::size_t count = readCount(sizeof(Item));
+    items.reserve(std::min(count, bytesLeft() / sizeof(Item) / (m_depth + 1)));
+    for (std::size_t i = 0; i < count; ++i) load(items.emplace_back());
+  }
+  template <typename Item, std::size_t Count>
+  void load(std::array<Item, Count>& items) {
+    for (Item& item : items) load(item);
+  }
+  template <typename First, typename Second>
+  void load(std::pair<First, Second>& both) {
+    load(both.first);
+    load(both.second);
+  }
+  template <typename Value>
+  void load(std::optional<Value>& value) {
+    if (read<bool>()) value = read<Value>();
+  }
+  template <typename... Kinds>
+  void load(std::variant<Kinds...>& value) {
+    const std::size_t chosen = readChoice(sizeof...(Kinds));
+    std::size_t kind = 0;
+    ((kind++ == chosen ? void(value = read<Kinds>()) : void()), ...);
+  }
+  void load(std::string& text);
+  void load(Shape& shape);
+  void load(Handle& handle);
+  void load(Json& json);
+  void load(std::vector<Extremes>& cells);
+  void load(Pixels& pixels);
 
-  std::istringstream m_stream;
-  ArchiveWithHandles<cereal::BinaryInputArchive> m_archive;
+  [[nodiscard]] std::size_t bytesLeft() const { return m_bytes.size() - m_at; }
+  [[nodiscard]] std::string_view take(std::size_t byteSize);
+  /// One byte, which must be below `choices`.
+  [[nodiscard]] std::uint8_t readChoice(std::size_t choices);
+  /// The length of a list whose items each take `itemBytes` of memory.
+  [[nodiscard]] std::size_t readCount(std::size_t itemBytes);
+
+  std::string m_bytes;
+  HandleTable& m_handles;
+  std::size_t m_at = 0;
+  std::size_t m_listBytes = 0;
+  std::size_t m_depth = 0;  // of JSON values within each other
 };
-
-template <typename Type>
-concept TupleLike = requires {
-  sizeof(std::tuple_size<Type>);
-};
-
-/// Every plain struct of ours. cereal has its own function for std::array.
-template <typename Plain>
-concept PlainStruct = std::is_aggregate_v<Plain> && !TupleLike<Plain>;
-
-template <typename Archive, PlainStruct Plain>
-void serialize(Archive& archive, Plain& value) {
-  visitFields(value, archive);
-}
-
-void save(cereal::BinaryOutputArchive& archive, const Handle& handle);
-void load(cereal::BinaryInputArchive& archive, Handle& handle);
-/// As a tree, since its text would lose NaN and bytes that are not UTF-8.
-void saveJson(cereal::BinaryOutputArchive& archive, const Json& json);
-/// A template, so that it is not chosen for the many types that convert to a Json.
-void save(cereal::BinaryOutputArchive& archive, const std::same_as<Json> auto& json) { saveJson(archive, json); }
-void load(cereal::BinaryInputArchive& archive, Json& json);
 
 }  // namespace tdscope
-
-namespace cereal {
-
-void save(BinaryOutputArchive& archive, const tdscope::Shape& shape);
-void load(BinaryInputArchive& archive, tdscope::Shape& shape);
-
-}  // namespace cereal

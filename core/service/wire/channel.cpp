@@ -1,63 +1,25 @@
 #include "core/service/wire/channel.h"
 
+#include <poll.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
-#include <csignal>
-#include <span>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 
 namespace tdscope {
-namespace {
 
-struct FrameHeader {
-  std::uint64_t id = 0;
-  std::uint32_t byteSize = 0;
-  std::uint16_t kind = 0;
-  std::uint16_t endsMessage = 0;
-};
-static_assert(std::has_unique_object_representations_v<FrameHeader>, "it is sent as it lies in memory");
-
-/// False if the input ends first.
-bool readWhole(int descriptor, std::span<char> out) {
-  while (!out.empty()) {
-    const ssize_t count = ::read(descriptor, out.data(), out.size());
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) throw systemError(errno, "be read", "the connection");
-    if (count == 0) return false;
-    out = out.subspan(static_cast<std::size_t>(count));
-  }
-  return true;
-}
-
-bool writeWhole(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) return false;
-    bytes.remove_prefix(static_cast<std::size_t>(count));
-  }
-  return true;
-}
-
-}  // namespace
-
-Channel::Channel(int input, int output) : m_input(input), m_output(output) {
-  try {
-    m_sender = std::thread(&Channel::sendFrames, this);
-  } catch (const std::exception&) {
-    ::close(m_input);
-    ::close(m_output);
-    throw;
-  }
+Channel::Channel(Descriptor input, Descriptor output, std::chrono::seconds patience)
+    : m_input(std::move(input)), m_output(std::move(output)), m_patience(patience) {
+  m_output.neverBlock();
+  m_sender = std::thread(&Channel::sendFrames, this);
 }
 
 Channel::~Channel() {
-  finish();
-  // Closed first: the sender may be waiting for the other end to read, which may be waiting for us to.
-  ::close(m_input);
+  cut();
   m_sender.join();
 }
 
@@ -74,30 +36,45 @@ void Channel::send(Message message) noexcept {
   m_changed.notify_one();
 }
 
+void Channel::withdraw(std::uint64_t id) {
+  const std::lock_guard lock(m_mutex);
+  m_queues.erase(id);
+  std::erase(m_turns, id);
+}
+
 void Channel::finish() {
   const std::lock_guard lock(m_mutex);
   m_isFinished = true;
   m_changed.notify_one();
 }
 
+void Channel::cut() {
+  const std::lock_guard lock(m_mutex);
+  m_isFinished = true;
+  m_turns.clear();
+  m_cutSignal.writeEnd.close();
+  m_changed.notify_one();
+}
+
 std::optional<std::string> Channel::nextFrame() {
+  constexpr std::chrono::milliseconds kHeartbeat{500};
   std::unique_lock lock(m_mutex);
-  m_changed.wait(lock, [this] { return m_isFinished || !m_turns.empty(); });
-  if (m_turns.empty()) return std::nullopt;
+  // Once it is finished, the other end may be no longer listened to, and then no receipt would come.
+  const auto maySend = [this] { return !m_turns.empty() && (m_window.hasRoom() || m_isFinished); };
+  m_changed.wait_for(lock, kHeartbeat, [&] { return m_isFinished || m_receiptsOwed > 0 || maySend(); });
+  if (m_isFinished && m_turns.empty()) return std::nullopt;
+  if (m_receiptsOwed > 0 || !maySend()) return m_packer.pack({.id = std::exchange(m_receiptsOwed, 0)}, {});
+
   const std::uint64_t id = m_turns.front();
   m_turns.pop_front();
-
   Queue& queue = m_queues.at(id);
   const Message& message = queue.messages.front();
-  const std::string_view piece = std::string_view(message.payload).substr(queue.sentBytes, kMostFrameBytes);
+  const std::string piece = message.payload.substr(queue.sentBytes, kMostFrameBytes);
+  const bool starts = queue.sentBytes == 0;
   queue.sentBytes += piece.size();
-  const bool endsMessage = queue.sentBytes == message.payload.size();
-  const FrameHeader header{id, static_cast<std::uint32_t>(piece.size()), static_cast<std::uint16_t>(message.kind),
-                           endsMessage};
-  std::string frame(reinterpret_cast<const char*>(&header), sizeof header);
-  frame += piece;
-
-  if (endsMessage) {
+  const bool ends = queue.sentBytes == message.payload.size();
+  const FrameHeader header{.id = id, .kind = message.kind, .startsMessage = starts, .endsMessage = ends};
+  if (ends) {
     queue.messages.pop_front();
     queue.sentBytes = 0;
   }
@@ -106,39 +83,78 @@ std::optional<std::string> Channel::nextFrame() {
   } else {
     m_turns.push_back(id);
   }
+
+  lock.unlock();
+  std::string frame = m_packer.pack(header, piece);
+  lock.lock();
+  m_window.noteSent(std::ssize(frame), SendWindow::Clock::now());
   return frame;
 }
 
 void Channel::sendFrames() {
-  // So that writing to a peer that has gone fails, and does not end the process.
-  sigset_t brokenPipe;
-  sigemptyset(&brokenPipe);
-  sigaddset(&brokenPipe, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &brokenPipe, nullptr);
-
+  const BrokenPipeGuard guard;
   try {
     while (const std::optional<std::string> frame = nextFrame()) {
-      if (!writeWhole(m_output, *frame)) break;
+      if (!writeWhole(*frame)) break;
     }
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the other end sees the connection end
   }
   finish();
-  ::close(m_output);
+  m_output.close();
+}
+
+bool Channel::writeWhole(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(m_output.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR && errno != EAGAIN) return false;
+    if (count > 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(count));
+      continue;
+    }
+    std::array<pollfd, 2> awaited{{{m_output.get(), POLLOUT, 0}, {m_cutSignal.readEnd.get(), POLLIN, 0}}};
+    if (::poll(awaited.data(), awaited.size(), -1) > 0 && awaited[1].revents != 0) return false;
+  }
+  return true;
+}
+
+bool Channel::readWhole(std::span<char> out) {
+  // Counted second by second, so that the time for which this process was suspended is not held against the other.
+  std::chrono::seconds silence{0};
+  while (!out.empty()) {
+    std::array<pollfd, 2> awaited{{{m_input.get(), POLLIN, 0}, {m_cutSignal.readEnd.get(), POLLIN, 0}}};
+    const int ready = ::poll(awaited.data(), awaited.size(), 1000);
+    if (ready == 0 && ++silence == m_patience) {
+      throw Error(ErrorKind::Disconnected,
+                  "nothing has come for " + formatCount(m_patience.count(), "second", "seconds"));
+    }
+    if (ready <= 0) continue;
+    if (awaited[1].revents != 0) return false;
+    const ssize_t count = ::read(m_input.get(), out.data(), out.size());
+    if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
+    if (count <= 0) return false;
+    out = out.subspan(static_cast<std::size_t>(count));
+    silence = {};
+  }
+  return true;
 }
 
 std::optional<Message> Channel::receive() {
   FrameHeader header;
-  while (readWhole(m_input, {reinterpret_cast<char*>(&header), sizeof header})) {
-    if (header.kind > static_cast<std::uint16_t>(MessageKind::Failure) || header.byteSize > kMostFrameBytes)
-      throw Error(ErrorKind::Format, "the other end sent something that is not a frame");
-    std::string& payload = m_unfinished[header.id];
-    if (payload.size() + header.byteSize > kMostMessageBytes)
-      throw Error(ErrorKind::Refused, "a message is past the limit of " + formatBytes(kMostMessageBytes));
-    payload.resize(payload.size() + header.byteSize);
-    if (!readWhole(m_input, std::span(payload).last(header.byteSize))) break;
-    if (header.endsMessage != 0)
-      return Message{static_cast<MessageKind>(header.kind), header.id,
-                     std::move(m_unfinished.extract(header.id).mapped())};
+  std::string body;
+  while (readWhole({reinterpret_cast<char*>(&header), sizeof header})) {
+    MessageAssembler::check(header);
+    body.resize(header.byteSize);
+    if (!readWhole(body)) break;
+    std::unique_lock lock(m_mutex);
+    if (header.kind == MessageKind::Receipt) {
+      m_window.noteArrived(header.id, SendWindow::Clock::now());
+    } else {
+      ++m_receiptsOwed;
+    }
+    lock.unlock();
+    m_changed.notify_one();
+    if (header.kind == MessageKind::Receipt) continue;
+    if (std::optional<Message> message = m_assembler.add(header, body)) return message;
   }
   return std::nullopt;
 }

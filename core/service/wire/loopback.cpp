@@ -1,23 +1,8 @@
-#include <array>
-#include <cerrno>
-
-#include "core/platform/process.h"
 #include "core/service/wire/remote_service.h"
 #include "core/service/wire/server.h"
 
 namespace tdscope {
 namespace {
-
-struct Pipe {
-  int readEnd;
-  int writeEnd;
-};
-
-Pipe openPipe() {
-  std::array<int, 2> ends{};
-  if (!platform::makePipe(ends)) throw systemError(errno, "be made", "the loopback");
-  return {ends[0], ends[1]};
-}
 
 void serveAndClose(const ServicePtr& server, std::unique_ptr<Channel> channel) {
   try {
@@ -44,10 +29,10 @@ class Loopback final : public Service {
 }  // namespace
 
 ServicePtr throughLoopback(ServicePtr server) {
-  const Pipe requests = openPipe();
-  const Pipe answers = openPipe();
-  auto serverEnd = std::make_unique<Channel>(requests.readEnd, answers.writeEnd);
-  auto clientEnd = std::make_unique<Channel>(answers.readEnd, requests.writeEnd);
+  Pipe requests;
+  Pipe answers;
+  auto serverEnd = std::make_unique<Channel>(std::move(requests.readEnd), std::move(answers.writeEnd));
+  auto clientEnd = std::make_unique<Channel>(std::move(answers.readEnd), std::move(requests.writeEnd));
   return std::make_shared<Loopback>(std::move(server), std::move(serverEnd), std::move(clientEnd));
 }
 

@@ -36,4 +36,6 @@ struct SentFailure {
   [[noreturn]] void rethrow() const;
 };
 
+constexpr auto lastValueOf(SentFailure::Type /*type*/) { return SentFailure::Type::OutOfMemory; }
+
 }  // namespace tdscope

@@ -1,5 +1,7 @@
 #include "core/service/wire/remote_service.h"
 
+#include <utility>
+
 #include "core/service/handlers/request_kind.h"
 #include "core/service/wire/archive.h"
 #include "core/service/wire/protocol.h"
@@ -54,60 +56,88 @@ class RemoteService::Inbox {
   ~Inbox() {
     const std::lock_guard lock(m_service.m_mutex);
     m_service.m_inboxes.erase(m_id);
+    for (const Message& message : m_messages) m_service.m_waitingBytes -= heldBytes(message);
   }
 
   [[nodiscard]] std::uint64_t id() const { return m_id; }
 
-  /// Waits. Throws Error once the connection has ended.
-  [[nodiscard]] Message next() {
+  /// Waits. Throws Error once the connection has ended, and Cancelled once `stop` is asked for.
+  [[nodiscard]] Message next(const std::stop_token& stop) {
     std::unique_lock lock(m_service.m_mutex);
-    while (m_messages.empty()) {
-      if (m_service.m_fault) std::rethrow_exception(m_service.m_fault);
-      if (m_service.m_hasEnded) throw Error(ErrorKind::Io, "the connection to the service has ended");
-      m_changed.wait(lock);
+    if (!m_changed.wait(lock, stop, [this] { return !m_messages.empty() || m_service.m_hasEnded; })) throw Cancelled();
+    if (m_messages.empty()) {
+      const std::string& fault = m_service.m_fault;
+      throw Error(ErrorKind::Disconnected, "the connection was lost" + (fault.empty() ? "" : ": " + fault));
     }
     Message message = std::move(m_messages.front());
     m_messages.pop_front();
+    m_service.m_waitingBytes -= heldBytes(message);
     return message;
   }
 
   // For these, the caller holds the service's mutex.
   void add(Message message) {
+    m_service.m_waitingBytes += heldBytes(message);
+    if (m_service.m_waitingBytes > 2 * Channel::kMostMessageBytes)
+      throw Error(ErrorKind::Refused, "far more has come than was asked for");
     m_messages.push_back(std::move(message));
     wake();
   }
   void wake() { m_changed.notify_one(); }
 
  private:
+  static std::size_t heldBytes(const Message& message) { return sizeof message + message.payload.capacity(); }
+
   RemoteService& m_service;
   std::uint64_t m_id = 0;
   std::deque<Message> m_messages;
-  std::condition_variable m_changed;
+  std::condition_variable_any m_changed;
 };
 
-RemoteService::RemoteService(std::shared_ptr<Channel> channel)
-    : m_channel(std::move(channel)), m_receiver(&RemoteService::sortArrivals, this) {}
+RemoteService::RemoteService(std::shared_ptr<Channel> channel, std::function<void()> onLost)
+    : m_channel(std::move(channel)), m_onLost(std::move(onLost)), m_receiver(&RemoteService::sortArrivals, this) {}
 
 RemoteService::~RemoteService() {
-  m_channel->finish();
+  finish();
   m_receiver.join();
 }
 
+bool RemoteService::finish() {
+  constexpr std::chrono::seconds kPatience{2};
+  std::unique_lock lock(m_mutex);
+  const bool wasConnected = !m_hasEnded;
+  if (std::exchange(m_isFinishing, true)) return false;
+  m_channel->finish();
+  const bool hasEnded = m_ended.wait_for(lock, kPatience, [this] { return m_hasEnded; });
+  m_channel->cut();
+  return wasConnected && hasEnded;
+}
+
+bool RemoteService::isConnected() const {
+  const std::lock_guard lock(m_mutex);
+  return !m_hasEnded;
+}
+
 void RemoteService::sortArrivals() {
-  std::exception_ptr fault;
+  std::string fault;
   try {
     while (std::optional<Message> message = m_channel->receive()) {
       const std::lock_guard lock(m_mutex);
       if (const auto inbox = m_inboxes.find(message->id); inbox != m_inboxes.end())
         inbox->second->add(std::move(*message));
     }
-  } catch (const std::exception&) {
-    fault = std::current_exception();
+  } catch (const std::exception& error) {
+    fault = error.what();
   }
-  const std::lock_guard lock(m_mutex);
+  m_channel->cut();
+  std::unique_lock lock(m_mutex);
   m_hasEnded = true;
   m_fault = fault;
   for (const auto& [id, inbox] : m_inboxes) inbox->wake();
+  m_ended.notify_all();
+  const bool isLost = !m_isFinishing;
+  lock.unlock();
+  if (isLost && m_onLost) m_onLost();
 }
 
 std::any RemoteService::exchange(const Question& question, const Job& job, const OnAnyDraft& onDraft) {
@@ -121,12 +151,18 @@ std::any RemoteService::exchange(const Question& question, const Job& job, const
 
   Inbox inbox(*this);
   m_channel->send({MessageKind::Request, inbox.id(), writer.finish()});
-  // A cancelled request still ends with the server's word, so that the caller knows whether anything was made.
-  const std::stop_callback cancel(job.stopToken(), [&] { m_channel->send({MessageKind::Cancel, inbox.id()}); });
+  // A cancelled request that may make something still ends with the server's word, so that the caller knows whether it
+  // did.
+  std::stop_source abandoning;
+  const std::stop_token answerStop = abandoning.get_token();
+  const std::stop_callback cancel(job.stopToken(), [&] {
+    m_channel->send({kind.onlyLooks ? MessageKind::Abandon : MessageKind::Cancel, inbox.id()});
+    if (kind.onlyLooks) abandoning.request_stop();
+  });
 
   std::int64_t stepsDone = 0;
   while (true) {
-    Message message = inbox.next();
+    Message message = inbox.next(answerStop);
     WireReader reader(std::move(message.payload), handles);
     if (message.kind == MessageKind::Answer) return kind.answer.read(reader);
     if (message.kind == MessageKind::Failure) reader.read<SentFailure>().rethrow();

@@ -76,6 +76,12 @@ class Session {
       start(id, std::move(message.payload));
     } else if (message.kind == MessageKind::Cancel) {
       cancel(id);
+    } else if (message.kind == MessageKind::Abandon) {
+      cancel(id);
+      m_channel.withdraw(id);
+      send(MessageKind::Failure, id, SentFailure{SentFailure::Type::Cancelled});  // it ends a message that was begun
+    } else if (message.kind == MessageKind::Release && m_tasks.size() >= kMostTasks) {
+      m_handles.release(id);
     } else if (message.kind == MessageKind::Release) {
       m_tasks.push_back({.done = std::async(std::launch::async, [this, id] { m_handles.release(id); })});
     } else {
@@ -84,7 +90,10 @@ class Session {
   }
 
  private:
-  /// Runs on a thread of its own. The client's scheduler limits how many there are.
+  /// Far more than a client's scheduler has threads to ask with.
+  static constexpr std::size_t kMostTasks = 512;
+
+  /// Runs on a thread of its own.
   struct Task {
     std::optional<std::uint64_t> request;
     std::stop_source stop;
@@ -94,9 +103,10 @@ class Session {
   void start(std::uint64_t id, std::string payload) {
     const std::stop_source stop;
     try {
+      if (m_tasks.size() >= kMostTasks) throw Error(ErrorKind::Refused, "too many requests are under way at once");
       m_tasks.push_back(
           {id, stop, std::async(std::launch::async, &Session::answer, this, id, std::move(payload), stop.get_token())});
-    } catch (const std::system_error&) {
+    } catch (const std::runtime_error&) {
       sendCurrentFailure(id);
     }
   }
@@ -120,11 +130,18 @@ class Session {
         if (filter.passes(steps)) send(MessageKind::Progress, id, steps);
       };
       OnAnyDraft sendDraft;
-      if (head.wantsDrafts)
-        sendDraft = [&](const std::any& draft) { sendAny(MessageKind::Draft, id, kind.draft, draft); };
+      if (head.wantsDrafts) {
+        sendDraft = [&](const std::any& draft) {
+          const std::any smaller = kind.previewOf(draft);
+          sendAny(MessageKind::Draft, id, kind.draft, smaller.has_value() ? smaller : draft);
+        };
+      }
 
       const Job job(std::move(stop), sendProgress, head.priority);
       const std::any result = m_service.exchange({head.about, kind.request.read(reader)}, job, sendDraft);
+      if (kind.onlyLooks) job.checkpoint();
+      if (const std::any preview = head.wantsDrafts ? kind.previewOf(result) : std::any(); preview.has_value())
+        sendAny(MessageKind::Draft, id, kind.draft, preview);
       sendAny(MessageKind::Answer, id, kind.answer, result);
     } catch (const std::exception&) {
       sendCurrentFailure(id);

@@ -27,6 +27,9 @@ struct LikeRequest {
 
 enum class Container : std::uint8_t { Folder, Tdz, Safetensors };
 
+/// What a copy with this name is written as.
+[[nodiscard]] Container containerOf(const std::string& destination);
+
 /// As a device name: leave everything where it is, and keep the dict's device label. For changing only the dtype.
 inline constexpr const char* kSameDevice = "same";
 
@@ -69,6 +72,7 @@ struct ActionReport {
   Opened result;
   std::int64_t privateByteChange = 0;
   bool sourceChanged = false;  ///< While it was copied. The last of the plan's warnings then says so.
+  bool isDownload = false;     ///< It was made on another machine and fetched, so no leaf has an observation.
 
   [[nodiscard]] std::string summary() const;
 };

@@ -1,6 +1,6 @@
 #include "core/vocabulary/requests/diff.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

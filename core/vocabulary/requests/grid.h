@@ -31,6 +31,13 @@ struct GridAnswer {
   std::int64_t firstRow = 0;
   std::int64_t firstColumn = 0;
   Fidelity fidelity = Fidelity::Exact;
+
+  [[nodiscard]] bool coversRows(Range rows) const {
+    return rows.begin >= firstRow && rows.end <= firstRow + grid.height * grid.rowStep;
+  }
+  [[nodiscard]] bool coversColumns(Range columns) const {
+    return columns.begin >= firstColumn && columns.end <= firstColumn + grid.width * grid.columnStep;
+  }
 };
 
 /// A rectangle of a matrix, reduced to what a screen can show. A line plot's envelope is such a grid with a column for

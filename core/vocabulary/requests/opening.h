@@ -44,7 +44,8 @@ struct OpenRequest {
 
   std::string path;
   OpenOptions options;
-  bool onlyOne = false;  ///< It fails unless exactly one dataset is there, and that one opens.
+  bool onlyOne = false;            ///< It fails unless exactly one dataset is there, and that one opens.
+  std::optional<std::string> key;  ///< The entry to show first, as FindKeyRequest takes it. It spares a round trip.
 };
 
 /// A new snapshot of the same path.

@@ -11,7 +11,7 @@ namespace tdscope {
 
 struct PictureRequest {
   using Answer = Picture;
-
+  using Draft = Picture;  ///< A lossy one, and only across a link.
   Selection selection;
   std::optional<PixelLayout> layout;  ///< By default, detected.
   /// Along the first dimension, if that is not part of the picture. All pictures of one frame are tiled; of several

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,11 +30,17 @@ struct RecordField {
 struct Record {
   std::vector<RecordField> fields;
   bool isCut = false;  ///< The dict has more than kMostRecordFields entries.
+
+  [[nodiscard]] bool isLossy() const {
+    return std::ranges::any_of(fields,
+                               [](const RecordField& field) { return field.picture && field.picture->pixels.isLossy; });
+  }
 };
 
 /// The selected dict at `position` along its first batch dimension, or as it is if it has none.
 struct RecordRequest {
   using Answer = Record;
+  using Draft = Record;  ///< With lossy pictures, and only across a link.
 
   Selection selection;
   std::int64_t position = 0;

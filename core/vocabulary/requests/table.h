@@ -18,7 +18,7 @@ struct TablePage {
     return static_cast<std::size_t>((row - rows.begin) * columns.size() + column - columns.begin);
   }
   [[nodiscard]] const std::string& at(std::int64_t row, std::int64_t column) const {
-    return cells[placeOf(row, column)];
+    return cells.at(placeOf(row, column));
   }
 };
 

@@ -3,6 +3,7 @@
 #include "ui/common/qt_text.h"
 #include "ui/views/image/picture_canvas.h"
 #include "ui/views/range_option.h"
+#include "ui/views/read_ahead.h"
 #include "ui/views/view.h"
 #include "ui/views/wording.h"
 
@@ -58,6 +59,7 @@ class ImageView final : public View {
 
   void reset() override {
     for (LatestJob* job : {&m_job, &m_sharpening, &m_probing}) job->abandon();
+    m_ahead.stop();
     m_picture.reset();
     if (!dataset()) return m_canvas->setImage({});
     QList<OptionBar::Choice> layouts{{"automatic", tr("Detected layout")}};
@@ -85,25 +87,44 @@ class ImageView final : public View {
     return *m_drawn.frames.start + tile * m_drawn.frames.step;
   }
 
+  [[nodiscard]] PictureRequest requestFor(const Slice& frames) {
+    return {subject().selection, chosenLayout(), frames, m_range->choice(),
+            std::clamp(static_cast<double>(width()) / std::max(height() - 30, 1), 0.5, 3.0)};
+  }
+
   void followCursor() override {
+    if (m_picture && options().choice("sheet") == "1" && cursorAxis() != nullptr &&
+        ReadAhead<PictureRequest>::suits(workspace(), *dataset()))
+      return play();
+    m_ahead.stop();
     // Superseding each frame by the next would show none from a slow disk, so the one under way is finished first.
     if (m_job.isRunning()) return;
-    if (m_picture && wantedFrames().start == m_drawn.frames.start) return frameCursor();
-    const PictureRequest request{subject().selection, chosenLayout(), wantedFrames(), m_range->choice(),
-                                 std::clamp(static_cast<double>(width()) / std::max(height() - 30, 1), 0.5, 3.0)};
-    m_job.ask(
-        tr("Drawing"), dataset(), request,
-        [this, request](Picture picture) {
-          m_drawn = request;
-          m_picture = std::move(picture);
-          m_canvas->setImage(takeImage(*m_picture));
-          m_range->note(m_picture->range);
-          setProgress(Progress::Complete);
-          remark();
-          sharpen();
-          followCursor();
-        },
-        reportFailure());
+    const bool isDrawn = m_picture && wantedFrames().start == m_drawn.frames.start;
+    if (isDrawn && !m_picture->pixels.isLossy) return frameCursor();
+    const PictureRequest request = requestFor(wantedFrames());
+    askWithDrafts(m_job, tr("Drawing"), request, [this, request](Picture picture, bool isDraft) {
+      draw(request, std::move(picture));
+      if (isDraft) return;
+      sharpen();
+      wantedFrames().start != request.frames.start ? followCursor() : frameCursor();
+    });
+  }
+
+  void play() {
+    m_job.abandon();
+    const auto requestAt = [this](std::int64_t at) { return requestFor({at, at + 1}); };
+    if (auto frame = m_ahead.advance(dataset(), position(), subject().rows.count, workspace().playbackSpeed(),
+                                     requestAt, reportFailure()))
+      draw(requestAt(frame->position), std::move(frame->answer));
+  }
+
+  void draw(const PictureRequest& request, Picture picture) {
+    m_drawn = request;
+    m_picture = std::move(picture);
+    m_canvas->setImage(takeImage(*m_picture));
+    m_range->note(m_picture->range);
+    setProgress(m_picture->pixels.isLossy ? Progress::Lossy : Progress::Complete);
+    remark();
   }
 
   void frameCursor() {
@@ -166,6 +187,7 @@ class ImageView final : public View {
   std::optional<RangeOption> m_range;
   PictureRequest m_drawn;
   std::optional<Picture> m_picture;
+  ReadAhead<PictureRequest> m_ahead;
   LatestJob m_job;
   LatestJob m_sharpening;
   LatestJob m_probing;

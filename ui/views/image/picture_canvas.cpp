@@ -10,15 +10,15 @@
 namespace tdscope::ui {
 
 QImage takeImage(Picture& picture) {
-  using Pixels = std::vector<std::uint32_t>;
-  auto* pixels = new Pixels(std::move(picture.argb));
+  using Argb = std::vector<std::uint32_t>;
+  auto* pixels = new Argb(std::move(picture.pixels.argb));
   // An opaque image is drawn several times as fast.
   const bool opaque = std::ranges::all_of(*pixels, [](std::uint32_t pixel) { return pixel >= 0xFF000000U; });
   return {reinterpret_cast<uchar*>(pixels->data()),
-          static_cast<int>(picture.width),
-          static_cast<int>(picture.height),
+          static_cast<int>(picture.pixels.width),
+          static_cast<int>(picture.pixels.height),
           opaque ? QImage::Format_RGB32 : QImage::Format_ARGB32,
-          [](void* held) { delete static_cast<Pixels*>(held); },
+          [](void* held) { delete static_cast<Argb*>(held); },
           pixels};
 }
 

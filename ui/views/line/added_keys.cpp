@@ -14,7 +14,9 @@ namespace {
 
 constexpr qsizetype kMostAddedKeys = 7;
 
-QString lastingName(const OpenDataset& dataset) { return shown(dataset.path.empty() ? dataset.name : dataset.path); }
+QString lastingName(const OpenDataset& dataset) {
+  return shown(dataset.path.empty() ? dataset.name : dataset.address());
+}
 
 bool hasLine(const OpenDataset& dataset, const Key& key) {
   const CatalogEntry* entry = dataset.catalog().find(key);

@@ -21,6 +21,7 @@ struct Series {
   std::int64_t averageWindow = 1;
   std::vector<Envelope*> lines;
   std::optional<GridAnswer> answer;
+  std::optional<GridAnswer> whole;  ///< Of all rows. It is kept only across a link.
   LatestJob job;
 };
 
@@ -78,7 +79,7 @@ class LineView final : public PlotView {
     QCPRange extent = extentOf(subject().rows);
     for (const Focus& key : keys) extent.expand(extentOf(key.subject.rows));
     const QCPRange zoom = plot().xAxis->range();
-    const std::pair drawn{dataset()->path, subject().selection};
+    const std::pair drawn{dataset()->address(), subject().selection};
     const bool isNewerSnapshot = std::exchange(m_drawn, drawn) == drawn && !drawn.first.empty();
     const bool staysZoomed = (keepsZoom || isNewerSnapshot) && !isAtHome();
     bound(plot().xAxis, extent, 4 * static_cast<double>(subject().rows.step));
@@ -155,6 +156,9 @@ class LineView final : public PlotView {
                                 .mostWidth = kMostLines,
                                 .columnLimit = kMostLines,
                                 .averageWindow = series.averageWindow};
+      // A pan or a zoom must not show a blank while the network is asked.
+      if (series.whole && series.answer && !series.answer->coversRows(request.rows)) take(series, *series.whole, true);
+      if (series.whole) setProgress(Progress::Partial);
       series.job.askWithDrafts(
           tr("Drawing"), series.focus.dataset, request,
           [this, &series, holdsRange](GridAnswer answer, bool) { take(series, std::move(answer), holdsRange); },
@@ -166,6 +170,9 @@ class LineView final : public PlotView {
   void take(Series& series, GridAnswer answer, bool holdsRange) {
     for (std::size_t i = 0; i < series.lines.size(); ++i)
       series.lines[i]->setCells(answer, static_cast<std::int64_t>(i), series.focus.subject.rows);
+    if (series.focus.dataset->isRemote() && answer.fidelity == Fidelity::Exact &&
+        answer.coversRows({0, series.focus.subject.rows.count}))
+      series.whole.emplace(answer).fidelity = Fidelity::Coarse;
     series.answer = std::move(answer);
     if (!holdsRange) fitLanes();
     listMarks();

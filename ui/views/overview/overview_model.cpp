@@ -58,6 +58,7 @@ void OverviewModel::setRows(std::vector<LeafSummary> rows) {
 
 void OverviewModel::update(std::vector<ScannedLeaf> scanned) {
   for (ScannedLeaf& leaf : scanned) {
+    if (leaf.place >= m_rows.size()) continue;
     LeafSummary& row = m_rows[leaf.place];
     if (!row.hasStorage) continue;  // it cannot be read, and nothing is wrong with it
     if (leaf.error.empty()) {

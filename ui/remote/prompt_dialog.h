@@ -1,0 +1,13 @@
+#pragma once
+#include "core/service/login_help.h"
+
+class QDialog;
+class QWidget;
+
+namespace tdscope::ui {
+
+/// It calls `reply` once, as LoginHelp::ask returns, and deletes itself.
+[[nodiscard]] QDialog* makePromptDialog(const Host& host, const Prompt& prompt,
+                                        std::function<void(std::optional<std::string>)> reply, QWidget* parent);
+
+}  // namespace tdscope::ui
