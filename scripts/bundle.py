@@ -11,7 +11,6 @@ import platform
 import re
 import shutil
 import subprocess
-import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -144,10 +143,9 @@ class Bundle:
 
     def pack(self, version: str) -> Path:
         packed = self.folder.with_name(f"{self.folder.name}-{version}-linux-x86_64.tar.gz")
-        with tarfile.open(packed, "w:gz") as archive:
-            archive.add(
-                self.folder, self.folder.name, filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="")
-            )
+        output_of(
+            "tar", "-czf", packed, "--owner=0", "--group=0", "--numeric-owner", "-C", packed.parent, self.folder.name
+        )
         return packed
 
 
