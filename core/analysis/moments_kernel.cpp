@@ -285,6 +285,14 @@ PivotSums<double> sumFinite(const double* values, std::size_t count, double scal
   return {pivot, 0, 0, hn::GetLane(hn::SumOfLanes(d, sum)), hn::GetLane(hn::SumOfLanes(d, squares))};
 }
 
+/// The mean, with only the digits that matter beside the spread. Whole numbers are at exact distances from it, so their
+/// sums do not depend on the width of the vectors.
+double roundedPivot(double mean, double spread) {
+  if (spread == 0) return mean;
+  const double step = std::ldexp(1.0, std::ilogb(spread) - 7);  // below the standard deviation of any run
+  return std::rint(mean / step) * step;
+}
+
 /// Right for any values. At most kRunCount of them.
 Moments careful(DType dtype, const std::byte* run, std::size_t count) {
   const Lanes<double> d;
@@ -313,12 +321,13 @@ Moments careful(DType dtype, const std::byte* run, std::size_t count) {
     const double max = hn::GetLane(hn::MaxOfLanes(d, high));
     const double scale = Moments::scaleFor(min, max);
     const double mean = sumFinite(values.data(), padded, scale, 0).sum / static_cast<double>(finite);
-    const PivotSums<double> sums = sumFinite(values.data(), padded, scale, mean);
+    const double pivot = roundedPivot(mean, max * scale - min * scale);
+    const PivotSums<double> sums = sumFinite(values.data(), padded, scale, pivot);
     moments = Moments::ofRun({.count = static_cast<std::int64_t>(finite),
                               .zeros = static_cast<std::int64_t>(zeros),
                               .min = {min},
                               .max = {max},
-                              .pivot = {mean},
+                              .pivot = {pivot},
                               .sum = sums.sum,
                               .squares = sums.squares,
                               .scale = scale});

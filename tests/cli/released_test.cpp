@@ -1,3 +1,4 @@
+#include <cmath>
 #include <filesystem>
 #include <set>
 
@@ -18,6 +19,13 @@ class ReleasedTest : public QObject {
     return text != nullptr && text->find("'prompt').flatten_keys(") != std::string::npos;
   }
 
+  /// A release's last digit of these depended on the processor that summed the values.
+  static bool differsByRounding(const Json& now, const Json& released, const std::string& field) {
+    const auto* is = now.as<double>();
+    const auto* was = released.as<double>();
+    return (field == "mean" || field == "std") && is != nullptr && was != nullptr && std::nextafter(*was, *is) == *is;
+  }
+
   /// Where `now` lacks something that `released` has; empty if it is a superset.
   static std::string missingFrom(const Json& now, const Json& released, const std::string& field) {
     // These differ between machines or runs, so only their type is held.
@@ -30,6 +38,7 @@ class ReleasedTest : public QObject {
     const auto* itemsNow = now.as<Json::Array>();
     if (kVarying.contains(field) || wasWrong(released))
       return typeOf(now) == typeOf(released) ? "" : field + " has another type";
+    if (differsByRounding(now, released, field)) return {};
     if (members != nullptr) {
       for (const auto& [name, value] : *members) {
         const Json* found = now.find(name);
@@ -64,6 +73,9 @@ class ReleasedTest : public QObject {
     COMPARE_TEXT(missing(R"({"nodes": [{"b": 1}], "warnings": ["x"]})"), "a is gone");
     COMPARE_TEXT(missing(R"({"nodes": [{"a": 2}], "warnings": ["x"]})"), "a was 1, and is 2");
     COMPARE_TEXT(missing(R"({"nodes": [{"a": 1}], "warnings": []})"), "warnings lacks \"x\"");
+    QVERIFY(differsByRounding(Json(1 + 0x1p-52), Json(1.0), "std"));
+    QVERIFY(!differsByRounding(Json(1 + 0x1p-51), Json(1.0), "std"));
+    QVERIFY(!differsByRounding(Json(1 + 0x1p-52), Json(1.0), "max"));
   }
 
   void everyCommandAnswersWithASuperset() {

@@ -125,6 +125,20 @@ class StatisticsTest : public QObject {
     });
   }
 
+  void theMeanOfAFewWholeNumbersIsRoundedOnce() {
+    forEachInstructionSet([] {
+      Dice dice(4);
+      for (const DType dtype : {DType::Bool, DType::UInt8, DType::Int32, DType::Float32, DType::Float64}) {
+        for (std::int64_t count = 1; count < 200; ++count) {
+          std::vector<double> values;
+          for (const std::uint8_t byte : dice.bytes(count)) values.push_back(dtype == DType::Bool ? byte % 2 : byte);
+          const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(count);
+          QVERIFY(computeStatistics(castLazily(tensorOf(values, DType::Float64), dtype)).finite->mean == mean);
+        }
+      }
+    });
+  }
+
   void staysAccurateWhenTheMeanDwarfsTheSpread() {
     forEachInstructionSet([] {
       checkAgainstNaiveLoop(noise(70'000, DType::Float32, 1e6, 1));
