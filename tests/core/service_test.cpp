@@ -141,7 +141,8 @@ class ServiceTest : public QObject {
 
   void aLargeMessageDoesNotHoldUpASmallOne() {
     const auto [sender, receiver] = joinedChannels();
-    const std::string large(200 * kMostFrameBytes + 1, 'x');
+    // Random bytes do not compress, so most of them cannot leave before the others are queued.
+    const std::string large(bytesOf(Dice(2).bytes(200 * kMostFrameBytes + 1)));
     sender->send({MessageKind::Draft, 1, large});
     sender->send({MessageKind::Answer, 1, "after its draft"});
     sender->send({MessageKind::Answer, 2, "small"});
