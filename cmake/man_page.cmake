@@ -3,6 +3,12 @@
 
 function(help_of result)
   execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  # Newer versions of CLI11 have another layout, which is brought back to that of 2.1.
+  string(REPLACE "\nSUBCOMMANDS:" "\nSubcommands:" help "${help}")
+  string(REGEX REPLACE "^([^\n]*)\n\n\n" "\\1\nUsage: " help "${help}")
+  string(REGEX REPLACE "(\n  -[a-z],) +--" "\\1--" help "${help}")
+  string(REPLACE "\n          --" "\n  --" help "${help}")
+  string(REPLACE " \n" "\n" help "${help}")
   string(REPLACE "\\" "\\e" help "${help}")
   string(REPLACE "-" "\\-" help "${help}")
   get_filename_component(folder ${PROGRAM} DIRECTORY)

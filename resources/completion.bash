@@ -23,9 +23,9 @@ _tdscope() {
   [[ $program == tdscope ]] || ((COMP_CWORD == 1)) || command=("${COMP_WORDS[1]}")
 
   if [[ $current == -* ]]; then
-    _tdscope_offer < <("$1" "${command[@]}" --help 2> /dev/null | grep -oE '^ +(-[a-z],)?--[a-z-]+' | grep -oE -- '--.*')
+    _tdscope_offer < <("$1" "${command[@]}" --help 2> /dev/null | grep -oE '^ {2,10}(-[a-z], *)?--[a-z-]+' | grep -oE -- '--.*')
   elif [[ $program == tdscope-cli ]] && ((COMP_CWORD == 1)); then
-    _tdscope_offer < <("$1" --help | sed -n '/^Subcommands:/,/^$/s/^  \([a-z]\+\).*/\1/p')
+    _tdscope_offer < <("$1" --help | sed -n '/^Subcommands:/I,/^$/s/^  \([a-z]\+\).*/\1/p')
   elif [[ $previous == --select || $previous == --pin || $previous == --*key ]]; then
     _tdscope_keys $((${#command[@]} + 1))
   elif [[ $previous == --view ]]; then

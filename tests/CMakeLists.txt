@@ -3,6 +3,9 @@ find_package(dlpack REQUIRED)
 find_package(hwy REQUIRED)
 # Tests spend their time in the code under test, so optimising them only slows the build.
 add_compile_options(-O0)
+if(Qt6_VERSION MATCHES "^6\\.8\\.")
+  add_compile_options(-Wno-conversion) # its QTRY macros narrow their timeout
+endif()
 add_subdirectory(fuzz)
 set(CMAKE_AUTOMOC ON)
 

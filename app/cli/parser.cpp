@@ -29,6 +29,11 @@ void declareRemoteOptions(Arguments& arguments, RemoteOptions& remote) {
   arguments.optional("--remote-prefix", remote.prefix, "Start it there through this, such as 'docker exec -i NAME'");
 }
 
+/// Newer versions of CLI11 would break an example in two, and then it could not be pasted.
+void keepFooterLinesWhole(auto& formatter) {
+  if constexpr (requires { formatter.footer_paragraph_width(0); }) formatter.footer_paragraph_width(1000);
+}
+
 }  // namespace
 
 void Arguments::required(const std::string& name, std::string& target, const std::string& help) {
@@ -65,6 +70,7 @@ Invocation parseCommandLine(int argc, const char* const* argv) {
   CLI::App app("Inspect memory-mapped tensor dicts.", "tdscope-cli");
   app.set_version_flag("--version", "tdscope-cli " TDSCOPE_VERSION);
   app.footer(kFooter);
+  keepFooterLinesWhole(*app.get_formatter());
   app.require_subcommand(0, 1);
 
   Invocation invocation;

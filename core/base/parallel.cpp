@@ -1,5 +1,6 @@
 #include "core/base/parallel.h"
 
+#include <tbb/cache_aligned_allocator.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -29,7 +30,18 @@ void runOnAllCores(std::size_t count, const std::function<void(std::size_t)>& ta
 
 void runInArena(Priority /*priority*/, const std::function<void()>& work) { work(); }
 #else
+/// oneTBB 2023 waits for ever on its own lock if memory runs out while it starts. Here the same shortage only throws.
+void requireRoomToStart() {
+  thread_local bool hasStarted = false;
+  if (hasStarted) return;
+  constexpr std::size_t kRoomBytes = 0x10000;
+  tbb::cache_aligned_allocator<char> allocator;
+  allocator.deallocate(allocator.allocate(kRoomBytes), kRoomBytes);
+  hasStarted = true;
+}
+
 void runOnAllCores(std::size_t count, const std::function<void(std::size_t)>& task) {
+  requireRoomToStart();
   // Isolation keeps a waiting thread from starting outer tasks, each of which would hold a mapping open. A context of
   // its own keeps a failure in an outer loop from cutting this one short, which would pass for a complete result.
   tbb::this_task_arena::isolate([&] {
@@ -39,6 +51,7 @@ void runOnAllCores(std::size_t count, const std::function<void(std::size_t)>& ta
 }
 
 void runInArena(Priority priority, const std::function<void()>& work) {
+  requireRoomToStart();
   using Level = tbb::task_arena::priority;
   tbb::task_arena arena(tbb::task_arena::automatic, 1, priority == Priority::Visible ? Level::high : Level::low);
   arena.execute(work);
