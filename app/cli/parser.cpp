@@ -1,4 +1,4 @@
-// The one file that includes CLI11.
+// The one file of the command line that includes CLI11.
 
 #include "app/cli/parser.h"
 
@@ -7,6 +7,7 @@
 #include <array>
 #include <iostream>
 
+#include "app/repeatable_option.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 
@@ -58,8 +59,7 @@ void Arguments::optionalPath(const std::string& name, std::optional<std::string>
 }
 
 void Arguments::repeatable(const std::string& name, std::vector<std::string>& target, const std::string& help) {
-  // With extra arguments allowed, CLI11 would split a JSON key at its commas.
-  m_command.add_option(name, target, help)->allow_extra_args(false);
+  addRepeatableOption(m_command, name, target, help);
 }
 
 void Arguments::flag(const std::string& name, bool& target, const std::string& help) {

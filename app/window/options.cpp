@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/repeatable_option.h"
 #include "core/base/file.h"
 
 namespace tdscope::ui {
@@ -17,8 +18,7 @@ std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv)
   app.add_option("--index", options.index, "A slice of it, in NumPy syntax");
   app.add_option("--view", options.view,
                  "overview, record, table, line, image, heatmap, histogram, scatter, channels, text or benchmarks");
-  app.add_option("--pin", options.pins, "Keep this key's view beside the selected one; may be repeated")
-      ->allow_extra_args(false);
+  addRepeatableOption(app, "--pin", options.pins, "Keep this key's view beside the selected one; may be repeated");
   app.add_option("--row", options.row, "Where the row cursor starts");
   app.add_option("--theme", options.theme, "The colours, for this run")
       ->check(CLI::IsMember({"system", "light", "dark"}));

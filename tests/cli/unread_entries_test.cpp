@@ -29,7 +29,9 @@ class UnreadEntriesTest : public QObject {
     constexpr H5Z_filter_t kPrivateFilter = 40'001;
     const hsize_t count = 4;
     const hsize_t origin = 0;
-    const hid_t file = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST);  // no checksums, so a test can patch it
+    const hid_t file = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
     const hid_t space = H5Screate_simple(1, &count, nullptr);
     const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_chunk(creation, 1, &count);
@@ -39,7 +41,7 @@ class UnreadEntriesTest : public QObject {
     const hid_t plain = H5Dcreate2(file, "x", H5T_STD_I32LE, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     QVERIFY(H5Dwrite(plain, H5T_STD_I32LE, H5S_ALL, H5S_ALL, H5P_DEFAULT, countingInts(4).data()) >= 0);
     const hid_t attribute = H5Acreate2(plain, "units", H5T_STD_I32LE, space, H5P_DEFAULT, H5P_DEFAULT);
-    for (const hid_t id : {attribute, plain, packed, creation, space, file}) H5Idec_ref(id);
+    for (const hid_t id : {attribute, plain, packed, creation, space, file, access}) H5Idec_ref(id);
   }
 
  private slots:

@@ -56,6 +56,11 @@ class CallsTest : public QObject {
     QVERIFY(windows() != first);
   }
 
+  void aPinnedKeyMayBeAJsonList() {
+    QCOMPARE(shell("tdscope first --pin '[\"next\",\"reward\"]' --pin action --screenshot x.png").status, 0);
+    QCOMPARE(shell("tdscope first --pin reward --pin action --screenshot y.png").status, 2);
+  }
+
   void callsAtOnceShareOneWindowEvenAfterACrash() {
     const std::string atOnce = "printf '%s\\n' first deeper/second first first | xargs -P4 -n1 tdscope";
     QCOMPARE(shell(atOnce).status, 0);
