@@ -55,10 +55,8 @@ class ScarcityTest : public QObject {
         const std::string limit = option + std::to_string(limitKiB);
         const ProgramRun run = runWithin(limit);
         if (run.status == 0) break;
-        // With so little, the system cannot load the program and its libraries.
-        if (failures == 0 && run.status != 2 &&
-            box.shell("ulimit " + limit + "; tdscope-cli --version; exit $?").status != 0)
-          continue;
+        // With so little, the system cannot load the program, or oneTBB dies in its initialiser before main().
+        if (run.status != 2 && box.shell("ulimit " + limit + "; tdscope-cli --version; exit $?").status > 2) continue;
         if (run.status == 127) continue;
         QVERIFY2(run.status == 2 && run.err.starts_with("tdscope-cli: "), (limit + ": " + run.err).c_str());
         ++failures;
