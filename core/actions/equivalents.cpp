@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
@@ -121,11 +122,13 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
 }
 
 std::string pythonLoading(const Dataset& dataset, const Selection& selection) {
+  const Node& node = dataset.root.at(selection.key);
+  if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
   if (!dataset.memmapPath.empty() && !dataset.path.empty()) {
     if (!obstacleToLoading(dataset, {selection}).empty()) return {};
     return "import torch\nfrom tensordict import TensorDict\ndata = " + pythonNode(dataset, {selection}) + "\n";
   }
-  const auto* leaf = dataset.root.at(selection.key).as<Tensor>();
+  const auto* leaf = node.as<Tensor>();
   const std::string mapping = leaf != nullptr ? pythonMapping(*leaf) : "";
   if (mapping.empty()) return {};
   return "import numpy, torch\ndata = " + mapping + pythonSubscripts(dataset, selection) + "\n";
