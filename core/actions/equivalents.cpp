@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
@@ -123,7 +122,7 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
 
 std::string pythonLoading(const Dataset& dataset, const Selection& selection) {
   const Node& node = dataset.root.at(selection.key);
-  if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+  node.throwIfDamaged();
   if (!dataset.memmapPath.empty() && !dataset.path.empty()) {
     if (!obstacleToLoading(dataset, {selection}).empty()) return {};
     return "import torch\nfrom tensordict import TensorDict\ndata = " + pythonNode(dataset, {selection}) + "\n";

@@ -132,8 +132,8 @@ struct PreparedLike {
 PreparedLike prepareLike(const Dataset& dataset, const LikeRequest& request) {
   Node model = extract(dataset, request.scope).dict;
   if (request.fromRow) model = indexNode(model, {*request.fromRow});
+  model.throwIfDamaged();
   const auto* modelDict = model.as<TensorDict>();
-  if (modelDict == nullptr) throw Error(ErrorKind::Format, model.as<Damaged>()->error);
   if (!request.dtypes.empty()) checkOverrides(model, request.dtypes);
 
   PreparedLike prepared;

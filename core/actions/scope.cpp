@@ -31,7 +31,7 @@ TensorDict wrapLeaf(const Dataset& dataset, const Selection& selection, const No
 Extract extract(const Dataset& dataset, const Scope& scope) {
   const Selection& selection = scope.selection;
   const Node node = resolve(dataset, selection);
-  if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+  node.throwIfDamaged();
   const auto* dict = node.as<TensorDict>();
   Extract result{dict != nullptr ? *dict : wrapLeaf(dataset, selection, node)};
   if (!scope.keys.empty()) result.dict = selectKeys(result.dict, scope.keys);

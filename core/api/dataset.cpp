@@ -67,7 +67,7 @@ struct Dataset::State {
   }
 
   static std::shared_ptr<const State> of(Node node, std::vector<std::string> guesses, Ring ring = {}) {
-    if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+    node.throwIfDamaged();
     return std::make_shared<const State>(State{std::move(node), ring, std::move(guesses)});
   }
 };

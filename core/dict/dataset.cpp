@@ -87,7 +87,7 @@ Node resolve(const Dataset& dataset, const Selection& selection) {
 Tensor resolveValues(const Dataset& dataset, const Selection& selection) {
   const Node node = resolve(dataset, selection);
   if (const Tensor* values = node.values()) return *values;
-  if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+  node.throwIfDamaged();
   throw Error(ErrorKind::Argument,
               fmt::format("a tensor is needed, but this node is of kind '{}'", kindName(node.kind())), {},
               formatKey(selection.key));

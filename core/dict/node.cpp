@@ -33,6 +33,10 @@ bool Node::fitsBatch(const Shape& batchSize) const {
   return jagged == nullptr || batchSize.empty() || batchSize.front() == jagged->count();
 }
 
+void Node::throwIfDamaged() const {
+  if (const auto* damaged = as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+}
+
 const Node* Node::find(const Key& key) const {
   const Node* node = this;
   for (const std::string& name : key) {

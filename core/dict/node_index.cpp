@@ -146,7 +146,7 @@ const Index& batchIndex(const Index& index, std::size_t batchRank, Index& room) 
 TensorDict TensorDict::operator[](const Index& index) const {
   Index room;
   Node result = indexDict(*this, batchIndex(index, batchSize().size(), room));
-  if (const auto* damaged = result.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+  result.throwIfDamaged();
   return std::move(*result.as<TensorDict>());
 }
 

@@ -158,6 +158,9 @@ class Node {
   /// Whether it can be an entry of a dict of that batch size.
   [[nodiscard]] bool fitsBatch(const Shape& batchSize) const;
 
+  /// Throws a damaged node's error, for callers that cannot go on without its content.
+  void throwIfDamaged() const;
+
   /// The node at `key` below this one. A damaged node on the way stands for everything under it. Null if absent.
   [[nodiscard]] const Node* find(const Key& key) const;
   /// The same, but throws Error, listing the names that do exist.

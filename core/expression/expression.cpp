@@ -211,7 +211,7 @@ class ExpressionParser {
 
   Term termOf(const Key& key) {
     const Node& node = m_root.at(key);
-    if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
+    node.throwIfDamaged();
     const auto* tensor = node.as<Tensor>();
     if (tensor == nullptr) fail(fmt::format("{} is a {}, not a tensor", formatKey(key), kindName(node.kind())));
     // A dict with no batch size takes its rows from the first key that has any.

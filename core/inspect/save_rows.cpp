@@ -35,9 +35,7 @@ SavedRows saveFoundRows(const Dataset& dataset, const SaveFoundRequest& request,
 }
 
 SavedRows saveCheckpoint(const Dataset& dataset, const std::string& destination, const Job& job) {
-  forEachNode(dataset.root, {}, [](const Key&, const Node& node) {
-    if (const auto* damaged = node.as<Damaged>()) throw Error(ErrorKind::Format, damaged->error);
-  });
+  forEachNode(dataset.root, {}, [](const Key&, const Node& node) { node.throwIfDamaged(); });
   const std::int64_t rows = dataset.dict().batchSize().at(0);
   const MemmapLayout layout = layOutMemmap(dataset.dict(), {.filledRows = rows});
   SavedRows saved{layout.omissions, !layout.omissions.empty()};
