@@ -18,9 +18,10 @@ function(tdscope_add_test_class name target class)
   # Qt Test's own crash handler would replace the one that turns a lost page into an error.
   add_test(NAME ${name} COMMAND ${target} ${class} -nocrashhandler)
   # pocl replaces the signal stack, which ASan would then fail to free. A sanitizer's usual status 1 would pass for a
-  # command's findings.
+  # command's findings. GCC 12's ASan misjudges the extent of a loaded library's thread-local block when the block
+  # happens to start 16 bytes into a page, and the leak check then crashes (google/sanitizers#1322).
   set_property(TEST ${name} PROPERTY ENVIRONMENT ${ARGN}
-    ASAN_OPTIONS=use_sigaltstack=0:exitcode=99
+    ASAN_OPTIONS=use_sigaltstack=0:exitcode=99:intercept_tls_get_addr=0
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
     TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/races.supp
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp
