@@ -15,11 +15,12 @@ class RemoteCommandsTest : public QObject {
   [[nodiscard]] const Workspace& box() const { return *m_box; }
   [[nodiscard]] std::string far(const std::string& name) const { return "far:" + (box() / name); }
 
-  /// With every path left out, and what varies from run to run.
+  /// With every path left out, and what varies from run to run. The space that a file takes does, since it includes the
+  /// blocks in which the file system lists the file's pieces.
   [[nodiscard]] QString comparable(const ProgramRun& run) const {
-    return asText(run.out).remove("far:").remove(
-               QRegularExpression("(available_bytes|private_bytes_change|evidence).:(\\x22[^\\x22]*|-?\\d+)")) +
-           QString::number(run.status);
+    const QRegularExpression varying(
+        "(available_bytes|allocated_bytes|private_bytes_change|evidence).:(\\x22[^\\x22]*|-?\\d+)");
+    return asText(run.out).remove("far:").replace(varying, "\\1") + QString::number(run.status);
   }
 
   void startCommand(QProcess& process, const QStringList& arguments) const {

@@ -127,7 +127,9 @@ class UnreadEntriesTest : public QObject {
     QCOMPARE(box.cli("like row huge --batch 8000000").status, 0);
     patchFile(box / "huge/x.memmap", 0, std::string(kMiB, 1));
     const ProgramRun listed = box.cli("ls huge --json");
-    COMPARE_TEXT(listed.field({"x"}, "allocated_bytes"), std::to_string(kMiB));
+    // The file system may add a few blocks of its own.
+    const std::int64_t allocated = std::stoll(listed.field({"x"}, "allocated_bytes"));
+    QVERIFY(allocated >= kMiB && allocated < kMiB + 64 * kKiB);
     VERIFY_CONTAINS(box.cli("ls huge").out, "ALLOCATED");
     VERIFY_CONTAINS(box.cli("check huge").out, "yet to be written, but their disk has");
   }
