@@ -15,8 +15,8 @@ class RemoteCommandsTest : public QObject {
   [[nodiscard]] const Workspace& box() const { return *m_box; }
   [[nodiscard]] std::string far(const std::string& name) const { return "far:" + (box() / name); }
 
-  /// With every path left out, and what varies from run to run. The space that a file takes does, since it includes the
-  /// blocks in which the file system lists the file's pieces.
+  /// Without the host's name and the values that vary from run to run. Equal files can take different amounts of disk,
+  /// because the file system counts the blocks in which it lists a file's pieces.
   [[nodiscard]] QString comparable(const ProgramRun& run) const {
     const QRegularExpression varying(
         "(available_bytes|allocated_bytes|private_bytes_change|evidence).:(\\x22[^\\x22]*|-?\\d+)");
@@ -296,7 +296,7 @@ class RemoteCommandsTest : public QObject {
     VERIFY_CONTAINS(box().shell("yes | tdscope-cli serve").err, "not a frame");
     const std::string traced = "strace -f -e trace=%network -o " + (box() / "calls") + " tdscope-cli";
     QCOMPARE(box()
-                 .shell("ASAN_OPTIONS=detect_leaks=0 TDSCOPE_REMOTE_CLI=" + shellQuoted(traced) +
+                 .shell("ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 TDSCOPE_REMOTE_CLI=" + shellQuoted(traced) +
                         " tdscope-cli stats " + far("run"))
                  .status,
              0);

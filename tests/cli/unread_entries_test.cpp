@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include "core/base/text.h"
 #include "tests/cli/workspace.h"
 #include "tests/fuzz/sample_files.h"
 #include "tests/support/test_registry.h"
@@ -128,7 +129,7 @@ class UnreadEntriesTest : public QObject {
     patchFile(box / "huge/x.memmap", 0, std::string(kMiB, 1));
     const ProgramRun listed = box.cli("ls huge --json");
     // The file system may add a few blocks of its own.
-    const std::int64_t allocated = std::stoll(listed.field({"x"}, "allocated_bytes"));
+    const std::int64_t allocated = parseInteger(listed.field({"x"}, "allocated_bytes"), "allocated_bytes");
     QVERIFY(allocated >= kMiB && allocated < kMiB + 64 * kKiB);
     VERIFY_CONTAINS(box.cli("ls huge").out, "ALLOCATED");
     VERIFY_CONTAINS(box.cli("check huge").out, "yet to be written, but their disk has");
