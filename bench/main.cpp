@@ -17,6 +17,9 @@ int runBenchmarkProgram(int argc, char** argv) {
     return 0;
   }
   benchmark::Initialize(&argc, argv);
+  constexpr std::string_view kPythonOption = "--python=";
+  std::string python;
+  if (argc == 3 && std::string_view(argv[2]).starts_with(kPythonOption)) python = argv[--argc] + kPythonOption.size();
   const auto valueOf = [&](std::string_view option) -> std::optional<std::string> {
     if (argc != 2 || !std::string_view(argv[1]).starts_with(option)) return std::nullopt;
     return argv[1] + option.size();
@@ -27,7 +30,7 @@ int runBenchmarkProgram(int argc, char** argv) {
   }
   if (const auto path = valueOf("--dataset=")) {
     (void)benchmarkScratchParent(*path);
-    registerDatasetCases(*path);
+    registerDatasetCases(*path, python);
   } else if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
     return 2;
   } else {

@@ -6,6 +6,7 @@
 #include "app/cli/parser.h"
 #include "app/interrupts.h"
 #include "core/base/error.h"
+#include "core/service/login_help.h"
 
 namespace tdscope::cli {
 namespace {
@@ -51,6 +52,10 @@ ExitStatus runCommandLine(int argc, const char* const* argv) {
 }  // namespace tdscope::cli
 
 int main(int argc, char** argv) {
+  // Python has ssh ask through this program. A stand-in for ssh may start a server with the same environment.
+  if (argc < 2 || std::string_view(argv[1]) != "serve") {
+    if (const auto status = tdscope::answerForSsh(argc, argv)) return *status;
+  }
   std::set_terminate(tdscope::cli::failOfUncaughtException);
   const auto status = tdscope::cli::runCommandLine(argc, argv);
   tdscope::dieIfInterrupted();

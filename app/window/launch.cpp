@@ -50,13 +50,16 @@ class Launcher final : public QObject {
 
   void start() {
     if (m_options.theme) applyTheme(QString::fromStdString(*m_options.theme));
-    m_window.setWindowState(m_window.windowState() & ~Qt::WindowMinimized);
-    m_window.raise();
-    m_window.activateWindow();
+    if (m_options.raises) {
+      m_window.setWindowState(m_window.windowState() & ~Qt::WindowMinimized);
+      m_window.raise();
+      m_window.activateWindow();
+    }
     m_showsBenchmarks = m_options.view == "benchmarks";
     if (m_showsBenchmarks) m_options.view.reset();
-    if (m_options.paths.empty() && !m_options.sample) return opened({});
     const auto then = [this](const QStringList& problems) { opened(problems); };
+    if (m_options.loan) return m_window.opener().openLoan(*m_options.loan, then);
+    if (m_options.paths.empty() && !m_options.sample) return opened({});
     if (m_options.paths.empty()) {
       m_window.opener().openSample(then);
     } else {
@@ -165,7 +168,8 @@ class Launcher final : public QObject {
     // Idle for a whole interval, since a finished job may leave a queued repaint or a request behind.
     connect(&GuiScheduler::instance(), &GuiScheduler::busyChanged, this, [this] { m_wasIdle = false; });
     finishOnce(25, [this] {
-      if (!std::exchange(m_wasIdle, GuiScheduler::instance().isIdle())) return false;
+      const bool isPlaying = m_window.workspace().playbackSpeed() != 0;  // and so never idle
+      if (!std::exchange(m_wasIdle, GuiScheduler::instance().isIdle()) && !isPlaying) return false;
       const QString file = fromPath(m_options.screenshot.value_or(""));
       if (!m_window.grab().save(file, "PNG")) complain(file + ": cannot be written");
       return true;

@@ -1,4 +1,5 @@
 #pragma once
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -9,6 +10,14 @@
 namespace tdscope::ui {
 
 class MainWindow;
+
+/// How a Python process has started the window, if one has.
+enum class Hosting : std::uint8_t {
+  None,
+  Desktop,   ///< It ends with that process.
+  Lasting,   ///< It shows only what is on disk, and stays.
+  Embedded,  ///< It is off screen, and a notebook shows it.
+};
 
 /// What the command line asks of the window.
 struct LaunchOptions {
@@ -27,6 +36,9 @@ struct LaunchOptions {
   bool newWindow = false;
   bool wait = false;
   bool quit = false;
+  Hosting hosting = Hosting::None;
+  std::optional<std::string> loan;  ///< Opened in place of any path.
+  bool raises = true;
 };
 
 /// Gets a printable line for each thing that was asked for and failed.

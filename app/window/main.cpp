@@ -8,9 +8,10 @@
 
 #include "app/interrupts.h"
 #include "app/window/calls.h"
+#include "app/window/host.h"
 #include "app/window/options.h"
 #include "core/base/file.h"
-#include "core/platform/process.h"
+#include "core/base/installation.h"
 #include "core/service/login_help.h"
 #include "ui/common/theme.h"
 #include "ui/window/main_window.h"
@@ -35,8 +36,7 @@ void printUnlessNoise(QtMsgType type, const QMessageLogContext& context, const Q
 
 /// The portable bundle's fontconfig would look for its settings where it was built.
 void useBundledFontSettings() {
-  const std::string settings =
-      parentPath(parentPath(resolvedPath(platform::kOwnProgramLink))) + "/share/tdscope/fonts.conf";
+  const std::string settings = parentPath(installation().programFolder) + "/share/tdscope/fonts.conf";
   if (::access(settings.c_str(), R_OK) == 0) ::setenv("FONTCONFIG_FILE", settings.c_str(), 0);
 }
 
@@ -55,14 +55,18 @@ int runWindow(char** argv, const LaunchOptions& options, std::optional<InstanceS
   QApplication::setApplicationName("tdscope");
   QApplication::setApplicationVersion(TDSCOPE_VERSION);
   QApplication::setDesktopFileName("org.tdscope.tdscope");
-  Settings settings(!options.screenshot);  // a screenshot neither depends on a user's settings nor changes them
+  // A screenshot and a notebook's cell neither depend on a user's settings nor change them.
+  Settings settings(!options.screenshot && options.hosting != Hosting::Embedded);
   applyTheme(options.theme ? QString::fromStdString(*options.theme) : settings.value("theme").toString());
 
   int status = 0;
   {
     MainWindow window(settings, connectTo(), !options.screenshot);
     if (listener) takeCalls(window, *listener);
-    if (!detached) {
+    std::optional<Host> host;
+    if (options.hosting != Hosting::None) {
+      host.emplace(window, options.hosting);
+    } else if (!detached) {
       launch(window, options, [&](const std::vector<std::string>& failures) {
         const int told = tellFailures(failures);
         if (options.screenshot) QApplication::exit(told);
@@ -83,6 +87,8 @@ bool hasDisplay() {
 
 int run(int argc, char** argv, const LaunchOptions& options) {
   useBundledFontSettings();
+  if (options.hosting == Hosting::Embedded) Host::prepareEmbedding();
+  if (options.hosting != Hosting::None) return runWindow(argv, options, std::nullopt, false);
   if (options.screenshot && !hasDisplay()) qputenv("QT_QPA_PLATFORM", "offscreen");
   if (options.screenshot) return runWindow(argv, options, std::nullopt, false);
   std::string name = InstanceSocket::usualName();

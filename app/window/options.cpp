@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <map>
+
 #include "app/repeatable_option.h"
 #include "core/base/file.h"
 
@@ -30,6 +32,14 @@ std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv)
   app.add_flag("--new-window", options.newWindow, "Open a window even if one is running");
   app.add_flag("--wait", options.wait, "Open a window, and return only when it closes");
   app.add_flag("--quit", options.quit, "Close the running window");
+  // For the Python package alone, and so left out of the help.
+  const std::map<std::string, Hosting> hostings{
+      {"desktop", Hosting::Desktop}, {"lasting", Hosting::Lasting}, {"embedded", Hosting::Embedded}};
+  app.add_option_function<std::string>("--hosted",
+                                       [&](const std::string& name) { options.hosting = hostings.at(name); })
+      ->check(CLI::IsMember(hostings))
+      ->group("");
+  app.add_option("--loan", options.loan)->group("");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

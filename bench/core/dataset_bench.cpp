@@ -5,6 +5,7 @@
 #include <random>
 
 #include "bench/cases.h"
+#include "bench/core/python_timings.h"
 #include "bench/support/workbench.h"
 #include "core/actions/like.h"
 #include "core/actions/move.h"
@@ -15,6 +16,7 @@
 #include "core/device/residency.h"
 #include "core/dict/walk.h"
 #include "core/formats/open.h"
+#include "core/sampling/sampler.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/mapped_file.h"
 #include "core/tensor/region_reader.h"
@@ -167,9 +169,41 @@ void registerColdAndWarm(const std::shared_ptr<const Portion>& portion, const st
   }
 }
 
+void drawBatches(benchmark::State& state, const Portion& portion, std::int64_t count) {
+  const Sampler sampler(Dataset{.root = extract(*portion.dataset, portion.scope).dict}, {count});
+  std::vector<std::vector<std::byte>> batch;
+  std::vector<std::byte*> fields;
+  for (const BatchField& field : sampler.layout().fields)
+    fields.push_back(batch.emplace_back(static_cast<std::size_t>(field.byteSize())).data());
+  std::uint64_t number = 0;
+  const auto draw = [&] { sampler.draw(number++, fields); };
+  for (std::int64_t round = 0; round * count < std::min<std::int64_t>(4 * portion.rows, 1 << 18); ++round) draw();
+  timeRounds(
+      state, false, [] {}, draw);
+}
+
+/// Starting Python takes seconds, so one run of it serves all of its cases.
+void registerPythonCases(const std::shared_ptr<const Portion>& portion, const std::string& python,
+                         const std::vector<std::int64_t>& counts) {
+  const auto timings =
+      std::make_shared<PythonTimings>(python, portion->dataset->memmapPath, portion->scope.keys, portion->rows, counts);
+  const auto registerOne = [&](const std::string& name) {
+    registerRounds("python/" + name, 1, [=](benchmark::State& state) {
+      const double seconds = timings->secondsOf(name);
+      for ([[maybe_unused]] const auto iteration : state) state.SetIterationTime(seconds);
+    });
+  };
+  registerOne("open");
+  for (const std::int64_t count : counts) {
+    registerOne(fmt::format("sample/{}", count));
+    registerRounds(fmt::format("sampler/{}", count), 20,
+                   [=](benchmark::State& state) { drawBatches(state, *portion, count); });
+  }
+}
+
 }  // namespace
 
-void registerDatasetCases(const std::string& path) {
+void registerDatasetCases(const std::string& path, const std::string& python) {
   const auto portion = std::make_shared<const Portion>(openDataset(path));
   std::vector<std::string> devices;
   for (const DeviceInfo& device : listDevices()) {
@@ -177,13 +211,16 @@ void registerDatasetCases(const std::string& path) {
       devices.push_back(device.name.starts_with("disk") ? "disk" : device.name);
   }
   for (const bool cold : {false, true}) registerColdAndWarm(portion, devices, cold);
+  std::vector<std::int64_t> counts;
   for (const std::int64_t count : {32, 256, 4096}) {
     if (portion->rows == 0 || portion->bytes / portion->rows * count > kMostBytes) break;
+    counts.push_back(count);
     for (const std::string from : {"ram", "warm", "cold"}) {
       registerRounds(fmt::format("sample/{}/{}", count, from), from == "cold" ? 3 : 20,
                      [=](benchmark::State& state) { sampleRows(state, *portion, count, from); });
     }
   }
+  if (!python.empty()) registerPythonCases(portion, python, counts);
   registerRounds("like", 3, [=](benchmark::State& state) {
     timeRounds(
         state, false, [] {}, [&] { (void)runLike(*portion->dataset, {.destination = scratchPath()}); });

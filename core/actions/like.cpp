@@ -17,6 +17,7 @@
 #include "core/dict/walk.h"
 #include "core/formats/memmap_writer.h"
 #include "core/formats/open.h"
+#include "core/formats/torchrl/checkpoint_writer.h"
 
 namespace tdscope {
 namespace {
@@ -124,6 +125,27 @@ Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, 
   return lines;
 }
 
+/// The batch dimensions over which TorchRL will count the new buffer's steps.
+std::size_t bufferDimensions(const Dataset& dataset, const Shape& batchSize) {
+  const bool hasEnvironments = dataset.rows.timeAxis == 0 && dataset.dict().batchSize().size() > 1;
+  return hasEnvironments ? std::min<std::size_t>(batchSize.size(), 2) : 1;
+}
+
+/// What matters to the user here is not how Python would make the folder, but how it takes it over.
+void describeLoadingAsBuffer(Equivalents& lines, const std::string& destination, const TensorDict& rows,
+                             std::size_t ndim) {
+  // This class writes an `index` to each row, and would keep that in memory unless there is a file for it.
+  const char* kind = rows.child("index") != nullptr ? "TensorDictReplayBuffer" : "ReplayBuffer";
+  extendEquivalents(lines, "", " --as-buffer");
+  lines.python = fmt::format(
+      "from pathlib import Path; from torchrl.data import LazyMemmapStorage, {0}; "
+      "storage = LazyMemmapStorage({1}, ndim={2}, scratch_dir={3}, existsok=True); "
+      "storage.loads(Path(storage.scratch_dir)); buffer = {0}(storage=storage)",
+      kind, elementCount(leadingSizes(rows.batchSize(), ndim)), ndim,
+      pythonQuoted(resolvedPath(destination) + "/storage"));
+  lines.differences = {"The Python line loads the new buffer in place, with no row filled."};
+}
+
 struct PreparedLike {
   Plan plan;
   MemmapLayout layout;
@@ -158,7 +180,12 @@ PreparedLike prepareLike(const Dataset& dataset, const LikeRequest& request) {
   plan.equivalents = likeEquivalents(dataset, request, *modelDict, blankDict, plan);
   try {
     plan.room = diskHeadroom(request.destination);
-    prepared.layout = layOutMemmap(blankDict);
+    const Shape& batchSize = blankDict.batchSize();
+    if (request.asBuffer && (batchSize.empty() || batchSize[0] == 0))
+      throw Error(ErrorKind::Argument, "a buffer needs a batch size, which is its capacity");
+    if (request.asBuffer)
+      describeLoadingAsBuffer(plan.equivalents, request.destination, blankDict, bufferDimensions(dataset, batchSize));
+    prepared.layout = layOutMemmap(blankDict, request.asBuffer ? RowModel{.filledRows = 0} : RowModel());
     checkDestination(destinationOf(dataset, request));
   } catch (const Error& error) {
     plan.refusal = error.what();
@@ -180,7 +207,8 @@ Plan createLike(const Dataset& dataset, const LikeRequest& request, const Job& j
   prepared.plan.throwIfRefused();
 
   writeStaged(destinationOf(dataset, request), job, [&](const std::string& staged) {
-    writeMemmapFolder(prepared.layout, staged, request.reserve ? LeafContent::Reserved : LeafContent::Sparse, job);
+    writeMemmapFolder(prepared.layout, request.asBuffer ? startCheckpoint(staged, 0) : staged,
+                      request.reserve ? LeafContent::Reserved : LeafContent::Sparse, job);
   });
   return std::move(prepared.plan);
 }

@@ -6,18 +6,21 @@
 #include <random>
 
 #include "core/analysis/statistics.h"
-#include "core/api/dlpack_export.h"
 #include "core/base/error.h"
 #include "core/dict/node_index.h"
 #include "core/dict/typed_key.h"
 #include "core/dict/walk.h"
 #include "core/formats/open.h"
+#include "core/sampling/sampler.h"
+#include "core/tensor/hand_over.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope::v1 {
 namespace {
 
 std::vector<std::int64_t> asVector(const Shape& shape) { return {shape.begin(), shape.end()}; }
+
+Copying copyingOf(Copy copy) { return copy == Copy::Never ? Copying::Never : Copying::IfNeeded; }
 
 }  // namespace
 
@@ -49,12 +52,41 @@ Statistics Tensor::statistics() const {
   return {count, nan, inf, zeros, toDouble(finite->min), toDouble(finite->max), finite->mean, finite->std};
 }
 
-DLManagedTensor* Tensor::toDLPack(Copy copy) const { return exportDLPack(m_state->values, copy == Copy::IfNeeded); }
+DLManagedTensor* Tensor::toDLPack(Copy copy) const {
+  return asDLPack(handOverValues(m_state->values, copyingOf(copy)));
+}
+
+DLManagedTensorVersioned* Tensor::toDLPackVersioned(Copy copy) const {
+  return asVersionedDLPack(handOverValues(m_state->values, copyingOf(copy)));
+}
+
+struct Sampler::State {
+  tdscope::Sampler sampler;
+  std::vector<Field> fields;
+};
+
+Sampler::Sampler(std::shared_ptr<const State> state) : m_state(std::move(state)) {}
+
+const std::vector<Sampler::Field>& Sampler::fields() const { return m_state->fields; }
+
+void Sampler::fill(std::uint64_t number, std::span<const std::span<std::byte>> out) const {
+  std::vector<std::byte*> starts;
+  starts.reserve(out.size());
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    if (i < fields().size() && std::ssize(out[i]) != fields()[i].byteSize) {
+      throw Error(ErrorKind::Argument, fmt::format("takes {} bytes, and not {}", fields()[i].byteSize, out[i].size()),
+                  {}, fields()[i].key);
+    }
+    starts.push_back(out[i].data());
+  }
+  m_state->sampler.draw(number, starts);
+}
 
 struct Dataset::State {
   Node stored;  // the rows as they lie, so that a run of them is a plain view
   Ring ring;
   std::vector<std::string> guesses;
+  std::size_t timeAxis = 0;
 
   [[nodiscard]] Node inOrder(const Index& index = {}) const { return indexByAge(ring, stored, index); }
 
@@ -66,9 +98,10 @@ struct Dataset::State {
                 fmt::format("{} rows cannot be sampled from the batch size {}", wanted, formatShape(batchSize)));
   }
 
-  static std::shared_ptr<const State> of(Node node, std::vector<std::string> guesses, Ring ring = {}) {
+  static std::shared_ptr<const State> of(Node node, std::vector<std::string> guesses, Ring ring = {},
+                                         std::size_t timeAxis = 0) {
     node.throwIfDamaged();
-    return std::make_shared<const State>(State{std::move(node), ring, std::move(guesses)});
+    return std::make_shared<const State>(State{std::move(node), ring, std::move(guesses), timeAxis});
   }
 };
 
@@ -77,7 +110,7 @@ Dataset::Dataset(std::shared_ptr<const State> state) : m_state(std::move(state))
 Dataset Dataset::open(const std::string& path) {
   const DatasetPtr opened = openDataset(path);
   return Dataset(State::of(resolve(*opened, {.filledOnly = true}), describeGuesses(opened->rows),
-                           ringOf(*opened, {.oldestFirst = true})));
+                           ringOf(*opened, {.oldestFirst = true}), opened->rows.timeAxis));
 }
 
 std::vector<std::int64_t> Dataset::batchSize() const { return asVector(m_state->stored.shape().value_or(Shape())); }
@@ -109,7 +142,9 @@ Tensor Dataset::tensor(std::string_view key) const {
 }
 
 Dataset Dataset::slice(std::string_view index) const {
-  return Dataset(State::of(m_state->inOrder(parseIndex(index)), guesses()));
+  const Node rows = m_state->inOrder(parseIndex(index));
+  const bool keepsDimensions = rows.shape().value_or(Shape()).size() == batchSize().size();
+  return Dataset(State::of(rows, guesses(), {}, keepsDimensions ? m_state->timeAxis : 0));
 }
 
 Dataset Dataset::sampleRows(std::int64_t count, std::uint64_t seed) const {
@@ -133,6 +168,18 @@ Dataset Dataset::sampleRun(std::int64_t count, std::uint64_t seed) const {
   const std::int64_t drawn = std::uniform_int_distribution<std::int64_t>(0, starts - 1)(random);
   const std::int64_t start = drawn < newerStarts ? drawn : drawn - newerStarts + seam;
   return Dataset(State::of(indexNode(m_state->stored, {Slice{start, start + count}}), guesses()));
+}
+
+Sampler Dataset::sampler(std::int64_t batchSize, const SamplerOptions& options) const {
+  const tdscope::Dataset dataset{.root = m_state->stored,
+                                 .rows = {.timeAxis = m_state->timeAxis, .oldestRow = m_state->ring.oldestRow}};
+  SamplerRequest request{batchSize, options.seed, options.sliceLength};
+  for (const std::string& key : options.keys) request.keys.push_back(findTypedKey(dataset.root, key));
+  Sampler::State made{{dataset, request}};
+  for (const BatchField& field : made.sampler.layout().fields)
+    made.fields.push_back(
+        {formatKey(field.key), std::string(dtypeName(field.dtype)), asVector(field.shape), field.byteSize()});
+  return Sampler(std::make_shared<const Sampler::State>(std::move(made)));
 }
 
 }  // namespace tdscope::v1

@@ -10,6 +10,8 @@ enum class ErrorKind : std::uint8_t {
   Argument,      ///< The caller's key, index or option makes no sense here.
   Format,        ///< A file does not hold what its format promises.
   Io,            ///< The system failed to read or write.
+  NoSuchKey,     ///< The caller's key names nothing.
+  NoSuchFile,    ///< The path that was to be opened leads to nothing.
   Refused,       ///< Possible, but unsafe or past a limit.
   Unavailable,   ///< A device, or a leaf's values, cannot be had.
   Unsupported,   ///< The data is valid, but of a kind that tdscope does not read.

@@ -58,6 +58,10 @@ File File::createInMemory() {
   return {orMinusErrno(platform::createSharedMemoryFile()), "shared memory", "be created"};
 }
 
+File File::createInPrivateMemory() {
+  return {orMinusErrno(platform::createPrivateMemoryFile()), "a file in memory", "be created"};
+}
+
 File File::openFolder(const std::string& path) {
   return {orMinusErrno(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)), path, "be opened"};
 }

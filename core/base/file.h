@@ -31,6 +31,7 @@ class File {
   [[nodiscard]] static File openToChange(const std::string& path);
   [[nodiscard]] static File createUnnamed(const std::string& folder);
   [[nodiscard]] static File createInMemory();
+  [[nodiscard]] static File createInPrivateMemory();
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;

@@ -11,6 +11,8 @@
 namespace tdscope {
 namespace {
 
+std::atomic<bool> isForkedChild{false};
+
 #ifdef __SANITIZE_THREAD__
 // ThreadSanitizer cannot see the locks inside a prebuilt oneTBB, so under it the same tasks run on plain threads.
 void runOnAllCores(std::size_t count, const std::function<void(std::size_t)>& task) {
@@ -61,9 +63,11 @@ void runInArena(Priority priority, const std::function<void()>& work) {
 }  // namespace
 
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task) {
-  if (count == 1) task(0);
-  if (count > 1) runOnAllCores(count, task);
+  if (count > 1 && !isForkedChild) return runOnAllCores(count, task);
+  for (std::size_t i = 0; i < count; ++i) task(i);
 }
+
+void leaveWorkerThreadsBehind() { isForkedChild = true; }
 
 void runWithPriority(Priority priority, const std::function<void()>& work) { runInArena(priority, work); }
 

@@ -30,6 +30,23 @@ void addWarmAndCold(std::vector<std::string>& sentences, const BenchmarkRun& run
                                   cold != nullptr ? ", and " + figure(*cold) + " from a cold disk" : ""));
 }
 
+void concludeAboutPython(std::vector<std::string>& sentences, const BenchmarkRun& run) {
+  const auto compare = [&](const std::string& task, const CaseResult& python, const CaseResult* own) {
+    if (own == nullptr) return;
+    sentences.push_back(fmt::format("{}: your Python takes {}, which is {} tdscope.", task,
+                                    formatSeconds(python.meanSeconds()),
+                                    timesSlower(python.meanSeconds() / own->meanSeconds())));
+  };
+  constexpr std::string_view kSampling = "dataset/python/sample/";
+  for (const CaseResult& result : run.cases) {
+    if (!result.ran()) continue;
+    if (result.name == "dataset/python/open") compare("Opening", result, measured(run, "open/warm"));
+    if (!result.name.starts_with(kSampling)) continue;
+    const std::string count = result.name.substr(kSampling.size());
+    compare("Sampling " + count + " rows", result, measured(run, "sampler/" + count));
+  }
+}
+
 /// Null if no case has this verdict.
 const ComparedCase* mostChanged(const Comparison& comparison, Verdict verdict) {
   const ComparedCase* most = nullptr;
@@ -72,6 +89,7 @@ std::vector<std::string> concludeAboutDataset(const BenchmarkRun& run) {
         sentences, run, fmt::format("sample/{}", parts[2]), fmt::format("Sampling {} rows: {} is", parts[2], storage),
         [&](const CaseResult& own) { return timesSlower(own.meanSeconds() / result.meanSeconds()) + " RAM"; });
   }
+  concludeAboutPython(sentences, run);
   if (const CaseResult* like = measured(run, "like")) sentences.push_back("Create like takes " + time(*like) + ".");
   if (!moves.empty()) sentences.push_back("Moving it once cached: " + join(moves, ", ") + ".");
   if (const CaseResult* scan = measured(run, "scan/warm"); scan != nullptr && !scan->note.empty())

@@ -9,11 +9,12 @@
 
 #include "core/base/child_process.h"
 #include "core/base/error.h"
+#include "core/base/file.h"
+#include "core/base/installation.h"
 #include "core/base/scratch_folder.h"
 #include "core/base/text.h"
 #include "core/benchmarks/reference_table.h"
 #include "core/benchmarks/results_file.h"
-#include "core/platform/process.h"
 
 namespace tdscope {
 namespace {
@@ -28,6 +29,7 @@ std::tm localTime() {
 std::vector<std::string> commandFor(const BenchmarkCases& cases) {
   std::vector<std::string> command{benchmarkProgram()};
   if (!cases.dataset.empty()) command.push_back("--dataset=" + cases.dataset);
+  if (!cases.dataset.empty() && !cases.python.empty()) command.push_back("--python=" + cases.python);
   return command;
 }
 
@@ -154,7 +156,7 @@ class Measurement {
 std::string benchmarkProgram() {
   const char* chosen = std::getenv("TDSCOPE_BENCH");
   if (chosen != nullptr) return chosen;
-  const std::string plain = parentPath(resolvedPath(platform::kOwnProgramLink)) + "/tdscope-bench";
+  const std::string plain = installation().programFolder + "/tdscope-bench";
   return fileStatus(plain + "-views") ? plain + "-views" : plain;
 }
 

@@ -6,14 +6,13 @@
 
 namespace tdscope {
 
-AddressSpace::AddressSpace(bool withLocks)
-    : m_areas(platform::parseMemoryAreas(File::openToRead(platform::memoryAreasFile(withLocks)).readAll())) {}
+AddressSpace::AddressSpace(bool isLongForm)
+    : m_areas(platform::parseMemoryAreas(File::openToRead(platform::memoryAreasFile(isLongForm)).readAll())) {}
 
-const platform::MemoryArea* AddressSpace::find(const void* address) const {
-  const auto wanted = reinterpret_cast<std::uintptr_t>(address);
+const platform::MemoryArea* AddressSpace::find(std::uintptr_t address) const {
   const auto area = std::partition_point(m_areas.begin(), m_areas.end(),
-                                         [&](const platform::MemoryArea& known) { return known.end <= wanted; });
-  return area != m_areas.end() && area->begin <= wanted ? &*area : nullptr;
+                                         [&](const platform::MemoryArea& known) { return known.end <= address; });
+  return area != m_areas.end() && area->begin <= address ? &*area : nullptr;
 }
 
 }  // namespace tdscope

@@ -31,11 +31,12 @@ struct Dataset {
   std::vector<std::string> notes;
   std::vector<Unshown> unshown;
   OpenOptions options;
-  bool isNamedAfterFile = false;  ///< Its one entry has no key of its own, as in a .npy file.
-  bool lacksMetadata = false;     ///< Its leaves are bare files, shown as bytes unless the options say otherwise.
-  std::string memmapPath;         ///< What Python's load_memmap takes to load it, if anything.
-  std::string originPath;         ///< For the result of a move, the dataset on disk whose files it may still map.
-  bool isTemporary = false;       ///< Made by a move, and gone once released.
+  bool isNamedAfterFile = false;        ///< Its one entry has no key of its own, as in a .npy file.
+  bool lacksMetadata = false;           ///< Its leaves are bare files, shown as bytes unless the options say otherwise.
+  std::string memmapPath;               ///< What Python's load_memmap takes to load it, if anything.
+  std::string originPath;               ///< For the result of a move, the dataset on disk whose files it may still map.
+  bool isTemporary = false;             ///< Made by a move, and gone once released.
+  std::shared_ptr<const Dataset> lent;  ///< For one that another process has lent: the same, read with no options.
 
   /// The folder or file that no output may be written into.
   [[nodiscard]] const std::string& protectedPath() const { return path.empty() ? originPath : path; }

@@ -54,14 +54,15 @@ const Node& Node::at(const Key& key) const {
   while (find(known) == nullptr) known.pop_back();
   const std::string place = known.empty() ? "the root" : formatKey(known);
   const auto* dict = find(known)->as<TensorDict>();
-  if (dict == nullptr) throw Error(ErrorKind::Argument, "no such key; " + place + " is not a dict", {}, formatKey(key));
+  if (dict == nullptr)
+    throw Error(ErrorKind::NoSuchKey, "no such key; " + place + " is not a dict", {}, formatKey(key));
   constexpr std::size_t kMostListed = 12;
   std::vector<std::string> names;
   for (const Entry& entry : dict->entries()) {
     names.push_back(names.size() < kMostListed ? formatKey({entry.name}) : "...");
     if (names.size() > kMostListed) break;
   }
-  throw Error(ErrorKind::Argument,
+  throw Error(ErrorKind::NoSuchKey,
               "no such key; " + place + " has " + (names.empty() ? "no entries" : join(names, ", ")), {},
               formatKey(key));
 }

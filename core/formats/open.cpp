@@ -78,12 +78,27 @@ void overrideRows(Dataset& dataset) {
         checked(static_cast<std::int64_t>(*options.timeAxis), std::ssize(batchSize), "time axis"));
 }
 
+void applyOptions(Dataset& dataset, const std::string& path) {
+  const OpenOptions& options = dataset.options;
+  if (!options.rawLeaves.empty() && !dataset.lacksMetadata)
+    throw Error(ErrorKind::Argument, "has no .memmap files to read as raw", path);
+  if (options.groupDottedNames) {
+    dataset.root = groupDottedNames(dataset.dict());
+    dataset.memmapPath.clear();
+  }
+  for (const std::string& definition : options.derived) {
+    dataset.root = withDerived(dataset.dict(), definition);
+    dataset.memmapPath.clear();
+  }
+  overrideRows(dataset);
+}
+
 }  // namespace
 
 DatasetPtr openDataset(const std::string& path, const Job& job, const OpenOptions& options) {
   const std::string resolved = resolvedPath(path);
   const auto status = fileStatus(resolved);
-  if (!status) throw Error(ErrorKind::Io, "no such file or folder", path);
+  if (!status) throw Error(ErrorKind::NoSuchFile, "no such file or folder", path);
   auto dataset = std::make_shared<Dataset>(Dataset{.options = options});
   // A file keeps the name it was opened by: in a model cache it is a link to a blob that is named by its hash.
   const bool keepsName = status->type == FileType::Regular;
@@ -101,17 +116,15 @@ DatasetPtr openDataset(const std::string& path, const Job& job, const OpenOption
   } catch (const Error& error) {
     throw error.inFile(dataset->path);
   }
-  if (!options.rawLeaves.empty() && !dataset->lacksMetadata)
-    throw Error(ErrorKind::Argument, "has no .memmap files to read as raw", path);
-  if (options.groupDottedNames) {
-    dataset->root = groupDottedNames(dataset->dict());
-    dataset->memmapPath.clear();
-  }
-  for (const std::string& definition : options.derived) {
-    dataset->root = withDerived(dataset->dict(), definition);
-    dataset->memmapPath.clear();
-  }
-  overrideRows(*dataset);
+  applyOptions(*dataset, path);
+  return dataset;
+}
+
+DatasetPtr readLent(const DatasetPtr& lent, const OpenOptions& options) {
+  auto dataset = std::make_shared<Dataset>(*lent);
+  dataset->lent = lent;
+  dataset->options = options;
+  applyOptions(*dataset, lent->name);
   return dataset;
 }
 

@@ -14,4 +14,7 @@ namespace tdscope {
 /// True if some format recognises the path.
 [[nodiscard]] bool isDataset(const std::string& path);
 
+/// A dataset that another process has lent, read with these options. Throws Error.
+[[nodiscard]] DatasetPtr readLent(const DatasetPtr& lent, const OpenOptions& options);
+
 }  // namespace tdscope

@@ -4,11 +4,11 @@
 #include "core/actions/save_copy.h"
 #include "core/actions/source_watch.h"
 #include "core/base/error.h"
-#include "core/base/file.h"
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
 #include "core/dict/walk.h"
 #include "core/formats/memmap_writer.h"
+#include "core/formats/torchrl/checkpoint_writer.h"
 
 namespace tdscope {
 
@@ -43,10 +43,7 @@ SavedRows saveCheckpoint(const Dataset& dataset, const std::string& destination,
     saved.warnings.insert(saved.warnings.end(), losses.begin(), losses.end());
   const SourceWatch watch(dataset, dataset.root, job);
   writeStaged({destination, OutputKind::Folder, dataset.protectedPath()}, job, [&](const std::string& staged) {
-    for (const char* name : {"", "/writer"}) makeFolder(staged + name);
-    writeMemmapFolder(layout, staged + "/storage", LeafContent::Values, job);
-    writeNewFile(staged + "/writer/metadata.json", Json().add("cursor", 0).add("write_count", rows).dump());
-    writeNewFile(staged + "/buffer_metadata.json", Json().add("batch_size", Json()).dump());
+    writeMemmapFolder(layout, startCheckpoint(staged, rows), LeafContent::Values, job);
   });
   if (const auto change = watch.warningOfChange()) {
     saved.warnings.push_back(*change);

@@ -78,7 +78,9 @@ int createSharedMemoryFile() {
   }
 }
 
-std::string pathOfDescriptor(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
+int createPrivateMemoryFile() { return ::memfd_create("tdscope", MFD_CLOEXEC); }
+
+std::string pathOfDescriptor(int descriptor) { return kOwnDescriptorsFolder + ("/" + std::to_string(descriptor)); }
 
 std::string pathOfDescriptorForOthers(int descriptor) {
   return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(descriptor);

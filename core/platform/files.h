@@ -20,6 +20,11 @@ inline constexpr const char* kSharedMemoryFolder = "/dev/shm";
 /// Each returns the descriptor of a new file that has no name, open to read and write.
 [[nodiscard]] int createUnnamedFile(const std::string& folder);
 [[nodiscard]] int createSharedMemoryFile();
+/// The same, but limited only by free memory. A container's shared memory folder is often tiny.
+[[nodiscard]] int createPrivateMemoryFile();
+
+/// Its entries are named by this process's open descriptors.
+inline constexpr const char* kOwnDescriptorsFolder = "/proc/self/fd";
 
 /// A path by which this process can open the same file again, even if it has been renamed or deleted.
 [[nodiscard]] std::string pathOfDescriptor(int descriptor);

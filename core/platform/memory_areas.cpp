@@ -31,12 +31,26 @@ MemoryArea parseArea(std::string_view line) {
   const auto minor = static_cast<unsigned>(takeNumber(line, kHex));
   area.identity = {makedev(major, minor), takeNumber(line, kDecimal)};
   area.path = line.substr(std::min(line.find_first_not_of(' '), line.size()));
+  constexpr std::string_view kEscapedLineBreak = "\\012";
+  for (std::size_t at = 0; (at = area.path.find(kEscapedLineBreak, at)) != std::string::npos;)
+    area.path.replace(at, kEscapedLineBreak.size(), "\n");
   return area;
 }
 
 }  // namespace
 
-const char* memoryAreasFile(bool withLocks) { return withLocks ? "/proc/self/smaps" : "/proc/self/maps"; }
+Backing MemoryArea::backing() const {
+  if (identity.inode == 0 || !path.starts_with('/')) return shared ? Backing::SharedMemory : Backing::Memory;
+  // The last two are what torch's share_memory_() and Python's SharedMemory make.
+  for (const char* start : {"/memfd:", "/SYSV", "/anon_hugepage", "/dev/shm/torch_", "/dev/shm/psm_"}) {
+    if (path.starts_with(start)) return shared ? Backing::SharedMemory : Backing::Memory;
+  }
+  if (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"))
+    return shared ? Backing::SharedMemory : Backing::Memory;
+  return path.ends_with(" (deleted)") ? Backing::UnnamedFile : Backing::NamedFile;
+}
+
+const char* memoryAreasFile(bool isLongForm) { return isLongForm ? "/proc/self/smaps" : "/proc/self/maps"; }
 
 std::vector<MemoryArea> parseMemoryAreas(std::string_view text) {
   std::vector<MemoryArea> areas;
@@ -45,6 +59,8 @@ std::vector<MemoryArea> parseMemoryAreas(std::string_view text) {
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.starts_with("VmFlags:")) {
       areas.back().locked = line.find(" lo") != std::string_view::npos;
+    } else if (line.starts_with("Anonymous:") || line.starts_with("Swap:")) {
+      areas.back().hasOwnPages = areas.back().hasOwnPages || !line.ends_with(" 0 kB");
     } else if (!line.empty() && (line.front() < 'A' || line.front() > 'Z')) {  // the other fields start with a capital
       areas.push_back(parseArea(line));
     }

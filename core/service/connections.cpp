@@ -79,4 +79,9 @@ std::string destinationOn(const Service& service, const std::string& text) {
   return remote != nullptr && !text.empty() ? withinRemoteHome(text) : text;
 }
 
+std::string deviceOn(const Service& service, const std::string& device) {
+  constexpr std::string_view kDisk = "disk:";
+  return device.starts_with(kDisk) ? std::string(kDisk) + destinationOn(service, device.substr(kDisk.size())) : device;
+}
+
 }  // namespace tdscope

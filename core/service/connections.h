@@ -47,6 +47,9 @@ class Connections {
 /// that host. Throws Error if it names another.
 [[nodiscard]] std::string destinationOn(const Service& service, const std::string& text);
 
+/// The same for the folder in a device such as "disk:PATH".
+[[nodiscard]] std::string deviceOn(const Service& service, const std::string& device);
+
 /// The names in the user's ssh config, and in the files that it includes, less patterns.
 [[nodiscard]] std::vector<std::string> configuredHosts();
 

@@ -5,6 +5,7 @@
 
 #include "core/base/parallel.h"
 #include "core/service/handlers/request_kind.h"
+#include "core/tensor/fault_guard.h"
 
 namespace tdscope {
 
@@ -17,6 +18,8 @@ std::any LocalService::exchange(const Question& question, const Job& job, const 
   runWithPriority(*priority, [&] { answer = kind.handle(question, job, onDraft); });
   return answer;
 }
+
+void guardAgainstLostPages() { FaultGuard::putHandlerFirst(); }
 
 ServicePtr connectTo(ServicePtr server) {
   const char* setting = std::getenv("TDSCOPE_LOOPBACK");

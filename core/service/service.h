@@ -56,6 +56,8 @@ class Service {
 
   /// Where it runs; null if on this machine.
   [[nodiscard]] virtual const Remote* remote() const { return nullptr; }
+  /// True if its handles hold the very objects, since no request travels.
+  [[nodiscard]] virtual bool isInThisProcess() const { return false; }
   /// Once this is false it stays so, and every request fails with ErrorKind::Disconnected.
   [[nodiscard]] virtual bool isConnected() const { return true; }
   /// One of its paths, as the user would name it here.
@@ -72,8 +74,13 @@ using ServicePtr = std::shared_ptr<Service>;
 /// Runs each request's handler on the thread that asks.
 class LocalService : public Service {
  public:
+  [[nodiscard]] bool isInThisProcess() const override { return true; }
   std::any exchange(const Question& question, const Job& job, const OnAnyDraft& onDraft) override;
 };
+
+/// For a service inside another program, which may have put its own handler of SIGBUS before ours. Call it before each
+/// request, so that a truncated file is an error. The other handler still gets every fault that is not ours.
+void guardAgainstLostPages();
 
 /// A client of `server` that talks to it through pipes, as it would to another process. Throws Error.
 [[nodiscard]] ServicePtr throughLoopback(ServicePtr server);

@@ -1,6 +1,7 @@
 #include "core/tensor/fault_guard.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -16,43 +17,60 @@ namespace {
 
 // The handler can take no lock, so guarded ranges live in a fixed table of atomics.
 struct GuardSlot {
-  std::atomic<bool> taken{false};
   std::atomic<std::uintptr_t> begin{0};
   std::atomic<std::uintptr_t> end{0};
+  std::atomic<bool> taken{false};
   std::atomic<bool> tripped{false};
+  std::atomic<bool> isHandedOver{false};
 };
 
-constexpr std::size_t kGuardSlotCount = 8192;
+constexpr std::size_t kGuardSlotCount = 65536;  // as many mappings as the kernel allows by default
 constexpr std::array kKeptSignals{SIGBUS, SIGSEGV, SIGFPE, SIGILL, SIGABRT, SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
 
 struct HandlerState {
   std::array<GuardSlot, kGuardSlotCount> slots;
   struct sigaction previous {};
   std::uintptr_t pageMask = 0;
+  std::atomic<std::uintptr_t> passedOnAddress{0};
+  std::atomic<int> returns{0};
 };
+constexpr struct sigaction kDefaultAction {};
 constinit HandlerState handlerState;
 
 bool patchWithZeros(std::uintptr_t address) {
   for (GuardSlot& slot : handlerState.slots) {
     const std::uintptr_t end = slot.end.load();
     if (address >= end || address < slot.begin.load() || slot.end.load() != end) continue;
-    slot.tripped.store(true);
+    const bool isHandedOver = slot.isHandedOver.load();
+    if (!slot.tripped.exchange(true) && isHandedOver) {
+      constexpr std::string_view kWarning = "tdscope: a mapped file has been truncated; what it lost reads as zeros\n";
+      [[maybe_unused]] const auto written = ::write(STDERR_FILENO, kWarning.data(), kWarning.size());
+    }
     // Patching the whole tail at once spares a fault, and a kernel mapping, for every further page.
     const std::uintptr_t page = address & ~handlerState.pageMask;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return ::mmap(reinterpret_cast<void*>(page), end - page, PROT_READ,
+    return ::mmap(reinterpret_cast<void*>(page), end - page, PROT_READ | (isHandedOver ? PROT_WRITE : 0),
                   MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != MAP_FAILED;
   }
   return false;
 }
 
+/// Python's faulthandler gives a fault back to the handler that it displaced, and ignores it once disabled. Either way
+/// the same fault would come here for ever.
+bool keepsComingBack(std::uintptr_t address) {
+  constexpr int kMostReturns = 3;
+  if (handlerState.passedOnAddress.exchange(address) != address) handlerState.returns = 0;
+  return ++handlerState.returns > kMostReturns;
+}
+
 void onBusError(int signal, siginfo_t* details, void* context) {
   const int savedErrno = errno;
   const bool fromFault = details->si_code > 0;
-  const bool handled = fromFault && patchWithZeros(reinterpret_cast<std::uintptr_t>(details->si_addr));
+  const auto address = reinterpret_cast<std::uintptr_t>(details->si_addr);
+  const bool handled = fromFault && patchWithZeros(address);
   errno = savedErrno;
   if (handled) return;
-  const struct sigaction& previous = handlerState.previous;
+  const struct sigaction previous = fromFault && keepsComingBack(address) ? kDefaultAction : handlerState.previous;
   if ((previous.sa_flags & SA_SIGINFO) != 0) {
     previous.sa_sigaction(signal, details, context);
   } else if (previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN) {
@@ -63,15 +81,13 @@ void onBusError(int signal, siginfo_t* details, void* context) {
   }
 }
 
+bool isOurHandler(const struct sigaction& action) {
+  return (action.sa_flags & SA_SIGINFO) != 0 && action.sa_sigaction == onBusError;
+}
+
 void installHandler() {
   static std::once_flag once;
-  std::call_once(once, [] {
-    handlerState.pageMask = static_cast<std::uintptr_t>(pageBytes() - 1);
-    struct sigaction action {};
-    action.sa_sigaction = onBusError;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    ::sigaction(SIGBUS, &action, &handlerState.previous);
-  });
+  std::call_once(once, FaultGuard::putHandlerFirst);
 }
 
 std::size_t takeSlot() {
@@ -84,11 +100,12 @@ std::size_t takeSlot() {
 
 }  // namespace
 
-FaultGuard::FaultGuard(const void* address, std::size_t byteSize) : m_slot(takeSlot()) {
+FaultGuard::FaultGuard(const void* address, std::size_t byteSize, Reader reader) : m_slot(takeSlot()) {
   installHandler();
   GuardSlot& slot = handlerState.slots[m_slot];
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
   slot.tripped.store(false);
+  slot.isHandedOver.store(reader == Reader::AnotherLibrary);
   slot.begin.store(begin);
   slot.end.store(begin + byteSize);
 }
@@ -100,6 +117,20 @@ FaultGuard::~FaultGuard() {
 }
 
 bool FaultGuard::tripped() const { return handlerState.slots[m_slot].tripped.load(); }
+
+void FaultGuard::putHandlerFirst() {
+  struct sigaction displaced {};
+  ::sigaction(SIGBUS, nullptr, &displaced);
+  if (isOurHandler(displaced)) return;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  handlerState.pageMask = static_cast<std::uintptr_t>(pageBytes() - 1);
+  handlerState.previous = displaced;
+  struct sigaction action {};
+  action.sa_sigaction = onBusError;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  ::sigaction(SIGBUS, &action, nullptr);
+}
 
 SignalHandlerKeeper::SignalHandlerKeeper() : m_actions(kKeptSignals.size()) {
   installHandler();

@@ -1,20 +1,27 @@
 #pragma once
 #include <csignal>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace tdscope {
 
-/// While it lives, a SIGBUS inside the given read-only mapping does not kill the process. The mapping reads as zeros
+/// While it lives, a SIGBUS inside the given mapping does not kill the process. The mapping reads as zeros
 /// from the faulting page on, and tripped() turns true. Faults anywhere else reach the previous handler.
 class FaultGuard {
  public:
-  FaultGuard(const void* address, std::size_t byteSize);
+  /// Ours only read, and ask tripped(). Another library may write too, and never asks, so standard error is told.
+  enum class Reader : std::uint8_t { Ours, AnotherLibrary };
+
+  FaultGuard(const void* address, std::size_t byteSize, Reader reader = Reader::Ours);
   FaultGuard(const FaultGuard&) = delete;
   FaultGuard& operator=(const FaultGuard&) = delete;
   ~FaultGuard();
 
   [[nodiscard]] bool tripped() const;
+
+  /// Installs the handler again if another has taken its place. That one is then the previous handler.
+  static void putHandlerFirst();
 
  private:
   std::size_t m_slot;

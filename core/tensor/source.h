@@ -70,6 +70,8 @@ class Source {
   /// About how many bytes lie behind each one of a source that is computed from larger ones. Scans size their blocks by
   /// it.
   [[nodiscard]] virtual std::int64_t bytesReadEach() const { return 1; }
+  /// For a stand-in for another process's tensor, of whose storage this process's mappings say nothing.
+  [[nodiscard]] virtual std::optional<Observation> observedByLender() const { return std::nullopt; }
   /// May block, and throws Error. The source must outlive the lease.
   [[nodiscard]] virtual std::unique_ptr<Lease> lease() const = 0;
 

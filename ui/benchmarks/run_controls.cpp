@@ -25,6 +25,7 @@ RunControls::RunControls(const Workspace& workspace, QWidget* parent)
       m_filter(new QLineEdit(this)),
       m_repetitions(new QSpinBox(this)),
       m_run(new QPushButton(this)),
+      m_python(new QLineEdit(qEnvironmentVariable("TDSCOPE_PYTHON"), this)),
       m_runOnDataset(new QPushButton(this)),
       m_progress(new QProgressBar(this)) {
   m_group->setObjectName("benchGroup");
@@ -42,6 +43,12 @@ RunControls::RunControls(const Workspace& workspace, QWidget* parent)
   m_repetitions->setToolTip(tr("With several, the spread is shown, and a change within it is marked as noise"));
   m_repetitions->setRange(1, 100);
   m_run->setObjectName("benchRun");
+  m_python->setObjectName("benchPython");
+  m_python->setAccessibleName(tr("Python to time too"));
+  m_python->setPlaceholderText(tr("Python to time too"));
+  m_python->setToolTip(tr("An interpreter that has tensordict, on the dataset's machine: python, or its whole path"));
+  m_python->setAcceptDrops(false);
+  m_python->setMaximumWidth(fontMetrics().averageCharWidth() * 32);
   m_runOnDataset->setObjectName("benchDataset");
   m_runOnDataset->setToolTip(tr("Only reads the dataset. For the cold figures, its pages are dropped from the cache."));
 
@@ -51,6 +58,7 @@ RunControls::RunControls(const Workspace& workspace, QWidget* parent)
                                                        m_repetitions, m_run, m_progress})
     row->addWidget(part, part == m_progress ? 1 : 0);
   row->addStretch();
+  row->addWidget(m_python);
   row->addWidget(m_runOnDataset);
 
   connect(m_run, &QPushButton::clicked, this, &RunControls::runOrCancel);
@@ -87,7 +95,7 @@ void RunControls::listCases() {
 void RunControls::runOnDataset() {
   if (!m_runOnDataset->isEnabled()) return;
   const OpenDatasetPtr& dataset = m_workspace.focus().dataset;
-  run(dataset->service(), {.dataset = dataset->path});
+  run(dataset->service(), {.dataset = dataset->path, .python = toPath(m_python->text().trimmed())});
 }
 
 void RunControls::runOrCancel() {
@@ -142,6 +150,7 @@ void RunControls::refresh() {
                            : tr("this dataset");
   m_runOnDataset->setText(tr("Benchmark %1").arg(name));
   m_runOnDataset->setEnabled(isOnDisk && !running);
+  m_python->setEnabled(isOnDisk && !running);
   m_progress->setVisible(running);
   m_progress->setValue(qRound(100 * m_running.progress()));
   if (running) {

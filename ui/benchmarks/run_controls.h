@@ -41,6 +41,7 @@ class RunControls final : public QWidget {
   QLineEdit* m_filter;
   QSpinBox* m_repetitions;
   QPushButton* m_run;
+  QLineEdit* m_python;
   QPushButton* m_runOnDataset;
   QProgressBar* m_progress;
   std::vector<std::string> m_names;

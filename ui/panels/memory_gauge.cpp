@@ -1,7 +1,5 @@
 #include "ui/panels/memory_gauge.h"
 
-#include <QTimer>
-
 #include "core/base/memory.h"
 #include "ui/common/qt_text.h"
 
@@ -12,10 +10,9 @@ MemoryGauge::MemoryGauge(const Workspace& workspace, QWidget* parent) : QLabel(p
   setForegroundRole(QPalette::PlaceholderText);
   setContentsMargins(8, 2, 8, 2);
   setToolTip(tr("Mapped files cost no private memory; copies do"));
-  auto* timer = new QTimer(this);
-  connect(timer, &QTimer::timeout, this, &MemoryGauge::refresh);
+  connect(&m_timer, &QTimer::timeout, this, &MemoryGauge::refresh);
   connect(&workspace, &Workspace::selectionChanged, this, &MemoryGauge::refresh);
-  timer->start(1000);
+  m_timer.start(1000);
   refresh();
 }
 

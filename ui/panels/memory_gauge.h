@@ -1,5 +1,6 @@
 #pragma once
 #include <QLabel>
+#include <QTimer>
 
 #include "ui/state/workspace.h"
 
@@ -11,10 +12,14 @@ class MemoryGauge final : public QLabel {
  public:
   MemoryGauge(const Workspace& workspace, QWidget* parent);
 
+  /// From then on it changes only with the selection, for a window whose every change costs traffic.
+  void stopTicking() { m_timer.stop(); }
+
  private:
   void refresh();
 
   const Workspace& m_workspace;
+  QTimer m_timer;
 };
 
 }  // namespace tdscope::ui

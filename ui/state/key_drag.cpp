@@ -9,6 +9,11 @@
 
 namespace tdscope::ui {
 
+DragCarrier& dragCarrier() {
+  static DragCarrier carrier;
+  return carrier;
+}
+
 QMimeData* toMimeData(const NodeRef& node) {
   QByteArrayList names;
   for (const std::string& name : node.key) names << QByteArray::fromStdString(name);

@@ -1,4 +1,6 @@
 #pragma once
+#include <functional>
+#include <memory>
 #include <optional>
 
 #include "ui/state/workspace.h"
@@ -13,5 +15,9 @@ inline constexpr const char* kKeyMimeType = "application/x-tdscope-key";
 [[nodiscard]] QMimeData* toMimeData(const NodeRef& node);
 /// Empty unless the drag holds a key from this process.
 [[nodiscard]] std::optional<NodeRef> nodeIn(const QMimeData& data);
+
+/// Where the platform cannot drag, as off screen, whoever supplies the pointer sets this, and takes each drag over.
+using DragCarrier = std::function<void(std::unique_ptr<QMimeData>)>;
+[[nodiscard]] DragCarrier& dragCarrier();
 
 }  // namespace tdscope::ui

@@ -3,6 +3,7 @@
 #include <QStandardPaths>
 
 #include "core/base/error.h"
+#include "core/vocabulary/requests/lending.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {
@@ -63,6 +64,28 @@ void Opener::openSample(Then then) {
       std::move(then));
 }
 
+void Opener::openLoan(const std::string& path, Then then) {
+  const int earlier = m_workspace.placeOfLent();
+  const OpenLoanRequest request{path, earlier >= 0 ? m_workspace.dataset(earlier)->options : OpenOptions()};
+  m_jobs.another().start(
+      {},
+      [service = m_workspace.service(), request](const Job& job) {
+        return std::make_shared<const OpenDataset>(service, service->ask(request, job), job);
+      },
+      [this, then](OpenDatasetPtr dataset) {
+        if (const int place = m_workspace.placeOfLent(); place >= 0) {
+          m_workspace.refresh(place, std::move(dataset));
+        } else {
+          m_workspace.add(std::move(dataset));
+        }
+        then({});
+      },
+      [this, then](const JobFailure& failure) {
+        emit finished({failure.message}, {});
+        then({failure.message});
+      });
+}
+
 void Opener::reload() {
   if (m_workspace.current() >= 0) reopen(m_workspace.dataset(m_workspace.current())->options);
 }
@@ -84,7 +107,7 @@ void Opener::run(const QString& label, std::function<Batch(const Job&)> work, Th
   const auto finish = [this, told = std::move(then)](Batch batch) {
     for (auto& [dataset, key] : batch.opened) {
       const Remote* remote = dataset->service()->remote();
-      if (!dataset->isTemporary)
+      if (!dataset->isTemporary && !dataset->isLent)
         m_settings.addRecent(dataset->address(), remote != nullptr ? remote->route.prefix : "");
       m_workspace.add(std::move(dataset), key);
     }

@@ -25,6 +25,8 @@ class Opener final : public QObject {
             const std::string& folder = {});
   /// Writes the sample into the user's cache first, if it is not there.
   void openSample(Then then = {});
+  /// Shows what another process has lent. It takes the place of an earlier loan, and keeps its selection and options.
+  void openLoan(const std::string& path, Then then);
   /// Takes a new snapshot of the current dataset, and keeps the selection.
   void reload();
   /// The same, read in another way.

@@ -1,5 +1,8 @@
 #pragma once
+#include <QMimeData>
 #include <QTreeView>
+
+#include "ui/state/key_drag.h"
 
 namespace tdscope::ui {
 
@@ -28,7 +31,11 @@ class KeyTreeView final : public QTreeView {
     if (std::exchange(m_isPressed, false)) emit rowChosen();
   }
   void startDrag(Qt::DropActions actions) override {
-    QTreeView::startDrag(actions);
+    if (const DragCarrier& carry = dragCarrier()) {
+      carry(std::unique_ptr<QMimeData>(model()->mimeData(selectedIndexes())));
+    } else {
+      QTreeView::startDrag(actions);
+    }
     m_isPressed = false;
     emit dragEnded();
   }

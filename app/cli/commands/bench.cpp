@@ -1,5 +1,5 @@
+#include "app/answers/text_table.h"
 #include "app/cli/command.h"
-#include "app/cli/text_table.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -41,6 +41,7 @@ class BenchCommand final : public Command {
     arguments.optional("--group", m_group, "The cases to run: tensordict (the default), another group, or all");
     arguments.optional("--filter", m_filter, "Only cases whose name holds these words");
     arguments.optionalPath("--dataset", m_dataset, "Measure this dataset instead; nothing is written inside it");
+    arguments.optionalPath("--python", m_python, "With --dataset: also time tensordict in this Python");
     arguments.optional("--repetitions", m_repetitions, "Run each case this many times, to learn its spread");
     arguments.optional("--seconds", m_seconds, "The least time for each case; by default 0.1");
     arguments.optionalPath(
@@ -90,6 +91,8 @@ class BenchCommand final : public Command {
     if (repetitions < 1 || repetitions > kMostRepetitions)
       throw Error(ErrorKind::Argument, "--repetitions takes 1 to " + formatCount(kMostRepetitions));
     request.repetitions = static_cast<int>(repetitions);
+    if (m_python && !m_dataset) throw Error(ErrorKind::Argument, "--python needs --dataset");
+    request.cases.python = m_python.value_or("");
     if (m_seconds) request.secondsEach = parseAmount(*m_seconds, "--seconds");
     return request;
   }
@@ -119,6 +122,7 @@ class BenchCommand final : public Command {
   std::optional<std::string> m_group;
   std::optional<std::string> m_filter;
   std::optional<std::string> m_dataset;
+  std::optional<std::string> m_python;
   std::optional<std::string> m_repetitions;
   std::optional<std::string> m_seconds;
   std::optional<std::string> m_baseline;

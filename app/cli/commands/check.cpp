@@ -1,8 +1,9 @@
 #include "core/vocabulary/requests/check.h"
 
+#include "app/answers/results.h"
+#include "app/answers/text_table.h"
 #include "app/cli/command.h"
 #include "app/cli/target.h"
-#include "app/cli/text_table.h"
 
 namespace tdscope::cli {
 namespace {
@@ -17,15 +18,11 @@ class CheckCommand final : public Command {
   ExitStatus run(Console& console, Machines& machines) override {
     const Snapshot dataset = m_target.open(console, machines).dataset;
     const Problems problems = dataset.ask(CheckRequest{}, console.job("Checking"));
-    Json::Array listed;
     TextTable table("lll", {"SEVERITY", "KEY", "PROBLEM"});
     for (const auto& [key, severity, message, index] : problems) {
-      Json& item =
-          listed.emplace_back(Json::Object{{"key", key}, {"severity", severityWord(severity)}, {"message", message}});
-      if (index) item.add("index", *index);
       table.addRow({std::string(severityWord(severity)), key.empty() ? "" : formatKey(key), message});
     }
-    console.print(console.wantsJson() ? Json().add("problems", listed).dump() + "\n"
+    console.print(console.wantsJson() ? problemsJson(problems).dump() + "\n"
                                       : (problems.empty() ? "" : table.render()) + summariseProblems(problems) + ".\n");
     return isSound(problems) ? ExitStatus::Done : ExitStatus::Findings;
   }

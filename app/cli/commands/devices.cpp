@@ -1,5 +1,5 @@
+#include "app/answers/text_table.h"
 #include "app/cli/command.h"
-#include "app/cli/text_table.h"
 #include "core/vocabulary/requests/actions.h"
 
 namespace tdscope::cli {

@@ -1,9 +1,10 @@
 
 #include "core/vocabulary/requests/diff.h"
 
+#include "app/answers/results.h"
+#include "app/answers/text_table.h"
 #include "app/cli/command.h"
 #include "app/cli/target.h"
-#include "app/cli/text_table.h"
 #include "core/base/text.h"
 
 namespace tdscope::cli {
@@ -29,22 +30,15 @@ class DiffCommand final : public Command {
     const Snapshot after = Target(m_after, m_options).open(console, machines, m_filled).dataset;
     const std::vector<Difference> differences =
         before.ask(DiffRequest{after.handleBeside(before), m_filled, tolerance}, console.job("Comparing")).list;
-    std::vector<std::string> notCompared;
-    for (const Snapshot* side : {&before, &after}) {
-      for (const std::string& line : side->unreadContent)
-        console.tell("not compared: " + notCompared.emplace_back(side->name + ": " + line));
-    }
-    Json::Array listed;
+    const std::vector<std::string> notCompared = describeNotCompared(before, after);
+    for (const std::string& line : notCompared) console.tell("not compared: " + line);
     TextTable table("lll", {"KEY", "WHAT", "HOW"});
     for (const Difference& difference : differences) {
-      const auto& [key, change, detail, count, largest, first] = difference;
-      Json& item = listed.emplace_back(Json::Object{{"key", key}, {"what", changeWord(change)}});
-      if (!detail.empty()) item.add("detail", detail);
-      if (change == Change::Values) item.add("count", count).add("max_abs", largest).add("first", first);
-      table.addRow({formatKey(key), std::string(changeWord(change)), describeDifference(difference)});
+      table.addRow(
+          {formatKey(difference.key), std::string(changeWord(difference.change)), describeDifference(difference)});
     }
     if (console.wantsJson()) {
-      console.printJson(Json::Object{{"differences", listed}, {"not_compared", notCompared}});
+      console.printJson(differencesJson(differences, notCompared));
     } else {
       console.print(differences.empty() ? "No differences.\n" : table.render());
     }

@@ -4,10 +4,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "app/answers/results.h"
+#include "app/answers/text_table.h"
 #include "app/cli/command.h"
 #include "app/cli/save_place.h"
 #include "app/cli/target.h"
-#include "app/cli/text_table.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -53,18 +54,6 @@ class PickedEpisodes {
   Range m_held;
   EpisodePage m_page;
 };
-
-Json episodeJson(const PickedEpisodes::Item& item) {
-  const auto& [place, episode, start, agentReturns] = item;
-  Json json = Json::Object{{"start", start.size() == 1 ? Json(start[0]) : Json(start)},
-                           {"length", episode.length},
-                           {"return", episode.totalReturn},
-                           {"complete", isFlagged(episode.ending)},
-                           {"ending", endingWord(episode.ending)},
-                           {"may_lack_start", episode.mayLackStart}};
-  if (!agentReturns.empty()) json.add("agent_returns", agentReturns);
-  return json;
-}
 
 std::vector<std::string> episodeCells(const PickedEpisodes::Item& item) {
   const EpisodeSummary& episode = item.summary;
@@ -115,12 +104,11 @@ class EpisodesCommand final : public Command {
     const std::int64_t filled = elementCount(found.batchSize);
     const std::int64_t capacity = elementCount(dataset.batchSize);
     if (console.wantsJson()) {
-      const Json::Object summary{{"length", filled},
-                                 {"capacity", capacity},
-                                 {"length_estimated", dataset.rows.isEstimated},
-                                 {"order_estimated", dataset.rows.order != RingOrder::Known},
-                                 {"warnings", saved.warnings}};
-      console.printJson(summary, "episodes", picked.count(), [&](std::int64_t i) { return episodeJson(picked.at(i)); });
+      console.printJson(episodesSummaryJson(dataset, found).add("warnings", saved.warnings), "episodes", picked.count(),
+                        [&](std::int64_t i) {
+                          const PickedEpisodes::Item item = picked.at(i);
+                          return episodeJson(found, item.summary, item.agentReturns);
+                        });
     } else {
       printEpisodeTable(console, picked);
       console.print(fmt::format("\n{} of {} steps filled{}\n", formatCount(filled), formatCount(capacity),

@@ -25,6 +25,7 @@ class LikeCommand final : public Command {
     arguments.optional("--from-row", m_row, "Take the structure of this row");
     arguments.repeatable("--dtype", m_dtypes, "KEY=DTYPE for what is under a key, or DTYPE for all; may be repeated");
     arguments.flag("--reserve", m_request.reserve, "Take the disk space now, instead of making sparse files");
+    arguments.flag("--as-buffer", m_request.asBuffer, "Make it an empty TorchRL buffer, and print how to load it");
     arguments.flag("--dry-run", m_dryRun, "Show the plan, and make nothing");
   }
 
@@ -37,7 +38,11 @@ class LikeCommand final : public Command {
     const ServicePtr& service = target.dataset.service();
     m_request.destination = destinationOn(*service, m_request.destination);
     if (m_dryRun) return printPlan(console, target.dataset.ask(PlanRequest{m_request}), service->remote());
-    return printOutcome(console, service, target.dataset.ask(RunRequest{m_request}, console.job("Creating")));
+    const ActionReport outcome = target.dataset.ask(RunRequest{m_request}, console.job("Creating"));
+    const ExitStatus status = printOutcome(console, service, outcome);
+    if (m_request.asBuffer && !console.wantsJson())
+      console.print("Load it in Python: " + printable(outcome.plan.equivalents.python) + "\n");
+    return status;
   }
 
  private:

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
+#include "app/answers/listing.h"
+#include "app/answers/text_table.h"
 #include "app/cli/node_output.h"
 #include "app/cli/target.h"
-#include "app/cli/text_table.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/vocabulary/requests/table.h"

@@ -3,9 +3,9 @@
 #include <future>
 #include <variant>
 
-#include "app/cli/node_output.h"
+#include "app/answers/results.h"
+#include "app/answers/text_table.h"
 #include "app/cli/target.h"
-#include "app/cli/text_table.h"
 #include "core/base/text.h"
 #include "core/vocabulary/requests/summaries.h"
 #include "core/vocabulary/statistics_text.h"
@@ -13,31 +13,11 @@
 namespace tdscope::cli {
 namespace {
 
-Json statisticsJson(const Statistics& stats) {
-  Json json = Json::Object{{"count", stats.count}, {"nan", stats.nan}, {"inf", stats.inf}, {"zeros", stats.zeros}};
-  if (!stats.finite) return json.add("min", {}).add("max", {}).add("mean", {}).add("std", {});
-  return json.add("min", toJson(stats.finite->min))
-      .add("max", toJson(stats.finite->max))
-      .add("mean", stats.finite->mean)
-      .add("std", stats.finite->std);
-}
-
 std::vector<std::string> statisticsRow(const Key& key, const CatalogEntry& entry, const Statistics& stats) {
   std::vector<std::string> row{formatKey(key), std::string(entry.typeText()), formatCount(stats.count)};
   std::ranges::copy(finiteTexts(stats, 6, "-"), std::back_inserter(row));
   row.insert(row.end(), {formatCount(stats.zeros), formatCount(stats.nan), formatCount(stats.inf)});
   return row;
-}
-
-/// For each entry of the catalog, what its scan found; nothing for one that has no values.
-std::vector<std::optional<ScannedLeaf>> byEntry(const Catalog& catalog, std::vector<ScannedLeaf> scanned) {
-  std::vector<std::size_t> entryOf;
-  for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
-    if (!catalog.entries[place].isDict()) entryOf.push_back(place);
-  }
-  std::vector<std::optional<ScannedLeaf>> results(catalog.entries.size());
-  for (ScannedLeaf& leaf : scanned) results[entryOf.at(leaf.place)] = std::move(leaf);
-  return results;
 }
 
 bool countsUnfilledRows(const Snapshot& dataset, const Selection& selection) {
@@ -64,9 +44,8 @@ class StatsCommand final : public Command {
     auto hasUnfilled = std::async(when, [&] { return !console.wantsJson() && countsUnfilledRows(dataset, selection); });
     std::vector<ScannedLeaf> leaves = dataset.ask(LeafScanRequest{selection, true}, console.job("Scanning"));
     const Catalog catalog = listing.get();
-    const auto results = byEntry(catalog, std::move(leaves));
+    const auto results = scansByEntry(catalog, std::move(leaves));
 
-    Json::Array nodes;
     TextTable table("llrrrrrrrr", {"KEY", "DTYPE", "COUNT", "MIN", "MAX", "MEAN", "STD", "ZEROS", "NAN", "INF"});
     ExitStatus status = ExitStatus::Done;
     for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
@@ -78,18 +57,15 @@ class StatsCommand final : public Command {
       if (entry.kind == NodeKind::Damaged || (scanned && !scanned->error.empty())) {
         const std::string& error = scanned ? scanned->error : details.text;
         status = ExitStatus::Findings;
-        nodes.push_back(damagedJson(key, error));
         table.addRow({formatKey(key), "damaged", error});
         continue;
       }
-      nodes.push_back(nodeJson(catalog, place, selection.key));
       if (details.holdsTensorData) table.addRow({formatKey(key), "opaque", details.text});
       if (!scanned) continue;
-      nodes.back().add("stats", statisticsJson(scanned->distribution.statistics));
       table.addRow(statisticsRow(key, entry, scanned->distribution.statistics));
     }
     if (console.wantsJson()) {
-      console.printJson(std::move(Json().add("nodes", std::move(nodes))));
+      console.printJson(scanJson(catalog, selection.key, results));
     } else {
       console.print(table.render());
     }

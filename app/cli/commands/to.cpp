@@ -24,8 +24,7 @@ class ToCommand final : public Command {
     const Snapshot& dataset = target.dataset;
     const ServicePtr& service = dataset.service();
     m_request.scope = target.scope;
-    if (constexpr std::string_view kDisk = "disk:"; m_request.device.starts_with(kDisk))
-      m_request.device = std::string(kDisk) + destinationOn(*service, m_request.device.substr(kDisk.size()));
+    m_request.device = deviceOn(*service, m_request.device);
 
     Plan plan = dataset.ask(PlanRequest{m_request}, console.job("Planning"));
     // A refusal should not wait for a scan.

@@ -1,12 +1,16 @@
 #include "core/formats/hdf5/hdf5_library.h"
 
 #include "core/base/error.h"
+#include "core/base/installation.h"
 #include "core/base/loaded_library.h"
 
 namespace tdscope {
 
 void* hdf5Symbol(const char* name) {
-  static const auto* library = new LoadedLibrary(TDSCOPE_HDF5_LIBRARY, "HDF5 is not installed");  // as the mutex below
+  static const auto* library = [] {  // never destroyed, as the mutex below
+    const std::string& folder = installation().libraryFolder;
+    return new LoadedLibrary((folder.empty() ? "" : folder + "/") + TDSCOPE_HDF5_LIBRARY, "HDF5 is not installed");
+  }();
   return library->find<void>(name);
 }
 

@@ -1,6 +1,7 @@
 #include "core/service/handlers/opening.h"
 
 #include "core/actions/sample.h"
+#include "core/actions/scope.h"
 #include "core/base/text.h"
 #include "core/dict/walk.h"
 #include "core/formats/locate.h"
@@ -21,7 +22,8 @@ Opened handOver(DatasetPtr dataset, Key key) {
                      .options = dataset->options,
                      .protectedPath = dataset->protectedPath(),
                      .lacksMetadata = dataset->lacksMetadata,
-                     .isTemporary = dataset->isTemporary};
+                     .isTemporary = dataset->isTemporary,
+                     .isLent = dataset->lent != nullptr};
   return {Handle(std::move(dataset)), std::move(facts), std::move(key)};
 }
 
@@ -44,13 +46,32 @@ OpenAnswer openDatasets(const OpenRequest& request, const Job& job) {
 }
 
 Opened reopenDataset(const Dataset& dataset, const ReopenRequest& request, const Job& job) {
-  const DatasetPtr fresh = openDataset(dataset.path, job, request.options);
+  const DatasetPtr fresh =
+      dataset.lent ? readLent(dataset.lent, request.options) : openDataset(dataset.path, job, request.options);
   if (!request.namesAddedEntry) return handOver(fresh);
   Key added;
   for (const Leaf& leaf : leavesOf(fresh->root)) {
     if (dataset.root.find(leaf.key) == nullptr) added = leaf.key;
   }
   return handOver(fresh, added);
+}
+
+Opened openView(const Dataset& dataset, const ViewRequest& request) {
+  Selection selection = request.selection;
+  // Whole rows stay where they are stored, and so stay mapped. The row model goes along, and says what they mean.
+  if (parseIndex(selection.index).empty() && selection.filledOnly && selection.oldestFirst &&
+      dataset.root.at(selection.key).shape() == dataset.dict().batchSize())
+    selection = {selection.key};
+  auto [dict, rows] = extract(dataset, {selection});
+  const std::string key = selection.key.empty() ? "" : "/" + formatKey(selection.key);
+  return handOver(std::make_shared<const Dataset>(
+      Dataset{.name = dataset.name + key + (selection.index.empty() ? "" : "[" + selection.index + "]"),
+              .format = dataset.format,
+              .root = std::move(dict),
+              .rows = rows,
+              .unshown = dataset.unshown,
+              .options = {.stepKeys = selection.key.empty() ? dataset.options.stepKeys : StepKeys()},
+              .originPath = dataset.protectedPath()}));
 }
 
 Opened openSample(const SampleRequest& request, const Job& job) {

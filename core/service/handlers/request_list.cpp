@@ -6,6 +6,8 @@
 #include "core/benchmarks/runner.h"
 #include "core/inspect/find.h"
 #include "core/inspect/save_rows.h"
+#include "core/inspect/top.h"
+#include "core/lending/whereabouts.h"
 #include "core/query/grid_query.h"
 #include "core/query/histogram_query.h"
 #include "core/query/leaves_query.h"
@@ -21,8 +23,10 @@
 #include "core/service/handlers/entries.h"
 #include "core/service/handlers/episodes.h"
 #include "core/service/handlers/files.h"
+#include "core/service/handlers/lending.h"
 #include "core/service/handlers/opening.h"
 #include "core/service/handlers/questions.h"
+#include "core/service/handlers/sampling.h"
 
 namespace tdscope {
 
@@ -31,8 +35,13 @@ std::span<const RequestKind> requestKinds() {
   static const std::array kKinds{
       bindHandler<OpenRequest, openDatasets>(),
       bindHandler<ReopenRequest, reopenDataset>(),
+      bindHandler<ViewRequest, openView>(),
       bindHandler<SampleRequest, openSample>(),
       bindHandler<PollRequest, pollDataset>(),
+
+      bindLook<WhereaboutsRequest, findWhereabouts>(),
+      bindHandler<LendRequest, lendTree>(),
+      bindHandler<OpenLoanRequest, openLoan>(),
 
       bindLook<CatalogRequest, listEntries>(),
       bindLook<DescribeRequest, describeSelection>(),
@@ -68,6 +77,7 @@ std::span<const RequestKind> requestKinds() {
 
       bindLook<CheckRequest, findProblems>(),
       bindLook<FindRequest, findRows>(),
+      bindLook<TopRequest, rankRows>(),
       bindHandler<SaveFoundRequest, saveFoundRows>(),
       bindHandler<EpisodesRequest, listEpisodes>(),
       bindLook<EpisodePageRequest, pageOfEpisodes>(),
@@ -75,6 +85,10 @@ std::span<const RequestKind> requestKinds() {
       bindHandler<SaveEpisodesRequest, saveEpisodes>(),
       bindLook<DiffRequest, compareDatasets>(),
       bindHandler<SubtractRequest, openDifference>(),
+
+      bindHandler<SamplerRequest, makeSampler>(),
+      bindLook<DrawRequest, drawBatch>(),
+      bindLook<BytesRequest, bytesOfLeaf>(),
 
       bindLook<PlanRequest, planAction>(),
       bindLook<OverflowRequest, checkOverflow>(),

@@ -5,8 +5,8 @@
 #include "core/base/child_process.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/base/installation.h"
 #include "core/base/text.h"
-#include "core/platform/process.h"
 
 namespace tdscope {
 namespace {
@@ -26,7 +26,7 @@ Bundle readBundle(const std::string& folder) {
 std::optional<Bundle> Bundle::find() {
   if (const char* chosen = std::getenv("TDSCOPE_BUNDLE"); chosen != nullptr && *chosen != '\0')
     return readBundle(resolvedPath(chosen));
-  const std::string own = parentPath(parentPath(resolvedPath(platform::kOwnProgramLink)));
+  const std::string own = parentPath(installation().programFolder);
   for (const std::string& folder : {own, parentPath(own) + "/portable/tdscope-cli"}) {
     if (fileStatus(folder + kBundleLabel)) return readBundle(folder);
   }

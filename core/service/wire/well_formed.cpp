@@ -1,6 +1,7 @@
 #include "core/service/wire/well_formed.h"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 
 namespace tdscope {
@@ -139,6 +140,15 @@ bool isWellFormed(const FindRequest& request) { return allWithin(0, kMostFoundRo
 bool isWellFormed(const GridRequest& request) {
   return allWithin(1, kLongestScreenSide, {request.mostHeight, request.mostWidth}) && request.columnLimit > 0 &&
          allWithin(1, kLongestAverageWindow, {request.averageWindow});
+}
+
+bool isWellFormed(const HeldTensor& tensor) {
+  if (tensor.byteStrides.size() != tensor.shape.size() || tensor.shape.size() > kMaxRank) return false;
+  constexpr auto kMostReach = static_cast<double>(kMaxTensorBytes);
+  double reach = 0;
+  for (std::size_t i = 0; i < tensor.shape.size(); ++i)
+    reach += std::abs(static_cast<double>(tensor.byteStrides[i])) * static_cast<double>(tensor.shape[i]);
+  return reach <= kMostReach && areCounts({tensor.itemBytes, static_cast<std::int64_t>(tensor.address)});
 }
 
 bool isWellFormed(const HistogramRequest& request) { return isBinCount(request.mostBins); }

@@ -11,6 +11,7 @@
 #include "core/vocabulary/requests/find.h"
 #include "core/vocabulary/requests/grid.h"
 #include "core/vocabulary/requests/histogram.h"
+#include "core/vocabulary/requests/lending.h"
 #include "core/vocabulary/requests/opening.h"
 #include "core/vocabulary/requests/pictures.h"
 #include "core/vocabulary/requests/record.h"
@@ -29,6 +30,7 @@ namespace tdscope {
 constexpr auto lastValueOf(Change /*type*/) { return Change::Unreadable; }
 constexpr auto lastValueOf(ComplexPart /*type*/) { return ComplexPart::Phase; }
 constexpr auto lastValueOf(Container /*type*/) { return Container::Safetensors; }
+constexpr auto lastValueOf(DataRole /*type*/) { return DataRole::ClassField; }
 constexpr auto lastValueOf(DType /*type*/) { return DType::Complex128; }
 constexpr auto lastValueOf(Ending /*type*/) { return Ending::Unfinished; }
 constexpr auto lastValueOf(ErrorKind /*type*/) { return ErrorKind::Unsupported; }
@@ -72,6 +74,7 @@ constexpr auto lastValueOf(StorageKind /*type*/) { return StorageKind::None; }
 [[nodiscard]] bool isWellFormed(const DistributionRequest& request);
 [[nodiscard]] bool isWellFormed(const FindRequest& request);
 [[nodiscard]] bool isWellFormed(const GridRequest& request);
+[[nodiscard]] bool isWellFormed(const HeldTensor& tensor);
 [[nodiscard]] bool isWellFormed(const HistogramRequest& request);
 [[nodiscard]] bool isWellFormed(const LeafScanRequest& request);
 [[nodiscard]] bool isWellFormed(const PictureRequest& request);

@@ -23,6 +23,7 @@ struct LikeRequest {
   std::optional<Shape> batchSize;       ///< Replaces the batch size.
   std::vector<DTypeOverride> dtypes;    ///< A later one wins.
   bool reserve = false;                 ///< Take the disk space now, instead of making sparse files.
+  bool asBuffer = false;                ///< Lay it out as the checkpoint of a TorchRL buffer with no row filled.
 };
 
 enum class Container : std::uint8_t { Folder, Tdz, Safetensors };

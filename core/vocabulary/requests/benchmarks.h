@@ -7,6 +7,7 @@ struct BenchmarkCases {
   std::string group;    ///< What a case's name has before its first slash. Empty for all.
   std::string filter;   ///< Words that the name must hold.
   std::string dataset;  ///< If set, the cases are those that measure the dataset at this path.
+  std::string python;   ///< With a dataset: an interpreter that has tensordict, to time beside tdscope.
 
   [[nodiscard]] bool includes(std::string_view name) const;
 };

@@ -7,6 +7,7 @@
 #include "core/vocabulary/key.h"
 #include "core/vocabulary/open_options.h"
 #include "core/vocabulary/rows.h"
+#include "core/vocabulary/selection.h"
 
 namespace tdscope {
 
@@ -23,6 +24,7 @@ struct DatasetFacts {
   std::string protectedPath;   ///< The folder or file that no output may be written into.
   bool lacksMetadata = false;  ///< Its leaves are bare files.
   bool isTemporary = false;    ///< Made by a move, and gone once released.
+  bool isLent = false;         ///< It shows an object in another process.
 };
 
 /// An immutable snapshot of a dataset, which the service now holds.
@@ -54,6 +56,13 @@ struct ReopenRequest {
 
   OpenOptions options;
   bool namesAddedEntry = false;  ///< The answer's key is then that of a leaf which the old snapshot lacks, if any.
+};
+
+/// The selection as a dataset of its own, which shares this one's storage. A leaf gets a dict around it.
+struct ViewRequest {
+  using Answer = Opened;
+
+  Selection selection;
 };
 
 /// Writes the sample replay buffer, and opens it.

@@ -2,7 +2,7 @@
 
 // The whole of tdscope's promised C++ interface. A program written against tdscope::v1 builds with every later release.
 //
-// Nothing here changes a file. Every failure is a std::runtime_error that names the file or key and the cause. Both
+// Nothing here changes a file. Every failure is a std::runtime_error that names the file or key and the cause. All
 // classes are cheap values that keep alive what they need, and are safe to use from several threads at once.
 
 #include <cstddef>
@@ -14,7 +14,9 @@
 #include <string_view>
 #include <vector>
 
-struct DLManagedTensor;  // from <dlpack/dlpack.h>
+// From <dlpack/dlpack.h>.
+struct DLManagedTensor;
+struct DLManagedTensorVersioned;
 
 namespace tdscope::v1 {
 
@@ -34,7 +36,7 @@ struct Statistics {
 /// Whether a tensor that cannot be handed over in place may be copied instead.
 enum class Copy : std::uint8_t { Never, IfNeeded };
 
-/// A view of a leaf. Only copyTo(), statistics() and toDLPack() touch the disk.
+/// A view of a leaf. Only copyTo(), statistics() and the two for DLPack touch the disk.
 class Tensor {
  public:
   [[nodiscard]] std::vector<std::int64_t> shape() const;
@@ -56,13 +58,44 @@ class Tensor {
   ///
   /// A mapped view is not copied, unless it is picked by a list, runs backwards, or is unaligned in its file. It gets
   /// a copy-on-write mapping of its own, so the consumer may write, and neither the file nor any other view changes.
-  /// As with any mapping, touching what another program has cut off the file is a bus error.
+  /// What another program then cuts off the file reads as zeros, and standard error is told.
   [[nodiscard]] DLManagedTensor* toDLPack(Copy copy = Copy::IfNeeded) const;
+  /// The same by the protocol of DLPack 1, whose flags say whether it is a copy.
+  [[nodiscard]] DLManagedTensorVersioned* toDLPackVersioned(Copy copy = Copy::IfNeeded) const;
 
  private:
   friend class Dataset;
   struct State;
   explicit Tensor(std::shared_ptr<const State> state);
+
+  std::shared_ptr<const State> m_state;
+};
+
+struct SamplerOptions {
+  std::uint64_t seed = 0;
+  /// If not 0, a batch is made of runs of so many steps, end to end. Each lies within one episode.
+  std::int64_t sliceLength = 0;
+  std::vector<std::string> keys{};  ///< Tensors or dicts. By default, every tensor that has a value for each row.
+};
+
+/// Random batches of the filled rows, with replacement. The same seed and number always give the same batch.
+class Sampler {
+ public:
+  struct Field {
+    std::string key;
+    std::string dtype;
+    std::vector<std::int64_t> shape;
+    std::int64_t byteSize = 0;
+  };
+
+  [[nodiscard]] const std::vector<Field>& fields() const;
+  /// Writes one batch into the caller's memory, in C order. `out` has each field's byteSize bytes.
+  void fill(std::uint64_t number, std::span<const std::span<std::byte>> out) const;
+
+ private:
+  friend class Dataset;
+  struct State;
+  explicit Sampler(std::shared_ptr<const State> state);
 
   std::shared_ptr<const State> m_state;
 };
@@ -93,6 +126,9 @@ class Dataset {
   /// `count` rows in a row from a random start. They never span the place where a ring buffer wraps, so the tensors of
   /// a mapped dataset can be handed over with no copy.
   [[nodiscard]] Dataset sampleRun(std::int64_t count, std::uint64_t seed) const;
+
+  /// For a training loop. With a slice length, it first reads where the episodes end.
+  [[nodiscard]] Sampler sampler(std::int64_t batchSize, const SamplerOptions& options = {}) const;
 
  private:
   struct State;

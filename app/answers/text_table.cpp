@@ -1,4 +1,4 @@
-#include "app/cli/text_table.h"
+#include "app/answers/text_table.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "core/base/text.h"
 
-namespace tdscope::cli {
+namespace tdscope {
 namespace {
 
 /// In terminal columns. fmt knows which characters are wide, and tells by how much it pads.
@@ -66,4 +66,4 @@ std::string TextTable::render() const {
   return text;
 }
 
-}  // namespace tdscope::cli
+}  // namespace tdscope

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace tdscope::cli {
+namespace tdscope {
 
 /// Columns lined up for a terminal. Every cell is made printable.
 class TextTable {
@@ -34,4 +34,4 @@ class TextTable {
   std::deque<Cell> m_cells;
 };
 
-}  // namespace tdscope::cli
+}  // namespace tdscope

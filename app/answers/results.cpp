@@ -1,0 +1,136 @@
+#include "app/answers/results.h"
+
+#include <map>
+
+#include "app/answers/listing.h"
+#include "core/vocabulary/requests/entries.h"
+
+namespace tdscope {
+namespace {
+
+Json statisticsJson(const Statistics& stats) {
+  Json json = Json::Object{{"count", stats.count}, {"nan", stats.nan}, {"inf", stats.inf}, {"zeros", stats.zeros}};
+  if (!stats.finite) return json.add("min", {}).add("max", {}).add("mean", {}).add("std", {});
+  return json.add("min", toJson(stats.finite->min))
+      .add("max", toJson(stats.finite->max))
+      .add("mean", stats.finite->mean)
+      .add("std", stats.finite->std);
+}
+
+/// `json` is the leaf's item of `nodes`.
+Json verdictJson(Json json, const LeafVerdict& leaf) {
+  std::erase_if(*json.as<Json::Object>(),
+                [](const Json::Member& member) { return member.first == "mapped" || member.first == "reason"; });
+  json.add("device", leaf.after.device).add("mapped", leaf.isMapped()).add("reason", leaf.reason);
+  json.add("storage", storageWord(leaf.after.storage)).add("allocated_bytes", leaf.allocatedBytes);
+  json.add("before", Json::Object{{"device", leaf.before.device},
+                                  {"dtype", dtypeName(leaf.before.dtype)},
+                                  {"storage", storageWord(leaf.before.storage)}});
+  if (leaf.observed) json.add("observed", storageWord(leaf.observed->storage)).add("evidence", leaf.observed->evidence);
+  return json;
+}
+
+Json actionJson(const Plan& plan, const Catalog& result) {
+  std::map<Key, const LeafVerdict*> verdicts;
+  for (const LeafVerdict& leaf : plan.leaves) verdicts.emplace(leaf.key, &leaf);
+  Json::Array nodes;
+  for (std::size_t place = 0; place < result.entries.size(); ++place) {
+    const Json node = nodeJson(result, place, {});
+    const auto verdict = verdicts.find(result.keyOf(place));
+    nodes.push_back(verdict == verdicts.end() ? node : verdictJson(node, *verdict->second));
+  }
+  Json json;
+  json.add("nodes", std::move(nodes)).add("allocated_bytes", plan.allocatedBytes).add("allocated_in", plan.place);
+  json.add("available_bytes", plan.room.isKnown() ? Json(plan.room.bytes) : Json()).add("warnings", plan.warnings);
+  json.add("python", plan.equivalents.python).add("python_differences", plan.equivalents.differences);
+  return json;
+}
+
+}  // namespace
+
+ScansByEntry scansByEntry(const Catalog& catalog, std::vector<ScannedLeaf> scanned) {
+  std::vector<std::size_t> entryOf;
+  for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
+    if (!catalog.entries[place].isDict()) entryOf.push_back(place);
+  }
+  ScansByEntry results(catalog.entries.size());
+  for (ScannedLeaf& leaf : scanned) results[entryOf.at(leaf.place)] = std::move(leaf);
+  return results;
+}
+
+Json scanJson(const Catalog& catalog, const Key& top, const ScansByEntry& scans) {
+  Json::Array nodes;
+  for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
+    const std::optional<ScannedLeaf>& scanned = scans[place];
+    if (scanned && !scanned->error.empty()) {
+      nodes.push_back(damagedJson(joinKeys(top, catalog.keyOf(place)), scanned->error));
+      continue;
+    }
+    nodes.push_back(nodeJson(catalog, place, top));
+    if (scanned) nodes.back().add("stats", statisticsJson(scanned->distribution.statistics));
+  }
+  return std::move(Json().add("nodes", std::move(nodes)));
+}
+
+Json problemsJson(const Problems& problems) {
+  Json::Array listed;
+  for (const auto& [key, severity, message, index] : problems) {
+    Json& item =
+        listed.emplace_back(Json::Object{{"key", key}, {"severity", severityWord(severity)}, {"message", message}});
+    if (index) item.add("index", *index);
+  }
+  return Json::Object{{"problems", listed}};
+}
+
+std::vector<std::string> describeNotCompared(const Snapshot& before, const Snapshot& after) {
+  std::vector<std::string> lines;
+  for (const Snapshot* side : {&before, &after}) {
+    for (const std::string& line : side->unreadContent) lines.push_back(side->name + ": " + line);
+  }
+  return lines;
+}
+
+Json differencesJson(const std::vector<Difference>& differences, const std::vector<std::string>& notCompared) {
+  Json::Array listed;
+  for (const auto& [key, change, detail, count, largest, first] : differences) {
+    Json& item = listed.emplace_back(Json::Object{{"key", key}, {"what", changeWord(change)}});
+    if (!detail.empty()) item.add("detail", detail);
+    if (change == Change::Values) item.add("count", count).add("max_abs", largest).add("first", first);
+  }
+  return Json::Object{{"differences", listed}, {"not_compared", notCompared}};
+}
+
+Json episodesSummaryJson(const Snapshot& dataset, const FoundEpisodes& found) {
+  return Json::Object{{"length", elementCount(found.batchSize)},
+                      {"capacity", elementCount(dataset.batchSize)},
+                      {"length_estimated", dataset.rows.isEstimated},
+                      {"order_estimated", dataset.rows.order != RingOrder::Known}};
+}
+
+Json episodeJson(const FoundEpisodes& found, const EpisodeSummary& episode, std::span<const double> agentReturns) {
+  const Shape start = unravel(episode.start, found.batchSize);
+  Json json = Json::Object{{"start", start.size() == 1 ? Json(start[0]) : Json(start)},
+                           {"length", episode.length},
+                           {"return", episode.totalReturn},
+                           {"complete", isFlagged(episode.ending)},
+                           {"ending", endingWord(episode.ending)},
+                           {"may_lack_start", episode.mayLackStart}};
+  if (!agentReturns.empty()) json.add("agent_returns", Json::Array(agentReturns.begin(), agentReturns.end()));
+  return json;
+}
+
+Json planJson(const Plan& plan) {
+  Json json = actionJson(plan, plan.preview);
+  if (plan.refusal) json.add("error", *plan.refusal);
+  return json;
+}
+
+Json outcomeJson(const Snapshot& result, const ActionReport& outcome) {
+  Json json =
+      actionJson(outcome.plan, result.ask(CatalogRequest{.options = {.withStackedViews = false, .withContent = true}}));
+  json.add("private_bytes_change", outcome.privateByteChange).add("contradictions", outcome.plan.contradictions());
+  if (!result.isTemporary) json.add("path", result.address());
+  return json;
+}
+
+}  // namespace tdscope

@@ -1,0 +1,16 @@
+#pragma once
+#include <string>
+
+namespace tdscope {
+
+/// Where the rest of tdscope is. A program finds that from its own file; a module inside another program says so.
+struct Installation {
+  std::string programFolder;
+  std::string libraryFolder;  ///< Of private copies of the libraries that are loaded on first use; empty if none.
+};
+
+[[nodiscard]] const Installation& installation();
+/// Call before any other thread uses the core.
+void setInstallation(Installation folders);
+
+}  // namespace tdscope
