@@ -54,6 +54,12 @@ def binutil(name: str) -> Path:
     return PREFIX / "bin" / f"x86_64-conda-linux-gnu-{name}"
 
 
+def refuse_later_glibc(binary: Path) -> None:
+    wanted = re.findall(r"\bGLIBC_(\d+)\.(\d+)", output_of(binutil("objdump"), "-p", binary))
+    if any((int(major), int(minor)) > OLDEST_GLIBC for major, minor in wanted):
+        raise SystemExit(f"{binary} needs a later glibc than {OLDEST_GLIBC[0]}.{OLDEST_GLIBC[1]}")
+
+
 def calls_into(binary: Path, library: Path) -> bool:
     def symbols(file: Path, which: str) -> set[str]:
         return {line.split()[-1].partition("@")[0] for line in output_of(binutil("nm"), "-D", which, file).splitlines()}
@@ -99,9 +105,7 @@ class Bundle:
             return
         target = self.add_file(source, place)
         target.chmod(0o755)
-        wanted = re.findall(r"\bGLIBC_(\d+)\.(\d+)", output_of(binutil("objdump"), "-p", target))
-        if any((int(major), int(minor)) > OLDEST_GLIBC for major, minor in wanted):
-            raise SystemExit(f"{source} needs a later glibc than {OLDEST_GLIBC[0]}.{OLDEST_GLIBC[1]}")
+        refuse_later_glibc(source)
         output_of(binutil("strip"), "--strip-unneeded", target)
         # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which a cluster's modules fill with other versions.
         libraries = os.path.relpath(self.folder / "lib", target.parent)

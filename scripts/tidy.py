@@ -35,7 +35,9 @@ def group_sources(build: Path) -> dict[tuple[str, Flags], list[Path]]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
         target = re.search(r" -o \S*CMakeFiles/([^/]+)\.dir", entry["command"])
-        if target is None or (source.is_relative_to(build) and source.parent.name != "Unity"):
+        if target is None or target.group(1).startswith("nanobind"):
+            continue
+        if source.is_relative_to(build) and source.parent.name != "Unity":
             continue
         # A Highway kernel includes itself once for each instruction set, so it must stand alone.
         name = source.stem if "foreach_target.h" in source.read_text() else target.group(1)

@@ -1,0 +1,109 @@
+#include "app/answers/results.h"
+#include "app/python/native/bindings.h"
+#include "core/base/file.h"
+#include "core/service/download.h"
+#include "core/vocabulary/requests/exports.h"
+
+namespace tdscope::python {
+namespace {
+
+/// What an action says of itself and, unless it was only planned, the dataset that it has made.
+using Acted = std::pair<Json, std::optional<HeldSnapshot>>;
+
+Acted outcomeOn(const ServicePtr& service, const ActionReport& outcome) {
+  const Snapshot result(service, outcome.result);
+  return {outcomeJson(result, outcome), HeldSnapshot(result)};
+}
+
+Acted planOrRun(const Snapshot& dataset, const AnyAction& action, bool isDryRun, const Job& job) {
+  if (isDryRun) return {planJson(dataset.ask(PlanRequest{action}, job)), std::nullopt};
+  return outcomeOn(dataset.service(), dataset.ask(RunRequest{action}, job));
+}
+
+std::string placeOn(const Snapshot& dataset, const std::string& destination) {
+  return destinationOn(*dataset.service(), dataset.isRemote() ? destination : withHomeExpanded(destination));
+}
+
+Acted createLike(const HeldSnapshot& dataset, const std::string& destination, const std::vector<Key>& keys,
+                 const std::optional<std::vector<std::int64_t>>& batchSize, std::optional<std::int64_t> fromRow,
+                 const std::vector<std::pair<Key, std::string>>& dtypes, bool reserve, bool asBuffer, bool isDryRun) {
+  LikeRequest request{{{}, keys}, placeOn(*dataset, destination), fromRow, {}, {}, reserve, asBuffer};
+  if (batchSize) request.batchSize = shapeOf(*batchSize);
+  for (const auto& [key, dtype] : dtypes) request.dtypes.push_back({key, parseDType(dtype)});
+  return watched("Creating", [&](const Job& job) { return planOrRun(*dataset, request, isDryRun, job); });
+}
+
+Acted moveTo(const HeldSnapshot& dataset, const std::string& device, const std::vector<Key>& keys,
+             const std::optional<std::string>& dtype, bool floatsOnly, bool keep, bool isDryRun) {
+  MoveRequest request{{{}, keys}, deviceOn(*dataset->service(), device), {}, floatsOnly, keep};
+  if (dtype) request.dtype = parseDType(*dtype);
+  return watched("Moving", [&](const Job& job) -> Acted {
+    Plan plan = dataset->ask(PlanRequest{request}, job.part(0, 1));
+    // A refusal should not wait for a scan.
+    const auto overflows =
+        plan.refusal ? std::vector<std::string>() : dataset->ask(OverflowRequest{request}, job.part(1, 3));
+    plan.warnings.insert(plan.warnings.end(), overflows.begin(), overflows.end());
+    if (isDryRun) return {planJson(plan), std::nullopt};
+    ActionReport outcome = dataset->ask(RunRequest{request}, job.part(2, 3));
+    outcome.plan.warnings.insert(outcome.plan.warnings.begin(), overflows.begin(), overflows.end());
+    return outcomeOn(dataset->service(), outcome);
+  });
+}
+
+Acted saveCopy(const HeldSnapshot& dataset, const std::string& destination, const std::vector<Key>& keys, bool plain,
+               bool downloads, bool isDryRun) {
+  return watched("Copying", [&, local = connections()->local()](const Job& job) -> Acted {
+    if (!downloads || !dataset->isRemote())
+      return planOrRun(*dataset, CopyRequest{{{}, keys}, placeOn(*dataset, destination), plain}, isDryRun, job);
+    const CopyRequest request{{{}, keys}, withHomeExpanded(destination), plain};
+    if (isDryRun) return {planJson(planDownload(*dataset, request, job)), std::nullopt};
+    return outcomeOn(local, runDownload(*dataset, request, *local, job));
+  });
+}
+
+std::vector<std::string> saveEpisodesOf(const HeldSnapshot& dataset, const std::string& destination,
+                                        std::vector<std::int64_t> places, bool joinsById) {
+  return watched("Saving", [&](const Job& job) {
+    const FoundEpisodes found = dataset->ask(EpisodesRequest{joinsById}, job.part(1, 2));
+    for (std::int64_t& place : places) place += place < 0 && place >= -found.count ? found.count : 0;
+    return dataset->ask(SaveEpisodesRequest{found.list, places, placeOn(*dataset, destination)}, job.part(1, 2))
+        .warnings;
+  });
+}
+
+/// Has the service write one file, which ends up on this machine.
+template <typename MakeRequest>
+auto writeFileHere(const char* label, const Snapshot& dataset, const std::string& file, bool replaces,
+                   const MakeRequest& requestFor) {
+  return watched(label, [&](const Job& whole) {
+    return writeOnThisMachine(
+        dataset, {withHomeExpanded(file), OutputKind::File, {}, replaces}, whole,
+        [&](const std::string& path, const Job& job) { return dataset.ask(requestFor(path), job); });
+  });
+}
+
+}  // namespace
+
+void bindActions(SnapshotClass& snapshot) {
+  const auto given = nb::arg();
+  const auto maybe = nb::arg().none();
+  snapshot.def("like", createLike, given, given, maybe, maybe, given, given, given, given)
+      .def("to", moveTo, given, given, maybe, given, given, given)
+      .def("save", saveCopy)
+      .def("save_episodes", saveEpisodesOf)
+      .def("export",
+           [](const HeldSnapshot& dataset, const Key& key, const std::string& index, const std::string& file,
+              bool replaces) {
+             return writeFileHere("Exporting", *dataset, file, replaces,
+                                  [&](const std::string& path) {
+                                    return ExportRequest{inOrder(key, index), path, replaces};
+                                  })
+                 .warnings;
+           })
+      .def("report", [](const HeldSnapshot& dataset, const std::string& file, bool replaces) {
+        const auto request = [&](const std::string& path) { return ReportRequest{path, replaces}; };
+        return problemsJson(writeFileHere("Reporting", *dataset, file, replaces, request).problems);
+      });
+}
+
+}  // namespace tdscope::python

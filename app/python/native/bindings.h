@@ -1,0 +1,37 @@
+#pragma once
+#include "app/python/native/calls.h"
+#include "core/service/snapshot.h"
+#include "core/vocabulary/selection.h"
+
+namespace tdscope::python {
+
+/// Python's `Snapshot`. tdscope/_native.pyi describes all that the module has.
+class HeldSnapshot {
+ public:
+  explicit HeldSnapshot(Snapshot snapshot) : m_snapshot(std::move(snapshot)) {}
+
+  /// False in a fork's child, if requests travel: the threads that carry them have stayed behind.
+  [[nodiscard]] bool isUsable() const { return m_snapshot->service()->isInThisProcess() || !m_snapshot.isInherited(); }
+  /// Throws Error unless it is usable.
+  const Snapshot& operator*() const {
+    if (!isUsable()) throw Error(ErrorKind::Disconnected, "was opened by another process", m_snapshot->address());
+    return *m_snapshot;
+  }
+  const Snapshot* operator->() const { return &**this; }
+
+ private:
+  OfProcess<Snapshot> m_snapshot;
+};
+
+/// Python sees the filled rows, oldest first.
+[[nodiscard]] inline Selection inOrder(const Key& key, const std::string& index) { return {key, index, true, true}; }
+
+using SnapshotClass = nb::class_<HeldSnapshot>;
+
+void bindOpening(nb::module_& module, SnapshotClass& snapshot);
+void bindQuestions(SnapshotClass& snapshot);
+void bindActions(SnapshotClass& snapshot);
+void bindValues(nb::module_& module, SnapshotClass& snapshot);
+void bindLending(nb::module_& module);
+
+}  // namespace tdscope::python

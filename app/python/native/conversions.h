@@ -1,0 +1,63 @@
+#pragma once
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+#include <string>
+
+#include "core/base/json.h"
+#include "core/vocabulary/shape.h"
+
+namespace tdscope::python {
+
+namespace nb = nanobind;
+
+// Keys and paths are bytes. Those that are not UTF-8 cross as Python spells them in file names.
+[[nodiscard]] std::string bytesOfText(nb::handle text);
+[[nodiscard]] nb::object textOfBytes(std::string_view bytes);
+
+/// Of None, numbers, strings, lists, tuples and dicts. Throws a TypeError for anything else.
+[[nodiscard]] Json jsonOfObject(nb::handle object);
+[[nodiscard]] nb::object objectOfJson(const Json& json);
+
+[[nodiscard]] inline Shape shapeOf(const std::vector<std::int64_t>& sizes) { return {sizes.begin(), sizes.end()}; }
+
+}  // namespace tdscope::python
+
+// NOLINTBEGIN(readability-identifier-naming): nanobind's names
+namespace nanobind::detail {
+
+template <>
+struct type_caster<std::string> {
+  NB_TYPE_CASTER(std::string, const_name("str"))
+
+  bool from_python(handle source, std::uint8_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
+    try {
+      value = tdscope::python::bytesOfText(source);
+      return true;
+    } catch (const python_error&) {
+      return false;
+    }
+  }
+  static handle from_cpp(const std::string& bytes, rv_policy /*policy*/, cleanup_list* /*cleanup*/) noexcept {
+    return tdscope::python::textOfBytes(bytes).release();
+  }
+};
+
+template <>
+struct type_caster<tdscope::Json> {
+  NB_TYPE_CASTER(tdscope::Json, const_name("object"))
+
+  static handle from_cpp(const tdscope::Json& json, rv_policy /*policy*/, cleanup_list* /*cleanup*/) noexcept {
+    try {
+      return tdscope::python::objectOfJson(json).release();
+    } catch (python_error& error) {
+      error.restore();
+      return {};
+    }
+  }
+};
+
+}  // namespace nanobind::detail
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,39 @@
+#include "app/python/native/bindings.h"
+#include "core/base/text.h"
+
+namespace tdscope::python {
+namespace {
+
+const char* errorClassOf(ErrorKind kind) {
+  if (kind == ErrorKind::NoSuchKey) return "MissingKeyError";
+  return kind == ErrorKind::NoSuchFile ? "MissingPathError" : "Error";
+}
+
+void raiseInPython(const std::exception_ptr& failure, void* /*payload*/) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    const nb::object kind = nb::module_::import_("tdscope._errors").attr(errorClassOf(error.kind()));
+    PyErr_SetObject(kind.ptr(), kind(printable(error.what()), error.file(), error.cause()).ptr());
+  }
+}
+
+void bindAll(nb::module_& module) {
+  nb::set_leak_warnings(false);  // a dataset in a global variable is no leak
+  nb::register_exception_translator(raiseInPython);
+  module.attr("version") = TDSCOPE_VERSION;
+  module.def("printable", [](const std::string& text) { return printable(text); });
+  module.def("format_key", [](const Key& key) { return formatKey(key); });
+  bindCalls(module);
+  SnapshotClass snapshot(module, "Snapshot");
+  bindOpening(module, snapshot);
+  bindQuestions(snapshot);
+  bindActions(snapshot);
+  bindValues(module, snapshot);
+  bindLending(module);
+}
+
+}  // namespace
+}  // namespace tdscope::python
+
+NB_MODULE(_native, module) { tdscope::python::bindAll(module); }  // NOLINT

@@ -1,0 +1,102 @@
+#include "app/answers/listing.h"
+#include "app/python/native/bindings.h"
+#include "core/base/file.h"
+#include "core/vocabulary/requests/actions.h"
+#include "core/vocabulary/requests/entries.h"
+
+namespace tdscope::python {
+namespace {
+
+OpenOptions optionsOf(const nb::dict& given) {
+  const auto text = [&](const char* name) { return nb::cast<std::optional<std::string>>(given[name]).value_or(""); };
+  return {.groupDottedNames = nb::cast<bool>(given["group_dots"]),
+          .rawLeaves = nb::cast<std::vector<std::string>>(given["raw"]),
+          .derived = nb::cast<std::vector<std::string>>(given["derive"]),
+          .filledRows = nb::cast<std::optional<std::int64_t>>(given["length"]),
+          .oldestRow = nb::cast<std::optional<std::int64_t>>(given["cursor"]),
+          .timeAxis = nb::cast<std::optional<std::size_t>>(given["time_axis"]),
+          .stepKeys = {text("done_key"), text("reward_key"), text("id_key")}};
+}
+
+HeldSnapshot openPath(const std::string& text, const nb::dict& given, const std::string& prefix, nb::handle asker) {
+  const OpenOptions options = optionsOf(given);
+  const auto open = [&, machines = connections()](const Job& job) {
+    const auto [service, path] = machines->locate(withHomeExpanded(text), Route::fromEnvironment(prefix), job);
+    return Snapshot(service, service->ask(OpenRequest{path, options, true}, job).opened.at(0));
+  };
+  return HeldSnapshot(watched("Opening", open, asker));
+}
+
+HeldSnapshot writeSampleAt(const std::string& path) {
+  return HeldSnapshot(watched("Simulating", [&, service = connections()->local()](const Job& job) {
+    return Snapshot(service, service->ask(SampleRequest{withHomeExpanded(path), true}, job));
+  }));
+}
+
+Json factsOf(const HeldSnapshot& dataset) {
+  Shape filled = dataset->batchSize;
+  if (!filled.empty()) filled[0] = dataset->rows.filledRows.value_or(filled[0]);
+  return Json::Object{{"name", dataset->name},
+                      {"path", dataset->address()},
+                      {"format", dataset->format},
+                      {"batch_size", filled},
+                      {"rows", describeRows(dataset->rows, dataset->batchSize)},
+                      {"oldest_row", dataset->rows.oldestRow},
+                      {"notes", dataset->notes},
+                      {"guesses", describeGuesses(dataset->rows)}};
+}
+
+Json nodesOf(const HeldSnapshot& dataset, const Key& key, const std::string& index, bool oldestFirst,
+             bool withContent) {
+  return watched("Listing", [&](const Job& job) {
+    const Catalog catalog =
+        dataset->ask(CatalogRequest{{key, index, true, oldestFirst}, {.withContent = withContent}}, job);
+    Json::Array nodes;
+    for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
+      const CatalogEntry& entry = catalog.entries[place];
+      nodes.push_back(nodeJson(catalog, place, key));
+      nodes.back().add("is_stacked_view", entry.isStackedView).add("is_per_row", entry.followsRows);
+    }
+    return Json(std::move(nodes));
+  });
+}
+
+std::string treeOf(const HeldSnapshot& dataset, const Key& key, const std::string& index) {
+  return watched("Listing", [&](const Job& job) {
+    const Selection selection = index.empty() ? Selection{key} : inOrder(key, index);
+    return listingText(*dataset, key, dataset->ask(CatalogRequest{selection, {.withAllocatedBytes = true}}, job));
+  });
+}
+
+Json devicesOf(const HeldSnapshot& dataset) {
+  Json::Array devices;
+  for (const DeviceInfo& device :
+       watched("Looking", [&](const Job&) { return dataset->service()->ask(DevicesRequest{}); }))
+    devices.emplace_back(
+        Json::Object{{"name", device.name}, {"description", device.description}, {"available", device.available}});
+  return devices;
+}
+
+}  // namespace
+
+void bindOpening(nb::module_& module, SnapshotClass& snapshot) {
+  module.def("open", openPath);
+  module.def("sample", writeSampleAt);
+  module.def("is_address", [](const std::string& text) { return parseAddress(text).has_value(); });
+  snapshot.def("is_usable", &HeldSnapshot::isUsable)
+      .def("facts", factsOf)
+      .def("nodes", nodesOf)
+      .def("tree", treeOf)
+      .def("devices", devicesOf)
+      .def("find_key",
+           [](const HeldSnapshot& dataset, const std::string& text) {
+             return watched("Looking", [&](const Job& job) { return dataset->ask(FindKeyRequest{text}, job); });
+           })
+      .def("view", [](const HeldSnapshot& dataset, const Key& key, const std::string& index) {
+        return HeldSnapshot(watched("Slicing", [&](const Job& job) {
+          return Snapshot(dataset->service(), dataset->ask(ViewRequest{inOrder(key, index)}, job));
+        }));
+      });
+}
+
+}  // namespace tdscope::python

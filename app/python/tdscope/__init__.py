@@ -1,0 +1,73 @@
+"""Inspect memory-mapped tensor dicts, replay buffers and weights.
+
+>>> tdscope.show(td)  # the window, on the desktop or in a notebook's cell
+>>> tdscope.assert_mapped(td)  # is every leaf still mapped?
+>>> tdscope.open("buffer").stats(("next", "reward")).mean
+"""
+
+from . import _native, _runtime
+from ._dataset import Dataset, open, sample
+from ._errors import Error, Warning
+from ._keys import Key
+from ._leaf import Leaf
+from ._results import (
+    Benchmark,
+    BenchmarkCase,
+    Device,
+    Difference,
+    Differences,
+    Episode,
+    Episodes,
+    Found,
+    LeafOutcome,
+    Node,
+    Outcome,
+    Problem,
+    Problems,
+    RankedRow,
+    Statistics,
+    Top,
+)
+from ._sampler import Sampler
+from ._show import View, show
+from ._storage import Verdict, Verdicts, WatchReport, assert_mapped, storage, watch
+from ._tables import Results
+
+__version__: str = _native.version
+__all__ = [
+    "Benchmark",
+    "BenchmarkCase",
+    "Dataset",
+    "Device",
+    "Difference",
+    "Differences",
+    "Episode",
+    "Episodes",
+    "Error",
+    "Found",
+    "Key",
+    "Leaf",
+    "LeafOutcome",
+    "Node",
+    "Outcome",
+    "Problem",
+    "Problems",
+    "RankedRow",
+    "Results",
+    "Sampler",
+    "Statistics",
+    "Top",
+    "Verdict",
+    "Verdicts",
+    "View",
+    "Warning",
+    "WatchReport",
+    "assert_mapped",
+    "open",
+    "sample",
+    "show",
+    "storage",
+    "watch",
+]
+
+_runtime.start()

@@ -1,0 +1,367 @@
+"""Datasets on disk, here or on another machine."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, overload
+
+from . import _native
+from ._errors import Error, warn
+from ._keys import Key, Names, index_text, is_key, key_of, names_of
+from ._leaf import Leaf, as_index_error, statistics_in
+from ._results import (
+    Benchmark,
+    BenchmarkCase,
+    Device,
+    Difference,
+    Differences,
+    Episode,
+    Episodes,
+    Found,
+    LeafOutcome,
+    Node,
+    Outcome,
+    Problem,
+    Problems,
+    RankedRow,
+    Statistics,
+    Top,
+    made_from,
+)
+from ._sampler import Sampler
+from ._source import Recipe, Source
+from ._tables import Results, html_table
+from ._tensordicts import tensordict_of
+
+Path = str | os.PathLike[str]
+
+
+def _dtype_name(dtype: Any) -> str:
+    return str(getattr(dtype, "__name__", dtype))
+
+
+class Dataset:
+    """A snapshot of a dataset, as `open` gives it. Of a replay buffer it has the filled rows, oldest first.
+
+    A key gives a `Leaf`, a nested `Dataset` or a plain value. Any other index gives a `Dataset` of those rows. Neither
+    reads a tensor. No method changes the dataset's files.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._facts = source.snapshot.facts()
+
+    @property
+    def path(self) -> str | None:
+        """With its host if it is remote. None for a slice, and for what lives only in memory."""
+        return self._facts["path"] or None
+
+    @property
+    def format(self) -> str:
+        return str(self._facts["format"])
+
+    @property
+    def batch_size(self) -> tuple[int, ...]:
+        return tuple(self._facts["batch_size"])
+
+    @property
+    def oldest_row(self) -> int:
+        """Where row 0 is stored. `find`, `top` and `episodes` give stored positions, which differ by this much."""
+        return int(self._facts["oldest_row"])
+
+    @property
+    def guesses(self) -> list[str]:
+        """A sentence for the filled length and one for the order of the rows, where nothing records them."""
+        return list(self._facts["guesses"])
+
+    @cached_property
+    def _nodes(self) -> dict[Names, dict[str, Any]]:
+        return {tuple(node["key"]): node for node in self._source.snapshot.nodes((), "", False, False)}
+
+    def _names(self, key: Any) -> Names:
+        """A string that is no name at the root is read as on the command line: "next/reward"."""
+        names = names_of(key)
+        return (
+            tuple(self._source.snapshot.find_key(key)) if isinstance(key, str) and names not in self._nodes else names
+        )
+
+    def _all_names(self, keys: Iterable[Key] | None) -> list[Names]:
+        return [self._names(key) for key in ([keys] if isinstance(keys, str) else keys or [])]
+
+    def keys(self) -> list[Key]:
+        """Of every tensor, at any depth."""
+        return [key_of(names) for names, node in self._nodes.items() if node["kind"] == "tensor"]
+
+    def nodes(self) -> Results[Node]:
+        """Every entry, with those that are not tensors or are damaged."""
+        return Results(made_from(Node, self._nodes.values()))
+
+    def tree(self) -> str:
+        """The table that `tdscope-cli ls` prints."""
+        return self._source.snapshot.tree((), "")
+
+    def __contains__(self, key: Key) -> bool:
+        return self._names(key) in self._nodes
+
+    def __len__(self) -> int:
+        return self.batch_size[0] if self.batch_size else 0
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __iter__(self) -> Iterator["Dataset"]:
+        return (self[row] for row in range(len(self)))
+
+    def __getitem__(self, item: Any) -> Any:
+        if not is_key(item):
+            with as_index_error():
+                return Dataset(self._source.view((), index_text(item)))
+        names = self._names(item)
+        kind = self._nodes.get(names, {}).get("kind")
+        if kind in ("tensor", "jagged"):
+            return Leaf(self._source, names)
+        if kind in ("dict", "stack"):
+            return Dataset(self._source.view(names, ""))
+        node = self._source.snapshot.nodes(names, "", True, True)[0]
+        if node["kind"] != "value":
+            raise Error(node.get("error") or f"{item!r} cannot be read: {node['description']}")
+        return node["value"]
+
+    def to_tensordict(self, *, oldest_first: bool | None = None) -> Any:
+        """The filled rows as a TensorDict, whose mapped leaves stay mapped. Writing into it never changes a file.
+
+        No mapping can start in the middle of a ring buffer that has wrapped. Such a one comes with its rows as stored,
+        and with a warning. `oldest_first=True` copies it into order, and False only leaves out the warning.
+        """
+        if oldest_first is None and self.oldest_row != 0:
+            warn([f"the rows are as stored, so that they stay mapped; the oldest is row {self.oldest_row}"])
+        return tensordict_of(self._source, bool(oldest_first))
+
+    def sampler(
+        self,
+        batch_size: int,
+        *,
+        seed: int | None = None,
+        slice_length: int | None = None,
+        keys: Iterable[Key] | None = None,
+    ) -> Sampler:
+        """Endless random batches of `batch_size` rows, with replacement.
+
+        With `slice_length`, a batch is made of runs of so many steps, end to end, each from within one episode.
+        """
+        warn(self.guesses)
+        return Sampler(self._source, batch_size, seed, slice_length or 0, self._all_names(keys))
+
+    @overload
+    def stats(self, key: None = None) -> Results[Statistics]: ...
+    @overload
+    def stats(self, key: Key) -> Any: ...
+    def stats(self, key: Key | None = None) -> Any:
+        """The `Statistics` of a leaf. For a dict, or with no key, a list with those of each leaf under it."""
+        names = () if key is None else self._names(key)
+        warn(self.guesses)
+        scan = self._source.snapshot.stats(names, "")
+        found, top = statistics_in(scan), scan["nodes"][0]
+        if top["kind"] in ("dict", "stack"):
+            warn(f"not scanned: {node['error']}" for node in scan["nodes"] if "error" in node)
+            return Results(found)
+        if not found:
+            raise Error(top.get("error", f"{key!r} is not a tensor"))
+        return found[0]
+
+    def check(self) -> Problems:
+        """What is wrong with it: NaN, damaged files, episode boundaries that disagree, and more."""
+        return Problems(made_from(Problem, self._source.snapshot.check()["problems"]))
+
+    def find(self, expression: str, *, limit: int = 1_000_000) -> Found:
+        """The rows in which an expression such as "isnan(next/reward)" is true. The first `limit` are listed."""
+        warn(self.guesses)
+        return Found(**self._source.snapshot.find(expression, limit), guesses=self.guesses)
+
+    def top(self, expression: str, k: int = 10, *, lowest: bool = False) -> Top:
+        """The `k` rows in which an expression is highest. A row counts by its best value, and NaN comes first."""
+        warn(self.guesses)
+        return Top(made_from(RankedRow, self._source.snapshot.top(expression, k, lowest)))
+
+    def episodes(self, *, by_id: bool = False) -> Episodes:
+        """`by_id` joins the fragments of one trajectory id, as environments that were flattened need."""
+        warn(self.guesses)
+        answer = self._source.snapshot.episodes(by_id)
+        episodes = Episodes(made_from(Episode, answer.pop("episodes")))
+        vars(episodes).update(answer)
+        return episodes
+
+    def diff(self, other: "Dataset | Path", *, atol: float = 0, rtol: float = 0, filled: bool = True) -> Differences:
+        """What changes from this dataset to `other`. Values are the same if |a - b| <= atol + rtol * |b|.
+
+        Rows are paired as they are stored. `filled=False` compares the unfilled ones too.
+        """
+        after = other if isinstance(other, Dataset) else open(other)
+        warn(self.guesses + after.guesses if filled else [])
+        answer = self._source.snapshot.diff(after._source.snapshot, atol, rtol, filled)
+        differences = Differences(made_from(Difference, answer["differences"]))
+        differences.not_compared = answer["not_compared"]
+        warn(f"not compared: {line}" for line in differences.not_compared)
+        return differences
+
+    def _outcome(self, answer: dict[str, Any], made: _native.Snapshot | None) -> Outcome:
+        warn(answer["warnings"] + answer.get("contradictions", []))
+        path = answer.get("path")
+        recipe = Recipe(path, _options(), self._source.recipe.prefix if self._source.recipe else "") if path else None
+        answer["nodes"] = Results(made_from(LeafOutcome, answer["nodes"]))
+        return replace(made_from(Outcome, [answer])[0], dataset=made and Dataset(Source(made, recipe)))
+
+    def like(
+        self,
+        destination: Path,
+        *,
+        batch_size: int | Sequence[int] | None = None,
+        from_row: int | None = None,
+        dtype: Any = None,
+        keys: Iterable[Key] | None = None,
+        as_buffer: bool = False,
+        reserve: bool = False,
+        dry_run: bool = False,
+    ) -> Outcome:
+        """Makes a mapped folder of zeros with the same structure, on the dataset's machine.
+
+        `dtype` is one for all leaves, or a dict of them by key. `as_buffer` makes it an empty TorchRL buffer, which the
+        outcome's `python` loads. `reserve` takes the disk space now.
+        """
+        by_key = dtype if isinstance(dtype, Mapping) else ({} if dtype is None else {(): dtype})
+        dtypes = [(self._names(key), _dtype_name(each)) for key, each in by_key.items()]
+        sizes = [batch_size] if isinstance(batch_size, int) else batch_size
+        return self._outcome(
+            *self._source.snapshot.like(
+                os.fsdecode(destination), self._all_names(keys), sizes, from_row, dtypes, reserve, as_buffer, dry_run
+            )
+        )
+
+    def to(
+        self,
+        device: Any = "same",
+        *,
+        dtype: Any = None,
+        floats_only: bool = False,
+        keys: Iterable[Key] | None = None,
+        keep: bool = False,
+        dry_run: bool = False,
+    ) -> Outcome:
+        """Moves it to one of `devices()`, or casts it, and says of each leaf whether it stays mapped.
+
+        `keep` leaves shared memory in place once the result is gone.
+        """
+        name = None if dtype is None else _dtype_name(dtype)
+        return self._outcome(
+            *self._source.snapshot.to(str(device), self._all_names(keys), name, floats_only, keep, dry_run)
+        )
+
+    def save(
+        self,
+        destination: Path,
+        *,
+        keys: Iterable[Key] | None = None,
+        plain: bool = False,
+        download: bool = False,
+        dry_run: bool = False,
+    ) -> Outcome:
+        """Saves a copy as .tdz, .safetensors or a memmap folder, on the dataset's machine or, with `download`, here.
+
+        `plain` writes each tensorclass as a plain dict.
+        """
+        return self._outcome(
+            *self._source.snapshot.save(os.fsdecode(destination), self._all_names(keys), plain, download, dry_run)
+        )
+
+    def save_episodes(self, destination: Path, picked: Iterable[int], *, by_id: bool = False) -> None:
+        """Saves the episodes at these places of `episodes()` as a checkpoint that TorchRL loads."""
+        warn(self._source.snapshot.save_episodes(os.fsdecode(destination), list(picked), by_id))
+
+    def report(self, file: Path, *, force: bool = False) -> Problems:
+        """Writes one HTML page with the tree, statistics, plots and problems, on this machine."""
+        return Problems(made_from(Problem, self._source.snapshot.report(os.fsdecode(file), force)["problems"]))
+
+    def devices(self) -> Results[Device]:
+        """Those of the dataset's machine."""
+        return Results(made_from(Device, self._source.snapshot.devices()))
+
+    def benchmark(self, filter: str = "", *, python: str | None = None) -> Benchmark:
+        """Times opening, scanning, sampling and moving it: the cases whose names hold the words of `filter`.
+
+        It also times tensordict in the interpreter `python`, which for a local dataset is this one. "" leaves that out.
+        """
+        if python is None:
+            python = "" if _native.is_address(self.path or "") else sys.executable
+        answer = self._source.snapshot.benchmark(filter, python)
+        warn([answer["problem"]] if answer.get("problem") else [])
+        return Benchmark(Results(made_from(BenchmarkCase, answer["cases"])), answer["conclusions"])
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.path or self._facts['name']!r}, batch_size={list(self.batch_size)}, {len(self.keys())} tensors)"
+
+    def _repr_html_(self) -> str:
+        nodes = [node for node in self.nodes() if node.kind not in ("dict", "stack")]
+        rows = ([n.key, n.shape, n.dtype or n.kind, n.bytes, n.mapped, n.error or n.reason] for n in nodes)
+        caption = ", ".join(filter(None, [self.path or self._facts["name"], self.format, self._facts["rows"]]))
+        return html_table(caption, ["key", "shape", "dtype", "bytes", "mapped", ""], rows, len(nodes))
+
+
+def _definitions(given: str | Iterable[str] | Mapping[str, str]) -> list[str]:
+    if isinstance(given, Mapping):
+        return [f"{key}={value}" for key, value in given.items()]
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _options(**given: Any) -> dict[str, Any]:
+    unset = dict.fromkeys(["length", "cursor", "time_axis", "done_key", "reward_key", "id_key"])
+    return {"group_dots": False, "raw": [], "derive": [], **unset, **given}
+
+
+def open(
+    path: Path,
+    *,
+    group_dots: bool = False,
+    derive: str | Iterable[str] | Mapping[str, str] = (),
+    raw: str | Iterable[str] | Mapping[str, str] = (),
+    length: int | None = None,
+    cursor: int | None = None,
+    time_axis: int | None = None,
+    done_key: Key | None = None,
+    reward_key: Key | None = None,
+    id_key: Key | None = None,
+    remote_prefix: str = "",
+    install_remote: bool = False,
+) -> Dataset:
+    """Opens a dataset of any format, here or as "host:path". It reads little but metadata, and executes no pickle.
+
+    The keywords are the command line's options:
+
+    - `group_dots` reads names such as "encoder.0.weight" as nested keys.
+    - `derive` adds computed entries: "speed = norm(observation[..., 3:6])".
+    - `raw` says how to read files whose metadata is lost: "action=float32:-1,4".
+    - `length` and `cursor` replace what a replay buffer says of its filled rows, and of its oldest.
+    - `time_axis`, `done_key`, `reward_key` and `id_key` say where the parts of a step are.
+    - `remote_prefix` starts the far side through a command such as "docker exec -i NAME".
+    - `install_remote` uploads the command line, without asking, to a host that lacks it.
+    """
+    step_keys = {"done_key": done_key, "reward_key": reward_key, "id_key": id_key}
+    options = _options(
+        group_dots=group_dots,
+        derive=_definitions(derive),
+        raw=_definitions(raw),
+        length=length,
+        cursor=cursor,
+        time_axis=time_axis,
+        **{name: _native.format_key(key) if isinstance(key, tuple) else key for name, key in step_keys.items()},
+    )
+    dataset = Dataset(Source.made_by(Recipe(os.fsdecode(path), options, remote_prefix, install_remote)))
+    warn(dataset._facts["notes"])
+    return dataset
+
+
+def sample(path: Path) -> Dataset:
+    """Writes a small replay buffer of a simulated pendulum, unless a dataset is there already, and opens it."""
+    snapshot = _native.sample(os.fsdecode(path))
+    return Dataset(Source(snapshot, Recipe(snapshot.facts()["path"], _options())))

@@ -1,0 +1,97 @@
+"""Tensors and arrays in this process: where their bytes are, and how to copy them. It imports neither torch nor NumPy."""
+
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+_NUMPY_DTYPES = frozenset(
+    ["bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "float32", "float64", "complex64", "complex128", "bfloat16", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz", "float8_e8m0fnu"]
+)
+_TORCH_DTYPES = _NUMPY_DTYPES | {"complex32"}
+
+
+@dataclass(frozen=True)
+class Place:
+    address: int
+    item_bytes: int
+    shape: list[int]
+    byte_strides: list[int]
+    device: str = "cpu"
+
+
+class HeldLeaf:
+    place: Place
+    dtype: str
+    is_readable = True
+    differs_from_its_bytes = False
+
+    def copy_into(self, memory: Any, offset: int, rows: int | None) -> None:
+        """In C order, and only the first `rows` if that is given."""
+        raise NotImplementedError
+
+
+def _nowhere(shape: Any, device: str) -> Place:
+    return Place(0, 1, list(shape), [0] * len(shape), device)
+
+
+class TorchLeaf(HeldLeaf):
+    def __init__(self, tensor: Any) -> None:
+        torch = sys.modules["torch"]
+        self._tensor = tensor
+        self.dtype = "float32" if tensor.is_quantized else str(tensor.dtype).removeprefix("torch.")
+        self.is_readable = self.dtype in _TORCH_DTYPES
+        self.differs_from_its_bytes = tensor.is_quantized or tensor.is_conj() or tensor.is_neg()
+        self.place = _nowhere(tensor.shape, str(tensor.device))
+        if tensor.layout is torch.strided:
+            try:
+                address = tensor.data_ptr()
+            except RuntimeError:
+                return  # a wrapper, with no memory of its own
+            size = tensor.element_size()
+            strides = [size * stride for stride in tensor.stride()]
+            self.place = Place(address, size, list(tensor.shape), strides, str(tensor.device))
+
+    def copy_into(self, memory: Any, offset: int, rows: int | None) -> None:
+        torch = sys.modules["torch"]
+        values = self._tensor.detach()
+        values = values.dequantize() if values.is_quantized else values.to_dense()
+        values = values if rows is None else values[:rows]
+        if values.numel() > 0:
+            torch.frombuffer(memory, dtype=values.dtype, count=values.numel(), offset=offset).view(values.shape).copy_(
+                values
+            )
+
+
+class ArrayLeaf(HeldLeaf):
+    """NumPy's, or another library's that NumPy can copy, as JAX's and CuPy's."""
+
+    def __init__(self, array: Any) -> None:
+        import numpy
+
+        is_on_cpu = not hasattr(array, "__dlpack_device__") or array.__dlpack_device__()[0] == 1
+        self._array = numpy.asarray(array) if is_on_cpu else array
+        self._dtype = numpy.dtype(self._array.dtype)
+        self.dtype = self._dtype.name
+        self.is_readable = self.dtype in _NUMPY_DTYPES
+        self.differs_from_its_bytes = not self._dtype.isnative
+        if is_on_cpu:
+            own = self._array
+            self.place = Place(own.ctypes.data, own.itemsize, list(own.shape), list(own.strides))
+        else:
+            self.place = _nowhere(array.shape, str(getattr(array, "device", "another device")))
+
+    def copy_into(self, memory: Any, offset: int, rows: int | None) -> None:
+        import numpy
+
+        values = self._array if rows is None else self._array[:rows]
+        values = values.get() if hasattr(values, "get") else values
+        numpy.ndarray(values.shape, self._dtype.newbyteorder("="), memory, offset)[...] = values
+
+
+def is_torch_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def is_array(value: object) -> bool:
+    return all(hasattr(type(value), name) for name in ("__array__", "dtype", "shape"))

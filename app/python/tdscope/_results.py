@@ -1,0 +1,250 @@
+"""The answers to questions and actions. Their fields are those of the command line's JSON."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ._keys import Key, key_of
+from ._tables import Result, Results, brief_list, html_table, table_of
+
+if TYPE_CHECKING:
+    from ._dataset import Dataset
+
+Kind = TypeVar("Kind")
+_RESERVED_WORDS = {"return_": "return", "class_": "class"}
+
+
+def made_from(kind: type[Kind], answers: Iterable[Mapping[str, Any]]) -> list[Kind]:
+    """One `kind` for each answer. A field that an answer lacks is None."""
+    names = [_RESERVED_WORDS.get(each.name, each.name) for each in dataclasses.fields(kind)]  # type: ignore[arg-type]
+    return [
+        kind(*(key_of(answer[name]) if name == "key" else answer.get(name) for name in names)) for answer in answers
+    ]
+
+
+class _WithReservedWords(Result):
+    def __getattr__(self, name: str) -> Any:
+        if name in _RESERVED_WORDS.values():
+            return getattr(self, name + "_")
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+
+@dataclass(frozen=True)
+class Node(_WithReservedWords):
+    """An entry of a dataset's tree. `kind` is dict, stack, tensor, jagged, value, opaque or damaged."""
+
+    key: Key
+    kind: str
+    shape: list[int] | None
+    dtype: str | None
+    bytes: int | None
+    mapped: bool | None
+    reason: str | None
+    device: str | None
+    stack_dim: int | None
+    class_: str | None
+    description: str | None
+    error: str | None
+
+
+@dataclass(frozen=True)
+class Statistics(Result):
+    """Exact, over every value. `min`, `max`, `mean` and `std` are of the finite ones, and None if there are none."""
+
+    key: Key
+    count: int
+    nan: int
+    inf: int
+    zeros: int
+    min: float | None
+    max: float | None
+    mean: float | None
+    std: float | None
+
+
+@dataclass(frozen=True)
+class Problem(Result):
+    """`severity` is error, warning or note. `index` is where the first such value is stored."""
+
+    key: Key
+    severity: str
+    message: str
+    index: list[int] | None
+
+
+class Problems(Results[Problem]):
+    """What `check` has found, the gravest first."""
+
+    @property
+    def problems(self) -> list[Problem]:
+        return self
+
+    @property
+    def ok(self) -> bool:
+        """True if there is nothing graver than a note."""
+        return all(problem.severity == "note" for problem in self)
+
+
+@dataclass(frozen=True, repr=False)
+class Found:
+    """How many rows match, and where the first of them are stored: a list of batch indices for each."""
+
+    count: int
+    rows: list[list[int]]
+    guesses: list[str]
+
+    def __repr__(self) -> str:
+        return f"Found(count={self.count}, rows={brief_list(self.rows, 10)})"
+
+    def _repr_html_(self) -> str:
+        return html_table(f"Found: {self.count:,}", ["row"], ([row] for row in self.rows), self.count)
+
+
+@dataclass(frozen=True)
+class RankedRow(Result):
+    """Where a row is stored, as batch indices, and its best value."""
+
+    row: list[int]
+    value: float
+
+
+class Top(Results[RankedRow]):
+    """The best rows, best first."""
+
+    @property
+    def top(self) -> list[RankedRow]:
+        return self
+
+
+@dataclass(frozen=True)
+class Episode(_WithReservedWords):
+    """`start` is where its first step is stored. `return_` is the JSON's `return`, which Python reserves."""
+
+    start: int | list[int]
+    length: int
+    return_: float
+    complete: bool
+    ending: str
+    may_lack_start: bool
+    agent_returns: list[float] | None
+
+
+class Episodes(Results[Episode]):
+    """Oldest first. `length` and `capacity` count the buffer's steps."""
+
+    length: int
+    capacity: int
+    length_estimated: bool
+    order_estimated: bool
+
+    @property
+    def episodes(self) -> list[Episode]:
+        return self
+
+
+@dataclass(frozen=True)
+class Difference(Result):
+    """`what` is added, removed, shape, dtype, values or unreadable. The last three fields are for values."""
+
+    key: Key
+    what: str
+    detail: str | None
+    count: int | None
+    max_abs: float | None
+    first: list[int] | None
+
+
+class Differences(Results[Difference]):
+    """Empty if the two are the same. `not_compared` names what lies outside their trees."""
+
+    not_compared: list[str]
+
+    @property
+    def differences(self) -> list[Difference]:
+        return self
+
+
+@dataclass(frozen=True)
+class LeafOutcome(Result):
+    """One entry of an action's result. `storage` is what was predicted, and `observed` what the kernel then listed."""
+
+    key: Key
+    kind: str
+    shape: list[int] | None
+    dtype: str | None
+    bytes: int | None
+    device: str | None
+    mapped: bool | None
+    storage: str | None
+    observed: str | None
+    allocated_bytes: int | None
+    reason: str | None
+    before: dict[str, str] | None
+    evidence: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Outcome:
+    """What an action has done or, after a dry run, would do. `dataset` is what it has made."""
+
+    nodes: Results[LeafOutcome]
+    allocated_bytes: int
+    allocated_in: str
+    available_bytes: int | None
+    warnings: list[str]
+    python: str
+    python_differences: list[str]
+    private_bytes_change: int | None
+    contradictions: list[str] | None
+    path: str | None
+    error: str | None
+    dataset: "Dataset | None" = field(default=None, compare=False)
+
+    def _summary(self) -> str:
+        leaves = [node for node in self.nodes if node.dtype is not None]
+        parts = [f"{sum(bool(leaf.mapped) for leaf in leaves)} of {len(leaves)} leaves mapped"]
+        parts += [f"{name}={getattr(self, name)!r}" for name in ("path", "error") if getattr(self, name)]
+        return ", ".join(parts)
+
+    def __repr__(self) -> str:
+        return f"Outcome({self._summary()})"
+
+    def _repr_html_(self) -> str:
+        columns = ["key", "shape", "dtype", "storage", "allocated_bytes", "reason"]
+        leaves = [[getattr(node, name) for name in columns] for node in self.nodes if node.dtype is not None]
+        return html_table(self._summary(), columns, leaves, len(leaves))
+
+
+@dataclass(frozen=True)
+class Device(Result):
+    """Somewhere that `to` can move a dataset. For one that is not available, `description` says why."""
+
+    name: str
+    description: str
+    available: bool
+
+
+@dataclass(frozen=True)
+class BenchmarkCase(Result):
+    """Times are in seconds, and None for a case that could not run. Its `note` then says why."""
+
+    name: str
+    mean_s: float | None
+    max_s: float | None
+    ops: float | None
+    note: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Benchmark:
+    """The cases, and what they show in sentences."""
+
+    cases: Results[BenchmarkCase]
+    conclusions: list[str]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.conclusions) or f"Benchmark({len(self.cases)} cases)"
+
+    def _repr_html_(self) -> str:
+        return html_table("", [], ([line] for line in self.conclusions), len(self.conclusions)) + table_of(self.cases)

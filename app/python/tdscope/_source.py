@@ -1,0 +1,58 @@
+"""A snapshot, and the way to get it again in another process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from . import _native, _runtime
+from ._errors import Error
+from ._keys import Names
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A path with its options, and each view that has been taken of it."""
+
+    path: str
+    options: dict[str, Any]
+    prefix: str = ""
+    installs: bool = False
+    views: tuple[tuple[Names, str], ...] = ()
+
+    def follow(self) -> _native.Snapshot:
+        def answer(kind: str, text: str) -> str | None:
+            return "yes" if kind == "install" and self.installs else _runtime.ask_user(kind, text)
+
+        snapshot = _native.open(self.path, self.options, self.prefix, answer)
+        for names, index in self.views:
+            snapshot = snapshot.view(names, index)
+        return snapshot
+
+
+class Source:
+    """A fork's child shares a local snapshot. It logs in again for a remote one, and a pickle holds only the recipe."""
+
+    def __init__(self, snapshot: _native.Snapshot, recipe: Recipe | None) -> None:
+        self._snapshot = snapshot
+        self.recipe = recipe
+
+    @staticmethod
+    def made_by(recipe: Recipe) -> "Source":
+        snapshot = recipe.follow()
+        # The whole path, since the working folder may change.
+        return Source(snapshot, recipe if recipe.views else replace(recipe, path=snapshot.facts()["path"]))
+
+    @property
+    def snapshot(self) -> _native.Snapshot:
+        if self.recipe is not None and not self._snapshot.is_usable():
+            self._snapshot = self.recipe.follow()
+        return self._snapshot
+
+    def view(self, names: Names, index: str) -> "Source":
+        recipe = self.recipe and replace(self.recipe, views=(*self.recipe.views, (names, index)))
+        return Source(self.snapshot.view(names, index), recipe)
+
+    def __reduce__(self) -> tuple[Callable[[Recipe], "Source"], tuple[Recipe]]:
+        if self.recipe is None:
+            raise Error("this dataset lives only in this process; save it, and open that")
+        return Source.made_by, (self.recipe,)

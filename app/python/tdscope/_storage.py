@@ -1,0 +1,89 @@
+"""Is a tensordict in this process still mapped?"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import _native
+from ._errors import warn
+from ._held import tree_of
+from ._keys import Key, key_of
+from ._tables import Result, html_table
+
+
+@dataclass(frozen=True)
+class Verdict(Result):
+    """`offset` is where the leaf's first element is in `file`. Both are None unless it is mapped from a named file."""
+
+    mapped: bool
+    file: str | None
+    offset: int | None
+    reason: str
+
+
+class Verdicts(dict[Key, Verdict]):
+    """A verdict for each leaf's key."""
+
+    def __repr__(self) -> str:
+        unmapped = [key for key, verdict in self.items() if not verdict.mapped]
+        named = f"; not {', '.join(map(repr, unmapped[:5]))}{', ...' * (len(unmapped) > 5)}" if unmapped else ""
+        return f"Verdicts({len(self) - len(unmapped)} of {len(self)} leaves mapped{named})"
+
+    def _repr_html_(self) -> str:
+        rows = ([key, each.mapped, each.file, each.offset, each.reason] for key, each in self.items())
+        return html_table("", ["key", "mapped", "file", "offset", "reason"], rows, len(self))
+
+
+def storage(data: Any) -> Verdicts:
+    """Looks each leaf's address up in the kernel's list of this process's mappings, whatever its class claims.
+
+    It takes all that `show` does but a path, and reads no value. A lazy stack's key is mapped if it is in every member.
+    """
+    leaves = [(names, node.leaf) for names, node in tree_of(data, with_values=False).root.walk() if node.leaf]
+    verdicts = Verdicts()
+    for (names, _), found in zip(leaves, _native.whereabouts([leaf.place for _, leaf in leaves]), strict=True):
+        key = key_of(names)
+        if key not in verdicts or (verdicts[key].mapped and not found["mapped"]):
+            verdicts[key] = Verdict(**found)
+    return verdicts
+
+
+def _lines(verdicts: Verdicts, keys: list[Key]) -> str:
+    return "".join(f"\n  {key!r}: {verdicts[key].reason}" for key in keys)
+
+
+def assert_mapped(data: Any) -> None:
+    """Raises AssertionError, naming each leaf that is not mapped."""
+    __tracebackhide__ = True
+    verdicts = storage(data)
+    if unmapped := [key for key, verdict in verdicts.items() if not verdict.mapped]:
+        raise AssertionError(f"not mapped: {len(unmapped)} of {len(verdicts)} leaves{_lines(verdicts, unmapped)}")
+
+
+@dataclass(repr=False)
+class WatchReport:
+    """`unmapped` has the keys that lost their mapping inside the block, and `removed` those that were mapped and went."""
+
+    before: Verdicts
+    after: Verdicts = field(default_factory=Verdicts)
+    unmapped: list[Key] = field(default_factory=list)
+    removed: list[Key] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"WatchReport(unmapped={self.unmapped}, removed={self.removed})"
+
+
+@contextmanager
+def watch(data: Any) -> Iterator[WatchReport]:
+    """Compares the verdicts before and after the block, and warns of each leaf that has lost its mapping."""
+    report = WatchReport(storage(data))
+    try:
+        yield report
+    finally:
+        report.after = storage(data)
+        were_mapped = [key for key, verdict in report.before.items() if verdict.mapped]
+        report.removed = [key for key in were_mapped if key not in report.after]
+        report.unmapped = [key for key in were_mapped if key in report.after and not report.after[key].mapped]
+    if report.unmapped:
+        warn([f"these leaves lost their mapping:{_lines(report.after, report.unmapped)}"])

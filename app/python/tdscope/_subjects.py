@@ -1,0 +1,130 @@
+"""What a view shows: a path, or an object that this process lends to the window."""
+
+import mmap
+import os
+from typing import Any, Protocol
+
+from . import _native
+from ._dataset import Dataset
+from ._dataset import open as open_dataset
+from ._held import tree_of
+from ._keys import Key, Names
+from ._leaf import Leaf
+from ._source import Source
+
+_open_loans: set[int] = set()
+
+
+class Subject(Protocol):
+    is_remote: bool
+    is_on_disk: bool
+
+    def outline(self) -> Dataset:
+        """Its tree as it is now. The values may be missing."""
+
+    def prepare(self) -> None:
+        """Takes it as it is now."""
+
+    def arguments(self) -> list[str]:
+        """The window's options that open what was last prepared."""
+
+    def drop_copies(self) -> None:
+        """Frees what was last prepared."""
+
+    def release(self) -> None:
+        """The same, and lets go of the object."""
+
+
+class PathSubject:
+    is_on_disk = True
+
+    def __init__(self, path: str, prefix: str = "") -> None:
+        self.is_remote = not os.path.lexists(path) and _native.is_address(path)
+        self._path = path if self.is_remote else os.path.abspath(os.path.expanduser(path))
+        self._prefix = prefix
+
+    def outline(self) -> Dataset:
+        return open_dataset(self._path, remote_prefix=self._prefix)
+
+    def prepare(self) -> None:
+        if not self.is_remote and not os.path.exists(self._path):
+            self.outline()  # it raises the same error as `open`
+
+    def arguments(self) -> list[str]:
+        return [*([f"--remote-prefix={self._prefix}"] if self._prefix else []), "--", self._path]
+
+    def drop_copies(self) -> None:
+        pass
+
+    def release(self) -> None:
+        pass
+
+
+class LentSubject:
+    is_remote = False
+    is_on_disk = False
+
+    def __init__(self, value: Any) -> None:
+        self._value = value
+        self._loan: int | None = None
+
+    def outline(self) -> Dataset:
+        return Dataset(Source(_native.outline(tree_of(self._value, with_values=True)), None))
+
+    def prepare(self) -> None:
+        tree = tree_of(self._value, with_values=True)
+        loan, slots = _native.lend(tree)
+        try:
+            leaves = [node.leaf for _, node in tree.root.walk()]
+            memory = mmap.mmap(loan, 0)  # unmapped once the last tensor over it has gone
+            for entry, offset, rows in slots:
+                leaf = leaves[entry]
+                assert leaf is not None
+                leaf.copy_into(memory, offset, rows)
+        except BaseException:
+            os.close(loan)
+            raise
+        self.drop_copies()
+        self._loan = loan
+        _open_loans.add(loan)
+
+    def arguments(self) -> list[str]:
+        return [f"--loan=/proc/{os.getpid()}/fd/{self._loan}"]
+
+    def drop_copies(self) -> None:
+        loan, self._loan = self._loan, None
+        if loan is not None and loan in _open_loans:
+            _open_loans.remove(loan)
+            os.close(loan)
+
+    def release(self) -> None:
+        self.drop_copies()
+        self._value = None
+
+
+def subject_of(value: Any) -> tuple[Subject, Key | None, str | None]:
+    """With the key and the index at which a part of an open dataset is."""
+    if isinstance(value, str | bytes | os.PathLike):
+        return PathSubject(os.fsdecode(value)), None, None
+    if not isinstance(value, Dataset | Leaf):
+        return LentSubject(value), None, None
+    recipe = value._source.recipe
+    views = [*(recipe.views if recipe else ()), *([(value._names, value._index)] if isinstance(value, Leaf) else [])]
+    indices = [index for _, index in views if index]
+    if (
+        recipe is None
+        or len(indices) > 1
+        or any(each not in (None, []) and each is not False for each in recipe.options.values())
+    ):
+        raise TypeError("the window cannot open this as it is here; show its to_tensordict() or to_torch() instead")
+    names: Names = tuple(name for part, _ in views for name in part)
+    return PathSubject(recipe.path, recipe.prefix), names or None, indices[0] if indices else None
+
+
+def _close_inherited_loans() -> None:
+    """A fork's child would otherwise keep their memory after the view has ended."""
+    while _open_loans:
+        os.close(_open_loans.pop())
+
+
+os.register_at_fork(after_in_child=_close_inherited_loans)
