@@ -7,10 +7,27 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/select_keys.h"
+#include "core/dict/walk.h"
 #include "core/tensor/mapped_file.h"
 
 namespace tdscope {
 namespace {
+
+TensorDict chosenPart(const Dataset& dataset, const std::vector<Key>& keys) {
+  for (const Key& key : keys) (void)dataset.root.at(key);
+  return keys.empty() ? dataset.dict() : filterKeys(dataset.dict(), keys, {});
+}
+
+/// NumPy's and HDF5's files have no batch size. Arrays of one length are then taken for the columns of one table.
+Dataset withRows(Dataset dataset, const std::vector<Key>& keys) {
+  if (!dataset.dict().batchSize().empty()) return dataset;
+  std::optional<Shape> shared;
+  for (const Leaf& leaf : leavesOf(chosenPart(dataset, keys))) {
+    if (leaf.values.rank() > 0) shared = commonPrefix(shared.value_or(Shape{leaf.values.size(0)}), leaf.values.shape());
+  }
+  dataset.root = dataset.dict().transformed(shared.value_or(Shape()), [](const Entry& entry) { return entry.node; });
+  return dataset;
+}
 
 RowPicker pickerFor(const Dataset& dataset, const SamplerRequest& request, const Job& job) {
   constexpr std::int64_t kMostBatchRows = 100'000'000;
@@ -28,12 +45,14 @@ RowPicker pickerFor(const Dataset& dataset, const SamplerRequest& request, const
 }  // namespace
 
 Sampler::Sampler(const Dataset& dataset, const SamplerRequest& request, const Job& job)
+    : Sampler(request, withRows(dataset, request.keys), job) {}
+
+Sampler::Sampler(const SamplerRequest& request, const Dataset& dataset, const Job& job)
     : m_seed(request.seed),
       m_picker(pickerFor(dataset, request, job)),
       m_storedSizes(leadingSizes(dataset.dict().batchSize(), m_picker.pickedSizes().size())),
       m_layout{withLeading(dataset.dict().batchSize(), m_storedSizes.size(), {request.batchSize})} {
-  for (const Key& key : request.keys) (void)dataset.root.at(key);
-  addFields(request.keys.empty() ? dataset.dict() : filterKeys(dataset.dict(), request.keys, {}), {});
+  addFields(chosenPart(dataset, request.keys), {});
   for (const Key& key : request.keys) {
     if (std::ranges::count(m_layout.leftOut, key) > 0)
       throw Error(ErrorKind::Argument, "is not a tensor with a value for each row", dataset.path, formatKey(key));

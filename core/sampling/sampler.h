@@ -22,6 +22,8 @@ class Sampler {
   void draw(std::uint64_t batchNumber, std::span<std::byte* const> fields, const Job& job = {}) const;
 
  private:
+  /// For a dataset that has a batch size.
+  Sampler(const SamplerRequest& request, const Dataset& dataset, const Job& job);
   void addFields(const TensorDict& dict, const Key& key);
 
   std::uint64_t m_seed;

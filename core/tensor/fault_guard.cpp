@@ -55,10 +55,12 @@ bool patchWithZeros(std::uintptr_t address) {
   return false;
 }
 
-/// Python's faulthandler gives a fault back to the handler that it displaced, and ignores it once disabled. Either way
-/// the same fault would come here for ever.
-bool keepsComingBack(std::uintptr_t address) {
+/// Python's faulthandler raises a fault again for the handler that it displaced, and ignores it once disabled. Either
+/// way, the same fault would come here for ever.
+bool keepsComingBack(const siginfo_t& details) {
   constexpr int kMostReturns = 3;
+  if (details.si_code <= 0) return details.si_pid == ::getpid() && handlerState.returns > 0;
+  const auto address = reinterpret_cast<std::uintptr_t>(details.si_addr);
   if (handlerState.passedOnAddress.exchange(address) != address) handlerState.returns = 0;
   return ++handlerState.returns > kMostReturns;
 }
@@ -66,11 +68,10 @@ bool keepsComingBack(std::uintptr_t address) {
 void onBusError(int signal, siginfo_t* details, void* context) {
   const int savedErrno = errno;
   const bool fromFault = details->si_code > 0;
-  const auto address = reinterpret_cast<std::uintptr_t>(details->si_addr);
-  const bool handled = fromFault && patchWithZeros(address);
+  const bool handled = fromFault && patchWithZeros(reinterpret_cast<std::uintptr_t>(details->si_addr));
   errno = savedErrno;
   if (handled) return;
-  const struct sigaction previous = fromFault && keepsComingBack(address) ? kDefaultAction : handlerState.previous;
+  const struct sigaction previous = keepsComingBack(*details) ? kDefaultAction : handlerState.previous;
   if ((previous.sa_flags & SA_SIGINFO) != 0) {
     previous.sa_sigaction(signal, details, context);
   } else if (previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN) {

@@ -100,6 +100,40 @@ class LibraryTest : public QObject {
     QCOMPARE(handed(buffer.tensor("action").slice("0:0"))->dl_tensor.shape[0], 0);
   }
 
+  void aVersionedHandoverSaysWhetherItIsACopy() {
+    // DLPack 1's layout, which Debian 12's header does not have yet.
+    struct Versioned {
+      std::array<std::uint32_t, 2> version;
+      void* owner;
+      void (*deleter)(Versioned*);
+      std::uint64_t flags;
+      DLTensor tensor;
+    };
+    const v1::Tensor actions = opened(steps()).tensor("action");
+    for (const auto& [index, flags] : {std::pair{"7:", 0U}, {"7::-1", 2U}}) {
+      auto* handed = reinterpret_cast<Versioned*>(actions.slice(index).toDLPackVersioned());
+      const auto release = qScopeGuard([handed] { handed->deleter(handed); });
+      QCOMPARE(handed->version[0], 1U);
+      QCOMPARE(handed->flags, flags);
+      QCOMPARE(*static_cast<const std::int64_t*>(handed->tensor.data), 7);
+    }
+  }
+
+  void aSamplerFillsTheCallersMemoryWithSlicesInOrderOfAge() {
+    TensorDict rows = steps();
+    rows.set({"next", "done"}, tensorOf<std::uint8_t>({0, 0, 0, 1, 0, 0, 0, 1, 0, 0}, DType::Bool, Shape{10, 1}));
+    const v1::Sampler sampler =
+        opened(rows, {.filledRows = 10, .oldestRow = 4}).sampler(600, {.sliceLength = 6, .keys = {"action"}});
+    QCOMPARE(sampler.fields().at(0).shape, std::vector<std::int64_t>{600});
+    std::vector<std::int64_t> actions(600);
+    sampler.fill(0, std::array{std::as_writable_bytes(std::span(actions))});
+    // The only episode that is long enough runs over the seam.
+    for (std::size_t i = 0; i < actions.size(); ++i) QCOMPARE(actions[i], static_cast<std::int64_t>((8 + i % 6) % 10));
+    VERIFY_CONTAINS(
+        failureOf([&] { sampler.fill(0, std::array{std::as_writable_bytes(std::span(actions).first(9))}); }),
+        "action: takes 4800 bytes, and not 72");
+  }
+
   void eachDTypeHasItsCode() {
     const std::map<DType, int> codes{{DType::Int16, 0},         {DType::UInt8, 1},       {DType::Float16, 2},
                                      {DType::BFloat16, 4},      {DType::Complex64, 5},   {DType::Bool, 6},

@@ -115,6 +115,18 @@ class LikeTest : public QObject {
     VERIFY_ERROR(runLike(*inMemory(steps()), request), "free disk space allows only");
   }
 
+  void asABufferNoRowIsFilled() {
+    const Sandbox box;
+    const DatasetPtr source = save(steps(), box / "source");
+    const Outcome made = runLike(*source, {.destination = box / "new", .batchSize = Shape{500}, .asBuffer = true});
+    QCOMPARE(made.result->rows.filledRows, 0);
+    QVERIFY(!made.result->rows.isEstimated);
+    VERIFY_CONTAINS(made.plan.equivalents.python,
+                    "LazyMemmapStorage(500, ndim=1, scratch_dir='" + box / "new/storage'");
+    VERIFY_CONTAINS(made.plan.equivalents.command, " --as-buffer");
+    VERIFY_ERROR(runLike(*source, {.destination = box / "row", .fromRow = 0, .asBuffer = true}), "needs a batch size");
+  }
+
   void theEquivalentLinesAreQuoted() {
     const Sandbox box;
     const LikeRequest request{{{{"next"}, "2:6"}, {{"done"}}}, "/x/it's", std::nullopt, Shape{8, 2}};

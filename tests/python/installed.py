@@ -1,4 +1,4 @@
-"""Checks a package that has just been installed, with nothing but the standard library. Takes an HDF5 file of 1, 2, 6."""
+"""Checks a package that was just installed, with only the standard library. Takes an HDF5 file of 1, 2, 6."""
 
 import os
 import subprocess

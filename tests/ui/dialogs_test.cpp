@@ -66,6 +66,16 @@ class DialogsTest : public QObject {
     QVERIFY(!m_ui->treeRow({"run-like", "pixels"}).isValid());
   }
 
+  void createLikeMakesAnEmptyBufferAndSaysHowToLoadIt() {
+    m_ui->trigger("createLike");
+    m_ui->find<QAbstractButton>("asBuffer")->click();
+    QTRY_VERIFY(m_ui->text("pythonLine").contains("LazyMemmapStorage(10, "));
+    awaitPlan();
+    m_ui->click("runAction");
+    VERIFY_CONTAINS(m_ui->text("planSummaryText"), "Done. 5 of 5 leaves mapped");
+    QCOMPARE(openDataset(*m_box / "run-like")->rows.filledRows, 0);
+  }
+
   void aRefusedPlanCannotBeRun() {
     m_ui->trigger("createLike");
     m_ui->type("destination", asText(*m_box / "run/inside"));

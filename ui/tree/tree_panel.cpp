@@ -108,6 +108,12 @@ void TreePanel::showSelection() {
   m_tree->scrollTo(index);
 }
 
+void TreePanel::setNarrow(bool isNarrow) {
+  for (const int column : {DatasetTreeModel::TypeColumn, DatasetTreeModel::SizeColumn})
+    m_tree->setColumnHidden(column, isNarrow);
+  fitColumns();
+}
+
 void TreePanel::fitColumns() {
   const int widest = fontMetrics().horizontalAdvance('0') * 24;
   for (int column = DatasetTreeModel::KeyColumn; column < DatasetTreeModel::ColumnCount; ++column) {

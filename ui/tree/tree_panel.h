@@ -18,6 +18,8 @@ class TreePanel final : public QWidget {
   TreePanel(Workspace& workspace, QWidget* parent);
 
   void focusFilter();
+  /// Leaves out the dtypes and sizes, which the views also show.
+  void setNarrow(bool isNarrow);
   /// Puts a widget below the tree.
   void addFoot(QWidget* foot);
 

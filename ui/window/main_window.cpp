@@ -285,6 +285,17 @@ void MainWindow::restoreLayout() {
   m_details->setVisible(m_actions->showDetails->isChecked());
 }
 
+void MainWindow::fitIntoCell(QSize cell) {
+  findChild<MemoryGauge*>()->stopTicking();
+  statusBar()->setSizeGripEnabled(false);
+  resize(cell);
+  const bool isNarrow = cell.width() < 1240;
+  if (std::exchange(m_isInNarrowCell, isNarrow) == isNarrow) return;
+  m_tree->setNarrow(isNarrow);
+  const int treeWidth = isNarrow ? 340 : 480;
+  m_splitter->setSizes({treeWidth, width() - treeWidth});
+}
+
 void MainWindow::showDialog(ActionDialog* dialog) {
   dialog->setLocalService(m_workspace.service());
   connect(dialog, &ActionDialog::produced, &m_opener, &Opener::adopt);

@@ -35,6 +35,8 @@ class MainWindow final : public QMainWindow {
   [[nodiscard]] Arrangement& arrangement() { return m_arrangement; }
   BenchmarkPanel& showBenchmarks();
   void showProblem(const QString& message);
+  /// Resizes it for a notebook's cell, which is often narrow, and where each change of a pixel costs traffic.
+  void fitIntoCell(QSize cell);
 
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
@@ -70,6 +72,7 @@ class MainWindow final : public QMainWindow {
   QSplitter* m_splitter;
   QuestionTabs* m_details;
   QStackedWidget* m_pages;
+  bool m_isInNarrowCell = false;
   BenchmarkPanel* m_benchmarks = nullptr;  // made when first shown
 };
 

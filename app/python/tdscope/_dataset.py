@@ -211,7 +211,7 @@ class Dataset:
         path = answer.get("path")
         recipe = Recipe(path, _options(), self._source.recipe.prefix if self._source.recipe else "") if path else None
         answer["nodes"] = Results(made_from(LeafOutcome, answer["nodes"]))
-        return replace(made_from(Outcome, [answer])[0], dataset=made and Dataset(Source(made, recipe)))
+        return replace(made_from(Outcome, [answer])[0], dataset=None if made is None else Dataset(Source(made, recipe)))
 
     def like(
         self,
@@ -299,7 +299,8 @@ class Dataset:
         return Benchmark(Results(made_from(BenchmarkCase, answer["cases"])), answer["conclusions"])
 
     def __repr__(self) -> str:
-        return f"Dataset({self.path or self._facts['name']!r}, batch_size={list(self.batch_size)}, {len(self.keys())} tensors)"
+        name = self.path or self._facts["name"]
+        return f"Dataset({name!r}, batch_size={list(self.batch_size)}, {len(self.keys())} tensors)"
 
     def _repr_html_(self) -> str:
         nodes = [node for node in self.nodes() if node.kind not in ("dict", "stack")]

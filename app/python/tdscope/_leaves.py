@@ -1,13 +1,13 @@
-"""Tensors and arrays in this process: where their bytes are, and how to copy them. It imports neither torch nor NumPy."""
+"""Tensors and arrays in this process: where their bytes are, and how to copy them."""
 
+import re
 import sys
 from dataclasses import dataclass
 from typing import Any
 
-_NUMPY_DTYPES = frozenset(
-    ["bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64", "float16", "float32", "float64", "complex64", "complex128", "bfloat16", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz", "float8_e8m0fnu"]
+_READABLE_DTYPES = re.compile(
+    r"bool|u?int(8|16|32|64)|b?float16|float(32|64)|complex(32|64|128)|float8_(e4m3fn(uz)?|e5m2(fnuz)?|e8m0fnu)"
 )
-_TORCH_DTYPES = _NUMPY_DTYPES | {"complex32"}
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,11 @@ class Place:
 class HeldLeaf:
     place: Place
     dtype: str
-    is_readable = True
     differs_from_its_bytes = False
+
+    @property
+    def is_readable(self) -> bool:
+        return _READABLE_DTYPES.fullmatch(self.dtype) is not None
 
     def copy_into(self, memory: Any, offset: int, rows: int | None) -> None:
         """In C order, and only the first `rows` if that is given."""
@@ -39,7 +42,6 @@ class TorchLeaf(HeldLeaf):
         torch = sys.modules["torch"]
         self._tensor = tensor
         self.dtype = "float32" if tensor.is_quantized else str(tensor.dtype).removeprefix("torch.")
-        self.is_readable = self.dtype in _TORCH_DTYPES
         self.differs_from_its_bytes = tensor.is_quantized or tensor.is_conj() or tensor.is_neg()
         self.place = _nowhere(tensor.shape, str(tensor.device))
         if tensor.layout is torch.strided:
@@ -72,7 +74,6 @@ class ArrayLeaf(HeldLeaf):
         self._array = numpy.asarray(array) if is_on_cpu else array
         self._dtype = numpy.dtype(self._array.dtype)
         self.dtype = self._dtype.name
-        self.is_readable = self.dtype in _NUMPY_DTYPES
         self.differs_from_its_bytes = not self._dtype.isnative
         if is_on_cpu:
             own = self._array

@@ -136,12 +136,8 @@ class Sampler(Iterator[Any]):
         self._arguments = (source, batch_size, seed, slice_length, keys)
         self._numbers = itertools.count()
         layout = self._start_in_this_process()
-        if layout["left_out"]:
-            warn(
-                [
-                    f"batches leave out what is no tensor with a value for each row: {list(map(key_of, layout['left_out']))}"
-                ]
-            )
+        if left_out := list(map(key_of, layout["left_out"])):
+            warn([f"batches leave out what is no tensor with a value for each row: {left_out}"])
         fields = [(tuple(field["key"]), field["dtype"], tuple(field["shape"])) for field in layout["fields"]]
         self.batch_size: tuple[int, ...] = tuple(layout["batch_size"])
         self.keys = [key_of(names) for names, _, _ in fields]

@@ -63,7 +63,7 @@ def assert_mapped(data: Any) -> None:
 
 @dataclass(repr=False)
 class WatchReport:
-    """`unmapped` has the keys that lost their mapping inside the block, and `removed` those that were mapped and went."""
+    """`unmapped` has the keys that lost their mapping in the block, and `removed` the mapped ones that are gone."""
 
     before: Verdicts
     after: Verdicts = field(default_factory=Verdicts)

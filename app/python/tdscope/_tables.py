@@ -12,10 +12,8 @@ MOST_TABLE_ROWS = 40
 
 
 def _cell(value: object, tag: str = "td") -> str:
-    if isinstance(value, float):
-        text = f"{value:.6g}"
-    else:
-        text = "" if value is None else _native.printable(str(value))
+    plain = f"{value:.6g}" if isinstance(value, float) else str(value)
+    text = "" if value is None else _native.printable(plain)
     # The class keeps MathJax from taking two dollar signs for a formula.
     start = f'<{tag} class="tex2jax_ignore mathjax_ignore" style="text-align:left">'
     return f"{start}{html.escape(text if len(text) <= 200 else text[:199] + '…')}</{tag}>"

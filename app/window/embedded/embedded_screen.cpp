@@ -4,7 +4,7 @@
 #include <QClipboard>
 
 #include "app/window/embedded/platform_input.h"
-#include "ui/panels/memory_gauge.h"
+#include "ui/window/main_window.h"
 
 namespace tdscope::ui {
 namespace {
@@ -21,14 +21,12 @@ int keyNamed(QString name) {
 
 }  // namespace
 
-EmbeddedScreen::EmbeddedScreen(QWidget& window)
+EmbeddedScreen::EmbeddedScreen(MainWindow& window)
     : m_window(window),
       m_frames(m_outbox, [this] { return m_desk.picture(); }),
       m_desk(window, [this] { m_frames.noteChange(); }),
       m_pointer(m_desk) {
-  // Nothing may change by itself, so that an idle window sends nothing.
-  QApplication::setCursorFlashTime(0);
-  window.findChild<MemoryGauge*>()->stopTicking();
+  QApplication::setCursorFlashTime(0);  // an idle window sends nothing
   window.move(0, 0);
   connect(QApplication::clipboard(), &QClipboard::dataChanged, this, [this] {
     if (!m_isPasting) m_outbox.send({{"kind", "copy"}, {"text", QApplication::clipboard()->text()}});
@@ -45,7 +43,7 @@ void EmbeddedScreen::take(const QJsonObject& message) {
     m_frames.sendStill();
   } else if (kind == "resize") {
     constexpr QSize kLargest(4096, 4096);
-    m_window.resize(QSize(message["width"].toInt(), message["height"].toInt()).boundedTo(kLargest));
+    m_window.fitIntoCell(QSize(message["width"].toInt(), message["height"].toInt()).boundedTo(kLargest));
   } else if (kind == "pointer") {
     m_pointer.point(message);
     tellCursor();

@@ -5,11 +5,13 @@
 
 namespace tdscope::ui {
 
+class MainWindow;
+
 /// The window as a notebook's cell shows it: pictures go out, and the browser's input comes in.
 /// app/python/tdscope/_viewer.js is the other end.
 class EmbeddedScreen final : public QObject {
  public:
-  explicit EmbeddedScreen(QWidget& window);
+  explicit EmbeddedScreen(MainWindow& window);
 
   void take(const QJsonObject& message);
 
@@ -17,7 +19,7 @@ class EmbeddedScreen final : public QObject {
   void pressKey(const QString& name, Qt::KeyboardModifiers modifiers);
   void tellCursor();
 
-  QWidget& m_window;
+  MainWindow& m_window;
   Outbox m_outbox;
   FrameSender m_frames;
   Desk m_desk;
