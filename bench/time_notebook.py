@@ -13,20 +13,20 @@ import tdscope
 from jupyter_lab import Notebook, running_browser, running_lab, write_notebook
 
 PIXELS, ACTION, REWARD = (80, 145), (90, 193), (97, 289)
-# For each frame: when it was drawn, and a digest of the middle of the view, where the plot or the picture is.
+# For each frame: when it was drawn, and a few pixels from the middle of the view, where the plot or the picture is.
 RECORDER = """
 const canvas = arguments[0], scale = Number(canvas.dataset.scale);
 window.record = { frames: [], releases: [] };
 canvas.addEventListener("pointerup", () => record.releases.push(performance.now()));
 new MutationObserver(() => {
   const time = performance.now();
-  const pixels = canvas.getContext("2d").getImageData(600 * scale, 220 * scale, 200, 80).data;
-  record.frames.push([time, pixels.reduce((sum, value) => sum + value, 0)]);
+  const pixels = canvas.getContext("2d").getImageData(600 * scale, 260 * scale, 200, 4).data;
+  record.frames.push([time, Array.from(pixels)]);
 }).observe(canvas, { attributeFilter: ["data-frame"] });
 """
 
 
-def take_record(notebook: Notebook) -> tuple[list[float], list[tuple[float, int]]]:
+def take_record(notebook: Notebook) -> tuple[list[float], list[tuple[float, list[int]]]]:
     script = "return [record.releases.splice(0), record.frames.splice(0)]"
     releases, frames = notebook.browser.execute_script(script)
     return releases, frames
@@ -39,7 +39,8 @@ def click_milliseconds(notebook: Notebook, place: tuple[int, int]) -> float:
     time.sleep(0.8)
     (released,), frames = take_record(notebook)
     final = frames[-1][1]
-    return next(drawn for drawn, digest in frames if abs(digest - final) < 0.002 * final) - released
+    errors = ((drawn, max(abs(a - b) for a, b in zip(pixels, final, strict=True))) for drawn, pixels in frames)
+    return next(drawn for drawn, error in errors if error < 64) - released
 
 
 def main() -> None:
@@ -68,10 +69,8 @@ def main() -> None:
             take_record(notebook)
             time.sleep(5)
             frames = take_record(notebook)[1]
-            changes = sum(later[1] != earlier[1] for earlier, later in zip(frames, frames[1:], strict=False))
-            print(
-                f"playing at 30 rows a second: {1000 * changes / (frames[-1][0] - frames[0][0]):.1f} pictures a second"
-            )
+            rate = 1000 * (len(frames) - 1) / (frames[-1][0] - frames[0][0])
+            print(f"playing at 30 rows a second: {rate:.1f} frames a second")
 
 
 if __name__ == "__main__":

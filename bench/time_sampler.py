@@ -3,6 +3,7 @@
 It needs the Python package, tensordict and TorchRL. The two sides take turns, and each figure is a median.
 """
 
+import itertools
 import statistics
 import subprocess
 import sys
@@ -71,6 +72,8 @@ def compare_small_rows(folder: str) -> None:
     plain = ReplayBuffer(storage=storage, batch_size=BATCH)
     compare("random rows, fresh tensors", "5x TorchRL", rows.__next__, plain.sample)
     compare("random rows, reused tensors", "10x", lambda: rows.fill(reused), plain.sample)
+    draw, numbers, addresses = rows._batches.draw, itertools.count(), rows._form.addresses_in(reused)
+    compare("the same, only the C++ that copies the rows", "", lambda: draw(next(numbers), addresses), plain.sample)
     for title, caches in [("slices of 8", False), ("the same, against `cache_values=True`", True)]:
         sampler = SliceSampler(slice_len=8, end_key=("next", "done"), cache_values=caches)
         sliced = ReplayBuffer(storage=storage, sampler=sampler, batch_size=BATCH)

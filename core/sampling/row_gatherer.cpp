@@ -16,12 +16,20 @@ bool hasHolesInMemory(const Storage& storage) {
          File::openToRead(storage.file).livesInMemory();
 }
 
+/// A call of memcpy costs as much as a short row does, so such a one is copied in pieces of a fixed size.
+inline void copyRow(std::byte* to, const std::byte* from, std::size_t byteSize) {
+  constexpr std::size_t kPiece = 16;
+  if (byteSize < kPiece || byteSize > 8 * kPiece) return void(std::memcpy(to, from, byteSize));
+  for (std::size_t at = 0; at + kPiece < byteSize; at += kPiece) std::memcpy(to + at, from + at, kPiece);
+  std::memcpy(to + byteSize - kPiece, from + byteSize - kPiece, kPiece);
+}
+
 /// Nearly every row misses the caches, so the time goes into waiting, and several waits are begun at once. `rowBytes`
 /// is a constant for the usual sizes, which makes each copy one instruction.
 template <typename Size>
 void copyRows(const std::byte* first, std::int64_t stride, std::span<const std::int64_t> rows, Size rowBytes,
               std::byte* out) {
-  constexpr std::size_t kRowsAhead = 16;
+  constexpr std::size_t kRowsAhead = 32;
   constexpr std::size_t kLineBytes = 64;
   const std::size_t lastAhead = std::min<std::size_t>(rowBytes, 2 * kLineBytes) - 1;
   const auto prefetch = [&](std::size_t i) {
@@ -31,7 +39,7 @@ void copyRows(const std::byte* first, std::int64_t stride, std::span<const std::
   for (std::size_t i = 0; i < std::min(kRowsAhead, rows.size()); ++i) prefetch(i);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (i + kRowsAhead < rows.size()) prefetch(i + kRowsAhead);
-    std::memcpy(out + i * rowBytes, first + rows[i] * stride, rowBytes);
+    copyRow(out + i * rowBytes, first + rows[i] * stride, rowBytes);
   }
 }
 
@@ -39,6 +47,20 @@ template <std::size_t Bytes>
 using FixedSize = std::integral_constant<std::size_t, Bytes>;
 
 }  // namespace
+
+PickedRows::PickedRows(std::vector<std::int64_t> picked, std::int64_t runLength)
+    : positions(std::move(picked)), highest(std::ranges::max(positions)) {
+  if (runLength < 2) return;
+  runStarts.reserve(positions.size() / static_cast<std::size_t>(runLength));
+  const auto isApart = [](std::int64_t row, std::int64_t next) { return next != row + 1; };
+  for (auto run = positions.begin(); run != positions.end(); run += runLength) {
+    if (std::adjacent_find(run, run + runLength, isApart) != run + runLength) {
+      runStarts.clear();
+      return;
+    }
+    runStarts.push_back(*run);
+  }
+}
 
 RowGatherer::RowGatherer(Tensor leaf, Shape pickedSizes, bool mayStayOpen)
     : m_leaf(std::move(leaf)), m_pickedSizes(std::move(pickedSizes)) {
@@ -58,40 +80,43 @@ RowGatherer::RowGatherer(Tensor leaf, Shape pickedSizes, bool mayStayOpen)
   m_lease = std::move(lease);
 }
 
-void RowGatherer::gather(std::span<const std::int64_t> positions, std::byte* out, const Job& job) const {
-  const std::int64_t byteSize = std::ssize(positions) * m_rowBytes;
+void RowGatherer::gather(const PickedRows& rows, std::byte* out, const Job& job) const {
+  const std::int64_t byteSize = std::ssize(rows.positions) * m_rowBytes;
   if (byteSize == 0) return;
   if (!m_lease) {
     Index lists(m_pickedSizes.size(), IndexList());
-    for (const std::int64_t position : positions) {
+    for (const std::int64_t position : rows.positions) {
       const Shape index = unravel(position, m_pickedSizes);
       for (std::size_t i = 0; i < index.size(); ++i) std::get<IndexList>(lists[i]).push_back(index[i]);
     }
     return copyToMemory(m_leaf[lists], {out, static_cast<std::size_t>(byteSize)}, job);
   }
+  const std::span starts(!rows.runStarts.empty() && m_rowStride == m_rowBytes ? rows.runStarts : rows.positions);
+  const std::int64_t pieceBytes = byteSize / std::ssize(starts);
   constexpr std::int64_t kPartBytes = 512 * kKiB;
-  const auto partRows = static_cast<std::size_t>(ceilDiv(kPartBytes, m_rowBytes));
-  if (positions.size() <= partRows) {
-    gatherInPlace(positions, out);
+  const auto partPieces = static_cast<std::size_t>(ceilDiv(kPartBytes, pieceBytes));
+  if (starts.size() <= partPieces) {
+    gatherInPlace(starts, pieceBytes, out);
   } else {
-    parallelFor((positions.size() + partRows - 1) / partRows, [&](std::size_t part) {
+    parallelFor((starts.size() + partPieces - 1) / partPieces, [&](std::size_t part) {
       job.checkpoint();
-      const std::size_t first = part * partRows;
-      gatherInPlace(positions.subspan(first, std::min(partRows, positions.size() - first)),
-                    out + static_cast<std::int64_t>(first) * m_rowBytes);
+      const std::size_t first = part * partPieces;
+      gatherInPlace(starts.subspan(first, std::min(partPieces, starts.size() - first)), pieceBytes,
+                    out + static_cast<std::int64_t>(first) * pieceBytes);
     });
   }
-  m_lease->verify();
+  const std::int64_t reach = m_rowStride > 0 ? rows.highest * m_rowStride : 0;
+  m_lease->verifyBefore(m_firstRow - m_lease->address() + reach + m_rowBytes);
 }
 
-void RowGatherer::gatherInPlace(std::span<const std::int64_t> positions, std::byte* out) const {
-  const auto copy = [&](auto rowBytes) { copyRows(m_firstRow, m_rowStride, positions, rowBytes, out); };
-  switch (m_rowBytes) {
+void RowGatherer::gatherInPlace(std::span<const std::int64_t> starts, std::int64_t pieceBytes, std::byte* out) const {
+  const auto copy = [&](auto byteSize) { copyRows(m_firstRow, m_rowStride, starts, byteSize, out); };
+  switch (pieceBytes) {
     case 1: return copy(FixedSize<1>());
     case 4: return copy(FixedSize<4>());
     case 8: return copy(FixedSize<8>());
-    case 16: return copy(FixedSize<16>());
-    default: return copy(static_cast<std::size_t>(m_rowBytes));
+    case 12: return copy(FixedSize<12>());
+    default: return copy(static_cast<std::size_t>(pieceBytes));
   }
 }
 

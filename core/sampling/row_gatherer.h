@@ -1,11 +1,23 @@
 #pragma once
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "core/base/job.h"
 #include "core/tensor/tensor.h"
 
 namespace tdscope {
+
+/// The rows of one batch.
+struct PickedRows {
+  std::vector<std::int64_t> positions;
+  std::int64_t highest = 0;
+  /// If the positions are runs of neighbours, all of one length: where each starts. Otherwise empty.
+  std::vector<std::int64_t> runStarts;
+
+  /// `runLength` is the length to look for.
+  PickedRows(std::vector<std::int64_t> picked, std::int64_t runLength);
+};
 
 /// Copies chosen rows of one leaf. Safe on any number of threads.
 class RowGatherer {
@@ -17,10 +29,10 @@ class RowGatherer {
   [[nodiscard]] bool staysOpen() const { return m_lease != nullptr; }
 
   /// Throws Error if the source has lost bytes, and Cancelled.
-  void gather(std::span<const std::int64_t> positions, std::byte* out, const Job& job) const;
+  void gather(const PickedRows& rows, std::byte* out, const Job& job) const;
 
  private:
-  void gatherInPlace(std::span<const std::int64_t> positions, std::byte* out) const;
+  void gatherInPlace(std::span<const std::int64_t> starts, std::int64_t pieceBytes, std::byte* out) const;
 
   Tensor m_leaf;
   Shape m_pickedSizes;

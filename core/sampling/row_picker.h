@@ -19,6 +19,8 @@ class RowPicker {
 
   /// The filled part of the batch dimensions that a pick stands for: the first for rows, and all for steps.
   [[nodiscard]] const Shape& pickedSizes() const { return m_sizes; }
+  /// 0 for single rows.
+  [[nodiscard]] std::int64_t sliceLength() const { return m_sliceLength; }
 
   /// Fills in stored positions, in C order within pickedSizes(). Their count is a multiple of the slice length.
   void pick(std::uint64_t seed, std::uint64_t batchNumber, std::span<std::int64_t> positions) const;

@@ -92,7 +92,8 @@ void Sampler::draw(std::uint64_t batchNumber, std::span<std::byte* const> fields
                 fmt::format("a batch has {} leaves, and not {}", m_gatherers.size(), fields.size()));
   std::vector<std::int64_t> positions(static_cast<std::size_t>(m_layout.batchSize[0]));
   m_picker.pick(m_seed, batchNumber, positions);
-  for (std::size_t i = 0; i < fields.size(); ++i) m_gatherers[i].gather(positions, fields[i], job);
+  const PickedRows rows(std::move(positions), m_picker.sliceLength());
+  for (std::size_t i = 0; i < fields.size(); ++i) m_gatherers[i].gather(rows, fields[i], job);
 }
 
 }  // namespace tdscope

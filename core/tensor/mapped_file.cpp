@@ -145,6 +145,14 @@ class MappedLease final : public AddressLease {
 
   void verify() override { m_mapping->verify(m_region.end); }
 
+  void verifyBefore(std::int64_t end) override {
+    // A cut inside a page raises no fault there, but does in the next.
+    const std::int64_t nextPage = ceilDiv(m_region.begin + end, pageBytes()) * pageBytes();
+    if (address() == nullptr || nextPage >= m_region.end) return verify();
+    [[maybe_unused]] const std::byte touched = *static_cast<const volatile std::byte*>(m_mapping->bytes() + nextPage);
+    if (m_mapping->hasLostPages()) verify();
+  }
+
   void doneWith(Range bytes) override {
     const Range inFile = bytes.shifted(m_region.begin).clippedTo(m_region);
     if (!inFile.empty() && address() != nullptr) FinishedPages::instance().add(m_mapping, inFile);

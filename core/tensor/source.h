@@ -30,6 +30,9 @@ class Lease {
   [[nodiscard]] virtual Ranges dataRanges(Range bytes) { return {bytes}; }
   /// Throws Error if what was read cannot be trusted, as when the file shrank meanwhile.
   virtual void verify() {}
+  /// The same for reads at address() that ended before `end`. It is far quicker where it can make do with no system
+  /// call, and then sees that the file has shrunk, but not that it has been replaced.
+  virtual void verifyBefore(std::int64_t /*end*/) { verify(); }
   /// A hint that `bytes` have been read, and need not stay in our resident set.
   virtual void doneWith(Range /*bytes*/) {}
   /// Where the source's device sees the first byte in this process, if anywhere.

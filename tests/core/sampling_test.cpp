@@ -55,6 +55,23 @@ class SamplingTest : public QObject {
     QVERIFY(drawn(sampler, 4) != batch);
   }
 
+  void noRowFromPastACutIsGiven() {
+    const Sandbox box;
+    for (const std::int64_t cut : {0, 8, 4096, 20'000, 32'768, 39'992}) {
+      const std::string path = box / std::to_string(cut);
+      writeFile(path, std::string(40'000, '\1'));
+      const Sampler sampler(*inMemory({{5000}, {{"x", mapFile(path, DType::UInt8, {5000, 8})}}}), {1});
+      File::openToChange(path).resize(cut);
+      std::string error;
+      for (std::uint64_t number = 0; error.empty(); ++number) {
+        Batch batch;
+        error = errorOf([&] { batch = drawn(sampler, number); });
+        QVERIFY(batch.empty() || batch[0] == std::vector(8, std::byte{1}));
+      }
+      VERIFY_CONTAINS(error, "was truncated");
+    }
+  }
+
   void samplingFillsNoHoleInSharedMemory() {
     const Sandbox box("/dev/shm");
     writeSparseFile(box / "x", 64 * kMiB);

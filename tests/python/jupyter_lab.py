@@ -86,9 +86,12 @@ class Notebook:
     def command(self, name):
         self.browser.execute_async_script("jupyterapp.commands.execute(arguments[0]).then(() => arguments[1]())", name)
 
-    def run_cell(self, number):
+    def run_cell(self, number, waits=True):
         self.browser.execute_script("jupyterapp.shell.currentWidget.content.activeCellIndex = arguments[0]", number)
-        self.command("notebook:run-cell")
+        if waits:
+            self.command("notebook:run-cell")
+        else:
+            self.browser.execute_script("jupyterapp.commands.execute('notebook:run-cell')")
 
     def wait_for_window(self):
         self.canvas = wait_until(

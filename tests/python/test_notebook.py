@@ -126,11 +126,22 @@ def test_a_dense_screen_gets_its_pixels_and_running_the_cell_again_frees_its_win
         wait_until(lambda: notebook.picture().width == 2 * notebook.canvas.size["width"])
         before = notebook.settled()
         notebook.click(70, 145)
-        wait_until(lambda: differ(before, notebook.picture(), tuple(2 * edge for edge in PLOT_AREA)))
+        wait_until(lambda: differ(before, notebook.picture(), (1400, 440, 2000, 660)))
 
         notebook.run_cell(0)
         notebook.run_cell(1)
         assert wait_until(lambda: (lab[0] / "count").exists() and (lab[0] / "count").read_text()) == "1"
+
+
+def test_a_cell_that_updates_in_a_loop_keeps_the_picture_moving(lab):
+    source = "import numpy, time, tdscope\nx = numpy.zeros(99)\nview = tdscope.show(x, select='tensor')"
+    loop = "while True:\n    x[:] = numpy.random.rand(99)\n    view.update()\n    time.sleep(0.1)"
+    with running_browser() as browser:
+        notebook = opened(lab, browser, "loop", source, loop)
+        first = notebook.frame_number()
+        notebook.run_cell(1, waits=False)
+        wait_until(lambda: notebook.frame_number() > first + 5)
+        notebook.command("notebook:interrupt-kernel")
 
 
 class Viewer:

@@ -88,6 +88,11 @@ def test_fill_writes_only_into_tensors_that_fit(data, wrong):
         sampler.fill(next(sampler).set("observation", wrong))
 
 
+def test_torchs_default_device_does_not_move_a_batch(data):
+    with torch.device("meta"):
+        assert next(data.sampler(4))["row"].is_cpu
+
+
 def test_without_tensordict_a_batch_is_a_dict_of_arrays(data, monkeypatch):
     monkeypatch.setitem(sys.modules, "tensordict", None)
     sampler = data.sampler(8, seed=0)

@@ -106,6 +106,7 @@ def test_unfilled_rows_are_left_out(mapped):
     data = tdscope.open("steps", length=7)
     assert (data.batch_size, data["row"].shape, data["next"].batch_size) == ((7,), (7,), (7,))
     assert data.to_tensordict()["row"].tolist() == list(range(7))
+    assert data.to("ram").allocated_bytes == 7 * (8 + 12 + 4 + 1)
 
 
 def test_failures_are_also_pythons_own(data):

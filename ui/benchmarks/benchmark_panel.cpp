@@ -19,7 +19,7 @@ namespace {
 QString explanationOf(const BenchmarkRun& run, const Comparison& comparison) {
   QStringList sentences{
       run.isPython ? BenchmarkPanel::tr("These results are from Python. The Run button times tdscope's own C++.")
-                   : BenchmarkPanel::tr("This panel times tdscope's own C++, not your Python code.")};
+                   : BenchmarkPanel::tr("This panel times tdscope's own C++, and your Python only on a dataset.")};
   if (!run.dataset.empty()) sentences << BenchmarkPanel::tr("The dataset is %1.").arg(shown(run.dataset));
   if (run.cases.empty()) {
     sentences << BenchmarkPanel::tr(

@@ -35,7 +35,7 @@ Acted createLike(const HeldSnapshot& dataset, const std::string& destination, co
 
 Acted moveTo(const HeldSnapshot& dataset, const std::string& device, const std::vector<Key>& keys,
              const std::optional<std::string>& dtype, bool floatsOnly, bool keep, bool isDryRun) {
-  MoveRequest request{{{}, keys}, deviceOn(*dataset->service(), device), {}, floatsOnly, keep};
+  MoveRequest request{{{.filledOnly = true}, keys}, deviceOn(*dataset->service(), device), {}, floatsOnly, keep};
   if (dtype) request.dtype = parseDType(*dtype);
   return watched("Moving", [&](const Job& job) -> Acted {
     Plan plan = dataset->ask(PlanRequest{request}, job.part(0, 1));

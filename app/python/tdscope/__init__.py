@@ -6,8 +6,10 @@
 """
 
 from . import _native, _runtime
-from ._dataset import Dataset, open, sample
-from ._errors import Error, Warning
+from ._dataset import Dataset, sample
+from ._dataset import open as open
+from ._errors import Error
+from ._errors import Warning as Warning
 from ._keys import Key
 from ._leaf import Leaf
 from ._results import (
@@ -34,6 +36,7 @@ from ._storage import Verdict, Verdicts, WatchReport, assert_mapped, storage, wa
 from ._tables import Results
 
 __version__: str = _native.version
+# Less `open` and `Warning`, which `import *` would put in place of Python's own.
 __all__ = [
     "Benchmark",
     "BenchmarkCase",
@@ -60,10 +63,8 @@ __all__ = [
     "Verdict",
     "Verdicts",
     "View",
-    "Warning",
     "WatchReport",
     "assert_mapped",
-    "open",
     "sample",
     "show",
     "storage",

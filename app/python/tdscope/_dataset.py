@@ -249,10 +249,11 @@ class Dataset:
         keep: bool = False,
         dry_run: bool = False,
     ) -> Outcome:
-        """Moves it to one of `devices()`, or casts it, and says of each leaf whether it stays mapped.
+        """Moves the filled rows to one of `devices()`, or casts them, and says of each leaf whether it stays mapped.
 
         `keep` leaves shared memory in place once the result is gone.
         """
+        warn(self.guesses)
         name = None if dtype is None else _dtype_name(dtype)
         return self._outcome(
             *self._source.snapshot.to(str(device), self._all_names(keys), name, floats_only, keep, dry_run)
@@ -269,7 +270,7 @@ class Dataset:
     ) -> Outcome:
         """Saves a copy as .tdz, .safetensors or a memmap folder, on the dataset's machine or, with `download`, here.
 
-        `plain` writes each tensorclass as a plain dict.
+        A replay buffer keeps its capacity and its cursor. `plain` writes each tensorclass as a plain dict.
         """
         return self._outcome(
             *self._source.snapshot.save(os.fsdecode(destination), self._all_names(keys), plain, download, dry_run)

@@ -3,6 +3,7 @@
 import base64
 import os
 import threading
+import time
 import uuid
 from contextlib import suppress
 from typing import Any
@@ -45,6 +46,8 @@ class NotebookScreen(Screen):
         self._scale = NotebookScreen._last_scale
         self._widget: Any = None
         self._has_had_input = False
+        self._last_frame = 0
+        self._next_unconfirmed_time = 0.0
         self._still: dict[str, str] = {"text/plain": "tdscope"}
         self._still_size: dict[str, Any] = {}
         self._has_still = threading.Event()
@@ -114,6 +117,7 @@ class NotebookScreen(Screen):
         if message["kind"] == "still":
             self._keep_still(pictures[0], round(message["width"] / self._scale))
         elif self._widget is not None:
+            self._last_frame = message.get("number", self._last_frame)
             self._widget.send({**message, "scale": self._scale}, pictures)
 
     def _keep_still(self, png: bytes, width: int) -> None:
@@ -127,6 +131,13 @@ class NotebookScreen(Screen):
             if self._is_displayed:
                 update_display(self._still, metadata=self._still_size, raw=True, display_id=self._name)
         self._has_still.set()
+
+    def update(self) -> None:
+        super().update()
+        # A cell that updates in a loop holds back the browser's confirmations, and would get no more frames.
+        if self._window is not None and time.monotonic() >= self._next_unconfirmed_time:
+            self._next_unconfirmed_time = time.monotonic() + 2
+            self._window.send({"kind": "confirm", "number": self._last_frame})
 
     def _note_end(self, window: Window) -> None:
         super()._note_end(window)

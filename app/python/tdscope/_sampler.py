@@ -14,6 +14,15 @@ from ._source import Source
 
 _WORD = (1 << 64) - 1
 _Field = tuple[Names, Any, tuple[int, ...]]
+_forks = 0  # between the first process and this one; asking for the process's id would slow each batch
+
+
+def _count_fork() -> None:
+    global _forks
+    _forks += 1
+
+
+os.register_at_fork(after_in_child=_count_fork)
 
 
 class ArrayBatch(dict[str, Any]):
@@ -70,8 +79,8 @@ class _TensorDicts:
         import torch
         from tensordict import TensorDict
 
-        self._torch = torch
-        self._class = TensorDict
+        self._tensor_class, self._empty_like, self._data_ptr = torch.Tensor, torch.empty_like, torch.Tensor.data_ptr
+        self._class, self._new_dict = TensorDict, TensorDict._new_unsafe
         self._batch_size = torch.Size(batch_size)
         self._fields = [(names, getattr(torch, dtype), shape) for names, dtype, shape in fields]
         self._models = [torch.empty(shape, dtype=dtype, device="cpu") for _, dtype, shape in self._fields]
@@ -83,19 +92,19 @@ class _TensorDicts:
             parent[names[-1]] = place
 
     def _assemble(self, outline: dict[str, Any], leaves: list[Any]) -> Any:
-        batch = self._class._new_unsafe(None, self._batch_size)
+        batch = self._new_dict(None, self._batch_size)
         entries = batch._tensordict
         for name, part in outline.items():
             entries[name] = leaves[part] if type(part) is int else self._assemble(part, leaves)
         return batch
 
     def make(self) -> tuple[Any, list[int]]:
-        leaves = list(map(self._torch.empty_like, self._models))
-        return self._assemble(self._outline, leaves), list(map(self._torch.Tensor.data_ptr, leaves))
+        leaves = [*map(self._empty_like, self._models)]
+        return self._assemble(self._outline, leaves), [*map(self._data_ptr, leaves)]
 
     def addresses_in(self, batch: Any) -> list[int]:
         addresses = []
-        tensor_class, dict_class = self._torch.Tensor, self._class
+        tensor_class, dict_class = self._tensor_class, self._class
         for names, dtype, shape in self._fields:
             leaf = batch
             for name in names:
@@ -150,11 +159,11 @@ class Sampler(Iterator[Any]):
             int.from_bytes(os.urandom(8), "little") if seed is None else seed ^ (_worker_seed() * 0x9E3779B97F4A7C15)
         )
         self._batches = source.snapshot.batches(batch_size, chosen & _WORD, slice_length, keys)
-        self._process = os.getpid()
+        self._forks = _forks
         return self._batches.layout()
 
     def _draw(self, addresses: list[int]) -> None:
-        if self._process != os.getpid():
+        if self._forks != _forks:
             self._start_in_this_process()
         self._batches.draw(next(self._numbers), addresses)
 
@@ -180,4 +189,4 @@ class _Unstarted(Sampler):
 
     def __init__(self, arguments: tuple[Source, int, int | None, int, list[Names]]) -> None:
         super().__init__(*arguments)
-        self._process = 0
+        self._forks = -1

@@ -1,8 +1,8 @@
 #include "app/window/embedded/desk.h"
 
 #include <QApplication>
+#include <QBackingStore>
 #include <QPainter>
-#include <QScreen>
 #include <QWidget>
 
 #include <algorithm>
@@ -15,6 +15,16 @@ constexpr int kTitleBarHeight = 26;
 bool isTransient(const QWindow& window) { return window.type() == Qt::Popup || window.type() == Qt::ToolTip; }
 
 QRect closeButtonOf(QRect titleBar) { return titleBar.adjusted(titleBar.width() - kTitleBarHeight, 0, 0, 0); }
+
+/// Null until it has been painted at its present size. QScreen::grabWindow() gives only a corner of a scaled window.
+const QImage* paintedContentOf(const QWindow& window) {
+  const QWidget* widget = QWidget::find(window.winId());
+  if (widget == nullptr || widget->backingStore() == nullptr) return nullptr;
+  const auto* content = dynamic_cast<const QImage*>(widget->backingStore()->paintDevice());
+  if (content == nullptr) return nullptr;
+  const QSize excess = content->size() - widget->backingStore()->size() * window.devicePixelRatio();
+  return std::abs(excess.width()) <= 1 && std::abs(excess.height()) <= 1 ? content : nullptr;
+}
 
 }  // namespace
 
@@ -109,8 +119,8 @@ QImage Desk::picture() const {
     painter.setTransform(QTransform::fromScale(scale, scale));
     drawFrame(painter, *window);
     painter.resetTransform();  // so that no pixel is resampled
-    const QPixmap content = window->screen()->grabWindow(window->winId());
-    painter.drawPixmap(QRect(window->position() * scale, content.size()), content);
+    if (const QImage* content = paintedContentOf(*window))
+      painter.drawImage(QRect(window->position() * scale, content->size()), *content);
   }
   if (m_tag.isEmpty()) return picture;
   painter.scale(scale, scale);
