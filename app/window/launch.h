@@ -38,6 +38,7 @@ struct LaunchOptions {
   bool quit = false;
   Hosting hosting = Hosting::None;
   std::optional<std::string> loan;  ///< Opened in place of any path.
+  bool refreshes = false;           ///< What is open already, and nothing else.
   bool raises = true;
 };
 

@@ -39,6 +39,7 @@ std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv)
                                        [&](const std::string& name) { options.hosting = hostings.at(name); })
       ->check(CLI::IsMember(hostings))
       ->group("");
+  app.add_flag("--refresh", options.refreshes)->group("");
   app.add_option("--loan", options.loan)->group("");
   try {
     app.parse(argc, argv);

@@ -156,6 +156,16 @@ def test_update_shows_the_object_as_it_is_now(desktop, steps):
         view.update()
 
 
+def test_update_reads_a_path_again_and_keeps_the_selection(desktop, mapped):
+    with tdscope.show("steps", select="row", index=slice(2, 18)) as view:
+        before = plot_of(view)
+        view.update()
+        assert are_same(plot_of(view), before)
+        mapped["row"][9] = 100
+        view.update()
+        assert not are_same(plot_of(view), before)
+
+
 def test_the_window_and_its_copy_go_when_the_process_is_killed(desktop):
     source = """
         import os, time, numpy, tdscope

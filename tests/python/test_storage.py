@@ -39,6 +39,7 @@ def test_a_cast_that_silently_replaces_a_mapped_leaf_is_reported(mapped):
         mapped["added"] = torch.zeros(20)
         del mapped["row"]
     assert (report.unmapped, report.removed) == ([("next", "reward")], ["row"])
+    assert "lies in private memory" in report._repr_html_()
     assert warned[0].filename == __file__
     with pytest.raises(AssertionError, match=r"2 of 4 leaves\n  \('next', 'reward'\): .*\n  'added'"):
         tdscope.assert_mapped(mapped)

@@ -2,6 +2,8 @@
 
 #include <QStandardPaths>
 
+#include <map>
+
 #include "core/base/error.h"
 #include "core/vocabulary/requests/lending.h"
 #include "ui/common/qt_text.h"
@@ -80,10 +82,39 @@ void Opener::openLoan(const std::string& path, Then then) {
         }
         then({});
       },
-      [this, then](const JobFailure& failure) {
-        emit finished({failure.message}, {});
-        then({failure.message});
-      });
+      tellingFailure(then));
+}
+
+void Opener::refreshAll(Then then) {
+  using ById = std::map<int, OpenDatasetPtr>;
+  ById stale;
+  for (int place = 0; place < m_workspace.count(); ++place) {
+    const OpenDatasetPtr& dataset = m_workspace.dataset(place);
+    if (!dataset->path.empty() && !dataset->isTemporary) stale.emplace(m_workspace.idOf(place), dataset);
+  }
+  m_jobs.another().start(
+      {},
+      [stale](const Job& job) {
+        ById fresh;
+        for (const auto& [id, old] : stale)
+          fresh[id] =
+              std::make_shared<const OpenDataset>(old->service(), old->ask(ReopenRequest{old->options}, job), job);
+        return fresh;
+      },
+      [this, then](ById fresh) {
+        for (auto& [id, dataset] : fresh) {
+          if (const int place = m_workspace.placeOf(id); place >= 0) m_workspace.refresh(place, std::move(dataset));
+        }
+        then({});
+      },
+      tellingFailure(then));
+}
+
+std::function<void(const JobFailure&)> Opener::tellingFailure(Then then) {
+  return [this, told = std::move(then)](const JobFailure& failure) {
+    emit finished({failure.message}, {});
+    told({failure.message});
+  };
 }
 
 void Opener::reload() {

@@ -29,7 +29,9 @@ class Opener final : public QObject {
   void openLoan(const std::string& path, Then then);
   /// Takes a new snapshot of the current dataset, and keeps the selection.
   void reload();
-  /// The same, read in another way.
+  /// The same for every dataset that has a path. The views keep the old values until the new are there.
+  void refreshAll(Then then);
+  /// reload(), read in another way.
   void reopen(const OpenOptions& options);
   /// Adds what an action has made.
   void adopt(const ServicePtr& service, const Opened& made);
@@ -40,6 +42,7 @@ class Opener final : public QObject {
 
  private:
   struct Batch;
+  [[nodiscard]] std::function<void(const JobFailure&)> tellingFailure(Then then);
   void run(const QString& label, std::function<Batch(const Job&)> work, Then then = {});
 
   Workspace& m_workspace;

@@ -86,7 +86,7 @@ class NotebookScreen(Screen):
     def _start_window(self) -> None:
         self._window = Window("embedded", self._note_end, self._take_from_window, self._scale)
         self._window.send({"kind": "resize", "width": NotebookScreen._last_width, "height": self._height})
-        self._launch(self._window, self._options)
+        self._launch(self._window, self._options + self._subject.arguments())
 
     def _take_from_viewer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         kind = message.get("kind")

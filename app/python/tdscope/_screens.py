@@ -14,9 +14,9 @@ class Screen:
     def start(self) -> None:
         raise NotImplementedError
 
-    def _launch(self, window: Window, options: list[str]) -> None:
+    def _launch(self, window: Window, arguments: list[str]) -> None:
         # A slow disk goes on opening, and a login may need the user.
-        window.launch(options + self._subject.arguments(), 0 if self._subject.is_remote else 10)
+        window.launch(arguments, 0 if self._subject.is_remote else 10)
 
     def _note_end(self, window: Window) -> None:
         if window is self._window:
@@ -28,7 +28,7 @@ class Screen:
     def update(self) -> None:
         assert self._window is not None
         self._subject.prepare()
-        self._launch(self._window, [])
+        self._launch(self._window, ["--refresh"] if self._subject.is_on_disk else self._subject.arguments())
 
     def screenshot(self, file: str) -> None:
         assert self._window is not None
@@ -47,7 +47,7 @@ class DesktopScreen(Screen):
     def start(self) -> None:
         self._subject.prepare()
         self._window = Window("lasting" if self._subject.is_on_disk else "desktop", self._note_end)
-        self._launch(self._window, self._options)
+        self._launch(self._window, self._options + self._subject.arguments())
 
     def wait(self) -> None:
         assert self._window is not None

@@ -73,6 +73,10 @@ class WatchReport:
     def __repr__(self) -> str:
         return f"WatchReport(unmapped={self.unmapped}, removed={self.removed})"
 
+    def _repr_html_(self) -> str:
+        rows = [[key, self.after[key].reason] for key in self.unmapped] + [[key, "removed"] for key in self.removed]
+        return html_table(f"Lost their mapping: {len(rows)}", ["key", "now"], rows, len(rows))
+
 
 @contextmanager
 def watch(data: Any) -> Iterator[WatchReport]:

@@ -75,7 +75,8 @@ struct SamplerOptions {
   std::uint64_t seed = 0;
   /// If not 0, a batch is made of runs of so many steps, end to end. Each lies within one episode.
   std::int64_t sliceLength = 0;
-  std::vector<std::string> keys{};  ///< Tensors or dicts. By default, every tensor that has a value for each row.
+  /// Tensors or dicts. By default, every tensor that has a value for each row.
+  std::vector<std::string> keys{};  // NOLINT(readability-redundant-member-init): -Wextra lets callers leave it out
 };
 
 /// Random batches of the filled rows, with replacement. The same seed and number always give the same batch.
