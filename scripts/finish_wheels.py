@@ -39,12 +39,10 @@ def is_too_new(version: str) -> bool:
 
 
 def link_stand_in(imports: dict[str, list[str]], target: Path) -> None:
-    """A library of only these parts of the compiler's own.
+    """A library of only these parts of libstdc++.
 
     A whole second libstdc++ would share the numbering of its locale facets with the first, and break its streams.
     """
-    if any(re.search("locale|_Unwind_", symbol) for symbols in imports.values() for symbol in symbols):
-        raise SystemExit(f"{target.name} would need parts that a process can have only once")
     with tempfile.NamedTemporaryFile("w") as script:
         for number, (version, symbols) in enumerate(imports.items()):
             script.write(f"{version} {{ global: {'; '.join(symbols)}; {'' if number else 'local: *;'} }};\n")
@@ -61,11 +59,13 @@ def make_self_contained(binary: Path, libraries: Path) -> None:
     for name in output_of("patchelf", "--print-needed", binary).split():
         if GLIBC_LIBRARY.fullmatch(name):
             continue
-        if name in COMPILER_LIBRARIES:
-            imports = imports_by_version(binary, COMPILER_LIBRARIES[name])
-            if not any(map(is_too_new, imports)):
-                continue
-            copy = libraries / private_name(f"{binary.name.removeprefix('libtdscope-').partition('.')[0]}-{name}")
+        imports = imports_by_version(binary, COMPILER_LIBRARIES[name]) if name in COMPILER_LIBRARIES else None
+        if imports is not None and not any(map(is_too_new, imports)):
+            continue
+        if any(re.search("locale|_Unwind_", symbol) for symbols in (imports or {}).values() for symbol in symbols):
+            raise SystemExit(f"{binary.name} needs a newer {name}, and parts of it that a process can have only once")
+        if imports and name.startswith("libstdc++"):
+            copy = libraries / f"{binary.name.partition('.')[0]}-{name}"
             link_stand_in(imports, copy)
             make_self_contained(copy, libraries)
         else:

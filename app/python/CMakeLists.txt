@@ -31,5 +31,8 @@ endforeach()
 file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/programs/bin SYMBOLIC)
 
 if(SKBUILD)
+  if(NOT SKBUILD_PROJECT_VERSION STREQUAL PROJECT_VERSION)
+    message(FATAL_ERROR "pyproject.toml must have the version ${PROJECT_VERSION} too")
+  endif()
   install(TARGETS _native DESTINATION tdscope COMPONENT python)
 endif()

@@ -111,7 +111,7 @@ def test_an_empty_buffer_records_that_no_row_is_filled(data):
 
 
 def test_lists_go_into_pandas_and_everything_is_short(pendulum):
-    assert pandas.DataFrame(pendulum.episodes())["length"].sum() == 2000
+    assert pandas.DataFrame(pendulum.episodes())["return"][0] == pendulum.episodes()[0].return_
     assert list(pandas.DataFrame(pendulum.check()).columns) == ["key", "severity", "message", "index"]
     results = [pendulum, pendulum["action"], pendulum.stats(), pendulum.stats("action"), pendulum.episodes()]
     results += [pendulum.find("action < 9"), pendulum.top("action", 999), pendulum.nodes(), pendulum.to("meta")]

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._keys import Key, key_of
@@ -12,26 +13,28 @@ if TYPE_CHECKING:
     from ._dataset import Dataset
 
 Kind = TypeVar("Kind")
-_RESERVED_WORDS = {"return_": "return", "class_": "class"}
 
 
 def made_from(kind: type[Kind], answers: Iterable[Mapping[str, Any]]) -> list[Kind]:
     """One `kind` for each answer. A field that an answer lacks is None."""
-    names = [_RESERVED_WORDS.get(each.name, each.name) for each in dataclasses.fields(kind)]  # type: ignore[arg-type]
+    names = [each.name for each in dataclasses.fields(kind)]  # type: ignore[arg-type]
     return [
         kind(*(key_of(answer[name]) if name == "key" else answer.get(name) for name in names)) for answer in answers
     ]
 
 
-class _WithReservedWords(Result):
-    def __getattr__(self, name: str) -> Any:
-        if name in _RESERVED_WORDS.values():
-            return getattr(self, name + "_")
-        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+def _with_reserved_words(kind: type[Kind]) -> type[Kind]:
+    """A field such as `return_` also gets the JSON's name, under which tables and DataFrames then list it."""
+    for each in dataclasses.fields(kind):  # type: ignore[arg-type]
+        if each.name.endswith("_"):
+            setattr(kind, each.name[:-1], property(attrgetter(each.name)))
+            each.name = each.name[:-1]
+    return kind
 
 
+@_with_reserved_words
 @dataclass(frozen=True)
-class Node(_WithReservedWords):
+class Node(Result):
     """An entry of a dataset's tree. `kind` is dict, stack, tensor, jagged, value, opaque or damaged."""
 
     key: Key
@@ -117,8 +120,9 @@ class Top(Results[RankedRow]):
         return self
 
 
+@_with_reserved_words
 @dataclass(frozen=True)
-class Episode(_WithReservedWords):
+class Episode(Result):
     """`start` is where its first step is stored. `return_` is the JSON's `return`, which Python reserves."""
 
     start: int | list[int]

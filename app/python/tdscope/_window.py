@@ -141,6 +141,10 @@ def _disown_windows() -> None:
     """A fork's child would otherwise keep them open after its parent has gone."""
     for window in _running:
         window._socket.close()
+        assert window._process.stdout is not None
+        # Closing that file would wait for its lock, which a thread that stayed behind may hold.
+        with suppress(ValueError), open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), window._process.stdout.fileno(), inheritable=False)
     _running.clear()
 
 
