@@ -47,7 +47,9 @@ def test_it_works_beside_pyqt_h5py_and_torch(first):
 
 def test_a_call_shows_progress_lets_other_threads_run_and_stops_on_ctrl_c(hollow):
     source = f"""
-        import sys, threading, tdscope
+        import signal, sys, threading, tdscope
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs start with it ignored
+        signal.alarm(120)
         threading.Timer(0.3, print, ["another thread ran"], {{"file": sys.stderr}}).start()
         data = tdscope.open(sys.argv[1])
         try:
