@@ -8,7 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/expression/expression.h"
+#include "core/inspect/find.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/load_scalar.h"
@@ -108,9 +108,7 @@ void offerBlock(Leaders& leaders, const Block& block, const Merits& merits, std:
 std::vector<RankedRow> rankRows(const Dataset& dataset, const TopRequest& request, const Job& job) {
   if (request.count < 1 || request.count > kMostRankedRows)
     throw Error(ErrorKind::Argument, "1 to " + formatCount(kMostRankedRows) + " rows can be ranked");
-  const Evaluated result = evaluate(request.expression, *resolve(dataset, {.filledOnly = true}).as<TensorDict>());
-  if (result.batchRank == 0)
-    throw Error(ErrorKind::Argument, "the expression does not vary by row; index features as key[..., 0]");
+  const Evaluated result = evaluateByRow(request.expression, dataset);
   const Tensor& values = result.values;
   if (values.elementCount() == 0) return {};
   const Shape batchSize = leadingSizes(values.shape(), result.batchRank);

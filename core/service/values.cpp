@@ -54,9 +54,7 @@ void Batches::draw(std::uint64_t number, std::span<std::byte* const> fields, con
   if (m_service->isInThisProcess()) return m_made.sampler.held<Sampler>().draw(number, fields, job);
   if (fields.size() != layout().fields.size()) throw Error(ErrorKind::Argument, "the batch has other leaves");
   const std::string bytes = m_service->ask(DrawRequest{m_made.sampler, number}, job);
-  std::int64_t byteSize = 0;
-  for (const BatchField& field : layout().fields) byteSize = saturatingAdd(byteSize, field.byteSize());
-  checkSentBytes(bytes, byteSize);
+  checkSentBytes(bytes, layout().byteSize());
   const char* next = bytes.data();
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const std::int64_t fieldBytes = layout().fields[i].byteSize();

@@ -31,9 +31,7 @@ class HeldBatches {
  public:
   explicit HeldBatches(Batches batches) : m_batches(std::move(batches)) {
     constexpr std::int64_t kMostBriefBytes = 64 * kMiB;
-    std::int64_t byteSize = 0;
-    for (const BatchField& field : m_batches->layout().fields) byteSize = saturatingAdd(byteSize, field.byteSize());
-    m_isBrief = m_batches->areReadInPlace() && byteSize <= kMostBriefBytes;
+    m_isBrief = m_batches->areReadInPlace() && m_batches->layout().byteSize() <= kMostBriefBytes;
   }
 
   [[nodiscard]] Json layout() const {

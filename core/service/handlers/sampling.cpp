@@ -13,8 +13,7 @@ MadeSampler makeSampler(const Dataset& dataset, const SamplerRequest& request, c
 
 std::string drawBatch(const DrawRequest& request, const Job& job) {
   const auto& sampler = request.sampler.held<Sampler>();
-  std::int64_t byteSize = 0;
-  for (const BatchField& field : sampler.layout().fields) byteSize = saturatingAdd(byteSize, field.byteSize());
+  const std::int64_t byteSize = sampler.layout().byteSize();
   if (byteSize > kMostSentBatchBytes) {
     throw Error(ErrorKind::Refused, "a batch of " + formatBytes(byteSize) + " is past the limit of " +
                                         formatBytes(kMostSentBatchBytes) + " for another machine's dataset");

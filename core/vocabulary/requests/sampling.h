@@ -24,6 +24,12 @@ struct BatchLayout {
   Shape batchSize;
   std::vector<BatchField> fields;
   std::vector<Key> leftOut;  ///< Entries that are no tensors, or have no value for each row.
+
+  [[nodiscard]] std::int64_t byteSize() const {
+    std::int64_t total = 0;
+    for (const BatchField& field : fields) total = saturatingAdd(total, field.byteSize());
+    return total;
+  }
 };
 
 struct MadeSampler {
