@@ -77,7 +77,7 @@ Distribution PartialDistribution::finish() const {
 
 ScanPlan<PartialDistribution> planDistribution(const Tensor& tensor) {
   constexpr int kFinestExponent = -1022;
-  return {BlockReader(inStorageOrder(tensor)),
+  return {BlockReader(inAnyOrder(tensor)),
           {.dtype = tensor.dtype(), .exponent = isIntegral(tensor.dtype()) ? 0 : kFinestExponent}};
 }
 

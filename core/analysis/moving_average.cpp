@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/region_reader.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -91,6 +92,10 @@ class AverageSource final : public Source {
     return {.kind = StorageKind::Streamed, .note = "averaged when read"};
   }
   [[nodiscard]] bool prefersOrder() const override { return m_matrix.source()->prefersOrder(); }
+  [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const override {
+    constexpr auto kItemBytes = std::int64_t{sizeof(double)};
+    return std::max(byteOffset, tdscope::nextSeam(m_matrix, byteOffset / kItemBytes) * kItemBytes);
+  }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override {
     return std::make_unique<AverageLease>(m_matrix, m_window);
   }

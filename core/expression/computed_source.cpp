@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "core/tensor/convert.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -117,6 +118,14 @@ class ComputedSource final : public Source {
 
   [[nodiscard]] Storage storage() const override { return {.kind = StorageKind::Streamed, .note = kComputedNote}; }
   [[nodiscard]] bool prefersOrder() const override { return m_prefersOrder; }
+  [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const override {
+    const std::int64_t groupBytes = std::max<std::int64_t>(m_computation.resultGroup, 1) * m_itemSize;
+    const std::int64_t operandGroup = m_computation.operandGroup;
+    const std::int64_t first = byteOffset / groupBytes * operandGroup;
+    std::int64_t seam = first;
+    for (const Tensor& operand : m_computation.operands) seam = std::max(seam, tdscope::nextSeam(operand, first));
+    return seam == first ? byteOffset : ceilDiv(seam, operandGroup) * groupBytes;
+  }
   [[nodiscard]] std::int64_t bytesReadEach() const override { return m_bytesReadEach; }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override {
     return std::make_unique<ComputedLease>(m_computation, m_itemSize, m_wideGroups);

@@ -10,6 +10,7 @@
 #include "core/query/result_cache.h"
 #include "core/query/subject.h"
 #include "core/tensor/reshape.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -38,11 +39,15 @@ struct GridAxis {
   }
 };
 
+/// Few enough to come off a cold disk in a blink, or to have their chunks decoded in one.
+std::int64_t rowsToSample(const Tensor& matrix) {
+  constexpr std::int64_t kMostRows = 128;
+  return std::min(kMostRows, 128 * kMiB / (nextSeam(matrix, 1) * itemBytes(matrix.dtype())));
+}
+
 GridAnswer sampledGrid(const Tensor& matrix, const GridAxis& rows, const GridAxis& columns, const Job& job) {
-  // Few enough pages to come off a cold disk in a blink.
-  constexpr std::int64_t kSampledRows = 128;
   constexpr std::int64_t kSampledColumns = 32;
-  const std::int64_t rowStep = std::max(rows.step, stepFor(rows.span.size(), kSampledRows));
+  const std::int64_t rowStep = std::max(rows.step, stepFor(rows.span.size(), rowsToSample(matrix)));
   const std::int64_t columnStep = std::max(columns.step, stepFor(columns.span.size(), kSampledColumns));
   ExtremesGrid grid = computeExtremes(matrix[{rows.slice(rowStep), columns.slice(columnStep)}], 1, 1, job.part(0, 1));
   grid.rowStep = rowStep;
@@ -95,7 +100,8 @@ GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const J
   const auto key = view.resultKey<ExtremesGrid>("extremes");
   const auto summary = resultCache().find(key);
   if (summary && summaryIsFineEnough) return fromSummary(*summary, rows, columns);
-  if (draft && CachedView::isLongScan(visible))
+  constexpr std::int64_t kFewestTellingRows = 8;
+  if (draft && CachedView::isLongScan(visible) && (summary || rowsToSample(matrix) >= kFewestTellingRows))
     draft(summary ? fromSummary(*summary, rows, columns) : sampledGrid(matrix, rows, columns, job));
   if (!summaryIsFineEnough || visible.elementCount() < matrix.elementCount() / 2)
     return {computeExtremes(visible, rows.step, columns.step, job), rows.span.begin, columns.span.begin};

@@ -5,6 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -51,21 +52,24 @@ BlockReader::BlockReader(const std::vector<Tensor>& views, std::int64_t mostPart
   m_storedCount = totalSize(m_stored);
   m_blockCount = kBlockBytes / reach;
 
-  // Parts hold equal amounts of stored data, so that a mostly empty buffer still uses every core.
+  // Parts hold equal amounts of stored data, so that a mostly empty buffer still uses every core. They end at
+  // seams, so that no chunk is decoded twice.
   const std::int64_t perPart =
       m_blockCount * std::max({kBlocksPerSmallestPart, ceilDiv(preferredRun, m_blockCount),
                                ceilDiv(m_storedCount, m_blockCount * std::min(mostParts, kMostParts))});
   m_partStarts.push_back(0);
   std::int64_t room = perPart;
   for (Range range : m_stored) {
+    range.begin = std::max(range.begin, m_partStarts.back());
     while (range.size() > room) {
-      range.begin += room;
+      const std::int64_t wanted = range.begin + room;
+      for (const Tensor& view : views) range.begin = std::max(range.begin, nextSeam(view, wanted));
       m_partStarts.push_back(range.begin);
       room = perPart;
     }
-    room -= range.size();
+    room -= std::max<std::int64_t>(range.size(), 0);
   }
-  m_partStarts.push_back(count);
+  if (m_partStarts.size() == 1 || m_partStarts.back() < count) m_partStarts.push_back(count);
 }
 
 std::vector<std::size_t> BlockReader::allParts() const {
@@ -97,7 +101,7 @@ void BlockReader::walkPart(std::size_t part, const Job& job, const Visit& visit)
   std::vector<RegionReader> readers;
   for (const RegionReader& reader : m_readers) readers.push_back(reader.fork());
   const Range span{m_partStarts[part], m_partStarts[part + 1]};
-  for (RegionReader& reader : readers) reader.expect(span);
+  for (RegionReader& reader : readers) reader.expect(span, job);
   std::int64_t at = span.begin;
   std::int64_t releasedUpTo = at;
   const auto verifyAndRelease = [&] {

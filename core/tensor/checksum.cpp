@@ -42,7 +42,7 @@ std::uint64_t checksumOfWritten(const Tensor& tensor, const Job& job) {
     part.checksum.add(static_cast<std::uint64_t>(block.positions.end));
     if (!block.isHole()) part.checksum.add(asChars(block.data[0], block.count() * itemSize));
   };
-  return foldBlocks(BlockReader(inStorageOrder(tensor)), job, Part(), add).checksum.value();
+  return foldBlocks(BlockReader(inAnyOrder(tensor)), job, Part(), add).checksum.value();
 }
 
 }  // namespace tdscope

@@ -11,6 +11,7 @@
 #include "core/tensor/convert.h"
 #include "core/tensor/region_reader.h"
 #include "core/tensor/reshape.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -122,6 +123,14 @@ class DerivedSource final : public Source {
   }
   [[nodiscard]] bool prefersOrder() const override {
     return !m_recipe.parts.empty() && m_recipe.parts.front().source()->prefersOrder();
+  }
+  [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const override {
+    if (byteOffset >= byteSize()) return byteOffset;
+    const std::int64_t itemSize = itemBytes(m_recipe.dtype);
+    const std::int64_t position = byteOffset / itemSize;
+    const auto start = std::ranges::upper_bound(m_recipe.starts, position) - 1;
+    const Tensor& part = m_recipe.parts[static_cast<std::size_t>(start - m_recipe.starts.begin())];
+    return std::max(byteOffset, (*start + tdscope::nextSeam(part, position - *start)) * itemSize);
   }
   [[nodiscard]] std::int64_t bytesReadEach() const override {
     return m_recipe.parts.empty() ? 1 : m_recipe.parts.front().source()->bytesReadEach();

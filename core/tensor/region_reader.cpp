@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "core/tensor/chunks/chunk_reader.h"
+
 namespace tdscope {
 
 /// The view as lines of contiguous runs: the last axis steps from run to run, and those before it from line to line.
@@ -17,7 +19,9 @@ struct RegionReader::Plan {
   Ranges storedBytes;
   bool dense = true;
   std::optional<TransposingReader> transposing;  // unused, for each reader to copy
+  std::optional<ChunkView> chunks;
 
+  [[nodiscard]] Range bytesOf(Range positions) const { return {positions.begin * itemSize, positions.end * itemSize}; }
   [[nodiscard]] bool isOneRun() const { return runBytes == count * itemSize; }
   /// The bytes spanned by the first step along the outermost axis.
   [[nodiscard]] Range firstRowBytes() const {
@@ -63,6 +67,12 @@ RegionReader::RegionReader(const Tensor& tensor) {
   plan->source = tensor.source();
   plan->runBytes = plan->itemSize = itemBytes(tensor.dtype());
   plan->count = tensor.elementCount();
+  plan->chunks = ChunkView::of(tensor);
+  if (plan->chunks) {
+    m_chunks = std::make_shared<ChunkReader>(*plan->chunks);
+    m_plan = std::move(plan);
+    return;
+  }
   plan->runs = tensor.layout().coalesced();
   if (plan->count > 0) m_transposing = plan->transposing = TransposingReader::of(plan->runs, plan->itemSize);
   Axes& axes = plan->runs.axes;
@@ -82,7 +92,11 @@ RegionReader::RegionReader(const Tensor& tensor) {
 
 RegionReader::RegionReader(std::shared_ptr<const Plan> plan)
     : m_plan(std::move(plan)), m_transposing(m_plan->transposing) {
-  if (m_plan->count > 0) m_lease = m_plan->source->lease();
+  if (m_plan->chunks) {
+    m_chunks = std::make_shared<ChunkReader>(*m_plan->chunks);
+  } else if (m_plan->count > 0) {
+    m_lease = m_plan->source->lease();
+  }
 }
 
 RegionReader RegionReader::fork() const { return RegionReader(m_plan); }
@@ -91,7 +105,7 @@ const std::byte* RegionReader::view(Range positions) {
   const Plan& plan = *m_plan;
   const std::int64_t first = positions.begin * plan.itemSize;
   const std::int64_t byteCount = positions.size() * plan.itemSize;
-  if (byteCount > 0 && m_lease->address() != nullptr && first % plan.runBytes + byteCount <= plan.runBytes) {
+  if (byteCount > 0 && m_lease && m_lease->address() != nullptr && first % plan.runBytes + byteCount <= plan.runBytes) {
     const Axis& line = plan.runs.axes.back();
     const std::int64_t run = first / plan.runBytes;
     const std::int64_t offset = lineOffset(run / line.size) + line.offsetOf(run % line.size) + first % plan.runBytes;
@@ -105,7 +119,8 @@ const std::byte* RegionReader::view(Range positions) {
   return m_buffer.data();
 }
 
-void RegionReader::expect(Range positions) {
+void RegionReader::expect(Range positions, const Job& job) {
+  if (m_chunks) m_chunks->expect(m_plan->bytesOf(positions), job);
   if (m_transposing) m_transposing->expect(positions);
 }
 
@@ -115,6 +130,7 @@ std::int64_t RegionReader::preferredRun() const {
 
 void RegionReader::copy(Range positions, std::byte* out) {
   const Plan& plan = *m_plan;
+  if (m_chunks) return m_chunks->copy(plan.bytesOf(positions), out);
   if (m_transposing && m_transposing->copy(*m_lease, positions, out, !plan.dense)) return;
   const Axis& line = plan.runs.axes.back();
   const std::int64_t end = positions.end * plan.itemSize;
@@ -143,6 +159,12 @@ void RegionReader::verify() {
 
 Ranges RegionReader::storedPositions() const {
   const Plan& plan = *m_plan;
+  if (plan.chunks) {
+    Ranges positions;
+    for (const Range& bytes : plan.chunks->storedBytes())
+      appendRange(positions, {bytes.begin / plan.itemSize, ceilDiv(bytes.end, plan.itemSize)});
+    return positions;
+  }
   if (plan.count == 0 || plan.storedBytes.empty()) return {};
   const Axis rows = plan.isOneRun() ? Axis{plan.count, plan.itemSize, nullptr} : plan.runs.axes.front();
   if (plan.dense || rows.gather || rows.byteStride == 0) return {{0, plan.count}};
@@ -167,10 +189,9 @@ Ranges RegionReader::storedPositions() const {
 
 void RegionReader::doneWith(Range positions) {
   const Plan& plan = *m_plan;
-  if (positions.empty() || m_transposing) return;  // that reader leaves little resident, and a row spans the file
+  if (positions.empty() || m_chunks || m_transposing) return;  // those readers leave little resident
   if (plan.isOneRun()) {
-    m_lease->doneWith(
-        Range{positions.begin * plan.itemSize, positions.end * plan.itemSize}.shifted(plan.runs.byteOffset));
+    m_lease->doneWith(plan.bytesOf(positions).shifted(plan.runs.byteOffset));
     return;
   }
   const Axis& rows = plan.runs.axes.front();
@@ -248,7 +269,9 @@ void RegionReader::copyStoredBytes(Range bytes, std::byte* out) {
       std::clamp(256 * kKiB / m_plan->source->bytesReadEach(), m_plan->itemSize, 32 * kKiB);
   constexpr std::int64_t kShortRunBytes = 2 * kKiB;
   const auto length = static_cast<std::size_t>(bytes.size());
-  if (m_lease->address() != nullptr || m_plan->isOneRun() || bytes.size() > kShortRunBytes) {
+  // It would also reach into chunks that the view does not need.
+  if (m_lease->address() != nullptr || m_plan->isOneRun() || bytes.size() > kShortRunBytes ||
+      m_plan->source->chunks() != nullptr) {
     m_lease->read(bytes.begin, {out, length});
     return;
   }

@@ -4,10 +4,13 @@
 #include <optional>
 #include <vector>
 
+#include "core/base/job.h"
 #include "core/tensor/tensor.h"
 #include "core/tensor/transposing_reader.h"
 
 namespace tdscope {
+
+class ChunkReader;
 
 /// Answers "read this region" for any view of any source, on one thread. A region is a range of C-order positions.
 /// Holes are never touched, since on tmpfs that would fill them. Every member may block, and throws Error.
@@ -20,8 +23,8 @@ class RegionReader {
   /// The region's values, aligned for their type: in place where possible, else in a buffer that the next call reuses.
   [[nodiscard]] const std::byte* view(Range positions);
   void copy(Range positions, std::byte* out);
-  /// A hint that all of these will be read, in order.
-  void expect(Range positions);
+  /// A hint that all of these will be read, in order. A read that decodes many chunks then stops if `job` does.
+  void expect(Range positions, const Job& job = {});
   /// How many positions are best read in one go; 0 if that makes no difference.
   [[nodiscard]] std::int64_t preferredRun() const;
   /// Call after reading and before using the result: throws if the source lost bytes meanwhile.
@@ -44,6 +47,7 @@ class RegionReader {
 
   std::shared_ptr<const Plan> m_plan;
   std::unique_ptr<Lease> m_lease;
+  std::shared_ptr<ChunkReader> m_chunks;  // in place of the lease
   std::optional<TransposingReader> m_transposing;
   std::vector<std::byte> m_buffer;
   std::vector<std::byte> m_window;

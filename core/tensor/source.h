@@ -52,6 +52,8 @@ class AddressLease : public Lease {
   const std::byte* m_address;
 };
 
+class ChunkedSource;
+
 enum class Access : std::uint8_t { ReadOnly, Writable };
 
 /// A run of bytes, wherever they are. It is shared between views and safe on any thread. Unless it was made writable,
@@ -70,6 +72,10 @@ class Source {
   [[nodiscard]] virtual Storage storage() const = 0;
   /// True where reading out of order is dear, as in a compressed stream. Scans then keep to one thread.
   [[nodiscard]] virtual bool prefersOrder() const { return false; }
+  /// Its grid of chunks, if it is stored in such.
+  [[nodiscard]] virtual const ChunkedSource* chunks() const { return nullptr; }
+  /// The first *seam* at or after an offset: a place where a scan can be cut with no chunk decoded on both sides.
+  [[nodiscard]] virtual std::int64_t nextSeam(std::int64_t byteOffset) const { return byteOffset; }
   /// About how many bytes lie behind each one of a source that is computed from larger ones. Scans size their blocks by
   /// it.
   [[nodiscard]] virtual std::int64_t bytesReadEach() const { return 1; }

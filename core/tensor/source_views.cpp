@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <boost/endian/conversion.hpp>
+
 #include <algorithm>
 #include <cstring>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/tensor/chunks/chunked_source.h"
 
 namespace tdscope {
 namespace {
@@ -49,6 +52,9 @@ class SliceSource final : public Source {
     return storage;
   }
   [[nodiscard]] bool prefersOrder() const override { return m_whole->prefersOrder(); }
+  [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const override {
+    return std::min(m_whole->nextSeam(m_byteOffset + byteOffset) - m_byteOffset, byteSize());
+  }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override {
     return std::make_unique<SliceLease>(m_whole->lease(), m_byteOffset);
   }
@@ -57,6 +63,12 @@ class SliceSource final : public Source {
   SourcePtr m_whole;
   std::int64_t m_byteOffset;
 };
+
+template <typename Word>
+void swapEach(std::span<std::byte> bytes) {
+  for (Word& word : std::span(reinterpret_cast<Word*>(bytes.data()), bytes.size() / sizeof(Word)))
+    boost::endian::endian_reverse_inplace(word);
+}
 
 class SwappedLease final : public SliceLease {
  public:
@@ -68,7 +80,11 @@ class SwappedLease final : public SliceLease {
     const Range whole = widened({byteOffset, byteOffset + std::ssize(out)});
     m_buffer.resize(static_cast<std::size_t>(whole.size()));
     SliceLease::read(whole.begin, m_buffer);
-    for (auto value = m_buffer.begin(); value != m_buffer.end(); value += m_width) std::reverse(value, value + m_width);
+    switch (m_width) {
+      case 2: swapEach<std::uint16_t>(m_buffer); break;
+      case 4: swapEach<std::uint32_t>(m_buffer); break;
+      default: swapEach<std::uint64_t>(m_buffer);
+    }
     std::memcpy(out.data(), m_buffer.data() + (byteOffset - whole.begin), out.size());
   }
 
@@ -100,6 +116,7 @@ class SwappedSource final : public Source {
     return {.kind = StorageKind::Streamed, .note = "stored big-endian, so turned round when read"};
   }
   [[nodiscard]] bool prefersOrder() const override { return m_stored->prefersOrder(); }
+  [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const override { return m_stored->nextSeam(byteOffset); }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override {
     return std::make_unique<SwappedLease>(m_stored->lease(), m_width);
   }
@@ -128,7 +145,10 @@ SourcePtr sliceSource(const SourcePtr& source, std::int64_t byteOffset, std::int
 
 SourcePtr byteSwapped(const SourcePtr& source, DType dtype) {
   const std::int64_t width = itemBytes(partType(dtype));
-  return width == 1 ? source : std::make_shared<SwappedSource>(source, width);
+  if (width == 1) return source;
+  if (const ChunkedSource* chunked = source->chunks(); chunked != nullptr && chunked->array().itemSize % width == 0)
+    return withEachChunk(*chunked, [dtype](const SourcePtr& chunk) { return byteSwapped(chunk, dtype); });
+  return std::make_shared<SwappedSource>(source, width);
 }
 
 std::string readBytes(const SourcePtr& source, std::int64_t byteOffset, std::int64_t byteSize) {

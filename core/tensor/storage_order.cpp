@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "core/tensor/chunks/chunk_order.h"
 #include "core/tensor/reshape.h"
 
 namespace tdscope {
@@ -22,5 +23,27 @@ std::vector<std::size_t> storageOrder(const Tensor& tensor) {
 }
 
 Tensor inStorageOrder(const Tensor& tensor) { return permuted(tensor, storageOrder(tensor)); }
+
+Tensor inAnyOrder(const Tensor& tensor) {
+  const auto view = ChunkView::of(tensor);
+  const bool hasWholeItems = view && itemBytes(tensor.dtype()) <= view->source().array().itemSize;
+  return hasWholeItems && !view->repeatsElements() ? chunkByChunk(tensor, *view) : inStorageOrder(tensor);
+}
+
+std::int64_t nextSeam(const Tensor& tensor, std::int64_t position) {
+  const std::int64_t count = tensor.elementCount();
+  const std::int64_t itemSize = itemBytes(tensor.dtype());
+  if (position >= count) return position;
+  if (const auto view = ChunkView::of(tensor)) return ceilDiv(view->nextSeam(position * itemSize), itemSize);
+  const std::int64_t byteOffset = tensor.layout().offsetOf(position);
+  const std::int64_t seam = tensor.source()->nextSeam(byteOffset);
+  if (seam == byteOffset) return position;
+  // The first step along the outermost axis that starts at the seam or past it.
+  const Layout layout = tensor.layout().coalesced();
+  if (layout.axes.empty() || layout.axes[0].gather || layout.axes[0].byteStride <= 0) return position;
+  const Axis& rows = layout.axes[0];
+  const std::int64_t row = std::clamp<std::int64_t>(ceilDiv(seam - layout.byteOffset, rows.byteStride), 0, rows.size);
+  return std::max(position, row * (count / rows.size));
+}
 
 }  // namespace tdscope

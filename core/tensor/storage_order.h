@@ -13,5 +13,10 @@ namespace tdscope {
 [[nodiscard]] std::vector<std::size_t> storageOrder(const Tensor& tensor);
 /// The same elements in that order, as a view.
 [[nodiscard]] Tensor inStorageOrder(const Tensor& tensor);
+/// The same, but those of a chunked source go chunk by chunk, and so lose their shape.
+[[nodiscard]] Tensor inAnyOrder(const Tensor& tensor);
+
+/// Source::nextSeam() for the C-order positions of a view.
+[[nodiscard]] std::int64_t nextSeam(const Tensor& tensor, std::int64_t position);
 
 }  // namespace tdscope

@@ -10,6 +10,14 @@ namespace {
 
 constexpr std::int64_t kParallelCopyBytes = 2 * kMiB;
 
+template <std::size_t Bytes>
+void copyShortRuns(std::byte* to, const Axis& out, const std::byte* from, const Axis& in) {
+  const std::int64_t toStride = out.byteStride;
+  const std::int64_t fromStride = in.byteStride;
+  for (std::int64_t i = 0, count = out.size; i < count; ++i)
+    std::memcpy(to + i * toStride, from + i * fromStride, Bytes);
+}
+
 /// Joins the inner axes into the longest runs of bytes that both views have, and steps through the outer ones.
 class StridedCopy {
  public:
@@ -65,6 +73,15 @@ class StridedCopy {
     }
     const Axis& out = m_to[dimension];
     const Axis& in = m_from[dimension];
+    if (dimension + 1 == m_outerRank && !m_repeats && !out.gather && !in.gather) {
+      switch (m_runBytes) {
+        case 1: return copyShortRuns<1>(to, out, from, in);
+        case 2: return copyShortRuns<2>(to, out, from, in);
+        case 4: return copyShortRuns<4>(to, out, from, in);
+        case 8: return copyShortRuns<8>(to, out, from, in);
+        default: break;
+      }
+    }
     for (std::int64_t i = 0; i < out.size; ++i) copyFrom(dimension + 1, to + out.offsetOf(i), from + in.offsetOf(i));
   }
 
