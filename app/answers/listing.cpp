@@ -19,6 +19,22 @@ std::vector<std::string> listingRow(std::string name, const Catalog& catalog, st
   return {std::move(name), type, catalog.shapeText(place), formatBytes(totals.bytes), allocated, std::move(storage)};
 }
 
+/// What the file says about an entry, in rows below its own.
+void addTraitRows(TextTable& table, const std::string& indent, const DictTraits& traits) {
+  constexpr std::size_t kMostListed = 8;
+  constexpr std::size_t kLongestText = 100;
+  if (!traits.objectClass.empty()) table.addRow({indent + "@class", "", printable(traits.objectClass)});
+  if (!traits.names.empty()) table.addRow({indent + "@names", "", printable(traits.namesAsJson().dump())});
+  if (!traits.attributes) return;
+  const std::span<const Json::Member> members = *traits.attributes->as<Json::Object>();
+  for (const auto& [name, value] : members.first(std::min(members.size(), kMostListed)))
+    table.addRow({indent + "@" + printableUpTo(name, kLongestText), "",
+                  printableUpTo(value.dump(Json::NonFinite::AsPython), kLongestText)});
+  if (members.size() > kMostListed)
+    table.addRow(
+        {indent + "@…", "", fmt::format("{} more attributes; --json lists all", members.size() - kMostListed)});
+}
+
 }  // namespace
 
 Json nodeJson(const Catalog& catalog, std::size_t place, const Key& top) {
@@ -32,7 +48,8 @@ Json nodeJson(const Catalog& catalog, std::size_t place, const Key& top) {
     json.add("shape", entry.shape);
     if (const auto stackDim = details.traits.stackDim) json.add("stack_dim", *stackDim);
     if (const auto& device = details.traits.device) json.add("device", *device);
-    if (!details.traits.className.empty()) json.add("class", details.traits.className);
+    if (!details.traits.shownClass().empty()) json.add("class", details.traits.shownClass());
+    if (!details.traits.names.empty()) json.add("names", details.traits.namesAsJson());
   } else if (entry.dtype) {
     const bool isJagged = entry.kind == NodeKind::Jagged;
     json.add(isJagged ? "shapes" : "shape", isJagged ? details.content : Json(entry.shape));
@@ -44,7 +61,9 @@ Json nodeJson(const Catalog& catalog, std::size_t place, const Key& top) {
     json.add("value", details.content);
   } else {
     json.add("description", details.text);
+    if (!details.content.isNull()) json.add("state", details.content);
   }
+  if (details.traits.attributes) json.add("attributes", *details.traits.attributes);
   return json;
 }
 
@@ -73,11 +92,14 @@ Json listingJson(const Snapshot& dataset, const Key& top, const Catalog& catalog
 std::string listingText(const DatasetFacts& dataset, const Key& top, const Catalog& catalog) {
   TextTable table("lllrrl", {"KEY", "TYPE", "SHAPE", "SIZE", "ALLOCATED", "STORAGE"});
   table.addRow(listingRow(top.empty() ? dataset.name : formatKey(top), catalog, 0));
+  addTraitRows(table, "  ", catalog.detailsOf(0).traits);
   std::vector<std::size_t> depths(catalog.entries.size());
   for (std::size_t place = 1; place < catalog.entries.size(); ++place) {
     const CatalogEntry& entry = catalog.entries[place];
     depths[place] = depths[entry.parent] + 1;
     table.addRow(listingRow(std::string(2 * depths[place], ' ') + formatKey({entry.name}), catalog, place));
+    if (entry.details != 0)
+      addTraitRows(table, std::string(2 * depths[place] + 2, ' '), catalog.detailsOf(place).traits);
   }
   const std::string rows = describeRows(dataset.rows, dataset.batchSize);
   return table.render() + fmt::format("\n{}, {}{}\n", printable(dataset.format),

@@ -9,6 +9,7 @@ void Target::declarePath(Arguments& arguments) {
   arguments.requiredPath("PATH", m_path, "A dataset: a folder or a file, here or as HOST:PATH");
   arguments.flag("--group-dots", m_options.groupDottedNames,
                  "Read dotted names such as encoder.0.weight as nested keys");
+  arguments.flag("--components", m_options.allComponents, "Show all of a TorchRL checkpoint, and not only its buffer");
   arguments.repeatable("--raw", m_options.rawLeaves,
                        "Where meta.json is lost: KEY=DTYPE:SHAPE, such as action=float32:-1,4");
   arguments.repeatable("--derive", m_options.derived, "Add a computed entry: 'speed = norm(observation[..., 3:6])'");

@@ -12,12 +12,6 @@
 namespace tdscope {
 namespace {
 
-std::vector<std::string> sentencesOf(const std::vector<Unshown>& lost) {
-  std::vector<std::string> sentences = describeUnshown(lost);
-  for (std::string& sentence : sentences) sentence = "The copy does not keep " + sentence + ".";
-  return sentences;
-}
-
 bool isInScope(const Dataset& source, const Scope& scope, const Key& key) {
   const auto overlaps = [&](const Key& taken) { return isWithin(key, taken) || isWithin(taken, key); };
   if (source.root.find(key) == nullptr) return true;  // its entry was regrouped, and may be anywhere
@@ -39,17 +33,30 @@ std::vector<std::string> lossesToSafetensors(const TensorDict& dict) {
   std::vector<Unshown> lost;
   forEachNode(dict, {}, [&](const Key& key, const Node& node) {
     const auto* inner = node.as<TensorDict>();
+    if (!key.empty() && node.attributes()) lost.push_back({key, "attributes other than the root's"});
     if (inner == nullptr) return;
+    if (!inner->traits().names.empty()) lost.push_back({key, "dimension names"});
     if (key.size() == 1) lost.push_back({key, "nesting, since safetensors joins keys by dots"});
     if (!key.empty() && inner->entries().empty()) lost.push_back({key, "empty dicts"});
     if (inner->isStack()) lost.push_back({key, "lazy stacks, whose members go by their numbers"});
     if (!inner->batchSize().empty() && (key.empty() || inner->batchSize() != dict.batchSize()))
       lost.push_back({key, "batch sizes", formatShape(inner->batchSize())});
   });
-  return sentencesOf(lost);
+  if (const Attributes& attributes = dict.traits().attributes) {
+    for (const auto& [name, value] : *attributes->as<Json::Object>()) {
+      if (value.as<std::string>() == nullptr) lost.push_back({{}, "the types of attributes, which become text", name});
+    }
+  }
+  return sentencesOfLosses(lost);
 }
 
 }  // namespace
+
+std::vector<std::string> sentencesOfLosses(const std::vector<Unshown>& lost) {
+  std::vector<std::string> sentences = describeUnshown(lost);
+  for (std::string& sentence : sentences) sentence = "The copy does not keep " + sentence + ".";
+  return sentences;
+}
 
 std::vector<std::string> lossesFromSource(const Dataset& source, const Scope& scope) {
   const Selection& selection = scope.selection;
@@ -62,7 +69,7 @@ std::vector<std::string> lossesFromSource(const Dataset& source, const Scope& sc
         lost.push_back({{}, "files that the metadata does not list", path.substr(source.memmapPath.size() + 1)});
     }
   }
-  std::vector<std::string> sentences = sentencesOf(lost);
+  std::vector<std::string> sentences = sentencesOfLosses(lost);
   if (selection.filledOnly || selection.oldestFirst)
     std::ranges::copy(describeGuesses(source.rows), std::back_inserter(sentences));
   if (!selection.filledOnly && !filledIndex(source, selection.key).empty() && !extract(source, scope).rows.filledRows)
@@ -78,10 +85,12 @@ std::vector<std::string> lossesToFormat(const TensorDict& dict, Container contai
     if (inner != nullptr && inner->device().value_or("cpu") != "cpu" &&
         (key.empty() || inner->device() != dict.device()))
       lost.push_back({key, "device labels", *inner->device()});
+    if (inner != nullptr && !inner->traits().objectClass.empty())
+      lost.push_back({key, "classes", inner->traits().objectClass});
     if (value != nullptr && container != Container::Safetensors && !isAllUtf8(*value->json))
       lost.push_back({key, "bytes of text that are not UTF-8, which are replaced"});
   });
-  std::vector<std::string> sentences = sentencesOf(lost);
+  std::vector<std::string> sentences = sentencesOfLosses(lost);
   if (container == Container::Safetensors) {
     std::ranges::copy(lossesToSafetensors(dict), std::back_inserter(sentences));
     std::ranges::copy(lossesOfClasses(dict), std::back_inserter(sentences));
@@ -111,7 +120,7 @@ std::vector<std::string> lossesOfClasses(const TensorDict& dict) {
     if (inner != nullptr && !inner->traits().className.empty())
       lost.push_back({key, "tensorclasses", inner->traits().className});
   });
-  return sentencesOf(lost);
+  return sentencesOfLosses(lost);
 }
 
 }  // namespace tdscope

@@ -20,4 +20,7 @@ namespace tdscope {
 /// The tensorclasses in `dict`, for a copy that has none.
 [[nodiscard]] std::vector<std::string> lossesOfClasses(const TensorDict& dict);
 
+/// A sentence for each kind.
+[[nodiscard]] std::vector<std::string> sentencesOfLosses(const std::vector<Unshown>& lost);
+
 }  // namespace tdscope

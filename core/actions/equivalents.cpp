@@ -107,6 +107,7 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
   }
   result.command = fmt::format("tdscope-cli {} {} {}", command, pathArgument(dataset.path), pathArgument(argument));
   if (dataset.options.groupDottedNames) result.command += " --group-dots";
+  if (dataset.options.allComponents) result.command += " --components";
   for (const std::string& raw : dataset.options.rawLeaves) result.command += commandOption("raw", raw);
   for (const std::string& definition : dataset.options.derived) result.command += commandOption("derive", definition);
   if (const auto length = dataset.options.filledRows)

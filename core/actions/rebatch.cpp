@@ -50,7 +50,7 @@ class Rebatcher {
     DictTraits traits = dict.traits();
     traits.batchSize = newShape(dict.batchSize(), key);
     TensorDict result(std::move(traits));
-    for (const auto& [name, node] : dict.entries()) result.adopt(name, apply(node, childKey(key, name)));
+    for (const auto& [name, node] : dict.entries()) result.adopt(name, node.holding(apply(node, childKey(key, name))));
     return result;
   }
 

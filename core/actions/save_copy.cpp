@@ -9,6 +9,7 @@
 #include "core/dict/key_shapes.h"
 #include "core/dict/walk.h"
 #include "core/formats/safetensors.h"
+#include "core/formats/zarr/zarr_layout.h"
 
 namespace tdscope {
 namespace {
@@ -48,6 +49,14 @@ class PreparedCopy {
       m_content.rows = {};
       if (part.rows.filledRows) m_cautions.emplace_back("safetensors records no batch size and no filled length.");
     }
+    if (m_move.container == Container::Zarr) {
+      std::vector<Unshown> changes;
+      m_content.root = fitToZarr(part.dict, m_omissions, changes);
+      addCautions(sentencesOfLosses(changes));
+      if (!request.plainClasses) addCautions(lossesOfClasses(part.dict));
+      m_content.rows = {};
+      if (part.rows.filledRows) m_cautions.emplace_back("Zarr records no filled length.");
+    }
     noteClasses();
     describe(dataset, request, part.dict);
   }
@@ -83,6 +92,11 @@ class PreparedCopy {
     std::string& python = m_equivalents.python;
     if (python.empty()) return;
     const std::string path = pythonQuoted(request.destination);
+    if (m_move.container == Container::Zarr) {
+      python += fmt::format(".to_zarr({})", path);
+      m_equivalents.differences.emplace_back("It needs tensordict 0.14 for Zarr, and writes over what exists.");
+      return;
+    }
     python = m_move.container == Container::Safetensors
                  ? fmt::format("safetensors.torch.save_file({}, {})",
                                pythonTensorsByName(source, python, m_content.dict()), path)

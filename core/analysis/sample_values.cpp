@@ -26,7 +26,8 @@ std::vector<std::int64_t> runStarts(const Tensor& tensor, std::int64_t runs) {
   std::vector<std::int64_t> starts;
   for (std::int64_t run = 0; run < runs; ++run) {
     std::int64_t stretch = run * spacing;
-    if (!staysAtStart && !isSpread) stretch = nextSeam(tensor, run / runsEach * (count / groups)) + run % runsEach * spacing;
+    if (!staysAtStart && !isSpread)
+      stretch = nextSeam(tensor, run / runsEach * (count / groups)) + run % runsEach * spacing;
     // Each run starts at another place in its stretch, or all might fall on the same corner of a picture.
     constexpr std::int64_t kScatter = 2'654'435'761;
     starts.push_back(std::min(stretch + run * kScatter % (spacing - kSampleRunLength + 1), count - kSampleRunLength));

@@ -11,6 +11,8 @@
 namespace tdscope {
 namespace {
 
+thread_local int reasonsToStayAlone = 0;
+
 std::atomic<bool> isForkedChild{false};
 
 #ifdef __SANITIZE_THREAD__
@@ -63,9 +65,12 @@ void runInArena(Priority priority, const std::function<void()>& work) {
 }  // namespace
 
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task) {
-  if (count > 1 && !isForkedChild) return runOnAllCores(count, task);
+  if (count > 1 && !isForkedChild && reasonsToStayAlone == 0) return runOnAllCores(count, task);
   for (std::size_t i = 0; i < count; ++i) task(i);
 }
+
+OnThisThreadOnly::OnThisThreadOnly() { ++reasonsToStayAlone; }
+OnThisThreadOnly::~OnThisThreadOnly() { --reasonsToStayAlone; }
 
 void leaveWorkerThreadsBehind() { isForkedChild = true; }
 

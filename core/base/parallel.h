@@ -14,6 +14,15 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task
 /// on, parallelFor() keeps to the calling thread.
 void leaveWorkerThreadsBehind();
 
+/// While one lives, this thread's parallelFor() calls keep to it. That is for the holder of a lock that the tasks need.
+class OnThisThreadOnly {
+ public:
+  OnThisThreadOnly();
+  OnThisThreadOnly(const OnThisThreadOnly&) = delete;
+  OnThisThreadOnly& operator=(const OnThisThreadOnly&) = delete;
+  ~OnThisThreadOnly();
+};
+
 /// Runs `work` on this thread. The worker threads serve its parallelFor calls ahead of those of lower priority.
 void runWithPriority(Priority priority, const std::function<void()>& work);
 

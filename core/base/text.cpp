@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <tuple>
 
 #include "core/base/error.h"
 
@@ -146,6 +147,23 @@ std::int64_t parseInteger(std::string_view text, std::string_view what) {
   return value;
 }
 
+bool isBeforeByNumbers(std::string_view a, std::string_view b) {
+  // A number counts by its length and digits, and stands among the other bytes where the digits do.
+  const auto takeFirst = [](std::string_view& text) {
+    const auto isDigit = [](char byte) { return byte >= '0' && byte <= '9'; };
+    const auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, isDigit) - text.begin());
+    const auto byte = static_cast<unsigned char>(length > 0 ? '0' : text.front());
+    std::string_view digits = text.substr(0, length);
+    digits.remove_prefix(std::min(digits.find_first_not_of('0'), length));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+    return std::tuple(byte, digits.size(), digits);
+  };
+  while (!a.empty() && !b.empty()) {
+    if (const auto order = takeFirst(a) <=> takeFirst(b); order != 0) return order < 0;
+  }
+  return a.empty() && !b.empty();
+}
+
 bool isPlainAscii(std::string_view text) {
   return std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
 }
@@ -161,6 +179,13 @@ bool isUtf8(std::string_view text) {
 
 std::string printable(std::string_view text) {
   return isPlainAscii(text) ? std::string(text) : escaped(text, Dialect::Display);
+}
+
+std::string printableUpTo(std::string_view text, std::size_t longest) {
+  if (text.size() <= longest) return printable(text);
+  while ((static_cast<unsigned char>(text[longest]) & 0xC0U) == 0x80 && longest > 0)
+    --longest;  // not inside a character
+  return printable(text.substr(0, longest)) + "…";
 }
 
 std::string printableLines(std::string_view text) {

@@ -26,12 +26,17 @@ namespace tdscope {
 /// A finite decimal number that is not negative, whatever the locale. Throws Error as parseInteger() does.
 [[nodiscard]] double parseAmount(std::string_view text, std::string_view what);
 
+/// Alphabetical order, but for runs of digits, which go by their value: "layer9" is before "layer10".
+[[nodiscard]] bool isBeforeByNumbers(std::string_view a, std::string_view b);
+
 /// True if every byte is a letter, digit, sign or space of ASCII.
 [[nodiscard]] bool isPlainAscii(std::string_view text);
 [[nodiscard]] bool isUtf8(std::string_view text);
 /// One harmless line: control characters, direction overrides and bytes that are not UTF-8 become backslash escapes.
 [[nodiscard]] std::string printable(std::string_view text);
-/// The same, but the lines stay apart.
+/// The same of its first bytes, with an ellipsis if there are more.
+[[nodiscard]] std::string printableUpTo(std::string_view text, std::size_t longest);
+/// As printable(), but the lines stay apart.
 [[nodiscard]] std::string printableLines(std::string_view text);
 
 /// One printable field of a CSV file, which no spreadsheet takes for a formula.

@@ -14,6 +14,7 @@
 #include "core/formats/memmap_writer.h"
 #include "core/formats/open.h"
 #include "core/formats/safetensors.h"
+#include "core/formats/zarr/zarr_layout.h"
 #include "core/formats/zip/tdz_writer.h"
 #include "core/platform/files.h"
 #include "core/tensor/derived.h"
@@ -30,6 +31,7 @@ TensorDict castLeaves(const Shipment& shipment) {
 }
 
 MemmapLayout layoutOf(const Shipment& shipment, Container container = Container::Folder) {
+  if (container == Container::Zarr) return layOutZarr(castLeaves(shipment));
   return layOutMemmap(castLeaves(shipment), shipment.rows,
                       container == Container::Tdz ? FileNames::Encoded : FileNames::RawWherePossible);
 }
@@ -66,7 +68,9 @@ class DiskDevice final : public Device {
   [[nodiscard]] Delivery receive(const Shipment& shipment, const Job& job) const override {
     writeStaged(destination(shipment), job, [&](const std::string& staged) {
       switch (m_container) {
-        case Container::Folder: return writeMemmapFolder(layoutOf(shipment), staged, LeafContent::Values, job);
+        case Container::Folder:
+        case Container::Zarr:
+          return writeMemmapFolder(layoutOf(shipment, m_container), staged, LeafContent::Values, job);
         case Container::Tdz: return writeTdz(layoutOf(shipment, m_container), staged, job);
         case Container::Safetensors: return writeSafetensors(castLeaves(shipment), staged, job);
       }
@@ -76,7 +80,7 @@ class DiskDevice final : public Device {
 
  private:
   [[nodiscard]] Destination destination(const Shipment& shipment) const {
-    return {m_path, m_container == Container::Folder ? OutputKind::Folder : OutputKind::File, shipment.sourcePath};
+    return {m_path, isFolder(m_container) ? OutputKind::Folder : OutputKind::File, shipment.sourcePath};
   }
 
   std::string m_path;

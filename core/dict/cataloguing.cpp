@@ -45,7 +45,7 @@ class Cataloguer {
     if (const Tensor* values = node.values()) describeLeaf(entry, *values);
     if (const auto* dict = node.as<TensorDict>()) {
       addChildren(place, *dict, mayFollowRows);
-    } else if (entry.kind != NodeKind::Tensor) {
+    } else if (entry.kind != NodeKind::Tensor || node.attributes()) {
       describeOther(entry, node);
     }
     entry.end = static_cast<std::uint32_t>(m_catalog.entries.size());
@@ -88,6 +88,7 @@ class Cataloguer {
 
   void describeOther(CatalogEntry& entry, const Node& node) {
     EntryDetails details;
+    details.traits.attributes = node.attributes();
     if (const auto* jagged = node.as<Jagged>()) {
       details.componentRank = jagged->componentRank();
       if (m_options.withContent) details.content = shapesOf(*jagged);
@@ -96,8 +97,9 @@ class Cataloguer {
     } else if (const auto* opaque = node.as<Opaque>()) {
       details.text = opaque->description;
       details.holdsTensorData = opaque->holdsTensorData;
-    } else {
-      details.text = node.as<Damaged>()->error;
+      if (m_options.withContent && opaque->state) details.content = *opaque->state;
+    } else if (const auto* damaged = node.as<Damaged>()) {
+      details.text = damaged->error;
     }
     if (!entry.dtype) entry.remark = oneLineText(node);
     addDetails(entry, std::move(details));

@@ -76,8 +76,9 @@ std::optional<Selection> inStoredOrder(const Dataset& dataset, const Selection& 
 
 Node applySelection(const Dataset& dataset, const Selection& selection, const Node& node) {
   const Index index = parseIndex(selection.index);
-  return indexByAge(ringOf(dataset, selection),
-                    selection.filledOnly ? indexNode(node, filledIndex(dataset, selection.key)) : node, index);
+  return node.holding(indexByAge(ringOf(dataset, selection),
+                                 selection.filledOnly ? indexNode(node, filledIndex(dataset, selection.key)) : node,
+                                 index));
 }
 
 Node resolve(const Dataset& dataset, const Selection& selection) {

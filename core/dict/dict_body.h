@@ -29,6 +29,9 @@ struct TensorDict::Body {
   bool put(std::string_view name, Node node);
   /// The dict of that name, which is made with this one's batch size and device if it is absent.
   TensorDict& childDict(std::string_view name);
+  void dropStaleNames() {
+    if (traits.names.size() != traits.batchSize.size()) traits.names.clear();
+  }
   void remove(std::size_t place);
   /// To be called after changing `entries` directly.
   void rehash();

@@ -26,6 +26,23 @@ std::optional<Shape> Node::shape() const {
   return std::nullopt;
 }
 
+const Attributes& Node::attributes() const {
+  const auto* dict = as<TensorDict>();
+  return dict != nullptr ? dict->traits().attributes : m_attributes;
+}
+
+Node Node::withAttributes(const Attributes& more) const {
+  if (!more) return *this;
+  if (const auto* dict = as<TensorDict>()) {
+    DictTraits traits = dict->traits();
+    traits.attributes = joinedAttributes(traits.attributes, more);
+    return dict->withTraits(std::move(traits));
+  }
+  Node leaf = *this;
+  leaf.m_attributes = joinedAttributes(m_attributes, more);
+  return leaf;
+}
+
 bool Node::fitsBatch(const Shape& batchSize) const {
   if (const auto* tensor = as<Tensor>()) return tensor->startsWith(batchSize);
   if (const auto* dict = as<TensorDict>()) return startsWith(dict->batchSize(), batchSize);

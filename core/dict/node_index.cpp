@@ -116,21 +116,38 @@ Node indexStack(const TensorDict& stack, const Index& index, DictTraits traits) 
   return result;
 }
 
+/// Each dimension that remains keeps its name. Several lists make one dimension of several, and then none does.
+std::vector<std::string> indexedNames(const DictTraits& traits, const Index& index) {
+  if (traits.names.empty() || gathersToFront(index)) return {};
+  std::vector<std::string> names;
+  auto next = traits.names.begin();
+  for (const IndexItem& item : completeIndex(index, traits.names.size())) {
+    const std::string name = std::holds_alternative<NewAxis>(item) ? "" : *next++;
+    if (!std::holds_alternative<std::int64_t>(item)) names.push_back(name);
+  }
+  return std::ranges::all_of(names, &std::string::empty) ? std::vector<std::string>() : names;
+}
+
 /// `index` has no `...`, so it means the same for every entry.
 Node indexDict(const TensorDict& dict, const Index& index) {
   const Shape& batchSize = dict.batchSize();
   if (dict.isStack()) {
     DictTraits traits = dict.traits();
     traits.batchSize = indexedShape(batchSize, index);
+    traits.names = indexedNames(dict.traits(), index);
     return indexStack(dict, completeIndex(index, batchSize.size()), std::move(traits));
   }
-  return dict.transformed(indexedShape(batchSize, index), [&](const Entry& entry) -> Node {
+  TensorDict indexed = dict.transformed(indexedShape(batchSize, index), [&](const Entry& entry) -> Node {
     try {
       return indexEntry(entry.node, batchSize, index);
     } catch (const Error& error) {
       return Damaged{fmt::format("'{}' cannot be indexed with its dict: {}", entry.name, error.what())};
     }
   });
+  if (dict.traits().names.empty()) return indexed;
+  DictTraits traits = indexed.traits();
+  traits.names = indexedNames(dict.traits(), index);
+  return indexed.withTraits(std::move(traits));
 }
 
 }  // namespace

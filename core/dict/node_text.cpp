@@ -15,18 +15,11 @@ std::string valueText(const Json& json) {
   return text != nullptr ? *text : json.dump(Json::NonFinite::AsPython);
 }
 
-std::string cutTo(std::string_view text, std::size_t longest) {
-  if (text.size() <= longest) return printable(text);
-  while ((static_cast<unsigned char>(text[longest]) & 0xC0U) == 0x80 && longest > 0)
-    --longest;  // not inside a character
-  return printable(text.substr(0, longest)) + "…";
-}
-
 template <typename Line>
 std::string numberedLines(std::int64_t count, const Line& line) {
   std::string text;
   for (std::int64_t i = 0; i < std::min(count, kMostLines); ++i)
-    text += fmt::format("{}: {}\n", i, cutTo(line(i), kLongestLine));
+    text += fmt::format("{}: {}\n", i, printableUpTo(line(i), kLongestLine));
   if (count > kMostLines)
     text += fmt::format("… and {} more; use an index to see them\n", formatCount(count - kMostLines));
   return text;
@@ -36,13 +29,13 @@ std::string numberedLines(std::int64_t count, const Line& line) {
 
 std::string oneLineText(const Node& node) {
   constexpr std::size_t kLongestValue = 100;
-  if (const auto* value = node.as<Value>()) return cutTo(valueText(*value->json), kLongestValue);
+  if (const auto* value = node.as<Value>()) return printableUpTo(valueText(*value->json), kLongestValue);
   if (const auto* opaque = node.as<Opaque>()) return printable(opaque->description);
   const auto* damaged = node.as<Damaged>();
   return damaged != nullptr ? printable(damaged->error) : "";
 }
 
-std::string oneLineText(const Json& item) { return cutTo(valueText(item), kLongestLine); }
+std::string oneLineText(const Json& item) { return printableUpTo(valueText(item), kLongestLine); }
 
 std::string fullText(const Node& node) {
   if (const auto* value = node.as<Value>()) {
@@ -64,6 +57,8 @@ std::string fullText(const Node& node) {
                ? "There are no values here: the tensor or the slice is empty, or no row is filled yet.\n"
                : "This tensor is on the meta device: it has a shape and a dtype, but no values.\n";
   }
+  if (const auto* opaque = node.as<Opaque>(); opaque != nullptr && opaque->state)
+    return oneLineText(node) + ", saved with this state:\n" + fullText(Value(*opaque->state));
   return oneLineText(node) +
          (node.as<Opaque>() != nullptr ? "\ntdscope cannot show this, and never executes a pickle.\n" : "\n");
 }

@@ -18,7 +18,7 @@ Node unrolled(const Ring& ring, const Node& node) {
   }
   if (const auto* dict = node.as<TensorDict>(); dict != nullptr && dict->traits().stackDim != 0) {
     TensorDict result(dict->traits());
-    for (const Entry& entry : dict->entries()) result.adopt(entry.name, unrolled(ring, entry.node));
+    for (const Entry& entry : dict->entries()) result.adopt(entry.name, entry.node.holding(unrolled(ring, entry.node)));
     return result;
   }
   const auto* value = node.as<Value>();

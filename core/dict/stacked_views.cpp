@@ -1,6 +1,7 @@
 #include "core/dict/stacked_views.h"
 
 #include "core/base/error.h"
+#include "core/dict/walk.h"
 #include "core/tensor/stacked.h"
 
 namespace tdscope {
@@ -53,6 +54,15 @@ TensorDict stackSharedKeys(const TensorDict& stack) {
   for (const Entry& entry : stack.entries()) members.push_back(entry.node.as<TensorDict>());
   if (members.empty() || std::ranges::count(members, nullptr) > 0) return {};
   return stackDicts(members, stack.traits().stackDim.value_or(0), &stack);
+}
+
+bool stacksWhole(const TensorDict& stack) {
+  std::size_t stacked = 0;
+  std::size_t held = 0;
+  for (const Entry& view : stack.stackedViews())
+    forEachNode(view.node, {}, [&](const Key&, const Node&) { ++stacked; });
+  forEachNode(stack, {}, [&](const Key& key, const Node&) { held += key.size() > 1 ? 1U : 0U; });
+  return stacked * stack.entries().size() == held;
 }
 
 }  // namespace tdscope

@@ -5,5 +5,7 @@ namespace tdscope {
 
 /// What TensorDict::stackedViews() offers for a lazy stack.
 [[nodiscard]] TensorDict stackSharedKeys(const TensorDict& stack);
+/// True if the stack's stacked views leave out nothing that its members hold.
+[[nodiscard]] bool stacksWhole(const TensorDict& stack);
 
 }  // namespace tdscope

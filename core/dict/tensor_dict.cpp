@@ -9,6 +9,7 @@ namespace tdscope {
 
 TensorDict::TensorDict(DictTraits traits) : m_body(std::make_shared<Body>(std::move(traits))) {
   (void)elementCount(batchSize());
+  m_body->dropStaleNames();
 }
 
 TensorDict::TensorDict(const Shape& batchSize, std::initializer_list<Entry> entries)
@@ -23,6 +24,13 @@ TensorDict::TensorDict(const Shape& batchSize, std::initializer_list<Entry> entr
 const DictTraits& TensorDict::traits() const {
   static const DictTraits kNone;
   return m_body ? m_body->traits : kNone;
+}
+
+TensorDict TensorDict::withTraits(DictTraits traits) const {
+  TensorDict changed = *this;
+  changed.ownBody().traits = std::move(traits);
+  changed.m_body->dropStaleNames();
+  return changed;
 }
 
 bool TensorDict::isLocked() const { return m_body && m_body->locked; }
@@ -98,10 +106,11 @@ TensorDict TensorDict::transformed(const Shape& batchSize, FunctionRef<Node(cons
   result.m_body = std::make_shared<Body>(traits());
   Body& own = *result.m_body;
   own.traits.batchSize = batchSize;
+  own.dropStaleNames();
   own.entries.reserve(entries().size());
   for (const Entry& entry : entries()) {
     try {
-      own.entries.push_back({entry.name, change(entry)});
+      own.entries.push_back({entry.name, entry.node.holding(change(entry))});
     } catch (const Error& error) {
       throw isStack() ? error : underName(error, entry.name);
     }

@@ -35,6 +35,7 @@ struct Opaque {
   bool holdsTensorData = false;
   /// Of what is stored, for telling two apart. Blocks, and throws Error and Cancelled. Null if that cannot be reached.
   std::function<std::uint64_t(const Job&)> checksum;
+  std::shared_ptr<const Json> state;  ///< What the pickle was saved with, where that is plain data.
 
   /// For a part of the rows, for which the pickle no longer stands.
   [[nodiscard]] Opaque withoutPickle() const { return {description, role, nullptr, holdsTensorData, checksum}; }
@@ -65,6 +66,9 @@ class TensorDict {
   [[nodiscard]] const Shape& batchSize() const { return traits().batchSize; }
   [[nodiscard]] const std::optional<std::string>& device() const { return traits().device; }
   [[nodiscard]] bool isStack() const { return traits().stackDim.has_value(); }
+
+  /// The same entries under other traits, of the same batch size and stacking.
+  [[nodiscard]] TensorDict withTraits(DictTraits traits) const;
 
   // By nested key, as in Python: on a lazy stack, a key is one of its members' keys. Every Error names the key, and
   // leaves the dict as it was.
@@ -155,6 +159,16 @@ class Node {
   /// A tensor's shape, a dict's batch size, or a jagged leaf's component count.
   [[nodiscard]] std::optional<Shape> shape() const;
 
+  /// A dict's are in its traits.
+  [[nodiscard]] const Attributes& attributes() const;
+  /// With these as well as its own.
+  [[nodiscard]] Node withAttributes(const Attributes& more) const;
+  /// For what is made of a leaf: `other`, with this leaf's attributes.
+  [[nodiscard]] Node holding(Node other) const {
+    if (m_attributes) other.m_attributes = m_attributes;
+    return other;
+  }
+
   /// Whether it can be an entry of a dict of that batch size.
   [[nodiscard]] bool fitsBatch(const Shape& batchSize) const;
 
@@ -168,6 +182,7 @@ class Node {
 
  private:
   std::variant<TensorDict, Tensor, Jagged, Value, Opaque, Damaged> m_held;
+  Attributes m_attributes;
 };
 
 struct Entry {

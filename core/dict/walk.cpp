@@ -24,9 +24,9 @@ TensorDict replaceLeaves(const TensorDict& dict, const std::vector<Tensor>& valu
     if (const auto* inner = node.as<TensorDict>()) {
       result.adopt(name, replaceLeaves(*inner, values, next));
     } else if (const auto* jagged = node.as<Jagged>()) {
-      result.adopt(name, jagged->withValues(values.at(next++)));
+      result.adopt(name, node.holding(jagged->withValues(values.at(next++))));
     } else {
-      result.adopt(name, node.as<Tensor>() != nullptr ? values.at(next++) : node);
+      result.adopt(name, node.as<Tensor>() != nullptr ? node.holding(values.at(next++)) : node);
     }
   }
   return result;

@@ -1,7 +1,8 @@
 // What TensorDict.consolidate() writes: the data, then JSON, then the JSON's length.
 
+#include "core/formats/consolidated.h"
+
 #include <algorithm>
-#include <cstring>
 #include <map>
 
 #include "core/base/text.h"
@@ -9,8 +10,7 @@
 #include "core/formats/file_tree.h"
 #include "core/formats/format.h"
 #include "core/formats/metadata.h"
-#include "core/tensor/derived.h"
-#include "core/tensor/region_reader.h"
+#include "core/formats/ragged.h"
 #include "core/tensor/source_views.h"
 
 namespace tdscope {
@@ -51,19 +51,21 @@ class ConsolidatedReader {
     const auto readChild = [&](const std::string& name, const Json& child) {
       return readOrDamaged(m_label, [&] { return readLevel(child, childKey(key, name)); });
     };
-    noteUnshown(level, *about, key);
+    noteClass(level, key);
     if (const auto stackDim = about->wholeNumber("stack_dim")) {
       if (auto rows = readRows(level)) return Value(std::move(*rows), DataRole::PerRow);
       std::vector<Node> members;
       for (const auto& [name, member] : *level.as<Json::Object>()) {
         if (name == std::to_string(members.size())) members.push_back(readChild(name, member));
       }
-      return stackOfSoundMembers(std::move(members), *stackDim, m_label);
+      const auto* name = about->get<std::string>("stack_dim_name");
+      return withStackName(stackOfSoundMembers(std::move(members), *stackDim, m_label), name != nullptr ? *name : "");
     }
 
     DictTraits traits{about->find("batch_size") != nullptr ? shapeFromJson(about->find("batch_size"), "batch size")
                                                            : Shape()};
     if (const auto* device = about->get<std::string>("device")) traits.device = *device;
+    traits.names = namesFromJson(about->find("names"));
     TensorDict dict(std::move(traits));
     if (const Json* leaves = level.find("leaves"); leaves != nullptr && leaves->as<Json::Object>() != nullptr)
       addLeaves(dict, *leaves);
@@ -81,16 +83,11 @@ class ConsolidatedReader {
   }
 
  private:
-  void noteUnshown(const Json& level, const Json& about, const Key& key) const {
+  void noteClass(const Json& level, const Key& key) const {
     const auto* className = level.get<std::string>("cls");
     if (className != nullptr && *className != "TensorDict" && *className != "LazyStackedTensorDict" &&
         *className != "NonTensorStack")
       m_unshown.push_back({key, "classes", *className});
-    Json::Array names = about.get<Json::Array>("names") != nullptr ? *about.get<Json::Array>("names") : Json::Array();
-    if (const Json* name = about.find("stack_dim_name")) names.push_back(*name);
-    for (const Json& name : names) {
-      if (const auto* text = name.as<std::string>()) m_unshown.push_back({key, "dimension names", *text});
-    }
   }
 
   /// A stack of non-tensor data, as nested lists. Each member is [value, batch size, device], or such a stack itself.
@@ -145,43 +142,16 @@ class ConsolidatedReader {
                     shapeFromJson(&shape));
   }
 
-  [[nodiscard]] std::vector<std::int64_t> readIntegers(const Json& entry) const {
-    const Tensor table = castLazily(readLeaf(entry), DType::Int64);
-    if (table.byteSize() > kMaxMetadataBytes)
-      throw Error(ErrorKind::Refused,
-                  "a jagged leaf's offsets are past the limit of " + formatBytes(kMaxMetadataBytes));
-    std::vector<std::int64_t> numbers(static_cast<std::size_t>(table.elementCount()));
-    if (!numbers.empty())
-      std::memcpy(numbers.data(), readAll(table).data(), static_cast<std::size_t>(table.byteSize()));
-    return numbers;
-  }
-
   [[nodiscard]] Jagged readRagged(const Tensor& values, const Json& leaves, const std::string& name) const {
     constexpr std::size_t kRaggedDimPlace = 5;
     const Json* offsetsEntry = leaves.find("<NJT_OFFSETS>" + name);
     if (offsetsEntry == nullptr) throw Error(ErrorKind::Format, "a jagged leaf has no offsets");
     const Json* lengthsEntry = leaves.find("<NJT_LENGTHS>" + name);
-    const std::vector<std::int64_t> offsets = readIntegers(*offsetsEntry);
-    const std::vector<std::int64_t> lengths =
-        lengthsEntry != nullptr ? readIntegers(*lengthsEntry) : std::vector<std::int64_t>();
-    // It counts the dimension of the components too, which `values` lacks.
-    const std::int64_t raggedDim = offsetsEntry->as<Json::Array>()->size() > kRaggedDimPlace
-                                       ? itemAs<std::int64_t>(*offsetsEntry, kRaggedDimPlace)
-                                       : 1;
-    if (raggedDim < 1 || raggedDim > static_cast<std::int64_t>(values.rank()))
-      throw Error(ErrorKind::Format, "a jagged leaf's ragged dimension is not one of its own");
-
-    Index index(static_cast<std::size_t>(raggedDim), Slice{});
-    const std::int64_t size = values.size(index.size() - 1);
-    std::vector<Tensor> components;
-    for (std::size_t i = 0; i + 1 < offsets.size(); ++i) {
-      const std::int64_t end = i < lengths.size() ? saturatingAdd(offsets[i], lengths[i]) : offsets[i + 1];
-      if (offsets[i] < 0 || end < offsets[i] || end > size)
-        throw Error(ErrorKind::Format, "a jagged leaf's offsets lie outside its values");
-      index.back() = Slice{offsets[i], end};
-      components.push_back(values[index]);
-    }
-    return Jagged::of(components, values.dtype(), values.rank());
+    const bool statesDim =
+        offsetsEntry->as<Json::Array>() != nullptr && offsetsEntry->as<Json::Array>()->size() > kRaggedDimPlace;
+    return cutByOffsets(values, readLeaf(*offsetsEntry),
+                        lengthsEntry != nullptr ? std::optional(readLeaf(*lengthsEntry)) : std::nullopt,
+                        statesDim ? itemAs<std::int64_t>(*offsetsEntry, kRaggedDimPlace) : 1);
   }
 
   SourcePtr m_data;
@@ -194,11 +164,17 @@ void readConsolidated(const Candidate& candidate, Dataset& dataset, const Job& /
   if (!json) throw Error(ErrorKind::Format, "does not end in consolidated metadata");
   if (json->size() > kMaxMetadataBytes)
     throw Error(ErrorKind::Refused, "its metadata is past the limit of " + formatBytes(kMaxMetadataBytes));
-  const ConsolidatedReader reader(sliceSource(candidate.content, 0, json->begin), candidate.path, dataset.unshown);
-  setRoot(dataset, reader.readLevel(Json::parse(readBytes(candidate.content, json->begin, json->size())), {}));
+  setRoot(dataset, readConsolidatedLevel(sliceSource(candidate.content, 0, json->begin),
+                                         Json::parse(readBytes(candidate.content, json->begin, json->size())),
+                                         candidate.path, {}, dataset.unshown));
 }
 
 }  // namespace
+
+Node readConsolidatedLevel(SourcePtr data, const Json& level, const std::string& label, const Key& key,
+                           std::vector<Unshown>& unshown) {
+  return ConsolidatedReader(std::move(data), label, unshown).readLevel(level, key);
+}
 
 const Format kConsolidatedFormat{"consolidated file",
                                  [](const Candidate& candidate) { return trailingJson(candidate.content).has_value(); },

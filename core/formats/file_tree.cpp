@@ -75,6 +75,11 @@ std::string DiskTree::read(const std::string& path) const {
   return File::openToRead(describe(path)).readAll();
 }
 
+bool DiskTree::mayHaveLost(const std::string& path) const {
+  std::error_code absent;
+  return std::filesystem::is_symlink(describe(path), absent);
+}
+
 // Python empties a metadata file and then writes it, so a reader can meet it empty or cut short.
 bool DiskTree::awaitRewrite(const std::string& path, const std::string& content) const {
   using namespace std::chrono_literals;

@@ -29,6 +29,9 @@ class FileTree {
   /// A whole metadata file, read now. Throws Error, also past kMaxMetadataBytes.
   [[nodiscard]] virtual std::string read(const std::string& path) const;
 
+  /// For a path at which nothing is: whether something may have been, as behind a broken link. open() then says so.
+  [[nodiscard]] virtual bool mayHaveLost(const std::string& path) const = 0;
+
   [[nodiscard]] bool has(const std::string& path, FileType type = FileType::Regular) const;
   /// Throws Error, naming the file, unless it holds a JSON object. One that another program is rewriting is read again.
   [[nodiscard]] Json readObject(const std::string& path) const;
@@ -51,6 +54,7 @@ class DiskTree final : public FileTree {
   [[nodiscard]] std::vector<std::string> list(const std::string& folder) const override;
   [[nodiscard]] SourcePtr open(const std::string& path) const override;
   [[nodiscard]] std::string read(const std::string& path) const override;
+  [[nodiscard]] bool mayHaveLost(const std::string& path) const override;
 
  private:
   using Clock = std::chrono::steady_clock;

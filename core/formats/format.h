@@ -10,13 +10,21 @@ namespace tdscope {
 
 /// A file or folder that may be a dataset.
 struct Candidate {
-  std::string path;  ///< Resolved.
+  std::string path;  ///< Resolved. For a file within another, it is only how messages name it.
   FileStatus status;
   SourcePtr content;  ///< Of a regular file; else null.
   std::string head;   ///< Its first bytes.
+  int depth = 0;      ///< How many other files it lies within.
+  /// Of all files within the outermost one, which share a limit.
+  std::shared_ptr<std::int64_t> innerEntries = std::make_shared<std::int64_t>(0);
+
+  /// Reads the head. Throws Error.
+  [[nodiscard]] Candidate withContent(SourcePtr bytes) const;
+  /// Some of its content, or all of it unpacked, as a file of its own. Reads the head. Throws Error.
+  [[nodiscard]] Candidate inner(SourcePtr bytes, std::string label) const;
 };
 
-/// One on-disk layout. A new one is a file that defines such a constant, and a line in open.cpp.
+/// One on-disk layout. A new one is a file that defines such a constant, and a line in format.cpp.
 struct Format {
   std::string_view name;
   /// Judges by content, and cheaply. May throw Error for a file that is of this format but broken.
@@ -32,5 +40,15 @@ extern const Format kHdf5Format;
 extern const Format kSafetensorsFormat;
 extern const Format kSafetensorsShardsFormat;
 extern const Format kConsolidatedFormat;
+extern const Format kOldTorchSaveFormat;
+extern const Format kPickleFormat;
+extern const Format kGzipFormat;
+
+/// Null if none recognises it, or it lies too deep within other files. Throws as Format::recognises() does.
+[[nodiscard]] const Format* formatOf(const Candidate& candidate);
+
+/// A file within another, as the entry at `key` of `outer`, which gets its notes. Throws Error.
+[[nodiscard]] Node readInnerFile(const Format& format, const Candidate& file, const Key& key, Dataset& outer,
+                                 const Job& job);
 
 }  // namespace tdscope

@@ -1,11 +1,12 @@
 #include "core/formats/legacy_reader.h"
 
+#include "core/formats/grouping.h"
 #include "core/formats/link_guard.h"
 #include "core/formats/memmap_leaf.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/metadata.h"
-#include "core/formats/pickle/torch_save.h"
-#include "core/formats/pickle/torch_tensor.h"
+#include "core/formats/pickle/pickle_files.h"
+#include "core/formats/pickle/pickled_data.h"
 #include "core/formats/zip/zip_tree.h"
 #include "core/tensor/source_views.h"
 
@@ -35,7 +36,7 @@ class LegacyReader {
     try {
       const SourcePtr file = m_tree.open(path);
       rejectLfsPointer(readBytes(file, 0, std::min(file->byteSize(), kKiB)), m_tree.describe(path));
-      const Pickle pickle(ZipTree(file, m_tree.describe(path)).read(kTorchPickleFile));
+      const Pickle pickle(ZipTree(file, m_tree.describe(path)).open(kTorchPickleFile), 0, m_job);
       return use(pickle.root());
     } catch (const Error& error) {
       throw error.inFile(m_tree.describe(path));
@@ -81,7 +82,7 @@ class LegacyReader {
       if (key != name && !dict.placeOf(key)) dict.adopt(key, readLeaf(joinPath(folder, key)));
       if (key == name && mayBeSubDict(joinPath(folder, name))) dict.adopt(name, readChild(joinPath(folder, name)));
     }
-    return dict;
+    return withNumberedNamesSorted(dict);
   }
 
   [[nodiscard]] bool mayBeSubDict(const std::string& path) const {

@@ -8,7 +8,9 @@
 #include "core/formats/file_tree.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/open.h"
+#include "core/formats/pickle/distributed_checkpoint.h"
 #include "core/formats/torchrl/torchrl_rows.h"
+#include "core/formats/zarr/zarr_array.h"
 
 namespace tdscope {
 namespace {
@@ -32,15 +34,17 @@ bool belongsToParent(const std::string& folder) {
   }
 }
 
-void searchBelow(const std::string& top, Located& found, const Job& job) {
+/// Pickles and gzip files go to `possible` instead.
+void searchBelow(const std::string& top, Located& found, std::vector<std::string>& possible, const Job& job) {
   std::deque<std::pair<std::string, int>> pending{{top, 1}};
   std::set<FileIdentity> seen;
   std::size_t searched = 0;
   const auto examine = [&](const std::string& path, int depth) {
     const auto status = fileStatus(path);
     if (!status || !seen.insert(status->identity).second) return;
-    if (isDataset(path)) {
-      found.paths.push_back(path);
+    const Likeness likeness = likenessOf(path);
+    if (likeness != Likeness::None) {
+      (likeness == Likeness::Dataset ? found.paths : possible).push_back(path);
     } else if (status->type == FileType::Folder && depth < kSearchDepth) {
       pending.emplace_back(path, depth + 1);
     }
@@ -77,13 +81,22 @@ Located locateDatasets(const std::string& path, const Job& job) {
     const std::string name = fileName(path);
     std::string folder = resolvedPath(path.substr(0, path.size() - name.size()) + ".");
     const bool isLeaf = name.ends_with(kLeafSuffix);
-    if ((isLeaf || name == kMetaFile || name == kLegacyMetaFile || name == kStorageMetadataFile) && isDataset(folder)) {
+    if ((isLeaf || name == kMetaFile || name == kLegacyMetaFile || name == kStorageMetadataFile ||
+         name == kZarrMetadataFile || name == ".zgroup" || name == ".zarray" || name == kDistributedMetadataFile ||
+         name.ends_with(".distcp")) &&
+        isDataset(folder)) {
       if (isLeaf) found.leafFile = joinPath(folder, name);
       while (isLeaf && belongsToParent(folder)) folder = parentPath(folder);
       found.paths.push_back(folder);
     }
   } else if (status && status->type == FileType::Folder && !isDataset(path)) {
-    searchBelow(resolvedPath(path), found, job);
+    std::vector<std::string> possible;
+    searchBelow(resolvedPath(path), found, possible, job);
+    if (found.paths.empty()) {
+      found.incomplete = found.incomplete || possible.size() > kMostFoundDatasets;
+      possible.resize(std::min(possible.size(), kMostFoundDatasets));
+      found.paths = std::move(possible);
+    }
   }
   if (found.paths.empty()) found.paths.push_back(path);
   return found;

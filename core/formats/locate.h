@@ -15,8 +15,8 @@ struct Located {
   bool incomplete = false;  ///< The search of a parent folder stopped at a limit.
 };
 
-/// A meta.json means its folder, a .memmap the dataset that holds it, and any other folder the datasets below it, down
-/// to four levels. Blocks.
+/// A file of metadata means its folder, a .memmap the dataset that holds it, and any other folder the datasets below
+/// it, down to four levels; pickles and gzip files count only where there is nothing else. Blocks.
 [[nodiscard]] Located locateDatasets(const std::string& path, const Job& job = {});
 
 /// The key of the leaf that is mapped from `file`; the root's if there is none.

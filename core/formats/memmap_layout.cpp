@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/formats/annotations.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/torchrl/torchrl_rows.h"
@@ -120,14 +121,16 @@ class Planner {
     // The bytes are in host files whatever the dict was labelled, and another label would make Python copy them on
     // load.
     meta.add("shape", dict.batchSize()).add("device", "cpu").add("_type", typeText(kDictClass));
+    addAnnotations(meta, dict);
     addFile(folder, {kMetaFile, jsonBytes(meta), true}, key);
     return kDictClass;
   }
 
   std::string_view addStack(const TensorDict& stack, std::size_t folder, const Key& key) {
     const std::size_t stackDim = *stack.traits().stackDim;
-    addFile(folder,
-            {kMetaFile, jsonBytes(Json::Object{{"_type", typeText(kStackClass)}, {"stack_dim", stackDim}}), true}, key);
+    Json meta = Json::Object{{"_type", typeText(kStackClass)}, {"stack_dim", stackDim}};
+    addAnnotations(meta, stack);
+    addFile(folder, {kMetaFile, jsonBytes(meta), true}, key);
     Shape memberBatch = stack.batchSize();
     memberBatch.erase(memberBatch.begin() + static_cast<std::ptrdiff_t>(stackDim));
     for (const auto& [name, node] : stack.entries()) {

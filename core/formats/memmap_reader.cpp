@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/base/parallel.h"
+#include "core/formats/annotations.h"
 #include "core/formats/link_guard.h"
 #include "core/formats/memmap_leaf.h"
 #include "core/formats/memmap_names.h"
@@ -121,7 +122,7 @@ class FolderReader {
       }
     }
     if (!listsSubfolders) addUnlistedSubfolders(dict, folder);
-    return dict;
+    return withAnnotations(dict, meta);
   }
 
   /// In parallel, since each leaf costs a call to a file system that may be far away.
@@ -173,7 +174,7 @@ class FolderReader {
       if (exists || stated) members.push_back(readChild(path));  // one that is stated but missing is damaged
       if (!exists) break;
     }
-    return stackOfSoundMembers(std::move(members), *stackDim, m_tree.describe(folder));
+    return withAnnotations(stackOfSoundMembers(std::move(members), *stackDim, m_tree.describe(folder)), meta);
   }
 
   TensorDict readTensorclass(const std::string& folder, const Json& meta, std::string_view className) {

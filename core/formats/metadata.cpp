@@ -10,6 +10,16 @@
 #include "core/tensor/source_views.h"
 
 namespace tdscope {
+namespace {
+
+bool hasRows(const Json& json, const Shape& batchSize, std::size_t dimension) {
+  if (dimension == batchSize.size()) return true;
+  const auto* rows = json.as<Json::Array>();
+  return rows != nullptr && std::ssize(*rows) == batchSize[dimension] &&
+         std::ranges::all_of(*rows, [&](const Json& row) { return hasRows(row, batchSize, dimension + 1); });
+}
+
+}  // namespace
 
 Shape shapeFromJson(const Json* json, std::string_view what) {
   if (json == nullptr) throw Error(ErrorKind::Format, fmt::format("the {} is missing", what));
@@ -64,6 +74,16 @@ TensorDict stackOfSoundMembers(std::vector<Node> members, std::int64_t stackDim,
   return stack;
 }
 
+TensorDict withStackName(const TensorDict& stack, const std::string& name) {
+  const auto* first = stack.entries().empty() ? nullptr : stack.entries().front().node.as<TensorDict>();
+  if (first == nullptr || !stack.isStack() || (name.empty() && first->traits().names.empty())) return stack;
+  DictTraits traits = stack.traits();
+  traits.names = first->traits().names;
+  traits.names.resize(traits.batchSize.size() - 1);
+  traits.names.insert(traits.names.begin() + static_cast<std::ptrdiff_t>(*traits.stackDim), name);
+  return stack.withTraits(std::move(traits));
+}
+
 Json repeatedOver(Json value, const Shape& batchSize) {
   if (batchSize.empty()) return value;
   Shape lists = batchSize;
@@ -87,6 +107,22 @@ Json stackedRows(std::vector<Json> members, std::int64_t stackDim) {
   Json::Array stacked;
   for (std::vector<Json>& row : rows) stacked.push_back(stackedRows(std::move(row), stackDim - 1));
   return stacked;
+}
+
+Node withRows(const Node& node, const Shape& batchSize) {
+  const auto* value = node.as<Value>();
+  if (value == nullptr) return node;
+  Value rows = *value;
+  rows.role = !batchSize.empty() && hasRows(*value->json, batchSize, 0) ? DataRole::PerRow : DataRole::Shared;
+  return node.holding(rows);
+}
+
+std::vector<std::string> namesFromJson(const Json* names) {
+  const auto* listed = names != nullptr ? names->as<Json::Array>() : nullptr;
+  std::vector<std::string> found;
+  for (std::size_t i = 0; listed != nullptr && i < listed->size(); ++i)
+    found.push_back((*listed)[i].as<std::string>() != nullptr ? *(*listed)[i].as<std::string>() : "");
+  return std::ranges::all_of(found, &std::string::empty) ? std::vector<std::string>() : found;
 }
 
 Opaque unreadTensorData(std::string description, std::string form, SourcePtr bytes) {

@@ -21,10 +21,17 @@ void checkNesting(std::size_t depth);
 /// comes before stackDim, it is a plain dict of its members. A member of another rank than the first sound one is
 /// damaged. Throws Error for a bad stackDim.
 [[nodiscard]] TensorDict stackOfSoundMembers(std::vector<Node> members, std::int64_t stackDim, const std::string& file);
+/// The same stack with its dimensions named: its own as given, and the others as in its first member.
+[[nodiscard]] TensorDict withStackName(const TensorDict& stack, const std::string& name);
 /// Per-row data as nested lists: `value` for each element of a batch. Throws Error past the limit on JSON.
 [[nodiscard]] Json repeatedOver(Json value, const Shape& batchSize);
 /// Nested lists of one shape, joined along a new dimension. Throws Error if their shapes differ.
 [[nodiscard]] Json stackedRows(std::vector<Json> members, std::int64_t stackDim);
+
+/// A value that is nested lists of that batch size, as per-row data. Any other node comes back as it is.
+[[nodiscard]] Node withRows(const Node& node, const Shape& batchSize);
+/// Dimension names from a list of strings and nulls. Empty unless one is a string.
+[[nodiscard]] std::vector<std::string> namesFromJson(const Json* names);
 
 /// An entry whose tensor data is sound but cannot be shown. It is compared by `form` and `bytes`.
 [[nodiscard]] Opaque unreadTensorData(std::string description, std::string form, SourcePtr bytes);

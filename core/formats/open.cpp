@@ -2,51 +2,28 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "core/base/error.h"
 #include "core/dict/key_shapes.h"
 #include "core/expression/expression.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/format.h"
 #include "core/tensor/mapped_file.h"
-#include "core/tensor/source_views.h"
 
 namespace tdscope {
 namespace {
 
-// The first that recognises a path reads it. A consolidated file starts with arbitrary values, which could pass for
-// another format's magic number, so its far stricter test comes first.
-constexpr std::array kFormats{&kFolderFormat, &kSafetensorsShardsFormat, &kConsolidatedFormat, &kZipFormat, &kNpyFormat,
-                              &kHdf5Format,   &kSafetensorsFormat};
-
 Candidate examine(const std::string& path, const FileStatus& status) {
-  Candidate candidate{path, status};
+  const Candidate candidate{path, status};
   if (status.type != FileType::Regular) return candidate;
-  candidate.content =
-      std::make_shared<MappedFile>(path, status, File::openToRead(path).canBeMapped())->region(0, status.byteSize);
-  candidate.head = readBytes(candidate.content, 0, std::min(status.byteSize, 4 * kKiB));
-  return candidate;
-}
-
-const Format* formatOf(const Candidate& candidate) {
-  for (const Format* format : kFormats) {
-    if (format->recognises(candidate)) return format;
-  }
-  return nullptr;
+  return candidate.withContent(mapWholeFile(path, status));
 }
 
 [[noreturn]] void explainUnrecognised(const Candidate& candidate, const std::string& path) {
   rejectLfsPointer(candidate.head, path);
-  constexpr std::string_view kOldTorchMagic = "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
-  if (candidate.head.starts_with(kOldTorchMagic)) {
-    throw Error(ErrorKind::Format, "is in the format of torch.save before PyTorch 1.6; load it and save it again",
-                path);
-  }
   throw Error(ErrorKind::Format,
               "is not a dataset; expected a tensordict memmap folder (meta.json beside .memmap files), a TorchRL "
-              "checkpoint, or a "
-              "whole .tdz, consolidated, safetensors, torch.save, .npy, .npz or HDF5 file",
+              "or distributed checkpoint, a Zarr store, or a whole .tdz, consolidated, safetensors, torch.save, "
+              "pickle, .npy, .npz or HDF5 file",
               path);
 }
 
@@ -128,9 +105,11 @@ DatasetPtr readLent(const DatasetPtr& lent, const OpenOptions& options) {
   return dataset;
 }
 
-bool isDataset(const std::string& path) {
+Likeness likenessOf(const std::string& path) {
   const auto status = fileStatus(path);
-  return status && formatOf(examine(path, *status)) != nullptr;
+  const Format* format = status ? formatOf(examine(path, *status)) : nullptr;
+  if (format == nullptr) return Likeness::None;
+  return format == &kPickleFormat || format == &kGzipFormat ? Likeness::Possible : Likeness::Dataset;
 }
 
 }  // namespace tdscope

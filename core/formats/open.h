@@ -11,8 +11,15 @@ namespace tdscope {
 /// Throws Error, saying what was expected, if there is none; a bad entry is a damaged node instead.
 [[nodiscard]] DatasetPtr openDataset(const std::string& path, const Job& job = {}, const OpenOptions& options = {});
 
-/// True if some format recognises the path.
-[[nodiscard]] bool isDataset(const std::string& path);
+enum class Likeness : std::uint8_t {
+  None,
+  Possible,  ///< A pickle or a gzip file, which may hold anything.
+  Dataset,
+};
+
+/// Whether some format recognises the path.
+[[nodiscard]] Likeness likenessOf(const std::string& path);
+[[nodiscard]] inline bool isDataset(const std::string& path) { return likenessOf(path) != Likeness::None; }
 
 /// A dataset that another process has lent, read with these options. Throws Error.
 [[nodiscard]] DatasetPtr readLent(const DatasetPtr& lent, const OpenOptions& options);

@@ -12,6 +12,7 @@
 #include "core/formats/byte_cursor.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/format.h"
+#include "core/formats/grouping.h"
 #include "core/formats/metadata.h"
 #include "core/tensor/source_views.h"
 #include "core/tensor/transfer.h"
@@ -73,13 +74,23 @@ Node readSafetensor(const SourcePtr& data, const Json& entry) {
   return unreadTensorData(fmt::format("{}: tdscope does not read {}-bit floats", form, *bits), form, tensor.source());
 }
 
-void noteFreeText(const Json& header, std::vector<Unshown>& unshown) {
+Attributes freeTextOf(const Json& header) {
   const auto* fields = header.get<Json::Object>(kFreeTextKey);
-  if (fields == nullptr) return;
-  for (const auto& [name, value] : *fields) {
-    // Every file from torch has this one, and so does each that we write.
-    if (name != "format" || value.dump() != "\"pt\"") unshown.push_back({{}, "safetensors metadata", name, true});
+  Json::Object shown = fields != nullptr ? *fields : Json::Object();
+  // Every file from torch has this one, and so does each that we write.
+  std::erase_if(shown,
+                [](const Json::Member& field) { return field.first == "format" && field.second.dump() == "\"pt\""; });
+  return attributesFrom(std::move(shown));
+}
+
+/// The format holds only strings, so any other value is written as its JSON.
+Json::Object freeTextFrom(const Attributes& attributes) {
+  Json::Object fields = attributes ? *attributes->as<Json::Object>() : Json::Object();
+  for (auto& [name, value] : fields) {
+    if (value.as<std::string>() == nullptr) value = value.dump();
   }
+  if (!attributes || attributes->find("format") == nullptr) fields.emplace_back("format", "pt");
+  return fields;
 }
 
 bool recognisesSafetensors(const Candidate& candidate) {
@@ -90,7 +101,7 @@ bool recognisesSafetensors(const Candidate& candidate) {
 
 }  // namespace
 
-TensorDict readSafetensors(const SourcePtr& file, const std::string& label, std::vector<Unshown>& unshown) {
+TensorDict readSafetensors(const SourcePtr& file, const std::string& label) {
   const std::string start = readBytes(file, 0, std::min(file->byteSize(), kKiB));
   rejectLfsPointer(start, label);
   const auto length = ByteCursor(start, "the header").number<std::int64_t>();
@@ -99,18 +110,17 @@ TensorDict readSafetensors(const SourcePtr& file, const std::string& label, std:
   const Json header = Json::parse(readBytes(file, kLengthBytes, length));
   if (header.as<Json::Object>() == nullptr) throw Error(ErrorKind::Format, "the header should be a JSON object");
   const SourcePtr data = sliceSource(file, kLengthBytes + length, file->byteSize() - kLengthBytes - length);
-  noteFreeText(header, unshown);
-  TensorDict dict;
+  TensorDict dict(DictTraits{.attributes = freeTextOf(header)});
   for (const Json::Member& member : *header.as<Json::Object>()) {
     if (member.first != kFreeTextKey)
       dict.adopt(member.first, readOrDamaged(label, [&] { return readSafetensor(data, member.second); }));
   }
-  return dict;
+  return withNumberedNamesSorted(dict);
 }
 
 TensorDict fitToSafetensors(const TensorDict& dict, std::vector<std::string>& omissions) {
   const TensorDict flat = withDottedNames(dict);
-  TensorDict fitting;
+  TensorDict fitting(DictTraits{.attributes = dict.traits().attributes});
   for (const auto& [name, node] : flat.entries()) {
     const auto* tensor = node.as<Tensor>();
     if (tensor != nullptr && codeOf(tensor->dtype()) != kTypeCodes.end() && name != kFreeTextKey && isUtf8(name)) {
@@ -134,7 +144,7 @@ void writeSafetensors(const TensorDict& dict, const std::string& path, const Job
         offsets[i] = std::exchange(dataBytes, dataBytes + leaves[i].values.byteSize());
     }
   }
-  Json entries = Json::Object{{std::string(kFreeTextKey), Json::Object{{"format", "pt"}}}};
+  Json entries = Json::Object{{std::string(kFreeTextKey), freeTextFrom(dict.traits().attributes)}};
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     const Tensor& values = leaves[i].values;
     entries.add(leaves[i].key.front(),
@@ -162,7 +172,7 @@ const Format kSafetensorsFormat{
     "safetensors file",
     recognisesSafetensors,
     [](const Candidate& candidate, Dataset& dataset, const Job& /*job*/) {
-      dataset.root = readSafetensors(candidate.content, candidate.path, dataset.unshown);
+      dataset.root = readSafetensors(candidate.content, candidate.path);
     },
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/formats/file_tree.h"
 #include "core/formats/format.h"
+#include "core/formats/grouping.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/metadata.h"
 #include "core/formats/safetensors.h"
@@ -24,10 +25,10 @@ std::optional<std::string> shardIndexOf(const Candidate& candidate) {
   return names.size() == 1 ? std::optional(joinPath(candidate.path, names.front())) : std::nullopt;
 }
 
-Node readShard(const DiskTree& folder, const std::string& name, std::vector<Unshown>& unshown) {
+Node readShard(const DiskTree& folder, const std::string& name) {
   return readOrDamaged(folder.describe(name), [&] {
     if (!isSafeFileName(name)) throw Error(ErrorKind::Refused, "the index names a shard outside its folder");
-    return readSafetensors(folder.open(name), folder.describe(name), unshown);
+    return readSafetensors(folder.open(name), folder.describe(name));
   });
 }
 
@@ -42,20 +43,22 @@ void readShards(const Candidate& candidate, Dataset& dataset, const Job& job) {
   for (const auto& [key, place] : *weights) {
     job.checkpoint();
     const std::string name = place.as<std::string>() != nullptr ? *place.as<std::string>() : place.dump();
-    if (!shards.contains(name)) shards.emplace(name, readShard(folder, name, dataset.unshown));
+    if (!shards.contains(name)) shards.emplace(name, readShard(folder, name));
     const Node* found = shards.at(name).find({key});
     dict.adopt(key, found != nullptr
                         ? *found
                         : Damaged{folder.describe(name) + ": lacks this tensor, although the index puts it there"});
   }
+  Attributes attributes;
   for (const auto& [name, shard] : shards) {
+    attributes = joinedAttributes(attributes, shard.attributes());
     if (shard.as<TensorDict>() == nullptr) continue;
     for (const Entry& entry : shard.as<TensorDict>()->entries()) {
       if (!dict.placeOf(entry.name))
         dataset.unshown.push_back({{}, "tensors that the index does not list", entry.name + " in " + name, true});
     }
   }
-  dataset.root = dict;
+  dataset.root = Node(withNumberedNamesSorted(dict)).withAttributes(attributes);
 }
 
 }  // namespace

@@ -5,9 +5,11 @@
 #include "core/formats/legacy_reader.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/memmap_reader.h"
+#include "core/formats/pickle/distributed_checkpoint.h"
 #include "core/formats/raw_folder.h"
 #include "core/formats/torchrl/scratch_rows.h"
 #include "core/formats/torchrl/torchrl.h"
+#include "core/formats/zarr/zarr_reader.h"
 
 namespace tdscope {
 namespace {
@@ -28,20 +30,24 @@ void readPlainFolder(const FileTree& tree, Dataset& dataset, const Job& job) {
 }  // namespace
 
 bool isTreeDataset(const FileTree& tree) {
-  return tree.status(kMetaFile) || tree.has(kLegacyMetaFile) || isTorchRlTree(tree) || hasLeafFiles(tree, "");
+  return tree.status(kMetaFile) || tree.has(kLegacyMetaFile) || isZarrStore(tree) || isDistributedCheckpoint(tree) ||
+         isTorchRlTree(tree) || hasLeafFiles(tree, "");
 }
 
-void readTreeDataset(const FileTree& tree, Dataset& dataset, const Job& job) {
+void readTreeDataset(const std::shared_ptr<const FileTree>& tree, const Candidate& candidate, Dataset& dataset,
+                     const Job& job) {
   if (dataset.options.rawLeaves.empty()) {
-    if (isTorchRlTree(tree)) return readTorchRlTree(tree, dataset, job);
-    if (tree.status(kMetaFile)) return readPlainFolder(tree, dataset, job);
-    if (tree.has(kLegacyMetaFile)) {
-      dataset.root = readLegacyFolder(tree, "", job);
+    if (isTorchRlTree(*tree)) return readTorchRlTree(*tree, candidate, dataset, job);
+    if (tree->status(kMetaFile)) return readPlainFolder(*tree, dataset, job);
+    if (isZarrStore(*tree)) return readZarrStore(tree, candidate, dataset, job);
+    if (isDistributedCheckpoint(*tree)) return readDistributedCheckpoint(*tree, dataset, job);
+    if (tree->has(kLegacyMetaFile)) {
+      dataset.root = readLegacyFolder(*tree, "", job);
       dataset.format = "2023 memmap folder";
       return;
     }
   }
-  readRawFolder(tree, "", dataset, job);
+  readRawFolder(*tree, "", dataset, job);
 }
 
 const Format kFolderFormat{
@@ -50,7 +56,7 @@ const Format kFolderFormat{
       return candidate.status.type == FileType::Folder && isTreeDataset(DiskTree(candidate.path));
     },
     [](const Candidate& candidate, Dataset& dataset, const Job& job) {
-      readTreeDataset(DiskTree(candidate.path), dataset, job);
+      readTreeDataset(std::make_shared<const DiskTree>(candidate.path), candidate, dataset, job);
     },
 };
 

@@ -6,11 +6,13 @@
 #include <cmath>
 #include <complex>
 #include <cstring>
+#include <map>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
 #include "core/dict/node_index.h"
+#include "core/dict/stacked_views.h"
 #include "core/expression/computed.h"
 #include "core/expression/term.h"
 #include "core/tensor/blocks.h"
@@ -102,16 +104,6 @@ Mismatches compareValues(const Tensor& before, const Tensor& after, Tolerance to
   return a.dtype() == DType::UInt64 ? with(std::uint64_t()) : with(std::int64_t());
 }
 
-/// True if the stack's stacked views leave out nothing that its members hold.
-bool stacksWhole(const TensorDict& stack) {
-  std::size_t stacked = 0;
-  std::size_t held = 0;
-  for (const Entry& view : stack.stackedViews())
-    forEachNode(view.node, {}, [&](const Key&, const Node&) { ++stacked; });
-  forEachNode(stack, {}, [&](const Key& key, const Node&) { held += key.size() > 1 ? 1U : 0U; });
-  return stacked * stack.entries().size() == held;
-}
-
 class Differ {
  public:
   explicit Differ(const Job& job) : m_job(job) {}
@@ -119,6 +111,7 @@ class Differ {
     for (const Node* side : {&before, &after}) {
       if (const auto* damaged = side->as<Damaged>()) return note(key, Change::Unreadable, damaged->error);
     }
+    compareAttributes(key, before.attributes(), after.attributes());
     if (before.as<TensorDict>() != nullptr && after.as<TensorDict>() != nullptr)
       return compareDicts(key, *before.as<TensorDict>(), *after.as<TensorDict>());
     if (before.kind() != after.kind())
@@ -152,6 +145,37 @@ class Differ {
     m_found.push_back({key, change, std::move(detail)});
   }
 
+  /// In any order, since not every format keeps one.
+  void compareAttributes(const Key& key, const Attributes& before, const Attributes& after) {
+    if (before == after) return;
+    std::map<std::string, std::array<std::string, 2>> texts;
+    for (const std::size_t side : {0U, 1U}) {
+      const Attributes& attributes = side == 0 ? before : after;
+      if (!attributes) continue;
+      for (const auto& [name, value] : *attributes->as<Json::Object>())
+        texts[name][side] = value.dump(Json::NonFinite::AsPython);
+    }
+    std::vector<std::string> changes;
+    for (const auto& [name, text] : texts) {
+      constexpr std::size_t kLongestQuoted = 40;
+      if (text[0] == text[1]) continue;
+      const bool isShort = text[0].size() + text[1].size() <= kLongestQuoted;
+      const std::string how = isShort ? text[0] + " to " + text[1] : "changed";
+      changes.push_back(name + " " + (text[0].empty() ? "added" : (text[1].empty() ? "removed" : how)));
+    }
+    if (!changes.empty()) note(key, Change::Annotated, joinSome(changes));
+  }
+
+  void compareTraits(const Key& key, const DictTraits& before, const DictTraits& after) {
+    const auto namesOf = [](const DictTraits& traits) {
+      return traits.names.empty() ? "none" : traits.namesAsJson().dump();
+    };
+    if (before.names != after.names) note(key, Change::Renamed, namesOf(before) + " to " + namesOf(after));
+    // A copy has no classes, and is not different for that.
+    if (!before.objectClass.empty() && !after.objectClass.empty() && before.objectClass != after.objectClass)
+      note(key, Change::Retyped, before.objectClass + " to " + after.objectClass);
+  }
+
   void compareOpaque(const Key& key, const Opaque& before, const Opaque& after) {
     for (const Opaque* side : {&before, &after}) {
       if (!side->checksum) return note(key, Change::Unreadable, "cannot be compared: " + side->description);
@@ -177,6 +201,7 @@ class Differ {
   }
 
   void compareDicts(const Key& key, const TensorDict& before, const TensorDict& after) {
+    compareTraits(key, before.traits(), after.traits());
     // A lazy stack equals its dense copy, and a copy of its members under their numbers.
     const auto hasMembers = [](const TensorDict& dict) { return !dict.isStack() && dict.placeOf("0"); };
     const bool byMembers =

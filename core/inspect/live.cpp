@@ -31,15 +31,18 @@ std::size_t fingerprintOf(const Dataset& dataset, const Key& watched, const Job&
     const Tensor* values = node.values();
     if (values == nullptr) return;
     std::error_code ignored;
-    const auto written = std::filesystem::last_write_time(values->storage().file, ignored);
+    const bool isChunked = values->source()->chunks() != nullptr;
+    const auto written = std::filesystem::last_write_time(isChunked ? dataset.path : values->storage().file, ignored);
     seen += fmt::format("{} {}", formatShape(values->shape()), written.time_since_epoch().count());
   });
   // A write through a mapping need not change the file's time.
   const Node* node = dataset.root.find(watched);
   int sampled = 0;
   for (const Leaf& leaf : leavesOf(node != nullptr ? *node : dataset.root)) {
-    if (leaf.values.storage().file.empty() || leaf.values.elementCount() == 0 || ++sampled > kMostSampledLeaves)
-      continue;
+    // Chunks are files or parts of one that no leaf names, and decoding them is worth it only for the leaf on show.
+    const bool isWatched =
+        !leaf.values.storage().file.empty() || (leaf.key.empty() && leaf.values.source()->chunks() != nullptr);
+    if (!isWatched || leaf.values.elementCount() == 0 || ++sampled > kMostSampledLeaves) continue;
     const std::vector<double> sample = sampleValues(leaf.values, kUsualSampleRuns, job);
     seen.append(reinterpret_cast<const char*>(sample.data()), sample.size() * sizeof(double));
   }

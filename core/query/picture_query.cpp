@@ -1,6 +1,7 @@
 #include "core/query/picture_query.h"
 
 #include "core/query/cached_view.h"
+#include "core/query/encoded_pictures.h"
 #include "core/query/result_cache.h"
 #include "core/query/subject.h"
 #include "core/tensor/load_scalar.h"
@@ -14,9 +15,19 @@ namespace {
 struct Framed {
   Tensor values;
   PictureStyle style;
+  bool isDecoded = false;
 };
 
 Framed frame(const Dataset& dataset, const PictureRequest& request, const Job& job) {
+  if (const Node node = resolve(dataset, request.selection); holdsEncodedPictures(node)) {
+    const Tensor pictures = decodePictures(node, request.frames, request.mostSide, job);
+    return {pictures,
+            {.layout = PixelLayout::ChannelsLast,
+             .mostTiles = pictures.size(0),
+             .mostSide = request.mostSide,
+             .aspect = request.aspect},
+            true};
+  }
   const CachedView view = CachedView::of(dataset, request.selection);
   const auto detect = [&] {
     return view.values.rank() < 2 ? PixelLayout::Grey
@@ -45,8 +56,11 @@ Framed frame(const Dataset& dataset, const PictureRequest& request, const Job& j
   return framed;
 }
 
-std::optional<ValueRange> blackAndWhite(const Dataset& dataset, const PictureRequest& request, DType dtype,
+std::optional<ValueRange> blackAndWhite(const Dataset& dataset, const PictureRequest& request, const Framed& framed,
                                         const Job& job) {
+  const DType dtype = framed.values.dtype();
+  if (framed.isDecoded)
+    return naturalPixelRange(dtype, std::nullopt);  // the leaf's own bytes say nothing of its pixels
   const bool automatic = request.range.mode == RangeMode::Automatic;
   if (const auto fixed = naturalPixelRange(dtype, std::nullopt); fixed && automatic) return fixed;
   const auto range = queryRange(dataset, {request.selection, request.range}, job);
@@ -57,7 +71,7 @@ std::optional<ValueRange> blackAndWhite(const Dataset& dataset, const PictureReq
 
 Picture queryPicture(const Dataset& dataset, const PictureRequest& request, const Job& job) {
   Framed framed = frame(dataset, request, job);
-  framed.style.range = blackAndWhite(dataset, request, framed.values.dtype(), job);
+  framed.style.range = blackAndWhite(dataset, request, framed, job);
   return drawPictures(framed.values, framed.style);
 }
 
@@ -66,7 +80,7 @@ Picture queryDetail(const Dataset& dataset, const DetailRequest& request, const 
   const Framed framed = frame(dataset, picture, job);
   const Tensor part =
       asTiles(framed.values, framed.style.layout)[{0, Slice{ys.begin, ys.end}, Slice{xs.begin, xs.end}}];
-  return drawPictures(part, {PixelLayout::ChannelsLast, blackAndWhite(dataset, picture, part.dtype(), job)});
+  return drawPictures(part, {PixelLayout::ChannelsLast, blackAndWhite(dataset, picture, framed, job)});
 }
 
 std::vector<std::string> queryPixel(const Dataset& dataset, const PixelRequest& request, const Job& job) {

@@ -4,6 +4,7 @@
 #include "core/dict/node_index.h"
 #include "core/dict/node_text.h"
 #include "core/dict/walk.h"
+#include "core/query/encoded_pictures.h"
 #include "core/query/range_query.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/load_scalar.h"
@@ -43,7 +44,11 @@ void readField(const Tensor& values, std::optional<ValueRange> usual, RecordFiel
   const DType dtype = values.dtype();
   const std::int64_t count = values.elementCount();
   field.scale = usual.value_or(ValueRange()).joined({0, 0});
-  if (looksLikePictures(values[{NewAxis{}}].shape(), dtype, values.rank())) {
+  if (values.rank() == 1 && holdsEncodedPictures(values)) {
+    field.picture = drawPictures(
+        decodePictures(values, {}, kThumbnailSide, job),
+        {.layout = PixelLayout::ChannelsLast, .range = naturalPixelRange(dtype, usual), .mostSide = kThumbnailSide});
+  } else if (looksLikePictures(values[{NewAxis{}}].shape(), dtype, values.rank())) {
     const PixelLayout layout = detectLayout(values[{NewAxis{}}], values.rank());
     field.picture = drawPictures(
         values[{NewAxis{}}], {.layout = layout, .range = naturalPixelRange(dtype, usual), .mostSide = kThumbnailSide});

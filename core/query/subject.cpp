@@ -1,5 +1,6 @@
 #include "core/query/subject.h"
 
+#include "core/query/encoded_pictures.h"
 #include "core/tensor/derived.h"
 
 namespace tdscope {
@@ -60,6 +61,7 @@ Subject describe(const Dataset& dataset, const Selection& selection) {
   const bool isTurned = ringOf(dataset, selection).oldestRow != 0;
   subject.totals = totalsOf(isTurned ? resolve(dataset, inStoredOrder(dataset, selection).value_or(selection)) : node);
   if (const auto* dict = dataset.root.at(selection.key).as<TensorDict>()) subject.traits = dict->traits();
+  subject.traits.attributes = node.attributes();
   if (const Tensor* values = node.values()) describeValues(dataset, *values, subject);
   const std::int64_t length = subject.shape.empty() ? 1 : subject.shape.front();
   if (const auto* jagged = node.as<Jagged>()) {
@@ -73,6 +75,13 @@ Subject describe(const Dataset& dataset, const Selection& selection) {
     subject.tableRows = subject.rows = rowAxisOf(dataset, subject, length);
     subject.tableColumns = subject.readable ? subject.columnCount() : 0;
   }
+  return subject;
+}
+
+Subject describeWithPictures(const Dataset& dataset, const Selection& selection) {
+  Subject subject = describe(dataset, selection);
+  subject.holdsEncodedPictures =
+      subject.readable && subject.dtype == DType::UInt8 && holdsEncodedPictures(resolve(dataset, selection));
   return subject;
 }
 

@@ -141,7 +141,7 @@ void Download::fetch(const Job& job) const {
 }
 
 Destination datasetDestination(const std::string& path) {
-  return {path, containerOf(path) == Container::Folder ? OutputKind::Folder : OutputKind::File};
+  return {path, isFolder(containerOf(path)) ? OutputKind::Folder : OutputKind::File};
 }
 
 Plan planDownload(const Snapshot& dataset, CopyRequest copy, const Job& job) {

@@ -205,6 +205,10 @@ SourcePtr MappedFile::region(std::int64_t byteOffset, std::int64_t byteSize) con
   return std::make_shared<MappedSource>(shared_from_this(), Range{byteOffset, byteOffset + byteSize});
 }
 
+SourcePtr mapWholeFile(const std::string& path, const FileStatus& status) {
+  return std::make_shared<MappedFile>(path, status, File::openToRead(path).canBeMapped())->region(0, status.byteSize);
+}
+
 void releaseFinishedPages() { FinishedPages::instance().releaseDownTo(0); }
 
 std::size_t mappingPoolCapacity() {

@@ -35,6 +35,9 @@ class MappedFile : public std::enable_shared_from_this<MappedFile> {
   mutable std::atomic<bool> m_canBeMapped;
 };
 
+/// All of a regular file, once it has been tried whether it can be mapped. Throws Error.
+[[nodiscard]] SourcePtr mapWholeFile(const std::string& path, const FileStatus& status);
+
 /// Takes out of the resident set all that Lease::doneWith() was told of, and not only the oldest.
 void releaseFinishedPages();
 

@@ -1,8 +1,7 @@
 #include "core/tensor/source_views.h"
 
-#include <fmt/format.h>
-
 #include <boost/endian/conversion.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -17,7 +17,7 @@ struct CatalogEntry {
   std::string name;
   std::uint32_t parent = 0;
   std::uint32_t end = 0;      ///< The place after the last entry below this one.
-  std::uint32_t details = 0;  ///< Its place in Catalog::details. Plain tensors share the first, which is empty.
+  std::uint32_t details = 0;  ///< Its place in Catalog::details. Bare tensors share the first, which is empty.
   NodeKind kind = NodeKind::Dict;
   bool isStackedView = false;  ///< A key that all members of its parent, a lazy stack, have.
   bool followsRows = false;    ///< Its first dimension is the first batch dimension of the catalog's top.
@@ -37,12 +37,12 @@ struct CatalogEntry {
 };
 
 struct EntryDetails {
-  DictTraits traits;
+  DictTraits traits;              ///< Any other entry has only the attributes.
   Totals totals;                  ///< Of a dict.
   std::size_t componentRank = 0;  ///< Of a jagged leaf.
   bool holdsTensorData = false;   ///< Of an opaque entry.
   std::string text;               ///< All of a damaged entry's error, or of an opaque one's description.
-  Json content;                   ///< If asked for: non-tensor data, or a jagged leaf's shapes.
+  Json content;                   ///< If asked for: non-tensor data, a pickle's state, or a jagged leaf's shapes.
 };
 
 /// A node and all that is below it, with no pointers and no values. An entry is named by its place: the top is 0,

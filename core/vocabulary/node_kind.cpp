@@ -1,12 +1,34 @@
 #include "core/vocabulary/node_kind.h"
 
 #include <array>
+#include <set>
 
 namespace tdscope {
 
 std::string_view kindName(NodeKind kind) {
   constexpr std::array kNames{"dict", "stack", "tensor", "jagged", "value", "opaque", "damaged"};
   return kNames[static_cast<std::size_t>(kind)];
+}
+
+Attributes attributesFrom(Json::Object members) {
+  return members.empty() ? nullptr : std::make_shared<const Json>(std::move(members));
+}
+
+Attributes joinedAttributes(const Attributes& earlier, const Attributes& later) {
+  if (!earlier || !later) return earlier ? earlier : later;
+  Json::Object members = *later->as<Json::Object>();
+  std::set<std::string_view> names;
+  for (const Json::Member& member : *later->as<Json::Object>()) names.insert(member.first);
+  for (const Json::Member& member : *earlier->as<Json::Object>()) {
+    if (!names.contains(member.first)) members.push_back(member);
+  }
+  return attributesFrom(std::move(members));
+}
+
+Json DictTraits::namesAsJson() const {
+  Json::Array listed;
+  for (const std::string& name : names) listed.push_back(name.empty() ? Json() : Json(name));
+  return listed;
 }
 
 }  // namespace tdscope

@@ -1,9 +1,11 @@
 #pragma once
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "core/base/json.h"
 #include "core/vocabulary/shape.h"
 
 namespace tdscope {
@@ -20,12 +22,26 @@ enum class DataRole : std::uint8_t {
   ClassField,  ///< A plain field of a tensorclass.
 };
 
+/// What a file says about an entry, as a JSON object with at least one member; else null. They are never entries.
+using Attributes = std::shared_ptr<const Json>;
+
+[[nodiscard]] Attributes attributesFrom(Json::Object members);
+/// The members of both; of two with one name, the later's.
+[[nodiscard]] Attributes joinedAttributes(const Attributes& earlier, const Attributes& later);
+
 /// What a dict carries besides its entries.
 struct DictTraits {
   Shape batchSize;
   std::optional<std::string> device;    ///< A label only: setting it, or inserting under it, moves nothing.
   std::optional<std::size_t> stackDim;  ///< Set for a lazy stack, whose entries are its members "0", "1", ...
   std::string className;                ///< Set for a tensorclass: "module.Name".
+  std::string objectClass;              ///< Set for any other pickled object, whose state the entries are.
+  std::vector<std::string> names;       ///< None, or one for each batch dimension, which may be empty.
+  Attributes attributes;
+
+  [[nodiscard]] const std::string& shownClass() const { return className.empty() ? objectClass : className; }
+  /// As Python lists them, with null for a dimension that has none.
+  [[nodiscard]] Json namesAsJson() const;
 };
 
 }  // namespace tdscope

@@ -25,6 +25,8 @@ struct OpenOptions {
   std::optional<std::int64_t> oldestRow;
   std::optional<std::size_t> timeAxis;
   StepKeys stepKeys;
+  bool allComponents =
+      false;  ///< Show a TorchRL checkpoint that has one buffer as its components, and not as that buffer.
 };
 
 }  // namespace tdscope

@@ -35,10 +35,11 @@ struct Subject {
   bool readable = false;        ///< It is a leaf with at least one value to read.
   RowAxis rows;
   Totals totals;
-  DictTraits traits;  ///< Of the unindexed dict.
+  DictTraits traits;  ///< Of the unindexed dict. Any other entry has only the attributes.
   /// A table has the matrix of a tensor, a row for each component of a jagged leaf, or the items of a list.
   RowAxis tableRows;
   std::int64_t tableColumns = 0;
+  bool holdsEncodedPictures = false;  ///< Each of its rows, or else all of it, is a JPEG or PNG file.
 
   [[nodiscard]] bool isDict() const { return kind == NodeKind::Dict || kind == NodeKind::Stack; }
   /// Tables and plots see the values as a matrix: the first dimension by all the others.

@@ -24,6 +24,7 @@ class CopyDialog final : public ActionDialog {
     m_format->addItem(tr("Memmap folder"), "");
     m_format->addItem(tr(".tdz archive"), ".tdz");
     m_format->addItem(tr("safetensors"), ".safetensors");
+    m_format->addItem(tr("Zarr store"), ".zarr");
     m_plain->setObjectName("plainClasses");
     auto* row = new QHBoxLayout;
     row->addWidget(m_format);
@@ -32,7 +33,7 @@ class CopyDialog final : public ActionDialog {
     options().addRow(tr("&Save as"), m_destination);
     options().addRow(tr("Format"), row);
     // The name's extension decides the format, so the two mirror each other.
-    const QRegularExpression extension(R"((\.tdz|\.safetensors)?$)", QRegularExpression::CaseInsensitiveOption);
+    const QRegularExpression extension(R"((\.tdz|\.safetensors|\.zarr)?$)", QRegularExpression::CaseInsensitiveOption);
     connect(m_format, &QComboBox::activated, this, [this, extension] {
       m_destination->setText(m_destination->text().remove(extension) + m_format->currentData().toString());
     });

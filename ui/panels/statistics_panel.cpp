@@ -41,7 +41,7 @@ void StatisticsPanel::showDict(const Focus& focus) {
   const DictTraits& traits = focus.subject.traits;
   QString kind = focus.subject.selection.key.empty() ? shown(dataset.format) : tr("dict");
   if (traits.stackDim) kind += tr(", stacked lazily along %1").arg(*traits.stackDim);
-  if (!traits.className.empty()) kind += tr(", of class %1").arg(shown(traits.className));
+  if (!traits.shownClass().empty()) kind += tr(", of class %1").arg(shown(traits.shownClass()));
   const std::string rows = dataset.describeRows();
   const QString damaged = totals.damaged > 0 ? tr(", and %1 damaged").arg(countText(totals.damaged)) : QString();
   setTitle(tr("Summary"));

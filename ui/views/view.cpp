@@ -58,8 +58,9 @@ void View::setContent(QWidget* content, const QString& accessibleName) {
 }
 
 const std::vector<const ViewKind*>& allViews() {
-  static const std::vector views{&kOverviewView, &kRecordView,    &kTableView,   &kLineView,     &kImageView,
-                                 &kHeatmapView,  &kHistogramView, &kScatterView, &kChannelsView, &kTextView};
+  static const std::vector views{&kOverviewView, &kRecordView,  &kTableView,     &kLineView,
+                                 &kImageView,    &kHeatmapView, &kHistogramView, &kScatterView,
+                                 &kChannelsView, &kTextView,    &kAttributesView};
   return views;
 }
 

@@ -98,6 +98,7 @@ extern const ViewKind kHistogramView;
 extern const ViewKind kScatterView;
 extern const ViewKind kChannelsView;
 extern const ViewKind kTextView;
+extern const ViewKind kAttributesView;
 
 /// In the order of their tabs.
 [[nodiscard]] const std::vector<const ViewKind*>& allViews();

@@ -154,6 +154,11 @@ void MainWindow::wireActions() {
     if (View* view = m_views->mainPane().view()) exporter->exportPicture(m_workspace.focus(), *view);
   });
   on(m_actions->exportReport, [this, exporter] { exporter->exportReport(m_workspace.focus()); });
+  on(m_actions->allComponents, [this](bool all) {
+    OpenOptions options = m_workspace.focus().dataset->options;
+    options.allComponents = all;
+    m_opener.reopen(options);
+  });
   on(m_actions->groupDots, [this](bool grouped) {
     OpenOptions options = m_workspace.focus().dataset->options;
     options.groupDottedNames = grouped;

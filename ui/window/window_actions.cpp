@@ -27,6 +27,7 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       exportReport(make("exportReport", tr("Export a repor&t…"), nullptr, "")),
       readAs(make("readAs", tr("&Read as…"), nullptr, "Ctrl+R")),
       groupDots(make("groupDots", tr("&Group dotted names"), nullptr, "Ctrl+G")),
+      allComponents(make("allComponents", tr("Show all c&omponents"), nullptr, "")),
 
       check(make("check", tr("&Check"), "done", "Ctrl+T")),
       findRows(make("findRows", tr("&Find rows"), "search", "Ctrl+Shift+F")),
@@ -58,7 +59,8 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       m_recent(new QMenu(tr("&Recent"), &window)) {
   m_recent->setObjectName("recentMenu");
   m_recent->setIcon(themedIcon("recent"));
-  for (QAction* action : {groupDots, showDetails, showBenchmarks, followLive, stayOnNewest}) action->setCheckable(true);
+  for (QAction* action : {groupDots, allComponents, showDetails, showBenchmarks, followLive, stayOnNewest})
+    action->setCheckable(true);
   pinView->setIconText(tr("Pin"));
   pinView->setToolTip(tr("Keep this view beside the next one (Ctrl+P)"));
   node->copyKey->setShortcut(QKeySequence("Ctrl+Shift+C"));
@@ -92,7 +94,7 @@ void WindowActions::buildMenus(QMainWindow& window) {
   dataset->addSeparator();
   dataset->addActions(node->all());
   dataset->addSeparator();
-  dataset->addActions({groupDots, readAs, reload, release});
+  dataset->addActions({groupDots, allComponents, readAs, reload, release});
 
   QMenu* inspect = window.menuBar()->addMenu(tr("&Inspect"));
   inspect->addActions({check, findRows, listEpisodes, compare});
@@ -176,6 +178,8 @@ void WindowActions::enableFor(const Focus& focus) {
   benchmarkDataset->setEnabled(open && !focus.dataset->path.empty());
   for (QAction* action : {reload, groupDots, derive, overrideRows}) action->setEnabled(open && !temporary);
   groupDots->setChecked(open && focus.dataset->options.groupDottedNames);
+  allComponents->setEnabled(open && !temporary && focus.dataset->format.find("TorchRL") != std::string::npos);
+  allComponents->setChecked(open && focus.dataset->options.allComponents);
   readAs->setEnabled(open && focus.dataset->lacksMetadata && focus.subject.kind == NodeKind::Tensor);
   exportValues->setEnabled(focus.subject.readable);
   release->setText(temporary ? tr("Rele&ase") : tr("&Close"));

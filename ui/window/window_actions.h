@@ -31,6 +31,7 @@ class WindowActions final : public QObject {
   QAction* const exportReport;
   QAction* const readAs;
   QAction* const groupDots;
+  QAction* const allComponents;
 
   QAction* const check;
   QAction* const findRows;

@@ -9,7 +9,8 @@ class ConvertCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
-    arguments.requiredPath("DEST", m_request.destination, "A .tdz or .safetensors file, or a new or empty folder");
+    arguments.requiredPath("DEST", m_request.destination,
+                           "A .tdz or .safetensors file, a .zarr store, or a new or empty folder");
     m_target.declareScope(arguments);
     arguments.flag("--plain", m_request.plainClasses, "Write each tensorclass as a plain dict");
     m_place.declare(arguments);

@@ -21,6 +21,8 @@ class DiffCommand final : public Command {
     arguments.flag("--filled", m_filled, "Leave out each replay buffer's unfilled rows");
     arguments.flag("--group-dots", m_options.groupDottedNames,
                    "Read dotted names such as encoder.0.weight as nested keys");
+    arguments.flag("--components", m_options.allComponents,
+                   "Show all of a TorchRL checkpoint, and not only its buffer");
   }
 
   ExitStatus run(Console& console, Machines& machines) override {

@@ -16,7 +16,8 @@ class FindCommand final : public Command {
     m_target.declarePath(arguments);
     arguments.required("EXPR", m_expression, "Such as isnan(next/reward), or norm(action) > 1 and not next/done");
     arguments.optional("--limit", m_limit, "List at most this many rows; by default 100, or with --save all");
-    arguments.optionalPath("--save", m_destination, "Save the listed rows as a memmap folder, .tdz or .safetensors");
+    arguments.optionalPath("--save", m_destination,
+                           "Save the listed rows as a memmap folder, .tdz, .safetensors or .zarr");
     m_place.declare(arguments);
   }
 

@@ -23,7 +23,7 @@ requirements:
   build: ["${{ compiler('cxx') }}", "${{ stdlib('c') }}", cmake, ninja, pkg-config]
   host: [python, pip, nanobind, scikit-build-core, qt6-main, libgl-devel, libboost-devel, cli11, fmt, libhwy, tbb-devel,
          nlohmann_json, simdjson, eigen, dlpack, benchmark, hdf5, bzip2, liblzma-devel, zlib, zstd, libjpeg-turbo,
-         opencl-headers]
+         blosc, isa-l, liblzf, libpng, opencl-headers]
   run: [python, anywidget, numpy, "${{ pin_compatible('benchmark', upper_bound='x.x') }}"]
 
 tests:

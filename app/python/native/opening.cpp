@@ -15,7 +15,8 @@ OpenOptions optionsOf(const nb::dict& given) {
           .filledRows = nb::cast<std::optional<std::int64_t>>(given["length"]),
           .oldestRow = nb::cast<std::optional<std::int64_t>>(given["cursor"]),
           .timeAxis = nb::cast<std::optional<std::size_t>>(given["time_axis"]),
-          .stepKeys = {text("done_key"), text("reward_key"), text("id_key")}};
+          .stepKeys = {text("done_key"), text("reward_key"), text("id_key")},
+          .allComponents = nb::cast<bool>(given["components"])};
 }
 
 HeldSnapshot openPath(const std::string& text, const nb::dict& given, const std::string& prefix, nb::handle asker) {

@@ -268,7 +268,7 @@ class Dataset:
         download: bool = False,
         dry_run: bool = False,
     ) -> Outcome:
-        """Saves a copy as .tdz, .safetensors or a memmap folder, on the dataset's machine or, with `download`, here.
+        """Saves a copy as .tdz, .safetensors, .zarr or a memmap folder, beside the dataset or, with `download`, here.
 
         A replay buffer keeps its capacity and its cursor. `plain` writes each tensorclass as a plain dict.
         """
@@ -318,13 +318,14 @@ def _definitions(given: str | Iterable[str] | Mapping[str, str]) -> list[str]:
 
 def _options(**given: Any) -> dict[str, Any]:
     unset = dict.fromkeys(["length", "cursor", "time_axis", "done_key", "reward_key", "id_key"])
-    return {"group_dots": False, "raw": [], "derive": [], **unset, **given}
+    return {"group_dots": False, "components": False, "raw": [], "derive": [], **unset, **given}
 
 
 def open(
     path: Path,
     *,
     group_dots: bool = False,
+    components: bool = False,
     derive: str | Iterable[str] | Mapping[str, str] = (),
     raw: str | Iterable[str] | Mapping[str, str] = (),
     length: int | None = None,
@@ -341,6 +342,7 @@ def open(
     The keywords are the command line's options:
 
     - `group_dots` reads names such as "encoder.0.weight" as nested keys.
+    - `components` shows all of a TorchRL checkpoint, and not only its buffer.
     - `derive` adds computed entries: "speed = norm(observation[..., 3:6])".
     - `raw` says how to read files whose metadata is lost: "action=float32:-1,4".
     - `length` and `cursor` replace what a replay buffer says of its filled rows, and of its oldest.
@@ -351,6 +353,7 @@ def open(
     step_keys = {"done_key": done_key, "reward_key": reward_key, "id_key": id_key}
     options = _options(
         group_dots=group_dots,
+        components=components,
         derive=_definitions(derive),
         raw=_definitions(raw),
         length=length,

@@ -49,6 +49,8 @@ class Node(Result):
     class_: str | None
     description: str | None
     error: str | None
+    names: list[str | None] | None
+    attributes: dict[str, Any] | None
 
 
 @dataclass(frozen=True)

@@ -115,17 +115,13 @@ void addElements(hid_t dataset, hid_t type, const Sizes& sizes, Checksum& checks
 std::uint64_t hdf5Checksum(const Hdf5File& file, const std::string& name, bool isUndecodable, const Job& job) {
   try {
     const auto lock = lockHdf5();
-    const Hdf5Handle opened(openHdf5File(file.path), "open the file");
+    const Hdf5Handle opened = openHdf5File(file.path);
     const Hdf5Handle access(hdf5AccessWithinFile(H5P_DATASET_ACCESS), "make a property list");
     const Hdf5Handle dataset(H5Dopen2(opened, name.c_str(), access), "open a dataset");
     const Hdf5Handle type(H5Dget_type(dataset), "read a type");
     const Hdf5Handle space(H5Dget_space(dataset), "read a shape");
     Checksum checksum;
-    std::size_t typeBytes = 0;
-    checkHdf5(H5Tencode(type, nullptr, &typeBytes), "describe a type");
-    std::string encodedType(typeBytes, '\0');
-    checkHdf5(H5Tencode(type, encodedType.data(), &typeBytes), "describe a type");
-    checksum.add(encodedType);
+    checksum.add(encodedHdf5Type(type));
     if (H5Sget_simple_extent_type(space) == H5S_NULL) return checksum.value();
     std::array<hsize_t, H5S_MAX_RANK> room{};
     const int rank = H5Sget_simple_extent_dims(space, room.data(), nullptr);
@@ -140,7 +136,7 @@ std::uint64_t hdf5Checksum(const Hdf5File& file, const std::string& name, bool i
     file.content->lease()->verify();
     return checksum.value();
   } catch (const Error& error) {
-    throw error.atKey(name).inFile(file.path);
+    throw error.atKey(name).inFile(file.label);
   }
 }
 

@@ -2,7 +2,7 @@
 #include <string>
 
 #include "core/base/job.h"
-#include "core/formats/hdf5/hdf5_source.h"
+#include "core/formats/hdf5/hdf5_files.h"
 
 namespace tdscope {
 

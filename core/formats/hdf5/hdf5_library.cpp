@@ -39,11 +39,25 @@ void checkHdf5(std::int64_t result, const char* action) {
   throw Error(ErrorKind::Format, std::string("HDF5 cannot ") + action + ": " + reason);
 }
 
-hid_t openHdf5File(const std::string& path) {
+Hdf5Handle openHdf5File(const std::string& path) {
   // Kept for good, since closing it would clear the reason for a failure.
   static const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_file_locking(access, false, true);
-  return H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
+  try {
+    return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open the file"};
+  } catch (const Error& error) {
+    // Not for any other failure, since a SWMR reader does not notice that a file is cut short.
+    if (error.cause().find("already open") == std::string::npos) throw;
+  }
+  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, access), "open the file"};
+}
+
+std::string encodedHdf5Type(hid_t type) {
+  std::size_t byteSize = 0;
+  checkHdf5(H5Tencode(type, nullptr, &byteSize), "describe a type");
+  std::string encoded(byteSize, '\0');
+  checkHdf5(H5Tencode(type, encoded.data(), &byteSize), "describe a type");
+  return encoded;
 }
 
 hid_t hdf5AccessWithinFile(hid_t kind) {
@@ -56,6 +70,7 @@ hid_t hdf5AccessWithinFile(hid_t kind) {
 Hdf5Handle::Hdf5Handle(hid_t id, const char* action) : m_id(id) { checkHdf5(id, action); }
 
 Hdf5Handle::~Hdf5Handle() {
+  if (m_id < 0) return;
   const auto lock = lockHdf5();
   H5Idec_ref(m_id);
 }

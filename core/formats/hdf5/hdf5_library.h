@@ -1,6 +1,7 @@
 #pragma once
 #include <mutex>
 #include <string>
+#include <utility>
 
 #include "core/formats/hdf5/hdf5_symbols.h"
 
@@ -12,18 +13,12 @@ namespace tdscope {
 /// Throws Error, with the library's own reason, if `result` is negative. Call with the lock held.
 void checkHdf5(std::int64_t result, const char* action);
 
-// These return a new identifier, or a negative one. Call with the lock held.
-
-/// To read, and with no lock on the file: a viewer must not keep a writer out.
-[[nodiscard]] hid_t openHdf5File(const std::string& path);
-/// A property list of that kind under which no link leads to another file, not even by way of a soft link.
-[[nodiscard]] hid_t hdf5AccessWithinFile(hid_t kind);
-
 /// Owns an identifier of any kind.
 class Hdf5Handle {
  public:
   /// Throws as checkHdf5() does.
   Hdf5Handle(hid_t id, const char* action);
+  Hdf5Handle(Hdf5Handle&& other) noexcept : m_id(std::exchange(other.m_id, H5I_INVALID_HID)) {}
   Hdf5Handle(const Hdf5Handle&) = delete;
   Hdf5Handle& operator=(const Hdf5Handle&) = delete;
   ~Hdf5Handle();
@@ -33,5 +28,15 @@ class Hdf5Handle {
  private:
   hid_t m_id;
 };
+
+// Call these with the lock held.
+
+/// To read, and with no lock on the file: a viewer must not keep a writer out. One that a SWMR writer has is opened as
+/// its reader. Throws Error.
+[[nodiscard]] Hdf5Handle openHdf5File(const std::string& path);
+/// A new property list of that kind, under which no link leads to another file; or a negative identifier.
+[[nodiscard]] hid_t hdf5AccessWithinFile(hid_t kind);
+/// Bytes that tell two types apart. Throws Error.
+[[nodiscard]] std::string encodedHdf5Type(hid_t type);
 
 }  // namespace tdscope

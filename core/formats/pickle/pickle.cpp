@@ -1,5 +1,6 @@
 #include "core/formats/pickle/pickle.h"
 
+#include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,10 +8,12 @@
 #include <charconv>
 #include <unordered_map>
 
-#include "core/base/memory.h"
 #include "core/base/range.h"
 #include "core/base/text.h"
 #include "core/formats/byte_cursor.h"
+#include "core/formats/codecs/decompressed_source.h"
+#include "core/formats/pickle/pickle_input.h"
+#include "core/tensor/source_views.h"
 
 namespace tdscope {
 namespace {
@@ -34,15 +37,16 @@ std::string decimalDigits(std::string_view bytes) {
   return (isNegative ? "-" : "") + (digits.empty() ? "0" : std::string(digits.rbegin(), digits.rend()));
 }
 
+/// Longer bytes stay in the file.
+constexpr std::uint64_t kShortBytes = 256;
+
+}  // namespace
+
 /// Pickle's stack machine, with every operation that would run code replaced by one that records it.
-class PickleMachine {
+class Pickle::Machine {
  public:
-  PickleMachine(std::string_view bytes, std::vector<PickleObject>& objects)
-      : m_input(bytes, "the pickle"), m_objects(objects) {
-    constexpr std::size_t kMostObjectsOfOneByte = 3;
-    m_objects.reserve(std::min(kMostObjectsOfOneByte * bytes.size(), Pickle::kMaxObjects));
-    if (std::ssize(bytes) > kMiB) preferHugePages(m_objects.data(), m_objects.capacity() * sizeof(PickleObject));
-  }
+  Machine(Pickle& pickle, PickleInput& input, std::size_t mostObjects)
+      : m_pickle(pickle), m_input(input), m_mostObjects(mostObjects) {}
 
   const PickleObject* run() {
     while (true) {
@@ -51,7 +55,7 @@ class PickleMachine {
       if (!pushAtom(opcode) && !shapeContainer(opcode) && !recordCall(opcode) && !keepBooks(opcode)) {
         throw corrupt(fmt::format("opcode 0x{:02x} is unknown", static_cast<unsigned char>(opcode)));
       }
-      if (m_stack.size() + m_marks.size() + m_memo.size() > 2 * Pickle::kMaxObjects) throw tooLarge();
+      if (m_stack.size() + m_marks.size() + m_memo.size() > 2 * m_mostObjects) throw tooLarge();
     }
   }
 
@@ -60,14 +64,22 @@ class PickleMachine {
 
   static Error corrupt(const std::string& cause) { return {ErrorKind::Format, "the pickle is corrupt: " + cause}; }
 
-  static Error tooLarge() {
-    return {ErrorKind::Refused, "the pickle is past the limit of " + formatCount(Pickle::kMaxObjects) + " objects"};
+  [[nodiscard]] Error tooLarge() const {
+    return {ErrorKind::Refused,
+            "the pickle is past the limit of " + formatCount(static_cast<std::int64_t>(m_mostObjects)) + " objects"};
   }
 
   PickleObject& push(Kind kind) {
-    if (m_objects.size() == m_objects.capacity()) throw tooLarge();
-    PickleObject& object = m_objects.emplace_back();
+    constexpr std::size_t kLargestBlock = 0x10000;
+    auto& blocks = m_pickle.m_blocks;
+    const std::size_t count = m_pickle.m_objects.size();
+    if (count == m_mostObjects) throw tooLarge();
+    if (blocks.empty() || blocks.back().size() == blocks.back().capacity())
+      blocks.emplace_back().reserve(std::clamp<std::size_t>(count, 16, kLargestBlock));
+    PickleObject& object = blocks.back().emplace_back();
     object.kind = kind;
+    object.place = static_cast<std::uint32_t>(count);
+    m_pickle.m_objects.push_back(&object);
     return *m_stack.emplace_back(&object);
   }
 
@@ -95,18 +107,48 @@ class PickleMachine {
     return objects;
   }
 
-  std::string_view line() {
-    const std::string_view text = m_input.take(m_input.rest().find('\n'));
-    m_input.take(1);
-    return text;
-  }
+  std::string_view line() { return m_input.line(); }
 
   template <typename Length>
   std::string_view counted() {
-    return m_input.take(m_input.number<Length>());
+    const auto length = m_input.number<Length>();
+    countText(length);
+    return m_input.take(length);
+  }
+
+  void countText(std::uint64_t byteSize) {
+    constexpr std::uint64_t kMostTextBytes = kGiB;
+    m_textBytes += std::min(byteSize, kMostTextBytes + 1);
+    if (m_textBytes > kMostTextBytes)
+      throw Error(ErrorKind::Refused, "the pickle's text is past the limit of " + formatBytes(kMostTextBytes));
   }
 
   void pushText(Kind kind, std::string_view text) { push(kind).text = text; }
+
+  /// Reads it unless it is longer than `mostRead`, and then it is Bytes.
+  template <typename Length>
+  void pushStored(Kind kind, std::uint64_t mostRead) {
+    const auto length = m_input.number<Length>();
+    const std::int64_t first = m_input.offset();
+    PickleObject& object = push(length > mostRead ? Kind::Bytes : kind);
+    if (length > mostRead) {
+      object.isStoredAsUtf8 = kind == Kind::Text && mostRead == kShortBytes;
+      m_input.skip(length);
+    } else {
+      countText(length);
+      object.text = m_input.take(length);
+    }
+    object.stored = {first, m_input.offset()};
+  }
+
+  /// Before protocol 3, bytes are written as a call that encodes text.
+  template <typename Length>
+  void pushUnicode() {
+    const bool isEncoded =
+        !m_stack.empty() && m_stack.back()->kind == Kind::Name && m_stack.back()->text == "_codecs.encode";
+    pushStored<Length>(Kind::Text, isEncoded ? kShortBytes : ~std::uint64_t{0});
+  }
+
   void pushInteger(std::int64_t value, Kind kind = Kind::Int) { push(kind).integer = value; }
 
   void pushWideInteger(std::string_view bytes) {
@@ -143,17 +185,18 @@ class PickleMachine {
       case 'I':
       case 'L':
       case 'F': pushWrittenNumber(opcode, line()); break;
-      case 'S':
-      case 'V': pushText(Kind::Text, line()); break;
-      case 'U':
-      case '\x8c': pushText(Kind::Text, counted<std::uint8_t>()); break;
-      case 'T':
-      case 'X': pushText(Kind::Text, counted<std::uint32_t>()); break;
-      case '\x8d': pushText(Kind::Text, counted<std::uint64_t>()); break;
-      case 'C': pushText(Kind::Bytes, counted<std::uint8_t>()); break;
-      case 'B': pushText(Kind::Bytes, counted<std::uint32_t>()); break;
+      case 'S': pushText(Kind::Text, unescapedBytes(line())); break;
+      case 'V': pushText(Kind::Text, unescapedText(line())); break;
+      // Python 2 has one type for text and for the data of an array.
+      case 'U': pushStored<std::uint8_t>(Kind::Text, 4 * kKiB); break;
+      case 'T': pushStored<std::uint32_t>(Kind::Text, 4 * kKiB); break;
+      case '\x8c': pushUnicode<std::uint8_t>(); break;
+      case 'X': pushUnicode<std::uint32_t>(); break;
+      case '\x8d': pushUnicode<std::uint64_t>(); break;
+      case 'C': pushStored<std::uint8_t>(Kind::Bytes, kShortBytes); break;
+      case 'B': pushStored<std::uint32_t>(Kind::Bytes, kShortBytes); break;
       case '\x8e':
-      case '\x96': pushText(Kind::Bytes, counted<std::uint64_t>()); break;
+      case '\x96': pushStored<std::uint64_t>(Kind::Bytes, kShortBytes); break;
       default: return false;
     }
     return true;
@@ -203,13 +246,48 @@ class PickleMachine {
 
   void pushName(std::string_view module, std::string_view name) {
     constexpr std::size_t kLongestPart = 1000;  // one long string, fetched from the memo again and again, would add up
+    if (module == "__builtin__") module = "builtins";
     pushText(Kind::Name, fmt::format("{}.{}", module.substr(0, kLongestPart), name.substr(0, kLongestPart)));
   }
 
-  void pushCall(const Objects& calleeAndArguments) {
+  /// What `source` holds, which is Bytes or their Latin-1 reading.
+  void pushBytes(const PickleObject& source) {
+    countText(source.text.size());
+    PickleObject& bytes = push(Kind::Bytes);
+    if (source.kind == Kind::Bytes) {
+      bytes.text = source.text;
+      bytes.stored = source.stored;
+      bytes.isStoredAsUtf8 = source.isStoredAsUtf8;
+      return;
+    }
+    for (const char32_t code : boost::locale::conv::utf_to_utf<char32_t>(source.text))
+      bytes.text += static_cast<char>(code);
+  }
+
+  /// The callee, its arguments, and maybe a dict of those that have names.
+  void pushCall(const Objects& parts) {
+    const std::string_view name = parts[0]->kind == Kind::Name ? parts[0]->text : std::string_view();
+    const Objects& arguments = parts[1]->items;
+    if (name == "_codecs.encode" || name == "builtins.bytes" || name == "builtins.bytearray") {
+      if (arguments.empty()) return pushText(Kind::Bytes, "");
+      if (arguments[0]->kind == Kind::Text || arguments[0]->kind == Kind::Bytes) return pushBytes(*arguments[0]);
+    }
     PickleObject& call = push(Kind::Call);
-    call.callee = calleeAndArguments[0];
-    call.arguments = calleeAndArguments[1];
+    call.callee = parts[0];
+    call.arguments = parts[1];
+    if (parts.size() > 2) call.entries = parts[2]->entries;
+    if (name == "collections.OrderedDict" && arguments.size() == 1) {
+      for (const PickleObject* pair : arguments[0]->items) call.entries.emplace_back(&pair->at(0), &pair->at(1));
+    }
+    countText(call.entries.size() * sizeof call.entries.front());
+  }
+
+  /// torch.save once wrote the class of a module as a reference, with its source beside it.
+  void pushReference() {
+    const PickleObject* id = pop();
+    if (id->items.size() > 1 && id->items[0]->text == "module" && id->items[1]->kind == Kind::Name)
+      return pushText(Kind::Name, id->items[1]->text);
+    pushItems(Kind::PersistentId, {id});
   }
 
   /// The class comes first after the mark, and its arguments follow.
@@ -223,7 +301,7 @@ class PickleMachine {
     switch (opcode) {
       case 'c':
       case 'i': {
-        const std::string_view module = line();
+        const std::string module(line());
         pushName(module, line());
         if (opcode == 'c') break;
         Objects parts = popToMark();
@@ -246,7 +324,7 @@ class PickleMachine {
         break;
       }
       case 'P': pushText(Kind::PersistentId, line()); break;
-      case 'Q': pushItems(Kind::PersistentId, popLast(1)); break;
+      case 'Q': pushReference(); break;
       default: return false;
     }
     return true;
@@ -264,6 +342,7 @@ class PickleMachine {
     switch (opcode) {
       case '\x80': m_input.take(1); break;  // protocol
       case '\x95': m_input.take(8); break;  // frame
+      case '\x98': break;                   // a buffer is read-only
       case '(': m_marks.push_back(m_stack.size()); break;
       case '0': pop(); break;
       case '1': popToMark(); break;
@@ -280,15 +359,33 @@ class PickleMachine {
     return true;
   }
 
-  ByteCursor m_input;
-  std::vector<PickleObject>& m_objects;
+  Pickle& m_pickle;
+  PickleInput& m_input;
+  std::size_t m_mostObjects;
+  std::uint64_t m_textBytes = 0;
   std::vector<PickleObject*> m_stack;
   std::vector<std::size_t> m_marks;
   std::unordered_map<std::int64_t, PickleObject*> m_memo;
 };
 
-}  // namespace
+Pickle::Pickle(SourcePtr file, std::int64_t byteOffset, const Job& job, std::size_t mostObjects)
+    : m_file(std::move(file)) {
+  PickleInput input(m_file, byteOffset, job);
+  m_root = Machine(*this, input, mostObjects).run();
+  m_end = input.offset();
+}
 
-Pickle::Pickle(std::string_view bytes) : m_root(PickleMachine(bytes, m_objects).run()) {}
+SourcePtr Pickle::bytesOf(const PickleObject& object, std::optional<std::int64_t> byteSize) const {
+  if (object.kind != Kind::Bytes && object.kind != Kind::Text)
+    throw Error(ErrorKind::Format, "the pickle has a " + object.className() + " where bytes belong");
+  if (object.stored.empty())
+    return Tensor::copyOf(std::as_bytes(std::span(object.text)), DType::UInt8, {std::ssize(object.text)}).source();
+  SourcePtr stored = sliceSource(m_file, object.stored.begin, object.stored.size());
+  if (!object.isStoredAsUtf8) return stored;
+  PackedStream stream{stored, Compression::Latin1AsUtf8, m_file->storage().file,
+                      "written as text by pickle protocol 2"};
+  if (byteSize && *byteSize <= stored->byteSize()) return decompressedSource(std::move(stream), *byteSize);
+  return measuredSource(std::move(stream), kMaxTensorBytes);
+}
 
 }  // namespace tdscope

@@ -1,9 +1,13 @@
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/base/job.h"
+#include "core/tensor/source.h"
 
 namespace tdscope {
 
@@ -26,9 +30,13 @@ struct PickleObject {
   };
 
   Kind kind = Kind::None;
+  bool isStoredAsUtf8 = false;  ///< Of Bytes, as protocols before 3 write them.
+  std::uint32_t place = 0;      ///< In Pickle::objects().
   std::int64_t integer = 0;
   double real = 0;
-  std::string text;  ///< Of Text and Bytes; for a Name, "module.name"; for a LongInt, its digits.
+  /// Of Text, and of Bytes that are short or `stored` nowhere; for a Name, "module.name"; for a LongInt, its digits.
+  std::string text;
+  Range stored;  ///< Where Text or Bytes lie in the file.
   /// Of a List or Tuple. For a Call, what was appended to its result. For a PersistentId, the one id.
   std::vector<const PickleObject*> items;
   /// Of a Dict, or what was set on a Call's result.
@@ -40,7 +48,7 @@ struct PickleObject {
   /// For a Call of a Name, that name; else empty.
   [[nodiscard]] std::string_view calledName() const;
   /// Throws Error if a Call has no such argument, or a List or Tuple no such item.
-  [[nodiscard]] const PickleObject& at(std::size_t place) const;
+  [[nodiscard]] const PickleObject& at(std::size_t position) const;
   [[nodiscard]] std::size_t count() const;
   /// The entry with that text as its key, or null.
   [[nodiscard]] const PickleObject* find(std::string_view key) const;
@@ -48,6 +56,8 @@ struct PickleObject {
   [[nodiscard]] std::int64_t toInteger() const;
   /// True for a reference to a storage, and for the names by which torch and NumPy rebuild an array.
   [[nodiscard]] bool marksTensorData() const;
+  /// True for a Call of a function that makes an instance of the class that is its first argument.
+  [[nodiscard]] bool isMadeByHelper() const;
   /// "datetime.date", "list", ...
   [[nodiscard]] std::string className() const;
 };
@@ -58,17 +68,28 @@ class Pickle {
  public:
   static constexpr std::size_t kMaxObjects = 4'000'000;
 
-  /// Throws Error.
-  explicit Pickle(std::string_view bytes);
+  /// The one that starts at `byteOffset`. Long bytes are not read. Blocks, and throws Error and Cancelled.
+  Pickle(SourcePtr file, std::int64_t byteOffset, const Job& job, std::size_t mostObjects = kMaxObjects);
   Pickle(const Pickle&) = delete;
   Pickle& operator=(const Pickle&) = delete;
 
   [[nodiscard]] const PickleObject& root() const { return *m_root; }
-  [[nodiscard]] std::span<const PickleObject> objects() const { return m_objects; }
+  [[nodiscard]] std::span<const PickleObject* const> objects() const { return m_objects; }
+  /// The offset after its last byte.
+  [[nodiscard]] std::int64_t end() const { return m_end; }
+  /// The content of Bytes, or of Python 2's Text, mapped if it lies plainly in a mapped file. Knowing `byteSize` spares
+  /// reading what is stored as UTF-8. Throws Error for any other object.
+  [[nodiscard]] SourcePtr bytesOf(const PickleObject& object,
+                                  std::optional<std::int64_t> byteSize = std::nullopt) const;
 
  private:
-  std::vector<PickleObject> m_objects;  // never grows past what was reserved, so its items stay put
-  const PickleObject* m_root;
+  class Machine;
+
+  SourcePtr m_file;
+  std::vector<std::vector<PickleObject>> m_blocks;  // none grows past what was reserved, so the objects stay put
+  std::vector<const PickleObject*> m_objects;
+  const PickleObject* m_root = nullptr;
+  std::int64_t m_end = 0;
 };
 
 }  // namespace tdscope

@@ -18,40 +18,29 @@ std::vector<const PickleObject*> partsOf(const PickleObject& object) {
   return parts;
 }
 
-/// The tuple ("storage", type, key, device, size), if the object refers to a storage.
-const PickleObject* storageIdOf(const PickleObject& object) {
-  const bool refers =
-      object.kind == PickleObject::Kind::PersistentId && object.count() == 1 && object.at(0).count() > 2;
-  return refers ? &object.at(0) : nullptr;
-}
-
 }  // namespace
 
-PickleContent::PickleContent(std::shared_ptr<const Pickle> pickle, const FileTree& archive)
+PickleContent::PickleContent(std::shared_ptr<const Pickle> pickle, const TorchStorages& storages)
     : m_pickle(std::move(pickle)) {
   findTensorData();
-  for (const PickleObject& object : m_pickle->objects()) {
-    const PickleObject* id = storageIdOf(object);
-    if (id == nullptr || m_storages.contains(id->at(2).text)) continue;
+  for (const PickleObject* object : m_pickle->objects()) {
+    const PickleObject* id = storageIdOf(*object);
+    if (id == nullptr || !storages.open || m_storages.contains(id->at(2).text)) continue;
     try {
-      m_storages.emplace(id->at(2).text, archive.open("data/" + id->at(2).text));
+      m_storages.emplace(id->at(2).text, storages.open(id->at(2).text));
     } catch (const Error& error) {
       m_failures.emplace(id->at(2).text, error);
     }
   }
 }
 
-std::size_t PickleContent::placeOf(const PickleObject& object) const {
-  return static_cast<std::size_t>(&object - m_pickle->objects().data());
-}
-
 // Backwards from the tensors, once for all objects, since many of them may share one large graph.
 void PickleContent::findTensorData() {
   std::vector<std::pair<std::size_t, std::size_t>> holders;  // a part, and what holds it
   std::vector<std::size_t> pending;
-  for (const PickleObject& object : m_pickle->objects()) {
-    if (object.marksTensorData()) pending.push_back(placeOf(object));
-    for (const PickleObject* part : partsOf(object)) holders.emplace_back(placeOf(*part), placeOf(object));
+  for (const PickleObject* object : m_pickle->objects()) {
+    if (object->marksTensorData()) pending.push_back(object->place);
+    for (const PickleObject* part : partsOf(*object)) holders.emplace_back(part->place, object->place);
   }
   std::ranges::sort(holders);
   m_reachesTensorData.resize(m_pickle->objects().size());
@@ -82,10 +71,11 @@ std::uint64_t PickleContent::checksum(const PickleObject& object, const Job& job
     std::vector<const PickleObject*> parts = partsOf(next);
     Checksum own;
     own.add(next.text);
+    if (next.text.empty() && !next.stored.empty()) own.add(m_pickle->bytesOf(next), job);
     for (const std::uint64_t field : {static_cast<std::uint64_t>(next.kind), static_cast<std::uint64_t>(next.integer),
                                       std::bit_cast<std::uint64_t>(next.real), next.items.size(), parts.size()})
       own.add(field);
-    if (const PickleObject* id = storageIdOf(next)) {
+    if (const PickleObject* id = storageIdOf(next); id != nullptr && !(m_storages.empty() && m_failures.empty())) {
       // A storage's key is only its number in the file.
       if (const auto failure = m_failures.find(id->at(2).text); failure != m_failures.end())
         throw Error(failure->second);

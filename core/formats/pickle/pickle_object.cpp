@@ -11,9 +11,9 @@ std::string_view PickleObject::calledName() const {
 
 std::size_t PickleObject::count() const { return (kind == Kind::Call ? arguments : this)->items.size(); }
 
-const PickleObject& PickleObject::at(std::size_t place) const {
-  if (place >= count()) throw Error(ErrorKind::Format, "a pickled " + className() + " has too few parts");
-  return *(kind == Kind::Call ? arguments : this)->items[place];
+const PickleObject& PickleObject::at(std::size_t position) const {
+  if (position >= count()) throw Error(ErrorKind::Format, "a pickled " + className() + " has too few parts");
+  return *(kind == Kind::Call ? arguments : this)->items[position];
 }
 
 const PickleObject* PickleObject::find(std::string_view key) const {
@@ -34,13 +34,19 @@ bool PickleObject::marksTensorData() const {
   return text == "numpy.ndarray" || text.ends_with(".numeric._frombuffer") || text == "torch.storage._load_from_bytes";
 }
 
+bool PickleObject::isMadeByHelper() const {
+  const std::string_view called = calledName();
+  // Cython's classes have a function each.
+  const bool isHelper = called.ends_with("._reconstructor") || called.ends_with(".__newobj__") ||
+                        called.find(".__pyx_unpickle_") != std::string_view::npos;
+  return isHelper && count() > 0 && at(0).kind == Kind::Name;
+}
+
 std::string PickleObject::className() const {
   constexpr std::array kNames{"None", "bool",  "int",  "long int", "float",  "str",      "bytes",
                               "list", "tuple", "dict", "class",    "object", "reference"};
   constexpr std::size_t kLongestName = 200;
-  // These two make an instance of the class that they are given.
-  const bool viaHelper = calledName().ends_with("._reconstructor") || calledName().ends_with(".__newobj__");
-  if (viaHelper && count() > 0 && at(0).kind == Kind::Name) return at(0).text.substr(0, kLongestName);
+  if (isMadeByHelper()) return at(0).text.substr(0, kLongestName);
   return calledName().empty() ? kNames[static_cast<std::size_t>(kind)]
                               : std::string(calledName().substr(0, kLongestName));
 }

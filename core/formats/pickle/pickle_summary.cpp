@@ -5,8 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/metadata.h"
-#include "core/formats/pickle/pickle.h"
-#include "core/tensor/source_views.h"
+#include "core/formats/pickle/pickle_tree.h"
 
 namespace tdscope {
 namespace {
@@ -23,6 +22,21 @@ std::string summariseObject(const PickleObject& root) {
   return fields.empty() ? "a pickled " + root.className() : "pickled fields (" + join(fields, ", ") + ")";
 }
 
+std::shared_ptr<const Json> savedStateOf(const std::shared_ptr<const Pickle>& pickle) {
+  constexpr std::int64_t kMostNumbers = 1000;
+  const Candidate file;
+  const Job job;
+  Dataset notes;
+  const PickleObject* data = pickle->root().find("data");
+  try {
+    auto state =
+        PickleTree(pickle, {}, file, {}, notes, job).valueOf(data != nullptr ? *data : pickle->root(), kMostNumbers);
+    return state ? std::make_shared<const Json>(std::move(*state)) : nullptr;
+  } catch (const Error&) {
+    return nullptr;  // it is still described, and can be copied
+  }
+}
+
 }  // namespace
 
 Opaque opaquePickle(const SourcePtr& pickle, DataRole role) {
@@ -32,9 +46,10 @@ Opaque opaquePickle(const SourcePtr& pickle, DataRole role) {
   opaque.pickle = pickle;
   if (pickle->byteSize() > kMiB) return opaque;  // opening should stay quick
   try {
-    const Pickle parsed(readBytes(pickle, 0, pickle->byteSize()));
-    opaque.description = summariseObject(parsed.root());
-    opaque.holdsTensorData = std::ranges::any_of(parsed.objects(), &PickleObject::marksTensorData);
+    const auto parsed = std::make_shared<const Pickle>(pickle, 0, Job());
+    opaque.description = summariseObject(parsed->root());
+    opaque.holdsTensorData = std::ranges::any_of(parsed->objects(), &PickleObject::marksTensorData);
+    opaque.state = savedStateOf(parsed);
   } catch (const Error& error) {
     opaque.description = "a pickle that cannot be read (" + error.cause() + ")";
   }

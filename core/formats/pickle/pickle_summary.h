@@ -6,7 +6,8 @@
 
 namespace tdscope {
 
-/// A pickle of non-tensor data as an entry, described by class name: "a pickled datetime.date". Never throws Error.
+/// A pickle of non-tensor data as an entry, described by class name: "a pickled datetime.date". It stays opaque, so
+/// that a copy has the same bytes, but a small one has its state. Never throws Error.
 [[nodiscard]] Opaque opaquePickle(const SourcePtr& pickle, DataRole role);
 
 }  // namespace tdscope

@@ -1,15 +1,32 @@
 #include "core/formats/pickle/pickled_data.h"
 
-#include "core/formats/memmap_names.h"
-#include "core/formats/metadata.h"
-#include "core/formats/pickle/torch_tensor.h"
+#include <fmt/format.h>
+
+#include "core/base/error.h"
 
 namespace tdscope {
 namespace {
 
-const PickleObject* attributeOf(const PickleObject* object, std::string_view name) {
-  const PickleObject* attributes = object != nullptr ? attributesOf(*object) : nullptr;
-  return attributes != nullptr ? attributes->find(name) : nullptr;
+/// Python packs the fields of a date, and of a time after it, into bytes.
+std::optional<Json> dateText(std::string_view packed) {
+  constexpr std::size_t kDateBytes = 4;
+  constexpr std::size_t kDateTimeBytes = 10;
+  if (packed.size() != kDateBytes && packed.size() != kDateTimeBytes) return std::nullopt;
+  const auto at = [&](std::size_t place) { return unsigned{static_cast<unsigned char>(packed[place])}; };
+  std::string text = fmt::format("{:04}-{:02}-{:02}", at(0) << 8U | at(1), at(2) & 0x7FU, at(3));
+  if (packed.size() == kDateTimeBytes)
+    text += fmt::format("T{:02}:{:02}:{:02}.{:06}", at(4), at(5), at(6), at(7) << 16U | at(8) << 8U | at(9));
+  return text;
+}
+
+std::optional<Json> pathText(const PickleObject& path) {
+  constexpr std::size_t kLongestPath = 0x10000;
+  std::string text;
+  for (const PickleObject* part : path.arguments->items) {
+    text += (text.empty() || text.ends_with('/') ? "" : "/") + part->text;
+    if (text.size() > kLongestPath) return std::nullopt;
+  }
+  return text;
 }
 
 }  // namespace
@@ -21,63 +38,56 @@ std::optional<Json> plainValue(const PickleObject& object) {
     case PickleObject::Kind::Int: return object.integer;
     case PickleObject::Kind::LongInt: return Json(Json::LongInteger{object.text});
     case PickleObject::Kind::Float: return object.real;
+    case PickleObject::Kind::Name:
     case PickleObject::Kind::Text: return object.text;
     default: break;
   }
-  if (object.calledName() == "torch.Size") return Json(pickledShape(object));
-  if (object.calledName() == "torch.device")
+  const std::string_view called = object.calledName();
+  if (called == "torch.Size") return Json(pickledShape(object));
+  if (called == "torch.device")
     return object.at(0).text + (object.count() > 1 ? ":" + std::to_string(object.at(1).integer) : "");
+  if (called == "torch.serialization._get_layout") return object.at(0).text;
+  if (called.starts_with("pathlib.")) return pathText(object);
+  if ((called == "datetime.date" || called == "datetime.datetime") && object.count() == 1)
+    return dateText(object.at(0).text);
   return std::nullopt;
 }
 
-std::optional<Json> nestedValue(const PickleObject& object, Weigh weigh, std::size_t depth) {
-  weigh(std::int64_t{sizeof(Json)} + std::ssize(object.text));
-  if (auto value = plainValue(object)) return value;
-  if (depth > kMaxNesting) return std::nullopt;  // as where it holds itself
-  if (object.kind == PickleObject::Kind::List || object.kind == PickleObject::Kind::Tuple) {
-    Json::Array items;
-    for (const PickleObject* item : object.items) {
-      auto value = nestedValue(*item, weigh, depth + 1);
-      if (!value) return std::nullopt;
-      items.push_back(std::move(*value));
-    }
-    return Json(std::move(items));
-  }
-  if (!isPlainDict(object)) return std::nullopt;
-  Json::Object members;
-  for (const auto& [key, item] : object.entries) {
-    weigh(std::ssize(key->text));
-    auto value = key->kind == PickleObject::Kind::Text ? nestedValue(*item, weigh, depth + 1) : std::nullopt;
-    if (!value) return std::nullopt;
-    members.emplace_back(key->text, std::move(*value));
-  }
-  return Json(std::move(members));
+std::string keyName(const PickleObject& key) {
+  constexpr std::size_t kLongestTuple = 16;
+  if (key.kind == PickleObject::Kind::Bytes && !key.text.empty()) return key.text;
+  if (const auto plain = plainValue(key))
+    return plain->as<std::string>() != nullptr ? *plain->as<std::string>() : plain->dump();
+  if (key.kind != PickleObject::Kind::Tuple || key.count() > kLongestTuple) return key.className();
+  Json::Array parts;
+  for (const PickleObject* part : key.items) parts.push_back(plainValue(*part).value_or(part->className()));
+  return Json(std::move(parts)).dump();
 }
 
-std::optional<Json> valuesByRow(const PickleObject& object, Weigh weigh, std::size_t depth) {
-  weigh(sizeof(Json));
-  if (const PickleObject* data = nonTensorDataOf(object)) {
-    auto value = nestedValue(*data, weigh, depth);
-    const Shape batchSize = nonTensorBatchSize(object);
-    if (!value || batchSize.empty()) return value;
-    weigh(checkedByteSize(batchSize, std::int64_t{sizeof(Json)} * std::ssize(value->dump())));
-    return repeatedOver(std::move(*value), batchSize);
+Shape pickledShape(const PickleObject& object) {
+  const PickleObject& sizes = object.calledName() == "torch.Size" ? object.at(0) : object;
+  if ((sizes.kind != PickleObject::Kind::Tuple && sizes.kind != PickleObject::Kind::List) || sizes.count() > kMaxRank) {
+    throw Error(ErrorKind::Format, "the pickle has a " + sizes.className() + " where a shape belongs");
   }
-  const PickleObject* members = attributeOf(&object, "tensordicts");
-  const PickleObject* stackDim = attributeOf(&object, "stack_dim");
-  if (members == nullptr || members->items.empty() || stackDim == nullptr || depth > kMaxRank) return std::nullopt;
-  std::vector<Json> rows;
-  for (const PickleObject* member : members->items) {
-    auto value = valuesByRow(*member, weigh, depth + 1);
-    if (!value) return std::nullopt;
-    rows.push_back(std::move(*value));
-  }
-  return stackedRows(std::move(rows), stackDim->toInteger());
+  Shape shape;
+  for (const PickleObject* size : sizes.items) shape.push_back(size->toInteger());
+  (void)elementCount(shape);
+  return shape;
 }
 
 bool isPlainDict(const PickleObject& object) {
+  // Before Python 3.3, an ordered dict was made from a list of pairs, which the parser has made its entries.
   return object.kind == PickleObject::Kind::Dict || object.calledName() == "collections.OrderedDict" ||
          object.calledName() == "collections.defaultdict";
+}
+
+const PickleObject* sequenceOf(const PickleObject& object) {
+  if (object.kind == PickleObject::Kind::List || object.kind == PickleObject::Kind::Tuple) return &object;
+  const std::string_view called = object.calledName();
+  const bool wrapsList = called == "builtins.set" || called == "builtins.frozenset" || called == "collections.deque";
+  if (!wrapsList) return nullptr;
+  return object.items.empty() && object.count() > 0 && object.at(0).kind == PickleObject::Kind::List ? &object.at(0)
+                                                                                                     : &object;
 }
 
 const PickleObject* attributesOf(const PickleObject& object) {
@@ -87,18 +97,14 @@ const PickleObject* attributesOf(const PickleObject& object) {
   return state != nullptr && state->kind == PickleObject::Kind::Tuple && state->count() == 2 ? &state->at(1) : state;
 }
 
-const PickleObject* nonTensorDataOf(const PickleObject& object) {
-  const PickleObject* fields = attributeOf(&object, "non_tensordict");
-  if (fields == nullptr) return nullptr;
-  const std::string path = object.className();
-  const std::string_view name = tensordictClassName(path);
-  const bool isData = name == "NonTensorData" || name == "MetaData" || fields->find("_is_non_tensor") != nullptr;
-  return isData ? fields->find("data") : nullptr;
+const PickleObject* attributeOf(const PickleObject* object, std::string_view name) {
+  const PickleObject* attributes = object != nullptr ? attributesOf(*object) : nullptr;
+  return attributes != nullptr ? attributes->find(name) : nullptr;
 }
 
-Shape nonTensorBatchSize(const PickleObject& object) {
-  const PickleObject* batchSize = attributeOf(attributeOf(&object, "tensordict"), "_batch_size");
-  return batchSize != nullptr ? pickledShape(*batchSize) : Shape();
+const PickleObject& requiredAttribute(const PickleObject& object, std::string_view name) {
+  if (const PickleObject* found = attributeOf(&object, name)) return *found;
+  throw Error(ErrorKind::Format, fmt::format("a pickled {} has no '{}'", object.className(), name));
 }
 
 }  // namespace tdscope

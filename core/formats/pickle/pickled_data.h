@@ -1,31 +1,30 @@
 #pragma once
 #include <optional>
 
-#include "core/base/function_ref.h"
 #include "core/base/json.h"
 #include "core/formats/pickle/pickle.h"
 #include "core/vocabulary/shape.h"
 
 namespace tdscope {
 
-// Pickled objects that are plain data, as JSON. Each is empty for anything else, and may throw Error.
+// What pickled objects of Python's own kinds mean. All may throw Error.
 
-/// Told of the bytes that each piece takes, since a small pickle can unfold into any amount. It may throw.
-using Weigh = FunctionRef<void(std::int64_t)>;
-
-/// A number, a string, None, a torch.Size or a torch.device.
+/// A number, a string or None; as text, a class or a dtype, a torch.device, a path or a date; or a torch.Size. Empty
+/// for anything else.
 [[nodiscard]] std::optional<Json> plainValue(const PickleObject& object);
-/// Those, and lists, tuples and dicts of them whose keys are strings.
-[[nodiscard]] std::optional<Json> nestedValue(const PickleObject& object, Weigh weigh, std::size_t depth = 0);
-/// A NonTensorData or a stack of them, as nested lists with an item for each element of its batch.
-[[nodiscard]] std::optional<Json> valuesByRow(const PickleObject& object, Weigh weigh, std::size_t depth = 0);
+/// What a key of a dict is called in the tree.
+[[nodiscard]] std::string keyName(const PickleObject& key);
+/// A pickled torch.Size, tuple or list of sizes.
+[[nodiscard]] Shape pickledShape(const PickleObject& object);
 
 [[nodiscard]] bool isPlainDict(const PickleObject& object);
+/// What has the items of a list, tuple, set or deque; null for any other object.
+[[nodiscard]] const PickleObject* sequenceOf(const PickleObject& object);
 /// The attributes that an object was pickled with; null if it has none.
 [[nodiscard]] const PickleObject* attributesOf(const PickleObject& object);
-/// What a NonTensorData or a MetaData holds; null for any other object.
-[[nodiscard]] const PickleObject* nonTensorDataOf(const PickleObject& object);
-/// The batch size of such an object.
-[[nodiscard]] Shape nonTensorBatchSize(const PickleObject& object);
+/// One of them; null if either is.
+[[nodiscard]] const PickleObject* attributeOf(const PickleObject* object, std::string_view name);
+/// The same, but one that is missing is an Error.
+[[nodiscard]] const PickleObject& requiredAttribute(const PickleObject& object, std::string_view name);
 
 }  // namespace tdscope

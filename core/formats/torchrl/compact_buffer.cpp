@@ -165,6 +165,8 @@ TensorDict joinHdf5Trajectories(const TensorDict& file) {
     } else {
       forEachNode(node, {}, [&](const Key& key, const Node& unread) {
         if (unread.as<Opaque>() != nullptr || unread.as<Damaged>() != nullptr) unreadable.insert_or_assign(key, unread);
+        if (unread.as<Value>() != nullptr)
+          unreadable.emplace(key, Opaque{.description = "HDF5 strings in each trajectory"});
       });
       for (const auto& [key, values] : leavesOf(node)) {
         if (!pieces.contains(key)) order.push_back(key);

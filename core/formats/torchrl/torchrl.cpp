@@ -9,6 +9,7 @@
 #include "core/formats/metadata.h"
 #include "core/formats/torchrl/atari.h"
 #include "core/formats/torchrl/compact_buffer.h"
+#include "core/formats/torchrl/components.h"
 #include "core/formats/torchrl/pytree_storage.h"
 #include "core/formats/torchrl/torchrl_rows.h"
 
@@ -30,19 +31,25 @@ std::optional<std::string> storageUnder(const FileTree& tree, const std::string&
   return found && !tree.has(joinPath(top, kMetaFile)) ? std::optional(std::move(storage)) : std::nullopt;
 }
 
-/// Each buffer of a torchrl.checkpoint, by name, with its storage's folder.
-std::vector<std::pair<std::string, std::string>> buffersInManifest(const FileTree& tree) {
-  std::vector<std::pair<std::string, std::string>> buffers;
-  if (!tree.has(kManifestFile) || !tree.has("components", FileType::Folder)) return buffers;
+struct Component {
+  std::string name;
+  std::string folder;
+  std::optional<std::string> storage;  ///< Of a buffer.
+};
+
+/// Those of a torchrl.checkpoint.
+std::vector<Component> componentsInManifest(const FileTree& tree) {
+  std::vector<Component> found;
+  if (!tree.has(kManifestFile) || !tree.has("components", FileType::Folder)) return found;
   const Json manifest = tree.readObject(kManifestFile);
   const auto* components = manifest.get<Json::Object>("components");
-  if (components == nullptr) return buffers;
+  if (components == nullptr) return found;
   for (const auto& [name, component] : *components) {
     const auto* path = component.get<std::string>("path");
-    if (path == nullptr || !std::ranges::all_of(split(*path, '/'), isSafeFileName)) continue;
-    if (const auto storage = storageUnder(tree, *path)) buffers.emplace_back(name, *storage);
+    if (path != nullptr && std::ranges::all_of(split(*path, '/'), isSafeFileName))
+      found.push_back({name, *path, storageUnder(tree, *path)});
   }
-  return buffers;
+  return found;
 }
 
 /// What a small metadata file holds; null, with a note that starts with `consequence`, if it is broken.
@@ -94,7 +101,7 @@ void noteOtherParts(const FileTree& tree, const std::string& storage, Dataset& d
 
 void readStorage(const FileTree& tree, const std::string& storage, Dataset& dataset, const Job& job) {
   if (const std::string path = joinPath(storage, kHdf5StorageFile); tree.has(path)) {
-    const TensorDict file = readHdf5(tree.describe(path), tree.open(path), dataset.unshown, job);
+    const TensorDict file = readHdf5(Candidate{tree.describe(path)}.withContent(tree.open(path)), dataset, job);
     return rebuildCompactBuffer(joinHdf5Trajectories(file), dataset);
   }
   const Json metadata =
@@ -110,13 +117,39 @@ void readStorage(const FileTree& tree, const std::string& storage, Dataset& data
   readRows(tree, storage, metadata, dataset);
 }
 
+void readAllComponents(const FileTree& tree, const std::vector<Component>& components, const Candidate& candidate,
+                       Dataset& dataset, const Job& job) {
+  TensorDict all;
+  bool holdsBuffer = false;
+  for (const Component& component : components) {
+    holdsBuffer = holdsBuffer || component.storage;
+    all.adopt(component.name, readOrDamaged(tree.describe(component.folder), [&] {
+                if (!component.storage)
+                  return readComponent(tree, component.folder, candidate, {component.name}, dataset, job);
+                Dataset buffer;
+                readStorage(tree, *component.storage, buffer, job);
+                return buffer.root;
+              }));
+  }
+  const Json manifest = tree.readObject(kManifestFile);
+  const auto* metadata = manifest.get<Json::Object>("metadata");
+  dataset.root = Node(all).withAttributes(metadata != nullptr ? attributesFrom(*metadata) : nullptr);
+  if (!holdsBuffer || dataset.options.allComponents) dataset.format = "TorchRL checkpoint";
+  if (!holdsBuffer) return;
+  dataset.unshown.push_back({{}, "the checkpoint's other parts", "the samplers and writers of its buffers", true});
+  dataset.notes.emplace_back(
+      "This checkpoint's buffers are shown with their unfilled rows. Open one component's folder to see its filled "
+      "length.");
+}
+
 }  // namespace
 
 bool isTorchRlTree(const FileTree& tree) {
-  return storageUnder(tree, "") || !buffersInManifest(tree).empty() || isAtariDataset(tree);
+  return storageUnder(tree, "") || !componentsInManifest(tree).empty() || isAtariDataset(tree) ||
+         (holdsStateDict(tree, "") && !tree.has(kMetaFile));
 }
 
-void readTorchRlTree(const FileTree& tree, Dataset& dataset, const Job& job) {
+void readTorchRlTree(const FileTree& tree, const Candidate& candidate, Dataset& dataset, const Job& job) {
   dataset.format = "TorchRL buffer";
   if (const auto storage = storageUnder(tree, "")) {
     noteOtherParts(tree, *storage, dataset);
@@ -127,25 +160,23 @@ void readTorchRlTree(const FileTree& tree, Dataset& dataset, const Job& job) {
     dataset.root = readAtariDataset(tree, dataset, job);
     return;
   }
-  const auto buffers = buffersInManifest(tree);
-  if (buffers.size() == 1) {
-    noteOtherParts(tree, buffers.front().second, dataset);
-    return readStorage(tree, buffers.front().second, dataset, job);
+  const std::vector<Component> components = componentsInManifest(tree);
+  if (components.empty()) {
+    dataset.format = "TorchRL state dict";
+    return setRoot(dataset, readComponent(tree, "", candidate, {}, dataset, job));
   }
-  dataset.unshown.push_back({{}, "the checkpoint's other parts", "all but the buffers' storages", true});
-  // Several buffers have no rows in common, so each is an entry.
-  TensorDict all;
-  for (const auto& buffer : buffers) {
-    all.adopt(buffer.first, readOrDamaged(tree.describe(buffer.second), [&] {
-                Dataset one;
-                readStorage(tree, buffer.second, one, job);
-                return one.root;
-              }));
+  const auto isBuffer = [](const Component& component) { return component.storage.has_value(); };
+  if (std::ranges::count_if(components, isBuffer) != 1 || dataset.options.allComponents)
+    return readAllComponents(tree, components, candidate, dataset, job);
+  // Its rows are what most questions are about, and nothing else in the checkpoint has them.
+  const std::string& storage = std::ranges::find_if(components, isBuffer)->storage.value();
+  if (components.size() > 1) {
+    dataset.notes.emplace_back(
+        "Only this checkpoint's buffer is shown. For its weights and other components, choose Dataset > Show all "
+        "components, or give --components.");
   }
-  dataset.root = all;
-  dataset.notes.emplace_back(
-      "This checkpoint holds several buffers, shown with their unfilled rows. Open one component's folder to see its "
-      "filled length.");
+  noteOtherParts(tree, storage, dataset);
+  readStorage(tree, storage, dataset, job);
 }
 
 }  // namespace tdscope

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/formats/byte_cursor.h"
+#include "core/formats/codecs/decompressed_source.h"
 #include "core/formats/file_tree.h"
-#include "core/formats/zip/decompressed_source.h"
 #include "core/tensor/source_views.h"
 #include "core/vocabulary/shape.h"
 
@@ -120,6 +120,18 @@ std::vector<ZipMember> walkLocalHeaders(const SourcePtr& archive) {
   return members;
 }
 
+Compression compressionOf(std::uint16_t method) {
+  enum ZipMethod : std::uint8_t { kDeflate = 8, kBzip2 = 12, kLzma = 14 };
+  if (method == kDeflate) return Compression::Deflate;
+  if (method == kBzip2) return Compression::Bzip2;
+  if (method == kLzma) return Compression::ZipLzma;
+  // The others that the zip specification assigns, from Shrink to AES.
+  const bool isAssigned =
+      (method >= 1 && method <= 10) || (method >= 16 && method <= 20) || (method >= 93 && method <= 99);
+  throw Error(isAssigned ? ErrorKind::Unsupported : ErrorKind::Format,
+              "is compressed with zip method " + std::to_string(method) + "; only deflate, bzip2 and LZMA can be read");
+}
+
 }  // namespace
 
 ZipDirectory readZipDirectory(const SourcePtr& archive) {
@@ -138,7 +150,10 @@ SourcePtr openZipMember(const SourcePtr& archive, const ZipMember& member, const
     if ((member.flags & kEncryptedFlag) != 0) throw Error(ErrorKind::Unsupported, "is encrypted");
     SourcePtr packed = sliceSource(archive, readLocalHeader(archive, member.headerOffset).second, member.packedBytes);
     // A stored member's CRC is not checked: that would read it all, and one filled through a mapping has a stale CRC.
-    return member.method == 0 ? packed : decompressedSource(std::move(packed), member, label);
+    if (member.method == 0) return packed;
+    return decompressedSource(
+        {std::move(packed), compressionOf(member.method), label, "compressed in the archive", member.crc},
+        member.byteSize);
   } catch (const Error& error) {
     throw error.inFile(label);
   }

@@ -52,8 +52,12 @@ std::optional<FileStatus> ZipTree::status(const std::string& path) const {
 std::vector<std::string> ZipTree::list(const std::string& folder) const {
   const std::string prefix = asFolderPrefix(folder);
   std::set<std::string> names;
-  for (auto file = m_files.lower_bound(prefix); file != m_files.end() && file->first.starts_with(prefix); ++file) {
-    names.insert(file->first.substr(prefix.size(), file->first.find('/', prefix.size()) - prefix.size()));
+  for (auto file = m_files.lower_bound(prefix); file != m_files.end() && file->first.starts_with(prefix);) {
+    const std::size_t slash = file->first.find('/', prefix.size());
+    names.insert(file->first.substr(prefix.size(), slash - prefix.size()));
+    // Past all that lies in that folder, which may be a million chunks.
+    file = slash == std::string::npos ? std::next(file)
+                                      : m_files.lower_bound(file->first.substr(0, slash) + char{'/' + 1});
   }
   names.erase("");
   return {names.begin(), names.end()};

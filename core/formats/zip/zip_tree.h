@@ -27,6 +27,7 @@ class ZipTree final : public FileTree {
   [[nodiscard]] std::optional<FileStatus> status(const std::string& path) const override;
   [[nodiscard]] std::vector<std::string> list(const std::string& folder) const override;
   [[nodiscard]] SourcePtr open(const std::string& path) const override;
+  [[nodiscard]] bool mayHaveLost(const std::string& /*path*/) const override { return m_recovered; }
 
  private:
   SourcePtr m_archive;

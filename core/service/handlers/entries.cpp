@@ -35,7 +35,7 @@ Catalog listEntries(const Dataset& dataset, const CatalogRequest& request) {
 }
 
 Subject describeSelection(const Dataset& dataset, const DescribeRequest& request) {
-  return describe(dataset, request.selection);
+  return describeWithPictures(dataset, request.selection);
 }
 
 Key findKey(const Dataset& dataset, const FindKeyRequest& request) {

@@ -79,6 +79,7 @@ class WireWriter {
   void write(const Handle& handle);
   /// As a tree, since its text would lose NaN and bytes that are not UTF-8.
   void write(const Json& json);
+  void write(const Attributes& attributes) { write(attributes ? *attributes : Json()); }
   // These two are most of what crosses a link, so they are laid out to compress well.
   void write(const std::vector<Extremes>& cells);
   void write(const Pixels& pixels);
@@ -153,6 +154,10 @@ class WireReader {
   void load(Shape& shape);
   void load(Handle& handle);
   void load(Json& json);
+  void load(Attributes& attributes) {
+    auto json = read<Json>();
+    if (auto* members = json.as<Json::Object>()) attributes = attributesFrom(std::move(*members));
+  }
   void load(std::vector<Extremes>& cells);
   void load(Pixels& pixels);
 

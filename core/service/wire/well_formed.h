@@ -27,9 +27,9 @@ namespace tdscope {
 // type, after its members, however deep it lies.
 
 // An enumeration that is not listed cannot travel.
-constexpr auto lastValueOf(Change /*type*/) { return Change::Unreadable; }
+constexpr auto lastValueOf(Change /*type*/) { return Change::Renamed; }
 constexpr auto lastValueOf(ComplexPart /*type*/) { return ComplexPart::Phase; }
-constexpr auto lastValueOf(Container /*type*/) { return Container::Safetensors; }
+constexpr auto lastValueOf(Container /*type*/) { return Container::Zarr; }
 constexpr auto lastValueOf(DataRole /*type*/) { return DataRole::ClassField; }
 constexpr auto lastValueOf(DType /*type*/) { return DType::Complex128; }
 constexpr auto lastValueOf(Ending /*type*/) { return Ending::Unfinished; }

@@ -41,7 +41,8 @@ class ChunkOrderSource final : public Source {
 
     Ranges dataRanges(Range bytes) override {
       Ranges ranges;
-      for (const Range& run : m_source.m_view.storedBytes([&](const ChunkView::Box& box) { return m_source.runOf(box); }))
+      for (const Range& run :
+           m_source.m_view.storedBytes([&](const ChunkView::Box& box) { return m_source.runOf(box); }))
         appendRange(ranges, run.clippedTo(bytes));
       return ranges;
     }

@@ -41,7 +41,7 @@ class ChunkReader {
 
   Range m_slab;
   HeldChunks m_held;
-  std::int64_t m_readUpTo = -1;                // within the slab
+  std::int64_t m_readUpTo = -1;                 // within the slab
   std::atomic<std::int64_t> m_piecesOnDisk{0};  // of the last read
   Range m_bandBytes;
   std::vector<std::byte> m_band;

@@ -12,12 +12,6 @@
 namespace tdscope {
 namespace {
 
-Tensor boxOf(const Tensor& tensor, const Shape& corner, const Shape& extent) {
-  Index box;
-  for (std::size_t i = 0; i < corner.size(); ++i) box.emplace_back(Slice{corner[i], corner[i] + extent[i]});
-  return tensor[box];
-}
-
 Tensor openTile(const Tile& tile, DType dtype) {
   Tensor values = tile.open();
   if (values.dtype() == dtype && values.shape() == tile.shape) return values;
@@ -37,8 +31,9 @@ ChunkGrid gridOfTiles(const Shape& shape, const std::vector<Tile>& tiles) {
       if (fits) starts[i].insert(starts[i].end(), {tile.corner[i], (tile.corner[i] + tile.shape[i]) % shape[i]});
     }
     if (!fits) {
-      throw Error(ErrorKind::Format, fmt::format("a part of shape {} at {} lies outside the shape {}",
-                                                 formatShape(tile.shape), formatShape(tile.corner), formatShape(shape)));
+      throw Error(ErrorKind::Format,
+                  fmt::format("a part of shape {} at {} lies outside the shape {}", formatShape(tile.shape),
+                              formatShape(tile.corner), formatShape(shape)));
     }
   }
   for (auto& along : starts) {
@@ -124,6 +119,12 @@ class StreamPieces final : public ChunkStore {
 };
 
 }  // namespace
+
+Tensor boxOf(const Tensor& tensor, const Shape& corner, const Shape& extent) {
+  Index box;
+  for (std::size_t i = 0; i < corner.size(); ++i) box.emplace_back(Slice{corner[i], corner[i] + extent[i]});
+  return tensor[box];
+}
 
 Tensor joinedTiles(DType dtype, const Shape& shape, std::vector<Tile> tiles, std::optional<std::string> fill,
                    std::string note) {

@@ -8,6 +8,9 @@
 
 namespace tdscope {
 
+/// The view of `extent` positions from `corner`.
+[[nodiscard]] Tensor boxOf(const Tensor& tensor, const Shape& corner, const Shape& extent);
+
 /// A box of a tensor that is stored apart from the rest, as a shard is.
 struct Tile {
   Shape corner;

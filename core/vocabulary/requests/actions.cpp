@@ -9,6 +9,7 @@ namespace tdscope {
 
 Container containerOf(const std::string& destination) {
   const std::string extension = fileExtension(destination);
+  if (fileExtension(destination.substr(0, destination.find_last_not_of('/') + 1)) == ".zarr") return Container::Zarr;
   if (extension == ".tdz") return Container::Tdz;
   return extension == ".safetensors" ? Container::Safetensors : Container::Folder;
 }

@@ -26,7 +26,11 @@ struct LikeRequest {
   bool asBuffer = false;                ///< Lay it out as the checkpoint of a TorchRL buffer with no row filled.
 };
 
-enum class Container : std::uint8_t { Folder, Tdz, Safetensors };
+enum class Container : std::uint8_t { Folder, Tdz, Safetensors, Zarr };
+
+[[nodiscard]] inline bool isFolder(Container container) {
+  return container == Container::Folder || container == Container::Zarr;
+}
 
 /// What a copy with this name is written as.
 [[nodiscard]] Container containerOf(const std::string& destination);
@@ -47,7 +51,7 @@ struct MoveRequest {
 /// A scope and its values as a new dataset. Streams, and keeps holes.
 struct CopyRequest {
   Scope scope;
-  std::string destination;    ///< A .tdz or .safetensors file by its extension, else a memmap folder.
+  std::string destination;    ///< A .tdz, .safetensors or .zarr by its extension, else a memmap folder.
   bool plainClasses = false;  ///< Write each tensorclass as a plain dict, which Python loads without the class.
 };
 

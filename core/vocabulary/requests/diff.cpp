@@ -9,7 +9,7 @@
 namespace tdscope {
 
 std::string_view changeWord(Change change) {
-  constexpr std::array kWords{"added", "removed", "shape", "dtype", "values", "unreadable"};
+  constexpr std::array kWords{"added", "removed", "shape", "dtype", "values", "unreadable", "attributes", "names"};
   return kWords[static_cast<std::size_t>(change)];
 }
 

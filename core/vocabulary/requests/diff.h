@@ -14,7 +14,8 @@ struct Tolerance {
   double relative = 0;
 };
 
-enum class Change : std::uint8_t { Added, Removed, Reshaped, Retyped, Values, Unreadable };
+/// Annotated is of its attributes, and Renamed of the names of its dimensions.
+enum class Change : std::uint8_t { Added, Removed, Reshaped, Retyped, Values, Unreadable, Annotated, Renamed };
 
 [[nodiscard]] std::string_view changeWord(Change change);
 

@@ -6,7 +6,7 @@
 
 namespace tdscope {
 
-// Questions about a dataset's tree. Only ValuesRequest reads values.
+// Questions about a dataset's tree. Only ValuesRequest reads values, and DescribeRequest a few bytes.
 
 struct CatalogOptions {
   bool withStackedViews = true;

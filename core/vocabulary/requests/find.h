@@ -31,7 +31,7 @@ struct SavedRows {
   bool hasFindings = false;           ///< An entry was left out, or the source changed meanwhile.
 };
 
-/// Saves the listed rows as a memmap folder, .tdz or .safetensors.
+/// Saves the listed rows as a memmap folder, .tdz, .safetensors or .zarr.
 struct SaveFoundRequest {
   using Answer = SavedRows;
 

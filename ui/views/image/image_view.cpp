@@ -44,6 +44,8 @@ class ImageView final : public View {
   }
 
   [[nodiscard]] const RowAxis* cursorAxis() const override {
+    if (dataset() && subject().holdsEncodedPictures)
+      return subject().kind == NodeKind::Jagged || subject().shape.size() > 1 ? &frameRows() : nullptr;
     const bool hasFrames =
         dataset() && subject().shape.size() >
                          pictureRank(chosenLayout().value_or(guessLayout(subject().shape, subject().featureRank)));
@@ -52,6 +54,11 @@ class ImageView final : public View {
   [[nodiscard]] QImage toImage() override { return m_canvas->image(); }
 
  private:
+  /// A jagged leaf's plots have its values end to end, but its table has its rows.
+  [[nodiscard]] const RowAxis& frameRows() const {
+    return subject().holdsEncodedPictures ? subject().tableRows : subject().rows;
+  }
+
   [[nodiscard]] std::optional<PixelLayout> chosenLayout() const {
     const auto* found = std::ranges::find(kLayoutNames, options().choice("pixelLayout"), &LayoutName::name);
     return found != kLayoutNames.end() ? std::optional(found->layout) : std::nullopt;
@@ -64,10 +71,13 @@ class ImageView final : public View {
     if (!dataset()) return m_canvas->setImage({});
     QList<OptionBar::Choice> layouts{{"automatic", tr("Detected layout")}};
     for (const LayoutName& each : kLayoutNames) {
-      if (fitsLayout(subject().shape, each.layout)) layouts.append({each.name, tr(each.title)});
+      if (!subject().holdsEncodedPictures && fitsLayout(subject().shape, each.layout))
+        layouts.append({each.name, tr(each.title)});
     }
     options().setChoices("pixelLayout", layouts);
     options().setShown("pixelLayout", layouts.size() > 2);
+    for (const char* range : {"range", "rangeLow", "rangeHigh"})
+      options().setShown(range, !subject().holdsEncodedPictures);
     options().setShown("sheet", cursorAxis() != nullptr);
     emit cursorUseChanged();
     followCursor();
@@ -75,10 +85,9 @@ class ImageView final : public View {
 
   [[nodiscard]] Slice wantedFrames() const {
     constexpr std::int64_t kSpreadFrames = 60;
-    if (options().choice("sheet") == "spread")
-      return {0, subject().rows.count, ceilDiv(subject().rows.count, kSpreadFrames)};
+    if (options().choice("sheet") == "spread") return {0, frameRows().count, ceilDiv(frameRows().count, kSpreadFrames)};
     const std::int64_t page = options().choice("sheet").toInt();
-    return {position() / page * page, std::min(position() / page * page + page, subject().rows.count)};
+    return {position() / page * page, std::min(position() / page * page + page, frameRows().count)};
   }
   [[nodiscard]] bool isSheet() const {
     return *m_drawn.frames.stop - *m_drawn.frames.start > m_drawn.frames.step && cursorAxis() != nullptr;
@@ -88,7 +97,8 @@ class ImageView final : public View {
   }
 
   [[nodiscard]] PictureRequest requestFor(const Slice& frames) {
-    return {subject().selection, chosenLayout(), frames, m_range->choice(),
+    return {subject().selection, chosenLayout(), frames,
+            subject().holdsEncodedPictures ? RangeChoice() : m_range->choice(),
             std::clamp(static_cast<double>(width()) / std::max(height() - 30, 1), 0.5, 3.0)};
   }
 
@@ -113,8 +123,8 @@ class ImageView final : public View {
   void play() {
     m_job.abandon();
     const auto requestAt = [this](std::int64_t at) { return requestFor({at, at + 1}); };
-    if (auto frame = m_ahead.advance(dataset(), position(), subject().rows.count, workspace().playbackSpeed(),
-                                     requestAt, reportFailure()))
+    if (auto frame = m_ahead.advance(dataset(), position(), frameRows().count, workspace().playbackSpeed(), requestAt,
+                                     reportFailure()))
       draw(requestAt(frame->position), std::move(frame->answer));
   }
 
@@ -160,7 +170,7 @@ class ImageView final : public View {
   void readOut(Picture::Place place) {
     QString where = tr("y %1, x %2").arg(place.y).arg(place.x);
     const std::int64_t at = positionOf(place.tile);
-    if (isSheet()) where = rowsText(subject().rows, {at, at + 1}) + ", " + where;
+    if (isSheet()) where = rowsText(frameRows(), {at, at + 1}) + ", " + where;
     if (!isSheet() && m_picture->tileCount > 1) where = tr("Picture %1, ").arg(place.tile) + where;
     m_probing.ask({}, dataset(), PixelRequest{m_drawn, place}, [this, where](const std::vector<std::string>& channels) {
       emit remarked(where + ":  " + shown(join(channels, ", ")));
@@ -174,6 +184,7 @@ class ImageView final : public View {
     const Picture& picture = *m_picture;
     QString text = isSheet() ? tr("Click a picture to pick its row.")
                              : tr(std::ranges::find(kLayoutNames, picture.layout, &LayoutName::layout)->title) + ".";
+    if (subject().holdsEncodedPictures && !isSheet()) text = tr("Decoded from JPEG or PNG bytes.");
     text += tr(" Black is %1, white is %2.").arg(numberText(picture.range.low, 4), numberText(picture.range.high, 4));
     if (picture.tileCount > picture.tilesShown)
       text +=
@@ -194,6 +205,7 @@ class ImageView final : public View {
 };
 
 int imageScore(const Subject& subject) {
+  if (subject.holdsEncodedPictures) return 100;
   if (!subject.readable || subject.shape.size() < 2) return 0;
   if (looksLikePictures(subject.shape, *subject.dtype, subject.featureRank)) return 100;
   return subject.columnCount() > 1 ? 2 : 0;

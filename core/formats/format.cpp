@@ -1,0 +1,73 @@
+#include "core/formats/format.h"
+
+#include <array>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/dict/walk.h"
+#include "core/tensor/source_views.h"
+
+namespace tdscope {
+namespace {
+
+// The first that recognises a path reads it. A consolidated file starts with arbitrary values, which could pass for
+// another format's magic number, so its far stricter test comes first. Those with the shortest magic come last.
+constexpr std::array kFormats{
+    &kFolderFormat,      &kSafetensorsShardsFormat, &kConsolidatedFormat, &kZipFormat,    &kNpyFormat,
+    &kSafetensorsFormat, &kOldTorchSaveFormat,      &kHdf5Format,         &kPickleFormat, &kGzipFormat};
+
+constexpr int kDeepestInnerFile = 4;
+
+void countInnerEntries(const Candidate& file, std::int64_t more) {
+  constexpr std::int64_t kMostInnerEntries = 5'000'000;
+  *file.innerEntries += more;
+  if (*file.innerEntries > kMostInnerEntries) {
+    throw Error(ErrorKind::Refused,
+                "files within files are past the limit of " + formatCount(kMostInnerEntries) + " entries");
+  }
+}
+
+}  // namespace
+
+Candidate Candidate::withContent(SourcePtr bytes) const {
+  Candidate changed = *this;
+  changed.head = readBytes(bytes, 0, std::min(bytes->byteSize(), 4 * kKiB));
+  changed.content = std::move(bytes);
+  return changed;
+}
+
+Candidate Candidate::inner(SourcePtr bytes, std::string label) const {
+  const Candidate file{std::move(label), {FileType::Regular}, nullptr, {}, depth + 1, innerEntries};
+  return file.withContent(std::move(bytes));
+}
+
+const Format* formatOf(const Candidate& candidate) {
+  if (candidate.depth > kDeepestInnerFile) return nullptr;
+  // A compressed stream's end is dear to reach, so there the consolidated file's turn comes last.
+  const bool endIsDear = candidate.content && candidate.content->prefersOrder();
+  for (const Format* format : kFormats) {
+    if ((!endIsDear || format != &kConsolidatedFormat) && format->recognises(candidate)) return format;
+  }
+  return endIsDear && kConsolidatedFormat.recognises(candidate) ? &kConsolidatedFormat : nullptr;
+}
+
+Node readInnerFile(const Format& format, const Candidate& file, const Key& key, Dataset& outer, const Job& job) {
+  countInnerEntries(file, 1);
+  Dataset inner{.name = fileName(file.path), .path = file.path};
+  try {
+    format.read(file, inner, job);
+  } catch (const Error& error) {
+    throw error.inFile(file.path);
+  }
+  std::int64_t entries = 0;
+  forEachNode(inner.root, {}, [&](const Key&, const Node&) { ++entries; });
+  countInnerEntries(file, entries);
+  outer.notes.insert(outer.notes.end(), inner.notes.begin(), inner.notes.end());
+  for (Unshown& each : inner.unshown) {
+    each.key = joinKeys(key, each.key);
+    outer.unshown.push_back(std::move(each));
+  }
+  return inner.isNamedAfterFile ? inner.dict().entries().front().node : inner.root;
+}
+
+}  // namespace tdscope
