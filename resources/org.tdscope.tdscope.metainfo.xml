@@ -14,7 +14,7 @@
       <li>Tables, lines, images, heatmaps and histograms of any slice, with exact statistics</li>
       <li>Checks a buffer for faults, lists its episodes, and follows it while it is written</li>
       <li>Shows whether each leaf stays mapped when it is copied or moved to a device</li>
-      <li>Also opens safetensors, torch.save, NumPy and HDF5 files, and never executes a pickle</li>
+      <li>Also opens safetensors, torch.save, pickle, NumPy, Zarr and HDF5 files, and never executes a pickle</li>
     </ul>
   </description>
   <launchable type="desktop-id">org.tdscope.tdscope.desktop</launchable>

@@ -59,7 +59,7 @@ ElementType ElementType::ofNumpyDescription(const Json& description) {
     const auto* titled = parts->front().as<Json::Array>();  // a title comes before the name
     const auto* name = (titled != nullptr && !titled->empty() ? titled->back() : parts->front()).as<std::string>();
     if (name == nullptr) throw malformed();
-    RecordField field{*name, record.byteSize, ofNumpyDescription((*parts)[1])};
+    ElementField field{*name, record.byteSize, ofNumpyDescription((*parts)[1])};
     if (parts->size() > 2) field.type.shape = shapeFromJson(&(*parts)[2]);
     record.byteSize = elementCount({record.byteSize + field.type.wholeByteSize()});
     if (!name->empty()) record.fields.push_back(std::move(field));  // padding has no name
@@ -69,7 +69,7 @@ ElementType ElementType::ofNumpyDescription(const Json& description) {
 
 bool ElementType::holdsObjects() const {
   return kind == Kind::Object ||
-         std::ranges::any_of(fields, [](const RecordField& field) { return field.type.holdsObjects(); });
+         std::ranges::any_of(fields, [](const ElementField& field) { return field.type.holdsObjects(); });
 }
 
 }  // namespace tdscope

@@ -7,7 +7,7 @@
 
 namespace tdscope {
 
-struct RecordField;
+struct ElementField;
 
 /// What one element of an array is, as NumPy, Zarr and HDF5 describe it. All elements of an array are of one size.
 struct ElementType {
@@ -25,9 +25,9 @@ struct ElementType {
   std::int64_t byteSize = 0;  ///< Not counting `shape`.
   DType dtype = DType::UInt8;
   bool isBigEndian = false;
-  Shape shape;                      ///< Of an element that is itself an array.
-  std::vector<RecordField> fields;  ///< Of a record.
-  std::string name;                 ///< Of an unknown type, or of times that are shown as their integers.
+  Shape shape;                       ///< Of an element that is itself an array.
+  std::vector<ElementField> fields;  ///< Of a record.
+  std::string name;                  ///< Of an unknown type, or of times that are shown as their integers.
 
   [[nodiscard]] static ElementType ofNumber(DType dtype, bool isBigEndian = false);
   /// Of a NumPy type code, such as "<f4", "|S10" or "<M8[s]". Throws Error for an absurd size.
@@ -40,7 +40,7 @@ struct ElementType {
   [[nodiscard]] bool holdsObjects() const;
 };
 
-struct RecordField {
+struct ElementField {
   std::string name;
   std::int64_t byteOffset = 0;
   ElementType type;

@@ -71,7 +71,7 @@ Node nodeOfText(const SourcePtr& source, const Layout& layout, const ElementType
 
 Node nodeOfRecords(const SourcePtr& source, const Layout& layout, const ElementType& type) {
   TensorDict dict(DictTraits{layout.shape()});
-  for (const RecordField& field : type.fields) {
+  for (const ElementField& field : type.fields) {
     if (field.byteOffset < 0 || field.byteOffset > type.byteSize - field.type.wholeByteSize())
       throw Error(ErrorKind::Format, "the field '" + field.name + "' lies outside its record");
     const std::int64_t byteOffset = layout.elementCount() > 0 ? layout.byteOffset + field.byteOffset : 0;

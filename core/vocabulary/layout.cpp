@@ -12,9 +12,10 @@ Layout Layout::contiguous(const Shape& shape, std::int64_t itemBytes, std::int64
 }
 
 void Layout::appendContiguous(const Shape& shape, std::int64_t itemBytes) {
+  const std::size_t first = axes.size();
   for (const std::int64_t size : shape) axes.push_back({size});
   for (std::size_t i = shape.size(); i-- > 0; itemBytes *= std::max<std::int64_t>(shape[i], 1))
-    axes[i].byteStride = itemBytes;
+    axes[first + i].byteStride = itemBytes;
 }
 
 std::int64_t Layout::offsetOf(std::int64_t position) const {

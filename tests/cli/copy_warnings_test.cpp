@@ -36,7 +36,7 @@ class CopyWarningsTest : public QObject {
         consolidatedOf(countingInts(2),
                        "{\"cls\":\"TensorDict\",\"non_tensors\":{},\"leaves\":{\"x\":[\"torch.int32\",[2],0,8,0]},"
                        "\"cls_metadata\":{\"device\":null,\"names\":[\"time\"],\"batch_size\":[2]}}"));
-    VERIFY_CONTAINS(box.answer("convert x.consolidated copy", "warnings"), "dimension names");
+    VERIFY_CONTAINS(box.answer("convert x.consolidated copy.safetensors", "warnings"), "dimension names");
   }
 
   void whatAFormatCannotHoldIsNamed() {

@@ -12,9 +12,8 @@ namespace tdscope::test {
 class UnreadEntriesTest : public QObject {
   Q_OBJECT
 
-  static std::string objectOf(const std::string& argument) {
-    return pickled::call(pickled::name("mine", "Schedule"), {argument});
-  }
+  /// A reference to something that only the program that wrote it knows.
+  static std::string objectOf(const std::string& argument) { return pickled::tuple({argument}) + "Q"; }
   static std::string checkpointWith(const std::string& entry) {
     return torchFileOf(pickled::dict({{"weight", pickled::tensor(0, {4}, {1})}, {"extra", entry}}));
   }
@@ -25,7 +24,7 @@ class UnreadEntriesTest : public QObject {
         packed + "\x01\x02");
   }
 
-  /// With "packed", whose one chunk went through a filter that nobody has, and a plain "x" with an attribute.
+  /// With "packed", whose one chunk went through a filter that nobody has, and a plain "x" with two attributes.
   static void writeFilteredHdf5(const std::string& path, const std::string& chunk) {
     constexpr H5Z_filter_t kPrivateFilter = 40'001;
     const hsize_t count = 4;
@@ -42,7 +41,8 @@ class UnreadEntriesTest : public QObject {
     const hid_t plain = H5Dcreate2(file, "x", H5T_STD_I32LE, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     QVERIFY(H5Dwrite(plain, H5T_STD_I32LE, H5S_ALL, H5S_ALL, H5P_DEFAULT, countingInts(4).data()) >= 0);
     const hid_t attribute = H5Acreate2(plain, "units", H5T_STD_I32LE, space, H5P_DEFAULT, H5P_DEFAULT);
-    for (const hid_t id : {attribute, plain, packed, creation, space, file, access}) H5Idec_ref(id);
+    const hid_t reference = H5Acreate2(plain, "peer", H5T_STD_REF_OBJ, space, H5P_DEFAULT, H5P_DEFAULT);
+    for (const hid_t id : {reference, attribute, plain, packed, creation, space, file, access}) H5Idec_ref(id);
   }
 
  private slots:
@@ -59,10 +59,11 @@ class UnreadEntriesTest : public QObject {
 
   void anUnreadObjectIsANoteAndUnreadTensorDataAWarning() {
     const Workspace box;
-    writeFile(box / "object.pt", checkpointWith(objectOf(pickled::integer(1))));
+    writeFile(box / "object.pt", checkpointWith("]q\x01h\x01"
+                                                "a"));
     const ProgramRun noted = box.cli("check object.pt --json");
     QCOMPARE(noted.status, 0);
-    VERIFY_CONTAINS(noted.out, "[\"extra\"],\"severity\":\"note\",\"message\":\"was not read");
+    VERIFY_CONTAINS(noted.out, "[\"extra\",\"0\"],\"severity\":\"note\",\"message\":\"was not read");
 
     writeFile(box / "tensor.pt", checkpointWith(objectOf(pickled::tensor(4, {4}, {1}))));
     const ProgramRun warned = box.cli("check tensor.pt --json");
@@ -99,8 +100,9 @@ class UnreadEntriesTest : public QObject {
     VERIFY_CONTAINS(listed.out, "filter (40001)");
     QCOMPARE(box.cli("diff a.h5 a.h5").status, 0);
     QCOMPARE(box.cli("diff a.h5 b.h5").status, 1);
-    VERIFY_CONTAINS(box.answer("diff a.h5 a.h5", "not_compared"), "HDF5 attributes: x (units)");
-    VERIFY_CONTAINS(box.answer("convert a.h5 copy", "warnings"), "does not keep HDF5 attributes: x (units)");
+    COMPARE_TEXT(listed.field({"x"}, "attributes"), "{\"units\":[0,0,0,0]}");
+    VERIFY_CONTAINS(box.answer("diff a.h5 a.h5", "not_compared"), "HDF5 attributes: x (peer)");
+    VERIFY_CONTAINS(box.answer("convert a.h5 copy", "warnings"), "does not keep HDF5 attributes: x (peer)");
   }
 
   void aLaterHdf5VersionIsOpaque() {

@@ -106,18 +106,22 @@ class FaultTest : public QObject {
     writeHdf5(box / "x.h5", [](hid_t file) { addChunked(file, "x", H5T_STD_U8LE, 100); });
     RegionReader reading(resolveValues(*openDataset(box / "x.h5"), {{"x"}}));
     QCOMPARE(*reading.view({7, 8}), std::byte{7});
+    const Tensor unread = resolveValues(*openDataset(box / "x.h5"), {{"x"}});
     writeHdf5(box / "x.h5", [](hid_t file) { addChunked(file, "x", H5T_STD_I64LE, 200); });
     QCOMPARE(realsOf(resolveValues(*openDataset(box / "x.h5"), {{"x"}})), realsOf(counting({200})));
-    VERIFY_ERROR(reading.view({0, 100}), "was rewritten");
+    VERIFY_ERROR(readAll(unread), "was rewritten");
   }
 
-  void hdf5LinksLeadToNoOtherFileAndCannotMultiply() {
+  void hdf5LinksLeadOnlyToRegularFilesAndCannotMultiply() {
     const Sandbox box;
     writeHdf5(box / "other.h5", [](hid_t file) { addChunked(file, "x", H5T_STD_U8LE, 1); });
     writeHdf5(box / "x.h5", [&](hid_t file) {
       H5Lcreate_external((box / "other.h5").c_str(), "/", file, "out", H5P_DEFAULT, H5P_DEFAULT);
       H5Lcreate_soft("/out/x", file, "sly", H5P_DEFAULT, H5P_DEFAULT);
     });
+    QCOMPARE(openDataset(box / "x.h5")->root.at({"sly"}).kind(), NodeKind::Tensor);
+    std::filesystem::remove(box / "other.h5");
+    QCOMPARE(::mkfifo((box / "other.h5").c_str(), 0600), 0);
     QCOMPARE(openDataset(box / "x.h5")->root.at({"sly"}).kind(), NodeKind::Damaged);
 
     writeHdf5(box / "doubling.h5", [](hid_t file) {

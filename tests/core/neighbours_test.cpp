@@ -46,9 +46,9 @@ class NeighboursTest : public QObject {
         opened("b.bin", npyOf("{'shape': (2L,), 'fortran_order': False, 'descr': '>u2'}", "\x01\x02\x03\x04"));
     QCOMPARE(valuesAt(big, "b", "::-1"), (std::vector<double>{0x0304, 0x0102}));
     VERIFY_CONTAINS(resolveValues(*big, {{"b"}}).storage().note, "big-endian");
-    QCOMPARE(
-        opened("o.npy", npyOf("{'descr': '|O', 'fortran_order': False, 'shape': (1,)}", "."))->root.at({"o"}).kind(),
-        NodeKind::Opaque);
+    const DatasetPtr wide =
+        opened("w.npy", npyOf("{'descr': '<f16', 'fortran_order': False, 'shape': (1,)}", countingInts(4)));
+    QCOMPARE(wide->root.at({"w"}).kind(), NodeKind::Opaque);
   }
 
   void safetensorsRoundTripAndSayWhatTheyCannotHold() {
@@ -116,7 +116,7 @@ class NeighboursTest : public QObject {
                                          {"loop",
                                           "]q\x01h\x01"
                                           "a"}})));
-    COMPARE_TEXT(dataset->root.at({"x"}).as<Opaque>()->description, "a pickled os.mkdir");
+    COMPARE_TEXT(dataset->root.at({"x"}).as<TensorDict>()->traits().objectClass, "os.mkdir");
     QVERIFY(!fileStatus(m_box / "made"));
     VERIFY_CONTAINS(dataset->root.at({"loop", "0"}).as<Opaque>()->description, "that holds it");
   }

@@ -2,8 +2,10 @@ find_package(BZip2 REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_library(tdscope_parsers STATIC parsers.cpp sample_files.cpp wire_parsers.cpp)
-target_link_libraries(tdscope_parsers PUBLIC tdscope_service PRIVATE BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)
+add_library(tdscope_parsers STATIC parsers.cpp sample_files.cpp sample_stores.cpp store_seeds.cpp wire_parsers.cpp)
+target_link_libraries(tdscope_parsers PUBLIC tdscope_service PRIVATE BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB
+  PkgConfig::Blosc PkgConfig::Png PkgConfig::TurboJPEG PkgConfig::Zstd ${LZF_LIBRARY})
+target_include_directories(tdscope_parsers SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
 
 # Always compiled, so that it is checked with the rest; only clang can link it.
 add_library(tdscope_fuzz_target OBJECT fuzz_target.cpp)

@@ -6,11 +6,16 @@
 #include "core/dict/node_index.h"
 #include "core/dict/walk.h"
 #include "core/expression/expression.h"
+#include "core/formats/codecs/chunk_codecs.h"
 #include "core/formats/format.h"
 #include "core/formats/pickle/pickle_summary.h"
+#include "core/query/encoded_pictures.h"
+#include "core/tensor/checksum.h"
 #include "core/tensor/create.h"
 #include "core/tensor/region_reader.h"
-#include "tests/fuzz/sample_files.h"
+#include "core/tensor/source_views.h"
+#include "tests/fuzz/sample_stores.h"
+#include "tests/fuzz/store_seeds.h"
 #include "tests/fuzz/wire_parsers.h"
 
 namespace tdscope::test {
@@ -27,6 +32,7 @@ int readSomeOfEachLeaf(const Node& root) {
       const std::int64_t count = values->elementCount();
       (void)readRegion(*values, {0, std::min<std::int64_t>(count, 64)});
       if (count > 0 && values->source()->byteSize() < kMiB) (void)readRegion(*values, {count - 1, count});
+      if (values->byteSize() < 64 * kKiB) (void)checksumOfWritten(*values, {});  // a scan, which looks for holes
       ++readable;
     } catch (const Error&) {
       return;
@@ -55,6 +61,44 @@ int parseFolder(std::string_view bytes) {
   NamedFiles files;
   for (std::size_t i = 0; i + 1 < parts.size(); i += 2) files.emplace_back(parts[i], parts[i + 1]);
   return parseFile<kZipFormat>(zipOf(files));
+}
+
+int parseStore(std::string_view bytes) {
+  std::vector<std::string> parts;
+  for (std::size_t end = 0; (end = bytes.find(kBetweenFiles)) != std::string_view::npos;
+       bytes.remove_prefix(end + kBetweenFiles.size()))
+    parts.emplace_back(bytes.substr(0, end));
+  NamedFiles files;
+  for (std::size_t i = 0; i + 1 < parts.size(); i += 2) files.emplace_back(parts[i], parts[i + 1]);
+  return parseFile<kZipFormat>(zipOf(files));
+}
+
+int parseAnyFile(std::string_view bytes) {
+  const Candidate file = Candidate{"/input", {FileType::Regular}}.withContent(sourceOf(bytes));
+  const Format* format = formatOf(file);
+  if (format == nullptr || format == &kHdf5Format) return 0;  // which its own library parses
+  Dataset dataset;
+  format->read(file, dataset, {});
+  return readSomeOfEachLeaf(dataset.root);
+}
+
+int parseChunk(std::string_view bytes) {
+  const std::array<ChunkCodec, 10> all{
+      Compression::Zstd,     Compression::Gzip, Compression::Zlib,         Blosc(),         Lzf(),
+      ChunkChecksum::Crc32c, Shuffle{4},        ChunkChecksum::Fletcher32, Compression::Xz, Shuffle{3}};
+  std::vector<ChunkCodec> codecs;
+  for (const char digit : bytes.substr(0, 2)) {
+    if (digit >= '0' && digit <= '9') codecs.push_back(all[static_cast<std::size_t>(digit - '0')]);
+  }
+  const SourcePtr stored = sourceOf(bytes.substr(std::min<std::size_t>(bytes.size(), 2)));
+  const std::int64_t byteSize = decodeUpTo(stored, codecs, kMiB, "")->byteSize();
+  const std::string decoded = readBytes(decodeChunk(stored, codecs, byteSize, ""), 0, byteSize);
+  return static_cast<int>(std::ranges::count(decoded, '\0'));
+}
+
+int parsePicture(std::string_view bytes) {
+  const Tensor file(sourceOf(bytes), DType::UInt8, Shape{std::ssize(bytes)});
+  return holdsEncodedPictures(file) ? readSomeOfEachLeaf(decodePictures(file, {}, 64, {})) : 0;
 }
 
 int parseAndApplyIndex(std::string_view text) {
@@ -170,6 +214,15 @@ const std::vector<Parser>& allParsers() {
       {"frames", parseFrames, frameSeeds},
       {"answer", parseAnswer, answerSeeds},
       {"request", parseRequest, requestSeeds},
+      {"objects", parsePickle, objectSeeds},
+      {"containers", parseAnyFile, containerSeeds},
+      {"zarr", parseStore, zarrSeeds},
+      {"checkpoints", parseStore, checkpointFolderSeeds},
+      {"codecs", parseChunk, codecSeeds},
+      {"picture", parsePicture,
+       [] {
+         return Seeds{pngOf(2, 3, "abc"), jpegOf(2, 3, "abc")};
+       }},
       {"index", parseAndApplyIndex,
        [] {
          return Seeds{"::-1, [0, 1, -1]", "None, -1, ...", "0:2:1, 1"};

@@ -190,6 +190,17 @@ class PeerTest(unittest.TestCase):
         theirs = TensorDict.load_memmap(self.folder / "sample")[1400:]
         self.assert_equal_values(TensorDict.load_memmap(self.folder / "x.tdz"), theirs)
 
+    def test_zarr_goes_both_ways(self):
+        if not hasattr(TensorDict, "from_zarr"):
+            self.skipTest("Zarr needs tensordict 0.14")
+        theirs = TensorDict.load_memmap(self.steps()).clone().refine_names("time")
+        theirs.update({"task": "lift", "hollow": torch.zeros(6, 0), "zeros": torch.zeros(6, dtype=torch.complex64)})
+        theirs.to_zarr(self.folder / "theirs.zarr")
+        cli("convert", self.folder / "theirs.zarr", self.folder / "ours.zarr")
+        ours = TensorDict.from_zarr(self.folder / "ours.zarr")
+        self.assertEqual(ours.names, ["time"])
+        self.assertEqual(content(ours.to_tensordict()), content(theirs))
+
     def test_loads_a_tensorclass_written_as_a_plain_dict(self):
         Labelled(torch.arange(3), "train", batch_size=[3]).memmap(self.folder / "class")
         cli("convert", self.folder / "class", self.folder / "plain", "--plain")

@@ -55,10 +55,11 @@ WelcomePage::WelcomePage(const Settings& settings, QWidget* parent)
   layout->addStretch(2);
   layout->addWidget(logo, 0, Qt::AlignHCenter);
   layout->addWidget(headline, 0, Qt::AlignHCenter);
-  layout->addWidget(mutedLabel({}, this,
-                               tr("Or a TorchRL checkpoint, or a .tdz, safetensors, torch.save, NumPy or HDF5 file. "
-                                  "Any size opens at once.")),
-                    0, Qt::AlignHCenter);
+  layout->addWidget(
+      mutedLabel(
+          {}, this,
+          tr("Or a TorchRL checkpoint, a Zarr store, or a .tdz, safetensors, torch.save, pickle, NumPy or HDF5 file.")),
+      0, Qt::AlignHCenter);
   layout->addSpacing(8);
   layout->addLayout(buttons);
   layout->addSpacing(16);

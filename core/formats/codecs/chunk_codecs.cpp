@@ -190,7 +190,7 @@ Stage copiedStage(Lease& lease, std::int64_t byteSize) {
   return Stage::of(buffer, buffer->bytes().size());
 }
 
-SourcePtr decodeNow(const SourcePtr& stored, std::span<const Codec> codecs, std::int64_t likelyBytes,
+SourcePtr decodeNow(const SourcePtr& stored, std::span<const ChunkCodec> codecs, std::int64_t likelyBytes,
                     std::int64_t mostBytes) {
   if (std::max(stored->byteSize(), likelyBytes) > kMaxChunkBytes)
     throw Error(ErrorKind::Refused, "is past the limit of " + formatBytes(kMaxChunkBytes) + " for one encoded chunk");
@@ -215,7 +215,7 @@ SourcePtr decodeNow(const SourcePtr& stored, std::span<const Codec> codecs, std:
 
 }  // namespace
 
-SourcePtr decodeChunk(const SourcePtr& stored, std::span<const Codec> codecs, std::int64_t byteSize,
+SourcePtr decodeChunk(const SourcePtr& stored, std::span<const ChunkCodec> codecs, std::int64_t byteSize,
                       const std::string& label) {
   try {
     if (codecs.size() == 1 && byteSize > kLargeChunkBytes) {
@@ -236,7 +236,7 @@ SourcePtr decodeChunk(const SourcePtr& stored, std::span<const Codec> codecs, st
   }
 }
 
-SourcePtr decodeUpTo(const SourcePtr& stored, std::span<const Codec> codecs, std::int64_t mostBytes,
+SourcePtr decodeUpTo(const SourcePtr& stored, std::span<const ChunkCodec> codecs, std::int64_t mostBytes,
                      const std::string& label) {
   try {
     return codecs.empty() ? stored

@@ -21,7 +21,7 @@ struct Shuffle {
 /// Four bytes at the end.
 enum class ChunkChecksum : std::uint8_t { Crc32c, Fletcher32 };
 
-using Codec = std::variant<Compression, Blosc, Lzf, Shuffle, ChunkChecksum>;
+using ChunkCodec = std::variant<Compression, Blosc, Lzf, Shuffle, ChunkChecksum>;
 
 /// No more is decoded into memory at once.
 inline constexpr std::int64_t kMaxChunkBytes = 4 * kGiB;
@@ -29,10 +29,10 @@ inline constexpr std::int64_t kMaxChunkBytes = 4 * kGiB;
 /// Undoes the codecs, which are given in the order in which they were applied, to give exactly `byteSize` bytes. With
 /// none, that is `stored` itself. A large chunk that went through one compressor is unpacked as it is read, and any
 /// other now. Blocks, and throws Error, naming `label`.
-[[nodiscard]] SourcePtr decodeChunk(const SourcePtr& stored, std::span<const Codec> codecs, std::int64_t byteSize,
+[[nodiscard]] SourcePtr decodeChunk(const SourcePtr& stored, std::span<const ChunkCodec> codecs, std::int64_t byteSize,
                                     const std::string& label);
 /// The same for bytes whose number is not known, but must not pass `mostBytes`.
-[[nodiscard]] SourcePtr decodeUpTo(const SourcePtr& stored, std::span<const Codec> codecs, std::int64_t mostBytes,
+[[nodiscard]] SourcePtr decodeUpTo(const SourcePtr& stored, std::span<const ChunkCodec> codecs, std::int64_t mostBytes,
                                    const std::string& label);
 
 }  // namespace tdscope

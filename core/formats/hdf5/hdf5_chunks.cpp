@@ -19,7 +19,7 @@ struct Hdf5Chunking {
   Hdf5Column column;
   std::int64_t itemSize = 0;
   Shape chunkShape;
-  std::optional<std::vector<Codec>> codecs;  ///< Empty where the library has to decode.
+  std::optional<std::vector<ChunkCodec>> codecs;  ///< Empty where the library has to decode.
   bool isMapped = false;
   bool mayHaveHoles = false;  ///< What was never written is zeros, and the file says what that is.
 };
@@ -85,8 +85,8 @@ class Hdf5Store final : public ChunkStore {
         stored = buffer;
       }
       lock.unlock();
-      std::vector<Codec> codecs;
-      for (const Codec& codec : chunking.codecs.value()) {
+      std::vector<ChunkCodec> codecs;
+      for (const ChunkCodec& codec : chunking.codecs.value()) {
         if ((skipped & 1U) == 0) codecs.push_back(codec);
         skipped >>= 1U;
       }

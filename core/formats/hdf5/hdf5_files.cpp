@@ -33,7 +33,6 @@ Hdf5Files::Hdf5Files(const Candidate& first, const Job& job) {
   }
   const auto status = fileStatus(file.path);
   if (!status) throw Error(ErrorKind::NoSuchFile, "no such file or folder");
-  if (file.unpacked) file.content = mapWholeFile(file.path, *status);
   m_first = m_known[status->identity] = std::make_shared<const Hdf5File>(std::move(file));
 }
 

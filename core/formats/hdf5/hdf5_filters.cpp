@@ -36,7 +36,7 @@ std::vector<Hdf5Filter> filtersOf(hid_t creation) {
   return filters;
 }
 
-std::optional<Codec> codecOfFilter(const Hdf5Filter& filter) {
+std::optional<ChunkCodec> codecOfFilter(const Hdf5Filter& filter) {
   switch (filter.id) {
     case H5Z_FILTER_DEFLATE: return Compression::Zlib;
     case H5Z_FILTER_SHUFFLE: return Shuffle{filter.firstValue};
@@ -72,10 +72,10 @@ std::size_t undoFilter(unsigned flags, std::size_t /*valueCount*/, const unsigne
 
 }  // namespace
 
-std::optional<std::vector<Codec>> codecsOfFilters(hid_t creation) {
+std::optional<std::vector<ChunkCodec>> codecsOfFilters(hid_t creation) {
   unsigned options = 0;  // the only one leaves the chunks at the edges unfiltered
   if (H5Pget_chunk_opts(creation, &options) < 0 || options != 0) return std::nullopt;
-  std::vector<Codec> codecs;
+  std::vector<ChunkCodec> codecs;
   for (const Hdf5Filter& filter : filtersOf(creation)) {
     const auto codec = codecOfFilter(filter);
     if (!codec) return std::nullopt;

@@ -9,7 +9,7 @@ namespace tdscope {
 // The filters of a chunked dataset, given its creation properties. Call with the lock held.
 
 /// Empty unless all can be undone without the library, and so outside its lock.
-[[nodiscard]] std::optional<std::vector<Codec>> codecsOfFilters(hid_t creation);
+[[nodiscard]] std::optional<std::vector<ChunkCodec>> codecsOfFilters(hid_t creation);
 
 /// Lends the library those of our codecs that it needs and lacks. Returns the first filter that nobody can undo, as
 /// "bitshuffle (32008)".

@@ -60,7 +60,7 @@ ElementType recordType(hid_t type) {
     const Hdf5Text name(H5Tget_member_name(type, i), H5free_memory);
     record.fields.push_back({name ? name.get() : "", static_cast<std::int64_t>(H5Tget_member_offset(type, i)),
                              elementTypeOf(Hdf5Handle(H5Tget_member_type(type, i), "read a type"))});
-    if (const RecordField& field = record.fields.back();
+    if (const ElementField& field = record.fields.back();
         field.byteOffset < 0 || field.byteOffset > record.byteSize - field.type.wholeByteSize())
       throw Error(ErrorKind::Format, "the field '" + field.name + "' lies outside its record");
   }

@@ -159,7 +159,7 @@ Node readHdf5Column(const Hdf5Column& column, hid_t dataset, const Job& job) {
   }
   if (H5Tget_class(type) != H5T_COMPOUND) return readAsValue(column, type, job);
   TensorDict dict(DictTraits{column.shape});
-  for (const RecordField& field : element.fields) {
+  for (const ElementField& field : element.fields) {
     Hdf5Column inner = column;
     inner.fields.push_back(field.name);
     const Node node = readOrDamaged(column.place.file->label, [&] { return readHdf5Column(inner, dataset, job); });

@@ -22,7 +22,7 @@ enum DTypeState : std::uint8_t { kByteOrder = 1, kSubarray, kFieldNames, kFields
 
 ElementType pickledElementType(PickleTree& tree, const PickleObject& dtype, std::size_t depth = 0) {
   checkNesting(depth);
-  tree.weigh(sizeof(RecordField));
+  tree.weigh(sizeof(ElementField));
   if (dtype.calledName() != "numpy.dtype" || dtype.state == nullptr)
     throw Error(ErrorKind::Unsupported, "a NumPy array whose dtype is a " + dtype.className());
   const PickleObject& state = *dtype.state;

@@ -42,16 +42,16 @@ struct Extension {
   }
 };
 
-Codec codecOf(const Extension& codec) {
-  static const std::map<std::string, Codec> kCodecs{{"zstd", Compression::Zstd},
-                                                    {"gzip", Compression::Gzip},
-                                                    {"zlib", Compression::Zlib},
-                                                    {"bz2", Compression::Bzip2},
-                                                    {"lzma", Compression::Xz},
-                                                    {"blosc", Blosc()},
-                                                    {"lzf", Lzf()},
-                                                    {"crc32c", ChunkChecksum::Crc32c},
-                                                    {"fletcher32", ChunkChecksum::Fletcher32}};
+ChunkCodec codecOf(const Extension& codec) {
+  static const std::map<std::string, ChunkCodec> kCodecs{{"zstd", Compression::Zstd},
+                                                         {"gzip", Compression::Gzip},
+                                                         {"zlib", Compression::Zlib},
+                                                         {"bz2", Compression::Bzip2},
+                                                         {"lzma", Compression::Xz},
+                                                         {"blosc", Blosc()},
+                                                         {"lzf", Lzf()},
+                                                         {"crc32c", ChunkChecksum::Crc32c},
+                                                         {"fletcher32", ChunkChecksum::Fletcher32}};
   if (codec.name == "shuffle") {
     const Json* size = codec.find("elementsize");
     return Shuffle{size != nullptr ? size->wholeNumber().value_or(4) : 4};

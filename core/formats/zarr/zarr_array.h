@@ -13,7 +13,7 @@ inline constexpr const char* kZarrDataAttribute = "__tensordict_non_tensor__";
 struct ZarrLevel {
   Shape shape;
   std::vector<std::size_t> order;  ///< The array's dimensions as they are stored, the outermost first.
-  std::vector<Codec> codecs;
+  std::vector<ChunkCodec> codecs;
   // Of a shard, which every level but the last is:
   bool indexComesFirst = false;
   bool indexIsBigEndian = false;

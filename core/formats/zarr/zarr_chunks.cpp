@@ -141,7 +141,7 @@ class ZarrStore final : public ChunkStore {
     const SourcePtr stored = boxAt(position, place);
     if (!stored) return nullptr;
     const SourcePtr bytes = decodeUpTo(stored, level.codecs, kMaxChunkBytes, {});
-    const std::vector<Codec> checksums(level.indexChecksums, ChunkChecksum::Crc32c);
+    const std::vector<ChunkCodec> checksums(level.indexChecksums, ChunkChecksum::Crc32c);
     const std::int64_t indexBytes = checkedByteSize(partCounts(level, m_array.levels[place + 1]), kIndexEntryBytes);
     const std::int64_t storedBytes = indexBytes + 4 * std::ssize(checksums);
     if (storedBytes > bytes->byteSize()) throw Error(ErrorKind::Format, "is too short to hold its index");

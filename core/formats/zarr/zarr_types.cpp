@@ -115,10 +115,10 @@ ElementType zarr3Type(const std::string& name, const Json* configuration) {
   if (name == "string" || name == "bytes" || name == "variable_length_bytes") return {.kind = TypeKind::Object};
   const Json none;
   const Json& options = configuration != nullptr ? *configuration : none;
-  if (name == "datetime64" || name == "timedelta64") {
+  if (name == "numpy.datetime64" || name == "numpy.timedelta64") {
     const std::int64_t factor = options.wholeNumber("scale_factor").value_or(1);
     const auto* unit = options.get<std::string>("unit");
-    return ElementType::ofNumpyCode(fmt::format("{}8[{}{}]", name[0] == 'd' ? 'M' : 'm',
+    return ElementType::ofNumpyCode(fmt::format("{}8[{}{}]", name.ends_with("datetime64") ? 'M' : 'm',
                                                 factor == 1 ? "" : std::to_string(factor),
                                                 unit != nullptr ? *unit : ""));
   }
@@ -135,7 +135,7 @@ ElementType zarr3Type(const std::string& name, const Json* configuration) {
 
 void makeBigEndian(ElementType& type) {
   type.isBigEndian = true;
-  for (RecordField& field : type.fields) makeBigEndian(field.type);
+  for (ElementField& field : type.fields) makeBigEndian(field.type);
 }
 
 std::string zarrFill(const Json* value, const ElementType& type) {
@@ -152,7 +152,7 @@ std::string zarrFill(const Json* value, const ElementType& type) {
   } else if (const auto* listed = value->as<Json::Array>()) {
     for (const Json& byte : *listed) bytes += static_cast<char>(byte.wholeNumber().value_or(0));
   }
-  for (const RecordField& field : type.fields) {
+  for (const ElementField& field : type.fields) {
     const std::string own = zarrFill(value->find(field.name), field.type);
     if (own.empty()) continue;
     bytes.resize(static_cast<std::size_t>(field.byteOffset));
