@@ -11,17 +11,18 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypeAlias
 
 import h5py
 import numpy as np
 import zarr
+from numpy.typing import NDArray
 from speed_table import cli, median_seconds, peak_mib, row
 from zarr.codecs import BloscCodec, GzipCodec, TransposeCodec
 
 ROWS, COLUMNS = 250_000, 1000
+Values: TypeAlias = NDArray[np.float32]
 
 
 @dataclass
@@ -29,13 +30,8 @@ class Store:
     title: str
     peer: str
     name: str
-    write: Callable[[Path, Any], object]
+    write: Callable[[Path, Values], object]
     read: Callable[[Path], object]
-
-
-def write_hdf5(path: Path, values: Any, **options: Any) -> None:
-    with h5py.File(path, "w") as file:
-        file.create_dataset("x", data=values, **options)
 
 
 def read_hdf5(path: Path) -> object:
@@ -43,19 +39,23 @@ def read_hdf5(path: Path) -> object:
         return file["x"][...]
 
 
-def in_hdf5(title: str, **options: Any) -> Store:
-    return Store(f"HDF5, {title}", "h5py", "data.h5", partial(write_hdf5, **options), read_hdf5)
+def in_hdf5(title: str, **options: object) -> Store:
+    def write(path: Path, values: Values) -> None:
+        with h5py.File(path, "w") as file:
+            file.create_dataset("x", data=values, **options)
+
+    return Store(f"HDF5, {title}", "h5py", "data.h5", write, read_hdf5)
 
 
-def in_zarr(title: str, **options: Any) -> Store:
-    def write(path: Path, values: Any) -> None:
+def in_zarr(title: str, **options: object) -> Store:
+    def write(path: Path, values: Values) -> None:
         zarr.create_array(path, name="x", data=values, **options)
 
     return Store(f"Zarr, {title}", "zarr-python", "data.zarr", write, lambda path: zarr.open_array(path / "x")[...])
 
 
-def in_npz(title: str, save: Callable[..., None], order: Any) -> Store:
-    def write(path: Path, values: Any) -> None:
+def in_npz(title: str, save: Callable[..., None], order: Literal["C", "F"]) -> Store:
+    def write(path: Path, values: Values) -> None:
         save(path, x=np.asarray(values, order=order))
 
     return Store(f"`.npz`, {title}", "NumPy", "data.npz", write, lambda path: np.load(path)["x"])

@@ -1,13 +1,13 @@
 #pragma once
 #include <cstdint>
 #include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <typeinfo>
-#include <unordered_map>
 
 namespace tdscope {
 
@@ -37,6 +37,11 @@ class BudgetCache {
   void store(const CacheKey<T>& key, std::type_identity_t<std::shared_ptr<const T>> value, std::int64_t byteSize) {
     storeAny(key.text(), std::move(value), byteSize);
   }
+  /// Drops every T whose name starts with that of `prefix`.
+  template <typename T>
+  void forget(const CacheKey<T>& prefix) {
+    forgetAny(prefix.text());
+  }
   [[nodiscard]] std::int64_t usedBytes() const;
 
  private:
@@ -47,12 +52,14 @@ class BudgetCache {
   };
   [[nodiscard]] std::shared_ptr<const void> findAny(const std::string& key);
   void storeAny(const std::string& key, std::shared_ptr<const void> result, std::int64_t byteSize);
+  void forgetAny(std::string_view prefix);
+  void moveOut(std::list<Item>::iterator item, std::list<Item>& dropped);
 
   mutable std::mutex m_mutex;
   std::int64_t m_budgetBytes;
   std::int64_t m_usedBytes = 0;
   std::list<Item> m_recent;
-  std::unordered_map<std::string_view, std::list<Item>::iterator> m_places;
+  std::map<std::string_view, std::list<Item>::iterator> m_places;
 };
 
 }  // namespace tdscope

@@ -83,14 +83,13 @@ Attributes freeTextOf(const Json& header) {
   return attributesFrom(std::move(shown));
 }
 
-/// The format holds only strings, so any other value is written as its JSON.
-Json::Object freeTextFrom(const Attributes& attributes) {
+/// The format holds only strings, so any other value becomes its JSON.
+Attributes asFreeText(const Attributes& attributes) {
   Json::Object fields = attributes ? *attributes->as<Json::Object>() : Json::Object();
   for (auto& [name, value] : fields) {
     if (value.as<std::string>() == nullptr) value = value.dump();
   }
-  if (!attributes || attributes->find("format") == nullptr) fields.emplace_back("format", "pt");
-  return fields;
+  return attributesFrom(std::move(fields));
 }
 
 bool recognisesSafetensors(const Candidate& candidate) {
@@ -120,11 +119,11 @@ TensorDict readSafetensors(const SourcePtr& file, const std::string& label) {
 
 TensorDict fitToSafetensors(const TensorDict& dict, std::vector<std::string>& omissions) {
   const TensorDict flat = withDottedNames(dict);
-  TensorDict fitting(DictTraits{.attributes = dict.traits().attributes});
+  TensorDict fitting(DictTraits{.attributes = asFreeText(dict.traits().attributes)});
   for (const auto& [name, node] : flat.entries()) {
     const auto* tensor = node.as<Tensor>();
     if (tensor != nullptr && codeOf(tensor->dtype()) != kTypeCodes.end() && name != kFreeTextKey && isUtf8(name)) {
-      fitting.adopt(name, node);
+      fitting.adopt(name, *tensor);
     } else {
       omissions.push_back(fmt::format("{} ({}) is left out because safetensors cannot hold it.", formatKey({name}),
                                       tensor != nullptr ? dtypeName(tensor->dtype()) : kindName(node.kind())));
@@ -144,7 +143,8 @@ void writeSafetensors(const TensorDict& dict, const std::string& path, const Job
         offsets[i] = std::exchange(dataBytes, dataBytes + leaves[i].values.byteSize());
     }
   }
-  Json entries = Json::Object{{std::string(kFreeTextKey), freeTextFrom(dict.traits().attributes)}};
+  Json entries = Json::Object{
+      {std::string(kFreeTextKey), *joinedAttributes(attributesFrom({{"format", "pt"}}), dict.traits().attributes)}};
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     const Tensor& values = leaves[i].values;
     entries.add(leaves[i].key.front(),

@@ -1,4 +1,5 @@
 #include <hdf5.h>
+#include <sys/stat.h>
 
 #include <mutex>
 

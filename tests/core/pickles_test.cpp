@@ -86,6 +86,17 @@ class PicklesTest : public QObject {
     QCOMPARE(numbersAt(dataset, "w"), (std::vector<double>{0, 1}));
   }
 
+  void aLargeObjectIsShownWhereItIsFirstMet() {
+    using namespace pickled;
+    const std::string large =
+        object("lab", "Table", {{"rows", list(std::vector(2000, text("a")))}, {"w", tensor(0, {2}, {1})}});
+    const std::string module =
+        object("nn", "Net", {{"_parameters", "}"}, {"_modules", "}"}, {"table", large + "q\x01"}, {"again", "h\x01"}});
+    const DatasetPtr dataset = opened(torchFileOf(module));
+    QCOMPARE(numbersAt(dataset, "table/w"), (std::vector<double>{0, 1}));
+    COMPARE_TEXT(dataset->root.at({"again"}).as<Opaque>()->description, "the same lab.Table as table");
+  }
+
   void filesWithinFilesOpenToAStatedDepth() {
     std::string file = torchFileOf(pickled::tensor(0, {2}, {1}));
     for (int depth = 1; depth <= 5; ++depth) {

@@ -47,6 +47,15 @@ class ZarrTest : public QObject {
     VERIFY_ERROR(valuesIn(dataset, "300"), "store/x/c/3: ");
   }
 
+  void deflateThatLeadsItsDecoderPastTheEndIsCorrupt() {
+    const std::string chunk(
+        "\x1f\x8b\x08\x00\x00\x00\x6d\xfb\x0d\x3b\xb3\x49\x52\xdc\x33\x32\xbb\xff\xff\xff\xff\xff\xff\xff\xc7\xe9\xeb"
+        "\xe7\x01\x00\x00",
+        31);
+    VERIFY_ERROR(valuesIn(storeOf(zarrArrayOf({31}, {31}, "\"bytes\",\"gzip\""), {{"c/0", chunk}})),
+                 "deflate data is corrupt");
+  }
+
   void aShardIsReadByItsIndex() {
     const std::string sharding =
         "{\"name\":\"sharding_indexed\",\"configuration\":{\"chunk_shape\":[2],\"codecs\":[\"bytes\"],"

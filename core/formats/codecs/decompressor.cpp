@@ -48,9 +48,21 @@ class Inflater final : public Decompressor {
       if (m_wrapper != ISAL_GZIP || in.empty()) return true;
       restart();
     }
-    const int status = pump(m_state, in, out, [&] { return isal_inflate(&m_state); });
-    if (status == ISAL_INCORRECT_CHECKSUM) throw Error(ErrorKind::Format, "is corrupt: its checksum does not match");
-    checkStream(status >= ISAL_DECOMP_OK && status != ISAL_NEED_DICT, "deflate");
+    // On corrupt data the library runs a few bytes past its input, so it always gets some with more behind it.
+    constexpr std::size_t kSpareBytes = 64;
+    std::array<std::byte, 4 * kKiB> tail;  // NOLINT(*-member-init): filled below
+    const bool isTail = in.size() + kSpareBytes <= tail.size();
+    if (isTail) std::fill_n(std::ranges::copy(in, tail.begin()).out, kSpareBytes, std::byte{0});
+    const auto offered = isTail ? std::span<const std::byte>(tail).first(in.size()) : in.first(in.size() - kSpareBytes);
+    std::span<const std::byte> left = offered;
+    pump(m_state, left, out, [&] {
+      const int status = isal_inflate(&m_state);
+      if (status == ISAL_INCORRECT_CHECKSUM) throw Error(ErrorKind::Format, "is corrupt: its checksum does not match");
+      checkStream(status >= ISAL_DECOMP_OK && status != ISAL_NEED_DICT && m_state.avail_in <= offered.size(),
+                  "deflate");
+      return status;
+    });
+    in = in.subspan(offered.size() - left.size());
     return m_state.block_state == ISAL_BLOCK_FINISH;
   }
   std::unique_ptr<Decompressor> copy() override { return std::make_unique<Inflater>(*this); }

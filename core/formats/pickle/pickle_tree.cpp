@@ -197,8 +197,10 @@ Node PickleTree::convertBytes(const PickleObject& object) {
 Node PickleTree::convertInstance(const PickleObject& object) {
   constexpr std::int64_t kMostRepeatedNodes = 1000;
   if (const auto known = m_instances.find(&object); known != m_instances.end()) {
-    const auto& [node, weight, depth, key] = known->second;
-    if (weight > kMostRepeatedNodes * kNodeWeight || m_open.size() > depth + kMaxNesting / 4) {
+    auto& [node, weight, depth, key, isInTree] = known->second;
+    if (!std::exchange(isInTree, true)) {
+      key = m_key;
+    } else if (weight > kMostRepeatedNodes * kNodeWeight || m_open.size() > depth + kMaxNesting / 4) {
       const std::string text = "the same " + object.className() + " as " + formatKey(key);
       return Opaque{.description = text, .checksum = [text](const Job&) { return std::hash<std::string>()(text); }};
     }
@@ -298,7 +300,10 @@ std::optional<Json> PickleTree::valueOf(const PickleObject& object, std::int64_t
   // Only its value takes room, and a history may hold millions of NumPy scalars.
   if (auto scalar = numpyScalarOf(*this, object)) return scalar;
   if (m_open.size() + depth > kMaxNesting) return std::nullopt;
+  const auto known = m_instances.find(&object);
+  const bool wasInTree = known != m_instances.end() && known->second.isInTree;
   const Node node = convert(object);
+  if (const auto made = m_instances.find(&object); made != m_instances.end()) made->second.isInTree = wasInTree;
   auto value = jsonOf(node, mostNumbers);
   if (!value) return std::nullopt;
   weigh(std::ssize(value->dump()) * 8);

@@ -63,6 +63,7 @@ class PickleTree {
     std::int64_t weight;
     std::size_t depth;
     Key key;
+    bool isInTree = true;  ///< False while it has only been made into a value.
   };
 
   [[nodiscard]] Node convertByKind(const PickleObject& object);

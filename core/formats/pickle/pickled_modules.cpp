@@ -71,7 +71,7 @@ class ModuleFlattener {
   }
 
   void addMember(const std::string& name, const PickleObject& value) {
-    m_tree.weigh(std::ssize(name) + std::int64_t{sizeof(Json::Member)});
+    m_tree.weigh(std::ssize(name) + PickleTree::kNodeWeight);
     if (isModule(value)) {
       const bool isAncestor = std::ranges::count(m_open, &value) > 0;
       m_fields.emplace_back(name + ".__class__", value.className());

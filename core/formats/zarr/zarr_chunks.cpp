@@ -43,6 +43,9 @@ class ZarrStore final : public ChunkStore {
         m_files(m_array.shape, m_array.levels.front().shape),
         m_grid(m_array.shape, m_array.levels.back().shape),
         m_layout(m_array.chunkLayout()) {}
+  ZarrStore(const ZarrStore&) = delete;
+  ZarrStore& operator=(const ZarrStore&) = delete;
+  ~ZarrStore() override { recentShards().forget(CacheKey<Shard>(m_cachePrefix)); }
 
   [[nodiscard]] const ZarrArray& array() const { return m_array; }
   [[nodiscard]] const ChunkGrid& grid() const { return m_grid; }
@@ -134,7 +137,7 @@ class ZarrStore final : public ChunkStore {
 
   [[nodiscard]] std::shared_ptr<const Shard> shardAt(const Shape& position, std::size_t place) const {
     const ZarrLevel& level = m_array.levels[place];
-    std::string name = fmt::format("{} {}", m_identity->id(), place);
+    std::string name = m_cachePrefix + std::to_string(place);
     for (std::size_t i = 0; i < position.size(); ++i) name += fmt::format(" {}", position[i] / level.shape[i]);
     const CacheKey<Shard> key(name);
     if (auto recent = recentShards().find(key)) return recent;
@@ -186,7 +189,7 @@ class ZarrStore final : public ChunkStore {
   ChunkGrid m_files;
   ChunkGrid m_grid;
   Layout m_layout;
-  SourcePtr m_identity = absentSource(0, {});  // for its id, which never repeats
+  std::string m_cachePrefix = fmt::format("{} ", fmt::ptr(this));
 };
 
 /// A chunk of strings is their count, and then each after its length.

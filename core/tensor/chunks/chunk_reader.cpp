@@ -38,6 +38,10 @@ void copyFromDisk(const Tensor& bytes, std::byte* out, const Axes& outAxes) {
 ChunkReader::ChunkReader(ChunkView view)
     : m_view(std::move(view)), m_fetcher(m_view.source().array().store->fetcher()) {}
 
+void ChunkReader::forgetChunksOf(const ChunkedSource& source) {
+  recentChunks().forget(CacheKey<Tensor>(fmt::format("{} ", source.id())));
+}
+
 void ChunkReader::turnTo(ChunkView view) {
   m_view = std::move(view);
   m_slab = m_bandBytes = m_expected = {};

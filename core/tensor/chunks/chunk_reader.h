@@ -11,6 +11,9 @@ class ChunkReader {
  public:
   explicit ChunkReader(ChunkView view);
 
+  /// Drops a source's recently decoded chunks, some of which keep its files open.
+  static void forgetChunksOf(const ChunkedSource& source);
+
   /// Goes on to another view of the same source.
   void turnTo(ChunkView view);
   /// A hint that these bytes will be read once and in order, as a part of `job`.

@@ -73,6 +73,8 @@ ChunkedSource::ChunkedSource(ChunkedArray array)
   std::iota(m_array.order.begin(), m_array.order.end(), 0);
 }
 
+ChunkedSource::~ChunkedSource() { ChunkReader::forgetChunksOf(*this); }
+
 const std::optional<std::vector<std::int64_t>>& ChunkedSource::storedCells() const {
   const std::lock_guard lock(m_listing);
   if (m_isListed) return m_storedCells;

@@ -29,6 +29,7 @@ class ChunkedSource final : public Source {
  public:
   /// Throws Error for a shape past the limits.
   explicit ChunkedSource(ChunkedArray array);
+  ~ChunkedSource() override;
 
   [[nodiscard]] const ChunkedArray& array() const { return m_array; }
   /// ChunkStore::listStoredCells(), asked once.

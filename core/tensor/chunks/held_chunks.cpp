@@ -46,15 +46,17 @@ const std::optional<Tensor>* HeldChunks::find(std::int64_t cell) const {
 }
 
 void HeldChunks::hold(std::int64_t cell, const std::optional<Tensor>& chunk, bool maySpill) {
-  const std::int64_t byteSize = chunk && chunk->source()->memory() != nullptr ? chunk->source()->byteSize() : 0;
+  constexpr std::int64_t kBookkeepingBytes = 512;
+  const bool isInMemory = chunk && chunk->source()->memory() != nullptr;
+  const std::int64_t byteSize = kBookkeepingBytes + (isInMemory ? chunk->source()->byteSize() : 0);
   std::unique_lock lock(m_mutex);
-  if (byteSize == 0 || m_memoryBytes == 0 || m_memoryBytes + byteSize <= kMemoryBytes) {
+  if (m_chunks.empty() || m_memoryBytes + byteSize <= kMemoryBytes) {
     m_memoryBytes += byteSize;
     m_chunks.emplace(cell, chunk);
     return;
   }
   lock.unlock();
-  const auto spilled = maySpill ? spill(*chunk) : std::nullopt;
+  const auto spilled = maySpill && isInMemory ? spill(*chunk) : std::nullopt;
   lock.lock();
   if (spilled) m_chunks.emplace(cell, spilled);
 }
