@@ -169,6 +169,28 @@ class ChunksTest : public QObject {
     QCOMPARE(nextSeam(values[{Slice{1}, 4}], 1), 7000);
   }
 
+  void aTransposedChunkOnDiskIsReadInLongRuns() {
+    struct CountedSource final : Source {
+      struct Counting final : Lease {
+        explicit Counting(std::atomic<std::int64_t>& own) : bytes(&own) {}
+        void read(std::int64_t /*byteOffset*/, std::span<std::byte> out) override {
+          *bytes += std::ssize(out);
+          std::ranges::fill(out, std::byte{1});
+        }
+        std::atomic<std::int64_t>* bytes;
+      };
+      using Source::Source;
+      [[nodiscard]] Storage storage() const override { return {.kind = StorageKind::Streamed}; }
+      [[nodiscard]] std::unique_ptr<Lease> lease() const override { return std::make_unique<Counting>(bytesRead); }
+      mutable std::atomic<std::int64_t> bytesRead{0};
+    };
+    const auto file = std::make_shared<CountedSource>(400'000);
+    const auto make = [&](const Shape&) { return permuted(Tensor(file, DType::Int16, Shape{2, 100'000}), {1, 0}); };
+    const Tensor values = chunked({{100'000, 4}, {100'000, 2}}, DType::Int16, make).values;
+    QCOMPARE(readAll(values[{Slice{0, 5000}}]).size(), 40'000U);
+    QCOMPARE(file->bytesRead.load(), 40'000);
+  }
+
   void aViewCostsOnlyItsOwnChunks() {
     const auto [values, store] = numberedChunks({1'000'000, 1'000'000}, {100, 10'000});
     QCOMPARE(readAll(values[{500}]).size(), 1'000'000U);

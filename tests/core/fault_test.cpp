@@ -50,6 +50,7 @@ class FaultTest : public QObject {
     const hid_t space = H5Screate_simple(1, &count, nullptr);
     const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_chunk(creation, 1, &count);
+    H5Pset_deflate(creation, 1);  // or its one chunk would be mapped
     const hid_t dataset = H5Dcreate2(file, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
     H5Dwrite(dataset, H5T_NATIVE_INT64, space, space, H5P_DEFAULT,
              readAll(counting({static_cast<std::int64_t>(count)})).data());

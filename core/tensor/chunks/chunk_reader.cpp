@@ -7,6 +7,8 @@
 #include "core/base/budget_cache.h"
 #include "core/base/parallel.h"
 #include "core/tensor/region_reader.h"
+#include "core/tensor/reshape.h"
+#include "core/tensor/storage_order.h"
 #include "core/tensor/strided_copy.h"
 
 namespace tdscope {
@@ -20,8 +22,12 @@ BudgetCache& recentChunks() {
   return *cache;
 }
 
-void copyFromDisk(const Tensor& bytes, std::byte* out, const Axes& outAxes) {
-  const Layout target{0, outAxes};
+/// Reads in the order in which the bytes are stored, and only then puts them in place.
+void copyFromDisk(const Tensor& piece, std::byte* out, const Axes& outAxes) {
+  const std::vector<std::size_t> order = storageOrder(piece);
+  const Tensor bytes = permuted(piece, order);
+  Layout target;
+  for (const std::size_t axis : order) target.axes.push_back(outAxes[axis]);
   std::vector<std::byte> gathered(target.isContiguous(1) ? 0 : static_cast<std::size_t>(bytes.elementCount()));
   RegionReader reader(bytes);
   reader.copy({0, bytes.elementCount()}, gathered.empty() ? out : gathered.data());
@@ -30,7 +36,7 @@ void copyFromDisk(const Tensor& bytes, std::byte* out, const Axes& outAxes) {
   if (gathered.empty()) return;
   Layout inRows;
   inRows.appendContiguous(target.shape(), 1);
-  copyStrided(out, outAxes, gathered.data(), inRows.axes, 1);
+  copyStrided(out, target.axes, gathered.data(), inRows.axes, 1);
 }
 
 }  // namespace
