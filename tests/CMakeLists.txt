@@ -69,7 +69,7 @@ foreach(source IN LISTS released_examples)
 endforeach()
 
 if(TDSCOPE_BUILD_WINDOW)
-  tdscope_add_tests(ui ALSO_THROUGH_LOOPBACK LINK tdscope_ui)
+  tdscope_add_tests(ui ALSO_THROUGH_LOOPBACK LINK tdscope_ui tdscope_parsers)
   add_dependencies(tdscope-ui-tests tdscope tdscope-cli)
   # The longest start first, so that no core idles at the end.
   set_tests_properties(ui/RandomWalkTest loopback/ui/RandomWalkTest PROPERTIES COST 100)

@@ -22,7 +22,7 @@ namespace {
 Tensor numbersAt(const SourcePtr& source, Layout layout, DType dtype, bool isBigEndian,
                  std::optional<std::int64_t> count = std::nullopt) {
   if (count) layout.axes.push_back({*count, itemBytes(dtype), nullptr});
-  const Tensor stored(source, dtype, layout);
+  Tensor stored(source, dtype, layout);
   if (!isBigEndian) return stored;
   const auto isAligned = [width = itemBytes(dtype)](std::int64_t offset) { return offset % width == 0; };
   const ChunkedSource* chunked = source->chunks();

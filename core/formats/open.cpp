@@ -13,7 +13,7 @@ namespace tdscope {
 namespace {
 
 Candidate examine(const std::string& path, const FileStatus& status) {
-  const Candidate candidate{path, status};
+  Candidate candidate{path, status};
   if (status.type != FileType::Regular) return candidate;
   return candidate.withContent(mapWholeFile(path, status));
 }

@@ -47,7 +47,7 @@ bool holdsDatasets(const ZipTree& tree, const Candidate& archive) {
 std::optional<Json> readTextMember(const Candidate& member) {
   constexpr std::int64_t kLongestText = 16 * kMiB;
   if (member.content->byteSize() > kLongestText || isBinary(member.head)) return std::nullopt;
-  const std::string text = readBytes(member.content, 0, member.content->byteSize());
+  std::string text = readBytes(member.content, 0, member.content->byteSize());
   try {
     if (trim(text).find_first_of("[{") == 0) return Json::parse(text);
   } catch (const Error&) {

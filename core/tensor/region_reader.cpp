@@ -155,6 +155,7 @@ void RegionReader::copy(Range positions, std::byte* out) {
 
 void RegionReader::verify() {
   if (m_lease) m_lease->verify();
+  if (m_chunks) m_chunks->verify();
 }
 
 Ranges RegionReader::storedPositions() const {

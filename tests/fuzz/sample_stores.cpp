@@ -153,7 +153,7 @@ NamedFiles torchRlCheckpoint() {
   return {
       {"manifest.json",
        R"({"metadata":{"step":4},"components":{"policy":{"path":"components/p"},"config":{"path":"components/c"}}})"},
-      {"components/c/state.json", R"({"rate":0.5})"},
+      {"components/c/value.json", R"({"rate":0.5})"},
       {"components/p/state.json",
        R"({"kind":"dict","items":[[{"kind":"value","value":"0.weight"},{"kind":"tensor","key":"t"}],)"
        R"([{"kind":"value","value":1},{"kind":"list","items":[{"kind":"value","value":2}]}]]})"},

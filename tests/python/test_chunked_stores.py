@@ -153,10 +153,12 @@ def test_hdf5_strings_records_and_rows_of_any_length(options):
         file.create_dataset("mixed", data=mixed, **options)
         file.create_dataset("text", data=["a", "größe", ""], **options)
         file.create_dataset("frames", data=np.array([picture_bytes(9, "JPEG").tobytes()] * 3), **options)
+        file["settings"], file["blob"] = plain[0], np.void(b"\0\1")
         ragged = file.create_dataset("rows", (3,), sequence, **options)
         ragged[0], ragged[2] = rows[0], rows[2]
         ragged.attrs.update(flag=True, box=[[1.5], [2]], names=["a", "b"], record=plain[0], empty=h5py.Empty("f"))
     data = tdscope.open("a.h5")
+    assert (data.batch_size, data["settings"]["b"], data["blob"]) == ((3,), [2.5, 3], [0, 1])
     assert_array_equal(data["plain", "b"][...], plain["b"])
     assert (data["plain", "c"], data["mixed", "name"]) == (["ab"] * 3, ["n0", "n1", "n2"])
     assert data[1]["text"] == "größe"

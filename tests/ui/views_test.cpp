@@ -1,7 +1,10 @@
+#include <QTextEdit>
+
 #include <latch>
 
 #include "core/dict/walk.h"
 #include "core/tensor/derived.h"
+#include "tests/fuzz/sample_stores.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_test.h"
@@ -116,6 +119,31 @@ class ViewsTest : public WindowTest {
     QCOMPARE(qRed(canvas->image().pixel(15, 15)), 255);
     QTest::mouseMove(canvas, canvas->rect().center() + QPoint(4, 4));
     QTRY_COMPARE(ui().text("viewRemark"), "y 8, x 8:  648");
+  }
+
+  void rowsOfPngBytesPlayAsPictures() {
+    std::vector<Tensor> files;
+    for (const char* colour : {"aaa", "bbb", "ccc"}) {
+      const std::string file = pngOf(4, 6, colour);
+      files.emplace_back(sourceOf(file), DType::UInt8, Shape{std::ssize(file)});
+    }
+    save(TensorDict({3}, {{"x", Jagged::of(files, DType::UInt8, 1)}}), box() / "video");
+    ui().drop({box() / "video/x.memmap"});
+    auto* canvas = ui().find<ui::PictureCanvas>("canvas");
+    QCOMPARE(qRed(canvas->image().pixel(5, 3)), 'a');
+    ui().enter("rowEdit", "1");
+    QCOMPARE(qRed(canvas->image().pixel(5, 3)), 'b');
+    ui().click("play");
+    QTRY_VERIFY(qRed(canvas->image().pixel(5, 3)) != 'b');
+  }
+
+  void attributesAreShownAsPlainText() {
+    save(holding(counting({3}))
+             .withTraits({.batchSize = {3}, .names = {"time"}, .attributes = attributesFrom({{"<b>", "<i>a"}})}),
+         box() / "one");
+    ui().drop({box() / "one"});
+    ui().clickTab("Attributes");
+    QCOMPARE(ui().find<QTextEdit>("attributeText")->toPlainText(), "Dimension names: [\"time\"]\n<b>: <i>a");
   }
 
   void aContactSheetShowsManyRowsAndPicksOne() {

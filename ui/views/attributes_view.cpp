@@ -1,5 +1,4 @@
-#include <QHeaderView>
-#include <QTreeWidget>
+#include <QTextEdit>
 
 #include "core/base/text.h"
 #include "ui/common/qt_text.h"
@@ -8,47 +7,59 @@
 namespace tdscope::ui {
 namespace {
 
-/// What the file says about an entry: its attributes, and a dict's dimension names.
+/// What the file says about an entry: its attributes, and a dict's dimension names. A value is often a whole
+/// configuration, so it wraps and can be copied.
 class AttributesView final : public View {
  public:
-  AttributesView(Workspace& workspace, QWidget* parent) : View(workspace, parent), m_list(new QTreeWidget(this)) {
-    m_list->setObjectName("attributeList");
-    m_list->setHeaderLabels({tr("Attribute"), tr("Value")});
-    m_list->setRootIsDecorated(false);
-    m_list->setUniformRowHeights(true);
-    m_list->setAlternatingRowColors(true);
-    m_list->setFrameShape(QFrame::NoFrame);
-    setContent(m_list, tr("Attributes"));
+  AttributesView(Workspace& workspace, QWidget* parent) : View(workspace, parent), m_text(new QTextEdit(this)) {
+    m_text->setObjectName("attributeText");
+    m_text->setReadOnly(true);
+    m_text->setUndoRedoEnabled(false);
+    m_text->setFrameShape(QFrame::NoFrame);
+    m_text->document()->setDocumentMargin(14);
+    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    m_text->setAcceptDrops(false);
+    setContent(m_text, tr("Attributes"));
   }
 
  private:
   void reset() override {
-    constexpr std::size_t kMostListed = 10'000;
-    m_list->clear();
+    constexpr int kMostCharacters = 200'000;
+    m_text->clear();
     if (!dataset()) return;
     const DictTraits& traits = subject().traits;
-    if (!traits.names.empty()) addRow(tr("Dimension names"), traits.namesAsJson());
-    const auto members =
-        traits.attributes ? std::span(*traits.attributes->as<Json::Object>()) : std::span<const Json::Member>();
-    for (const auto& [name, value] : members.first(std::min(members.size(), kMostListed))) addRow(shown(name), value);
-    m_list->resizeColumnToContents(0);
-    m_list->setColumnWidth(0, std::min(m_list->columnWidth(0) + 24, std::max(width() / 2, 200)));
-    if (members.size() > kMostListed)
-      emit remarked(
-          tr("The first %1 of %2; ls --json lists all.").arg(countText(kMostListed), countText(std::ssize(members))));
+    QTextCursor cursor(m_text->document());
+    cursor.beginEditBlock();
+    if (!traits.names.empty()) addParagraph(cursor, tr("Dimension names"), traits.namesAsJson());
+    std::span<const Json::Member> left;
+    if (traits.attributes) left = *traits.attributes->as<Json::Object>();
+    for (; !left.empty() && cursor.position() < kMostCharacters; left = left.subspan(1))
+      addParagraph(cursor, shown(left.front().first), left.front().second);
+    cursor.endEditBlock();
+    m_text->moveCursor(QTextCursor::Start);
+    if (!left.empty()) emit remarked(tr("%1 more are left out; ls --json lists all.").arg(countText(std::ssize(left))));
     setProgress(Progress::Complete);
   }
 
-  void addRow(const QString& name, const Json& value) {
-    constexpr std::size_t kLongestShown = 2000;
-    const std::string text =
-        value.as<std::string>() != nullptr ? *value.as<std::string>() : value.dump(Json::NonFinite::AsPython);
-    const std::string line = printableUpTo(text, kLongestShown);
-    auto* row = new QTreeWidgetItem(m_list, {name, QString::fromStdString(line)});
-    row->setToolTip(1, "<p>" + row->text(1).toHtmlEscaped() + "</p>");
+  static void addParagraph(QTextCursor& cursor, const QString& name, const Json& value) {
+    constexpr std::size_t kLongestShown = 20'000;
+    constexpr int kIndent = 24;
+    QTextBlockFormat paragraph;
+    paragraph.setBottomMargin(6);
+    paragraph.setLeftMargin(kIndent);
+    paragraph.setTextIndent(-kIndent);
+    if (!cursor.atStart()) cursor.insertBlock();
+    cursor.setBlockFormat(paragraph);
+    QTextCharFormat bold;
+    bold.setFontWeight(QFont::Bold);
+    cursor.insertText(name + ": ", bold);
+    const auto* text = value.as<std::string>();
+    cursor.insertText(QString::fromStdString(printableUpTo(
+                          text != nullptr ? *text : value.dump(Json::NonFinite::AsPython), kLongestShown)),
+                      QTextCharFormat());
   }
 
-  QTreeWidget* m_list;
+  QTextEdit* m_text;
 };
 
 int attributesScore(const Subject& subject) {

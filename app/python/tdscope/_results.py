@@ -51,6 +51,7 @@ class Node(Result):
     error: str | None
     names: list[str | None] | None
     attributes: dict[str, Any] | None
+    state: Any
 
 
 @dataclass(frozen=True)

@@ -133,7 +133,7 @@ std::uint64_t hdf5Checksum(const Hdf5File& file, const std::string& name, bool i
     } else {
       addElements(dataset, type, sizes, checksum, job);
     }
-    file.content->lease()->verify();
+    file.verify();
     return checksum.value();
   } catch (const Error& error) {
     throw error.atKey(name).inFile(file.label);

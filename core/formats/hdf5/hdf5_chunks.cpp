@@ -50,9 +50,11 @@ class Hdf5Store final : public ChunkStore {
 
   [[nodiscard]] const ChunkGrid& grid() const { return m_grid; }
   [[nodiscard]] std::unique_ptr<ChunkFetcher> fetcher() const override { return std::make_unique<Fetcher>(*this); }
+  void verify() const override { m_chunking.column.place.file->verify(); }
 
   [[nodiscard]] std::optional<std::vector<std::int64_t>> listStoredCells() const override {
-    if (!m_chunking.mayHaveHoles) return std::nullopt;
+    // A small dataset is read sooner than its file is opened once more.
+    if (!m_chunking.mayHaveHoles || checkedByteSize(m_grid.shape(), m_chunking.itemSize) < kMiB) return std::nullopt;
     Hdf5Session session(m_chunking.column);
     return session.verified([&] { return findStoredCells(session); });
   }
@@ -127,9 +129,8 @@ class Hdf5Store final : public ChunkStore {
     const auto lock = lockHdf5();
     const hid_t dataset = session.dataset();
     const Hdf5Handle space(H5Dget_space(dataset), "read a shape");
-    if (H5Dget_storage_size(dataset) == 0 &&
-        H5Pget_layout(Hdf5Handle(H5Dget_create_plist(dataset), "read a layout")) != H5D_CHUNKED)
-      return std::vector<std::int64_t>();
+    if (H5Pget_layout(Hdf5Handle(H5Dget_create_plist(dataset), "read a layout")) != H5D_CHUNKED)
+      return H5Dget_storage_size(dataset) == 0 ? std::optional(std::vector<std::int64_t>()) : std::nullopt;
     const std::int64_t cellCount = elementCount(m_grid.counts());
     hsize_t stored = 0;
     if (H5Dget_num_chunks(dataset, space, &stored) < 0 || stored > kMostProbes ||

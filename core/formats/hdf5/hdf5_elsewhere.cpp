@@ -55,9 +55,8 @@ SourcePtr externalElements(const Hdf5Column& column, hid_t creation, std::int64_
     }
     left -= taken;
   }
-  return parts.size() == 1
-             ? parts.front().source()
-             : concatenated(std::move(parts), DType::UInt8, "joined from several files when read").source();
+  if (parts.size() == 1) return parts.front().source();
+  return concatenated(std::move(parts), DType::UInt8, "joined from several files when read").source();
 }
 
 std::optional<Tensor> virtualTensor(const Hdf5Column& column, hid_t dataset, const ElementType& type, Hdf5Files& files,

@@ -13,6 +13,9 @@ struct Hdf5File {
   std::string label;  ///< What messages call it.
   SourcePtr content;
   std::shared_ptr<const ScratchFolder> unpacked;  ///< Holds `path`, for a file that lies within another.
+
+  /// Throws Error if it was cut short, deleted or replaced. The library reads past the end of a file as zeros.
+  void verify() const { content->lease()->verify(); }
 };
 
 /// A group or a dataset, by a path of hard links.

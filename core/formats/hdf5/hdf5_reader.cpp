@@ -25,6 +25,13 @@ Opaque opaqueDataset(const Hdf5Place& place, std::string description, bool holds
           }};
 }
 
+/// A lone record or blob has no rows, and as a tensor it would take away its group's batch size.
+Value asOneValue(const Node& node) {
+  constexpr std::int64_t kMostNumbers = 10'000;
+  if (auto json = jsonOf(node, kMostNumbers)) return Value(std::move(*json));
+  throw Error(ErrorKind::Unsupported, "one HDF5 element that is too large to show, or of a type that is not read");
+}
+
 class Hdf5Reader {
  public:
   Hdf5Reader(Hdf5Files& files, std::vector<Unshown>& unshown, const Job& job)
@@ -107,6 +114,8 @@ class Hdf5Reader {
       return readHdf5Column(column, dataset, m_job);
     };
     try {
+      if (column.shape.empty() && (element.kind != ElementType::Kind::Number || !element.shape.empty()))
+        return asOneValue(readValues());
       if (H5Pget_layout(creation) != H5D_VIRTUAL) return readValues();
       return visit(place, dataset, [&]() -> Node {
         const auto tiled = virtualTensor(column, dataset, element, m_files,

@@ -51,8 +51,7 @@ class Hdf5Session {
   }
 
  private:
-  /// libhdf5 reads past the end of a file that has shrunk as zeros.
-  void verify() const { m_column.place.file->content->lease()->verify(); }
+  void verify() const { m_column.place.file->verify(); }
 
   const Hdf5Column& m_column;
   std::optional<Hdf5Handle> m_dataset;

@@ -51,6 +51,7 @@ class SequenceStore final : public ChunkStore {
 
   [[nodiscard]] ChunkGrid grid() const { return ChunkGrid::cutAt({m_count}, {m_starts}); }
   [[nodiscard]] std::unique_ptr<ChunkFetcher> fetcher() const override { return std::make_unique<Fetcher>(*this); }
+  void verify() const override { m_column.place.file->verify(); }
 
  private:
   class Fetcher final : public ChunkFetcher {

@@ -92,7 +92,7 @@ std::string unescapedText(std::string_view line) {
   while (!line.empty()) {
     const std::size_t digits = line.starts_with("\\u") ? 4 : (line.starts_with("\\U") ? 8 : 0);
     if (digits > 0) line.remove_prefix(2);
-    text += digits > 0 ? takeHex(line, digits) : static_cast<unsigned char>(takeByte(line));
+    text += static_cast<char32_t>(digits > 0 ? takeHex(line, digits) : static_cast<unsigned char>(takeByte(line)));
   }
   return boost::locale::conv::utf_to_utf<char>(text);
 }

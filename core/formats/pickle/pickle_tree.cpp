@@ -136,14 +136,15 @@ TensorDict PickleTree::numbered(std::span<const PickleObject* const> items) {
 }
 
 Node PickleTree::convertSequence(const PickleObject& sequence) {
-  // A long run of numbers, such as a history of losses, reads better as one value than as a row for each.
+  // A long run of numbers, such as a history of losses, reads better as one value than as a row for each. Any
+  // other list is tried as one if it could not be shown otherwise.
   constexpr std::size_t kLongList = 1000;
   const auto& items = sequence.items;
   const auto isNumber = [](const PickleObject* item) {
     return item->kind == PickleObject::Kind::Int || item->kind == PickleObject::Kind::Float ||
-           item->kind == PickleObject::Kind::Bool || item->calledName().ends_with(".multiarray.scalar");
+           item->calledName().ends_with(".multiarray.scalar");
   };
-  if (items.size() > kLongList && std::ranges::all_of(items, isNumber)) {
+  if (items.size() >= kMostPickledNodes || (items.size() > kLongList && std::ranges::all_of(items, isNumber))) {
     if (auto numbers = valueOf(sequence)) return Value(std::move(*numbers));
   }
   // So do the frames of a video, each of which is the bytes of a picture.

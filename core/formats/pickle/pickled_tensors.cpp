@@ -183,12 +183,11 @@ Node localShardOf(PickleTree& tree, const PickleObject& local, const PickleObjec
   Json::Object about{{"shard_of", whole}, {"placements", std::move(placements)}};
   if (const PickleObject* place = attributeOf(attributeOf(&spec, "mesh"), "_coordinate_on_dim"))
     about.emplace_back("mesh_coordinate", tree.valueOf(*place).value_or(Json()));
-  if (!isWhole) {
-    tree.note(
-        "This file holds one rank's shards of its DTensors, so their values are only a part. The attribute shard_of "
-        "gives the whole shape.");
-  }
-  return tree.convert(local).withAttributes(isWhole ? nullptr : attributesFrom(std::move(about)));
+  if (isWhole) return tree.convert(local);
+  tree.note(
+      "This file holds one rank's shards of its DTensors, so their values are only a part. The attribute shard_of "
+      "gives the whole shape.");
+  return tree.convert(local).withAttributes(attributesFrom(std::move(about)));
 }
 
 /// `call` is _rebuild_from_type(function, class, arguments, state).

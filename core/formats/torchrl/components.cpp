@@ -66,8 +66,8 @@ class ComponentReader {
     if (m_tree.has(joinPath(folder, kMetaFile))) return readMemmapFolder(m_tree, folder, m_dataset, m_job);
     if (holdsStateDict(m_tree, folder)) return readStateDict(folder, key);
     const std::vector<std::string> names = m_tree.list(folder);
-    // The adapters call their one file "state".
-    if (names.size() == 1 && names.front().starts_with("state."))
+    // The adapters call their one file by these names, which say nothing.
+    if (names.size() == 1 && (names.front() == "state.pt" || names.front() == "value.json"))
       return read(joinPath(folder, names.front()), key).value_or(TensorDict());
     TensorDict files;
     for (const std::string& name : names) {

@@ -51,6 +51,11 @@ class ZarrStore final : public ChunkStore {
   [[nodiscard]] const ChunkGrid& grid() const { return m_grid; }
   [[nodiscard]] std::unique_ptr<ChunkFetcher> fetcher() const override { return directFetcher(*this); }
 
+  void verify() const override {
+    if (!m_tree->has(joinPath(m_folder, kZarrMetadataFile)) && !m_tree->has(joinPath(m_folder, ".zarray")))
+      throw Error(ErrorKind::Io, "was deleted after it was opened; reload the dataset", m_tree->describe(m_folder));
+  }
+
   [[nodiscard]] std::string labelOf(const Shape& cell) const { return m_tree->describe(pathOf(m_grid.cornerOf(cell))); }
 
   /// A chunk as it is stored; null if it never was.
@@ -76,7 +81,7 @@ class ZarrStore final : public ChunkStore {
     constexpr std::int64_t kMostListed = 50'000'000;
     if (m_array.fill.find_first_not_of('\0') != std::string::npos) return std::nullopt;
     if (m_tree->mayHaveLost(m_folder)) return std::nullopt;
-    checkStillThere();
+    verify();
     std::vector<Shape> files;
     listFiles("", files);
     if (std::ssize(files) == elementCount(m_files.counts())) return std::nullopt;
@@ -108,7 +113,7 @@ class ZarrStore final : public ChunkStore {
       if (m_tree->status(path)) return m_tree->open(path);
       // A missing chunk reads as the fill value, so whatever else makes a file seem missing must not pass for that.
       if (m_tree->mayHaveLost(path)) return m_tree->open(path);
-      checkStillThere();
+      verify();
       return nullptr;
     }
     const ZarrLevel& outer = m_array.levels[level - 1];
@@ -128,11 +133,6 @@ class ZarrStore final : public ChunkStore {
     const std::int64_t offset = next();
     const std::int64_t length = next();
     return offset == -1 && length == -1 ? nullptr : sliceSource(shard->bytes, offset, length);
-  }
-
-  void checkStillThere() const {
-    if (!m_tree->has(joinPath(m_folder, kZarrMetadataFile)) && !m_tree->has(joinPath(m_folder, ".zarray")))
-      throw Error(ErrorKind::Io, "was deleted after it was opened; reload the dataset", m_tree->describe(m_folder));
   }
 
   [[nodiscard]] std::shared_ptr<const Shard> shardAt(const Shape& position, std::size_t place) const {

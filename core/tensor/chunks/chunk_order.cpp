@@ -39,6 +39,8 @@ class ChunkOrderSource final : public Source {
       }
     }
 
+    void verify() override { m_reader.verify(); }
+
     Ranges dataRanges(Range bytes) override {
       Ranges ranges;
       for (const Range& run :

@@ -6,7 +6,7 @@
 namespace tdscope {
 
 /// Reads a view of a chunked source in C order, for one thread. The chunks that one read needs are decoded on all
-/// cores. What it has read is verified already.
+/// cores.
 class ChunkReader {
  public:
   explicit ChunkReader(ChunkView view);
@@ -20,6 +20,8 @@ class ChunkReader {
   void expect(Range bytes, const Job& job);
   /// Blocks, and throws Error, and Cancelled if the expected job is.
   void copy(Range bytes, std::byte* out);
+  /// As Lease::verify().
+  void verify() const { m_view.source().array().store->verify(); }
 
  private:
   /// The part of a read that lies in one chunk.

@@ -45,6 +45,8 @@ class ChunkStore {
 
   /// The store must outlive it.
   [[nodiscard]] virtual std::unique_ptr<ChunkFetcher> fetcher() const = 0;
+  /// Throws Error if its file is no longer the one that was opened, which chunks that are cached would not show.
+  virtual void verify() const {}
   /// The numbers of the cells that may hold anything but zeros; empty if any may. Blocks, and throws Error.
   [[nodiscard]] virtual std::optional<std::vector<std::int64_t>> listStoredCells() const { return std::nullopt; }
 };

@@ -26,7 +26,7 @@ class ChunkView {
   /// The positions along an axis that lie in the same chunks as `position`.
   [[nodiscard]] Range segmentAt(std::size_t axis, std::int64_t position) const;
   /// The part of the view that lies in a cell, if any.
-  [[nodiscard]] std::optional<Box> boxIn(const Shape& cell) const;
+  [[nodiscard]] std::optional<Box> boxIn(const Shape& wanted) const;
   /// The cell of the first byte.
   [[nodiscard]] Shape cell() const;
   /// For a view within one cell: where its bytes are in that cell's chunk. Throws Error if the chunk is too small.

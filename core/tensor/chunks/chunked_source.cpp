@@ -15,6 +15,8 @@ class ChunkedLease final : public Lease {
     m_reader.copy({byteOffset, byteOffset + std::ssize(out)}, out.data());
   }
 
+  void verify() override { m_reader.verify(); }
+
   Ranges dataRanges(Range bytes) override {
     if (!m_whole.isWorthListing(bytes.size())) return {bytes};
     Ranges ranges;
@@ -35,6 +37,7 @@ class ChangedStore final : public ChunkStore {
       : m_stored(std::move(stored)), m_change(std::move(change)) {}
 
   [[nodiscard]] std::unique_ptr<ChunkFetcher> fetcher() const override { return std::make_unique<Fetcher>(*this); }
+  void verify() const override { m_stored->verify(); }
   [[nodiscard]] std::optional<std::vector<std::int64_t>> listStoredCells() const override {
     return m_stored->listStoredCells();
   }
