@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/dict/walk.h"
 #include "core/formats/annotations.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/memmap_names.h"
@@ -104,6 +105,11 @@ class Planner {
       const Key here = childKey(key, name);
       if ((fieldsAreWritten && roleOf(node) == DataRole::ClassField) || isOmitted(node, here)) continue;
       if (name == "shape" || name == "device" || name == "_type") {
+        // Most saved arguments have a device, which should not stand in the way of copying the weights.
+        if (totalsOf(node).leaves == 0) {
+          m_layout.omissions.push_back(formatKey(here) + " is left out because meta.json uses this name itself");
+          continue;
+        }
         throw Error(ErrorKind::Refused, "meta.json uses this name itself, so the entry would be lost; leave it out", {},
                     formatKey(here));
       }

@@ -18,9 +18,10 @@ namespace {
 
 constexpr std::string_view kNpySuffix = ".npy";
 
-/// Any zip may have a data.pkl; torch.save puts it in a folder, beside its storages or its version.
+/// A zip of checkpoints may have a data.pkl too; torch.save puts it in a folder, beside its storages or its version.
 bool isTorchSave(const ZipTree& tree) {
-  return tree.has(kTorchPickleFile) && (!tree.top().empty() || tree.status("data") || tree.has("version"));
+  return tree.has(kTorchPickleFile) &&
+         (!tree.top().empty() || tree.status("data") || tree.has("version") || tree.paths().size() == 1);
 }
 
 bool isNpz(const ZipTree& tree) {

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "core/actions/save_copy.h"
 #include "core/base/text.h"
 #include "core/dict/node_text.h"
 #include "core/dict/walk.h"
@@ -95,6 +96,16 @@ class PicklesTest : public QObject {
     const DatasetPtr dataset = opened(torchFileOf(module));
     QCOMPARE(numbersAt(dataset, "table/w"), (std::vector<double>{0, 1}));
     COMPARE_TEXT(dataset->root.at({"again"}).as<Opaque>()->description, "the same lab.Table as table");
+  }
+
+  void anArgumentCalledDeviceDoesNotStopACopy() {
+    using namespace pickled;
+    const std::string arguments = object("argparse", "Namespace", {{"device", text("cuda")}, {"shape", list({"N"})}});
+    const DatasetPtr dataset = opened(torchFileOf(dict({{"args", arguments}, {"w", tensor(0, {2}, {1})}})));
+    const Outcome outcome = runCopy(*dataset, {{}, m_box / "copy"});
+    QCOMPARE(numbersAt(outcome.result, "w"), (std::vector<double>{0, 1}));
+    QVERIFY(outcome.plan.leavesSomethingOut);
+    VERIFY_CONTAINS(join(outcome.plan.warnings, "\n"), "args/device is left out");
   }
 
   void filesWithinFilesOpenToAStatedDepth() {
