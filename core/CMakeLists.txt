@@ -15,10 +15,8 @@ pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET GLOBAL hdf5>=1.10.7)
 target_compile_definitions(PkgConfig::HDF5 INTERFACE H5_USE_110_API)
 pkg_check_modules(Blosc REQUIRED IMPORTED_TARGET GLOBAL blosc>=1.21)
 pkg_check_modules(Isal REQUIRED IMPORTED_TARGET GLOBAL libisal>=2.30)
+pkg_check_modules(Lzf REQUIRED IMPORTED_TARGET GLOBAL liblzf)
 pkg_check_modules(Png REQUIRED IMPORTED_TARGET GLOBAL libpng>=1.6)
-# Not every build of it comes with a file for pkg-config.
-find_path(LZF_INCLUDE_DIR lzf.h PATH_SUFFIXES liblzf REQUIRED)
-find_library(LZF_LIBRARY lzf REQUIRED)
 pkg_check_modules(TurboJPEG REQUIRED IMPORTED_TARGET GLOBAL libturbojpeg>=2.1)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
@@ -61,7 +59,7 @@ endforeach()
 tdscope_add_layer(expression ON dict)
 target_compile_options(tdscope_expression PRIVATE ${vectorised})
 tdscope_add_layer(formats ON expression
-  USES BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::Blosc PkgConfig::Isal PkgConfig::Zstd ${LZF_LIBRARY})
+  USES BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::Blosc PkgConfig::Isal PkgConfig::Zstd PkgConfig::Lzf)
 set_source_files_properties(formats/codecs/chunk_codecs.cpp PROPERTIES
   COMPILE_OPTIONS "${vectorised}" SKIP_UNITY_BUILD_INCLUSION ON)
 # HDF5 is loaded on first use, under the name that linking it would have recorded.
@@ -72,7 +70,7 @@ set(TDSCOPE_HDF5_LIBRARY ${hdf5_library} PARENT_SCOPE)
 if(TDSCOPE_RELOCATABLE)
   cmake_path(GET hdf5_library FILENAME hdf5_library)
 endif()
-target_include_directories(tdscope_formats SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS} ${LZF_INCLUDE_DIR})
+target_include_directories(tdscope_formats SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
 target_compile_definitions(tdscope_formats PRIVATE H5_USE_110_API TDSCOPE_HDF5_LIBRARY="${hdf5_library}")
 tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp extremes_kernel.cpp column_sums.cpp)
 # A compiler that fused a product and a sum on its own would make merged results depend on the processor.

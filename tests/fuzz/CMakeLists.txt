@@ -4,8 +4,7 @@ find_package(ZLIB REQUIRED)
 
 add_library(tdscope_parsers STATIC parsers.cpp sample_files.cpp sample_stores.cpp store_seeds.cpp wire_parsers.cpp)
 target_link_libraries(tdscope_parsers PUBLIC tdscope_service PRIVATE BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB
-  PkgConfig::Blosc PkgConfig::Png PkgConfig::TurboJPEG PkgConfig::Zstd ${LZF_LIBRARY})
-target_include_directories(tdscope_parsers SYSTEM PRIVATE ${LZF_INCLUDE_DIR})
+  PkgConfig::Blosc PkgConfig::Png PkgConfig::TurboJPEG PkgConfig::Zstd PkgConfig::Lzf)
 
 # Always compiled, so that it is checked with the rest; only clang can link it.
 add_library(tdscope_fuzz_target OBJECT fuzz_target.cpp)
