@@ -162,9 +162,10 @@ class ViewsTest : public WindowTest {
     showSteps();
     add(std::make_shared<const Dataset>(
         Dataset{.name = "vast", .root = holding(concatenated(std::vector(1 << 17, part), DType::UInt8))}));
-    QTRY_COMPARE(ui().text("viewProgress"), "Partial");
+    constexpr int kPatience = 60000;  // under a sanitizer, looking for holes in so many parts takes seconds
+    QTRY_COMPARE_WITH_TIMEOUT(ui().text("viewProgress"), "Partial", kPatience);
     ui().window().workspace().select(1, {"x"});
-    QTRY_COMPARE(ui().text("viewRemark"), "Drawn from a sample while every value is read…");
+    QTRY_COMPARE_WITH_TIMEOUT(ui().text("viewRemark"), "Drawn from a sample while every value is read…", kPatience);
     ui().trigger("release");
     QCOMPARE(ui().text("viewProgress"), "");
   }
