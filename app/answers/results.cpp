@@ -100,11 +100,12 @@ Json differencesJson(const std::vector<Difference>& differences, const std::vect
   return Json::Object{{"differences", listed}, {"not_compared", notCompared}};
 }
 
-Json episodesSummaryJson(const Snapshot& dataset, const FoundEpisodes& found) {
+Json episodesSummaryJson(const FoundEpisodes& found) {
   return Json::Object{{"length", elementCount(found.batchSize)},
-                      {"capacity", elementCount(dataset.batchSize)},
-                      {"length_estimated", dataset.rows.isEstimated},
-                      {"order_estimated", dataset.rows.order != RingOrder::Known}};
+                      {"capacity", found.capacity},
+                      {"length_estimated", found.rows.isEstimated},
+                      {"order_estimated", found.rows.order != RingOrder::Known},
+                      {"layout", found.layout}};
 }
 
 Json episodeJson(const FoundEpisodes& found, const EpisodeSummary& episode, std::span<const double> agentReturns) {
@@ -114,7 +115,15 @@ Json episodeJson(const FoundEpisodes& found, const EpisodeSummary& episode, std:
                            {"return", episode.totalReturn},
                            {"complete", isFlagged(episode.ending)},
                            {"ending", endingWord(episode.ending)},
-                           {"may_lack_start", episode.mayLackStart}};
+                           {"may_lack_start", episode.mayLackStart},
+                           {"episode", episode.number}};
+  if (!episode.name.empty()) json.add("name", episode.name);
+  if (episode.decision != Decision::None) json.add("mark", decisionWord(episode.decision));
+  if (!episode.note.empty()) json.add("note", episode.note);
+  Json columns;
+  for (std::size_t i = 0; i < std::min(episode.cells.size(), found.columnNames.size()); ++i)
+    columns.add(found.columnNames[i], episode.cells[i]);
+  if (!columns.isNull()) json.add("columns", std::move(columns));
   if (!agentReturns.empty()) json.add("agent_returns", Json::Array(agentReturns.begin(), agentReturns.end()));
   return json;
 }

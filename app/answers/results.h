@@ -25,7 +25,7 @@ using ScansByEntry = std::vector<std::optional<ScannedLeaf>>;
                                    const std::vector<std::string>& notCompared);
 
 /// All but the list.
-[[nodiscard]] Json episodesSummaryJson(const Snapshot& dataset, const FoundEpisodes& found);
+[[nodiscard]] Json episodesSummaryJson(const FoundEpisodes& found);
 [[nodiscard]] Json episodeJson(const FoundEpisodes& found, const EpisodeSummary& episode,
                                std::span<const double> agentReturns);
 

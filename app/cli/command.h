@@ -45,6 +45,7 @@ extern const CommandInfo kCheckCommand;
 extern const CommandInfo kFindCommand;
 extern const CommandInfo kDiffCommand;
 extern const CommandInfo kEpisodesCommand;
+extern const CommandInfo kWatchCommand;
 extern const CommandInfo kReportCommand;
 extern const CommandInfo kSampleCommand;
 extern const CommandInfo kBenchCommand;

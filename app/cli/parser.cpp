@@ -14,10 +14,10 @@
 namespace tdscope::cli {
 namespace {
 
-constexpr std::array kCommands{&kLsCommand,     &kShowCommand,    &kStatsCommand, &kExportCommand,
-                               &kLikeCommand,   &kDevicesCommand, &kToCommand,    &kConvertCommand,
-                               &kCheckCommand,  &kFindCommand,    &kDiffCommand,  &kEpisodesCommand,
-                               &kReportCommand, &kSampleCommand,  &kBenchCommand, &kServeCommand};
+constexpr std::array kCommands{&kLsCommand,      &kShowCommand,     &kStatsCommand,   &kExportCommand, &kLikeCommand,
+                               &kDevicesCommand, &kToCommand,       &kConvertCommand, &kCheckCommand,  &kFindCommand,
+                               &kDiffCommand,    &kEpisodesCommand, &kWatchCommand,   &kReportCommand, &kSampleCommand,
+                               &kBenchCommand,   &kServeCommand};
 
 constexpr const char* kFooter =
     "PATH may be on another machine: [user@]host:path, or ssh://[user@]host[:port]/path.\n"

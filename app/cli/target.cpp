@@ -15,9 +15,9 @@ void Target::declarePath(Arguments& arguments) {
   arguments.repeatable("--derive", m_options.derived, "Add a computed entry: 'speed = norm(observation[..., 3:6])'");
   arguments.optional("--length", m_length, "How many rows are filled, whatever the dataset says");
   arguments.optional("--cursor", m_cursor, "The oldest row of a full ring buffer, whatever the dataset says");
-}
-
-void Target::declareStepKeys(Arguments& arguments) {
+  arguments.flag("--with-sampler", m_options.withSampler, "Add a prioritized buffer's priorities, as sampler/priority");
+  arguments.flag("--steps", m_options.asSteps,
+                 "Show the steps of D4RL, Minari, robomimic and the like as one timeline");
   arguments.optional("--time-axis", m_timeAxis, "The batch dimension along which time runs");
   arguments.optional("--done-key", m_doneKey, "What ends an episode; by default next/done");
   arguments.optional("--reward-key", m_rewardKey, "What a return is the sum of; by default next/reward");

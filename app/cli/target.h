@@ -20,8 +20,8 @@ class Target {
   Target(std::string path, OpenOptions options) : m_path(std::move(path)), m_options(std::move(options)) {}
 
   void declarePath(Arguments& arguments);
-  /// --time-axis, and where the done flag, the reward and the trajectory id are.
-  void declareStepKeys(Arguments& arguments);
+  /// As if --steps were given.
+  void readAsSteps() { m_options.asSteps = true; }
   /// KEY as the next positional argument, with --index and --filled.
   void declareKey(Arguments& arguments);
   /// For commands whose next positional argument is taken: --key, --index, --filled and --select.

@@ -31,10 +31,14 @@ std::string pythonNode(const Dataset& dataset, const Scope& scope) {
                      pythonSubscripts(dataset, scope.selection));
 }
 
+bool isOfSampler(const Key& key) { return isWithin(key, {kPriorityKey[0]}); }
+
 /// Why pythonNode() would fail; empty if it would not.
 std::string obstacleToLoading(const Dataset& dataset, const Scope& scope) {
   const Selection& selection = scope.selection;
   Node node = dataset.root.at(selection.key);
+  if (dataset.showsPriorities && (isOfSampler(selection.key) || std::ranges::any_of(scope.keys, isOfSampler)))
+    return "Python keeps the priorities in the sampler, and not in the storage.";
   if (const auto* dict = node.as<TensorDict>(); dict != nullptr && !scope.keys.empty()) {
     if (std::ranges::any_of(scope.keys, [&](const Key& key) { return withoutMemberNumbers(node, key) != key; }))
       return "Python cannot select from one member of a lazy stack.";
@@ -75,6 +79,7 @@ void noteDifferences(const Dataset& dataset, const Selection& selection, std::ve
     if (std::holds_alternative<IndexList>(item))
       differences.emplace_back("In Python, indexing by a list copies; here it stays a view of the mapping.");
   }
+  if (dataset.showsPriorities && selection.key.empty()) differences.emplace_back("Python leaves out sampler/priority.");
   bool hasClass = false;
   forEachNode(dataset.root, {}, [&](const Key&, const Node& node) {
     hasClass = hasClass || (node.as<TensorDict>() != nullptr && !node.as<TensorDict>()->traits().className.empty());
@@ -108,6 +113,13 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
   result.command = fmt::format("tdscope-cli {} {} {}", command, pathArgument(dataset.path), pathArgument(argument));
   if (dataset.options.groupDottedNames) result.command += " --group-dots";
   if (dataset.options.allComponents) result.command += " --components";
+  if (dataset.showsPriorities) result.command += " --with-sampler";
+  if (dataset.layout.isTimeline()) result.command += " --steps";
+  const StepKeys& stepKeys = dataset.options.stepKeys;
+  for (const auto& [name, key] :
+       {std::pair{"done-key", stepKeys.done}, {"reward-key", stepKeys.reward}, {"id-key", stepKeys.id}}) {
+    if (!key.empty()) result.command += commandOption(name, key);
+  }
   for (const std::string& raw : dataset.options.rawLeaves) result.command += commandOption("raw", raw);
   for (const std::string& definition : dataset.options.derived) result.command += commandOption("derive", definition);
   if (const auto length = dataset.options.filledRows)

@@ -1,5 +1,7 @@
 #include "core/base/installation.h"
 
+#include <cstdlib>
+
 #include "core/base/file.h"
 #include "core/platform/process.h"
 
@@ -17,5 +19,12 @@ Installation& ownInstallation() {
 const Installation& installation() { return ownInstallation(); }
 
 void setInstallation(Installation folders) { ownInstallation() = std::move(folders); }
+
+std::string stateFolder() {
+  const char* state = std::getenv("XDG_STATE_HOME");
+  const char* home = std::getenv("HOME");
+  if (state != nullptr && *state != '\0') return std::string(state) + "/tdscope";
+  return home != nullptr ? std::string(home) + "/.local/state/tdscope" : "";
+}
 
 }  // namespace tdscope

@@ -13,4 +13,7 @@ struct Installation {
 /// Call before any other thread uses the core.
 void setInstallation(Installation folders);
 
+/// Where what the user keeps between runs goes, such as marks and benchmark results. Empty if there is no home.
+[[nodiscard]] std::string stateFolder();
+
 }  // namespace tdscope

@@ -3,23 +3,18 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <filesystem>
 
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/base/installation.h"
 #include "core/base/staged_output.h"
 #include "core/benchmarks/results_file.h"
 
 namespace tdscope {
 namespace {
 
-std::string keptFolder() {
-  const char* state = std::getenv("XDG_STATE_HOME");
-  const char* home = std::getenv("HOME");
-  if (state != nullptr && *state != '\0') return std::string(state) + "/tdscope/benchmarks";
-  return home != nullptr ? std::string(home) + "/.local/state/tdscope/benchmarks" : "";
-}
+std::string keptFolder() { return stateFolder().empty() ? "" : stateFolder() + "/benchmarks"; }
 
 /// Newest first, since they are named by the time.
 std::vector<std::string> keptFiles() {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/dict/ring.h"
+#include "core/dict/step_layout.h"
 #include "core/dict/tensor_dict.h"
 #include "core/tensor/complex_parts.h"
 #include "core/vocabulary/open_options.h"
@@ -37,12 +38,16 @@ struct Dataset {
   std::string originPath;               ///< For the result of a move, the dataset on disk whose files it may still map.
   bool isTemporary = false;             ///< Made by a move, and gone once released.
   std::shared_ptr<const Dataset> lent;  ///< For one that another process has lent: the same, read with no options.
+  StepLayout layout;
+  bool showsPriorities = false;  ///< kPriorityKey was added to what the storage holds.
 
   /// The folder or file that no output may be written into.
   [[nodiscard]] const std::string& protectedPath() const { return path.empty() ? originPath : path; }
 
   [[nodiscard]] const TensorDict& dict() const { return *root.as<TensorDict>(); }
 };
+
+inline const Key kPriorityKey{"sampler", "priority"};
 
 using DatasetPtr = std::shared_ptr<const Dataset>;
 

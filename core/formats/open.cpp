@@ -7,6 +7,7 @@
 #include "core/expression/expression.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/format.h"
+#include "core/formats/layouts/as_steps.h"
 #include "core/tensor/mapped_file.h"
 
 namespace tdscope {
@@ -55,14 +56,24 @@ void overrideRows(Dataset& dataset) {
         checked(static_cast<std::int64_t>(*options.timeAxis), std::ssize(batchSize), "time axis"));
 }
 
+void layOutSteps(Dataset& dataset) {
+  try {
+    dataset = stepsOf(dataset);
+  } catch (const Error& error) {
+    dataset.notes.push_back(std::string("It is shown as it is stored, since its steps cannot be read. ") +
+                            error.what());
+  }
+}
+
 void applyOptions(Dataset& dataset, const std::string& path) {
-  const OpenOptions& options = dataset.options;
+  const OpenOptions options = dataset.options;
   if (!options.rawLeaves.empty() && !dataset.lacksMetadata)
     throw Error(ErrorKind::Argument, "has no .memmap files to read as raw", path);
   if (options.groupDottedNames) {
     dataset.root = groupDottedNames(dataset.dict());
     dataset.memmapPath.clear();
   }
+  if (options.asSteps) layOutSteps(dataset);
   for (const std::string& definition : options.derived) {
     dataset.root = withDerived(dataset.dict(), definition);
     dataset.memmapPath.clear();

@@ -10,14 +10,31 @@
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
 #include "core/expression/computed.h"
+#include "core/formats/layouts/as_steps.h"
 #include "core/inspect/truths.h"
 
 namespace tdscope {
 namespace {
 
+/// TorchRL's flags at the root describe the state before the action, and are normally all false.
+bool isRootFlag(const Dataset& dataset, const Key& key) {
+  return (key.back() == "done" || key.back() == "terminated" || key.back() == "truncated") && key.front() != "next" &&
+         dataset.root.find({"next"}) != nullptr;
+}
+
+/// The index that leaves out the unfilled rows of a stored leaf, where only its timeline knows of them.
+Index filledOfTimeline(const Dataset* timeline, const Leaf& leaf) {
+  const bool applies = timeline != nullptr && hasUnfilledRows(timeline->rows, timeline->dict().batchSize()) &&
+                       isWithin(leaf.key, timeline->layout.home) &&
+                       leaf.values.startsWith(timeline->dict().batchSize());
+  return applies ? Index{Slice{0, timeline->rows.filledRows}} : Index();
+}
+
 /// Returns whether every value is zero.
-bool checkLeaf(const Dataset& dataset, const Leaf& leaf, const Job& job, Problems& problems) {
-  const Selection inOrder{leaf.key, "", true, true};
+bool checkLeaf(const Dataset& dataset, const Leaf& whole, const Index& filled, const Job& job, Problems& problems) {
+  const Leaf leaf{whole.key, whole.values[filled]};
+  if (leaf.values.elementCount() == 0) return false;
+  const Selection inOrder{leaf.key, formatIndex(filled), true, true};
   const auto report = [&](Severity severity, const Tensor& truths, std::string_view one, std::string_view many) {
     const TrueGroups found = findTrueGroups(truths, 1, 1, job.part(0, 1));
     if (found.count == 0) return;  // a running job has written over it since
@@ -37,14 +54,15 @@ bool checkLeaf(const Dataset& dataset, const Leaf& leaf, const Job& job, Problem
   if (isBool && toDouble(stats.finite->max) > 1)
     report(Severity::Error, computed(Binary::Greater, asBytes(ordered), 1), "bool that is neither 0 nor 1",
            "bools that are neither 0 nor 1");
-  if (stats.count > 1 && stats.nan + stats.inf == 0 && stats.finite->min == stats.finite->max)
+  const bool isNormal = stats.zeros == stats.count && isRootFlag(dataset, leaf.key);
+  if (stats.count > 1 && stats.nan + stats.inf == 0 && stats.finite->min == stats.finite->max && !isNormal)
     problems.push_back({leaf.key, Severity::Note, "every value is " + formatBriefly(stats.finite->min)});
   return stats.zeros == stats.count;
 }
 
 }  // namespace
 
-void checkValues(const Dataset& dataset, const Job& job, Problems& problems) {
+void checkValues(const Dataset& dataset, const Dataset* timeline, const Job& job, Problems& problems) {
   std::vector<Leaf> leaves = leavesOf(resolve(dataset, {.filledOnly = true}));
   std::erase_if(leaves, [](const Leaf& leaf) {
     return leaf.values.elementCount() == 0 || leaf.values.storage().kind == StorageKind::None;
@@ -55,7 +73,7 @@ void checkValues(const Dataset& dataset, const Job& job, Problems& problems) {
   std::vector<std::uint8_t> isZero(leaves.size());
   scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
     try {
-      isZero[i] = checkLeaf(dataset, leaves[i], part, each[i]) ? 1 : 0;
+      isZero[i] = checkLeaf(dataset, leaves[i], filledOfTimeline(timeline, leaves[i]), part, each[i]) ? 1 : 0;
     } catch (const Error& error) {
       each[i].push_back({leaves[i].key, Severity::Error, error.what()});
     }
@@ -68,8 +86,14 @@ void checkValues(const Dataset& dataset, const Job& job, Problems& problems) {
 Problems checkDataset(const Dataset& dataset, const Job& job) {
   Problems problems;
   checkStructure(dataset, problems);
-  checkValues(dataset, job.part(1, 2), problems);
-  checkSteps(dataset, job.part(1, 2), problems);
+  std::optional<Dataset> timeline;
+  try {
+    timeline = timelineOf(dataset);
+  } catch (const Error& error) {
+    problems.push_back({{}, Severity::Error, std::string("the steps cannot be checked: ") + error.what()});
+  }
+  checkValues(dataset, timeline ? &*timeline : nullptr, job.part(1, 2), problems);
+  checkSteps(timeline ? *timeline : dataset, job.part(1, 2), problems);
   std::ranges::stable_sort(problems, {}, &Problem::severity);
   return problems;
 }

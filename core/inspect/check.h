@@ -4,15 +4,23 @@
 #include <vector>
 
 #include "core/base/job.h"
-#include "core/dict/dataset.h"
+#include "core/inspect/steps.h"
 #include "core/vocabulary/requests/check.h"
 
 namespace tdscope {
 
 // The parts of checkDataset(). They block, and throw Cancelled.
 void checkStructure(const Dataset& dataset, Problems& problems);
-void checkValues(const Dataset& dataset, const Job& job, Problems& problems);
+/// `timeline` is the dataset's, if it has one.
+void checkValues(const Dataset& dataset, const Dataset* timeline, const Job& job, Problems& problems);
 void checkSteps(const Dataset& dataset, const Job& job, Problems& problems);
+
+// The classic faults, which checkSteps() looks for. They throw Error too.
+/// Also notes the episodes that no flag ends.
+void checkEndings(const Steps& steps, const Job& job, Problems& problems);
+void checkCameras(const Steps& steps, const Job& job, Problems& problems);
+void checkDimensions(const Steps& steps, const Job& job, Problems& problems);
+void checkNansAtEnds(const Steps& steps, const Job& job, Problems& problems);
 
 /// Of the filled rows, the gravest first. What cannot be read is a problem, and not a failure.
 [[nodiscard]] Problems checkDataset(const Dataset& dataset, const Job& job = {});

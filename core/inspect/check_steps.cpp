@@ -9,16 +9,11 @@
 #include "core/dict/walk.h"
 #include "core/expression/computed.h"
 #include "core/inspect/check.h"
-#include "core/inspect/episodes.h"
 #include "core/inspect/truths.h"
 #include "core/tensor/reshape.h"
 
 namespace tdscope {
 namespace {
-
-bool isFlagOrReward(const std::string& name) {
-  return name == "done" || name == "terminated" || name == "truncated" || name == "is_init" || name.ends_with("reward");
-}
 
 /// `wrong` starts with the batch size of the steps, or has one step less along the time axis.
 void reportSteps(const Steps& steps, const Key& key, const Tensor& wrong, const std::string& what, const Job& job,
@@ -52,13 +47,6 @@ void checkDoneFlag(const Steps& steps, const Key& key, const Job& job, Problems&
   reportSteps(steps, key, wrong, "disagrees with terminated and truncated", job, problems);
 }
 
-/// Of all steps but the last of each track, or all but the first.
-Tensor withoutOneStep(const Steps& steps, const Tensor& values, bool isLater) {
-  Index index(steps.timeAxis() + 1, Slice{});
-  index.back() = isLater ? Slice{1} : Slice{0, -1};
-  return values[index];
-}
-
 /// `found`, less the steps that end their episode. Each operation gives 0 of zeros, so that holes are skipped.
 Tensor insideEpisodes(const Steps& steps, Tensor found) {
   found = computed(Binary::Greater, found, withoutOneStep(steps, *steps.done(), false));
@@ -74,30 +62,32 @@ Tensor insideEpisodes(const Steps& steps, Tensor found) {
   return found;
 }
 
-void checkContinuity(const Steps& steps, const Key& key, const Job& job, Problems& problems) {
-  const Tensor& next = *steps.leaf(key);
-  const Tensor* current = steps.leaf({key.begin() + 1, key.end()});
-  if (current == nullptr || !sameShape(*current, next) || next.elementCount() == 0) return;
-  const Tensor wrong = insideEpisodes(
-      steps,
-      rowsDiffer(withoutOneStep(steps, next, false), withoutOneStep(steps, *current, true), steps.batchSize().size()));
-  reportSteps(steps, key, wrong, "differs from the following step's " + formatKey({key.begin() + 1, key.end()}), job,
-              problems);
+void checkContinuity(const Steps& steps, const StepRoles::Observation& keys, const Job& job, Problems& problems) {
+  const Tensor& next = *steps.leaf(keys.next);
+  if (next.elementCount() == 0) return;
+  const Tensor wrong =
+      insideEpisodes(steps, rowsDiffer(withoutOneStep(steps, next, false),
+                                       withoutOneStep(steps, *steps.leaf(keys.key), true), steps.batchSize().size()));
+  reportSteps(steps, keys.next, wrong, "differs from the following step's " + formatKey(keys.key), job, problems);
 }
 
 void checkAllSteps(const Steps& steps, const Job& job, Problems& problems) {
-  std::vector<Leaf> leaves = leavesOf(steps.root().at({"next"}), {"next"});
-  std::erase_if(leaves, [&](const Leaf& leaf) { return steps.leaf(leaf.key) == nullptr; });
-  const Job share = job.part(1, static_cast<double>(leaves.size() + 1));
-  for (const Leaf& leaf : leaves) {
-    if (leaf.key.back() == "done") checkDoneFlag(steps, leaf.key, share, problems);
+  const std::vector<StepRoles::Observation> observations = steps.observations();
+  const Job share = job.part(1, static_cast<double>(observations.size() + 4));
+  for (const Leaf& leaf : leavesOf(steps.root())) {
+    const bool isOfThisStep = steps.layout().roles ? leaf.key.size() == 1 : leaf.key.front() == "next";
+    if (leaf.key.back() == "done" && isOfThisStep && steps.leaf(leaf.key) != nullptr)
+      checkDoneFlag(steps, leaf.key, share.part(0, 1), problems);
   }
+  if (steps.count() == 0) return;
+  checkDimensions(steps, share, problems);
   if (!steps.done()) return;
-  if (const std::int64_t open = countIncompleteEpisodes(steps, share); open > 0)
-    problems.push_back({{}, Severity::Note, formatCount(open, "episode ends", "episodes end") + " with no done flag"});
+  checkEndings(steps, share, problems);
+  checkCameras(steps, share, problems);
+  if (countOf(problems, Severity::Error) > 0) checkNansAtEnds(steps, share, problems);
   if (steps.leaf({"steps_to_next_obs"}) != nullptr) return;  // `next` is several steps ahead
-  for (const Leaf& leaf : leaves) {
-    if (!isFlagOrReward(leaf.key.back())) checkContinuity(steps, leaf.key, share, problems);
+  for (const StepRoles::Observation& keys : observations) {
+    if (!keys.next.empty()) checkContinuity(steps, keys, share, problems);
   }
 }
 
@@ -105,15 +95,17 @@ void checkAllSteps(const Steps& steps, const Job& job, Problems& problems) {
 
 void checkSteps(const Dataset& dataset, const Job& job, Problems& problems) {
   const Node* next = dataset.root.find({"next"});
+  const bool hasNext = next != nullptr && next->as<TensorDict>() != nullptr;
   const std::size_t rank = dataset.dict().batchSize().size();
-  if (next == nullptr || next->as<TensorDict>() == nullptr) return;
+  if (!hasNext && !dataset.layout.isTimeline()) return;
+  const Key key = hasNext ? Key{"next"} : Key();
   if (rank == 0 || rank > 2)
     return problems.push_back(
-        {{"next"}, Severity::Note, "the steps were not checked, since that needs one or two batch dimensions"});
+        {key, Severity::Note, "the steps were not checked, since that needs one or two batch dimensions"});
   try {
     checkAllSteps(Steps(dataset), job, problems);
   } catch (const Error& error) {
-    problems.push_back({{"next"}, Severity::Error, std::string("the steps cannot be checked: ") + error.what()});
+    problems.push_back({key, Severity::Error, std::string("the steps cannot be checked: ") + error.what()});
   }
 }
 

@@ -85,8 +85,8 @@ class EpisodeFinder {
       : m_steps(steps),
         m_onEnd(onEnd),
         m_done(steps.done()),
-        m_terminated(steps.flag({"next", "terminated"})),
-        m_truncated(steps.flag({"next", "truncated"})),
+        m_terminated(steps.terminated()),
+        m_truncated(steps.truncated()),
         m_ids(steps.trajectoryIds()),
         m_mask(steps.mask()),
         m_rowLength(steps.timeAxis() == 1 ? steps.batchSize()[1] : 0),
@@ -113,11 +113,12 @@ class EpisodeFinder {
   [[nodiscard]] std::size_t agentCount() const { return m_agentCount; }
   [[nodiscard]] bool hasIds() const { return m_ids.exists(); }
 
-  void walk(const Job& job) {
+  /// An episode that is under way at either end of `steps` is cut there.
+  void walk(Range steps, const Job& job) {
     constexpr std::int64_t kStepsAtOnce = 16384;
-    const Ranges written = writtenSteps();
+    const Ranges written = writtenSteps(steps);
     const std::int64_t total = totalSize(written);
-    std::int64_t at = 0;
+    std::int64_t at = steps.begin;
     for (const Range& run : written) {
       takeHole({at, run.begin}, job);
       for (at = run.begin; at < run.end;) {
@@ -129,18 +130,21 @@ class EpisodeFinder {
         job.advance(some.size(), total);
       }
     }
-    takeHole({at, m_steps.count()}, job);
+    takeHole({at, steps.end}, job);
     for (StepColumn* column : m_columns) column->verify();
     for (TrackedEpisode& track : m_tracks) end(track, Ending::Unfinished);
   }
 
  private:
-  [[nodiscard]] Ranges writtenSteps() const {
+  [[nodiscard]] Ranges writtenSteps(Range steps) const {
     Ranges each;
-    for (const StepColumn* column : m_columns) column->addWrittenSteps(each, m_steps.count());
+    // The reasons for an end matter only where there is one.
+    for (const StepColumn* column : m_columns) {
+      if (column != &m_terminated && column != &m_truncated) column->addWrittenSteps(each, m_steps.count());
+    }
     std::ranges::sort(each, {}, &Range::begin);
     Ranges joined;
-    for (const Range& range : each) appendRange(joined, range);
+    for (const Range& range : each) appendRange(joined, range.clippedTo(steps));
     return joined;
   }
 
@@ -206,34 +210,90 @@ class EpisodeFinder {
   std::size_t m_started = 0;
 };
 
+using Fragments = EpisodeList::Fragments;
+
+/// The episodes within `range`, as if there were no other steps.
+Fragments fragmentsWithin(const Steps& steps, Range range, const Job& job) {
+  Fragments all;
+  const auto keep = [&all](const TrackedEpisode& episode, Ending ending) {
+    while (all.spans.size() <= episode.number) {
+      all.spans.emplace_back();
+      all.endings.emplace_back();
+      all.agentReturns.insert(all.agentReturns.end(), all.agentCount, 0);
+    }
+    all.spans[episode.number] = episode.span;
+    all.endings[episode.number] = ending;
+    for (std::size_t agent = 0; agent < all.agentCount; ++agent)
+      all.agentReturns[episode.number * all.agentCount + agent] = episode.agentReturns[agent];
+  };
+  EpisodeFinder finder(steps, keep);
+  all.agentCount = finder.agentCount();
+  all.hasIds = finder.hasIds();
+  all.firstWholeStart = steps.hasWrapped() ? steps.stride() : 0;
+  finder.walk(range, job);
+  return all;
+}
+
+/// Adds those of `from` that start within `starts`, once they have been moved back by `shift`.
+void appendFragments(Fragments& to, const Fragments& from, Range starts, std::int64_t shift) {
+  for (std::size_t i = 0; i < from.spans.size(); ++i) {
+    const std::int64_t first = from.spans[i].first - shift;
+    if (first < starts.begin || first >= starts.end) continue;
+    to.spans.emplace_back(from.spans[i]).first = first;
+    to.endings.push_back(from.endings[i]);
+    for (std::size_t agent = 0; agent < to.agentCount; ++agent)
+      to.agentReturns.push_back(from.agentReturns[i * to.agentCount + agent]);
+  }
+}
+
 }  // namespace
 
 EpisodeList findEpisodes(const Steps& steps, const Job& job) {
-  const auto all = std::make_shared<EpisodeList::Fragments>();
-  const auto keep = [&all](const TrackedEpisode& episode, Ending ending) {
-    while (all->spans.size() <= episode.number) {
-      all->spans.emplace_back();
-      all->endings.emplace_back();
-      all->agentReturns.insert(all->agentReturns.end(), all->agentCount, 0);
-    }
-    all->spans[episode.number] = episode.span;
-    all->endings[episode.number] = ending;
-    for (std::size_t agent = 0; agent < all->agentCount; ++agent)
-      all->agentReturns[episode.number * all->agentCount + agent] = episode.agentReturns[agent];
-  };
-  EpisodeFinder finder(steps, keep);
-  all->agentCount = finder.agentCount();
-  all->hasIds = finder.hasIds();
-  all->firstWholeStart = steps.hasWrapped() ? steps.stride() : 0;
-  finder.walk(job);
-  return EpisodeList(all);
+  return EpisodeList(std::make_shared<const Fragments>(fragmentsWithin(steps, {0, steps.count()}, job)));
 }
 
-std::int64_t countIncompleteEpisodes(const Steps& steps, const Job& job) {
-  std::int64_t count = 0;
-  const auto tally = [&count](const TrackedEpisode& /*episode*/, Ending ending) { count += isFlagged(ending) ? 0 : 1; };
-  EpisodeFinder(steps, tally).walk(job);
-  return count;
+void forEachEpisode(const Steps& steps, const Job& job, FunctionRef<void(const Fragments::Span&, Ending)> visit) {
+  const auto onEnd = [&](const TrackedEpisode& episode, Ending ending) { visit(episode.span, ending); };
+  EpisodeFinder(steps, onEnd).walk({0, steps.count()}, job);
+}
+
+ExtendedEpisodes extendEpisodes(const EpisodeList& earlier, const Steps& steps, std::int64_t droppedSteps,
+                                std::int64_t settled, const Job& job) {
+  const Fragments& old = earlier.fragments();
+  const std::int64_t rowSteps = elementCount(withLeading(steps.batchSize(), 1, {}));
+  // How an episode ended may rest on the step after its last.
+  const auto reach = [&](const Fragments::Span& span) {
+    return span.first - droppedSteps + span.length * steps.stride() + 1;
+  };
+  std::size_t begin = 0;
+  std::int64_t headEnd = 0;
+  for (; begin < old.spans.size() && old.spans[begin].first < droppedSteps; ++begin)
+    headEnd = std::max(headEnd, reach(old.spans[begin]));
+  std::size_t end = begin;
+  while (end < old.spans.size() && reach(old.spans[end]) <= settled) ++end;
+  if (end == begin || headEnd > settled) return {findEpisodes(steps, job)};
+
+  // What is left of an episode that has lost its start begins in the first row, maybe beside a whole one.
+  const std::int64_t from = droppedSteps > 0 ? std::max(old.spans[begin].first - droppedSteps, rowSteps) : 0;
+  for (; begin < end && old.spans[begin].first - droppedSteps < from; ++begin)
+    headEnd = std::max(headEnd, reach(old.spans[begin]));
+  if (end == begin) return {findEpisodes(steps, job)};
+  const std::int64_t until = old.spans[end - 1].first - droppedSteps + 1;
+  const std::int64_t firstUnread =
+      end < old.spans.size() ? std::min(old.spans[end].first - droppedSteps, settled) : until;
+  // A row earlier, so that an episode which is under way there is not taken for one that starts after `until`.
+  const std::int64_t tailBegin = std::max<std::int64_t>(firstUnread / rowSteps - 1, 0) * rowSteps;
+  const Fragments head = fragmentsWithin(steps, {0, headEnd}, job.part(0, 1));
+  const Fragments tail = fragmentsWithin(steps, {tailBegin, steps.count()}, job);
+  if (tail.agentCount != old.agentCount || tail.hasIds != old.hasIds) return {findEpisodes(steps, job)};
+
+  auto all = std::make_shared<Fragments>(
+      Fragments{.agentCount = old.agentCount, .hasIds = old.hasIds, .firstWholeStart = tail.firstWholeStart});
+  appendFragments(*all, head, {0, from}, 0);
+  const auto reusedAt = std::ssize(all->spans);
+  appendFragments(*all, old, {from, until}, droppedSteps);
+  appendFragments(*all, tail, {std::max(firstUnread, until), steps.count()}, 0);
+  return {EpisodeList(all), {static_cast<std::int64_t>(begin), static_cast<std::int64_t>(end)}, reusedAt};
 }
 
 }  // namespace tdscope

@@ -11,6 +11,7 @@ Episode EpisodeList::operator[](std::size_t place) const {
   std::size_t fragment = m_joins ? m_joins->heads[place] : place;
   Episode episode{.agentReturns = std::vector<double>(all.agentCount),
                   .mayLackStart = all.spans[fragment].first < all.firstWholeStart};
+  if (all.hasIds) episode.idBits = all.spans[fragment].idBits;
   do {
     const Fragments::Span& span = all.spans[fragment];
     episode.pieces.push_back({span.first, span.length});
@@ -22,6 +23,14 @@ Episode EpisodeList::operator[](std::size_t place) const {
     fragment = m_joins ? m_joins->next[fragment] : 0;
   } while (fragment != 0);
   return episode;
+}
+
+std::size_t EpisodeList::placeFrom(std::int64_t position) const {
+  const auto& spans = m_fragments->spans;
+  const auto fragment =
+      static_cast<std::size_t>(std::ranges::lower_bound(spans, position, {}, &Fragments::Span::first) - spans.begin());
+  return m_joins ? static_cast<std::size_t>(std::ranges::lower_bound(m_joins->heads, fragment) - m_joins->heads.begin())
+                 : fragment;
 }
 
 EpisodeList EpisodeList::joinedById() const {

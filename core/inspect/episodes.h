@@ -2,6 +2,7 @@
 #include <deque>
 #include <memory>
 
+#include "core/base/function_ref.h"
 #include "core/base/job.h"
 #include "core/inspect/steps.h"
 #include "core/vocabulary/requests/episodes.h"
@@ -22,7 +23,14 @@ struct Episode {
   Ending ending = Ending::Unfinished;
   bool mayLackStart = false;  ///< It is the oldest of its track in a buffer that has wrapped.
 
+  std::optional<std::uint64_t> idBits;  ///< Of its trajectory id.
+
   [[nodiscard]] bool isComplete() const { return isFlagged(ending); }
+  [[nodiscard]] std::int64_t first() const { return pieces.front().first; }
+  /// The position of its last step. `stride` is Steps::stride().
+  [[nodiscard]] std::int64_t last(std::int64_t stride) const {
+    return pieces.back().first + (pieces.back().length - 1) * stride;
+  }
 };
 
 /// Episodes, oldest first, in 33 bytes each and 8 more for each agent. A cheap value, which never changes.
@@ -49,6 +57,9 @@ class EpisodeList {
 
   [[nodiscard]] std::size_t size() const { return m_joins ? m_joins->heads.size() : m_fragments->spans.size(); }
   [[nodiscard]] Episode operator[](std::size_t place) const;
+  /// The place of the first that starts at this position or later.
+  [[nodiscard]] std::size_t placeFrom(std::int64_t position) const;
+  [[nodiscard]] const Fragments& fragments() const { return *m_fragments; }
   /// With each episode that is not complete joined to the next of the same id, as flattened environments need.
   [[nodiscard]] EpisodeList joinedById() const;
 
@@ -65,8 +76,21 @@ class EpisodeList {
 // These skip holes. They block, and throw Error, if there is neither a done flag nor an id, and Cancelled.
 
 [[nodiscard]] EpisodeList findEpisodes(const Steps& steps, const Job& job = {});
-/// Those that end with no done flag. It keeps no list.
-[[nodiscard]] std::int64_t countIncompleteEpisodes(const Steps& steps, const Job& job = {});
+/// The same, in no order and with no list.
+void forEachEpisode(const Steps& steps, const Job& job,
+                    FunctionRef<void(const EpisodeList::Fragments::Span&, Ending)> visit);
+
+struct ExtendedEpisodes {
+  EpisodeList all;
+  Range reused;               ///< The places in the earlier list of those that were not read again.
+  std::int64_t reusedAt = 0;  ///< Where they are now.
+};
+
+/// The episodes of a buffer that has been written to since `earlier` was found, with no join. It has lost its first
+/// `droppedSteps`, and is unchanged before the position `settled`. Only the episodes at its two ends are read.
+[[nodiscard]] ExtendedEpisodes extendEpisodes(const EpisodeList& earlier, const Steps& steps, std::int64_t droppedSteps,
+                                              std::int64_t settled, const Job& job = {});
+
 /// The positions of the steps, in order of time.
 [[nodiscard]] std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps);
 /// The index that picks them from the filled rows, oldest first.

@@ -8,8 +8,14 @@
 
 namespace tdscope {
 
-/// Over the filled rows. Throws Error as evaluate() does, and for an expression that does not vary by row.
-[[nodiscard]] Evaluated evaluateByRow(std::string_view expression, const Dataset& dataset);
+struct EvaluatedByRow {
+  Evaluated result;
+  bool isOfTimeline = false;
+};
+
+/// Over the filled rows: those of the dataset's timeline if it has one with those keys, or else its own. Throws Error
+/// as evaluate() does, and for an expression that does not vary by row.
+[[nodiscard]] EvaluatedByRow evaluateByRow(std::string_view expression, const Dataset& dataset);
 
 /// Blocks, and throws Error and Cancelled.
 [[nodiscard]] FoundRows findRows(const Dataset& dataset, const FindRequest& request, const Job& job = {});

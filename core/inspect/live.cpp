@@ -5,25 +5,85 @@
 #include <filesystem>
 
 #include "core/analysis/sample_values.h"
+#include "core/base/text.h"
 #include "core/dict/walk.h"
+#include "core/expression/computed.h"
 #include "core/formats/open.h"
 #include "core/formats/torchrl/scratch_rows.h"
+#include "core/inspect/truths.h"
+#include "core/inspect/write_marks.h"
 
 namespace tdscope {
 namespace {
 
-/// Unfilled rows may hold anything, so only growth shows that they are being written.
-void outgrowRecordedLength(Dataset& dataset, LiveState& state, const Job& job) {
-  RowModel& rows = dataset.rows;
-  if (!rows.filledRows || rows.isEstimated || dataset.options.filledRows) return;
-  const TensorDict stored = dataset.options.derived.empty() ? dataset.dict() : openDataset(dataset.path, job)->dict();
-  const std::int64_t written = estimateScratchRows(stored).filledRows.value_or(stored.batchSize().at(0));
-  if (std::exchange(state.recordedRows, rows.filledRows) != rows.filledRows) state.writtenRows = written;
-  if (written > std::max(state.writtenRows, *rows.filledRows))
-    rows = {.filledRows = written, .timeAxis = rows.timeAxis, .isEstimated = true};
+/// What the storage holds, without the entries that were added to it.
+TensorDict storedEntries(const Dataset& dataset, const Job& job) {
+  TensorDict dict = dataset.options.derived.empty() ? dataset.dict() : openDataset(dataset.path, job)->dict();
+  if (dataset.showsPriorities) dict.erase({kPriorityKey[0]});
+  return dict;
 }
 
-std::size_t fingerprintOf(const Dataset& dataset, const Key& watched, const Job& job) {
+/// A writer may go on in the files of its last checkpoint. Unfilled rows may hold anything, so only a change in how far
+/// they reach, or in where the trajectory ids drop, shows that.
+void outgrowRecordedLength(Dataset& dataset, LiveState& state, const Job& job) {
+  RowModel& rows = dataset.rows;
+  if (!rows.filledRows || rows.isEstimated || rows.order != RingOrder::Known || dataset.options.filledRows ||
+      dataset.options.oldestRow || dataset.layout.isTimeline())
+    return;
+  const TensorDict stored = storedEntries(dataset, job);
+  const RowModel seen = estimateScratchRows(stored, dataset.options.stepKeys);
+  const std::int64_t written = seen.filledRows.value_or(stored.batchSize().at(0));
+  const std::int64_t recorded = *rows.filledRows + rows.oldestRow;
+  if (std::exchange(state.recordedRows, recorded) != recorded) {
+    state.writtenRows = written;
+    state.firstSeam = seen.oldestRow;
+  }
+  if (seen.oldestRow != state.firstSeam) state.firstSeam.reset();
+  if (seen.order == RingOrder::Inferred && !state.firstSeam) {
+    rows = {.filledRows = written, .timeAxis = rows.timeAxis, .oldestRow = seen.oldestRow, .order = seen.order};
+  } else if (written > std::max(state.writtenRows, *rows.filledRows)) {
+    rows = {.filledRows = written, .timeAxis = rows.timeAxis, .isEstimated = true};
+  }
+}
+
+/// In each leaf's rows from `firstRow` on, less those in which NaN has been reported.
+Problems findNewNans(const Dataset& dataset, std::int64_t firstRow, LiveState& state, const Job& job) {
+  const std::int64_t filled = filledRowsOf(dataset);
+  Problems nans;
+  for (const auto& [key, values] : leavesOf(dataset.root)) {
+    if (isIntegral(values.dtype()) || dataset.root.at(key).as<Tensor>() == nullptr || !followsRows(dataset, key))
+      continue;
+    const auto reported = std::ranges::find(state.rowsSinceNan, key, &std::pair<Key, std::int64_t>::first);
+    const std::int64_t from =
+        reported != state.rowsSinceNan.end() ? std::max(firstRow, filled - reported->second) : firstRow;
+    if (from >= filled) continue;
+    const Selection rows{key, formatIndex({Slice{from}}), true, true};
+    const Tensor isNan = computed(Unary::IsNan, resolveValues(dataset, rows));
+    const TrueGroups found = findTrueGroups(isNan, 1, 1, job.part(0, 1));
+    if (found.count == 0) continue;
+    Shape index = unravel(found.first[0], isNan.shape());
+    index[0] = ringOf(dataset, rows).storedRow(from + index[0]);
+    nans.push_back({key, Severity::Error,
+                    fmt::format("{}, first at {}", formatCount(found.count, "new NaN", "new NaNs"), formatShape(index)),
+                    index});
+    if (reported != state.rowsSinceNan.end()) state.rowsSinceNan.erase(reported);
+    state.rowsSinceNan.emplace_back(key, 0);
+  }
+  return nans;
+}
+
+Growth growthSince(const Dataset& dataset, LiveState& state, const Job& job) {
+  const std::optional<RowsSince> since = rowsSince(dataset, state.marks);
+  if (!since) {
+    state.rowsSinceNan.clear();
+    return {};
+  }
+  for (auto& [key, rows] : state.rowsSinceNan) rows += since->added;
+  return {since->added * elementCount(withLeading(dataset.dict().batchSize(), 1, {})),
+          filledRowsOf(dataset) - since->settled, findNewNans(dataset, since->settled, state, job)};
+}
+
+std::size_t fingerprintOf(const Dataset& dataset, const std::optional<Key>& watched, const Job& job) {
   constexpr int kMostSampledLeaves = 16;
   std::string seen = fmt::format("{} {}", dataset.rows.filledRows.value_or(-1), dataset.rows.oldestRow);
   forEachNode(dataset.root, {}, [&](const Key& key, const Node& node) {
@@ -35,8 +95,9 @@ std::size_t fingerprintOf(const Dataset& dataset, const Key& watched, const Job&
     const auto written = std::filesystem::last_write_time(isChunked ? dataset.path : values->storage().file, ignored);
     seen += fmt::format("{} {}", formatShape(values->shape()), written.time_since_epoch().count());
   });
+  if (!watched) return std::hash<std::string>()(seen);
   // A write through a mapping need not change the file's time.
-  const Node* node = dataset.root.find(watched);
+  const Node* node = dataset.root.find(*watched);
   int sampled = 0;
   for (const Leaf& leaf : leavesOf(node != nullptr ? *node : dataset.root)) {
     // Chunks are files or parts of one that no leaf names, and decoding them is worth it only for the leaf on show.
@@ -54,9 +115,16 @@ std::size_t fingerprintOf(const Dataset& dataset, const Key& watched, const Job&
 LivePoll pollLive(const Dataset& shown, const Key& watched, LiveState state, const Job& job) {
   auto fresh = std::make_shared<Dataset>(*openDataset(shown.path, job, shown.options));
   outgrowRecordedLength(*fresh, state, job);
-  const std::size_t fingerprint = fingerprintOf(*fresh, watched, job);
-  const bool changed = std::exchange(state.fingerprint, fingerprint) != fingerprint;
-  return {changed ? std::move(fresh) : nullptr, state};
+  const std::vector<WriteMark> marks = withWriteMark(*fresh, state.marks);
+  // A buffer that says where it is written needs no sample to show that.
+  const bool hasCursor = !marks.empty() && fresh->rows.filledRows;
+  const std::size_t fingerprint = fingerprintOf(*fresh, hasCursor ? std::nullopt : std::optional(watched), job) ^
+                                  (marks.empty() ? 0 : marks[0].newestRowHash);
+  if (std::exchange(state.fingerprint, fingerprint) == fingerprint) return {nullptr, state, {.newSteps = 0}};
+  const Growth growth = growthSince(*fresh, state, job);
+  state.marks = marks;
+  if (!growth.newSteps) state.marks.resize(std::min<std::size_t>(marks.size(), 1));
+  return {std::move(fresh), state, growth};
 }
 
 }  // namespace tdscope

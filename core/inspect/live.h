@@ -10,6 +10,7 @@ namespace tdscope {
 struct LivePoll {
   DatasetPtr changed;  ///< A new snapshot; null if nothing seems to have changed.
   LiveState state;
+  Growth growth;
 };
 
 /// Opens the dataset again, and compares its keys, rows and files, and a sample of the values at `watched`, with the

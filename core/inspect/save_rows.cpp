@@ -7,6 +7,7 @@
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
 #include "core/dict/walk.h"
+#include "core/formats/layouts/as_steps.h"
 #include "core/formats/memmap_writer.h"
 #include "core/formats/torchrl/checkpoint_writer.h"
 
@@ -30,7 +31,8 @@ SavedRows saveFoundRows(const Dataset& dataset, const SaveFoundRequest& request,
   if (const auto listed = std::ssize(found.positions); !someWillDo && found.count > listed)
     throw Error(ErrorKind::Refused,
                 formatCount(found.count) + " rows match, and at most " + formatCount(listed) + " can be saved");
-  const Outcome outcome = runCopy(pickRows(dataset, found.rows()), {.destination = destination}, job);
+  const Outcome outcome = runCopy(pickRows(found.isOfTimeline ? stepsOf(dataset) : dataset, found.rows()),
+                                  {.destination = destination}, job);
   return {outcome.plan.warnings, outcome.plan.leavesSomethingOut || outcome.sourceChanged};
 }
 

@@ -7,24 +7,32 @@
 #include "core/expression/computed.h"
 #include "core/expression/exact_integers.h"
 #include "core/formats/torchrl/ring_seam.h"
+#include "core/tensor/create.h"
 #include "core/tensor/derived.h"
+#include "core/tensor/reshape.h"
 
 namespace tdscope {
 namespace {
 
 const Selection kFilledInOrder{.filledOnly = true, .oldestFirst = true};
 
+bool isFlagOrReward(const std::string& name) {
+  return name == "done" || name == "terminated" || name == "truncated" || name == "is_init" || name.ends_with("reward");
+}
+
 }  // namespace
 
 Steps::Steps(const Dataset& dataset)
     : m_root(resolve(dataset, kFilledInOrder)),
       m_chosen(dataset.options.stepKeys),
+      m_layout(dataset.layout),
       m_ring(ringOf(dataset, kFilledInOrder)) {
   if (batchSize().empty() || batchSize().size() > 2) {
-    throw Error(
-        ErrorKind::Argument,
-        "steps need one or two batch dimensions, but the batch size is " + formatShape(dataset.dict().batchSize()),
-        dataset.path);
+    throw Error(ErrorKind::Argument,
+                "steps need one or two batch dimensions, but the batch size is " +
+                    formatShape(dataset.dict().batchSize()) +
+                    (batchSize().empty() ? ". It is in no known layout; name its done key or its id key" : ""),
+                dataset.path);
   }
   if (batchSize().size() == 2)
     m_timeAxis = dataset.options.timeAxis ? dataset.rows.timeAxis : judgeTimeAxis().value_or(dataset.rows.timeAxis);
@@ -33,7 +41,7 @@ Steps::Steps(const Dataset& dataset)
 std::optional<std::size_t> Steps::judgeTimeAxis() const {
   if (mask()) return 1;
   const Tensor* counts = leaf({"step_count"});
-  if (counts == nullptr) return std::nullopt;
+  if (counts == nullptr) return endsWithEachRow() ? std::optional<std::size_t>(1) : std::nullopt;
   const Tensor corner = reduced(Reduction::Max, (*counts)[{Slice{0, 16}, Slice{0, 16}}], 2);
   const std::vector<double> values = sampleValues(corner, 1);
   const auto width = static_cast<std::size_t>(corner.size(1));
@@ -42,6 +50,27 @@ std::optional<std::size_t> Steps::judgeTimeAxis() const {
     lean += (i % width > 0 && values[i] == values[i - 1] + 1 ? 1 : 0) -
             (i >= width && values[i] == values[i - width] + 1 ? 1 : 0);
   return lean == 0 ? std::nullopt : std::optional<std::size_t>(lean > 0 ? 1 : 0);
+}
+
+/// True if the first few rows each end with their only done flag, as whole episodes of one length do.
+bool Steps::endsWithEachRow() const {
+  constexpr std::int64_t kRows = 8;
+  const bool mayBeEpisodes =
+      m_layout.roles ? !m_layout.roles->endsWithId : m_root.as<TensorDict>()->traits().stackDim == 0;
+  const auto flags = mayBeEpisodes && count() > 0 && batchSize()[1] > 1 ? done() : std::nullopt;
+  if (!flags) return false;
+  const Tensor first = (*flags)[{Slice{0, kRows}}];
+  const auto isOne = [](double value) { return value == 1; };
+  return std::ranges::all_of(sampleValues(first[{Slice{}, -1}], 1), isOne) &&
+         std::ranges::all_of(sampleValues(reduced(Reduction::Sum, first, 1), 1), isOne);
+}
+
+std::optional<std::int64_t> Steps::positionOf(Shape stored) const {
+  if (stored.size() != batchSize().size() || !std::ranges::equal(stored, batchSize(), std::less()) ||
+      std::ranges::min(stored) < 0)
+    return std::nullopt;
+  stored[0] = m_ring.ageOf(stored[0]);
+  return stored.size() == 1 ? stored[0] : stored[0] * batchSize()[1] + stored[1];
 }
 
 Shape Steps::storedIndex(std::int64_t position) const {
@@ -68,22 +97,60 @@ std::optional<Tensor> Steps::flag(const Key& key) const {
   return values != nullptr ? std::optional(reduced(Reduction::Any, *values, batchSize().size())) : std::nullopt;
 }
 
+std::optional<Tensor> Steps::anyFlag(const std::vector<Key>& keys) const {
+  std::optional<Tensor> any;
+  for (const Key& key : keys) {
+    if (const auto own = flag(key)) any = any ? computed(Binary::Or, *any, *own) : *own;
+  }
+  return any;
+}
+
+Tensor Steps::lastOfEachId(const Tensor& ids) const {
+  if (count() == 0) return zeroBytesTensor(DType::Bool, batchSize());
+  const Tensor inTurn = m_timeAxis == 0 ? ids : permuted(ids, {1, 0});
+  const Tensor changes = rowsDiffer(inTurn[{Slice{0, -1}}], inTurn[{Slice{1}}], ids.rank());
+  const Tensor newest = broadcastTo(fullTensor(DType::Bool, {}, 1), withLeading(inTurn.shape(), 1, {1}));
+  const Tensor last = reshaped(concatenated({changes, newest}, DType::Bool), inTurn.shape());
+  return m_timeAxis == 0 ? last : permuted(last, {1, 0});
+}
+
 std::optional<Tensor> Steps::done() const {
   if (!m_chosen.done.empty()) return reduced(Reduction::Any, chosenLeaf(m_chosen.done), batchSize().size());
+  if (const auto& roles = m_layout.roles) {
+    const auto ids = roles->endsWithId ? trajectoryIds() : std::nullopt;
+    return ids ? lastOfEachId(*ids) : anyFlag(roles->ends);
+  }
   if (auto own = flag({"next", "done"})) return own;
-  const auto terminated = flag({"next", "terminated"});
-  const auto truncated = flag({"next", "truncated"});
-  return terminated && truncated ? computed(Binary::Or, *terminated, *truncated)
-                                 : (terminated ? terminated : truncated);
+  return anyFlag({{"next", "terminated"}, {"next", "truncated"}});
+}
+
+// Where a layout records only one of the two reasons, an end that lacks it has the other.
+
+std::optional<Tensor> Steps::terminated() const {
+  if (!m_layout.roles) return flag({"next", "terminated"});
+  if (auto own = flag(m_layout.roles->terminated)) return own;
+  const auto other = m_chosen.done.empty() ? flag(m_layout.roles->truncated) : std::nullopt;
+  return other ? std::optional(computed(Unary::Not, *other)) : std::nullopt;
+}
+
+std::optional<Tensor> Steps::truncated() const {
+  if (!m_layout.roles) return flag({"next", "truncated"});
+  if (auto own = flag(m_layout.roles->truncated)) return own;
+  const auto other = m_chosen.done.empty() ? flag(m_layout.roles->terminated) : std::nullopt;
+  return other ? std::optional(computed(Unary::Not, *other)) : std::nullopt;
 }
 
 std::optional<Tensor> Steps::trajectoryIds() const {
-  const Tensor* ids = !m_chosen.id.empty() ? &chosenLeaf(m_chosen.id) : conventionalIds(m_root);
+  const Key ownKey = m_layout.roles ? m_layout.roles->id : m_layout.madeId;
+  const Tensor* ids = ownKey.empty() ? conventionalIds(m_root) : leaf(ownKey);
+  if (ids == nullptr) ids = leaf({"episode_index"});
+  if (!m_chosen.id.empty()) ids = &chosenLeaf(m_chosen.id);
   if (ids != nullptr && !ids->startsWith(batchSize())) ids = nullptr;
   // A collector gives a new id on every row on which one agent of a group is done.
   const Node* next = m_root.find({"next"});
   const auto isGroupsDone = [](const Leaf& each) { return each.key.size() > 1 && each.key.back() == "done"; };
-  if (ids == nullptr || (m_chosen.id.empty() && next != nullptr && std::ranges::any_of(leavesOf(*next), isGroupsDone)))
+  if (ids == nullptr ||
+      (m_chosen.id.empty() && ownKey.empty() && next != nullptr && std::ranges::any_of(leavesOf(*next), isGroupsDone)))
     return std::nullopt;
   const std::size_t rank = batchSize().size();
   const auto whole = ExactIntegers::of(*ids);
@@ -104,6 +171,8 @@ std::vector<Key> Steps::rewardKeys() const {
     (void)chosenLeaf(m_chosen.reward);
     return {findTypedKey(m_root, m_chosen.reward)};
   }
+  if (const auto& roles = m_layout.roles)
+    return leaf(roles->reward) != nullptr ? std::vector<Key>{roles->reward} : std::vector<Key>();
   for (const Key& key : {Key{"next", "original_reward"}, Key{"next", "reward"}}) {
     if (leaf(key) != nullptr) return {key};
   }
@@ -114,6 +183,42 @@ std::vector<Key> Steps::rewardKeys() const {
     }
   }
   return keys;
+}
+
+Key Steps::actionKey() const {
+  if (m_layout.roles) return m_layout.roles->action;
+  if (m_root.find({"action"}) != nullptr) return {"action"};
+  for (const Leaf& each : leavesOf(m_root)) {
+    if (each.key.back() == "action" && each.key.front() != "next") return each.key;
+  }
+  return {};
+}
+
+std::vector<StepRoles::Observation> Steps::observations() const {
+  std::vector<StepRoles::Observation> found;
+  const auto add = [&](const Key& key, const Key& next) {
+    const Tensor* now = leaf(key);
+    if (now != nullptr) found.push_back({key, leaf(next) != nullptr && sameShape(*leaf(next), *now) ? next : Key()});
+  };
+  if (m_layout.roles) {
+    for (const auto& [key, next] : m_layout.roles->observations) {
+      for (const Leaf& each : leavesOf(m_root.at(key)))
+        add(joinKeys(key, each.key), next.empty() ? next : joinKeys(next, each.key));
+    }
+    return found;
+  }
+  for (const Leaf& each : leavesOf(m_root)) {
+    const Key next = joinKeys({"next"}, each.key);
+    const bool isNamedSo = each.key.front().starts_with("obs") || each.key.front() == "pixels";
+    if (!isFlagOrReward(each.key.back()) && (isNamedSo || leaf(next) != nullptr)) add(each.key, next);
+  }
+  return found;
+}
+
+Tensor withoutOneStep(const Steps& steps, const Tensor& values, bool isLater) {
+  Index index(steps.timeAxis() + 1, Slice{});
+  index.back() = isLater ? Slice{1} : Slice{0, -1};
+  return values[index];
 }
 
 }  // namespace tdscope

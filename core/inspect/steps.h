@@ -8,6 +8,7 @@ namespace tdscope {
 class Steps {
  public:
   /// May read a few values, to learn which way time runs. Throws Error unless there are one or two batch dimensions.
+  /// A dataset in another layout goes through stepsOf() first.
   explicit Steps(const Dataset& dataset);
 
   [[nodiscard]] const Node& root() const { return m_root; }
@@ -22,9 +23,16 @@ class Steps {
   /// Null unless the key holds a tensor with a value for each step.
   [[nodiscard]] const Tensor* leaf(const Key& key) const;
 
-  // As the user set them, or else by TorchRL's conventions. Each is a tensor of the batch size, if the data has it.
+  [[nodiscard]] const StepLayout& layout() const { return m_layout; }
+  /// The position of the step that is stored at these batch indices; empty if there is none.
+  [[nodiscard]] std::optional<std::int64_t> positionOf(Shape stored) const;
+
+  // As the user set them, or else where the layout has them. Each is a tensor of the batch size, if the data has it.
 
   [[nodiscard]] std::optional<Tensor> done() const;
+  /// These two mean something only where done() is true.
+  [[nodiscard]] std::optional<Tensor> terminated() const;
+  [[nodiscard]] std::optional<Tensor> truncated() const;
   /// Whether any element at that key is true.
   [[nodiscard]] std::optional<Tensor> flag(const Key& key) const;
   /// As int64, whose bits also hold any uint64, or else as float64.
@@ -32,15 +40,26 @@ class Steps {
   /// False in the padding.
   [[nodiscard]] std::optional<Tensor> mask() const;
   [[nodiscard]] std::vector<Key> rewardKeys() const;
+  /// A leaf or a dict; empty if there is none.
+  [[nodiscard]] Key actionKey() const;
+  /// Each leaf that is observed, with the one that has what followed, if that is stored.
+  [[nodiscard]] std::vector<StepRoles::Observation> observations() const;
 
  private:
   [[nodiscard]] std::optional<std::size_t> judgeTimeAxis() const;
+  [[nodiscard]] bool endsWithEachRow() const;
+  [[nodiscard]] std::optional<Tensor> anyFlag(const std::vector<Key>& keys) const;
+  [[nodiscard]] Tensor lastOfEachId(const Tensor& ids) const;
   [[nodiscard]] const Tensor& chosenLeaf(const std::string& key) const;
 
   Node m_root;
   StepKeys m_chosen;
+  StepLayout m_layout;
   Ring m_ring;
   std::size_t m_timeAxis = 0;
 };
+
+/// Of all steps but the last of each track or, if `isLater`, all but the first.
+[[nodiscard]] Tensor withoutOneStep(const Steps& steps, const Tensor& values, bool isLater);
 
 }  // namespace tdscope

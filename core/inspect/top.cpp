@@ -108,7 +108,7 @@ void offerBlock(Leaders& leaders, const Block& block, const Merits& merits, std:
 std::vector<RankedRow> rankRows(const Dataset& dataset, const TopRequest& request, const Job& job) {
   if (request.count < 1 || request.count > kMostRankedRows)
     throw Error(ErrorKind::Argument, "1 to " + formatCount(kMostRankedRows) + " rows can be ranked");
-  const Evaluated result = evaluateByRow(request.expression, dataset);
+  const Evaluated result = evaluateByRow(request.expression, dataset).result;
   const Tensor& values = result.values;
   if (values.elementCount() == 0) return {};
   const Shape batchSize = leadingSizes(values.shape(), result.batchRank);

@@ -1,5 +1,6 @@
 #include "core/query/subject.h"
 
+#include "core/query/axis_labels.h"
 #include "core/query/encoded_pictures.h"
 #include "core/tensor/derived.h"
 
@@ -29,6 +30,16 @@ RowAxis rowAxisOf(const Dataset& dataset, const Subject& subject, std::int64_t c
   if (slice == nullptr || slice->step < 0 || gathersToFront(index)) return {.count = count};
   const Layout picked = pickedPositions(first, subject.wholeShape.front());
   return {true, picked.byteOffset, picked.axes[0].byteStride, count, ringOf(dataset, selection)};
+}
+
+std::optional<std::int64_t> environmentOf(const Dataset& dataset, const Subject& subject) {
+  const Shape& batchSize = dataset.dict().batchSize();
+  if (batchSize.size() != 2 || subject.wholeShape.size() < 2 || subject.wholeShape[1] != batchSize[1] ||
+      !subject.rows.linked)
+    return std::nullopt;
+  const IndexItem second = completeIndex(parseIndex(subject.selection.index), subject.wholeShape.size())[1];
+  if (!std::holds_alternative<std::int64_t>(second)) return std::nullopt;
+  return pickedPositions(second, batchSize[1]).byteOffset;
 }
 
 void describeValues(const Dataset& dataset, const Tensor& values, Subject& subject) {
@@ -82,6 +93,8 @@ Subject describeWithPictures(const Dataset& dataset, const Selection& selection)
   Subject subject = describe(dataset, selection);
   subject.holdsEncodedPictures =
       subject.readable && subject.dtype == DType::UInt8 && holdsEncodedPictures(resolve(dataset, selection));
+  subject.labels = labelAxes(dataset, subject);
+  subject.rows.environment = environmentOf(dataset, subject);
   return subject;
 }
 

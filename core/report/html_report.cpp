@@ -7,6 +7,7 @@
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
 #include "core/dict/node_text.h"
+#include "core/formats/layouts/as_steps.h"
 #include "core/inspect/episodes.h"
 #include "core/query/grid_query.h"
 #include "core/query/picture_query.h"
@@ -68,7 +69,7 @@ std::string problemsSection(const Problems& problems) {
 std::string episodesSection(const Dataset& dataset, const Job& job) {
   std::vector<double> returns;
   try {
-    const EpisodeList episodes = findEpisodes(Steps(dataset), job);
+    const EpisodeList episodes = findEpisodes(Steps(stepsOf(dataset)), job);
     for (std::size_t i = 0; i < episodes.size(); ++i) returns.push_back(episodes[i].totalReturn);
   } catch (const Error&) {
     return {};  // it holds no steps, or the problems say why they cannot be read

@@ -6,6 +6,7 @@
 #include "core/base/file.h"
 #include "core/base/output_file.h"
 #include "core/base/text.h"
+#include "core/vocabulary/requests/episodes.h"
 
 namespace tdscope {
 namespace {
@@ -138,6 +139,13 @@ void Download::fetch(const Job& job) const {
       }
     }
   });
+}
+
+void writeMarks(const Snapshot& dataset, const Handle& list, const std::string& file, bool replacesFile,
+                const Job& job) {
+  const std::string text = dataset.ask(ExportMarksRequest{list}, job).dump() + "\n";
+  writeStaged({file, OutputKind::File, dataset.protectedLocalPath(), replacesFile}, job,
+              [&](const std::string& staged) { writeNewFile(staged, text); });
 }
 
 Destination datasetDestination(const std::string& path) {

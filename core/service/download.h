@@ -46,6 +46,10 @@ auto writeOnThisMachine(const Snapshot& dataset, const Destination& destination,
   }
 }
 
+/// Writes the marks of a list of episodes as JSON, on this machine.
+void writeMarks(const Snapshot& dataset, const Handle& list, const std::string& file, bool replacesFile,
+                const Job& job);
+
 /// For a new dataset, whose extension says whether it is a file.
 [[nodiscard]] Destination datasetDestination(const std::string& path);
 

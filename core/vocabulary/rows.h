@@ -23,6 +23,8 @@ struct RowModel {
   bool isEstimated = false;    ///< The filled rows were judged from the data, since nothing records them.
   RingOrder order = RingOrder::Known;
   std::optional<std::int64_t> recordedLength;  ///< TorchRL's `len`, which counts steps over one or more dimensions.
+
+  bool operator==(const RowModel&) const = default;
 };
 
 /// A sentence for the filled length and one for the order of the rows, where these are guessed.

@@ -17,6 +17,29 @@ std::string Subject::columnLabel(std::int64_t column) const {
   return fmt::format("{}", fmt::join(unravel(column, withLeading(shape, 1, {})), ", "));
 }
 
+std::string Subject::axisName(std::size_t axis) const {
+  return axis < labels.shown.size() ? labels.shown[axis].name : "";
+}
+
+std::string Subject::positionName(std::size_t axis, std::int64_t position) const {
+  const bool isNamed =
+      axis < labels.shown.size() && position >= 0 && position < std::ssize(labels.shown[axis].positions);
+  return isNamed ? labels.shown[axis].positions[static_cast<std::size_t>(position)] : "";
+}
+
+std::string Subject::columnName(std::int64_t column) const {
+  std::vector<std::string> parts;
+  bool hasName = !labels.held.empty();
+  if (hasName) parts.push_back(labels.held);
+  const Shape at = unravel(column, withLeading(shape, 1, {}));
+  for (std::size_t axis = 1; axis < shape.size(); ++axis) {
+    const std::string name = positionName(axis, at[axis - 1]);
+    hasName = hasName || !name.empty();
+    if (!name.empty() || shape[axis] > 1) parts.push_back(name.empty() ? std::to_string(at[axis - 1]) : name);
+  }
+  return hasName ? fmt::format("{}", fmt::join(parts, ", ")) : "";
+}
+
 Selection Subject::sameRowsOf(Key key) const {
   Selection other = selection;
   other.key = std::move(key);

@@ -17,11 +17,24 @@ struct RowAxis {
   std::int64_t step = 1;
   std::int64_t count = 0;
   Ring ring;  ///< Where it has wrapped, rows are numbered by age, and this says where each is stored.
+  std::optional<std::int64_t> environment;  ///< Whose rows they are, where the dataset has several and one is picked.
 
   [[nodiscard]] std::int64_t rowAt(std::int64_t position) const { return first + position * step; }
   /// The position of the nearest row that the view has.
   [[nodiscard]] std::int64_t positionOf(std::int64_t row) const;
   [[nodiscard]] bool isByAge() const { return ring.oldestRow != 0; }
+};
+
+/// What a dimension is called. Either part may be missing.
+struct AxisLabel {
+  std::string name;                    ///< "time", "env", "joint"
+  std::vector<std::string> positions;  ///< One for each: "elbow", "env 2".
+};
+
+struct AxisLabels {
+  std::vector<AxisLabel> shown;    ///< For each dimension of the values; there may be none at all.
+  std::vector<std::string> whole;  ///< The names of the dimensions that the index applies to; likewise.
+  std::string held;                ///< The named positions that the index has picked: "env 1, elbow".
 };
 
 /// What a selection is, less its values.
@@ -40,12 +53,18 @@ struct Subject {
   RowAxis tableRows;
   std::int64_t tableColumns = 0;
   bool holdsEncodedPictures = false;  ///< Each of its rows, or else all of it, is a JPEG or PNG file.
+  AxisLabels labels;
 
   [[nodiscard]] bool isDict() const { return kind == NodeKind::Dict || kind == NodeKind::Stack; }
   /// Tables and plots see the values as a matrix: the first dimension by all the others.
   [[nodiscard]] std::int64_t columnCount() const;
   /// "2" or "0, 3": the index, past the first dimension, of one column of that matrix.
   [[nodiscard]] std::string columnLabel(std::int64_t column) const;
+  /// "elbow" or "env 1, elbow": what that column is called. Empty if nothing in it has a name.
+  [[nodiscard]] std::string columnName(std::int64_t column) const;
+  /// Empty if it has none.
+  [[nodiscard]] std::string axisName(std::size_t axis) const;
+  [[nodiscard]] std::string positionName(std::size_t axis, std::int64_t position) const;
   /// The same rows of another key: all of them, unless this subject's are the dataset's.
   [[nodiscard]] Selection sameRowsOf(Key key) const;
 };

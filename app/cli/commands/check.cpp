@@ -10,10 +10,7 @@ namespace {
 
 class CheckCommand final : public Command {
  public:
-  void declare(Arguments& arguments) override {
-    m_target.declarePath(arguments);
-    m_target.declareStepKeys(arguments);
-  }
+  void declare(Arguments& arguments) override { m_target.declarePath(arguments); }
 
   ExitStatus run(Console& console, Machines& machines) override {
     const Snapshot dataset = m_target.open(console, machines).dataset;

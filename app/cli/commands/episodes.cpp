@@ -11,6 +11,8 @@
 #include "app/cli/target.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/service/video.h"
+#include "core/vocabulary/requests/entries.h"
 
 namespace tdscope::cli {
 namespace {
@@ -19,7 +21,6 @@ namespace {
 class PickedEpisodes {
  public:
   struct Item {
-    std::int64_t place = 0;
     EpisodeSummary summary;
     Shape start;
     std::vector<double> agentReturns;
@@ -44,7 +45,7 @@ class PickedEpisodes {
     const auto onPage = static_cast<std::size_t>(i - m_held.begin);
     const EpisodeSummary& summary = m_page.episodes.at(onPage);
     const std::span<const double> agents = m_page.agentReturnsOf(onPage);
-    return {m_places.offsetOf(i), summary, unravel(summary.start, m_found.batchSize), {agents.begin(), agents.end()}};
+    return {summary, unravel(summary.start, m_found.batchSize), {agents.begin(), agents.end()}};
   }
 
  private:
@@ -55,79 +56,157 @@ class PickedEpisodes {
   EpisodePage m_page;
 };
 
-std::vector<std::string> episodeCells(const PickedEpisodes::Item& item) {
-  const EpisodeSummary& episode = item.summary;
-  return {std::to_string(item.place), fmt::format("{}", fmt::join(item.start, ", ")), formatCount(episode.length),
-          fmt::format("{:.6g}", episode.totalReturn), episode.describeEnding()};
-}
-
-void printEpisodeTable(Console& console, PickedEpisodes& picked) {
-  TextTable table("rrrrl", {"EPISODE", "START", "LENGTH", "RETURN", "ENDING"});
+void printEpisodeTable(Console& console, const FoundEpisodes& found, PickedEpisodes& picked) {
+  bool hasNames = false;
+  bool hasMarks = false;
   const Job job = console.job("Listing");
   for (std::int64_t i = 0; i < picked.count(); ++i) {
     job.checkpoint();
-    table.widenFor(episodeCells(picked.at(i)));
+    const EpisodeSummary episode = picked.at(i).summary;
+    hasNames = hasNames || !episode.name.empty();
+    hasMarks = hasMarks || episode.decision != Decision::None || !episode.note.empty();
+  }
+  const auto cellsOf = [&](const PickedEpisodes::Item& item) {
+    const EpisodeSummary& episode = item.summary;
+    std::vector<std::string> cells{std::to_string(episode.number), fmt::format("{}", fmt::join(item.start, ", ")),
+                                   formatCount(episode.length), fmt::format("{:.6g}", episode.totalReturn),
+                                   episode.describeEnding()};
+    if (hasNames) cells.push_back(episode.name);
+    for (std::size_t column = 0; column < found.columnNames.size(); ++column)
+      cells.push_back(episode.describeCell(column));
+    if (hasMarks) cells.insert(cells.end(), {std::string(decisionWord(episode.decision)), episode.note});
+    return cells;
+  };
+  std::vector<std::string> titles{"EPISODE", "START", "LENGTH", "RETURN", "ENDING"};
+  if (hasNames) titles.emplace_back("NAME");
+  titles.insert(titles.end(), found.columnNames.begin(), found.columnNames.end());
+  if (hasMarks) titles.insert(titles.end(), {"MARK", "NOTE"});
+  TextTable table("rrrr" + std::string(titles.size() - 4, 'l'), titles);
+  for (std::int64_t i = 0; i < picked.count(); ++i) {
+    job.checkpoint();
+    table.widenFor(cellsOf(picked.at(i)));
   }
   console.print(table.render());
-  console.printEach(picked.count(), [&](std::int64_t i) { return table.line(episodeCells(picked.at(i))); });
+  console.printEach(picked.count(), [&](std::int64_t i) { return table.line(cellsOf(picked.at(i))); });
 }
 
 class EpisodesCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
-    m_target.declareStepKeys(arguments);
-    arguments.flag("--by-id", m_byId, "Join fragments that have the same trajectory id");
+    arguments.flag("--by-id", m_query.joinsById, "Join fragments that have the same trajectory id");
+    arguments.repeatable("--column", m_query.columns, "Add a column: 'peak = max(abs(action))', or the key of a text");
+    arguments.optional("--where", m_filter, "Only episodes for which this is true: 'return > 0 and not dropped'");
+    arguments.optional("--sort", m_sortBy, "Order them by this column, the lowest first and NaN last");
+    arguments.flag("--descending", m_query.descending, "The highest first");
     arguments.optional("--pick", m_picked, "Only these episodes, by their place in the list: 3, -5: or [0,7]");
+    arguments.optional("--mark", m_decision, "Mark the listed episodes: keep, drop or none");
+    arguments.optional("--note", m_note, "Give the listed episodes this note");
+    arguments.optionalPath("--export-marks", m_marksFile, "Write all marks and notes to this new JSON file");
     arguments.optionalPath("--save", m_destination, "Save the listed episodes as a checkpoint that TorchRL loads");
+    arguments.flag("--same-layout", m_keepsLayout, "Save them in the source's layout: as .h5, .npz, .zarr or a folder");
     m_place.declare(arguments);
+    arguments.optionalPath("--video", m_videoFile, "Write the one listed episode as a new .mp4, .webm or .gif");
+    arguments.repeatable("--camera", m_cameras, "A key for the video; by default every camera, side by side");
+    arguments.optional("--fps", m_framesPerSecond, "The video's frames a second; by default 30");
   }
 
   ExitStatus run(Console& console, Machines& machines) override {
+    m_target.readAsSteps();
     const Snapshot dataset = m_target.open(console, machines, true).dataset;
-    const FoundEpisodes found = dataset.ask(EpisodesRequest{m_byId}, console.job("Reading"));
+    m_query.filter = m_filter.value_or("");
+    m_query.sortBy = m_sortBy.value_or(m_query.descending ? "episode" : "");
+    const FoundEpisodes found = dataset.ask(EpisodesRequest{m_query}, console.job("Reading"));
+    if (found.layout == kGuessedLayout)
+      console.tellGuess("The layout is a guess, from the names of the arrays; --done-key and --reward-key settle it.");
     if (found.canJoin)
       console.tell(
           "some episodes stop with no done flag and their id recurs, as when environments are flattened into one "
           "dimension; --by-id joins them");
     PickedEpisodes picked(dataset, found, parseIndex(m_picked.value_or("")));
-
+    if (m_decision || m_note) mark(console, dataset, found, picked);
+    if (m_marksFile) writeMarks(dataset, found.list, *m_marksFile, false, console.job("Exporting"));
+    if (m_videoFile) film(console, dataset, found, picked);
+    Json summary = episodesSummaryJson(found);
     SavedRows saved;
-    if (m_destination) {
-      saved =
-          m_place.write(dataset, {*m_destination}, console.job("Saving"), [&](const std::string& path, const Job& job) {
-            return dataset.ask(SaveEpisodesRequest{found.list, picked.placesOf({0, picked.count()}), path}, job);
-          });
-      if (dataset.isRemote()) console.tell("saved to " + m_place.addressOf(dataset, *m_destination));
-      console.tellWarnings(saved.warnings);
-    }
-    const std::int64_t filled = elementCount(found.batchSize);
-    const std::int64_t capacity = elementCount(dataset.batchSize);
+    if (m_destination) saved = save(console, dataset, found, picked, summary);
+    saved.warnings.insert(saved.warnings.end(), found.warnings.begin(), found.warnings.end());
+    console.tellWarnings(saved.warnings);
     if (console.wantsJson()) {
-      console.printJson(episodesSummaryJson(dataset, found).add("warnings", saved.warnings), "episodes", picked.count(),
-                        [&](std::int64_t i) {
-                          const PickedEpisodes::Item item = picked.at(i);
-                          return episodeJson(found, item.summary, item.agentReturns);
-                        });
+      console.printJson(summary.add("warnings", saved.warnings), "episodes", picked.count(), [&](std::int64_t i) {
+        const PickedEpisodes::Item item = picked.at(i);
+        return episodeJson(found, item.summary, item.agentReturns);
+      });
     } else {
-      printEpisodeTable(console, picked);
-      console.print(fmt::format("\n{} of {} steps filled{}\n", formatCount(filled), formatCount(capacity),
-                                dataset.rows.isEstimated ? " (estimated)" : ""));
+      printEpisodeTable(console, found, picked);
+      console.print(fmt::format("\n{} of {} steps filled{}\n", formatCount(elementCount(found.batchSize)),
+                                formatCount(found.capacity), dataset.rows.isEstimated ? " (estimated)" : ""));
+      if (dataset.isTimeline) console.print("Layout: " + printable(found.layout) + "\n");
+      if (const auto* python = summary.get<std::string>("python"))
+        console.print("\nIn Python:\n" + printableLines(*python));
     }
     return saved.hasFindings ? ExitStatus::Findings : ExitStatus::Done;
   }
 
  private:
+  void mark(Console& console, const Snapshot& dataset, const FoundEpisodes& found, const PickedEpisodes& picked) const {
+    MarkEpisodesRequest request{.list = found.list, .places = picked.placesOf({0, picked.count()}), .note = m_note};
+    for (const Decision decision : {Decision::None, Decision::Keep, Decision::Drop}) {
+      if (m_decision == (decision == Decision::None ? "none" : decisionWord(decision))) request.decision = decision;
+    }
+    if (m_decision && !request.decision) throw Error(ErrorKind::Argument, "--mark takes keep, drop or none");
+    (void)dataset.ask(request, console.job("Marking"));
+  }
+
+  void film(Console& console, const Snapshot& dataset, const FoundEpisodes& found, const PickedEpisodes& picked) const {
+    if (picked.count() != 1)
+      throw Error(ErrorKind::Argument,
+                  "a video is of one episode, but " + formatCount(picked.count()) + " are listed; choose with --pick");
+    VideoOptions video{.index = dataset.ask(EpisodeIndexRequest{found.list, picked.placesOf({0, 1})[0]}),
+                       .file = *m_videoFile};
+    for (const std::string& key : m_cameras) video.cameras.push_back(dataset.ask(FindKeyRequest{key}));
+    if (m_cameras.empty()) video.cameras = dataset.ask(ReviewKeysRequest{}).cameras;
+    if (m_framesPerSecond)
+      video.framesPerSecond =
+          static_cast<int>(std::clamp<std::int64_t>(parseInteger(*m_framesPerSecond, "--fps"), 0, 1 << 20));
+    exportVideo(dataset, video, console.job("Encoding"));
+  }
+
+  SavedRows save(Console& console, const Snapshot& dataset, const FoundEpisodes& found, const PickedEpisodes& picked,
+                 Json& summary) const {
+    const bool isFile = m_keepsLayout && found.hasOwnLayout && isEpisodeFile(*m_destination);
+    const SavedEpisodes saved = m_place.write(
+        dataset, {*m_destination, isFile ? OutputKind::File : OutputKind::Folder}, console.job("Saving"),
+        [&](const std::string& path, const Job& job) {
+          return dataset.ask(SaveEpisodesRequest{found.list, picked.placesOf({0, picked.count()}), path, m_keepsLayout},
+                             job);
+        });
+    if (dataset.isRemote()) console.tell("saved to " + m_place.addressOf(dataset, *m_destination));
+    summary.add("python",
+                saved.python(m_place.isDownloadFrom(dataset) ? *m_destination
+                                                             : destinationOn(*dataset.service(), *m_destination)));
+    return saved.rows;
+  }
+
   Target m_target;
-  bool m_byId = false;
+  EpisodeQuery m_query;
+  std::optional<std::string> m_filter;
+  std::optional<std::string> m_sortBy;
   std::optional<std::string> m_picked;
+  std::optional<std::string> m_decision;
+  std::optional<std::string> m_note;
+  std::optional<std::string> m_marksFile;
   std::optional<std::string> m_destination;
+  bool m_keepsLayout = false;
   SavePlace m_place;
+  std::optional<std::string> m_videoFile;
+  std::vector<std::string> m_cameras;
+  std::optional<std::string> m_framesPerSecond;
 };
 
 }  // namespace
 
-const CommandInfo kEpisodesCommand{"episodes", "List a replay buffer's episodes, oldest first",
+const CommandInfo kEpisodesCommand{"episodes", "List, mark and save the episodes of a buffer or an offline dataset",
                                    "episodes buffer --pick -3: --save newest", makeCommand<EpisodesCommand>};
 
 }  // namespace tdscope::cli

@@ -11,7 +11,6 @@ class ReportCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
-    m_target.declareStepKeys(arguments);
     arguments.requiredPath("-o,--output", m_file, "The page to write");
     arguments.flag("--force", m_replace, "Replace the file if it exists");
   }

@@ -16,7 +16,9 @@ OpenOptions optionsOf(const nb::dict& given) {
           .oldestRow = nb::cast<std::optional<std::int64_t>>(given["cursor"]),
           .timeAxis = nb::cast<std::optional<std::size_t>>(given["time_axis"]),
           .stepKeys = {text("done_key"), text("reward_key"), text("id_key")},
-          .allComponents = nb::cast<bool>(given["components"])};
+          .allComponents = nb::cast<bool>(given["components"]),
+          .asSteps = nb::cast<bool>(given["steps"]),
+          .withSampler = nb::cast<bool>(given["with_sampler"])};
 }
 
 HeldSnapshot openPath(const std::string& text, const nb::dict& given, const std::string& prefix, nb::handle asker) {

@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "app/answers/results.h"
 #include "app/python/native/bindings.h"
 #include "core/base/text.h"
@@ -41,18 +39,18 @@ Json topOf(const HeldSnapshot& dataset, const std::string& expression, std::int6
   });
 }
 
-Json episodesOf(const HeldSnapshot& dataset, bool joinsById) {
+Json episodesOf(const HeldSnapshot& dataset, bool joinsById, const std::vector<std::string>& columns,
+                const std::string& filter, const std::string& sortBy, bool descending) {
   return watched("Reading", [&](const Job& job) {
-    const FoundEpisodes found = dataset->ask(EpisodesRequest{joinsById}, job);
+    const FoundEpisodes found = dataset->ask(EpisodesRequest{{joinsById, columns, filter, sortBy, descending}}, job);
     Json::Array listed;
     for (std::int64_t first = 0; first < found.count; first += kEpisodesPerPage) {
-      std::vector<std::int64_t> places(static_cast<std::size_t>(std::min(kEpisodesPerPage, found.count - first)));
-      std::iota(places.begin(), places.end(), first);
+      const std::vector<std::int64_t> places = placesIn({first, std::min(first + kEpisodesPerPage, found.count)});
       const EpisodePage page = dataset->ask(EpisodePageRequest{found.list, places}, Job(job.stopToken()));
       for (std::size_t i = 0; i < page.episodes.size(); ++i)
         listed.push_back(episodeJson(found, page.episodes[i], page.agentReturnsOf(i)));
     }
-    return std::move(episodesSummaryJson(*dataset, found).add("episodes", std::move(listed)));
+    return std::move(episodesSummaryJson(found).add("warnings", found.warnings).add("episodes", std::move(listed)));
   });
 }
 

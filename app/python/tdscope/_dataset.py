@@ -185,10 +185,26 @@ class Dataset:
         warn(self.guesses)
         return Top(made_from(RankedRow, self._source.snapshot.top(expression, k, lowest)))
 
-    def episodes(self, *, by_id: bool = False) -> Episodes:
-        """`by_id` joins the fragments of one trajectory id, as environments that were flattened need."""
+    def episodes(
+        self,
+        *,
+        by_id: bool = False,
+        columns: str | Iterable[str] | Mapping[str, str] = (),
+        where: str = "",
+        sort: str = "",
+        descending: bool = False,
+    ) -> Episodes:
+        """The episodes of any known layout, oldest first, with the marks and notes that a review gave them.
+
+        - `by_id` joins the fragments of one trajectory id, as environments that were flattened need.
+        - `columns` adds values: {"peak": "max(abs(action))"}.
+        - `where` filters by any column: "return > 0 and not dropped".
+        - `sort` names the column to order them by. NaN comes last, with `descending` too.
+        """
         warn(self.guesses)
-        answer = self._source.snapshot.episodes(by_id)
+        order = sort or ("episode" if descending else "")
+        answer = self._source.snapshot.episodes(by_id, _definitions(columns), where, order, descending)
+        warn(answer.pop("warnings"))
         episodes = Episodes(made_from(Episode, answer.pop("episodes")))
         vars(episodes).update(answer)
         return episodes
@@ -318,7 +334,8 @@ def _definitions(given: str | Iterable[str] | Mapping[str, str]) -> list[str]:
 
 def _options(**given: Any) -> dict[str, Any]:
     unset = dict.fromkeys(["length", "cursor", "time_axis", "done_key", "reward_key", "id_key"])
-    return {"group_dots": False, "components": False, "raw": [], "derive": [], **unset, **given}
+    off = dict.fromkeys(["group_dots", "components", "steps", "with_sampler"], False)
+    return {"raw": [], "derive": [], **off, **unset, **given}
 
 
 def open(
@@ -326,6 +343,8 @@ def open(
     *,
     group_dots: bool = False,
     components: bool = False,
+    steps: bool = False,
+    with_sampler: bool = False,
     derive: str | Iterable[str] | Mapping[str, str] = (),
     raw: str | Iterable[str] | Mapping[str, str] = (),
     length: int | None = None,
@@ -343,6 +362,8 @@ def open(
 
     - `group_dots` reads names such as "encoder.0.weight" as nested keys.
     - `components` shows all of a TorchRL checkpoint, and not only its buffer.
+    - `steps` shows the steps of D4RL, Minari, robomimic and the like as one timeline.
+    - `with_sampler` adds a prioritized buffer's priorities, as "sampler/priority".
     - `derive` adds computed entries: "speed = norm(observation[..., 3:6])".
     - `raw` says how to read files whose metadata is lost: "action=float32:-1,4".
     - `length` and `cursor` replace what a replay buffer says of its filled rows, and of its oldest.
@@ -354,6 +375,8 @@ def open(
     options = _options(
         group_dots=group_dots,
         components=components,
+        steps=steps,
+        with_sampler=with_sampler,
         derive=_definitions(derive),
         raw=_definitions(raw),
         length=length,

@@ -135,6 +135,11 @@ class Episode(Result):
     ending: str
     may_lack_start: bool
     agent_returns: list[float] | None
+    episode: int
+    name: str | None
+    mark: str | None
+    note: str | None
+    columns: dict[str, float | str] | None
 
 
 class Episodes(Results[Episode]):
@@ -144,6 +149,7 @@ class Episodes(Results[Episode]):
     capacity: int
     length_estimated: bool
     order_estimated: bool
+    layout: str
 
     @property
     def episodes(self) -> list[Episode]:

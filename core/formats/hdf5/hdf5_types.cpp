@@ -11,7 +11,8 @@ namespace {
 
 using Hdf5Text = std::unique_ptr<char, decltype(H5free_memory)&>;
 
-ElementType numberType(hid_t type) {
+/// Those that HDF5 has a number type for. The types are never released.
+std::vector<std::pair<hid_t, DType>> makeHdf5NumberTypes() {
   const auto narrowFloat = [](std::size_t exponentBits) {
     const hid_t narrow = H5Tcopy(H5T_IEEE_F32LE);
     H5Tset_fields(narrow, 15, 15 - exponentBits, exponentBits, 0, 15 - exponentBits);
@@ -19,9 +20,7 @@ ElementType numberType(hid_t type) {
     H5Tset_ebias(narrow, (1U << (exponentBits - 1)) - 1);
     return narrow;
   };
-  const Hdf5Handle half(narrowFloat(5), "copy a type");
-  const Hdf5Handle brainHalf(narrowFloat(8), "copy a type");
-  const std::array<std::pair<hid_t, DType>, 13> known{{{H5T_IEEE_F32LE, DType::Float32},
+  const std::array<std::pair<hid_t, DType>, 11> plain{{{H5T_IEEE_F32LE, DType::Float32},
                                                        {H5T_IEEE_F64LE, DType::Float64},
                                                        {H5T_STD_U8LE, DType::UInt8},
                                                        {H5T_STD_I8LE, DType::Int8},
@@ -31,12 +30,21 @@ ElementType numberType(hid_t type) {
                                                        {H5T_STD_I32LE, DType::Int32},
                                                        {H5T_STD_U64LE, DType::UInt64},
                                                        {H5T_STD_I64LE, DType::Int64},
-                                                       {H5T_STD_B8LE, DType::UInt8},
-                                                       {half, DType::Float16},
-                                                       {brainHalf, DType::BFloat16}}};
+                                                       {H5T_STD_B8LE, DType::UInt8}}};
+  std::vector<std::pair<hid_t, DType>> known(plain.begin(), plain.end());
+  known.insert(known.end(), {{narrowFloat(5), DType::Float16}, {narrowFloat(8), DType::BFloat16}});
+  return known;
+}
+
+const std::vector<std::pair<hid_t, DType>>& hdf5NumberTypes() {
+  static const auto known = makeHdf5NumberTypes();
+  return known;
+}
+
+ElementType numberType(hid_t type) {
   const Hdf5Handle littleEndian(H5Tcopy(type), "copy a type");
   H5Tset_order(littleEndian, H5T_ORDER_LE);
-  for (const auto& [candidate, dtype] : known) {
+  for (const auto& [candidate, dtype] : hdf5NumberTypes()) {
     if (H5Tequal(littleEndian, candidate) > 0) return ElementType::ofNumber(dtype, H5Tget_order(type) == H5T_ORDER_BE);
   }
   return {.byteSize = static_cast<std::int64_t>(H5Tget_size(type)), .name = "an unusual number"};
@@ -162,6 +170,26 @@ ElementType elementTypeOf(hid_t type) {
     default:
       return {.byteSize = byteSize, .name = H5Tget_class(type) == H5T_REFERENCE ? "reference" : "an unusual type"};
   }
+}
+
+Hdf5Handle hdf5TypeOf(DType dtype) {
+  if (dtype == DType::Bool) {
+    Hdf5Handle truth(H5Tenum_create(H5T_STD_I8LE), "make a type");
+    for (const std::int8_t value : {std::int8_t{0}, std::int8_t{1}})
+      H5Tenum_insert(truth, value == 0 ? "FALSE" : "TRUE", &value);
+    return truth;
+  }
+  if (isComplex(dtype)) {
+    const auto size = static_cast<std::size_t>(itemBytes(dtype));
+    const Hdf5Handle part = hdf5TypeOf(dtype == DType::Complex128 ? DType::Float64 : DType::Float32);
+    Hdf5Handle pair(H5Tcreate(H5T_COMPOUND, size), "make a type");
+    H5Tinsert(pair, "r", 0, part);
+    H5Tinsert(pair, "i", size / 2, part);
+    return pair;
+  }
+  const auto& known = hdf5NumberTypes();
+  const auto found = std::ranges::find(known, dtype, &std::pair<hid_t, DType>::second);
+  return {H5Tcopy(found != known.end() ? found->first : H5I_INVALID_HID), "copy a type"};
 }
 
 Shape shapeOfSpace(hid_t space) {

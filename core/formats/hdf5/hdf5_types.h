@@ -8,6 +8,8 @@ namespace tdscope {
 
 /// Strings and sequences of any length are of the kind Object, since the library reads them as pointers.
 [[nodiscard]] ElementType elementTypeOf(hid_t type);
+/// As h5py stores a dtype that NumPy has.
+[[nodiscard]] Hdf5Handle hdf5TypeOf(DType dtype);
 [[nodiscard]] Shape shapeOfSpace(hid_t space);
 
 /// Adds elements that the library has read to `items`, and frees what they point at. Returns about how many bytes they

@@ -80,8 +80,7 @@ std::optional<std::int64_t> rowsBeforeZeros(const TensorDict& dict) {
 }
 
 RowModel estimateScratchRows(const TensorDict& dict, const StepKeys& keys) {
-  const bool holdsSteps =
-      dict.child("next") != nullptr || !keys.done.empty() || !keys.reward.empty() || !keys.id.empty();
+  const bool holdsSteps = dict.child("next") != nullptr || !keys.isEmpty();
   const std::int64_t filled = holdsSteps ? rowsBeforeZeros(dict).value_or(0) : 0;
   if (filled == 0) return {};
   if (filled < dict.batchSize().front()) return {.filledRows = filled, .isEstimated = true};

@@ -10,6 +10,7 @@
 #include "core/formats/torchrl/atari.h"
 #include "core/formats/torchrl/compact_buffer.h"
 #include "core/formats/torchrl/components.h"
+#include "core/formats/torchrl/priorities.h"
 #include "core/formats/torchrl/pytree_storage.h"
 #include "core/formats/torchrl/torchrl_rows.h"
 
@@ -62,6 +63,12 @@ Json readOrNote(const FileTree& tree, const std::string& path, const char* conse
   }
 }
 
+/// A buffer's other parts lie beside a folder named storage, even if that is the folder that was opened.
+std::optional<std::string> besideStorage(const FileTree& tree, const std::string& storage, const std::string& part) {
+  if (fileName(tree.describe(storage)) != "storage") return std::nullopt;
+  return (storage.empty() ? "../" : storage.substr(0, storage.rfind('/') + 1)) + part;
+}
+
 void readRows(const FileTree& tree, const std::string& storage, const Json& metadata, Dataset& dataset) {
   const auto length = metadata.wholeNumber("len");
   if (!length) {
@@ -72,11 +79,8 @@ void readRows(const FileTree& tree, const std::string& storage, const Json& meta
     return;
   }
   BufferCounters counters{*length, metadata.wholeNumber("cursor"), metadata.wholeNumber("write_count")};
-  // The writer lies beside a folder named storage, even if that is the folder that was opened.
-  const std::string beside = storage.empty() ? "../" : storage.substr(0, storage.rfind('/') + 1);
-  if (const std::string path = beside + "writer/metadata.json";
-      fileName(tree.describe(storage)) == "storage" && tree.has(path)) {
-    const Json writer = readOrNote(tree, path, "The write cursor is unknown.", dataset);
+  if (const auto path = besideStorage(tree, storage, "writer/metadata.json"); path && tree.has(*path)) {
+    const Json writer = readOrNote(tree, *path, "The write cursor is unknown.", dataset);
     counters = {*length, writer.wholeNumber("cursor"), writer.wholeNumber("write_count")};
   }
   const auto* isPytree = metadata.get<bool>("is_pytree");
@@ -117,6 +121,14 @@ void readStorage(const FileTree& tree, const std::string& storage, Dataset& data
   readRows(tree, storage, metadata, dataset);
 }
 
+/// The one buffer that a checkpoint is shown as.
+void readBuffer(const FileTree& tree, const std::string& storage, Dataset& dataset, const Job& job) {
+  noteOtherParts(tree, storage, dataset);
+  readStorage(tree, storage, dataset, job);
+  const auto sampler = besideStorage(tree, storage, "sampler");
+  if (dataset.options.withSampler && sampler) addPriorities(tree, *sampler, dataset);
+}
+
 void readAllComponents(const FileTree& tree, const std::vector<Component>& components, const Candidate& candidate,
                        Dataset& dataset, const Job& job) {
   TensorDict all;
@@ -151,10 +163,7 @@ bool isTorchRlTree(const FileTree& tree) {
 
 void readTorchRlTree(const FileTree& tree, const Candidate& candidate, Dataset& dataset, const Job& job) {
   dataset.format = "TorchRL buffer";
-  if (const auto storage = storageUnder(tree, "")) {
-    noteOtherParts(tree, *storage, dataset);
-    return readStorage(tree, *storage, dataset, job);
-  }
+  if (const auto storage = storageUnder(tree, "")) return readBuffer(tree, *storage, dataset, job);
   if (isAtariDataset(tree)) {
     dataset.format = "TorchRL Atari dataset";
     dataset.root = readAtariDataset(tree, dataset, job);
@@ -175,8 +184,7 @@ void readTorchRlTree(const FileTree& tree, const Candidate& candidate, Dataset& 
         "Only this checkpoint's buffer is shown. For its weights and other components, choose Dataset > Show all "
         "components, or give --components.");
   }
-  noteOtherParts(tree, storage, dataset);
-  readStorage(tree, storage, dataset, job);
+  readBuffer(tree, storage, dataset, job);
 }
 
 }  // namespace tdscope

@@ -1,14 +1,19 @@
 #pragma once
+#include "core/base/job.h"
 #include "core/dict/dataset.h"
 #include "core/vocabulary/requests/episodes.h"
 
 namespace tdscope {
 
-// The handlers of requests/episodes.h.
-
 [[nodiscard]] FoundEpisodes listEpisodes(const Dataset& dataset, const EpisodesRequest& request, const Job& job);
 [[nodiscard]] EpisodePage pageOfEpisodes(const EpisodePageRequest& request);
+[[nodiscard]] std::optional<std::int64_t> placeOfEpisode(const EpisodePlaceRequest& request);
 [[nodiscard]] std::string indexOfEpisode(const EpisodeIndexRequest& request);
-[[nodiscard]] SavedRows saveEpisodes(const SaveEpisodesRequest& request, const Job& job);
+[[nodiscard]] std::vector<std::int64_t> startsOfEpisodes(const EpisodeStartsRequest& request);
+[[nodiscard]] std::vector<ReturnSpan> curveOfReturns(const ReturnCurveRequest& request, const Job& job);
+[[nodiscard]] EpisodeCounts markEpisodes(const MarkEpisodesRequest& request, const Job& job);
+[[nodiscard]] Json exportMarks(const ExportMarksRequest& request);
+[[nodiscard]] SavedEpisodes saveListedEpisodes(const SaveEpisodesRequest& request, const Job& job);
+[[nodiscard]] ReviewKeys findReviewKeys(const Dataset& dataset, const ReviewKeysRequest& request);
 
 }  // namespace tdscope

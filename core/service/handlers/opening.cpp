@@ -1,9 +1,12 @@
 #include "core/service/handlers/opening.h"
 
+#include <chrono>
+
 #include "core/actions/sample.h"
 #include "core/actions/scope.h"
 #include "core/base/text.h"
 #include "core/dict/walk.h"
+#include "core/formats/layouts/as_steps.h"
 #include "core/formats/locate.h"
 #include "core/formats/open.h"
 #include "core/inspect/live.h"
@@ -23,7 +26,9 @@ Opened handOver(DatasetPtr dataset, Key key) {
                      .protectedPath = dataset->protectedPath(),
                      .lacksMetadata = dataset->lacksMetadata,
                      .isTemporary = dataset->isTemporary,
-                     .isLent = dataset->lent != nullptr};
+                     .isLent = dataset->lent != nullptr,
+                     .stepLayout = stepLayoutName(*dataset),
+                     .isTimeline = dataset->layout.isTimeline()};
   return {Handle(std::move(dataset)), std::move(facts), std::move(key)};
 }
 
@@ -80,9 +85,11 @@ Opened openSample(const SampleRequest& request, const Job& job) {
 }
 
 PollAnswer pollDataset(const Dataset& dataset, const PollRequest& request, const Job& job) {
+  const auto start = std::chrono::steady_clock::now();
   const LivePoll found = pollLive(dataset, request.watched, request.state, job);
-  if (!found.changed) return {std::nullopt, found.state};
-  return {handOver(found.changed), found.state};
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  return {found.changed ? std::optional(handOver(found.changed)) : std::nullopt, found.state, found.growth,
+          taken.count()};
 }
 
 }  // namespace tdscope

@@ -71,9 +71,13 @@ bool isWellFormed(const Density& density) {
 
 bool isWellFormed(const EntryDetails& details) { return details.componentRank <= kMaxRank; }
 
+bool isWellFormed(const EpisodeCounts& counts) {
+  return areCounts({counts.all, counts.kept, counts.dropped, counts.firstNumber});
+}
+
 bool isWellFormed(const EpisodePage& page) { return !page.episodes.empty() || page.agentReturns.empty(); }
 
-bool isWellFormed(const EpisodeSummary& episode) { return areCounts({episode.start, episode.length}); }
+bool isWellFormed(const EpisodeSummary& episode) { return areCounts({episode.start, episode.length, episode.number}); }
 
 bool isWellFormed(const ExtremesGrid& grid) {
   return fillsRectangle(grid.cells.size(), grid.height, grid.width) && grid.rowStep > 0 && grid.columnStep > 0 &&
@@ -92,6 +96,8 @@ bool isWellFormed(const FoundRows& found) {
 }
 
 bool isWellFormed(const GridAnswer& answer) { return areCounts({answer.firstRow, answer.firstColumn}); }
+
+bool isWellFormed(const Growth& growth) { return areCounts({growth.newSteps.value_or(0), growth.readRows}); }
 
 bool isWellFormed(const HistogramAnswer& answer) {
   return answer.quantiles.empty() || answer.quantiles.size() == kShownQuantiles.size();
@@ -154,6 +160,14 @@ bool isWellFormed(const HeldTensor& tensor) {
 bool isWellFormed(const HistogramRequest& request) { return isBinCount(request.mostBins); }
 
 bool isWellFormed(const LeafScanRequest& request) { return request.mostBins <= kMaxHistogramBins; }
+
+bool isWellFormed(const LiveState& state) {
+  return std::ranges::all_of(state.marks,
+                             [](const WriteMark& mark) {
+                               return areCounts({mark.filledRows, mark.oldestRow});
+                             }) &&
+         std::ranges::all_of(state.rowsSinceNan, [](const auto& each) { return areCounts({each.second}); });
+}
 
 bool isWellFormed(const PictureRequest& request) {
   return request.aspect > 0.01 && request.aspect < 100 && allWithin(1, 4 * kUsualPictureSide, {request.mostSide});

@@ -43,6 +43,7 @@ constexpr auto lastValueOf(RangeMode /*type*/) { return RangeMode::Manual; }
 constexpr auto lastValueOf(RingOrder /*type*/) { return RingOrder::Unknown; }
 constexpr auto lastValueOf(Severity /*type*/) { return Severity::Note; }
 constexpr auto lastValueOf(StorageKind /*type*/) { return StorageKind::None; }
+constexpr auto lastValueOf(Decision /*type*/) { return Decision::Drop; }
 
 [[nodiscard]] bool isWellFormed(const Shape& shape);
 [[nodiscard]] bool isWellFormed(const Range& range);
@@ -54,12 +55,14 @@ constexpr auto lastValueOf(StorageKind /*type*/) { return StorageKind::None; }
 [[nodiscard]] bool isWellFormed(const DatasetFacts& facts);
 [[nodiscard]] bool isWellFormed(const Density& density);
 [[nodiscard]] bool isWellFormed(const EntryDetails& details);
+[[nodiscard]] bool isWellFormed(const EpisodeCounts& counts);
 [[nodiscard]] bool isWellFormed(const EpisodePage& page);
 [[nodiscard]] bool isWellFormed(const EpisodeSummary& episode);
 [[nodiscard]] bool isWellFormed(const ExtremesGrid& grid);
 [[nodiscard]] bool isWellFormed(const FoundEpisodes& found);
 [[nodiscard]] bool isWellFormed(const FoundRows& found);
 [[nodiscard]] bool isWellFormed(const GridAnswer& answer);
+[[nodiscard]] bool isWellFormed(const Growth& growth);
 [[nodiscard]] bool isWellFormed(const HistogramAnswer& answer);
 [[nodiscard]] bool isWellFormed(const Picture& picture);
 [[nodiscard]] bool isWellFormed(const Plan& plan);
@@ -77,6 +80,7 @@ constexpr auto lastValueOf(StorageKind /*type*/) { return StorageKind::None; }
 [[nodiscard]] bool isWellFormed(const HeldTensor& tensor);
 [[nodiscard]] bool isWellFormed(const HistogramRequest& request);
 [[nodiscard]] bool isWellFormed(const LeafScanRequest& request);
+[[nodiscard]] bool isWellFormed(const LiveState& state);
 [[nodiscard]] bool isWellFormed(const PictureRequest& request);
 [[nodiscard]] bool isWellFormed(const Plane& plane);
 [[nodiscard]] bool isWellFormed(const ScatterRequest& request);

@@ -1,6 +1,13 @@
 #include "core/vocabulary/requests/episodes.h"
 
+#include <fmt/format.h>
+
 #include <array>
+#include <numeric>
+
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/vocabulary/requests/actions.h"
 
 namespace tdscope {
 
@@ -9,8 +16,49 @@ std::string_view endingWord(Ending ending) {
   return kWords[static_cast<std::size_t>(ending)];
 }
 
+std::string_view decisionWord(Decision decision) {
+  constexpr std::array kWords{"", "keep", "drop"};
+  return kWords[static_cast<std::size_t>(decision)];
+}
+
+std::vector<std::int64_t> placesIn(Range range) {
+  std::vector<std::int64_t> places(static_cast<std::size_t>(std::max<std::int64_t>(range.size(), 0)));
+  std::iota(places.begin(), places.end(), range.begin);
+  return places;
+}
+
+bool isEpisodeFile(const std::string& destination) {
+  const std::string extension = fileExtension(destination);
+  return extension == ".h5" || extension == ".hdf5" || extension == ".npz" || !isFolder(containerOf(destination));
+}
+
+std::string SavedEpisodes::python(const std::string& path) const {
+  const std::string quoted = pythonQuoted(path);
+  if (isCheckpoint) {
+    return fmt::format(
+        "from torchrl.data import LazyTensorStorage, TensorDictReplayBuffer\n"
+        "buffer = TensorDictReplayBuffer(storage=LazyTensorStorage({}))\nbuffer.loads({})\n",
+        steps, quoted);
+  }
+  const std::string extension = fileExtension(path);
+  if (extension == ".h5" || extension == ".hdf5") return fmt::format("import h5py\ndata = h5py.File({})\n", quoted);
+  if (extension == ".npz") return fmt::format("import numpy\ndata = numpy.load({})\n", quoted);
+  switch (containerOf(path)) {
+    case Container::Zarr: return fmt::format("import zarr\ndata = zarr.open({}, mode='r')\n", quoted);
+    case Container::Safetensors:
+      return fmt::format("from safetensors.torch import load_file\ndata = load_file({})\n", quoted);
+    default: return fmt::format("from tensordict import TensorDict\ndata = TensorDict.load_memmap({})\n", quoted);
+  }
+}
+
 std::string EpisodeSummary::describeEnding() const {
   return std::string(endingWord(ending)) + (mayLackStart ? "; its start may be overwritten" : "");
+}
+
+std::string EpisodeSummary::describeCell(std::size_t column) const {
+  if (column >= cells.size()) return {};
+  if (const auto* value = cells[column].as<double>()) return fmt::format("{:.6g}", *value);
+  return cells[column].as<std::string>() != nullptr ? *cells[column].as<std::string>() : cells[column].dump();
 }
 
 std::span<const double> EpisodePage::agentReturnsOf(std::size_t episode) const {

@@ -1,10 +1,15 @@
 #pragma once
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/base/json.h"
+#include "core/base/range.h"
 #include "core/vocabulary/handle.h"
+#include "core/vocabulary/key.h"
 #include "core/vocabulary/requests/find.h"
+#include "core/vocabulary/rows.h"
 
 namespace tdscope {
 
@@ -21,19 +26,58 @@ enum class Ending : std::uint8_t {
 /// True if a done flag ended the episode.
 [[nodiscard]] constexpr bool isFlagged(Ending ending) { return ending < Ending::Cut; }
 
-/// A dataset's episodes, oldest first. There may be millions, so the service holds them, and gives a page at a time.
+/// What a reviewer decided.
+enum class Decision : std::uint8_t { None, Keep, Drop };
+
+/// "keep", "drop", or empty.
+[[nodiscard]] std::string_view decisionWord(Decision decision);
+
+inline constexpr std::size_t kMostEpisodeColumns = 32;
+
+/// Which episodes to list, with what, and in which order. docs/episodes.md has the rules.
+struct EpisodeQuery {
+  bool joinsById = false;            ///< Joins fragments of one trajectory id, as flattened environments need.
+  std::vector<std::string> columns;  ///< Each "EXPRESSION" or "NAME = EXPRESSION".
+  std::string filter;                ///< An expression over the columns.
+  std::string sortBy;                ///< A column's name; by default they are oldest first.
+  bool descending = false;           ///< NaN comes last either way.
+
+  bool operator==(const EpisodeQuery&) const = default;
+};
+
+struct EpisodeCounts {
+  std::int64_t all = 0;  ///< Before the filter.
+  std::int64_t kept = 0;
+  std::int64_t dropped = 0;
+  /// The oldest one's number. It rises as a buffer that is followed live overwrites its episodes.
+  std::int64_t firstNumber = 0;
+};
+
+/// A dataset's episodes. There may be millions, so the service holds them, and gives a page at a time.
 struct FoundEpisodes {
   Handle list;
-  std::int64_t count = 0;
-  Shape batchSize;  ///< Of the filled rows.
+  std::int64_t count = 0;  ///< Of those that pass the filter.
+  Shape batchSize;         ///< Of the filled rows.
   std::size_t timeAxis = 0;
-  bool canJoin = false;  ///< Joining by id would give fewer.
+  bool canJoin = false;       ///< Joining by id would give fewer.
+  std::int64_t capacity = 0;  ///< In steps.
+  RowModel rows;
+  std::string layout;
+  bool fitsTree = true;  ///< An episode's index applies to the dataset that was asked, and not only to its timeline.
+  bool hasOwnLayout = false;  ///< They can be saved in a layout other than TorchRL's.
+  std::vector<std::string> columnNames;
+  EpisodeCounts counts;
+  std::vector<std::string> warnings;
 };
 
 struct EpisodesRequest {
   using Answer = FoundEpisodes;
 
-  bool joinsById = false;  ///< Joins fragments of one trajectory id, as flattened environments need.
+  EpisodeQuery query;
+  /// An earlier list, of which what still holds is not read again. It is of this snapshot or, with `isOlder`, of an
+  /// earlier one that another process has since added rows to.
+  std::optional<Handle> earlier;
+  bool isOlder = false;
 };
 
 struct EpisodeSummary {
@@ -42,9 +86,16 @@ struct EpisodeSummary {
   double totalReturn = 0;
   Ending ending = Ending::Unfinished;
   bool mayLackStart = false;  ///< It is the oldest of its track in a buffer that has wrapped.
+  std::int64_t number = 0;    ///< Among all, oldest first.
+  std::string name;           ///< Of the group that it is stored as, if any.
+  Decision decision = Decision::None;
+  std::string note;
+  std::vector<Json> cells;  ///< A number or a text for each added column.
 
   /// Its ending's word, and whether its start may be lost.
   [[nodiscard]] std::string describeEnding() const;
+  /// A cell, as a table shows it.
+  [[nodiscard]] std::string describeCell(std::size_t column) const;
 };
 
 struct EpisodePage {
@@ -55,7 +106,10 @@ struct EpisodePage {
 };
 
 /// A page size that is quick to make and to send.
-inline constexpr std::int64_t kEpisodesPerPage = 16384;
+inline constexpr std::int64_t kEpisodesPerPage = 4096;
+
+/// The places of `range`, as a page or a selection names them.
+[[nodiscard]] std::vector<std::int64_t> placesIn(Range range);
 
 // In these, `list` is from FoundEpisodes, and episodes are named by their places in it.
 
@@ -66,6 +120,14 @@ struct EpisodePageRequest {
   std::vector<std::int64_t> places;
 };
 
+/// The place of the episode with this number; empty if it is not listed.
+struct EpisodePlaceRequest {
+  using Answer = std::optional<std::int64_t>;
+
+  Handle list;
+  std::int64_t number = 0;
+};
+
 /// The index that picks an episode's steps from the filled rows, oldest first.
 struct EpisodeIndexRequest {
   using Answer = std::string;
@@ -74,13 +136,86 @@ struct EpisodeIndexRequest {
   std::int64_t place = 0;
 };
 
-/// Saves them as a checkpoint that TorchRL loads.
-struct SaveEpisodesRequest {
-  using Answer = SavedRows;
+inline constexpr std::int64_t kMostEpisodeStarts = 100'000;
+
+/// The stored rows at which all episodes start, or those of one environment. There are none past kMostEpisodeStarts,
+/// where time does not run along the rows, or if there are several environments and none is named.
+struct EpisodeStartsRequest {
+  using Answer = std::vector<std::int64_t>;
+
+  Handle list;
+  std::optional<std::int64_t> environment;
+};
+
+/// The finite returns of a run of episodes. Those that are unfinished or have lost their start count only if all do.
+struct ReturnSpan {
+  double number = 0;  ///< The middle of their numbers.
+  double mean = 0;    ///< NaN if there are none.
+  double low = 0;
+  double high = 0;
+};
+
+inline constexpr std::int64_t kMostReturnSpans = 1500;
+
+/// Whatever the filter and the order.
+struct ReturnCurveRequest {
+  using Answer = std::vector<ReturnSpan>;
+
+  Handle list;
+  Range numbers;
+};
+
+/// Changes the decision, the note or both, and stores them outside the dataset.
+struct MarkEpisodesRequest {
+  using Answer = EpisodeCounts;
 
   Handle list;
   std::vector<std::int64_t> places;
+  std::optional<Decision> decision;
+  std::optional<std::string> note;
+};
+
+/// Every episode that has a decision or a note, whatever the filter, as the JSON that is exported.
+struct ExportMarksRequest {
+  using Answer = Json;
+
+  Handle list;
+};
+
+struct SavedEpisodes {
+  SavedRows rows;
+  std::int64_t episodes = 0;
+  std::int64_t steps = 0;
+  bool isCheckpoint = true;
+
+  /// A short program that loads them from `path`.
+  [[nodiscard]] std::string python(const std::string& path) const;
+};
+
+struct SaveEpisodesRequest {
+  using Answer = SavedEpisodes;
+
+  Handle list;
+  std::optional<std::vector<std::int64_t>> places;  ///< By default, all that are listed.
   std::string destination;
+  /// In the source's layout, and in the format that the extension names. Otherwise, and where the source's layout is
+  /// TorchRL's, they become a checkpoint that TorchRL loads.
+  bool keepsLayout = false;
+};
+
+/// Whether episodes saved in their source's layout under this name are one file.
+[[nodiscard]] bool isEpisodeFile(const std::string& destination);
+
+/// What one would want to see of a step. A key that the dataset lacks is empty.
+struct ReviewKeys {
+  std::vector<Key> cameras;
+  Key action;
+  Key reward;
+  Key text;
+};
+
+struct ReviewKeysRequest {
+  using Answer = ReviewKeys;
 };
 
 }  // namespace tdscope

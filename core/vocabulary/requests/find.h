@@ -13,6 +13,7 @@ struct FoundRows {
   std::int64_t count = 0;
   Shape batchSize;                      ///< Of the rows that were searched.
   std::vector<std::int64_t> positions;  ///< In C order within that, ascending as stored.
+  bool isOfTimeline = false;            ///< The rows are those of the dataset's steps, laid out as one timeline.
 
   /// The positions as batch indices.
   [[nodiscard]] std::vector<Shape> rows() const;

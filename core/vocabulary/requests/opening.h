@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -6,10 +7,14 @@
 #include "core/vocabulary/handle.h"
 #include "core/vocabulary/key.h"
 #include "core/vocabulary/open_options.h"
+#include "core/vocabulary/requests/check.h"
 #include "core/vocabulary/rows.h"
 #include "core/vocabulary/selection.h"
 
 namespace tdscope {
+
+/// The layout of arrays that are only called as steps often are, and so may be none.
+inline constexpr std::string_view kGuessedLayout = "plain arrays";
 
 /// What an open dataset is, less its tree. The members mean what those of the core's own dataset do.
 struct DatasetFacts {
@@ -25,6 +30,8 @@ struct DatasetFacts {
   bool lacksMetadata = false;  ///< Its leaves are bare files.
   bool isTemporary = false;    ///< Made by a move, and gone once released.
   bool isLent = false;         ///< It shows an object in another process.
+  std::string stepLayout;      ///< How the tree holds steps: "TorchRL", "Minari". Empty if it holds none.
+  bool isTimeline = false;     ///< The tree is the steps of another layout, and not what the file stores.
 };
 
 /// An immutable snapshot of a dataset, which the service now holds.
@@ -73,16 +80,43 @@ struct SampleRequest {
   bool keepsExisting = false;  ///< A dataset that is there already is only opened.
 };
 
+/// How far a buffer had been written, by which a later look tells the new rows from the old.
+struct WriteMark {
+  std::int64_t filledRows = 0;
+  std::int64_t oldestRow = 0;
+  std::uint64_t newestRowHash = 0;
+};
+
 /// What one look at a dataset that is being written leaves for the next.
 struct LiveState {
   std::optional<std::size_t> fingerprint;
   std::optional<std::int64_t> recordedRows;  ///< The length that its metadata gave.
   std::int64_t writtenRows = 0;              ///< How far the data reached when that length was first seen.
+  std::optional<std::int64_t> firstSeam;     ///< Where its trajectory ids dropped then.
+  std::vector<WriteMark> marks;              ///< Of the last two changes, the later first.
+  /// For each leaf in which NaN was found, how many of the newest rows had not been seen then.
+  std::vector<std::pair<Key, std::int64_t>> rowsSinceNan;
+};
+
+/// What was written between two looks.
+struct Growth {
+  std::optional<std::int64_t> newSteps;  ///< Empty if that cannot be told, as when the data was replaced.
+  std::int64_t readRows = 0;             ///< The newest rows, which were read: new ones, and any that were unfinished.
+  Problems nans;                         ///< In those rows. None is reported twice.
 };
 
 struct PollAnswer {
   std::optional<Opened> changed;  ///< Empty if nothing seems to have changed.
   LiveState state;
+  Growth growth;
+  double seconds = 0;  ///< What the look took, beside the data.
+
+  /// How long to wait before the next, so that watching an idle dataset takes about 1% of a core.
+  [[nodiscard]] double pauseSeconds() const {
+    constexpr double kShortest = 0.5;
+    constexpr double kLongest = 30;
+    return changed || !(seconds > 0) ? kShortest : std::clamp(80 * seconds, kShortest, kLongest);
+  }
 };
 
 /// Looks again at a dataset that another process is writing. Values are sampled under `watched`.

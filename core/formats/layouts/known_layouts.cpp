@@ -1,0 +1,160 @@
+#include "core/formats/layouts/known_layouts.h"
+
+#include <array>
+
+#include "core/base/text.h"
+#include "core/dict/typed_key.h"
+#include "core/formats/layouts/buffer_layouts.h"
+#include "core/formats/layouts/store_steps.h"
+#include "core/formats/metadata.h"
+#include "core/formats/torchrl/ring_seam.h"
+#include "core/vocabulary/requests/opening.h"
+
+namespace tdscope {
+namespace {
+
+using MaybeTimeline = std::optional<Timeline>;
+
+constexpr StepNames kUsualNames{"dones done terminals terminal terminated terminations timeouts truncated truncations",
+                                "terminals terminal terminated terminations",
+                                "timeouts truncated truncations",
+                                "rewards reward rew next/reward next.reward",
+                                "actions action act",
+                                "observations observation obs states state",
+                                "next_observations next_observation next_obs obs_next next_states next_state"};
+
+constexpr StepNames withEnds(StepNames names, std::string_view ends) {
+  names.ends = ends;
+  return names;
+}
+
+/// Arrays side by side, with a row for each step. The first of `flags` has one value a step, and so gives their shape.
+MaybeTimeline findArrays(const Dataset& stored, std::string_view flags, std::string_view others = {}) {
+  const Key flag = firstKeyOf(stored.root, flags);
+  const auto* tensor = stored.root.at(flag).as<Tensor>();
+  if (tensor == nullptr || tensor->rank() == 0 || (!others.empty() && firstKeyOf(stored.root, others).empty()))
+    return std::nullopt;
+  const bool hasColumns = tensor->rank() > 1 && tensor->size(1) > 1;
+  return gatherSteps(stored.root, {}, leadingSizes(tensor->shape(), hasColumns ? 2 : 1));
+}
+
+MaybeTimeline findGroups(const Dataset& stored, const Key& home, std::optional<std::string_view> prefix,
+                         std::string_view inEach = {}) {
+  const Node* parent = stored.root.find(home);
+  const std::vector<StepGroup> groups = parent != nullptr ? numberedGroups(*parent, prefix) : std::vector<StepGroup>();
+  if (groups.empty() || (!inEach.empty() && firstKeyOf(groups[0].steps, inEach).empty())) return std::nullopt;
+  return joinGroups(stored.root, home, groups);
+}
+
+MaybeTimeline findAnyGroups(const Dataset& stored, std::string_view inEach) {
+  for (const Key& home : {Key(), Key{"data"}, Key{"episodes"}, Key{"trajectories"}}) {
+    if (auto found = findGroups(stored, home, std::nullopt, inEach)) return found;
+  }
+  return std::nullopt;
+}
+
+/// The arrays in `data`, and in `meta/episode_ends` the row after each episode's last.
+MaybeTimeline findEpisodeEnds(const Dataset& stored) {
+  const Node* list = stored.root.find({"meta", "episode_ends"});
+  const Node* data = stored.root.find({"data"});
+  if (list == nullptr || data == nullptr || data->as<TensorDict>() == nullptr) return std::nullopt;
+  list->throwIfDamaged();
+  if (list->as<Tensor>() == nullptr) return std::nullopt;
+  const std::vector<std::int64_t> ends = integersOf(*list->as<Tensor>());
+  const std::int64_t rows = ends.empty() ? 0 : ends.back();
+  const auto refuse = [&](const std::string& cause) {
+    return Error(ErrorKind::Format, cause, stored.path, "meta/episode_ends");
+  };
+  if (!std::ranges::is_sorted(ends) || (!ends.empty() && ends.front() < 0)) throw refuse("should rise from 0 on");
+  Timeline timeline = gatherSteps(stored.root, {"data"}, {rows});
+  if (timeline.steps.entries().empty()) throw refuse("ends at " + formatCount(rows) + ", but no array is that long");
+  addRunNumbers(timeline, ends, "episode_index");
+  return timeline;
+}
+
+/// `observations_0`, `actions_0` and so on for each episode, with `observations_0_1` for the parts of a tuple.
+MaybeTimeline findNumberedArrays(const Dataset& stored) {
+  if (eachKeyOf(stored.root, "num_episodes rewards_0").size() < 2) return std::nullopt;
+  std::vector<StepGroup> groups;
+  while (const Node* rewards = stored.root.find({"rewards_" + std::to_string(groups.size())})) {
+    rewards->throwIfDamaged();
+    if (rewards->shape().value_or(Shape()).empty()) return std::nullopt;
+    StepGroup group{std::to_string(groups.size()), {}, rewards->shape()->front()};
+    for (const std::string column : {"observations", "actions", "rewards", "terminated"}) {
+      const std::string whole = column + "_" + group.name;
+      if (const Node* array = stored.root.find({whole})) group.steps.adopt(column, *array);
+      for (int i = 0; const Node* part = stored.root.find({whole + "_" + std::to_string(i)}); ++i)
+        group.steps.set({column, std::to_string(i)}, *part);
+    }
+    groups.push_back(std::move(group));
+  }
+  return joinGroups(TensorDict(), {}, groups);
+}
+
+/// The arrays that have as many rows as a key that the user has named.
+MaybeTimeline findNamedKeys(const Dataset& stored) {
+  const StepKeys& keys = stored.options.stepKeys;
+  for (const std::string& text : {keys.done, keys.id, keys.reward}) {
+    const Node* node = text.empty() ? nullptr : stored.root.find(findTypedKey(stored.root, text));
+    if (node != nullptr && node->as<Tensor>() != nullptr && node->as<Tensor>()->rank() > 0)
+      return gatherSteps(stored.root, {}, {node->as<Tensor>()->size(0)});
+  }
+  return std::nullopt;
+}
+
+bool hasStepDimensions(const Dataset& stored) {
+  return stored.dict().batchSize().size() == 1 || stored.dict().batchSize().size() == 2;
+}
+
+constexpr std::string_view kTorchRlFlags = "next/done next/terminated next/truncated";
+
+constexpr std::array kKnownLayouts{
+    KnownLayout{"TorchRL state dict", findStateDict, std::nullopt, nullptr},
+    KnownLayout{"Tianshou", findTianshou,
+                StepNames{"done terminated truncated", "terminated", "truncated", "rew", "act", "obs", "obs_next"},
+                storeTianshou},
+    KnownLayout{"Stable-Baselines3", findStableBaselines,
+                StepNames{"dones", "", "timeouts", "rewards", "actions", "observations", "next_observations"},
+                storeStableBaselines},
+    KnownLayout{"Diffusion Policy", findEpisodeEnds, StepNames{.reward = "reward rewards", .action = "action actions"},
+                storeWithEnds},
+    KnownLayout{"robomimic", [](const Dataset& stored) { return findGroups(stored, {"data"}, "demo_"); },
+                StepNames{"", "dones", "", "rewards", "actions", "obs", "next_obs"}, storeRobomimic},
+    KnownLayout{"Minari", [](const Dataset& stored) { return findGroups(stored, {}, "episode_", "terminations"); },
+                withEnds(kUsualNames, ""), storeGroups},
+    KnownLayout{"d3rlpy 2", findNumberedArrays, withEnds(kUsualNames, ""), storeNumberedArrays},
+    KnownLayout{"d3rlpy", [](const Dataset& stored) { return findArrays(stored, "episode_terminals"); },
+                withEnds(kUsualNames, "episode_terminals terminals"), storeArrays},
+    KnownLayout{"D4RL", [](const Dataset& stored) { return findArrays(stored, "terminals", "rewards"); },
+                withEnds(kUsualNames, "terminals timeouts"), storeArrays},
+    KnownLayout{"Dreamer", [](const Dataset& stored) { return findArrays(stored, "is_last"); },
+                StepNames{"is_last", "is_terminal", "", "reward", "action"}, storeArrays,
+                "Dreamer stores each reward with the observation that it came with. The rows are kept as they are, "
+                "so next/reward is the reward that came before each row's observation."},
+    KnownLayout{"episode_index",
+                [](const Dataset& stored) { return findArrays(stored, "episode_index episode_id episode_ids"); },
+                withEnds(kUsualNames, ""), storeArrays},
+    KnownLayout{"TorchRL episodes", [](const Dataset& stored) { return findAnyGroups(stored, kTorchRlFlags); },
+                std::nullopt, storeGroups},
+    KnownLayout{"a group for each episode", [](const Dataset& stored) { return findAnyGroups(stored, {}); },
+                withEnds(kUsualNames, ""), storeGroups},
+    KnownLayout{"TorchRL arrays", [](const Dataset& stored) { return findArrays(stored, kTorchRlFlags); }, std::nullopt,
+                storeArrays},
+    // With a batch size, ids or the user's keys need no layout of their own.
+    KnownLayout{kGuessedLayout,
+                [](const Dataset& stored) {
+                  const bool isSettled = hasStepDimensions(stored) && (conventionalIds(stored.root) != nullptr ||
+                                                                       !stored.options.stepKeys.isEmpty());
+                  return isSettled ? std::nullopt : findArrays(stored, kUsualNames.ends, kUsualNames.reward);
+                },
+                kUsualNames, storeArrays},
+    KnownLayout{"named keys",
+                [](const Dataset& stored) { return hasStepDimensions(stored) ? std::nullopt : findNamedKeys(stored); },
+                kUsualNames, storeArrays},
+};
+
+}  // namespace
+
+std::span<const KnownLayout> knownLayouts() { return kKnownLayouts; }
+
+}  // namespace tdscope

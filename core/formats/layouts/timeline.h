@@ -1,0 +1,49 @@
+#pragma once
+#include "core/dict/dataset.h"
+
+namespace tdscope {
+
+// The means by which a layout makes one dict of steps out of what a file stores. None of them copies a value.
+
+struct Timeline {
+  TensorDict steps;
+  RowModel rows;
+  Key home;                    ///< The stored dict that holds them.
+  std::vector<Key> leftovers;  ///< Stored entries that are no part of it.
+  Key madeId;
+  std::vector<std::string> groupNames;
+};
+
+/// The first of several keys, which are parted by spaces, that `dict` has. Empty if it has none.
+[[nodiscard]] Key firstKeyOf(const Node& dict, std::string_view keys);
+/// Each of them that it has.
+[[nodiscard]] std::vector<Key> eachKeyOf(const Node& dict, std::string_view keys);
+/// A count that a dict has under `name`: as an attribute, as plain data or as a tensor of one value. Blocks.
+[[nodiscard]] std::optional<std::int64_t> countIn(const Node& dict, const std::string& name);
+/// All of a short list of integers. Blocks, and throws Error.
+[[nodiscard]] std::vector<std::int64_t> integersOf(const Tensor& list);
+
+/// What has a value for each step in the dict at `home`, and any text beside it.
+[[nodiscard]] Timeline gatherSteps(const Node& root, const Key& home, const Shape& batchSize);
+
+struct StepGroup {
+  std::string name;
+  TensorDict steps;
+  std::int64_t length = 0;
+};
+
+/// The dicts in `parent` that are called `prefix` and a number, in the order of those numbers. With no prefix, any
+/// that most of them share will do. Those that have no action or reward are left out.
+[[nodiscard]] std::vector<StepGroup> numberedGroups(const Node& parent, std::optional<std::string_view> prefix);
+/// What precedes the number at the end of a name; empty if there is no such number.
+[[nodiscard]] std::optional<std::string_view> beforeNumber(std::string_view name);
+
+/// The groups one after another, with a leaf called `idName` that tells them apart. A leaf that has one row more than
+/// each group has steps, as observations may, gives both KEY and next_KEY. `home` is where the groups are stored.
+[[nodiscard]] Timeline joinGroups(const Node& root, const Key& home, const std::vector<StepGroup>& groups,
+                                  const std::string& idName = "episode_index");
+
+/// Gives the timeline a leaf that numbers the runs of rows that stop before each of `ends`.
+void addRunNumbers(Timeline& timeline, std::vector<std::int64_t> ends, std::string name);
+
+}  // namespace tdscope

@@ -1,0 +1,237 @@
+#include "core/inspect/episode_table.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/expression/expression.h"
+#include "core/formats/layouts/as_steps.h"
+#include "core/inspect/text_filter.h"
+#include "core/inspect/truths.h"
+#include "core/inspect/write_marks.h"
+
+namespace tdscope {
+namespace {
+
+struct EpisodeField {
+  std::string_view name;
+  double (*of)(const EpisodeSet& set, std::int64_t place, const Episode& episode);
+};
+
+template <auto Of>
+constexpr EpisodeField episodeField(std::string_view name) {
+  return {name, [](const EpisodeSet& set, std::int64_t place, const Episode& episode) {
+            return static_cast<double>(Of(set, place, episode));
+          }};
+}
+
+using Set = const EpisodeSet&;
+using Each = const Episode&;
+
+constexpr std::array kEpisodeFields{
+    episodeField<[](Set set, std::int64_t place, Each) { return set.firstNumber + place; }>("episode"),
+    episodeField<[](Set set, std::int64_t, Each each) { return set.steps.storedIndex(each.first())[0]; }>("start"),
+    episodeField<[](Set set, std::int64_t, Each each) { return each.first() % set.steps.stride(); }>("env"),
+    episodeField<[](Set set, std::int64_t, Each each) {
+      return set.steps.batchSize()[0] - 1 - unravel(each.last(set.steps.stride()), set.steps.batchSize())[0];
+    }>("age"),
+    episodeField<[](Set, std::int64_t, Each each) { return each.length; }>("length"),
+    episodeField<[](Set, std::int64_t, Each each) { return each.totalReturn; }>("return"),
+    episodeField<[](Set, std::int64_t, Each each) { return static_cast<int>(each.ending); }>("ending"),
+    episodeField<[](Set, std::int64_t, Each each) { return each.isComplete(); }>("complete"),
+    episodeField<[](Set, std::int64_t, Each each) { return each.ending == Ending::Terminated; }>("terminated"),
+    episodeField<[](Set, std::int64_t, Each each) { return each.ending == Ending::Truncated; }>("truncated"),
+};
+
+struct MarkField {
+  std::string_view name;
+  int (*of)(const EpisodeMark& mark);  ///< An episode with no mark has 0.
+};
+
+constexpr std::array kMarkFields{
+    MarkField{"kept", [](const EpisodeMark& mark) { return mark.decision == Decision::Keep ? 1 : 0; }},
+    MarkField{"dropped", [](const EpisodeMark& mark) { return mark.decision == Decision::Drop ? 1 : 0; }},
+    MarkField{"noted", [](const EpisodeMark& mark) { return mark.note.empty() ? 0 : 1; }},
+    MarkField{"mark", [](const EpisodeMark& mark) { return static_cast<int>(mark.decision); }},
+};
+
+/// Reads only the two ends of a buffer that has grown since `older`, which may be null.
+ExtendedEpisodes fillEpisodeSet(EpisodeSet& set, const EpisodeSet* older, const Job& job) {
+  const Shape rowShape = withLeading(set.steps.batchSize(), 1, {});
+  const bool isComparable = older != nullptr && older->steps.timeAxis() == set.steps.timeAxis() &&
+                            withLeading(older->steps.batchSize(), 1, {}) == rowShape &&
+                            older->dataset.options == set.dataset.options;
+  const auto since = isComparable ? rowsSince(set.dataset, older->writeMarks) : std::nullopt;
+  set.writeMarks = withWriteMark(set.dataset, since ? older->writeMarks : std::vector<WriteMark>());
+  if (!since) return {set.fragments = findEpisodes(set.steps, job)};
+  const std::int64_t rowSteps = elementCount(rowShape);
+  ExtendedEpisodes found =
+      extendEpisodes(older->fragments, set.steps, since->dropped * rowSteps, since->settled * rowSteps, job);
+  set.fragments = found.all;
+  // The first that starts after the oldest row keeps its number, and so do all after it.
+  const auto before = [&](const EpisodeList& list, std::int64_t rows) {
+    return static_cast<std::int64_t>(list.placeFrom(rows * rowSteps));
+  };
+  set.firstNumber = std::max<std::int64_t>(
+      older->firstNumber + before(older->fragments, since->dropped + 1) - before(found.all, 1), 0);
+  return found;
+}
+
+}  // namespace
+
+std::string groupNameOf(const EpisodeSet& set, const Episode& episode) {
+  const auto& names = set.dataset.layout.groupNames;
+  // With as many episodes as groups, and none that spans two, each is one.
+  const bool areGroups = names && names->size() == set.episodes.size() && set.dataset.options.stepKeys.id.empty();
+  return areGroups && episode.idBits && *episode.idBits < names->size() ? (*names)[*episode.idBits] : "";
+}
+
+EpisodeTable::EpisodeTable(const Dataset& dataset, const EpisodeQuery& query, const EpisodeTable* earlier, bool isOlder,
+                           const Job& job) {
+  if (query.columns.size() > kMostEpisodeColumns)
+    throw Error(ErrorKind::Refused, "at most " + formatCount(kMostEpisodeColumns) + " columns can be added");
+  const auto parts = static_cast<double>(query.columns.size() + 1);
+  const bool isSame = earlier != nullptr && !isOlder;
+  ExtendedEpisodes found;
+  if (isSame && earlier->all().isJoined == query.joinsById) {
+    m_set = earlier->m_set;
+  } else {
+    const Dataset steps = isSame ? earlier->all().dataset : stepsOf(dataset);
+    auto set = std::make_shared<EpisodeSet>(isSame ? earlier->all() : EpisodeSet{steps, Steps(steps)});
+    if (!isSame) found = fillEpisodeSet(*set, earlier != nullptr ? &earlier->all() : nullptr, job.part(1, parts));
+    const EpisodeList joined = set->fragments.joinedById();
+    set->isJoined = query.joinsById;
+    set->episodes = query.joinsById ? joined : set->fragments;
+    set->canJoin = joined.size() < set->episodes.size();
+    m_set = std::move(set);
+  }
+
+  for (const std::string& definition : query.columns) {
+    std::shared_ptr<const EpisodeColumn> column;
+    for (std::size_t i = 0; earlier != nullptr && i < earlier->m_columns.size(); ++i) {
+      if (earlier->m_columns[i]->definition == definition) column = earlier->m_columns[i];
+    }
+    if (!column || earlier->m_set != m_set) {
+      ReusedValues reused;
+      if (column && !query.joinsById && !earlier->all().isJoined)
+        reused = {
+            std::span(column->numbers)
+                .subspan(static_cast<std::size_t>(found.reused.begin), static_cast<std::size_t>(found.reused.size())),
+            found.reusedAt};
+      try {
+        column = std::make_shared<const EpisodeColumn>(
+            computeEpisodeColumn(all().steps, all().episodes, definition, reused, job.part(1, parts)));
+      } catch (const Error& error) {
+        throw error.atKey(printableUpTo(definition, 60));
+      }
+    }
+    std::string name = column->name;
+    for (int number = 2; std::ranges::count(allNames(), name) > 0; ++number)
+      name = column->name + "_" + std::to_string(number);
+    m_names.push_back(name);
+    m_columns.push_back(column);
+  }
+  m_review = std::make_unique<Review>(all().dataset, all().steps, all().episodes, job);
+  if (!trim(query.filter).empty()) filter(query.filter, job.part(0, 1));
+  if (!query.sortBy.empty()) sort(query.sortBy, query.descending);
+}
+
+std::vector<std::string> EpisodeTable::allNames() const {
+  std::vector<std::string> names = m_names;
+  for (const EpisodeField& field : kEpisodeFields) names.emplace_back(field.name);
+  for (const MarkField& field : kMarkFields) names.emplace_back(field.name);
+  return names;
+}
+
+std::optional<std::vector<double>> EpisodeTable::valuesOf(std::string_view name) const {
+  if (const auto added = std::ranges::find(m_names, name); added != m_names.end())
+    return m_columns[static_cast<std::size_t>(added - m_names.begin())]->numbers;
+  std::vector<double> values(all().episodes.size());
+  if (const auto* field = std::ranges::find(kEpisodeFields, name, &EpisodeField::name); field != kEpisodeFields.end()) {
+    for (std::size_t place = 0; place < values.size(); ++place)
+      values[place] = field->of(all(), static_cast<std::int64_t>(place), all().episodes[place]);
+    return values;
+  }
+  const auto* field = std::ranges::find(kMarkFields, name, &MarkField::name);
+  if (field == kMarkFields.end()) return std::nullopt;
+  const auto marks = m_review->marks();
+  for (const auto& [place, mark] : *marks) values[place] = field->of(mark);
+  return values;
+}
+
+void EpisodeTable::filter(const std::string& expression, const Job& job) {
+  const auto count = static_cast<std::int64_t>(all().episodes.size());
+  TensorDict fields(DictTraits{{count}});
+  const auto add = [&](const std::string& name, const std::vector<double>& values) {
+    fields.adopt(name, Tensor::copyOf(std::as_bytes(std::span(values)), DType::Float64, {count}));
+  };
+  const std::string numeric = withoutTextTests(expression, [&](const TextTest& test) {
+    const auto place = static_cast<std::size_t>(std::ranges::find(m_names, test.name) - m_names.begin());
+    if (place == m_names.size() || (m_columns[place]->texts.empty() && count > 0))
+      throw Error(ErrorKind::Argument, "is not a column of text", {}, test.name);
+    std::vector<double> passes = m_columns[place]->numbers;
+    for (double& each : passes) each = test.passes(m_columns[place]->texts[static_cast<std::size_t>(each)]) ? 1 : 0;
+    std::string name = "_" + std::to_string(fields.entries().size());
+    add(name, passes);
+    return name;
+  });
+  // Those that it does not mention are there only for a message to list.
+  for (const std::string& name : allNames()) {
+    if (const auto values = numeric.find(name) != std::string::npos ? valuesOf(name) : std::nullopt) {
+      add(name, *values);
+    } else {
+      fields.adopt(name, Tensor::meta(DType::Float64, {count}));
+    }
+  }
+  const Evaluated result = evaluate(numeric, fields);
+  if (result.values.shape() != Shape{count})
+    throw Error(ErrorKind::Argument, "a filter needs one value for each episode");
+  m_places = findTrueGroups(result.values, 1, count, job).first;
+}
+
+void EpisodeTable::sort(const std::string& name, bool descending) {
+  const auto values = valuesOf(name);
+  if (!values) throw Error(ErrorKind::Argument, "is no column; there are " + join(allNames(), ", "), {}, name);
+  if (!m_places) m_places = placesIn({0, std::ssize(*values)});
+  std::vector<std::pair<double, std::int64_t>> keyed;
+  std::vector<std::int64_t> unordered;
+  keyed.reserve(m_places->size());
+  for (const std::int64_t place : *m_places) {
+    const double value = (*values)[static_cast<std::size_t>(place)];
+    if (std::isnan(value)) {
+      unordered.push_back(place);
+    } else {
+      keyed.emplace_back(descending ? -value : value, place);
+    }
+  }
+  std::ranges::sort(keyed);
+  const auto rest = std::ranges::transform(keyed, m_places->begin(), &std::pair<double, std::int64_t>::second).out;
+  std::ranges::copy(unordered, rest);
+}
+
+EpisodeCounts EpisodeTable::counts() const {
+  EpisodeCounts counts{.all = static_cast<std::int64_t>(all().episodes.size()), .firstNumber = all().firstNumber};
+  const auto marks = m_review->marks();
+  for (const auto& [place, mark] : *marks) {
+    if (mark.decision != Decision::None) ++(mark.decision == Decision::Keep ? counts.kept : counts.dropped);
+  }
+  return counts;
+}
+
+std::int64_t EpisodeTable::rowCount() const {
+  return m_places ? std::ssize(*m_places) : static_cast<std::int64_t>(all().episodes.size());
+}
+
+std::size_t EpisodeTable::placeAt(std::int64_t row) const {
+  if (row < 0 || row >= rowCount()) throw Error(ErrorKind::Argument, "there is no episode " + formatCount(row));
+  return static_cast<std::size_t>(m_places ? (*m_places)[static_cast<std::size_t>(row)] : row);
+}
+
+std::optional<std::int64_t> EpisodeTable::rowOf(std::int64_t place) const {
+  const std::int64_t row = m_places ? std::ranges::find(*m_places, place) - m_places->begin() : place;
+  return row >= 0 && row < rowCount() ? std::optional(row) : std::nullopt;
+}
+
+}  // namespace tdscope
