@@ -86,6 +86,7 @@ class Launcher final : public QObject {
         [dataset = workspace.dataset(workspace.current()), options = m_options,
          key = workspace.selection().key](const Job& job) { return lookUp(*dataset, options, key, job); },
         [this, id = workspace.idOf(workspace.current())](const Wanted& wanted) {
+          if (!wanted.subject && triesAsStored()) return;
           try {
             if (const int place = m_window.workspace().placeOf(id); place >= 0) select(place, wanted);
           } catch (const Error& error) {
@@ -94,9 +95,22 @@ class Launcher final : public QObject {
           finish();
         },
         [this](const JobFailure& failure) {
+          if (triesAsStored()) return;
           showMistake(failure.message);
           finish();
         });
+  }
+
+  /// The options may name what the file stores, and not the timeline that the window has made of it.
+  bool triesAsStored() {
+    const Workspace& workspace = m_window.workspace();
+    if (std::exchange(m_hasTriedAsStored, true) || workspace.current() < 0 ||
+        !workspace.dataset(workspace.current())->isTimeline)
+      return false;
+    OpenOptions options = workspace.dataset(workspace.current())->options;
+    options.asSteps = false;
+    m_window.opener().reopen(options, [this](const QStringList& problems) { opened(problems); });
+    return true;
   }
 
   void showMistake(const QString& message) {
@@ -181,6 +195,7 @@ class Launcher final : public QObject {
   LaunchOptions m_options;
   Launched m_done;
   bool m_showsBenchmarks = false;
+  bool m_hasTriedAsStored = false;
   bool m_wasIdle = false;
   std::vector<std::string> m_failures;
   LatestJob m_lookingUp;

@@ -53,8 +53,10 @@ void BadgeDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
   const QFont font = pillFont(option.font);
   const QFontMetrics metrics(font);
   const int height = metrics.height() + 4;
-  const QRect pill(option.rect.left() + kPillMargin, option.rect.center().y() + 1 - height / 2,
-                   pillWidth(metrics, badge.text), height);
+  const bool hasRoomForWord = option.rect.width() > iconOnlyWidth(option.font) + metrics.height();
+  const QString word = hasRoomForWord ? badge.text : QString();
+  const QRect pill(option.rect.left() + (hasRoomForWord ? kPillMargin : 1), option.rect.center().y() + 1 - height / 2,
+                   pillWidth(metrics, word) - (hasRoomForWord ? 0 : kPillMargin), height);
   const int iconSide = metrics.height() - 2;
 
   painter->save();
@@ -68,9 +70,11 @@ void BadgeDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
              selected ? QIcon::Selected : QIcon::Normal);
   painter->setFont(font);
   painter->setPen(ink);
-  painter->drawText(pill.adjusted(kPillPadding + metrics.height() + 1, 0, 0, 0), Qt::AlignVCenter, badge.text);
+  painter->drawText(pill.adjusted(kPillPadding + metrics.height() + 1, 0, 0, 0), Qt::AlignVCenter, word);
   painter->restore();
 }
+
+int BadgeDelegate::iconOnlyWidth(const QFont& font) { return pillWidth(QFontMetrics(pillFont(font)), {}); }
 
 QSize BadgeDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const {
   const QString text = index.data(kBadgeRole).value<Badge>().text;

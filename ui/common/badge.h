@@ -26,6 +26,9 @@ class BadgeDelegate final : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;
 
+  /// In a column this narrow, a badge leaves out its word.
+  [[nodiscard]] static int iconOnlyWidth(const QFont& font);
+
   void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
   [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;
 };

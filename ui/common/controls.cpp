@@ -1,6 +1,7 @@
 #include "ui/common/controls.h"
 
 #include <QLayout>
+#include <QMainWindow>
 #include <QSplitter>
 #include <QToolButton>
 
@@ -23,6 +24,14 @@ void collectStops(const QLayout& layout, QList<QWidget*>& stops) {
 void collectStops(QWidget& widget, QList<QWidget*>& stops) {
   if (!widget.isVisible()) return;
   if ((widget.focusPolicy() & Qt::TabFocus) != 0) return stops.append(&widget);
+  if (qobject_cast<QMainWindow*>(&widget) != nullptr) {
+    // Its layout has its parts in no useful order, and lacks the tabs. They go by columns.
+    QList<QWidget*> parts = widget.findChildren<QWidget*>(Qt::FindDirectChildrenOnly);
+    parts.removeIf([](const QWidget* part) { return part->isWindow() || part->x() < 0; });
+    std::ranges::sort(parts, {}, [](const QWidget* part) { return std::pair(part->x(), part->y()); });
+    for (QWidget* part : parts) collectStops(*part, stops);
+    return;
+  }
   if (widget.layout() != nullptr) return collectStops(*widget.layout(), stops);
   const auto* splitter = qobject_cast<QSplitter*>(&widget);
   for (int i = 0; splitter != nullptr && i < splitter->count(); ++i) collectStops(*splitter->widget(i), stops);

@@ -11,7 +11,7 @@
 namespace tdscope::ui {
 
 Notice::Notice(const QString& objectName, QWidget* parent, bool dismissible)
-    : QWidget(parent), m_label(plainLabel(objectName + "Text", this)) {
+    : QWidget(parent), m_label(plainLabel(objectName + "Text", this)), m_offer(new QToolButton(this)) {
   setObjectName(objectName);
   m_label->setWordWrap(true);
   m_label->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -19,6 +19,9 @@ Notice::Notice(const QString& objectName, QWidget* parent, bool dismissible)
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(32, 6, 6, 6);
   layout->addWidget(m_label, 1);
+  m_offer->setObjectName(objectName + "Offer");
+  connect(m_offer, &QToolButton::clicked, this, [this] { std::function<void()>{m_act}(); });
+  layout->addWidget(m_offer);
   if (dismissible) {
     QToolButton* dismiss = iconButton({}, "close", tr("Dismiss"), this);
     connect(dismiss, &QToolButton::clicked, this, &Notice::clear);
@@ -30,8 +33,15 @@ Notice::Notice(const QString& objectName, QWidget* parent, bool dismissible)
 void Notice::showMessage(Tone tone, const QString& text) {
   m_tone = tone;
   m_label->setText(text);
+  m_offer->hide();
   setVisible(!text.isEmpty());
   update();
+}
+
+void Notice::offer(const QString& title, std::function<void()> act) {
+  m_act = std::move(act);
+  m_offer->setText(title);
+  m_offer->show();
 }
 
 void Notice::showLines(Tone tone, const QStringList& lines) {

@@ -1,9 +1,12 @@
 #pragma once
 #include <QWidget>
 
+#include <functional>
+
 #include "ui/common/theme.h"
 
 class QLabel;
+class QToolButton;
 
 namespace tdscope::ui {
 
@@ -15,6 +18,8 @@ class Notice final : public QWidget {
   void showMessage(Tone tone, const QString& text);
   /// Shows the first few lines, and says how many more there are.
   void showLines(Tone tone, const QStringList& lines);
+  /// Adds a button to the message that is shown, until the next.
+  void offer(const QString& title, std::function<void()> act);
   void clear() { showMessage(Tone::Neutral, {}); }
   [[nodiscard]] QString text() const;
 
@@ -23,6 +28,8 @@ class Notice final : public QWidget {
 
  private:
   QLabel* m_label;
+  QToolButton* m_offer;
+  std::function<void()> m_act;
   Tone m_tone = Tone::Neutral;
 };
 

@@ -14,10 +14,11 @@ QFileDialog* makeFileDialog(QWidget* parent, const char* objectName, const QStri
   return dialog;
 }
 
-void openForSaving(QFileDialog* dialog, QString suggestedName, PathChosen chosen) {
+void openForSaving(QFileDialog* dialog, QString suggestedName, const QString& suffix, PathChosen chosen) {
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->selectFile(
-      suggestedName.replace(QRegularExpression(R"([^\w-]+)", QRegularExpression::UseUnicodePropertiesOption), "-"));
+      suggestedName.replace(QRegularExpression(R"([^\w-]+)", QRegularExpression::UseUnicodePropertiesOption), "-") +
+      suffix);
   QObject::connect(dialog, &QFileDialog::fileSelected, dialog->parent(),
                    [take = std::move(chosen)](const QString& file) { take(toPath(file)); });
   dialog->open();
@@ -55,13 +56,13 @@ void askWhereToSave(QWidget* parent, const QString& suggestedName, const SaveFor
   dialog->setDefaultSuffix(formats.front().first);
   QObject::connect(dialog, &QFileDialog::filterSelected, dialog,
                    [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.section('.', -1).chopped(1)); });
-  openForSaving(dialog, suggestedName, std::move(chosen));
+  openForSaving(dialog, suggestedName, {}, std::move(chosen));
 }
 
-void askWhereToCreate(QWidget* parent, const QString& suggestedName, PathChosen chosen) {
+void askWhereToCreate(QWidget* parent, const QString& sourceName, const QString& suffix, PathChosen chosen) {
   QFileDialog* dialog = makeFileDialog(parent, "saveRowsDialog", QFileDialog::tr("Save as a new dataset"));
   dialog->setOption(QFileDialog::DontConfirmOverwrite);
-  openForSaving(dialog, suggestedName, std::move(chosen));
+  openForSaving(dialog, QFileInfo(sourceName).completeBaseName(), suffix, std::move(chosen));
 }
 
 }  // namespace tdscope::ui

@@ -28,7 +28,7 @@ using SaveFormats = std::vector<std::pair<QString, QString>>;
 
 /// The user has agreed to replace any file at the chosen path.
 void askWhereToSave(QWidget* parent, const QString& suggestedName, const SaveFormats& formats, PathChosen chosen);
-/// For a dataset, which never replaces anything.
-void askWhereToCreate(QWidget* parent, const QString& suggestedName, PathChosen chosen);
+/// For a dataset, which never replaces anything. It suggests the source's name with `suffix` for its extension.
+void askWhereToCreate(QWidget* parent, const QString& sourceName, const QString& suffix, PathChosen chosen);
 
 }  // namespace tdscope::ui

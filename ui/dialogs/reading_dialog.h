@@ -37,5 +37,7 @@ class ReadingDialog : public QDialog {
 [[nodiscard]] ReadingDialog* makeDeriveDialog(const Focus& focus, QWidget* parent);
 /// Overrides the length, the cursor, the time axis and the keys of a step.
 [[nodiscard]] ReadingDialog* makeRowsDialog(const Focus& focus, QWidget* parent);
+/// Names the axes and the channels of the focus, which is a tensor with at least one dimension.
+[[nodiscard]] ReadingDialog* makeNamesDialog(const Focus& focus, QWidget* parent);
 
 }  // namespace tdscope::ui

@@ -24,12 +24,20 @@ class RowsDialog final : public ReadingDialog {
     const auto textOf = [](const auto& number) { return number ? std::to_string(*number) : std::string(); };
     if (const std::string rows = focus.dataset->describeRows(); !rows.empty())
       form().addRow(mutedLabel({}, this, sentence(shown(rows))));
+    const std::string& layout = focus.dataset->stepLayout;
+    form().addRow(mutedLabel({}, this,
+                             layout.empty() ? tr("No known layout was recognised. Name a done key or an id key.")
+                                            : tr("Layout: %1").arg(shown(layout))));
+    const auto usual = [&](const char* inTorchRl) {
+      return layout == "TorchRL" ? inTorchRl : (layout.empty() ? "" : tr("as the layout has it"));
+    };
     m_length = add("rowsLength", tr("Filled &length"), tr("as recorded, or estimated"), textOf(options.filledRows));
     m_cursor = add("rowsCursor", tr("Oldest &row"), tr("the writer's cursor"), textOf(options.oldestRow));
     m_timeAxis = add("timeAxis", tr("&Time axis"), tr("where step_count rises"), textOf(options.timeAxis));
-    m_done = add("doneKey", tr("&Done key"), "next/done", options.stepKeys.done);
-    m_reward = add("rewardKey", tr("Re&ward key"), "next/reward", options.stepKeys.reward);
-    m_id = add("idKey", tr("&Id key"), "collector/traj_ids", options.stepKeys.id);
+    m_done = add("doneKey", tr("&Done key"), usual("next/done"), options.stepKeys.done);
+    m_reward = add("rewardKey", tr("Re&ward key"), usual("next/reward"), options.stepKeys.reward);
+    m_id = add("idKey", tr("&Id key"), usual("collector/traj_ids"), options.stepKeys.id);
+    form().addRow(mutedLabel({}, this, tr("The time axis and the keys are remembered for this dataset.")));
   }
 
  private:

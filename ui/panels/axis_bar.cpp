@@ -6,6 +6,7 @@
 #include <QSlider>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "ui/common/controls.h"
 #include "ui/common/flow_layout.h"
 #include "ui/common/qt_text.h"
@@ -80,6 +81,9 @@ void AxisBar::showFocus() {
     const Control& control = m_controls[axis];
     control.group->setVisible(axis < shape.size() && shape[axis] > 1);
     if (axis >= shape.size()) continue;
+    const std::vector<std::string>& names = subject.labels.whole;
+    control.caption->setText(axis < names.size() && !names[axis].empty() ? shown(printableUpTo(names[axis], 16))
+                                                                         : tr("axis %1").arg(axis));
     control.item->setFixedWidth(
         fontMetrics().horizontalAdvance(QStringLiteral("%1:%1").arg(std::max<std::int64_t>(shape[axis], 10))) + 12);
     const QString& text = m_items[m_itemOf[axis]];

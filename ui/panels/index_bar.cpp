@@ -30,7 +30,8 @@ IndexBar::IndexBar(Workspace& workspace, QWidget* parent)
   m_index->setPlaceholderText(tr("index, such as 10:20, 0"));
   m_index->setToolTip(tr("NumPy syntax: 3, -1, 10:20:2, ..., None and [0,5,7], joined by commas"));
   m_index->setClearButtonEnabled(true);
-  m_index->setFixedWidth(fontMetrics().averageCharWidth() * 26);
+  m_index->setMinimumWidth(fontMetrics().averageCharWidth() * 14);
+  m_index->setMaximumWidth(fontMetrics().averageCharWidth() * 26);
   m_filledOnly->setObjectName("filledOnly");
   m_part->setObjectName("complexPart");
   m_part->setAccessibleName(tr("The part of complex values to plot"));

@@ -1,47 +1,47 @@
 #include "ui/panels/pinned_pane.h"
 
+#include <QLabel>
 #include <QToolButton>
 #include <QVBoxLayout>
 
 #include "core/vocabulary/requests/entries.h"
 #include "ui/common/controls.h"
-#include "ui/common/elided_label.h"
 #include "ui/common/qt_text.h"
+#include "ui/docks/panel.h"
 #include "ui/panels/node_actions.h"
 #include "ui/panels/view_pane.h"
+#include "ui/state/episode_index.h"
 
 namespace tdscope::ui {
 
-PinnedPane::PinnedPane(Workspace& workspace, Pin pin, QWidget* parent)
-    : QWidget(parent),
+PinnedPane::PinnedPane(Workspace& workspace, Pin pin, Panel& panel)
+    : QWidget(&panel),
       m_workspace(workspace),
       m_pin(std::move(pin)),
-      m_title(new ElidedLabel("pinTitle", this)),
+      m_panel(panel),
       m_hold(iconButton("holdPin", "lock", tr("Stay on this dataset when another is selected"), this)),
       m_pane(new ViewPane(workspace, this)) {
   setObjectName("pinnedPane");
   QToolButton* options = iconButton("pinOptions", "options", tr("Show this view's options"), this);
-  QToolButton* unpin = iconButton("unpin", "close", tr("Unpin"), this);
   options->setCheckable(true);
   m_hold->setCheckable(true);
   m_hold->setChecked(m_pin.heldDataset.has_value());
-  m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   m_pane->setOptionsShown(false);
   auto* actions = new NodeActions([this] { return m_pane->focus(); }, this);
   m_pane->addActions(actions->all());
 
-  auto* head = new QHBoxLayout;
-  head->addWidget(m_title, 1);
-  for (QToolButton* button : {options, m_hold, unpin}) head->addWidget(button);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addLayout(head);
-  layout->addWidget(m_pane, 1);
+  layout->addWidget(m_pane);
+  panel.setContent(this);
+  panel.titleLabel().setObjectName("pinTitle");
+  panel.titleLabel().setForegroundRole(QPalette::WindowText);
+  panel.closeButton().setObjectName("unpin");
+  panel.closeButton().setToolTip(tr("Unpin"));
+  for (QToolButton* button : {options, m_hold}) panel.addTitleButton(button);
 
   connect(actions, &NodeActions::declined, this, &PinnedPane::declined);
   connect(options, &QToolButton::toggled, m_pane, &ViewPane::setOptionsShown);
-  connect(unpin, &QToolButton::clicked, this, &PinnedPane::unpinned);
   connect(m_hold, &QToolButton::clicked, this, [this](bool held) {
     const int place = m_workspace.placeOf(m_dataset.lock());
     m_pin.heldDataset = held && place >= 0 ? std::optional(m_workspace.idOf(place)) : std::nullopt;
@@ -55,7 +55,6 @@ PinnedPane::PinnedPane(Workspace& workspace, Pin pin, QWidget* parent)
   });
   connect(&workspace, &Workspace::focusChanged, this, &PinnedPane::follow);
   connect(&workspace, &Workspace::datasetRemoved, this, &PinnedPane::follow);
-  hide();
   follow();
 }
 
@@ -65,21 +64,32 @@ OpenDatasetPtr PinnedPane::wantedDataset() const {
   return dataset && dataset->catalog().find(m_pin.key) != nullptr ? dataset : nullptr;
 }
 
+Selection PinnedPane::wantedSelection(const OpenDataset& dataset) const {
+  const Selection& rows = m_workspace.selection();
+  Selection selection{m_pin.key, m_pin.index, rows.filledOnly, rows.oldestFirst, m_pin.part};
+  if (!m_workspace.episode().empty() && &dataset == m_workspace.focus().dataset.get() && dataset.followsRows(m_pin.key))
+    selection.index = withEpisode(m_pin.index, m_workspace.episode(), *dataset.catalog().find(m_pin.key));
+  return selection;
+}
+
 void PinnedPane::follow() {
   const OpenDatasetPtr dataset = wantedDataset();
-  const Selection& rows = m_workspace.selection();
-  const Selection selection{m_pin.key, m_pin.index, rows.filledOnly, rows.oldestFirst, m_pin.part};
+  const Selection selection = dataset ? wantedSelection(*dataset) : Selection();
   m_hold->setChecked(m_pin.heldDataset && m_workspace.placeOf(*m_pin.heldDataset) >= 0);
   if (dataset && dataset == m_dataset.lock() && selection == m_selection) return;
   m_dataset = dataset;
   m_selection = selection;
   m_describing.abandon();
-  m_pane->showMessage({});
-  setVisible(dataset != nullptr);
-  emit visibilityChanged();
+  // A newer snapshot or another episode takes over with no blank between, and with the view's zoom.
+  const OpenDatasetPtr& showing = m_pane->focus().dataset;
+  if (!dataset || !showing || showing->address() != dataset->address()) m_pane->showMessage({});
+  emit subjectChanged();
   if (!dataset) return;
-  const QString index = m_pin.index.empty() ? QString() : " [" + shown(m_pin.index) + "]";
-  m_title->setText(Focus{dataset, {selection}}.title() + index);
+
+  const QString index = selection.index.empty() ? QString() : " [" + shown(selection.index) + "]";
+  m_panel.setTitle(
+      (m_workspace.count() > 1 || m_pin.key.empty() ? Focus{dataset, {selection}}.title() : keyText(m_pin.key)) +
+      index);
   m_describing.start(
       {},
       [dataset, selection](const Job& job) {

@@ -1,14 +1,13 @@
 #include "ui/panels/view_area.h"
 
 #include <QShortcut>
-#include <QSplitter>
 #include <QTabBar>
 #include <QToolButton>
 #include <QVBoxLayout>
 
-#include "ui/panels/pinned_pane.h"
 #include "ui/panels/row_bar.h"
 #include "ui/panels/view_pane.h"
+#include "ui/state/episode_index.h"
 
 namespace tdscope::ui {
 
@@ -19,8 +18,6 @@ ViewArea::ViewArea(Workspace& workspace, Arrangement& arrangement, QWidget* pare
       m_tabs(new QTabBar(this)),
       m_pin(new QToolButton(this)),
       m_main(new ViewPane(workspace, this)),
-      m_splitter(new QSplitter(this)),
-      m_pinColumn(new QSplitter(Qt::Vertical, this)),
       m_rowBar(new RowBar(workspace, this)) {
   addTabs();
   m_main->setObjectName("mainPane");
@@ -30,50 +27,32 @@ ViewArea::ViewArea(Workspace& workspace, Arrangement& arrangement, QWidget* pare
   auto* tabRow = new QHBoxLayout;
   tabRow->addWidget(m_tabs, 1, Qt::AlignBottom);
   tabRow->addWidget(m_pin);
-  auto* own = new QWidget(this);
-  auto* ownLayout = new QVBoxLayout(own);
-  ownLayout->setContentsMargins({});
-  ownLayout->setSpacing(0);
-  ownLayout->addLayout(tabRow);
-  ownLayout->addWidget(m_main, 1);
-  m_splitter->addWidget(own);
-  m_splitter->addWidget(m_pinColumn);
-  m_splitter->setSizes({600, 400});
-  for (QSplitter* splitter : {m_splitter, m_pinColumn}) splitter->setChildrenCollapsible(false);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  layout->setSpacing(2);
-  layout->addWidget(m_splitter, 1);
-  layout->addWidget(m_rowBar);
+  layout->setSpacing(0);
+  layout->addLayout(tabRow);
+  layout->addWidget(m_main, 1);
+  reclaimRowBar();
 
-  watchPane(*m_main);
+  addPane(*m_main);
   connect(m_main, &ViewPane::optionsChanged, this, [this](const QVariantMap& options) {
     m_arrangement.setOptions(m_main->focus().subject.selection.key, m_main->kind()->name, options);
   });
   connect(&workspace, &Workspace::focusChanged, this, &ViewArea::showFocus);
   connect(&arrangement, &Arrangement::viewChosen, this, &ViewArea::showFocus);
-  connect(&arrangement, &Arrangement::pinAdded, this, [this] { addPinnedPane(m_arrangement.pins().back()); });
-  connect(&arrangement, &Arrangement::pinRemoved, this, [this](std::size_t place) {
-    PinnedPane* pane = m_pinned[place];
-    std::erase(m_pinned, pane);
-    pane->hide();
-    pane->disconnect(this);
-    m_workspace.disconnect(pane);
-    pane->deleteLater();
-    showPins();
-  });
-  for (const Pin& pin : arrangement.pins()) addPinnedPane(pin);
-  showPins();
+  showRowBar();
 }
+
+void ViewArea::reclaimRowBar() { layout()->addWidget(m_rowBar); }
 
 void ViewArea::addTabs() {
   m_tabs->setObjectName("viewTabs");
   m_tabs->setAccessibleName(tr("Views"));
   m_tabs->setDrawBase(false);
   m_tabs->setExpanding(false);
-  m_tabs->setElideMode(Qt::ElideRight);
-  m_tabs->setUsesScrollButtons(false);
-  for (const ViewKind* kind : allViews()) m_tabs->setTabToolTip(m_tabs->addTab(tr(kind->title)), tr(kind->title));
+  m_tabs->setElideMode(Qt::ElideNone);
+  m_tabs->setUsesScrollButtons(true);
+  for (const ViewKind* kind : allViews()) m_tabs->addTab(tr(kind->title));
   constexpr int kDigits = 9;
   for (int number = 1; number <= kDigits; ++number) {
     connect(new QShortcut(QStringLiteral("Ctrl+%1").arg(number), this), &QShortcut::activated, this, [this, number] {
@@ -92,7 +71,12 @@ void ViewArea::setPinAction(QAction* pin) { m_pin->setDefaultAction(pin); }
 
 void ViewArea::pinMainView() {
   if (m_main->view() == nullptr) return;
-  const Selection& selection = m_main->focus().subject.selection;
+  Selection selection = m_main->focus().subject.selection;
+  // It follows the episode that is watched, and should not be left on this one afterwards.
+  if (const std::string& episode = m_workspace.episode();
+      isOfEpisode(selection.index, episode) && m_main->focus().subject.rows.linked)
+    selection.index =
+        selection.index.find(',') == std::string::npos ? "" : ":" + selection.index.substr(selection.index.find(','));
   m_arrangement.addPin(
       {selection.key, selection.index, selection.part, m_main->kind()->name, m_main->view()->options().state()});
 }
@@ -111,22 +95,8 @@ void ViewArea::showFocus() {
   m_main->present(focus, kind, m_arrangement.optionsOf(key, kind.name));
 }
 
-void ViewArea::addPinnedPane(const Pin& pin) {
-  PinnedPane* pane = m_pinned.emplace_back(new PinnedPane(m_workspace, pin, m_pinColumn));
-  const auto place = [this, pane] {
-    return static_cast<std::size_t>(std::ranges::find(m_pinned, pane) - m_pinned.begin());
-  };
-  connect(pane, &PinnedPane::pinChanged, this,
-          [this, place](const Pin& now) { m_arrangement.updatePin(place(), now); });
-  connect(pane, &PinnedPane::unpinned, this, [this, place] { m_arrangement.removePin(place()); });
-  connect(pane, &PinnedPane::visibilityChanged, this, &ViewArea::showPins);
-  connect(pane, &PinnedPane::declined, this, &ViewArea::declined);
-  watchPane(pane->pane());
-  showPins();
-  m_pinColumn->setSizes(QList<int>(m_pinColumn->count(), QWIDGETSIZE_MAX / 8));
-}
-
-void ViewArea::watchPane(ViewPane& pane) {
+void ViewArea::addPane(ViewPane& pane) {
+  m_panes.push_back(&pane);
   connect(&pane, &ViewPane::cursorUseChanged, this, &ViewArea::showRowBar);
   connect(&pane, &ViewPane::reloadRequested, this, &ViewArea::reloadRequested);
   connect(&pane, &ViewPane::keyDeclined, this, [this](const NodeRef& node) {
@@ -137,16 +107,17 @@ void ViewArea::watchPane(ViewPane& pane) {
   });
 }
 
-void ViewArea::showPins() {
-  m_pinColumn->setVisible(!std::ranges::all_of(m_pinned, &QWidget::isHidden));
+void ViewArea::removePane(ViewPane& pane) {
+  std::erase(m_panes, &pane);
+  pane.disconnect(this);
   showRowBar();
 }
 
 void ViewArea::showRowBar() {
   // The dataset's rows come before an axis that only one view has.
-  const RowAxis* rows = m_main->cursorAxis();
-  for (const PinnedPane* pinned : m_pinned) {
-    const RowAxis* other = pinned->pane().cursorAxis();
+  const RowAxis* rows = nullptr;
+  for (const ViewPane* pane : m_panes) {
+    const RowAxis* other = pane->cursorAxis();
     if (rows == nullptr || (!rows->linked && other != nullptr && other->linked)) rows = other;
   }
   m_rowBar->setAxis(rows != nullptr ? *rows : RowAxis());

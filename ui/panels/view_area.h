@@ -6,17 +6,15 @@
 #include "ui/state/arrangement.h"
 #include "ui/state/workspace.h"
 
-class QSplitter;
 class QTabBar;
 class QToolButton;
 
 namespace tdscope::ui {
 
-class PinnedPane;
 class RowBar;
 class ViewPane;
 
-/// The tabs, the view of the focus, the pinned views beside it, and the row bar that moves them all.
+/// The tabs, the view of the focus, and the row bar that moves it and the pinned views.
 class ViewArea final : public QWidget {
   Q_OBJECT
  public:
@@ -24,21 +22,21 @@ class ViewArea final : public QWidget {
 
   [[nodiscard]] ViewPane& mainPane() const { return *m_main; }
   [[nodiscard]] RowBar& rowBar() const { return *m_rowBar; }
-  [[nodiscard]] QSplitter& splitter() const { return *m_splitter; }
   /// Makes the button beside the tabs trigger `pin`.
   void setPinAction(QAction* pin);
   void pinMainView();
+  /// For a pinned view, which the row bar then serves too.
+  void addPane(ViewPane& pane);
+  void removePane(ViewPane& pane);
+  /// Puts the row bar back, after it was lent out.
+  void reclaimRowBar();
 
  signals:
   void reloadRequested();
-  void declined(const QString& reason);
 
  private:
   void addTabs();
   void showFocus();
-  void addPinnedPane(const Pin& pin);
-  void watchPane(ViewPane& pane);
-  void showPins();
   void showRowBar();
 
   Workspace& m_workspace;
@@ -46,10 +44,8 @@ class ViewArea final : public QWidget {
   QTabBar* m_tabs;
   QToolButton* m_pin;
   ViewPane* m_main;
-  QSplitter* m_splitter;
-  QSplitter* m_pinColumn;
   RowBar* m_rowBar;
-  std::vector<PinnedPane*> m_pinned;
+  std::vector<ViewPane*> m_panes;  // the main one first
 };
 
 }  // namespace tdscope::ui

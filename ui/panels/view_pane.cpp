@@ -20,7 +20,7 @@ ViewPane::ViewPane(Workspace& workspace, QWidget* parent)
       m_tag(plainLabel("viewProgress", this)) {
   setAcceptDrops(true);
   m_stack->setFrameShape(QFrame::StyledPanel);
-  m_stack->setMinimumSize(160, 80);
+  m_stack->setMinimumSize(160, 30);
   m_stack->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   m_stack->addWidget(makeMessagePage());
   m_remark->setForegroundRole(QPalette::PlaceholderText);
@@ -115,6 +115,7 @@ void ViewPane::showMessage(const QString& message) {
 
 void ViewPane::setOptionsShown(bool shown) {
   m_optionsShown = shown;
+  if (shown) m_remark->show();
   for (const auto& entry : m_views) entry.second->options().setVisible(shown);
 }
 
@@ -146,6 +147,12 @@ void ViewPane::showProgress() {
   m_tag->setText(
       QStringList{tr("Reading…"), tr("Partial"), tr("Compressed")}.value(static_cast<int>(m_view->progress())));
   if (!m_tagDelay.isActive()) m_tagDelay.start();
+}
+
+void ViewPane::resizeEvent(QResizeEvent* event) {
+  // In a small pane the data gets the line.
+  m_remark->setVisible(m_optionsShown || height() > 17 * fontMetrics().height());
+  QWidget::resizeEvent(event);
 }
 
 void ViewPane::dragEnterEvent(QDragEnterEvent* event) {

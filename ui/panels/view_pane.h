@@ -39,6 +39,7 @@ class ViewPane final : public QWidget {
   void keyDeclined(const tdscope::ui::NodeRef& node);
 
  protected:
+  void resizeEvent(QResizeEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
   void contextMenuEvent(QContextMenuEvent* event) override;

@@ -39,7 +39,8 @@ void AnswerModel::sort(int column, Qt::SortOrder order) {
   keys.reserve(m_items.size());
   for (std::size_t item = 0; item < m_items.size(); ++item) {
     const Cell cell = m_cells(item, column);
-    keys.emplace_back(std::isnan(cell.order) ? qInf() : cell.order, cell.text);
+    const double last = order == Qt::AscendingOrder ? qInf() : -qInf();
+    keys.emplace_back(std::isnan(cell.order) ? last : cell.order, cell.text);
   }
   beginResetModel();
   std::ranges::stable_sort(m_items, [&](std::size_t a, std::size_t b) {

@@ -12,11 +12,11 @@
 namespace tdscope::ui {
 namespace {
 
-/// Compares the current dataset with another open one.
+/// Compares a dataset with another open one.
 class ComparePage final : public QuestionPage {
  public:
-  explicit ComparePage(Workspace& workspace)
-      : QuestionPage(workspace, "differences", {tr("Key"), tr("What"), tr("How")}, "lll"),
+  ComparePage(Workspace& workspace, int id)
+      : QuestionPage(workspace, id, "differences", {tr("Key"), tr("What"), tr("How")}, "lll"),
         m_other(new QComboBox(this)),
         m_distributions(new SidePlot("distributionsPlot", tr("value"), tr("density"), this)) {
     m_other->setObjectName("compareWith");
@@ -32,6 +32,8 @@ class ComparePage final : public QuestionPage {
     connect(&workspace, &Workspace::selectionChanged, this, &ComparePage::listOthers);
     connect(&workspace, &Workspace::datasetRemoved, this, &ComparePage::listOthers, Qt::QueuedConnection);
     connect(m_other, &QComboBox::activated, this, &ComparePage::forget);
+    m_subtract->setEnabled(false);
+    listOthers();
   }
 
   void begin() override { m_other->setFocus(); }
@@ -52,9 +54,9 @@ class ComparePage final : public QuestionPage {
   void listOthers() {
     const QVariant chosen = m_other->currentData();
     m_other->clear();
-    for (int place = 0; place < workspace().count(); ++place) {
-      if (place != workspace().current())
-        m_other->addItem(tr("with %1").arg(workspace().nameOf(*workspace().dataset(place))), workspace().idOf(place));
+    for (int at = 0; at < workspace().count(); ++at) {
+      if (at != place())
+        m_other->addItem(tr("with %1").arg(workspace().nameOf(*workspace().dataset(at))), workspace().idOf(at));
     }
     m_other->setCurrentIndex(std::max(0, m_other->findData(chosen)));
     m_compare->setEnabled(m_other->count() > 0);
@@ -63,8 +65,8 @@ class ComparePage final : public QuestionPage {
   }
 
   [[nodiscard]] OpenDatasetPtr other() const {
-    const int place = m_other->count() > 0 ? workspace().placeOf(m_other->currentData().toInt()) : -1;
-    return place < 0 ? nullptr : workspace().dataset(place);
+    const int at = m_other->count() > 0 ? workspace().placeOf(m_other->currentData().toInt()) : -1;
+    return at < 0 ? nullptr : workspace().dataset(at);
   }
 
   [[nodiscard]] Selection selectionOf(const Key& key) const {
@@ -103,6 +105,7 @@ class ComparePage final : public QuestionPage {
           }
           summarise(text);
         });
+    restOn(workspace().placeOf(other()));
   }
 
   /// What the verdict does not cover of one side, or only guesses.
@@ -199,6 +202,6 @@ class ComparePage final : public QuestionPage {
 
 }  // namespace
 
-QuestionPage* makeComparePage(Workspace& workspace) { return new ComparePage(workspace); }
+DatasetPage* makeComparePage(Workspace& workspace, int id) { return new ComparePage(workspace, id); }
 
 }  // namespace tdscope::ui

@@ -2,6 +2,7 @@
 #include <QTreeView>
 
 #include "core/base/text.h"
+#include "core/service/download.h"
 #include "core/vocabulary/requests/find.h"
 #include "ui/common/expression_edit.h"
 #include "ui/common/qt_text.h"
@@ -14,8 +15,8 @@ constexpr std::int64_t kMostListedRows = 100'000;
 
 class FindPage final : public QuestionPage {
  public:
-  explicit FindPage(Workspace& workspace)
-      : QuestionPage(workspace, "found", {tr("Stored at row")}, "l"),
+  FindPage(Workspace& workspace, int id)
+      : QuestionPage(workspace, id, "found", {tr("Stored at row")}, "l"),
         m_expression(new ExpressionEdit("findExpression", tr("norm(action) > 1 and not next/done"), this)) {
     addControl(m_expression, 4);
     addButton("runFind", tr("Find"), [this] { search(); });
@@ -25,6 +26,7 @@ class FindPage final : public QuestionPage {
     for (QPushButton* button : m_needRows) button->setEnabled(false);
     connect(m_expression, &QLineEdit::returnPressed, this, &FindPage::search);
     connect(&workspace, &Workspace::focusChanged, this, [this] { m_expression->offerKeysOf(dataset()); });
+    m_expression->offerKeysOf(dataset());
   }
 
   void begin() override { m_expression->setFocus(); }
@@ -32,7 +34,7 @@ class FindPage final : public QuestionPage {
  private:
   void forget() override {
     QuestionPage::forget();
-    workspace().setMarks(Mark::Found, {});
+    workspace().setMarks(place(), Mark::Found, {});
     for (QPushButton* button : m_needRows) button->setEnabled(false);
   }
 
@@ -58,7 +60,7 @@ class FindPage final : public QuestionPage {
     std::vector<std::int64_t> marks;
     for (std::size_t item = 0; item < m_found.positions.size() && !m_found.batchSize.empty(); ++item)
       marks.push_back(rowOf(item)[0]);
-    workspace().setMarks(Mark::Found, std::move(marks));
+    if (dataset() && !m_found.isOfTimeline) workspace().setMarks(place(), Mark::Found, {std::move(marks)});
     for (QPushButton* button : m_needRows) button->setEnabled(m_found.count > 0);
     summariseRows(
         tr("%1 of %2 rows").arg(countText(m_found.count), countText(elementCount(m_found.batchSize))) +
@@ -77,13 +79,15 @@ class FindPage final : public QuestionPage {
   }
 
   void pick(std::size_t item) override {
+    if (m_found.isOfTimeline)
+      return summarise(tr("These are rows of its steps. Choose Dataset > Show as steps to go there."));
     const Shape row = rowOf(item);
     if (row.size() == 1) return workspace().setStoredRow(row[0]);
     workspace().goToValue(workspace().selection().key, row);
   }
 
   void save() {
-    saveAs("-found", false, [source = dataset(), text = m_asked](const std::string& path, const Job& job) {
+    saveAs("-found", datasetDestination, [source = dataset(), text = m_asked](const std::string& path, const Job& job) {
       FoundRows all = source->ask(FindRequest{text, kMostFoundRows}, job);
       return source->ask(SaveFoundRequest{std::move(all), path}, job).warnings;
     });
@@ -97,6 +101,6 @@ class FindPage final : public QuestionPage {
 
 }  // namespace
 
-QuestionPage* makeFindPage(Workspace& workspace) { return new FindPage(workspace); }
+DatasetPage* makeFindPage(Workspace& workspace, int id) { return new FindPage(workspace, id); }
 
 }  // namespace tdscope::ui

@@ -8,8 +8,8 @@ namespace {
 
 class ProblemsPage final : public QuestionPage {
  public:
-  explicit ProblemsPage(Workspace& workspace)
-      : QuestionPage(workspace, "problems", {tr("Severity"), tr("Key"), tr("Problem")}, "lll") {
+  ProblemsPage(Workspace& workspace, int id)
+      : QuestionPage(workspace, id, "problems", {tr("Severity"), tr("Key"), tr("Problem")}, "lll") {
     addButton("runCheck", tr("Check"), [this] { check(); });
   }
 
@@ -48,6 +48,6 @@ class ProblemsPage final : public QuestionPage {
 
 }  // namespace
 
-QuestionPage* makeProblemsPage(Workspace& workspace) { return new ProblemsPage(workspace); }
+DatasetPage* makeProblemsPage(Workspace& workspace, int id) { return new ProblemsPage(workspace, id); }
 
 }  // namespace tdscope::ui

@@ -1,7 +1,5 @@
 #include "ui/state/arrangement.h"
 
-#include <QJsonDocument>
-
 #include "core/base/error.h"
 #include "ui/common/qt_text.h"
 
@@ -18,19 +16,24 @@ QString optionsField(const QString& view) { return view + " options"; }
 }  // namespace
 
 Arrangement::Arrangement(Settings& settings) : m_settings(settings) {
-  const QVariantMap saved =
-      QJsonDocument::fromJson(settings.value(kArrangementSetting).toString().toUtf8()).toVariant().toMap();
+  const QVariantMap saved = settings.document(kArrangementSetting);
   for (const QVariant& record : saved["keys"].toList()) m_records << record.toMap();
-  for (const QVariant& entry : saved["pins"].toList().mid(0, kMostPins)) {
+  m_pins = pinsFrom(saved["pins"].toList());
+}
+
+std::vector<Pin> Arrangement::pinsFrom(const QVariantList& saved) {
+  std::vector<Pin> pins;
+  for (const QVariant& entry : saved.mid(0, kMostPins)) {
     const QVariantMap pin = entry.toMap();
     const int part = std::clamp(pin["part"].toInt(), 0, static_cast<int>(ComplexPart::Phase));
     try {
-      m_pins.push_back({parseKey(pin["key"].toString().toStdString()), pin["index"].toString().toStdString(),
-                        static_cast<ComplexPart>(part), pin["view"].toString(), pin["options"].toMap()});
+      pins.push_back({parseKey(pin["key"].toString().toStdString()), pin["index"].toString().toStdString(),
+                      static_cast<ComplexPart>(part), pin["view"].toString(), pin["options"].toMap()});
     } catch (const Error&) {
       continue;  // a key spoilt by hand costs only its own pin
     }
   }
+  return pins;
 }
 
 QVariantMap Arrangement::recordOf(const Key& key) const {
@@ -81,14 +84,19 @@ void Arrangement::updatePin(std::size_t place, Pin pin) {
   save();
 }
 
-void Arrangement::clear() {
+void Arrangement::setPins(const std::vector<Pin>& pins) {
   while (!m_pins.empty()) removePin(0);
+  for (const Pin& pin : pins) addPin(pin);
+}
+
+void Arrangement::clear() {
+  setPins({});
   m_records.clear();
   save();
   emit viewChosen();
 }
 
-void Arrangement::save() {
+QVariantList Arrangement::savedPins() const {
   QVariantList pins;
   for (const Pin& pin : m_pins) {
     pins << QVariantMap{{"key", keyText(pin.key)},
@@ -97,10 +105,13 @@ void Arrangement::save() {
                         {"view", pin.view},
                         {"options", pin.options}};
   }
-  const QVariantMap all{
-      {"version", kArrangementVersion}, {"keys", QVariantList(m_records.begin(), m_records.end())}, {"pins", pins}};
-  m_settings.setValue(kArrangementSetting,
-                      QString::fromUtf8(QJsonDocument::fromVariant(all).toJson(QJsonDocument::Compact)));
+  return pins;
+}
+
+void Arrangement::save() {
+  m_settings.setDocument(kArrangementSetting, {{"version", kArrangementVersion},
+                                               {"keys", QVariantList(m_records.begin(), m_records.end())},
+                                               {"pins", savedPins()}});
 }
 
 }  // namespace tdscope::ui

@@ -25,7 +25,7 @@ struct Pin {
 class Arrangement final : public QObject {
   Q_OBJECT
  public:
-  static constexpr std::size_t kMostPins = 4;
+  static constexpr std::size_t kMostPins = 8;
 
   explicit Arrangement(Settings& settings);
 
@@ -38,10 +38,15 @@ class Arrangement final : public QObject {
   [[nodiscard]] const std::vector<Pin>& pins() const { return m_pins; }
   /// Past kMostPins, the oldest pin makes way.
   void addPin(Pin pin);
+  void setPins(const std::vector<Pin>& pins);
   void removePin(std::size_t place);
   /// For the pin's own pane, so it gives no signal.
   void updatePin(std::size_t place, Pin pin);
   void clear();
+
+  /// As plain values, and back.
+  [[nodiscard]] QVariantList savedPins() const;
+  [[nodiscard]] static std::vector<Pin> pinsFrom(const QVariantList& saved);
 
  signals:
   void viewChosen();

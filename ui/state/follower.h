@@ -2,6 +2,7 @@
 #include <QObject>
 #include <QTimer>
 
+#include "core/vocabulary/write_rate.h"
 #include "ui/state/workspace.h"
 
 namespace tdscope::ui {
@@ -14,14 +15,19 @@ class Follower final : public QObject {
   explicit Follower(Workspace& workspace);
 
   void setFollowing(bool following);
+  [[nodiscard]] bool isFollowing() const { return m_isFollowing; }
   void setStaysOnNewest(bool stays);
+  [[nodiscard]] std::optional<double> stepsPerSecond() const { return m_rate.stepsPerSecond(); }
 
  signals:
   /// Why the last look failed, as it does while a checkpoint is being replaced; empty if it did not.
   void looked(const QString& failure);
+  /// In the new rows of the dataset with that id.
+  void nansFound(int dataset, const tdscope::Problems& nans);
 
  private:
   void poll();
+  void take(int place, const PollAnswer& found, const OpenDatasetPtr& fresh, bool wasIdle);
   void goToNewest();
 
   Workspace& m_workspace;
@@ -29,6 +35,8 @@ class Follower final : public QObject {
   LatestJob m_job{Lane::Scan};
   LiveState m_state;
   std::weak_ptr<const OpenDataset> m_seen;  // what m_state is of
+  WriteRate m_rate;
+  bool m_isFollowing = false;
   bool m_staysOnNewest = false;
 };
 

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/vocabulary/requests/lending.h"
 #include "ui/common/qt_text.h"
+#include "ui/state/readings.h"
 
 namespace tdscope::ui {
 
@@ -27,17 +28,32 @@ struct Opener::Batch {
     return batch;
   }
 
+  /// The dataset under the step keys that the user once gave it, if they still fit.
+  Opened asRemembered(const ServicePtr& service, const Opened& dataset, const Readings& readings, const Job& job) {
+    const Snapshot plain(service, dataset);
+    const OpenOptions options = readings.optionsFor(plain.address());
+    if (options == plain.options) return dataset;
+    try {
+      Opened again = plain.ask(ReopenRequest{options}, job);
+      again.key = dataset.key;
+      return again;
+    } catch (const Error& error) {
+      notes << tr("The remembered step keys are not used. %1").arg(shown(error.what()));
+      return dataset;
+    }
+  }
+
   /// A failure is noted, and the other paths still open.
   void addAllAt(Connections& connections, const std::string& text, const Route& route, const std::string& folder,
-                const Job& job) {
+                const Readings& readings, const Job& job) {
     try {
       const auto [service, path] = connections.locate(text, route, job, folder);
-      const OpenAnswer found = service->ask(OpenRequest{path}, job);
+      const OpenAnswer found = service->ask(OpenRequest{path, readings.optionsFor()}, job);
       if (found.isIncomplete)
         notes << tr("%1 holds too much to search in full; only the first datasets found are open.").arg(shown(path));
       const std::string host = service->remote() != nullptr ? service->remote()->host.label() + ": " : "";
       for (const std::string& problem : found.problems) problems << shown(host + problem);
-      for (const Opened& dataset : found.opened) add(service, dataset);
+      for (const Opened& dataset : found.opened) add(service, asRemembered(service, dataset, readings, job));
     } catch (const Error& error) {
       problems << shown(error.what());
     }
@@ -47,9 +63,10 @@ struct Opener::Batch {
 void Opener::open(std::vector<std::string> paths, Then then, const Route& route, const std::string& folder) {
   run(
       tr("Opening"),
-      [connections = m_connections, route, folder, all = std::move(paths)](const Job& job) {
+      [connections = m_connections, route, folder, all = std::move(paths),
+       readings = Readings(m_settings)](const Job& job) {
         Batch batch;
-        for (const std::string& path : all) batch.addAllAt(*connections, path, route, folder, job);
+        for (const std::string& path : all) batch.addAllAt(*connections, path, route, folder, readings, job);
         return batch;
       },
       std::move(then));
@@ -68,7 +85,8 @@ void Opener::openSample(Then then) {
 
 void Opener::openLoan(const std::string& path, Then then) {
   const int earlier = m_workspace.placeOfLent();
-  const OpenLoanRequest request{path, earlier >= 0 ? m_workspace.dataset(earlier)->options : OpenOptions()};
+  const OpenLoanRequest request{
+      path, earlier >= 0 ? m_workspace.dataset(earlier)->options : Readings(m_settings).optionsFor()};
   m_jobs.another().start(
       {},
       [service = m_workspace.service(), request](const Job& job) {
@@ -121,13 +139,16 @@ void Opener::reload() {
   if (m_workspace.current() >= 0) reopen(m_workspace.dataset(m_workspace.current())->options);
 }
 
-void Opener::reopen(const OpenOptions& options) {
-  run(tr("Reloading"), [source = m_workspace.dataset(m_workspace.current()), key = m_workspace.selection().key,
-                        options](const Job& job) {
-    Opened fresh = source->ask(ReopenRequest{options}, job);
-    fresh.key = key;
-    return Batch::of(source->service(), fresh);
-  });
+void Opener::reopen(const OpenOptions& options, Then then) {
+  run(
+      tr("Reloading"),
+      [source = m_workspace.dataset(m_workspace.current()), key = m_workspace.selection().key,
+       options](const Job& job) {
+        Opened fresh = source->ask(ReopenRequest{options}, job);
+        fresh.key = key;
+        return Batch::of(source->service(), fresh);
+      },
+      std::move(then));
 }
 
 void Opener::adopt(const ServicePtr& service, const Opened& made) {

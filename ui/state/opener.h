@@ -32,7 +32,7 @@ class Opener final : public QObject {
   /// The same for every dataset that has a path. The views keep the old values until the new are there.
   void refreshAll(Then then);
   /// reload(), read in another way.
-  void reopen(const OpenOptions& options);
+  void reopen(const OpenOptions& options, Then then = {});
   /// Adds what an action has made.
   void adopt(const ServicePtr& service, const Opened& made);
 

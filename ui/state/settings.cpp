@@ -1,5 +1,6 @@
 #include "ui/state/settings.h"
 
+#include <QJsonDocument>
 #include <QSettings>
 
 #include <mutex>
@@ -69,6 +70,14 @@ void Settings::clearRecent() {
   setValue(kRecentSetting, QStringList());
   if (value(kPrefixesSetting).isValid()) setValue(kPrefixesSetting, QVariantMap());
   emit recentChanged();
+}
+
+QVariantMap Settings::document(const QString& name) const {
+  return QJsonDocument::fromJson(value(name).toString().toUtf8()).toVariant().toMap();
+}
+
+void Settings::setDocument(const QString& name, const QVariantMap& document) {
+  setValue(name, QString::fromUtf8(QJsonDocument::fromVariant(document).toJson(QJsonDocument::Compact)));
 }
 
 void Settings::setValue(const QString& name, const QVariant& value) {

@@ -28,6 +28,9 @@ class Settings final : public QObject {
     return m_values.value(name, fallback);
   }
   void setValue(const QString& name, const QVariant& value);
+  /// A setting that is kept as a JSON object; empty if there is none.
+  [[nodiscard]] QVariantMap document(const QString& name) const;
+  void setDocument(const QString& name, const QVariantMap& document);
 
  signals:
   void recentChanged();

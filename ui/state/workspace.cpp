@@ -3,8 +3,23 @@
 #include "core/base/error.h"
 #include "core/vocabulary/requests/entries.h"
 #include "ui/common/qt_text.h"
+#include "ui/state/episode_index.h"
 
 namespace tdscope::ui {
+
+namespace {
+
+/// True if the two differ in options that only add to the tree, and in nothing that their facts show.
+bool onlyAddsToTree(const OpenDataset& before, const OpenDataset& after) {
+  OpenOptions options = after.options;
+  options.names = before.options.names;
+  if (std::ranges::mismatch(before.options.derived, options.derived).in1 == before.options.derived.end())
+    options.derived = before.options.derived;
+  return after.options != before.options && options == before.options && after.rows == before.rows &&
+         after.batchSize == before.batchSize;
+}
+
+}  // namespace
 
 QString Focus::title() const {
   QString text = dataset ? shown(dataset->name) : QString();
@@ -14,7 +29,9 @@ QString Focus::title() const {
 
 Workspace::~Workspace() {
   m_focus = {};
-  for (Open& open : m_open) GuiScheduler::instance().dispose(std::move(open.dataset));
+  for (Open& open : m_open) {
+    for (OpenDatasetPtr* held : {&open.dataset, &open.offered}) GuiScheduler::instance().dispose(std::move(*held));
+  }
 }
 
 int Workspace::placeOf(int id) const {
@@ -57,6 +74,7 @@ void Workspace::add(OpenDatasetPtr dataset, const Key& key) {
   // A move's result owns its shared memory, which a snapshot opened from the same path would not keep alive.
   if (place < count() && this->dataset(place)->isTemporary) return select(place, key);
   Open open = place < count() ? take(place) : Open{.id = m_nextId++};
+  if (open.dataset && !onlyAddsToTree(*open.dataset, *dataset)) ++open.revision;
   if (open.dataset) GuiScheduler::instance().dispose(std::move(open.dataset));
   open.dataset = std::move(dataset);
   m_open.insert(m_open.begin() + place, std::move(open));
@@ -68,16 +86,51 @@ void Workspace::add(OpenDatasetPtr dataset, const Key& key) {
 void Workspace::refresh(int place, OpenDatasetPtr dataset) {
   const Key key =
       place == m_current ? dataset->catalog().keyOf(dataset->catalog().nearest(m_selection.key)) : m_selection.key;
-  GuiScheduler::instance().dispose(std::exchange(m_open[static_cast<std::size_t>(place)].dataset, std::move(dataset)));
+  Open& open = m_open[static_cast<std::size_t>(place)];
+  if (place == m_current) keepEpisodeInPlace(*open.dataset, *dataset);
+  if (open.offered != dataset) ++open.revision;
+  if (open.offered) GuiScheduler::instance().dispose(std::exchange(open.offered, nullptr));
+  GuiScheduler::instance().dispose(std::exchange(open.dataset, std::move(dataset)));
   emit datasetRefreshed(place);
   if (std::exchange(m_selection.key, key) != key) emit selectionChanged();
   refocus(false);  // for another dataset too, which a pin or a line may draw
+}
+
+/// A ring's rows are numbered by age, so each write would otherwise slide another episode under the one being watched.
+void Workspace::keepEpisodeInPlace(const OpenDataset& before, const OpenDataset& after) {
+  if (m_episode.empty() || after.batchSize.empty() || before.batchSize != after.batchSize) return;
+  const std::int64_t dropped = Ring{after.batchSize[0], before.ring().oldestRow}.ageOf(after.ring().oldestRow);
+  if (dropped == 0) return;
+  const std::string moved = afterDropping(m_episode, dropped);
+  if (isOfEpisode(m_selection.index, m_episode))
+    m_selection.index = moved.empty() ? "" : moved + m_selection.index.substr(m_episode.size());
+  m_episode = moved;
+  std::int64_t& row = m_open[static_cast<std::size_t>(m_current)].row;
+  row = std::max<std::int64_t>(row - dropped, 0);
+}
+
+void Workspace::offer(int place, OpenDatasetPtr dataset) {
+  Open& open = m_open[static_cast<std::size_t>(place)];
+  if (open.offered) GuiScheduler::instance().dispose(std::move(open.offered));
+  open.offered = std::move(dataset);
+  ++open.revision;
+  emit snapshotOffered(place);
+}
+
+void Workspace::catchUp(int place) {
+  if (const OpenDatasetPtr offered = m_open[static_cast<std::size_t>(place)].offered) refresh(place, offered);
+}
+
+const OpenDatasetPtr& Workspace::newest(int place) const {
+  const Open& open = m_open[static_cast<std::size_t>(place)];
+  return open.offered ? open.offered : open.dataset;
 }
 
 void Workspace::close(int place) {
   GuiScheduler::instance().dispose(std::move(take(place).dataset));
   if (m_current >= 0) return;
   m_selection.index.clear();
+  m_episode.clear();
   if (count() > 0) return select(std::min(place, count() - 1), {});
   m_selection.key.clear();
   emit selectionChanged();
@@ -86,6 +139,7 @@ void Workspace::close(int place) {
 Workspace::Open Workspace::take(int place) {
   Open open = std::move(m_open[static_cast<std::size_t>(place)]);
   m_open.erase(m_open.begin() + place);
+  if (open.offered) GuiScheduler::instance().dispose(std::exchange(open.offered, nullptr));
   if (m_current == place) m_describing.abandon();
   m_current = m_current == place ? -1 : m_current - (m_current > place ? 1 : 0);
   // The focus may still be of an earlier snapshot, so it is known by its id.
@@ -102,6 +156,9 @@ void Workspace::select(int place, const Key& key, const std::optional<std::strin
   if (place == m_current && existing == m_selection.key && !index) return;
   if (m_current >= 0 && place != m_current) m_selection.index.clear();
   if (index) m_selection.index = *index;
+  if ((m_current >= 0 && place != m_current) || (index && !isOfEpisode(*index, m_episode))) m_episode.clear();
+  if (!index && !m_episode.empty() && dataset(place)->followsRows(existing))
+    m_selection.index = withEpisode(m_selection.index, m_episode, *dataset(place)->catalog().find(existing));
   m_current = place;
   m_selection.key = existing;
   m_looseRow = 0;
@@ -110,12 +167,27 @@ void Workspace::select(int place, const Key& key, const std::optional<std::strin
 }
 
 void Workspace::setIndex(const std::string& index) {
-  if (std::exchange(m_selection.index, index) != index) refocus(false);
+  if (std::exchange(m_selection.index, index) == index) return;
+  if (!isOfEpisode(index, m_episode)) m_episode.clear();
+  refocus(false);
+}
+
+void Workspace::watchEpisode(const Key& key, const std::string& index, std::int64_t firstStoredRow) {
+  setFollowsRowModel(true);
+  m_selection.index =
+      withEpisode(key == m_selection.key ? m_selection.index : "", index, *dataset(m_current)->catalog().find(key));
+  m_selection.key = key;
+  m_episode = index;
+  m_looseRow = 0;
+  emit selectionChanged();
+  refocus(true);
+  setStoredRow(firstStoredRow);
 }
 
 void Workspace::setFollowsRowModel(bool follows) {
   if (m_selection.filledOnly == follows) return;
   m_selection.filledOnly = m_selection.oldestFirst = follows;
+  m_episode.clear();
   for (Open& open : m_open) {
     const Ring ring = open.dataset->ring();
     open.row = follows ? ring.ageOf(open.row) : ring.storedRow(open.row);
@@ -135,12 +207,13 @@ void Workspace::refocus(bool mayDropIndex) {
   };
   m_describing.start(
       {},
-      [source = dataset(m_current), selection = m_selection](const Job& job) -> Described {
+      [source = dataset(m_current), selection = m_selection,
+       episode = mayDropIndex ? m_episode : ""](const Job& job) -> Described {
         try {
           return {source->ask(DescribeRequest{selection}, job)};
         } catch (const Error& error) {
           Selection whole = selection;
-          whole.index.clear();
+          whole.index = source->followsRows(selection.key) && episode != selection.index ? episode : "";
           return {source->ask(DescribeRequest{whole}, job), shown(error.what())};
         }
       },
@@ -200,8 +273,8 @@ void Workspace::goToValue(const Key& key, const Shape& index) {
   }
 }
 
-void Workspace::setMarks(Mark mark, std::vector<std::int64_t> rows) {
-  m_marks[static_cast<std::size_t>(mark)] = std::move(rows);
+void Workspace::setMarks(int place, Mark mark, MarkedRows rows) {
+  m_open[static_cast<std::size_t>(place)].marks[static_cast<std::size_t>(mark)] = std::move(rows);
   emit marksChanged();
 }
 

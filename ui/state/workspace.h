@@ -29,6 +29,11 @@ struct NodeRef {
 /// Why a row is marked on plots.
 enum class Mark : std::uint8_t { EpisodeStart, Found };
 
+struct MarkedRows {
+  std::vector<std::int64_t> rows;           ///< As they are stored.
+  std::optional<std::int64_t> environment;  ///< Set if they hold for only one.
+};
+
 /// The open datasets, the selection, the index and the row cursor. Widgets observe this, and never call each other.
 /// Datasets are named by their place in the list.
 class Workspace final : public QObject {
@@ -57,6 +62,13 @@ class Workspace final : public QObject {
   void add(OpenDatasetPtr dataset, const Key& key = {});
   /// Puts a newer snapshot in place of a dataset. The views keep the old one until the new is described.
   void refresh(int place, OpenDatasetPtr dataset);
+  /// Notes a newer snapshot, which the views get at catchUp(). Whatever reads only new rows need not wait for them.
+  void offer(int place, OpenDatasetPtr dataset);
+  void catchUp(int place);
+  /// The one on offer, or else the one that is shown.
+  [[nodiscard]] const OpenDatasetPtr& newest(int place) const;
+  /// Rises whenever answers about the dataset may no longer hold, which adding an entry or names does not cause.
+  [[nodiscard]] int revisionOf(int place) const { return m_open[static_cast<std::size_t>(place)].revision; }
   void close(int place);
 
   /// -1 while nothing is open.
@@ -72,6 +84,12 @@ class Workspace final : public QObject {
   void setFollowsRowModel(bool follows);
   void setComplexPart(ComplexPart part);
 
+  /// The index of the episode that is being watched, which the pins follow; empty if there is none. It lasts until
+  /// another index or dataset is chosen.
+  [[nodiscard]] const std::string& episode() const { return m_episode; }
+  /// Selects `key` of the current dataset over those steps.
+  void watchEpisode(const Key& key, const std::string& index, std::int64_t firstStoredRow);
+
   /// The cursor along an axis. All axes that are the dataset's rows share one, and all others another.
   [[nodiscard]] std::int64_t position(const RowAxis& rows) const;
   void setPosition(const RowAxis& rows, std::int64_t position);
@@ -83,16 +101,16 @@ class Workspace final : public QObject {
   /// Selects the key in the current dataset, with the cursor on the value that is stored at `index`, if one is given.
   void goToValue(const Key& key, const Shape& index);
 
-  /// Rows of the current dataset, as they are stored.
-  [[nodiscard]] const std::vector<std::int64_t>& marks(Mark mark) const {
-    return m_marks[static_cast<std::size_t>(mark)];
+  [[nodiscard]] const MarkedRows& marks(int place, Mark mark) const {
+    return m_open[static_cast<std::size_t>(place)].marks[static_cast<std::size_t>(mark)];
   }
-  void setMarks(Mark mark, std::vector<std::int64_t> rows);
+  void setMarks(int place, Mark mark, MarkedRows rows);
 
  signals:
   void datasetAdded(int place);
   void datasetRemoved(int place);
   void datasetRefreshed(int place);
+  void snapshotOffered(int place);
   void selectionChanged();
   void focusChanged();
   /// `error` is empty if the index fits.
@@ -105,8 +123,12 @@ class Workspace final : public QObject {
     OpenDatasetPtr dataset;
     int id = 0;
     std::int64_t row = 0;  // numbered as the views number it
+    OpenDatasetPtr offered;
+    int revision = 0;
+    std::array<MarkedRows, 2> marks;
   };
   Open take(int place);
+  void keepEpisodeInPlace(const OpenDataset& before, const OpenDataset& after);
   void refocus(bool mayDropIndex);
 
   ServicePtr m_service;
@@ -118,7 +140,7 @@ class Workspace final : public QObject {
   int m_focusedId = -1;
   int m_playbackSpeed = 0;
   std::int64_t m_looseRow = 0;  // for a focus whose first dimension is not the dataset's rows
-  std::array<std::vector<std::int64_t>, 2> m_marks;
+  std::string m_episode;
   LatestJob m_describing;
 };
 

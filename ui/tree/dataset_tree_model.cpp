@@ -45,6 +45,11 @@ QString treeToolTip(const OpenDataset& dataset, std::size_t place) {
   const CatalogEntry& entry = dataset.catalog().entries[place];
   const std::string location = dataset.path.empty() ? dataset.name : dataset.address();
   QStringList lines{shown(place == 0 ? location : formatKey(dataset.catalog().keyOf(place))), shown(entry.file),
+                    QStringList{treeText(dataset.catalog(), place, DatasetTreeModel::TypeColumn),
+                                treeText(dataset.catalog(), place, DatasetTreeModel::SizeColumn),
+                                Badge::of(dataset.catalog(), place).text}
+                        .join(' ')
+                        .simplified(),
                     shown(entry.remark)};
   lines.removeAll(QString());
   return plainToolTip(lines.join('\n'));
@@ -126,6 +131,11 @@ void DatasetTreeModel::applyFilter(Branch& branch) const {
     siblings.push_back(&branch.rows[i]);
     ++branch.visibleCount;
   }
+}
+
+void DatasetTreeModel::setTitlesStorage(bool titles) {
+  if (std::exchange(m_titlesStorage, titles) != titles)
+    emit headerDataChanged(Qt::Horizontal, StorageColumn, StorageColumn);
 }
 
 std::size_t DatasetTreeModel::visibleCount(int place) const {
@@ -216,7 +226,8 @@ QVariant DatasetTreeModel::headerData(int section, Qt::Orientation /*orientation
   if (role == Qt::TextAlignmentRole)
     return QVariant::fromValue((section == SizeColumn ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
   if (role != Qt::DisplayRole) return {};
-  return QStringList{tr("Key"), tr("Shape"), tr("Dtype"), tr("Size"), tr("  Storage")}.value(section);
+  return QStringList{tr("Key"), tr("Shape"), tr("Dtype"), tr("Size"), m_titlesStorage ? tr("  Storage") : ""}.value(
+      section);
 }
 
 }  // namespace tdscope::ui

@@ -19,6 +19,8 @@ class DatasetTreeModel final : public QAbstractItemModel {
 
   /// Keeps the nodes whose whole key holds every word of `text`, in any case, and their parents.
   void setFilter(const QString& text);
+  /// The column of badges has no room for a title while they are only icons.
+  void setTitlesStorage(bool titles);
   /// How many nodes of a dataset pass the filter.
   [[nodiscard]] std::size_t visibleCount(int place) const;
 
@@ -53,6 +55,7 @@ class DatasetTreeModel final : public QAbstractItemModel {
   const Workspace& m_workspace;
   std::vector<std::unique_ptr<Branch>> m_branches;
   KeyFilter m_filter;
+  bool m_titlesStorage = true;
 };
 
 }  // namespace tdscope::ui

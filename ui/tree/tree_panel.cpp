@@ -6,6 +6,8 @@
 #include <QScrollBar>
 #include <QVBoxLayout>
 
+#include <numeric>
+
 #include "ui/common/badge.h"
 #include "ui/common/item_views.h"
 #include "ui/common/qt_text.h"
@@ -33,7 +35,7 @@ TreePanel::TreePanel(Workspace& workspace, QWidget* parent)
   m_tree->header()->setSectionResizeMode(QHeaderView::Interactive);
   m_tree->header()->setStretchLastSection(false);
   m_tree->header()->setResizeContentsPrecision(400);
-  connect(m_tree->verticalScrollBar(), &QScrollBar::rangeChanged, this, &TreePanel::fitKeyColumn);
+  connect(m_tree->verticalScrollBar(), &QScrollBar::rangeChanged, this, &TreePanel::shareWidth);
 
   m_filter->setObjectName("keyFilter");
   m_filter->setPlaceholderText(tr("Filter keys"));
@@ -44,7 +46,8 @@ TreePanel::TreePanel(Workspace& workspace, QWidget* parent)
   setContextMenuPolicy(Qt::ActionsContextMenu);
 
   auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(8, 8, 2, 4);
+  layout->setContentsMargins({});
+  layout->setSpacing(4);
   layout->addWidget(m_filter);
   layout->addWidget(m_noMatch);
   layout->addWidget(m_tree);
@@ -80,7 +83,7 @@ void TreePanel::focusFilter() {
 
 void TreePanel::resizeEvent(QResizeEvent* event) {
   QWidget::resizeEvent(event);
-  fitKeyColumn();
+  shareWidth();
 }
 
 void TreePanel::filter(const QString& text) {
@@ -108,34 +111,39 @@ void TreePanel::showSelection() {
   m_tree->scrollTo(index);
 }
 
-void TreePanel::setNarrow(bool isNarrow) {
-  for (const int column : {DatasetTreeModel::TypeColumn, DatasetTreeModel::SizeColumn})
-    m_tree->setColumnHidden(column, isNarrow);
-  fitColumns();
-}
-
 void TreePanel::fitColumns() {
-  const int widest = fontMetrics().horizontalAdvance('0') * 24;
+  const int digit = fontMetrics().horizontalAdvance('0');
+  m_wantedWidths.clear();
+  m_model->setTitlesStorage(true);
   for (int column = DatasetTreeModel::KeyColumn; column < DatasetTreeModel::ColumnCount; ++column) {
+    m_tree->setColumnHidden(column, false);
     m_tree->resizeColumnToContents(column);
-    m_tree->setColumnWidth(column, std::min(m_tree->columnWidth(column), widest));
+    m_wantedWidths << std::min(m_tree->columnWidth(column), digit * (column == DatasetTreeModel::KeyColumn ? 36 : 24));
   }
-  m_keyWidth = m_tree->columnWidth(DatasetTreeModel::KeyColumn);
-  m_shapeWidth = m_tree->columnWidth(DatasetTreeModel::ShapeColumn);
-  fitKeyColumn();
+  shareWidth();
 }
 
-void TreePanel::fitKeyColumn() {
-  // The key gets what the others leave. Where that is too little, the shape gives way, and then the tree scrolls.
+void TreePanel::shareWidth() {
+  using enum DatasetTreeModel::Column;
+  if (m_wantedWidths.size() < ColumnCount) return;
   const bool scrolls = m_tree->verticalScrollBar()->maximum() > 0;
   const int room =
       m_tree->maximumViewportSize().width() - (scrolls ? m_tree->verticalScrollBar()->sizeHint().width() : 0);
-  const int shared = room - m_tree->header()->length() + m_tree->columnWidth(DatasetTreeModel::KeyColumn) +
-                     m_tree->columnWidth(DatasetTreeModel::ShapeColumn);
   const int digit = fontMetrics().horizontalAdvance('0');
-  const int shape = std::min(m_shapeWidth, std::max(shared - m_keyWidth, 9 * digit));
-  m_tree->setColumnWidth(DatasetTreeModel::ShapeColumn, shape);
-  m_tree->setColumnWidth(DatasetTreeModel::KeyColumn, std::max(shared - shape, 14 * digit));
+  QList<int> widths = m_wantedWidths;
+  const auto lacking = [&] { return std::accumulate(widths.begin(), widths.end(), 0) - room; };
+  // In this order they give way: the badge's word, what the views also show, the shape, and last the key.
+  if (lacking() > 0) widths[StorageColumn] = BadgeDelegate::iconOnlyWidth(font());
+  for (const int column : {SizeColumn, TypeColumn}) {
+    if (lacking() > 0) widths[column] = 0;
+  }
+  widths[ShapeColumn] = std::min(widths[ShapeColumn], std::max(widths[ShapeColumn] - lacking(), 9 * digit));
+  widths[KeyColumn] = std::max(widths[KeyColumn] - lacking(), 10 * digit);
+  m_model->setTitlesStorage(widths[StorageColumn] == m_wantedWidths[StorageColumn]);
+  for (int column = KeyColumn; column < ColumnCount; ++column) {
+    m_tree->setColumnHidden(column, widths[column] == 0);
+    if (widths[column] > 0) m_tree->setColumnWidth(column, widths[column]);
+  }
 }
 
 }  // namespace tdscope::ui

@@ -18,8 +18,6 @@ class TreePanel final : public QWidget {
   TreePanel(Workspace& workspace, QWidget* parent);
 
   void focusFilter();
-  /// Leaves out the dtypes and sizes, which the views also show.
-  void setNarrow(bool isNarrow);
   /// Puts a widget below the tree.
   void addFoot(QWidget* foot);
 
@@ -31,15 +29,14 @@ class TreePanel final : public QWidget {
   void unfold(int place);
   void showSelection();
   void fitColumns();
-  void fitKeyColumn();
+  void shareWidth();
 
   Workspace& m_workspace;
   DatasetTreeModel* m_model;
   QLineEdit* m_filter;
   KeyTreeView* m_tree;
   QLabel* m_noMatch;
-  int m_keyWidth = 0;  // what these two columns would like
-  int m_shapeWidth = 0;
+  QList<int> m_wantedWidths;        // of each column
   bool m_followsWorkspace = false;  // the tree is moving for a reason other than the user
 };
 

@@ -10,6 +10,7 @@
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/view.h"
+#include "ui/views/wording.h"
 
 namespace tdscope::ui {
 namespace {
@@ -24,15 +25,19 @@ class ChannelsModel final : public TitledTableModel {
             {tr("Index"), tr("Min"), tr("Max"), tr("Mean"), tr("Std"), tr("Zeros"), tr("Not finite"), tr("    Spread")},
             parent) {}
 
-  void setChannels(std::vector<Statistics> channels) {
-    beginResetModel();
+  void setChannels(std::vector<Statistics> channels, std::vector<std::string> names = {}) {
+    // A reset would scroll the list back to its top.
+    const bool keepsRows = !channels.empty() && channels.size() == m_channels.size();
+    if (!keepsRows) beginResetModel();
+    m_names = std::move(names);
     m_channels = std::move(channels);
     std::vector<double> ends;
     for (const Statistics& stats : m_channels) {
       if (stats.finite) ends.insert(ends.end(), {toDouble(stats.finite->min), toDouble(stats.finite->max)});
     }
     m_scale = usualRange(std::move(ends)).value_or(ValueRange());
-    endResetModel();
+    if (!keepsRows) return endResetModel();
+    emit dataChanged(index(0, 0), index(rowCount({}) - 1, kSpreadColumn));
   }
   [[nodiscard]] const Statistics& at(const QModelIndex& index) const {
     return m_channels[static_cast<std::size_t>(index.row())];
@@ -47,6 +52,8 @@ class ChannelsModel final : public TitledTableModel {
     if (role == Qt::ForegroundRole && index.column() == kNotFiniteColumn)
       return toneColour(stats.nan + stats.inf > 0 ? Tone::Bad : Tone::Neutral);
     if (role != Qt::DisplayRole) return {};
+    const auto row = static_cast<std::size_t>(index.row());
+    if (index.column() == 0 && row < m_names.size()) return shown(m_names[row]);
     const auto [min, max, mean, spread] = finiteTexts(stats, 4);
     return QStringList{
         countText(index.row()),         shown(min), shown(max), shown(mean), shown(spread), countText(stats.zeros),
@@ -59,6 +66,7 @@ class ChannelsModel final : public TitledTableModel {
   [[nodiscard]] bool isNumeric(int column) const override { return column != kSpreadColumn; }
 
   std::vector<Statistics> m_channels;
+  std::vector<std::string> m_names;
   ValueRange m_scale;
 };
 
@@ -102,13 +110,14 @@ class ChannelsView final : public View {
  private:
   void reset() override {
     m_job.abandon();
-    m_model->setChannels({});
+    if (!isRefreshing()) m_model->setChannels({});
     if (!dataset()) return;
     const Shape& shape = subject().shape;
     QList<OptionBar::Choice> axes;
     QString last;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      axes.append({QString::number(axis), tr("axis %1 (%2)").arg(axis).arg(countText(shape[axis]))});
+      axes.append(
+          {QString::number(axis), QStringLiteral("%1 (%2)").arg(axisTitle(subject(), axis), countText(shape[axis]))});
       if (shape[axis] > 1) last = axes.back().value;
     }
     const bool planar = looksLikePictures(shape, *subject().dtype, subject().featureRank) &&
@@ -117,8 +126,10 @@ class ChannelsView final : public View {
     const std::size_t axis = options().choice("axis").toUInt();
     askWithDrafts(
         m_job, tr("Statistics"), ChannelsRequest{subject().selection, axis},
-        [this, count = shape[axis]](std::vector<Statistics> channels, bool isDraft) {
-          m_model->setChannels(std::move(channels));
+        [this, axis, count = shape[axis]](std::vector<Statistics> channels, bool isDraft) {
+          const std::vector<AxisLabel>& labels = subject().labels.shown;
+          m_model->setChannels(std::move(channels),
+                               axis < labels.size() ? labels[axis].positions : std::vector<std::string>());
           const QString cut =
               tr("The first %1 of %2; choose others with an index.").arg(countText(kMostChannels), countText(count));
           emit remarked(

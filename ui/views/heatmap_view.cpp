@@ -1,3 +1,4 @@
+#include "core/base/text.h"
 #include "core/vocabulary/picture.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
@@ -24,8 +25,6 @@ class HeatmapView final : public PlotView {
                         {{"automatic", tr("Automatic")}, {"viridis", tr("Viridis")}, {"diverging", tr("Diverging")}});
     m_range.emplace(options(), tr("Range"), true);
     navigate(Qt::Horizontal | Qt::Vertical);
-    countAlong(plot().xAxis);
-    countAlong(plot().yAxis);
     plot().yAxis->setRangeReversed(true);
     m_map->setColorScale(m_scale);
     m_map->setInterpolate(false);
@@ -42,14 +41,28 @@ class HeatmapView final : public PlotView {
     return axis == 0 ? subject().rows : RowAxis{.count = subject().shape[axis]};
   }
   [[nodiscard]] QString labelOf(std::size_t axis) const {
-    return axis == 0 ? rowAxisLabel(subject().rows) : tr("axis %1").arg(axis);
+    return axis == 0 ? rowAxisLabel(subject()) : axisTitle(subject(), axis);
+  }
+
+  /// Where a dimension's positions have names, and are few enough for each to have its own.
+  void nameTicks(QCPAxis* plotAxis, std::size_t axis) {
+    constexpr std::int64_t kMostNamedTicks = 24;
+    const bool areNamed =
+        axis > 0 && !subject().positionName(axis, 0).empty() && subject().shape[axis] <= kMostNamedTicks;
+    plotAxis->setTickLabelRotation(areNamed && plotAxis == plot().xAxis ? 30 : 0);
+    if (!areNamed) return countAlong(plotAxis);
+    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+    for (std::int64_t at = 0; at < subject().shape[axis]; ++at)
+      ticker->addTick(static_cast<double>(at), shown(printableUpTo(subject().positionName(axis, at), 16)));
+    plotAxis->setTicker(ticker);
   }
 
   void choosePlane() {
     const Shape& shape = subject().shape;
     QList<OptionBar::Choice> axes;
     for (std::size_t axis = 0; axis < shape.size(); ++axis)
-      axes.append({QString::number(axis), tr("axis %1 (%2)").arg(axis).arg(countText(shape[axis]))});
+      axes.append(
+          {QString::number(axis), QStringLiteral("%1 (%2)").arg(axisTitle(subject(), axis), countText(shape[axis]))});
     options().setChoices("down", axes);
     const int down = options().choice("down").toInt();
     axes.remove(down);
@@ -67,7 +80,7 @@ class HeatmapView final : public PlotView {
 
   void reset() override {
     m_job.abandon();
-    m_grid.reset();
+    if (!isRefreshing()) m_grid.reset();
     m_whole.reset();
     m_heldRange.reset();
     if (!dataset()) return;
@@ -76,6 +89,8 @@ class HeatmapView final : public PlotView {
     m_across = m_plane ? numberingOf(m_plane->across) : RowAxis{.count = subject().columnCount()};
     plot().yAxis->setLabel(labelOf(m_plane ? m_plane->down : 0));
     plot().xAxis->setLabel(m_plane ? labelOf(m_plane->across) : tr("all other axes, in C order"));
+    nameTicks(plot().yAxis, m_plane ? m_plane->down : 0);
+    nameTicks(plot().xAxis, m_plane ? m_plane->across : 0);
     bound(plot().yAxis, extentOf(m_down), 2 * static_cast<double>(m_down.step));
     bound(plot().xAxis, extentOf(m_across), 2 * static_cast<double>(m_across.step));
     recolour();

@@ -27,8 +27,8 @@ class HistogramView final : public PlotView {
  private:
   void reset() override {
     m_job.abandon();
-    m_found.reset();
-    m_isFitted = false;
+    if (!isRefreshing()) m_found.reset();
+    m_isFitted = m_isFitted && isRefreshing() && !isAtHome();
     if (!dataset()) return;
     plot().xAxis->setLabel(valueNoun(subject()));
     // Few floats make a ragged picture in many bins. Integers keep a bin each for as long as they can.

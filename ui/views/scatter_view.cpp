@@ -82,16 +82,17 @@ class ScatterView final : public PlotView {
     options().setShown(name + "Column", columns > 1);
     const int column = options().number(name + "Column");
     const QString within = shown(formatShape(unravel(column, source.columnShape))).mid(1);
-    axis->setLabel(keyText(source.key) + (columns > 1 ? "[:, " + within : ""));
+    const QString named = &source == &m_sources.front() ? shown(subject().columnName(column)) : QString();
+    axis->setLabel(keyText(source.key) + (!named.isEmpty() ? ": " + named : (columns > 1 ? "[:, " + within : "")));
     return {&source == &m_sources.front() ? subject().selection : subject().sameRowsOf(source.key), column};
   }
 
   void reset() override {
     m_job.abandon();
     m_locating.abandon();
-    m_found.reset();
+    if (!isRefreshing()) m_found.reset();
     m_atCursor.reset();
-    m_isFitted = false;
+    m_isFitted = m_isFitted && isRefreshing() && !isAtHome();
     if (!dataset()) return;
     listSources();
     m_request = {chooseColumn("x", plot().xAxis, 0), chooseColumn("y", plot().yAxis, 1)};

@@ -12,11 +12,15 @@ View::View(Workspace& workspace, QWidget* parent)
     if (dataset() && cursorAxis() != nullptr) followCursor();
   });
   connect(m_options, &OptionBar::changed, this, [this](const QString& name) {
+    m_isRefreshing = false;
     if (dataset()) optionChanged(name);
   });
 }
 
 void View::present(const Focus& focus, const QVariantMap& savedOptions) {
+  m_isRefreshing = focus.dataset && dataset() && focus.dataset != dataset() &&
+                   focus.subject.selection == subject().selection && focus.dataset->address() == dataset()->address() &&
+                   (!focus.dataset->path.empty() || focus.dataset->isLent);
   m_focus = focus;
   m_options->restore(savedOptions);
   setProgress(Progress::Reading);

@@ -52,6 +52,8 @@ class View : public QWidget {
   [[nodiscard]] Workspace& workspace() const { return m_workspace; }
   [[nodiscard]] const OpenDatasetPtr& dataset() const { return m_focus.dataset; }
   [[nodiscard]] const Subject& subject() const { return m_focus.subject; }
+  /// True if the focus is a newer snapshot of what was shown before, so that the zoom should stay.
+  [[nodiscard]] bool isRefreshing() const { return m_isRefreshing; }
   /// Along cursorAxis(); 0 if there is none.
   [[nodiscard]] std::int64_t position() const;
   void pickPosition(std::int64_t position);
@@ -72,6 +74,7 @@ class View : public QWidget {
   QWidget* m_content = nullptr;
   Focus m_focus;
   Progress m_progress = Progress::Reading;
+  bool m_isRefreshing = false;
 };
 
 /// A new view is a file that defines such a constant, and a line in allViews().

@@ -2,6 +2,7 @@
 
 #include <QObject>
 
+#include "core/base/text.h"
 #include "core/vocabulary/scalar.h"
 #include "ui/common/qt_text.h"
 
@@ -31,7 +32,16 @@ QString rowNoun(const RowAxis& rows) {
   return rows.isByAge() ? QObject::tr("step") : (rows.linked ? QObject::tr("row") : QObject::tr("position"));
 }
 
-QString rowAxisLabel(const RowAxis& rows) { return rows.isByAge() ? QObject::tr("step, oldest first") : rowNoun(rows); }
+QString rowAxisLabel(const Subject& subject) {
+  const QString unit = subject.rows.isByAge() ? QObject::tr("step, oldest first") : rowNoun(subject.rows);
+  return subject.axisName(0).empty() ? unit : QStringLiteral("%1 (%2)").arg(axisTitle(subject, 0), unit);
+}
+
+QString axisTitle(const Subject& subject, std::size_t axis) {
+  constexpr std::size_t kLongestName = 24;
+  const std::string name = subject.axisName(axis);
+  return name.empty() ? QObject::tr("axis %1").arg(axis) : shown(printableUpTo(name, kLongestName));
+}
 
 QString rowsText(const RowAxis& rows, Range positions) {
   const QString noun = sentence(rowNoun(rows));

@@ -15,7 +15,10 @@ namespace tdscope::ui {
 [[nodiscard]] QString extremesText(const Extremes& cell);
 /// What the numbers along the axis are: "row", "step" or "position".
 [[nodiscard]] QString rowNoun(const RowAxis& rows);
-[[nodiscard]] QString rowAxisLabel(const RowAxis& rows);
+/// The caption of a plot's axis that runs along the first dimension.
+[[nodiscard]] QString rowAxisLabel(const Subject& subject);
+/// Its name, or else "axis 2".
+[[nodiscard]] QString axisTitle(const Subject& subject, std::size_t axis);
 /// "Row 7", "Rows 8 to 15", or "Step 7 (stored at row 31)".
 [[nodiscard]] QString rowsText(const RowAxis& rows, Range positions);
 /// "value", or the part of a complex one that is shown.

@@ -7,7 +7,6 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QScreen>
-#include <QSplitter>
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QVBoxLayout>
@@ -23,19 +22,23 @@
 #include "ui/dialogs/raw_dialog.h"
 #include "ui/dialogs/reading_dialog.h"
 #include "ui/dialogs/shortcut_list.h"
+#include "ui/docks/panel.h"
+#include "ui/episodes/episodes_page.h"
 #include "ui/jobs/job_indicator.h"
 #include "ui/panels/index_bar.h"
 #include "ui/panels/memory_gauge.h"
 #include "ui/panels/row_bar.h"
+#include "ui/panels/steps_strip.h"
 #include "ui/panels/view_area.h"
 #include "ui/panels/view_pane.h"
 #include "ui/panels/welcome_page.h"
-#include "ui/questions/question_tabs.h"
 #include "ui/remote/host_list.h"
 #include "ui/remote/remote_open_dialog.h"
+#include "ui/state/readings.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/window/exporter.h"
 #include "ui/window/window_actions.h"
+#include "ui/window/workbench.h"
 
 namespace tdscope::ui {
 MainWindow::MainWindow(Settings& settings, const ServicePtr& service, bool isAttended)
@@ -49,11 +52,7 @@ MainWindow::MainWindow(Settings& settings, const ServicePtr& service, bool isAtt
       m_follower(m_workspace),
       m_actions(new WindowActions(*this, m_workspace, settings)),
       m_banner(new Notice("banner", this, true)),
-      m_tree(new TreePanel(m_workspace, this)),
-      m_indexBar(new IndexBar(m_workspace, this)),
-      m_views(new ViewArea(m_workspace, m_arrangement, this)),
-      m_splitter(new QSplitter(this)),
-      m_details(new QuestionTabs(m_workspace, m_arrangement, *m_views, this)),
+      m_workbench(new Workbench(m_workspace, settings, m_arrangement, m_follower, this)),
       m_pages(new QStackedWidget(this)) {
   setWindowIcon(themedIcon("tdscope"));
   setWindowTitle("tdscope");
@@ -73,8 +72,9 @@ MainWindow::MainWindow(Settings& settings, const ServicePtr& service, bool isAtt
   wireActions();
   wireNavigation();
   wireQuestions();
+  wireEpisodes();
   wireRemote();
-  restoreLayout();
+  restoreSize();
 
   connect(&m_opener, &Opener::finished, this, [this](const QStringList& problems, const QStringList& notes) {
     m_banner->showLines(problems.isEmpty() ? Tone::Info : Tone::Bad, problems + notes);
@@ -91,21 +91,7 @@ MainWindow::~MainWindow() {
   delete statusBar();
 }
 
-QWidget* MainWindow::makeInspector() {
-  auto* inspector = new QWidget(this);
-  auto* layout = new QVBoxLayout(inspector);
-  layout->setContentsMargins(2, 8, 8, 4);
-  layout->addWidget(m_indexBar);
-  layout->addWidget(m_views, 1);
-  layout->addWidget(m_details);
-  return inspector;
-}
-
 QWidget* MainWindow::makePages() {
-  m_splitter->addWidget(m_tree);
-  m_splitter->addWidget(makeInspector());
-  m_splitter->setStretchFactor(1, 1);
-  m_splitter->setChildrenCollapsible(false);
   auto* welcome = new WelcomePage(m_settings, this);
   connect(welcome, &WelcomePage::browseRequested, m_actions->openFolder, &QAction::trigger);
   connect(welcome, &WelcomePage::remoteRequested, m_actions->openRemote, &QAction::trigger);
@@ -113,7 +99,7 @@ QWidget* MainWindow::makePages() {
   connect(welcome, &WelcomePage::pathChosen, m_actions, &WindowActions::recentChosen);
 
   m_pages->addWidget(welcome);
-  m_pages->addWidget(m_splitter);
+  m_pages->addWidget(m_workbench);
   connect(m_actions->showBenchmarks, &QAction::toggled, this, &MainWindow::showPage);
   connect(&m_workspace, &Workspace::selectionChanged, m_pages, [this] {
     m_actions->showBenchmarks->setChecked(false);
@@ -128,7 +114,7 @@ void MainWindow::showPage() {
   QWidget* wanted = benchmarks ? m_benchmarks : m_pages->widget(m_workspace.count() > 0 ? 1 : 0);
   if (m_pages->currentWidget() == wanted) return;
   m_pages->setCurrentWidget(wanted);
-  if (wanted == m_splitter) m_tree->setFocus();
+  if (wanted == m_workbench) m_workbench->tree().setFocus();
 }
 
 BenchmarkPanel& MainWindow::showBenchmarks() {
@@ -151,45 +137,48 @@ void MainWindow::wireActions() {
   on(m_actions->saveCopy, [this] { showDialog(makeCopyDialog(m_workspace.focus(), this)); });
   on(m_actions->exportValues, [this, exporter] { exporter->exportValues(m_workspace.focus()); });
   on(m_actions->exportPicture, [this, exporter] {
-    if (View* view = m_views->mainPane().view()) exporter->exportPicture(m_workspace.focus(), *view);
+    if (View* view = m_workbench->views().mainPane().view()) exporter->exportPicture(m_workspace.focus(), *view);
   });
   on(m_actions->exportReport, [this, exporter] { exporter->exportReport(m_workspace.focus()); });
-  on(m_actions->allComponents, [this](bool all) {
-    OpenOptions options = m_workspace.focus().dataset->options;
-    options.allComponents = all;
-    m_opener.reopen(options);
-  });
-  on(m_actions->groupDots, [this](bool grouped) {
-    OpenOptions options = m_workspace.focus().dataset->options;
-    options.groupDottedNames = grouped;
-    m_opener.reopen(options);
-  });
+  for (const auto& entry : {std::pair{m_actions->allComponents, &OpenOptions::allComponents},
+                            {m_actions->groupDots, &OpenOptions::groupDottedNames},
+                            {m_actions->asSteps, &OpenOptions::asSteps}}) {
+    on(entry.first, [this, option = entry.second](bool isOn) {
+      OpenOptions options = m_workspace.focus().dataset->options;
+      options.*option = isOn;
+      m_opener.reopen(options);
+    });
+  }
   on(m_actions->readAs, [this] {
     auto* dialog = new RawDialog(m_workspace.focus(), this);
-    connect(dialog, &RawDialog::chosen, &m_opener, &Opener::reopen);
+    connect(dialog, &RawDialog::chosen, this, [this](const OpenOptions& options) { m_opener.reopen(options); });
     dialog->open();
   });
   connect(m_actions, &WindowActions::recentChosen, this, [this](const std::string& path) {
     m_opener.open({path}, {}, Route::fromEnvironment(m_settings.prefixOf(path)));
   });
-  connect(m_views, &ViewArea::reloadRequested, this, &MainWindow::reload);
+  connect(&m_workbench->views(), &ViewArea::reloadRequested, this, &MainWindow::reload);
   connect(exporter, &Exporter::finished, m_banner, &Notice::showMessage);
   const auto decline = [this](const QString& reason) { m_banner->showMessage(Tone::Info, reason); };
   connect(m_actions->node, &NodeActions::declined, this, decline);
-  connect(m_views, &ViewArea::declined, this, decline);
-  m_tree->addActions(m_actions->node->all());
-  m_tree->addAction(QString())->setSeparator(true);
-  m_tree->addActions({m_actions->createLike, m_actions->moveToDevice, m_actions->saveCopy, m_actions->exportValues,
-                      m_actions->benchmarkDataset, m_actions->groupDots, m_actions->readAs, m_actions->reload,
-                      m_actions->release});
-  m_views->mainPane().addActions(m_actions->node->all()
-                                 << m_actions->pinView << m_actions->exportValues << m_actions->exportPicture);
+  connect(m_workbench, &Workbench::declined, this, decline);
+  m_workbench->tree().addActions(m_actions->node->all());
+  m_workbench->tree().addAction(QString())->setSeparator(true);
+  m_workbench->tree().addActions({m_actions->createLike, m_actions->moveToDevice, m_actions->saveCopy,
+                                  m_actions->exportValues, m_actions->benchmarkDataset, m_actions->nameChannels,
+                                  m_actions->groupDots, m_actions->readAs, m_actions->reload, m_actions->release});
+  m_workbench->views().mainPane().addActions(m_actions->node->all()
+                                             << m_actions->pinView << m_actions->nameChannels << m_actions->exportValues
+                                             << m_actions->exportPicture);
 }
 
 void MainWindow::wireNavigation() {
   const auto on = [this](QAction* action, auto slot) { connect(action, &QAction::triggered, this, slot); };
-  on(m_actions->filterKeys, [this] { m_tree->focusFilter(); });
-  on(m_actions->editIndex, [this] { m_indexBar->focusIndex(); });
+  on(m_actions->filterKeys, [this] {
+    m_workbench->showTree();
+    m_workbench->tree().focusFilter();
+  });
+  on(m_actions->editIndex, [this] { m_workbench->indexBar().focusIndex(); });
   on(m_actions->goToKey, [this] {
     auto* picker = new KeyPicker(m_workspace, tr("Go to a key"), this);
     connect(picker, &KeyPicker::chosen, this, [this](const NodeRef& node) {
@@ -197,26 +186,30 @@ void MainWindow::wireNavigation() {
     });
     picker->open();
   });
-  on(m_actions->goToRow, [this] { m_views->rowBar().focusRow(); });
-  on(m_actions->previousRow, [this] { m_views->rowBar().step(-1); });
-  on(m_actions->nextRow, [this] { m_views->rowBar().step(1); });
+  on(m_actions->goToRow, [this] { m_workbench->views().rowBar().focusRow(); });
+  on(m_actions->previousRow, [this] { m_workbench->views().rowBar().step(-1); });
+  on(m_actions->nextRow, [this] { m_workbench->views().rowBar().step(1); });
   on(m_actions->play, [this] {
     // The shortcut takes Space before a button with the focus can.
     auto* button = qobject_cast<QAbstractButton*>(focusWidget());
     if (button != nullptr) {
       button->click();
     } else {
-      m_views->rowBar().togglePlayback();
+      m_workbench->views().rowBar().togglePlayback();
     }
   });
   on(m_actions->back, [this] { m_history.go(-1); });
   on(m_actions->forward, [this] { m_history.go(1); });
-  on(m_actions->pinView, [this] { m_views->pinMainView(); });
+  on(m_actions->pinView, [this] { m_workbench->views().pinMainView(); });
   on(m_actions->resetViews, [this] { m_arrangement.clear(); });
   on(m_actions->listShortcuts, [this] { makeShortcutList(*this)->show(); });
   on(m_actions->about, [this] { makeAboutBox(this)->open(); });
-  connect(m_actions->showDetails, &QAction::toggled, m_details, &QWidget::setVisible);
-  m_views->setPinAction(m_actions->pinView);
+  on(m_actions->showDetails, [this] { m_workbench->toggleQuestions(); });
+  on(m_actions->maximisePanel, [this] { m_workbench->toggleMaximised(); });
+  on(m_actions->floatPanel, [this] { m_workbench->toggleFloating(); });
+  m_workbench->servePanelsMenu(*m_actions->panels);
+  m_workbench->serveLayoutsMenu(*m_actions->layouts);
+  m_workbench->views().setPinAction(m_actions->pinView);
   const auto showHistory = [this] {
     m_actions->back->setEnabled(m_history.canGo(-1));
     m_actions->forward->setEnabled(m_history.canGo(1));
@@ -232,27 +225,77 @@ void MainWindow::wireQuestions() {
                             {m_actions->compare, Question::Compare}}) {
     connect(entry.first, &QAction::triggered, this, [this, question = entry.second] {
       m_actions->showBenchmarks->setChecked(false);
-      m_actions->showDetails->setChecked(true);
-      m_details->turnTo(question);
+      m_workbench->questions().turnTo(question);
     });
   }
-  for (const auto& entry :
-       {std::pair{m_actions->derive, &makeDeriveDialog}, {m_actions->overrideRows, &makeRowsDialog}}) {
+  for (const auto& entry : {std::pair{m_actions->derive, &makeDeriveDialog},
+                            {m_actions->overrideRows, &makeRowsDialog},
+                            {m_actions->nameChannels, &makeNamesDialog}}) {
     connect(entry.first, &QAction::triggered, this, [this, make = entry.second] {
       ReadingDialog* dialog = make(m_workspace.focus(), this);
-      connect(dialog, &ReadingDialog::opened, &m_workspace, &Workspace::add);
+      connect(dialog, &ReadingDialog::opened, this, [this](const OpenDatasetPtr& dataset, const Key& key) {
+        Readings readings(m_settings);
+        readings.rememberOptions(dataset->path.empty() ? "" : dataset->address(), dataset->options);
+        readings.save(m_settings);
+        m_workspace.add(dataset, key);
+      });
       dialog->open();
     });
   }
-  connect(m_actions->followLive, &QAction::toggled, &m_follower, &Follower::setFollowing);
+}
+
+void MainWindow::wireEpisodes() {
+  const auto on = [this](QAction* action, auto act) {
+    connect(action, &QAction::triggered, this, [this, act] {
+      if (EpisodesPage* page = m_workbench->questions().episodes()) act(*page);
+    });
+  };
+  on(m_actions->keepEpisode, [](EpisodesPage& page) { page.decide(Decision::Keep); });
+  on(m_actions->dropEpisode, [](EpisodesPage& page) { page.decide(Decision::Drop); });
+  on(m_actions->unmarkEpisode, [](EpisodesPage& page) { page.decide(Decision::None); });
+  on(m_actions->previousEpisode, [](EpisodesPage& page) { page.step(-1); });
+  on(m_actions->nextEpisode, [](EpisodesPage& page) { page.step(1); });
+  on(m_actions->noteEpisode, [this](EpisodesPage& page) {
+    m_workbench->questions().turnTo(Question::Episodes);
+    page.editNote();
+  });
+  connect(m_actions->review, &QAction::triggered, this, [this] {
+    m_actions->showBenchmarks->setChecked(false);
+    m_workbench->arrangeForReview();
+  });
+  m_workbench->tree().addFoot(new StepsStrip(m_workspace, m_actions->overrideRows, m_actions->review, m_workbench));
+
+  connect(m_actions->followLive, &QAction::toggled, this, [this](bool follows) {
+    m_follower.setFollowing(follows);
+    const OpenDatasetPtr& dataset = m_workspace.focus().dataset;
+    const bool isListing = m_workbench->questions().tabs()[static_cast<int>(Question::Episodes)]->isInSight();
+    if (follows && dataset && !dataset->stepLayout.empty() && !isListing)
+      m_workbench->questions().turnTo(Question::Live);
+  });
   connect(m_actions->stayOnNewest, &QAction::toggled, &m_follower, &Follower::setStaysOnNewest);
   connect(&m_follower, &Follower::looked, this, [this](const QString& failure) {
-    statusBar()->showMessage(failure.isEmpty() ? failure : tr("Waiting for the dataset: %1").arg(failure));
+    const QString message = failure.isEmpty() ? failure : tr("Waiting for the dataset: %1").arg(failure);
+    if (message != statusBar()->currentMessage()) statusBar()->showMessage(message);
+  });
+  connect(&m_follower, &Follower::nansFound, this, [this](int id, const Problems& nans) {
+    // The first is the one to look at, and training that has diverged would bring another with each write.
+    if (m_banner->isVisible() && m_banner->text() == m_nanNotice) return;
+    QStringList lines;
+    for (const Problem& nan : nans) lines << keyText(nan.key) + ": " + shown(nan.message);
+    m_banner->showLines(Tone::Bad, lines);
+    m_nanNotice = m_banner->text();
+    m_banner->offer(tr("Show"), [this, id, first = nans.front()] {
+      const int place = m_workspace.placeOf(id);
+      if (place < 0) return;
+      m_workspace.catchUp(place);
+      m_workspace.select(place, first.key);
+      m_workspace.goToValue(first.key, first.index.value_or(Shape()));
+    });
   });
 }
 
 void MainWindow::wireRemote() {
-  m_tree->addFoot(new HostList(m_reconnector, m_tree));
+  m_workbench->tree().addFoot(new HostList(m_reconnector, m_workbench));
   connect(m_actions->openRemote, &QAction::triggered, this, [this] {
     auto* dialog = new RemoteOpenDialog(m_logins, m_settings, this);
     connect(dialog, &RemoteOpenDialog::chosen, this, [this](const std::string& address, const std::string& prefix) {
@@ -267,7 +310,7 @@ void MainWindow::wireRemote() {
           [this](const QString& text) { m_banner->showMessage(Tone::Caution, text); });
   connect(&m_reconnector, &Reconnector::recovered, this,
           [this](const QString& text) { m_banner->showMessage(Tone::Good, text); });
-  connect(&m_logins, &Logins::connectionLost, m_tree, qOverload<>(&QWidget::update));
+  connect(&m_logins, &Logins::connectionLost, &m_workbench->tree(), qOverload<>(&QWidget::update));
 }
 
 void MainWindow::reload() {
@@ -277,17 +320,13 @@ void MainWindow::reload() {
   m_opener.reload();
 }
 
-void MainWindow::restoreLayout() {
+void MainWindow::restoreSize() {
   if (!restoreGeometry(m_settings.value("geometry").toByteArray())) {
     resize(1400, 820);
     // The offscreen platform's screen is tiny, and nobody looks at it.
     if (QApplication::platformName() != "offscreen")
       resize(size().boundedTo(screen()->availableSize() - QSize(8, 2 * fontMetrics().height())));
   }
-  if (!m_splitter->restoreState(m_settings.value("splitter").toByteArray())) m_splitter->setSizes({480, width() - 480});
-  m_views->splitter().restoreState(m_settings.value("pinSplitter").toByteArray());
-  m_actions->showDetails->setChecked(m_settings.value("details", true).toBool());
-  m_details->setVisible(m_actions->showDetails->isChecked());
 }
 
 void MainWindow::fitIntoCell(QSize cell) {
@@ -296,9 +335,8 @@ void MainWindow::fitIntoCell(QSize cell) {
   resize(cell);
   const bool isNarrow = cell.width() < 1240;
   if (std::exchange(m_isInNarrowCell, isNarrow) == isNarrow) return;
-  m_tree->setNarrow(isNarrow);
-  const int treeWidth = isNarrow ? 340 : 480;
-  m_splitter->setSizes({treeWidth, width() - treeWidth});
+  layout()->activate();
+  m_workbench->arrangeAsUsual();
 }
 
 void MainWindow::showDialog(ActionDialog* dialog) {
@@ -323,9 +361,7 @@ void MainWindow::dropEvent(QDropEvent* event) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   m_settings.setValue("geometry", saveGeometry());
-  if (m_splitter->isVisible()) m_settings.setValue("splitter", m_splitter->saveState());
-  if (m_views->splitter().widget(1)->isVisible()) m_settings.setValue("pinSplitter", m_views->splitter().saveState());
-  m_settings.setValue("details", m_actions->showDetails->isChecked());
+  m_workbench->rememberPlaces();
   QMainWindow::closeEvent(event);
 }
 

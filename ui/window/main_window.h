@@ -7,19 +7,15 @@
 #include "ui/state/history.h"
 #include "ui/state/opener.h"
 
-class QSplitter;
 class QStackedWidget;
 
 namespace tdscope::ui {
 
 class ActionDialog;
 class BenchmarkPanel;
-class IndexBar;
 class Notice;
-class QuestionTabs;
-class TreePanel;
-class ViewArea;
 class WindowActions;
+class Workbench;
 
 /// Puts the parts side by side and wires them together.
 class MainWindow final : public QMainWindow {
@@ -45,15 +41,15 @@ class MainWindow final : public QMainWindow {
   bool focusNextPrevChild(bool next) override;
 
  private:
-  [[nodiscard]] QWidget* makeInspector();
   [[nodiscard]] QWidget* makePages();
   void showPage();
   void wireActions();
   void wireNavigation();
   void wireQuestions();
+  void wireEpisodes();
   void wireRemote();
   void reload();
-  void restoreLayout();
+  void restoreSize();
   void showDialog(ActionDialog* dialog);
 
   Settings& m_settings;
@@ -66,12 +62,9 @@ class MainWindow final : public QMainWindow {
   Follower m_follower;
   WindowActions* m_actions;
   Notice* m_banner;
-  TreePanel* m_tree;
-  IndexBar* m_indexBar;
-  ViewArea* m_views;
-  QSplitter* m_splitter;
-  QuestionTabs* m_details;
+  Workbench* m_workbench;
   QStackedWidget* m_pages;
+  QString m_nanNotice;
   bool m_isInNarrowCell = false;
   BenchmarkPanel* m_benchmarks = nullptr;  // made when first shown
 };

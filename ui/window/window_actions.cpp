@@ -29,6 +29,8 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       groupDots(make("groupDots", tr("&Group dotted names"), nullptr, "Ctrl+G")),
       allComponents(make("allComponents", tr("Show all c&omponents"), nullptr, "")),
 
+      asSteps(make("asSteps", tr("Show as s&teps"), nullptr, "")),
+      nameChannels(make("nameChannels", tr("&Name axes and channels…"), nullptr, "")),
       check(make("check", tr("&Check"), "done", "Ctrl+T")),
       findRows(make("findRows", tr("&Find rows"), "search", "Ctrl+Shift+F")),
       listEpisodes(make("showEpisodes", tr("&Episodes"), nullptr, "Ctrl+I")),
@@ -38,6 +40,13 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       followLive(make("followLive", tr("Follow &live"), "streamed", "F6")),
       stayOnNewest(make("stayOnNewest", tr("Stay on the &newest row"), nullptr, "")),
 
+      review(make("review", tr("Arrange for &review"), "play", "Ctrl+Shift+R")),
+      keepEpisode(make("keepEpisode", tr("&Keep"), "done", "K")),
+      dropEpisode(make("dropEpisode", tr("&Drop"), "dropped", "D")),
+      unmarkEpisode(make("unmarkEpisode", tr("&Unmark"), nullptr, "U")),
+      noteEpisode(make("noteEpisode", tr("Write a &note"), nullptr, "N")),
+      previousEpisode(make("previousEpisode", tr("&Previous episode"), nullptr, "[")),
+      nextEpisode(make("nextEpisode", tr("Ne&xt episode"), nullptr, "]")),
       filterKeys(make("filterKeys", tr("&Filter keys"), "search", "Ctrl+F")),
       editIndex(make("editIndex", tr("Edit the &index"), nullptr, "Ctrl+L")),
       goToKey(make("goToKey", tr("Go to a &key…"), nullptr, "Ctrl+K")),
@@ -50,17 +59,26 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       pinView(make("pinView", tr("&Pin this view"), "pin", "Ctrl+P")),
       resetViews(make("resetViews", tr("&Reset pins and views"), nullptr, "")),
       showDetails(make("showDetails", tr("De&tails and questions"), nullptr, "F9")),
+      maximisePanel(make("maximise", tr("&Maximise or restore"), "maximise", "F11")),
+      floatPanel(make("float", tr("&Float or dock the panel"), "float", "Shift+F11")),
       showBenchmarks(make("showBenchmarks", tr("&Benchmarks"), "gauge", "Ctrl+B")),
       benchmarkDataset(make("benchmarkDataset", tr("&Benchmark this dataset"), nullptr, "")),
       listShortcuts(make("listShortcuts", tr("&Keyboard shortcuts"), nullptr, "F1")),
       about(make("about", tr("&About tdscope"), nullptr, "")),
       node(new NodeActions([&workspace] { return workspace.focus(); }, this)),
+      panels(new QMenu(tr("P&anels"), &window)),
+      layouts(new QMenu(tr("La&youts"), &window)),
       m_settings(settings),
       m_recent(new QMenu(tr("&Recent"), &window)) {
   m_recent->setObjectName("recentMenu");
   m_recent->setIcon(themedIcon("recent"));
-  for (QAction* action : {groupDots, allComponents, showDetails, showBenchmarks, followLive, stayOnNewest})
+  for (QAction* action : {groupDots, allComponents, asSteps, showBenchmarks, followLive, stayOnNewest})
     action->setCheckable(true);
+  layouts->setObjectName("layoutsMenu");
+  review->setIconText(tr("Review"));
+  review->setToolTip(tr("Arrange the cameras, the action, the reward and the text beside the episodes (Ctrl+Shift+R)"));
+  overrideRows->setIconText(tr("Keys…"));
+  overrideRows->setToolTip(tr("Name the keys that end episodes and hold rewards"));
   pinView->setIconText(tr("Pin"));
   pinView->setToolTip(tr("Keep this view beside the next one (Ctrl+P)"));
   node->copyKey->setShortcut(QKeySequence("Ctrl+Shift+C"));
@@ -68,9 +86,9 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
   buildMenus(window);
   buildToolBar(window);
   connect(&settings, &Settings::recentChanged, this, &WindowActions::listRecent, Qt::QueuedConnection);
-  connect(&workspace, &Workspace::focusChanged, this, [this, &workspace] { enableFor(workspace.focus()); });
+  connect(&workspace, &Workspace::focusChanged, this, [this, &workspace] { enableFor(workspace); });
   listRecent();
-  enableFor(workspace.focus());
+  enableFor(workspace);
 }
 
 QAction* WindowActions::make(const char* name, const QString& text, const char* icon, const char* keys) {
@@ -94,7 +112,7 @@ void WindowActions::buildMenus(QMainWindow& window) {
   dataset->addSeparator();
   dataset->addActions(node->all());
   dataset->addSeparator();
-  dataset->addActions({groupDots, allComponents, readAs, reload, release});
+  dataset->addActions({asSteps, groupDots, allComponents, nameChannels, readAs, reload, release});
 
   QMenu* inspect = window.menuBar()->addMenu(tr("&Inspect"));
   inspect->addActions({check, findRows, listEpisodes, compare});
@@ -103,13 +121,19 @@ void WindowActions::buildMenus(QMainWindow& window) {
   inspect->addSeparator();
   inspect->addActions({followLive, stayOnNewest});
 
+  QMenu* episode = window.menuBar()->addMenu(tr("&Episode"));
+  episode->addAction(review);
+  episode->addSeparator();
+  episode->addActions({keepEpisode, dropEpisode, unmarkEpisode, noteEpisode, previousEpisode, nextEpisode});
   QMenu* go = window.menuBar()->addMenu(tr("&Go"));
   go->addActions({back, forward, goToKey, filterKeys, editIndex});
   go->addSeparator();
   go->addActions({play, previousRow, nextRow, goToRow});
 
   QMenu* view = window.menuBar()->addMenu(tr("&View"));
-  view->addActions({pinView, resetViews, showDetails, showBenchmarks});
+  view->addActions({pinView, resetViews, showBenchmarks});
+  view->addSeparator();
+  view->addActions({layouts->menuAction(), panels->menuAction(), showDetails, maximisePanel, floatPanel});
   view->addSeparator();
   addThemes(*view);
 
@@ -165,19 +189,47 @@ void WindowActions::listRecent() {
   m_recent->addAction(tr("Clear the list"), &m_settings, &Settings::clearRecent);
 }
 
-void WindowActions::enableFor(const Focus& focus) {
+void WindowActions::enableFor(const Workspace& workspace) {
+  const Focus& focus = workspace.focus();
   const bool open = focus.dataset != nullptr;
   const bool temporary = open && focus.dataset->isTemporary;
-  for (QAction* action : {release,       createLike,    moveToDevice,     saveCopy,
-                          exportPicture, node->copyKey, node->copyPython, node->showInFolder,
-                          filterKeys,    editIndex,     goToKey,          goToRow,
-                          play,          previousRow,   nextRow,          pinView,
-                          check,         findRows,      listEpisodes,     compare,
-                          exportReport})
+  for (QAction* action : {release,
+                          createLike,
+                          moveToDevice,
+                          saveCopy,
+                          exportPicture,
+                          node->copyKey,
+                          node->copyPython,
+                          node->showInFolder,
+                          filterKeys,
+                          editIndex,
+                          goToKey,
+                          goToRow,
+                          play,
+                          previousRow,
+                          nextRow,
+                          pinView,
+                          check,
+                          findRows,
+                          listEpisodes,
+                          compare,
+                          exportReport,
+                          showDetails,
+                          maximisePanel,
+                          floatPanel,
+                          layouts->menuAction(),
+                          panels->menuAction()})
     action->setEnabled(open);
   benchmarkDataset->setEnabled(open && !focus.dataset->path.empty());
-  for (QAction* action : {reload, groupDots, derive, overrideRows}) action->setEnabled(open && !temporary);
+  for (QAction* action : {reload, groupDots, asSteps, derive, overrideRows}) action->setEnabled(open && !temporary);
   groupDots->setChecked(open && focus.dataset->options.groupDottedNames);
+  asSteps->setChecked(open && focus.dataset->options.asSteps);
+  nameChannels->setEnabled(open && !temporary && focus.subject.kind == NodeKind::Tensor &&
+                           !focus.subject.wholeShape.empty());
+  review->setEnabled(open && !focus.dataset->stepLayout.empty());
+  // Otherwise these letters are free for a list to search by.
+  for (QAction* action : {keepEpisode, dropEpisode, unmarkEpisode, noteEpisode, previousEpisode, nextEpisode})
+    action->setEnabled(!workspace.episode().empty());
   allComponents->setEnabled(open && !temporary && focus.dataset->format.find("TorchRL") != std::string::npos);
   allComponents->setChecked(open && focus.dataset->options.allComponents);
   readAs->setEnabled(open && focus.dataset->lacksMetadata && focus.subject.kind == NodeKind::Tensor);

@@ -33,6 +33,8 @@ class WindowActions final : public QObject {
   QAction* const groupDots;
   QAction* const allComponents;
 
+  QAction* const asSteps;
+  QAction* const nameChannels;
   QAction* const check;
   QAction* const findRows;
   QAction* const listEpisodes;
@@ -42,6 +44,13 @@ class WindowActions final : public QObject {
   QAction* const followLive;
   QAction* const stayOnNewest;
 
+  QAction* const review;
+  QAction* const keepEpisode;
+  QAction* const dropEpisode;
+  QAction* const unmarkEpisode;
+  QAction* const noteEpisode;
+  QAction* const previousEpisode;
+  QAction* const nextEpisode;
   QAction* const filterKeys;
   QAction* const editIndex;
   QAction* const goToKey;
@@ -54,11 +63,15 @@ class WindowActions final : public QObject {
   QAction* const pinView;
   QAction* const resetViews;
   QAction* const showDetails;
+  QAction* const maximisePanel;
+  QAction* const floatPanel;
   QAction* const showBenchmarks;
   QAction* const benchmarkDataset;
   QAction* const listShortcuts;
   QAction* const about;
   NodeActions* const node;
+  QMenu* const panels;
+  QMenu* const layouts;
 
  signals:
   void recentChosen(const std::string& path);
@@ -69,7 +82,7 @@ class WindowActions final : public QObject {
   void buildToolBar(QMainWindow& window);
   void addThemes(QMenu& menu);
   void listRecent();
-  void enableFor(const Focus& focus);
+  void enableFor(const Workspace& workspace);
 
   Settings& m_settings;
   QMenu* m_recent;

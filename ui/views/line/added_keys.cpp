@@ -83,6 +83,9 @@ std::vector<AddedKeys::Wanted> AddedKeys::wanted(const Focus& own) const {
       if (!hasLine(*dataset, key)) continue;
       Selection selection = own.subject.sameRowsOf(key);
       if (!dataset->followsRows(key)) selection.index.clear();
+      if (const auto environment = own.subject.rows.environment;
+          environment && dataset->followsRows(key) && dataset->batchSize.size() == 2)
+        selection.index = (selection.index.empty() ? ":" : selection.index) + ", " + std::to_string(*environment);
       found.push_back({dataset, selection});
     } catch (const Error&) {
       continue;  // a key spoilt by hand costs only its own line

@@ -1,5 +1,6 @@
 #include <list>
 
+#include "core/base/text.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/line/added_keys.h"
@@ -79,9 +80,7 @@ class LineView final : public PlotView {
     QCPRange extent = extentOf(subject().rows);
     for (const Focus& key : keys) extent.expand(extentOf(key.subject.rows));
     const QCPRange zoom = plot().xAxis->range();
-    const std::pair drawn{dataset()->address(), subject().selection};
-    const bool isNewerSnapshot = std::exchange(m_drawn, drawn) == drawn && !drawn.first.empty();
-    const bool staysZoomed = (keepsZoom || isNewerSnapshot) && !isAtHome();
+    const bool staysZoomed = keepsZoom && !isAtHome();
     bound(plot().xAxis, extent, 4 * static_cast<double>(subject().rows.step));
     if (staysZoomed) plot().xAxis->setRange(zoom);
     recolour();
@@ -89,15 +88,18 @@ class LineView final : public PlotView {
   }
 
   void optionChanged(const QString& name) override {
-    if (RangeOption::owns(name) || name == "log") return recolour();
+    if (RangeOption::owns(name) || name == "log" || name == "hidden") return recolour();
     rebuild(true);
   }
 
   static std::int64_t lineCount(const Subject& shown) { return std::min(shown.columnCount(), kMostLines); }
 
   [[nodiscard]] QString nameOf(const Focus& key, std::int64_t line, bool isAlone) const {
-    const QString channel = key.subject.columnCount() > 1 ? "[:, " + shown(key.subject.columnLabel(line)) + "]" : "";
+    const QString named = shown(printableUpTo(key.subject.columnName(line), 40));
+    if (isAlone && !named.isEmpty()) return named;
+    QString channel = key.subject.columnCount() > 1 ? "[:, " + shown(key.subject.columnLabel(line)) + "]" : "";
     if (isAlone) return channel.isEmpty() ? valueNoun(key.subject) : channel;
+    if (!named.isEmpty()) channel = ": " + named;
     const QString owner = key.dataset == dataset() ? "" : workspace().nameOf(*key.dataset) + ": ";
     const QString name = owner + keyText(key.subject.selection.key);
     return fontMetrics().elidedText(name, Qt::ElideMiddle, fontMetrics().averageCharWidth() * 32) + channel;
@@ -110,7 +112,7 @@ class LineView final : public PlotView {
     options().setShown("lanes", total > 1);
     m_lanes.setCount(
         static_cast<int>(lanes == "one" ? 1 : std::min(lanes == "keys" ? std::ssize(keys) : total, kMostLines)));
-    m_lanes.setRowLabel(rowAxisLabel(subject().rows));
+    m_lanes.setRowLabel(rowAxisLabel(subject()));
     // The values come first, so that their averages are drawn over them.
     for (const int window : std::set{1, options().number("average")}) {
       int number = 0;
@@ -124,6 +126,7 @@ class LineView final : public PlotView {
           envelope->setName(nameOf(keys[k], line, keys.size() == 1));
           envelope->setProperty("number", number);
           envelope->setMarked(window == 1);
+          envelope->setVisible(!hiddenLines().contains(envelope->name()));
           if (window == options().number("average")) envelope->addToLegend();
         }
       }
@@ -139,11 +142,15 @@ class LineView final : public PlotView {
     return key;
   }
 
+  [[nodiscard]] QStringList hiddenLines() const { return options().state()["hidden"].toStringList(); }
+
   void toggleLine(const QString& name) {
+    QStringList hidden = hiddenLines();
+    if (hidden.removeAll(name) == 0) hidden << name;
     for (const Series& series : m_series) {
-      for (Envelope* line : series.lines) line->setVisible(line->visible() != (line->name() == name));
+      for (Envelope* line : series.lines) line->setVisible(!hidden.contains(line->name()));
     }
-    recolour();
+    options().change("hidden", hidden);
   }
 
   void viewportMoved() override {
@@ -185,6 +192,10 @@ class LineView final : public PlotView {
   void recolour() override {
     if (m_series.empty()) return;  // the added keys are still being described
     plot().legend->setTextColor(palette().text().color());
+    for (int i = 0; i < plot().legend->itemCount(); ++i) {
+      auto* entry = qobject_cast<QCPPlottableLegendItem*>(plot().legend->item(i));
+      if (entry != nullptr && !entry->plottable()->visible()) entry->setTextColor(palette().placeholderText().color());
+    }
     const bool averages = options().number("average") > 1;
     for (const Series& series : m_series) {
       const bool faint = averages && series.averageWindow == 1;
@@ -262,7 +273,9 @@ class LineView final : public PlotView {
   void paintMarks(QCPPainter& painter, Mark mark, int top, int bottom) const {
     const RowAxis& rows = subject().rows;
     int lastX = -1;
-    for (const std::int64_t stored : workspace().marks(mark)) {
+    const MarkedRows& marked = workspace().marks(workspace().placeOf(dataset()), mark);
+    if (marked.environment && rows.environment != marked.environment) return;
+    for (const std::int64_t stored : marked.rows) {
       const auto row = static_cast<double>(rows.ring.ageOf(stored));
       const int x = plot().xAxis->range().contains(row) ? qRound(plot().xAxis->coordToPixel(row)) : lastX;
       if (std::exchange(lastX, x) != x) painter.drawLine(QLineF(x, top, x, bottom));
@@ -272,7 +285,7 @@ class LineView final : public PlotView {
   void paintOverlay(QCPPainter& painter) override {
     const QRect area = m_lanes.area();
     painter.setClipRect(area);
-    if (subject().rows.linked && workspace().placeOf(dataset()) == workspace().current()) {
+    if (subject().rows.linked && workspace().placeOf(dataset()) >= 0) {
       painter.setPen(withAlpha(palette().text().color(), 0.25F));
       paintMarks(painter, Mark::EpisodeStart, area.top(), area.bottom());
       painter.setPen(QPen(toneColour(Tone::Good), 3));
@@ -349,7 +362,6 @@ class LineView final : public PlotView {
   LatestJob m_describing;
   QCPGraph* m_nanKey = nullptr;
   QCPGraph* m_infinityKey = nullptr;
-  std::pair<std::string, Selection> m_drawn;  // a newer snapshot of the same keeps the zoom
   bool m_followsCursor = false;  // the viewport is moving for playback, during which the value range holds still
 };
 

@@ -81,9 +81,10 @@ void PlotView::navigate(Qt::Orientations directions) {
 }
 
 void PlotView::bound(QCPAxis* axis, QCPRange limits, double narrowest, std::optional<QCPRange> home) {
+  const bool staysZoomed = isRefreshing() && m_bounds.contains(axis) && axis->range() != m_bounds[axis].home;
   const Bounds& bounds = m_bounds[axis] = {limits, std::min(narrowest, limits.size()), home.value_or(limits)};
   const QSignalBlocker quiet(axis);
-  axis->setRange(bounds.home);
+  axis->setRange(staysZoomed ? axis->range().bounded(limits.lower, limits.upper) : bounds.home);
 }
 
 bool PlotView::isAtHome() const {

@@ -26,7 +26,8 @@ class PlotView : public View {
   [[nodiscard]] QCustomPlot& plot() const { return *m_plot; }
   /// Lets the user pan and zoom these directions. viewportMoved() follows each change.
   void navigate(Qt::Orientations directions);
-  /// Shows `home` on an axis, by default all of `limits`, and keeps the user within the limits from now on.
+  /// Shows `home` on an axis, by default all of `limits`, and keeps the user within the limits from now on. A
+  /// newer snapshot keeps the user's zoom instead.
   void bound(QCPAxis* axis, QCPRange limits, double narrowest, std::optional<QCPRange> home = std::nullopt);
   [[nodiscard]] bool isAtHome() const;
   /// Moves the axis, if need be, so that `coordinate` is in sight.

@@ -32,7 +32,7 @@ class RecordView final : public View {
   void reset() override {
     m_job.abandon();
     m_ahead.stop();
-    m_cards->setRecord({});
+    if (!isRefreshing()) m_cards->setRecord({});
     if (dataset()) followCursor();
   }
 

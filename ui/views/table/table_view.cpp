@@ -74,6 +74,10 @@ class TableView final : public View {
     m_job.abandon();
     m_copying.abandon();
     m_shading.abandon();
+    // Its rows and columns in sight are to a table what the zoom is to a plot.
+    const QModelIndex corner = isRefreshing() ? m_table->indexAt({0, 0}) : QModelIndex();
+    const std::int64_t topRow = m_model->rows().begin + corner.row();
+    const std::int64_t leftColumn = m_model->columns().begin + corner.column();
     m_model->setSubject(subject());
     if (!dataset()) return;
     constexpr int kTextDigits = 24;
@@ -82,9 +86,11 @@ class TableView final : public View {
       return fontMetrics().horizontalAdvance(
           m_model->headerData(static_cast<int>(section), way, Qt::DisplayRole).toString());
     };
-    const int label = subject().kind == NodeKind::Tensor
-                          ? static_cast<int>(subject().columnLabel(subject().tableColumns - 1).size())
-                          : 0;
+    int label = 0;
+    for (int column = 0; subject().kind == NodeKind::Tensor && column < std::min(m_model->columnCount({}), 64);
+         ++column)
+      label = std::max(
+          label, std::min(lastLabel(Qt::Horizontal, m_model->columnCount({}) - 1 - column) / digit + 1, kTextDigits));
     m_table->horizontalHeader()->setDefaultSectionSize(
         digit * (std::max(subject().dtype ? longestValue(*subject().dtype) : kTextDigits, label) + 2));
     m_table->horizontalHeader()->setStretchLastSection(!subject().dtype);
@@ -94,6 +100,8 @@ class TableView final : public View {
                                              (rows.isByAge() ? 2 * longest : 0) + 3 * digit);
     options().setShown("shaded", subject().readable);
     followCursor();
+    if (corner.isValid() && topRow < rows.count && leftColumn < subject().tableColumns)
+      scrollToCorner(topRow, leftColumn);
     optionChanged({});
     emit remarked(subject().kind == NodeKind::Jagged
                       ? tr("A row for each component, with its values in C order.")
@@ -114,6 +122,14 @@ class TableView final : public View {
     const QModelIndex current = m_table->currentIndex();
     if (!current.isValid() || m_model->rows().begin + current.row() != position())
       showCell(position(), m_model->columns().begin + std::max(current.column(), 0));
+    fetch();
+  }
+
+  void scrollToCorner(std::int64_t row, std::int64_t column) {
+    m_model->centreOn(row, column);
+    m_table->scrollTo(m_model->index(static_cast<int>(row - m_model->rows().begin), 0),
+                      QAbstractItemView::PositionAtTop);
+    m_table->horizontalScrollBar()->setValue(static_cast<int>(column - m_model->columns().begin));
     fetch();
   }
 

@@ -87,7 +87,10 @@ QVariant ValuesModel::headerData(int section, Qt::Orientation orientation, int r
     return rows.isByAge() ? tr("%1 (row %2)").arg(countText(row), countText(rows.ring.storedRow(row))) : countText(row);
   }
   const std::int64_t column = m_columns.begin + section;
-  if (m_subject.kind == NodeKind::Tensor && m_subject.shape.size() > 1) return shown(m_subject.columnLabel(column));
+  if (m_subject.kind == NodeKind::Tensor && m_subject.readable) {
+    if (const std::string name = m_subject.columnName(column); !name.empty()) return shown(name);
+    if (m_subject.shape.size() > 1) return shown(m_subject.columnLabel(column));
+  }
   return m_subject.tableColumns > 1 ? countText(column) : tr("value");
 }
 

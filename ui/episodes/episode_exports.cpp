@@ -1,0 +1,101 @@
+// What the page of episodes writes: datasets, videos and marks.
+
+#include <QTableView>
+
+#include "core/base/text.h"
+#include "core/service/download.h"
+#include "core/service/video.h"
+#include "ui/dialogs/file_dialogs.h"
+#include "ui/episodes/episode_dialogs.h"
+#include "ui/episodes/episode_model.h"
+#include "ui/episodes/episodes_page.h"
+
+namespace tdscope::ui {
+namespace {
+
+/// The source's own, where that can be written; else that of HDF5, which holds any layout.
+QString extensionLike(const OpenDataset& source) {
+  const std::string extension = fileExtension(source.path);
+  if (isEpisodeFile(source.path) || extension == ".zarr") return shown(extension);
+  if (source.format.find("Zarr") != std::string::npos) return ".zarr";
+  return source.format == "memmap folder" ? "" : ".h5";
+}
+
+Destination folderAt(const std::string& path) { return {path}; }
+Destination fileOrFolderAt(const std::string& path) {
+  return {path, isEpisodeFile(path) ? OutputKind::File : OutputKind::Folder};
+}
+
+}  // namespace
+
+void EpisodesPage::save() {
+  const ListedEpisodesPtr listed = m_episodes->listed();
+  if (!listed || !dataset()) return;
+  const std::vector<std::int64_t> selected = selectedRows(kMostFoundRows);
+  askWhatToSave(this, *m_episodes, std::ssize(selected), [this, listed, selected](EpisodesToSave wanted) {
+    using enum EpisodesToSave::Which;
+    if (!dataset()) return;
+    const auto saved = std::make_shared<SavedEpisodes>();
+    const auto write = [listed, selected, wanted, saved](const std::string& path, const Job& job) {
+      SaveEpisodesRequest request{listed->found.list, std::nullopt, path, wanted.keepsLayout};
+      if (wanted.which == Selected) request.places = selected;
+      if (wanted.which == NotDropped || wanted.which == Kept) {
+        const EpisodeQuery query{.joinsById = listed->query.joinsById,
+                                 .filter = wanted.which == Kept ? "kept" : "not dropped"};
+        request.list = listed->dataset->ask(EpisodesRequest{query, listed->found.list}, job.part(0, 1)).list;
+      }
+      *saved = listed->dataset->ask(request, job);
+      return saved->rows.warnings;
+    };
+    saveAs("-kept" + (wanted.keepsLayout ? extensionLike(*listed->dataset) : ""),
+           wanted.keepsLayout ? fileOrFolderAt : folderAt, write,
+           [this, saved](const std::string& path, const std::vector<std::string>& /*warnings*/) {
+             showSavedEpisodes(this, *saved, path);
+           });
+  });
+}
+
+void EpisodesPage::exportVideo() {
+  const ListedEpisodesPtr listed = m_episodes->listed();
+  const int row = m_table->currentIndex().row();
+  const EpisodeSummary* episode = m_model->episodeAt(row);
+  if (!listed || episode == nullptr) return;
+  VideoOptions wanted{.replacesFile = true};  // the file dialog asks
+  if (workspace().playbackSpeed() > 0) wanted.framesPerSecond = workspace().playbackSpeed();
+  const QString name = episode->name.empty() ? tr("episode %1").arg(episode->number) : shown(episode->name);
+  askWhereToSave(
+      this, name, {{"mp4", tr("MP4 video")}, {"gif", tr("Animated GIF")}, {"webm", tr("WebM video")}},
+      [this, listed, row, wanted](const std::string& file) {
+        anotherJob().start(
+            tr("Encoding"),
+            [listed, row, wanted, file](const Job& job) {
+              VideoOptions video = wanted;
+              video.cameras = listed->dataset->ask(ReviewKeysRequest{}, job).cameras;
+              video.index = listed->dataset->ask(EpisodeIndexRequest{listed->found.list, row}, job);
+              video.file = file;
+              return tdscope::exportVideo(*listed->dataset, video, job);
+            },
+            [this, file](std::int64_t frames) {
+              summarise(tr("Exported %1 to %2").arg(shown(formatCount(frames, "frame", "frames")), shown(file)));
+            },
+            [this](const JobFailure& failure) { summarise(tr("Not exported: %1").arg(failure.message)); });
+      });
+}
+
+void EpisodesPage::exportMarks() {
+  const ListedEpisodesPtr listed = m_episodes->listed();
+  if (!listed) return;
+  askWhereToSave(this, shown(listed->dataset->name) + " marks", {{"json", tr("JSON")}},
+                 [this, listed](const std::string& file) {
+                   anotherJob().start(
+                       tr("Exporting"),
+                       [listed, file](const Job& job) {
+                         writeMarks(*listed->dataset, listed->found.list, file, true, job);
+                         return file;
+                       },
+                       [this](const std::string& written) { summarise(tr("Exported to %1").arg(shown(written))); },
+                       [this](const JobFailure& failure) { summarise(tr("Not exported: %1").arg(failure.message)); });
+                 });
+}
+
+}  // namespace tdscope::ui

@@ -1,0 +1,57 @@
+#pragma once
+#include <QWidget>
+
+#include "core/base/staged_output.h"
+#include "ui/jobs/job_set.h"
+#include "ui/state/workspace.h"
+
+class QLabel;
+
+namespace tdscope::ui {
+
+/// What a panel shows of one open dataset. Each has a page of its own, so an answer is still there after a visit to
+/// another.
+class DatasetPage : public QWidget {
+  Q_OBJECT
+ public:
+  /// For when the user turns to the page.
+  virtual void begin() {}
+
+ signals:
+  void viewWanted(const tdscope::Key& key, const QString& view);
+  /// Both are for once the selection that the page has just made is on screen.
+  void overlayWanted(const tdscope::ui::NodeRef& node);
+  void playWanted();
+
+ protected:
+  /// The summary's object name is `name` and "Summary". `id` is as Workspace::idOf() gives it.
+  DatasetPage(Workspace& workspace, int id, const QString& name);
+
+  [[nodiscard]] Workspace& workspace() const { return m_workspace; }
+  /// -1 once it is closed.
+  [[nodiscard]] int place() const { return m_workspace.placeOf(m_id); }
+  /// Null once it is closed.
+  [[nodiscard]] OpenDatasetPtr dataset() const { return place() < 0 ? nullptr : m_workspace.dataset(place()); }
+
+  /// A line that sums up the answer, for the page to lay out.
+  [[nodiscard]] QLabel& summary() const { return *m_summary; }
+  void summarise(const QString& text);
+  /// The same for an answer that rests on the dataset's filled length and order, which may be guessed.
+  void summariseRows(const QString& text);
+
+  /// Makes a dataset at the path, on a worker, and returns any warnings.
+  using Write = std::function<std::vector<std::string>(const std::string&, const Job&)>;
+  using Saved = std::function<void(const std::string& path, const std::vector<std::string>& warnings)>;
+  /// Asks for the path first. `destinationOf` says whether that is a file or a folder.
+  void saveAs(const QString& suffix, Destination (*destinationOf)(const std::string&), Write write, Saved saved = {});
+  /// For anything else that the user asked to have written.
+  [[nodiscard]] LatestJob& anotherJob() { return m_writing.another(); }
+
+ private:
+  Workspace& m_workspace;
+  int m_id;
+  QLabel* m_summary;
+  JobSet m_writing;
+};
+
+}  // namespace tdscope::ui

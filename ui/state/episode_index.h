@@ -1,0 +1,15 @@
+#pragma once
+#include "core/vocabulary/catalog.h"
+
+namespace tdscope::ui {
+
+// An episode's index has an item for each batch dimension, as in "100:150, 1". None of these throws.
+
+/// Whether `index` picks that episode, whatever it picks within a step.
+[[nodiscard]] bool isOfEpisode(const std::string& index, const std::string& episode);
+/// `index` for `entry`, with the episode's items in place of its first ones.
+[[nodiscard]] std::string withEpisode(const std::string& index, const std::string& episode, const CatalogEntry& entry);
+/// The same steps, once a ring has lost so many of its oldest rows. Empty if they are all lost.
+[[nodiscard]] std::string afterDropping(const std::string& episode, std::int64_t rows);
+
+}  // namespace tdscope::ui
