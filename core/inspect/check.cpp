@@ -17,9 +17,10 @@ namespace tdscope {
 namespace {
 
 /// TorchRL's flags at the root describe the state before the action, and are normally all false.
-bool isRootFlag(const Dataset& dataset, const Key& key) {
-  return (key.back() == "done" || key.back() == "terminated" || key.back() == "truncated") && key.front() != "next" &&
-         dataset.root.find({"next"}) != nullptr;
+bool isRootFlag(const Dataset& steps, const Key& key) {
+  const std::string& name = key.back();
+  return (name == "done" || name == "terminated" || name == "truncated") && std::ranges::count(key, "next") == 0 &&
+         steps.root.find({"next"}) != nullptr;
 }
 
 /// The index that leaves out the unfilled rows of a stored leaf, where only its timeline knows of them.
@@ -31,7 +32,8 @@ Index filledOfTimeline(const Dataset* timeline, const Leaf& leaf) {
 }
 
 /// Returns whether every value is zero.
-bool checkLeaf(const Dataset& dataset, const Leaf& whole, const Index& filled, const Job& job, Problems& problems) {
+bool checkLeaf(const Dataset& dataset, const Dataset* timeline, const Leaf& whole, const Job& job, Problems& problems) {
+  const Index filled = filledOfTimeline(timeline, whole);
   const Leaf leaf{whole.key, whole.values[filled]};
   if (leaf.values.elementCount() == 0) return false;
   const Selection inOrder{leaf.key, formatIndex(filled), true, true};
@@ -54,7 +56,7 @@ bool checkLeaf(const Dataset& dataset, const Leaf& whole, const Index& filled, c
   if (isBool && toDouble(stats.finite->max) > 1)
     report(Severity::Error, computed(Binary::Greater, asBytes(ordered), 1), "bool that is neither 0 nor 1",
            "bools that are neither 0 nor 1");
-  const bool isNormal = stats.zeros == stats.count && isRootFlag(dataset, leaf.key);
+  const bool isNormal = stats.zeros == stats.count && isRootFlag(timeline != nullptr ? *timeline : dataset, leaf.key);
   if (stats.count > 1 && stats.nan + stats.inf == 0 && stats.finite->min == stats.finite->max && !isNormal)
     problems.push_back({leaf.key, Severity::Note, "every value is " + formatBriefly(stats.finite->min)});
   return stats.zeros == stats.count;
@@ -73,7 +75,7 @@ void checkValues(const Dataset& dataset, const Dataset* timeline, const Job& job
   std::vector<std::uint8_t> isZero(leaves.size());
   scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
     try {
-      isZero[i] = checkLeaf(dataset, leaves[i], filledOfTimeline(timeline, leaves[i]), part, each[i]) ? 1 : 0;
+      isZero[i] = checkLeaf(dataset, timeline, leaves[i], part, each[i]) ? 1 : 0;
     } catch (const Error& error) {
       each[i].push_back({leaves[i].key, Severity::Error, error.what()});
     }

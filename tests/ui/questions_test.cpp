@@ -13,30 +13,11 @@ namespace tdscope::test {
 class QuestionsTest : public WindowTest {
   Q_OBJECT
 
-  [[nodiscard]] ui::Workspace& workspace() { return ui().window().workspace(); }
   [[nodiscard]] std::int64_t cursorRow() {
     const RowAxis& rows = workspace().focus().subject.rows;
     return rows.rowAt(workspace().position(rows));
   }
-  [[nodiscard]] int rowsOf(const char* list) { return ui().find<QTreeView>(list)->model()->rowCount(); }
   [[nodiscard]] std::int64_t rowsShown() { return workspace().focus().subject.rows.count; }
-
-  void clickItem(const char* list, int row) {
-    auto* view = ui().find<QTreeView>(list);
-    QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, view->visualRect(view->model()->index(row, 0)).center());
-    WindowDriver::settle();
-  }
-
-  /// Episodes of 3, 4 and 3 steps, with rewards that count up.
-  static TensorDict threeEpisodes() {
-    TensorDict dict = steps();
-    dict.set({"next", "done"}, tensorOf<std::uint8_t>({0, 0, 1, 0, 0, 0, 1, 0, 0, 0}, DType::Bool, Shape{10, 1}));
-    return dict;
-  }
-
-  std::vector<double> realsAt(const Selection& selection) {
-    return workspace().focus().dataset->ask(TableRequest{selection, {0, 1000}, {0, 1000}}).reals;
-  }
 
  private slots:
   void checkFindsThePlantedNanAndAClickLandsOnIt() {
@@ -56,7 +37,7 @@ class QuestionsTest : public WindowTest {
     ui().trigger("findRows");
     ui().enter("findExpression", "action % 5 == 1");
     COMPARE_TEXT(ui().text("foundSummary"), "2 of 10 rows");
-    QCOMPARE(workspace().marks(ui::Mark::Found), (std::vector<std::int64_t>{1, 6}));
+    QCOMPARE(workspace().marks(0, ui::Mark::Found).rows, (std::vector<std::int64_t>{1, 6}));
     for (const std::int64_t age : {7, 2, 7}) {
       ui().click("nextFound");
       QCOMPARE(cursorRow(), age);
@@ -66,7 +47,7 @@ class QuestionsTest : public WindowTest {
     QCOMPARE(realsOf(resolveValues(*openDataset(box() / "found"), {{"action"}})), (std::vector<double>{1, 6}));
     showSteps("other");
     QCOMPARE(rowsOf("foundList"), 0);
-    QVERIFY(workspace().marks(ui::Mark::Found).empty());
+    QVERIFY(workspace().marks(1, ui::Mark::Found).rows.empty());
   }
 
   void expressionsCompleteKeysAndPointAtMistakes() {
@@ -110,46 +91,23 @@ class QuestionsTest : public WindowTest {
     QCOMPARE(rowsShown(), 4);
   }
 
-  void listsSortsPlaysAndSavesEpisodes() {
-    save(threeEpisodes(), box() / "run");
-    ui().drop({box() / "run"});
-    ui().trigger("showEpisodes");
-    QCOMPARE(rowsOf("episodesList"), 3);
-    QCOMPARE(workspace().marks(ui::Mark::EpisodeStart), (std::vector<std::int64_t>{0, 3, 7}));
-    QCOMPARE(ui().find<QCustomPlot>("returnsPlot")->graph()->dataMainValue(1), 18.0);
-    ui().find<QTreeView>("episodesList")->sortByColumn(2, Qt::DescendingOrder);
-    COMPARE_TEXT(ui().cell("episodesList", 0, 3), "18");
-    clickItem("episodesList", 0);
-    COMPARE_TEXT(workspace().selection().index, "3:7");
-    QVERIFY(ui().find<QToolButton>("play")->isChecked());
-    ui().click("play");
-    ui().click("saveEpisodes");
-    ui().answerFileDialog("saveRowsDialog", box() / "chosen");
-    QCOMPARE(realsOf(resolveValues(*openDataset(box() / "chosen"), {{"action"}})), (std::vector<double>{3, 4, 5, 6}));
-
-    ui().trigger("overrideRows");
-    ui().type("doneKey", "action");
+  void answersSurviveADerivedEntryAndAVisitAndSayWhenStale() {
+    showSteps();
+    ui().trigger("findRows");
+    ui().enter("findExpression", "action > 6");
+    ui().trigger("derive");
+    ui().type("definition", "twice = 2 * action");
     ui().click("acceptReading");
-    QCOMPARE(rowsOf("episodesList"), 0);
-    ui().click("listEpisodes");
-    QCOMPARE(rowsOf("episodesList"), 9);
-  }
-
-  void playsAnEpisodeOfOneEnvironmentAmongSeveral() {
-    TensorDict dict(DictTraits{{4, 2}});
-    dict.set({"next", "reward"}, counting({4, 2, 1}, DType::Float32));
-    dict.set({"next", "done"}, tensorOf<std::uint8_t>({0, 0, 0, 1, 1, 0, 0, 0}, DType::Bool, Shape{4, 2, 1}));
-    save(dict, box() / "two");
-    ui().drop({box() / "two"});
-    ui().clickRow({"two", "next", "reward"});
-    ui().trigger("showEpisodes");
-    QCOMPARE(rowsOf("episodesList"), 4);
-    for (int row = 0; row < 4; ++row) {
-      clickItem("episodesList", row);
-      const std::vector<double> rewards = realsAt(workspace().selection());
-      QCOMPARE(QString::number(std::accumulate(rewards.begin(), rewards.end(), 0.0)),
-               ui().cell("episodesList", row, 3));
-    }
+    showSteps("other");
+    QCOMPARE(rowsOf("foundList"), 0);
+    ui().clickRow({"run", "action"});
+    QCOMPARE(rowsOf("foundList"), 3);
+    COMPARE_TEXT(ui().text("foundStale"), "");
+    ui().trigger("reload");
+    QCOMPARE(rowsOf("foundList"), 3);
+    COMPARE_TEXT(ui().text("foundStale"), "Out of date");
+    ui().click("runFind");
+    COMPARE_TEXT(ui().text("foundStale"), "");
   }
 
   void comparesOverlaysAndSubtracts() {

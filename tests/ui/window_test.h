@@ -1,6 +1,7 @@
 #pragma once
 #include <qcustomplot.h>
 
+#include "core/vocabulary/requests/table.h"
 #include "tests/support/made_dataset.h"
 #include "tests/ui/window_driver.h"
 
@@ -38,6 +39,18 @@ class WindowTest : public QObject {
   void showSteps(const std::string& name = "run", const RowModel& rows = {}) {
     save(steps(), box() / name, rows);
     ui().drop({box() / name});
+  }
+
+  [[nodiscard]] ui::Workspace& workspace() { return ui().window().workspace(); }
+  [[nodiscard]] int rowsOf(const char* list) { return ui().find<QAbstractItemView>(list)->model()->rowCount(); }
+  void clickItem(const char* list, int row, Qt::KeyboardModifiers keys = {}) {
+    auto* view = ui().find<QAbstractItemView>(list);
+    view->scrollTo(view->model()->index(row, 0));
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, keys, view->visualRect(view->model()->index(row, 0)).center());
+    WindowDriver::settle();
+  }
+  std::vector<double> realsAt(const Selection& selection) {
+    return workspace().focus().dataset->ask(TableRequest{selection, {0, 1000}, {0, 1000}}).reals;
   }
 
   void closeWindow() { m_ui.reset(); }

@@ -47,7 +47,10 @@ Panel::Panel(const QString& name, const QString& title, QWidget* parent)
 
   connect(floats, &QToolButton::clicked, this, [this] { setFloating(!isFloating()); });
   connect(m_maximise, &QToolButton::clicked, this, &Panel::maximiseToggled);
-  connect(m_close, &QToolButton::clicked, this, &QWidget::close);
+  connect(m_close, &QToolButton::clicked, this, [this] {
+    hide();
+    emit closedByUser();
+  });
 }
 
 void Panel::setContent(QWidget* content) {
@@ -89,7 +92,6 @@ bool Panel::event(QEvent* event) {
   const bool mayHaveMoved =
       event->type() == QEvent::Move || event->type() == QEvent::Resize || event->type() == QEvent::Show;
   if (mayHaveMoved && m_content != nullptr) m_content->setVisible(isInSight());
-  if (event->type() == QEvent::Close) emit closedByUser();
   return handled;
 }
 

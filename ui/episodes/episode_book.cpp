@@ -16,6 +16,7 @@ EpisodeBook::EpisodeBook(Workspace& workspace, Settings& settings, int id)
       const OpenDatasetPtr& now = m_workspace.dataset(place);
       if (now == m_offered.lock()) return;
       m_onlyGrew = false;
+      if (m_counts.firstNumber != 0) m_chosen.reset();  // they are numbered from 0 again
       if (m_wasAsked) update();
     });
   }

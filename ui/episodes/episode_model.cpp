@@ -153,9 +153,10 @@ QVariant EpisodeModel::headerData(int section, Qt::Orientation orientation, int 
     const auto* sample = m_pages.empty() || m_pages.begin()->second.rows.episodes.empty()
                              ? nullptr
                              : &m_pages.begin()->second.rows.episodes.front().cells;
-    const bool isText = field == Field::Added ? sample != nullptr && added < sample->size() &&
-                                                    (*sample)[added].as<std::string>() != nullptr
-                                              : field == Field::Mark || field == Field::Ending || field == Field::Note;
+    const bool isText =
+        field == Field::Added
+            ? sample != nullptr && added < sample->size() && (*sample)[added].as<std::string>() != nullptr
+            : field == Field::Episode || field == Field::Mark || field == Field::Ending || field == Field::Note;
     return QVariant::fromValue((isText ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
   }
   if (role == Qt::ToolTipRole && field == Field::Added && added < m_listed->query.columns.size())

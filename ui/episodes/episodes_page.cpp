@@ -4,6 +4,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QMenu>
+#include <QStyledItemDelegate>
 #include <QTableView>
 #include <QToolButton>
 
@@ -17,6 +18,21 @@
 #include "ui/state/episode_index.h"
 
 namespace tdscope::ui {
+
+namespace {
+
+/// Keeps a text from running into the number at its left.
+class SpacedDelegate final : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    if (option->displayAlignment.testFlag(Qt::AlignLeft) && option->icon.isNull()) option->text.prepend(' ');
+  }
+};
+
+}  // namespace
 
 EpisodesPage::EpisodesPage(Workspace& workspace, int id, std::shared_ptr<EpisodeBook> episodes)
     : DatasetPage(workspace, id, "episodes"),
@@ -56,6 +72,11 @@ EpisodesPage::EpisodesPage(Workspace& workspace, int id, std::shared_ptr<Episode
   connect(m_model, &EpisodeModel::failed, this, &EpisodesPage::summarise);
   if (m_episodes->listed()) takeList(-1);
   takeSelection();
+}
+
+EpisodesPage::~EpisodesPage() {
+  // The children go after the members, and would still signal as they lose the focus.
+  for (QObject* child : std::initializer_list<QObject*>{m_note, m_table->selectionModel()}) child->disconnect(this);
 }
 
 QWidget* EpisodesPage::makeControls() {
@@ -121,6 +142,7 @@ void EpisodesPage::setUpTable() {
   m_table->setAccessibleName(tr("Episodes"));
   m_table->setModel(m_model);
   m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
+  m_table->setItemDelegate(new SpacedDelegate(m_table));
   m_table->setShowGrid(false);
   m_table->setWordWrap(false);
   m_table->setTabKeyNavigation(false);
@@ -264,20 +286,29 @@ void EpisodesPage::takeList(qint64 chosenRow) {
 void EpisodesPage::showFetched() {
   m_table->viewport()->update();
   const int top = std::max(m_table->rowAt(0), 0);
-  if (m_model->episodeAt(top) != nullptr && !std::exchange(m_hasFittedColumns, true)) {
-    const int letter = fontMetrics().averageCharWidth();
-    m_table->horizontalHeader()->setResizeContentsPrecision(0);  // the rows in sight
-    for (int column = 0; column < m_model->columnCount({}); ++column) {
-      m_table->resizeColumnToContents(column);
-      const EpisodeModel::Field field = m_model->fieldOf(column);
-      const int least = field == EpisodeModel::Field::Mark ? 9 : (field == EpisodeModel::Field::Note ? 20 : 0);
-      m_table->setColumnWidth(column, std::clamp(m_table->columnWidth(column), least * letter,
-                                                 (field == EpisodeModel::Field::Ending ? 13 : 26) * letter));
-    }
-  }
+  if (m_model->episodeAt(top) != nullptr && !std::exchange(m_hasFittedColumns, true)) fitColumns(top);
   const bool isOne = selectedRows(2).size() == 1;
   const EpisodeSummary* current = isOne ? m_model->episodeAt(m_table->currentIndex().row()) : nullptr;
   if (!m_note->isModified()) m_note->setText(current != nullptr ? QString::fromStdString(current->note) : QString());
+}
+
+void EpisodesPage::fitColumns(int topRow) {
+  constexpr int kRowsMeasured = 30;
+  const int letter = fontMetrics().averageCharWidth();
+  for (int column = 0; column < m_model->columnCount({}); ++column) {
+    // The title shares its room with the arrow that shows the order.
+    int width =
+        fontMetrics().horizontalAdvance(m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
+        letter;
+    for (int row = topRow; row < std::min(topRow + kRowsMeasured, m_model->rowCount({})); ++row)
+      width = std::max(width, fontMetrics().horizontalAdvance(m_model->index(row, column).data().toString()));
+    const EpisodeModel::Field field = m_model->fieldOf(column);
+    if (field == EpisodeModel::Field::Mark) width = 7 * letter;
+    if (field == EpisodeModel::Field::Ending)
+      width = fontMetrics().horizontalAdvance(shown(endingWord(Ending::Terminated)));
+    if (field == EpisodeModel::Field::Note) width = 20 * letter;
+    m_table->setColumnWidth(column, std::min(width, 30 * letter) + 2 * letter);
+  }
 }
 
 void EpisodesPage::describe() {

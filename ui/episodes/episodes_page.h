@@ -16,6 +16,7 @@ class EpisodesPage final : public DatasetPage {
   Q_OBJECT
  public:
   EpisodesPage(Workspace& workspace, int id, std::shared_ptr<EpisodeBook> episodes);
+  ~EpisodesPage() override;
 
   void begin() override;
   /// The same, and plays the first once it is listed, unless one is chosen.
@@ -40,6 +41,7 @@ class EpisodesPage final : public DatasetPage {
 
   void takeList(qint64 chosenRow);
   void showFetched();
+  void fitColumns(int topRow);
   void describe();
   [[nodiscard]] std::vector<std::int64_t> selectedRows(std::size_t most) const;
   void takeSelection();

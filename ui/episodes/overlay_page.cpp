@@ -68,11 +68,15 @@ class OverlayPage final : public DatasetPage {
     m_plot->setObjectName("overlayPlot");
     m_plot->setAccessibleName(tr("Episodes from their first step"));
     m_plot->setFocusPolicy(Qt::NoFocus);
+    m_plot->setMinimumSize(1, 1);  // QCustomPlot complains of having no pixels
     m_plot->setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
     m_plot->axisRect()->setRangeDrag(Qt::Horizontal);
     m_plot->axisRect()->setRangeZoom(Qt::Horizontal);
     PlotView::countAlong(m_plot->xAxis);
-    m_plot->xAxis->ticker()->setTickCount(4);
+    connect(m_plot, &QCustomPlot::beforeReplot, this, [this] {
+      m_plot->xAxis->ticker()->setTickCount(std::clamp(m_plot->width() / 110, 2, 7));
+      m_plot->yAxis->ticker()->setTickCount(std::clamp(m_plot->height() / 80, 2, 7));
+    });
     m_lanes.setCount(1);
     m_lanes.setRowLabel(tr("step in its episode"));
     auto* head = new QHBoxLayout;

@@ -10,6 +10,7 @@ ReturnCurve::ReturnCurve(const QString& objectName, EpisodeBook& episodes, QWidg
   setObjectName(objectName);
   setAccessibleName(tr("Return of each episode"));
   setFocusPolicy(Qt::NoFocus);
+  setMinimumSize(1, 1);  // QCustomPlot complains of having no pixels
   setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
   axisRect()->setRangeDrag(Qt::Horizontal);
   axisRect()->setRangeZoom(Qt::Horizontal);

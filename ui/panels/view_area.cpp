@@ -52,18 +52,14 @@ void ViewArea::addTabs() {
   m_tabs->setExpanding(false);
   m_tabs->setElideMode(Qt::ElideNone);
   m_tabs->setUsesScrollButtons(true);
-  for (const ViewKind* kind : allViews()) m_tabs->addTab(tr(kind->title));
   constexpr int kDigits = 9;
   for (int number = 1; number <= kDigits; ++number) {
-    connect(new QShortcut(QStringLiteral("Ctrl+%1").arg(number), this), &QShortcut::activated, this, [this, number] {
-      for (int tab = 0, seen = 0; tab < m_tabs->count(); ++tab) {
-        if (m_tabs->isTabVisible(tab) && ++seen == number) m_tabs->setCurrentIndex(tab);
-      }
-    });
+    connect(new QShortcut(QStringLiteral("Ctrl+%1").arg(number), this), &QShortcut::activated, this,
+            [this, number] { m_tabs->setCurrentIndex(number - 1); });
   }
   connect(m_tabs, &QTabBar::currentChanged, this, [this](int tab) {
     m_arrangement.chooseView(m_workspace.focus().subject.selection.key,
-                             allViews().at(static_cast<std::size_t>(tab))->name);
+                             m_offered.at(static_cast<std::size_t>(tab))->name);
   });
 }
 
@@ -88,10 +84,14 @@ void ViewArea::showFocus() {
   const QString chosen = m_arrangement.viewOf(key);
   const ViewKind& kind = viewFor(focus.subject, chosen);
   const QSignalBlocker quiet(m_tabs);
-  for (int tab = 0; tab < m_tabs->count(); ++tab)
-    m_tabs->setTabVisible(tab, allViews()[static_cast<std::size_t>(tab)]->score(focus.subject) > 0);
-  m_tabs->setCurrentIndex(static_cast<int>(std::ranges::find(allViews(), &kind) - allViews().begin()));
-  m_tabs->setElideMode(m_tabs->elideMode());  // makes Qt 6.4 close the gaps that hidden tabs leave
+  std::vector<const ViewKind*> fitting = allViews();
+  std::erase_if(fitting, [&](const ViewKind* each) { return each != &kind && each->score(focus.subject) == 0; });
+  // Qt 6.4 scrolls and spaces tabs wrongly if some are hidden, so the others are taken out.
+  if (std::exchange(m_offered, fitting) != fitting) {
+    while (m_tabs->count() > 0) m_tabs->removeTab(0);
+    for (const ViewKind* each : fitting) m_tabs->addTab(tr(each->title));
+  }
+  m_tabs->setCurrentIndex(static_cast<int>(std::ranges::find(fitting, &kind) - fitting.begin()));
   m_main->present(focus, kind, m_arrangement.optionsOf(key, kind.name));
 }
 

@@ -13,6 +13,7 @@ namespace tdscope::ui {
 
 class RowBar;
 class ViewPane;
+struct ViewKind;
 
 /// The tabs, the view of the focus, and the row bar that moves it and the pinned views.
 class ViewArea final : public QWidget {
@@ -42,6 +43,7 @@ class ViewArea final : public QWidget {
   Workspace& m_workspace;
   Arrangement& m_arrangement;
   QTabBar* m_tabs;
+  std::vector<const ViewKind*> m_offered;  // one for each tab
   QToolButton* m_pin;
   ViewPane* m_main;
   RowBar* m_rowBar;

@@ -96,9 +96,15 @@ void QuestionPanels::showOverlay() {
   if (m_overlay->isInSight()) return;
   m_docks.endMaximised();
   m_overlay->bringForward();
+  if (m_overlay->isFloating()) return;
   m_docks.settle();
   m_docks.resizeDocks({m_overlay}, {std::max(m_overlay->width(), m_docks.width() * 3 / 10)}, Qt::Horizontal);
-  m_docks.resizeDocks({m_overlay}, {m_docks.height() / 2}, Qt::Vertical);
+  m_docks.settle();
+  // Among pins it would be a sliver, and squeeze them too.
+  if (m_overlay->height() > m_docks.height() * 2 / 3) return;
+  m_overlay->setFloating(true);
+  const QSize size(m_docks.width() * 6 / 10, m_docks.height() * 55 / 100);
+  m_overlay->setGeometry({m_docks.mapToGlobal(QPoint(m_docks.width() - size.width(), 0)), size});
 }
 
 }  // namespace tdscope::ui

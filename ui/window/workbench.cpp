@@ -118,13 +118,13 @@ void Workbench::arrangeAsUsual() {
   m_docks->stack(tabs);
   m_docks->spread(Qt::RightDockWidgetArea, m_pins->panels() << &m_questions->overlay());
   m_questions->overlay().hide();
-  for (Panel* panel : QList<Panel*>(tabs) << m_treePanel) panel->show();
+  for (Panel* panel : tabs + QList{m_treePanel}) panel->show();
   m_docks->settle();
   tabs.front()->raise();
   const int line = fontMetrics().height();
   const int treeWidth = width() >= 1360 ? 480 : width() * 27 / 100;
   m_docks->resizeDocks({m_treePanel}, {treeWidth}, Qt::Horizontal);
-  m_docks->resizeDocks({tabs.front()}, {std::clamp(height() * 36 / 100, 11 * line, 18 * line)}, Qt::Vertical);
+  m_docks->resizeDocks({tabs.front()}, {std::clamp(height() * 38 / 100, 11 * line, 18 * line)}, Qt::Vertical);
   m_pins->shareRightSide(true);
 }
 
@@ -156,7 +156,7 @@ void Workbench::placeForReview(const ReviewKeys& keys) {
   m_docks->spread(Qt::LeftDockWidgetArea, {m_treePanel, tabs.front()});
   m_docks->stack(tabs);
   m_docks->spread(Qt::TopDockWidgetArea, cameras);
-  for (Panel* panel : QList<Panel*>(tabs) << m_treePanel) panel->show();
+  for (Panel* panel : tabs + QList{m_treePanel}) panel->show();
   m_questions->turnTo(Question::Episodes);
 
   const int line = fontMetrics().height();
@@ -183,7 +183,7 @@ void Workbench::saveLayoutAs(const QString& name) {
 
 void Workbench::servePanelsMenu(QMenu& menu) {
   connect(&menu, &QMenu::aboutToShow, m_docks, &DockArea::endMaximised);
-  for (Panel* panel : QList<Panel*>{m_treePanel} << m_questions->tabs() << &m_questions->overlay()) {
+  for (Panel* panel : QList{m_treePanel} + m_questions->tabs() + QList{&m_questions->overlay()}) {
     QAction* action = menu.addAction(panel->windowTitle(), this,
                                      [panel](bool shows) { shows ? panel->bringForward() : panel->hide(); });
     action->setCheckable(true);

@@ -76,7 +76,8 @@ struct Sighting {
     ::localtime_r(&now, &local);
     const std::string time = fmt::format("{:%H:%M:%S}  ", local);
     const std::string rows = describeRows(dataset.rows, dataset.batchSize);
-    std::vector<std::string> parts{rows.empty() ? "batch size " + formatShape(dataset.batchSize) : rows};
+    std::vector<std::string> parts{
+        rows.empty() ? formatCount(dataset.batchSize.empty() ? 0 : dataset.batchSize[0], "row", "rows") : rows};
     if (growth.newSteps) parts.push_back("+" + formatCount(*growth.newSteps, "step", "steps"));
     if (stepsPerSecond) parts.push_back(formatCount(std::llround(*stepsPerSecond)) + "/s");
     if (episodes) parts.push_back(formatCount(episodes->counts.all, "episode", "episodes"));

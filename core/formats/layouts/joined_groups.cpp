@@ -1,6 +1,8 @@
 // Episodes that are stored as separate groups, or as the members of a stack, as one timeline.
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <map>
 #include <set>
 
@@ -168,10 +170,20 @@ class GroupJoiner {
   std::int64_t m_total = 0;
 };
 
+/// `agent_0` and `agent_1` have actions and rewards too, but do not follow each other.
+bool soundsLikeEpisodes(std::string_view prefix) {
+  std::string word(prefix);
+  std::ranges::transform(word, word.begin(),
+                         [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+  return word.empty() || std::ranges::any_of(std::array{"ep", "traj", "demo", "rollout", "run", "seq", "path", "trial"},
+                                             [&](const char* start) { return word.starts_with(start); });
+}
+
 std::string_view commonestPrefix(const TensorDict& parent) {
   std::map<std::string_view, std::size_t> counts;
   for (const Entry& entry : parent.entries()) {
-    if (const auto prefix = beforeNumber(entry.name); prefix && entry.node.as<TensorDict>() != nullptr)
+    if (const auto prefix = beforeNumber(entry.name);
+        prefix && soundsLikeEpisodes(*prefix) && entry.node.as<TensorDict>() != nullptr)
       ++counts[*prefix];
   }
   const auto most = std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });

@@ -32,8 +32,8 @@ struct StepGroup {
   std::int64_t length = 0;
 };
 
-/// The dicts in `parent` that are called `prefix` and a number, in the order of those numbers. With no prefix, any
-/// that most of them share will do. Those that have no action or reward are left out.
+/// The dicts in `parent` that are called `prefix` and a number, in the order of those numbers. With no prefix, one
+/// such as "traj_" will do. Those that have no action or reward are left out.
 [[nodiscard]] std::vector<StepGroup> numberedGroups(const Node& parent, std::optional<std::string_view> prefix);
 /// What precedes the number at the end of a name; empty if there is no such number.
 [[nodiscard]] std::optional<std::string_view> beforeNumber(std::string_view name);

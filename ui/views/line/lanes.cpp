@@ -65,8 +65,11 @@ void Lanes::beforeReplot() {
     m_plot.plotLayout()->setRowStretchFactor(lane + 1, lane == count() - 1 ? 1 + labels / each : 1);
   }
   int widest = 1;
-  for (const QCPLayoutElement* item : m_plot.legend->elements(false))
-    widest = std::max(widest, item != nullptr ? item->minimumOuterSizeHint().width() : 0);
+  for (QCPLayoutElement* item : m_plot.legend->elements(false)) {
+    if (item == nullptr) continue;
+    item->setMargins({0, 0, 0, 2});  // or an underscore is cut off
+    widest = std::max(widest, item->minimumOuterSizeHint().width());
+  }
   const int across = std::max((m_plot.width() - 24) / (widest + m_plot.legend->columnSpacing()), 1);
   if (across == m_plot.legend->wrap()) return;
   m_plot.legend->setWrap(across);
