@@ -11,9 +11,11 @@
 #include "core/expression/expression.h"
 #include "core/formats/open.h"
 #include "core/inspect/check.h"
-#include "core/inspect/episodes.h"
+#include "core/inspect/episode_table.h"
 #include "core/inspect/find.h"
 #include "core/report/html_report.h"
+#include "core/tensor/copy.h"
+#include "core/tensor/create.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/reshape.h"
 
@@ -74,14 +76,52 @@ void registerOverSparseSteps(const std::string& name, const std::function<void(c
 }
 
 void listEpisodes(benchmark::State& state, double share) {
-  const std::int64_t count = shareOf(largeLeafBytes() / 200, share);  // half of them end an episode
-  TensorDict dict(DictTraits{{count}});
-  dict.set({"next", "done"}, noiseLeaf(DType::Bool, count));
-  dict.set({"next", "reward"}, noiseLeaf(DType::Float32, 4 * count));
-  const std::string path = savedScratch(dict);
+  const std::string path = savedShortEpisodes(shareOf(largeLeafBytes() / 200, share));
   timeAgainstFloor(
       state, [&] { state.counters["episodes"] = static_cast<double>(findEpisodes(Steps(*openDataset(path))).size()); },
       [&] { statisticsOfEveryLeaf(*openDataset(path)); });
+  removeScratch(path);
+}
+
+/// The floor sorts as many bare numbers.
+void sortEpisodes(benchmark::State& state, double share) {
+  const std::string path = savedShortEpisodes(shareOf(largeLeafBytes() / 100, share));
+  const DatasetPtr dataset = openDataset(path);
+  const EpisodeTable listed(*dataset, {}, nullptr, false, {});
+  std::vector<double> returns;
+  for (std::size_t i = 0; i < listed.all().episodes.size(); ++i)
+    returns.push_back(listed.all().episodes[i].totalReturn);
+  state.counters["episodes"] = static_cast<double>(returns.size());
+  timeAgainstFloor(
+      state,
+      [&] { benchmark::DoNotOptimize(EpisodeTable(*dataset, {.sortBy = "return"}, &listed, false, {}).rowCount()); },
+      [&] {
+        std::vector<double> copy = returns;
+        std::ranges::sort(copy);
+        benchmark::DoNotOptimize(copy.data());
+      });
+  removeScratch(path);
+}
+
+/// Episodes of 1,000 steps, of which one is new. The floor lists them afresh.
+void keepUpWithEpisodes(benchmark::State& state, double share) {
+  constexpr std::int64_t kLength = 1000;
+  const std::int64_t count = shareOf(largeLeafBytes() / 10 / kLength, share);
+  const Tensor last =
+      concatenated({zeroBytesTensor(DType::Bool, {kLength - 1}), fullTensor(DType::Bool, {1}, 1)}, DType::Bool);
+  TensorDict dict(DictTraits{{count * kLength}});
+  dict.set({"next", "done"}, reshaped(broadcastTo(clone(last), {count, kLength}), {count * kLength}));
+  dict.set({"next", "reward"}, noiseLeaf(DType::Float32, 4 * count * kLength));
+  const std::string path = savedScratch(dict);
+  Dataset buffer = *openDataset(path);
+  buffer.rows.filledRows = (count - 1) * kLength;
+  const EpisodeTable earlier(buffer, {}, nullptr, false, {});
+  buffer.rows.filledRows = count * kLength;
+  const auto list = [&](const EpisodeTable* from) {
+    benchmark::DoNotOptimize(EpisodeTable(buffer, {}, from, true, {}).rowCount());
+  };
+  timeAgainstFloor(
+      state, [&] { list(&earlier); }, [&] { list(nullptr); });
   removeScratch(path);
 }
 
@@ -119,6 +159,8 @@ void registerTransposed(const std::string& name, const std::function<void(const 
 void registerGrowthCases() {
   const auto check = [](const Dataset& dataset) { benchmark::DoNotOptimize(checkDataset(dataset)); };
   registerAtBothSizes("episodes", listEpisodes);
+  registerAtBothSizes("sort_episodes", sortEpisodes);
+  registerAtBothSizes("live_episodes", keepUpWithEpisodes);
   registerOverSparseSteps("check_sparse", check);
   registerOverSparseSteps("report_sparse", [](const Dataset& dataset) {
     benchmark::DoNotOptimize(writeHtmlReport(dataset, scratchPath(), false));

@@ -79,6 +79,13 @@ const std::string& largeLeaf(DType dtype) {
   return path;
 }
 
+std::string savedShortEpisodes(std::int64_t steps) {
+  TensorDict dict(DictTraits{{steps}});
+  dict.set({"next", "done"}, noiseLeaf(DType::Bool, steps));
+  dict.set({"next", "reward"}, noiseLeaf(DType::Float32, 4 * steps));
+  return savedScratch(dict);
+}
+
 const std::string& manyLeaves(int count) {
   static std::map<int, std::string> paths;
   if (paths.contains(count)) return paths[count];

@@ -19,6 +19,8 @@ void removeScratch(const std::string& path);
 inline constexpr std::int64_t kNoisePeriod = 1'000'003;
 /// One dimension of noise, which is made when read.
 [[nodiscard]] Tensor noiseLeaf(DType dtype, std::int64_t byteSize);
+/// A scratch folder of so many steps, half of which end an episode.
+[[nodiscard]] std::string savedShortEpisodes(std::int64_t steps);
 /// The path of a cached dataset with one large leaf "x" of noise. It lasts until one of another dtype is asked for.
 [[nodiscard]] const std::string& largeLeaf(DType dtype);
 inline constexpr int kManyLeaves = 10'000;

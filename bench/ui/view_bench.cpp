@@ -3,9 +3,12 @@
 
 #include <qcustomplot.h>
 
+#include <QAction>
 #include <QElapsedTimer>
+#include <QHeaderView>
 #include <QLineEdit>
 #include <QScrollBar>
+#include <QTableView>
 #include <QTreeView>
 
 #include "bench/cases.h"
@@ -166,6 +169,31 @@ void useLargeTree(benchmark::State& state) {
   watch.report(state, true);
 }
 
+void sortManyEpisodes(benchmark::State& state) {
+  constexpr int kReturnColumn = 3;
+  const std::string path = savedShortEpisodes(largeLeafBytes() / 100);
+  BenchWindow bench;
+  bench.open(openDataset(path), {"next", "done"});
+  bench.window().findChild<QAction*>("showEpisodes")->trigger();
+  BenchWindow::settle();
+  auto* list = bench.window().findChild<QTableView*>("episodesList");
+  state.counters["episodes"] = list->model()->rowCount();
+  const Watch watch;
+  const auto sortAndScroll = [&] {
+    emit list->horizontalHeader()->sectionClicked(kReturnColumn);
+    BenchWindow::settle();
+    list->scrollToBottom();
+    BenchWindow::paint();
+    BenchWindow::settle();
+  };
+  timeAgainstFloor(state, sortAndScroll, [&] {
+    bench.window().repaint();
+    BenchWindow::paint();  // so that the watch ticks
+  });
+  watch.report(state, true);
+  removeScratch(path);
+}
+
 }  // namespace
 
 void registerViewCases() {
@@ -177,6 +205,7 @@ void registerViewCases() {
   registerComparison("view/pan_and_zoom/4_channels", [](benchmark::State& state) { panAndZoom(state, {4}); });
   registerComparison("view/play/84x84", [](benchmark::State& state) { play(state, {84, 84, 3}); });
   registerComparison("view/play/640x480", [](benchmark::State& state) { play(state, {480, 640, 3}); });
+  registerComparison("view/episodes/sort", sortManyEpisodes);
   registerComparison("view/tree/100000_leaves", useLargeTree);
 }
 

@@ -9,10 +9,10 @@
 namespace tdscope {
 namespace {
 
-TensorDict groupFrom(const TensorDict& dict, int depth) {
+TensorDict groupFrom(const TensorDict& dict, char separator, int depth) {
   constexpr int kDeepestGroup = 32;
   const auto groupOf = [&](const std::string& name) -> std::optional<std::string> {
-    const std::size_t dot = name.find('.');
+    const std::size_t dot = name.find(separator);
     if (dot == 0 || dot >= name.size() - 1 || depth >= kDeepestGroup || dict.child(name.substr(0, dot)) != nullptr)
       return std::nullopt;
     return name.substr(0, dot);
@@ -27,9 +27,9 @@ TensorDict groupFrom(const TensorDict& dict, int depth) {
   for (const auto& [name, node] : dict.entries()) {
     const auto* inner = node.as<TensorDict>();
     if (const auto group = groupOf(name)) {
-      if (!result.placeOf(*group)) result.adopt(*group, groupFrom(groups.at(*group), depth + 1));
+      if (!result.placeOf(*group)) result.adopt(*group, groupFrom(groups.at(*group), separator, depth + 1));
     } else {
-      result.adopt(name, inner != nullptr ? groupFrom(*inner, depth + 1) : node);
+      result.adopt(name, inner != nullptr ? groupFrom(*inner, separator, depth + 1) : node);
     }
   }
   return result;
@@ -37,7 +37,7 @@ TensorDict groupFrom(const TensorDict& dict, int depth) {
 
 }  // namespace
 
-TensorDict groupDottedNames(const TensorDict& dict) { return groupFrom(dict, 0); }
+TensorDict groupDottedNames(const TensorDict& dict, char separator) { return groupFrom(dict, separator, 0); }
 
 TensorDict withDottedNames(const TensorDict& dict) {
   TensorDict flat;

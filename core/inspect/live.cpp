@@ -32,7 +32,8 @@ void outgrowRecordedLength(Dataset& dataset, LiveState& state, const Job& job) {
     return;
   const TensorDict stored = storedEntries(dataset, job);
   const RowModel seen = estimateScratchRows(stored, dataset.options.stepKeys);
-  const std::int64_t written = seen.filledRows.value_or(stored.batchSize().at(0));
+  const bool isEmpty = *rows.filledRows == 0 && rowsBeforeZeros(stored) == 0;
+  const std::int64_t written = isEmpty ? 0 : seen.filledRows.value_or(stored.batchSize().at(0));
   const std::int64_t recorded = *rows.filledRows + rows.oldestRow;
   if (std::exchange(state.recordedRows, recorded) != recorded) {
     state.writtenRows = written;

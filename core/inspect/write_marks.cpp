@@ -35,6 +35,7 @@ std::int64_t filledRowsOf(const Dataset& dataset) {
 
 std::vector<WriteMark> withWriteMark(const Dataset& dataset, std::vector<WriteMark> earlier) {
   const std::int64_t filled = filledRowsOf(dataset);
+  if (dataset.rows.filledRows == 0) return {WriteMark()};
   const Ring ring = ringOfAll(dataset);
   const bool hasOrder = filled > 0 && dataset.rows.order != RingOrder::Unknown;
   const auto hash = hasOrder ? hashOfStoredRow(dataset, ring.storedRow(filled - 1)) : std::nullopt;
@@ -54,6 +55,8 @@ std::optional<RowsSince> rowsSince(const Dataset& dataset, const std::vector<Wri
     return (ring.oldestRow - mark.oldestRow % filled + filled) % filled;
   };
   for (const WriteMark& mark : marks) {
+    if (mark.filledRows == 0 && ring.oldestRow == 0 && filled >= marks[0].filledRows)
+      return RowsSince{0, filled - marks[0].filledRows, 0};
     const std::int64_t settled = mark.filledRows - droppedSince(mark);
     if (settled <= 0 || settled > filled || hashOfStoredRow(dataset, ring.storedRow(settled - 1)) != mark.newestRowHash)
       continue;

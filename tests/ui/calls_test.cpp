@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "tests/cli/run_program.h"
-#include "tests/support/fixtures.h"
+#include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"
 
 namespace tdscope::test {
@@ -59,6 +59,14 @@ class CallsTest : public QObject {
   void aPinnedKeyMayBeAJsonList() {
     QCOMPARE(shell("tdscope first --pin '[\"next\",\"reward\"]' --pin action --screenshot x.png").status, 0);
     QCOMPARE(shell("tdscope first --pin reward --pin action --screenshot y.png").status, 2);
+  }
+
+  void aKeyMayBeOfTheStepsOrOfWhatIsStored() {
+    const Sandbox other;
+    save(demonstrations(), other / "demos");
+    for (const auto& [key, status] : {std::pair{"obs/front", 0}, {"data/demo_2/rewards", 0}, {"data/none", 2}})
+      QCOMPARE(shell("rm -f x.png; tdscope " + (other / "demos") + " --screenshot x.png --select " + key).status,
+               status);
   }
 
   void callsAtOnceShareOneWindowEvenAfterACrash() {

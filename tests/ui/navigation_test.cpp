@@ -88,7 +88,7 @@ class NavigationTest : public WindowTest {
     ui().restart();
     showSteps("next");
     ui().clickRow({"next", "action"});
-    QCOMPARE(ui().text("pinTitle"), "next / pixels");
+    QCOMPARE(ui().text("pinTitle"), "pixels");
     QCOMPARE(plot()->yAxis->scaleType(), QCPAxis::stLogarithmic);
     ui().trigger("nextRow");
     QCOMPARE(pinnedRed(), 72);
@@ -104,7 +104,7 @@ class NavigationTest : public WindowTest {
     showSteps();
     ui().clickRow({"run", "action"});
     ui().dragKey({"run", "pixels"}, ui().find("valuesTable"));
-    QCOMPARE(ui().text("pinTitle"), "run / pixels");
+    QCOMPARE(ui().text("pinTitle"), "pixels");
     show(counting({4}));
     QCOMPARE(ui().text("pinTitle"), "");
   }

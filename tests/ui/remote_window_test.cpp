@@ -19,7 +19,6 @@ class RemoteWindowTest : public WindowTest {
 
   static constexpr int kPatience = 60'000;
 
-  [[nodiscard]] ui::Workspace& workspace() { return ui().window().workspace(); }
   [[nodiscard]] ui::View& view() { return *ui().find<ui::ViewPane>("mainPane")->view(); }
   [[nodiscard]] std::string far(const std::string& name) { return "far:" + (box() / name); }
 
@@ -206,7 +205,7 @@ class RemoteWindowTest : public WindowTest {
     open(far("run/action.memmap"));
     ui().trigger("followLive");
     patchFile(box() / "run/action.memmap", 0, bytesOf(std::vector<std::int64_t>{77}));
-    QTRY_COMPARE_WITH_TIMEOUT(ui().text("statMax"), "77", kPatience);
+    QTRY_COMPARE_WITH_TIMEOUT(ui().cell("valuesTable", 0, 0), "77", kPatience);
   }
 
   void playbackIsCompressedAndAPausedFrameIsExact() {

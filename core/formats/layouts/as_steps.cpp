@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/dict/key_shapes.h"
 #include "core/dict/typed_key.h"
 #include "core/formats/layouts/known_layouts.h"
 #include "core/formats/torchrl/ring_seam.h"
@@ -85,15 +86,25 @@ Dataset datasetOfTimeline(const Dataset& stored, Timeline timeline, std::size_t 
   return steps;
 }
 
+std::optional<Dataset> firstTimelineOf(const Dataset& stored) {
+  for (std::size_t place = 0; place < knownLayouts().size(); ++place) {
+    std::optional<Timeline> found = knownLayouts()[place].find(stored);
+    if (found && !lacksNamedKey(stored, found->steps)) return datasetOfTimeline(stored, std::move(*found), place);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Dataset> timelineOf(const Dataset& dataset) {
   if (dataset.layout.isTimeline() || hasTorchRlKeys(dataset)) return std::nullopt;
-  for (std::size_t place = 0; place < knownLayouts().size(); ++place) {
-    std::optional<Timeline> found = knownLayouts()[place].find(dataset);
-    if (found && !lacksNamedKey(dataset, found->steps)) return datasetOfTimeline(dataset, std::move(*found), place);
-  }
-  return std::nullopt;
+  if (auto found = firstTimelineOf(dataset)) return found;
+  // A .npz file has no groups, so their names are joined by slashes.
+  const auto hasSlash = [](const Entry& entry) { return entry.name.find('/') != std::string::npos; };
+  if (!std::ranges::any_of(dataset.dict().entries(), hasSlash)) return std::nullopt;
+  Dataset grouped = dataset;
+  grouped.root = groupDottedNames(dataset.dict(), '/');
+  return firstTimelineOf(grouped);
 }
 
 std::string stepLayoutName(const Dataset& dataset) {
