@@ -85,7 +85,7 @@ void listEpisodes(benchmark::State& state, double share) {
 
 /// The floor sorts as many bare numbers.
 void sortEpisodes(benchmark::State& state, double share) {
-  const std::string path = savedShortEpisodes(shareOf(largeLeafBytes() / 100, share));
+  const std::string path = savedShortEpisodes(shareOf(largeLeafBytes() / 200, share));
   const DatasetPtr dataset = openDataset(path);
   const EpisodeTable listed(*dataset, {}, nullptr, false, {});
   std::vector<double> returns;
@@ -106,7 +106,7 @@ void sortEpisodes(benchmark::State& state, double share) {
 /// Episodes of 1,000 steps, of which one is new. The floor lists them afresh.
 void keepUpWithEpisodes(benchmark::State& state, double share) {
   constexpr std::int64_t kLength = 1000;
-  const std::int64_t count = shareOf(largeLeafBytes() / 10 / kLength, share);
+  const std::int64_t count = shareOf(largeLeafBytes() / 40 / kLength, share);
   const Tensor last =
       concatenated({zeroBytesTensor(DType::Bool, {kLength - 1}), fullTensor(DType::Bool, {1}, 1)}, DType::Bool);
   TensorDict dict(DictTraits{{count * kLength}});

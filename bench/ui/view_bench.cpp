@@ -171,7 +171,7 @@ void useLargeTree(benchmark::State& state) {
 
 void sortManyEpisodes(benchmark::State& state) {
   constexpr int kReturnColumn = 3;
-  const std::string path = savedShortEpisodes(largeLeafBytes() / 100);
+  const std::string path = savedShortEpisodes(largeLeafBytes() / 200);
   BenchWindow bench;
   bench.open(openDataset(path), {"next", "done"});
   bench.window().findChild<QAction*>("showEpisodes")->trigger();

@@ -254,7 +254,7 @@ class LayoutsTest : public QObject {
              (std::vector<std::string>{"time", "env", "joint"}));
     COMPARE_TEXT(describeWithPictures(dataset, {{"action"}, ":, 1, ::-1"}).columnName(0), "env 1, wrist");
     COMPARE_TEXT(describeWithPictures(dataset, {{"action"}, ":, 1, 1"}).labels.held, "env 1, elbow");
-    COMPARE_TEXT(describeWithPictures(dataset, {{"pose"}, ":, 0"}).columnName(1), "");
+    COMPARE_TEXT(describeWithPictures(dataset, {{"pose"}, ":, 0"}).columnName(1), "env 0, 1");
     dataset.options.names = {{{"pose"}, {"axis"}, {"x", "y", "z"}}};
     COMPARE_TEXT(describeWithPictures(dataset, {{"next", "pose"}, ":, 0"}).columnName(1), "env 0, y");
     dataset.root = dict.withTraits({.batchSize = {4, 2}, .names = {"tick", ""}});

@@ -37,10 +37,15 @@ def test_columns_filters_and_marks(demos):
     columns = {"peak": "max(abs(actions))", "task": "instruction"}
     episodes = data.episodes(columns=columns, where="contains(task, 'lift')", sort="return", descending=True)
     assert episodes.layout == "robomimic"
-    assert [(each.name, each.mark, each.note) for each in episodes] == [("demo_2", None, None), ("demo_0", "drop", "shaky")]
+    assert [(each.name, each.mark, each.note) for each in episodes] == [
+        ("demo_2", None, None),
+        ("demo_0", "drop", "shaky"),
+    ]
     with h5py.File(demos) as file:
         assert episodes[0].columns == {"peak": abs(file["data/demo_2/actions"][:]).max(), "task": "lift the café"}
         joined = numpy.concatenate([file[f"data/demo_{number}/obs/camera"] for number in range(3)])
+    data.save_episodes("best.h5", [episodes[0].episode], same_layout=True)
+    assert [each.name for each in tdscope.open("best.h5").episodes()] == ["demo_2"]
     assert (numpy.asarray(tdscope.open(demos, steps=True)["obs", "camera"]) == joined).all()
 
 

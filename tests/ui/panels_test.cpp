@@ -24,13 +24,18 @@ class PanelsTest : public WindowTest {
   }
 
  private slots:
+  void threePinsFitASmallScreen_data() {
+    QTest::addColumn<bool>("comeFirst");
+    QTest::newRow("pinned one by one") << false;
+    QTest::newRow("pinned before their dataset is open") << true;
+  }
   void threePinsFitASmallScreen() {
+    QFETCH(const bool, comeFirst);
     ui().window().resize(1280, 720);
-    showSteps();
-    for (const char* key : {"pixels", "action", "observation"}) {
-      ui().clickRow({"run", key});
-      ui().click("pinButton");
-    }
+    if (!comeFirst) showSteps();
+    for (const char* key : {"pixels", "action", "observation"}) ui().window().arrangement().addPin({{key}});
+    if (comeFirst) showSteps();
+    ui().clickRow({"run", "observation"});
     QCOMPARE(ui().window().size(), QSize(1280, 720));
     const QList<QWidget*> pins = ui().window().findChildren<QWidget*>("pinnedPane");
     QCOMPARE(pins.size(), 3);
@@ -78,9 +83,13 @@ class PanelsTest : public WindowTest {
     showSteps();
     ui().find<QMainWindow>("dockArea")->resizeDocks({panel("treePanel")}, {333}, Qt::Horizontal);
     clickInTitle("detailsPanel", "closePanel");
+    for (const char* key : {"pixels", "action", "observation"}) ui().window().arrangement().addPin({{key}});
+    WindowDriver::settle();
+    const QSize pin = panel("pin of action")->size();
     ui().restart();
     ui().drop({box() / "run"});
     QCOMPARE(panel("treePanel")->width(), 333);
+    QCOMPARE(panel("pin of action")->size(), pin);
     QVERIFY(panel("detailsPanel")->isHidden());
   }
 };

@@ -57,6 +57,7 @@ void DockArea::settle() {
     tabs->setAccessibleName(tr("Panels"));
     tabs->setElideMode(Qt::ElideNone);
     tabs->setUsesScrollButtons(true);
+    if (tabs->count() == 0) tabs->hide();  // Qt leaves a spare one showing, as a stray line
   }
 }
 

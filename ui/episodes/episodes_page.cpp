@@ -303,7 +303,8 @@ void EpisodesPage::fitColumns(int topRow) {
     for (int row = topRow; row < std::min(topRow + kRowsMeasured, m_model->rowCount({})); ++row)
       width = std::max(width, fontMetrics().horizontalAdvance(m_model->index(row, column).data().toString()));
     const EpisodeModel::Field field = m_model->fieldOf(column);
-    if (field == EpisodeModel::Field::Mark) width = 7 * letter;
+    if (field == EpisodeModel::Field::Mark)
+      width = fontMetrics().horizontalAdvance(shown(decisionWord(Decision::Keep))) + 3 * fontMetrics().height() / 2;
     if (field == EpisodeModel::Field::Ending)
       width = fontMetrics().horizontalAdvance(shown(endingWord(Ending::Terminated)));
     if (field == EpisodeModel::Field::Note) width = 20 * letter;

@@ -1,5 +1,7 @@
 #include "ui/panels/pin_board.h"
 
+#include <QLayout>
+
 #include "ui/common/qt_text.h"
 #include "ui/docks/dock_area.h"
 #include "ui/panels/pinned_pane.h"
@@ -11,9 +13,9 @@ PinBoard::PinBoard(Workspace& workspace, Arrangement& arrangement, ViewArea& vie
     : QObject(&docks), m_workspace(workspace), m_arrangement(arrangement), m_views(views), m_docks(docks) {
   connect(&arrangement, &Arrangement::pinAdded, this, [this] {
     m_docks.endMaximised();
-    const bool isFirst = std::ranges::none_of(m_pinned, &PinnedPane::hasSubject);
     add(m_arrangement.pins().back());
-    shareRightSide(isFirst);
+    m_unsized << &m_pinned.back()->panel();
+    sizeNewcomers();
   });
   connect(&arrangement, &Arrangement::pinRemoved, this, &PinBoard::remove);
   connect(&docks, &DockArea::placesRestored, this, &PinBoard::showThoseWithSubjects);
@@ -50,6 +52,7 @@ void PinBoard::remove(std::size_t place) {
   m_docks.endMaximised();
   std::erase(m_pinned, pane);
   Panel& panel = pane->panel();
+  m_unsized.remove(&panel);
   for (QObject* part : std::initializer_list<QObject*>{pane, &panel}) part->disconnect(this);
   m_workspace.disconnect(pane);
   m_views.removePane(pane->pane());
@@ -59,21 +62,36 @@ void PinBoard::remove(std::size_t place) {
 }
 
 void PinBoard::showThoseWithSubjects() {
+  // All in one go, or the first to show would take the room of the others.
+  m_docks.layout()->setEnabled(false);
   for (const PinnedPane* pane : m_pinned) {
     if (!pane->hasSubject() || !m_docks.hasMaximised()) pane->panel().setVisible(pane->hasSubject());
   }
+  m_docks.layout()->setEnabled(true);
+  m_docks.settle();
+  sizeNewcomers();
 }
 
-void PinBoard::shareRightSide(bool setsWidth) {
+void PinBoard::shareRightSide(std::optional<int> width) {
+  m_width = width;
+  for (const Panel* panel : panels()) m_unsized << panel;
+  sizeNewcomers();
+}
+
+void PinBoard::sizeNewcomers() {
   QList<QDockWidget*> side;
+  qsizetype newcomers = 0;
   for (Panel* panel : panels()) {
-    if (!panel->isHidden() && !panel->isFloating() && m_docks.dockWidgetArea(panel) == Qt::RightDockWidgetArea)
-      side << panel;
+    if (!panel->isVisible()) continue;
+    const bool isNew = m_unsized.remove(panel);
+    if (panel->isFloating() || m_docks.dockWidgetArea(panel) != Qt::RightDockWidgetArea) continue;
+    side << panel;
+    if (isNew) ++newcomers;
   }
-  if (side.isEmpty()) return;
-  m_docks.settle();
+  if (newcomers == 0) return;
   m_docks.resizeDocks(side, QList<int>(side.size(), m_docks.height() / static_cast<int>(side.size())), Qt::Vertical);
-  if (setsWidth) m_docks.resizeDocks({side.front()}, {m_docks.width() / 4}, Qt::Horizontal);
+  if (newcomers == side.size())
+    m_docks.resizeDocks({side.front()}, {m_width.value_or(m_docks.width() / 4)}, Qt::Horizontal);
 }
 
 }  // namespace tdscope::ui

@@ -1,5 +1,6 @@
 #pragma once
 #include <QObject>
+#include <QSet>
 
 #include <vector>
 
@@ -21,8 +22,11 @@ class PinBoard final : public QObject {
 
   /// In the order of the pins.
   [[nodiscard]] QList<Panel*> panels() const;
-  /// Gives the panels at the right equal heights and, if they have just come, their usual width.
-  void shareRightSide(bool setsWidth);
+  /// Gives the panels at the right equal heights and this width, or their usual one. A hidden panel cannot be sized, so
+  /// each gets its share when it first shows.
+  void shareRightSide(std::optional<int> width = std::nullopt);
+  /// Sizes the panels that show now, and have no size of their own yet.
+  void sizeNewcomers();
 
  signals:
   void declined(const QString& reason);
@@ -37,6 +41,8 @@ class PinBoard final : public QObject {
   ViewArea& m_views;
   DockArea& m_docks;
   std::vector<PinnedPane*> m_pinned;
+  QSet<const Panel*> m_unsized;
+  std::optional<int> m_width;
 };
 
 }  // namespace tdscope::ui

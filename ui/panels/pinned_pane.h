@@ -20,7 +20,7 @@ class PinnedPane final : public QWidget {
   [[nodiscard]] ViewPane& pane() const { return *m_pane; }
   [[nodiscard]] Panel& panel() const { return m_panel; }
   /// False while the selected dataset lacks its key.
-  [[nodiscard]] bool hasSubject() const { return !m_dataset.expired(); }
+  [[nodiscard]] bool hasSubject() const { return wantedDataset() != nullptr; }
 
  signals:
   void pinChanged(const tdscope::ui::Pin& pin);

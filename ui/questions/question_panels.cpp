@@ -17,10 +17,10 @@ namespace {
 
 QWidget* makeDetails(Workspace& workspace, QWidget* parent) {
   auto* details = new TurningBox(0, parent);
-  for (const auto& [panel, share] : {std::pair<QWidget*, int>{new StatisticsPanel(workspace, details), 2},
-                                     {new StoragePanel(workspace, details), 3}}) {
+  for (QWidget* panel :
+       std::initializer_list<QWidget*>{new StatisticsPanel(workspace, details), new StoragePanel(workspace, details)}) {
     panel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);  // or they would shift with their text
-    details->add(panel, share);
+    details->add(panel, 1);
   }
   return details;
 }

@@ -58,7 +58,7 @@ Workbench::Workbench(Workspace& workspace, Settings& settings, Arrangement& arra
   layout->setContentsMargins(2, 0, 2, 0);
   layout->setSpacing(0);
   layout->addWidget(m_docks, 1);
-  arrangeAsUsual();
+  placePanelsAsUsual();
 
   connect(m_pins, &PinBoard::declined, this, &Workbench::declined);
   connect(m_docks, &DockArea::maximisedChanged, this, [this, layout](bool hidesMainView) {
@@ -74,13 +74,12 @@ void Workbench::showEvent(QShowEvent* event) {
 
 void Workbench::restorePlaces() {
   layout()->activate();
-  arrangeAsUsual();
+  placePanelsAsUsual();
   if (m_docks->restorePlaces(m_settings.value(kPlacesSetting).toByteArray())) return;
   if (const QList<int> sizes = sizesOfSplitter(m_settings.value("splitter")); !sizes.isEmpty())
     m_docks->resizeDocks({m_treePanel}, {sizes[0]}, Qt::Horizontal);
-  if (const QList<int> sizes = sizesOfSplitter(m_settings.value("pinSplitter"));
-      !sizes.isEmpty() && !m_pins->panels().isEmpty())
-    m_docks->resizeDocks({m_pins->panels().front()}, {sizes[1]}, Qt::Horizontal);
+  const QList<int> besidePins = sizesOfSplitter(m_settings.value("pinSplitter"));
+  m_pins->shareRightSide(besidePins.value(1) > 0 ? std::optional(besidePins[1]) : std::nullopt);
   if (!m_settings.value("details", true).toBool()) toggleQuestions();
 }
 
@@ -110,6 +109,11 @@ void Workbench::toggleFloating() {
 }
 
 void Workbench::arrangeAsUsual() {
+  placePanelsAsUsual();
+  m_pins->shareRightSide();
+}
+
+void Workbench::placePanelsAsUsual() {
   m_docks->endMaximised();
   m_isInReview = false;
   const QList<Panel*>& tabs = m_questions->tabs();
@@ -125,7 +129,6 @@ void Workbench::arrangeAsUsual() {
   const int treeWidth = width() >= 1360 ? 480 : width() * 27 / 100;
   m_docks->resizeDocks({m_treePanel}, {treeWidth}, Qt::Horizontal);
   m_docks->resizeDocks({tabs.front()}, {std::clamp(height() * 38 / 100, 11 * line, 18 * line)}, Qt::Vertical);
-  m_pins->shareRightSide(true);
 }
 
 void Workbench::arrangeForReview() {

@@ -48,6 +48,7 @@ class Workbench final : public QWidget {
 
  private:
   void restorePlaces();
+  void placePanelsAsUsual();
   void placeForReview(const ReviewKeys& keys);
   void saveLayoutAs(const QString& name);
 

@@ -62,12 +62,13 @@ Acted saveCopy(const HeldSnapshot& dataset, const std::string& destination, cons
 }
 
 std::vector<std::string> saveEpisodesOf(const HeldSnapshot& dataset, const std::string& destination,
-                                        std::vector<std::int64_t> places, bool joinsById) {
+                                        std::vector<std::int64_t> places, bool joinsById, bool keepsLayout) {
   return watched("Saving", [&](const Job& job) {
-    const FoundEpisodes found = dataset->ask(EpisodesRequest{joinsById}, job.part(1, 2));
+    const FoundEpisodes found = dataset->ask(EpisodesRequest{{.joinsById = joinsById}}, job.part(1, 2));
     for (std::int64_t& place : places) place += place < 0 && place >= -found.count ? found.count : 0;
-    return dataset->ask(SaveEpisodesRequest{found.list, places, placeOn(*dataset, destination)}, job.part(1, 2))
-        .warnings;
+    return dataset
+        ->ask(SaveEpisodesRequest{found.list, places, placeOn(*dataset, destination), keepsLayout}, job.part(1, 2))
+        .rows.warnings;
   });
 }
 

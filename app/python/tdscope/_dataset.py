@@ -292,9 +292,14 @@ class Dataset:
             *self._source.snapshot.save(os.fsdecode(destination), self._all_names(keys), plain, download, dry_run)
         )
 
-    def save_episodes(self, destination: Path, picked: Iterable[int], *, by_id: bool = False) -> None:
-        """Saves the episodes at these places of `episodes()` as a checkpoint that TorchRL loads."""
-        warn(self._source.snapshot.save_episodes(os.fsdecode(destination), list(picked), by_id))
+    def save_episodes(
+        self, destination: Path, picked: Iterable[int], *, by_id: bool = False, same_layout: bool = False
+    ) -> None:
+        """Saves the episodes with these numbers, which are each one's `episode`, as a checkpoint that TorchRL loads.
+
+        `same_layout` keeps the source's layout instead, in the format that the name ends in: .h5, .npz or .zarr.
+        """
+        warn(self._source.snapshot.save_episodes(os.fsdecode(destination), list(picked), by_id, same_layout))
 
     def report(self, file: Path, *, force: bool = False) -> Problems:
         """Writes one HTML page with the tree, statistics, plots and problems, on this machine."""
