@@ -124,7 +124,7 @@ QWidget* EpisodesPage::makeControls() {
       change([](EpisodeQuery& query) { query.filter.clear(); });
   });
 
-  auto* controls = new TurningBox(75 * fontMetrics().averageCharWidth(), this);
+  auto* controls = new TurningBox(100 * fontMetrics().averageCharWidth(), this);
   for (const auto& [parts, field] : {std::pair<QList<QWidget*>, QWidget*>{{keep, drop, m_note}, m_note},
                                      {{m_filter, column, saves, more}, m_filter}}) {
     auto* group = new QWidget(controls);

@@ -89,6 +89,9 @@ void PinBoard::sizeNewcomers() {
     if (isNew) ++newcomers;
   }
   if (newcomers == 0) return;
+  // One pin leaves the whole width to the tabs below, and more need the whole height.
+  m_docks.setCorner(Qt::BottomRightCorner, side.size() == 1 ? Qt::BottomDockWidgetArea : Qt::RightDockWidgetArea);
+  m_docks.settle();
   m_docks.resizeDocks(side, QList<int>(side.size(), m_docks.height() / static_cast<int>(side.size())), Qt::Vertical);
   if (newcomers == side.size())
     m_docks.resizeDocks({side.front()}, {m_width.value_or(m_docks.width() / 4)}, Qt::Horizontal);

@@ -47,18 +47,18 @@ StoragePanel::StoragePanel(const Workspace& workspace, QWidget* parent)
   keepsRoom.setRetainSizeWhenHidden(true);
   m_strips->setSizePolicy(keepsRoom);
 
-  auto* buttons = new QVBoxLayout;
+  auto* buttons = new QHBoxLayout;
   buttons->setSpacing(3);
-  buttons->addStretch();
   buttons->addWidget(m_prefetch);
   buttons->addWidget(m_evict);
   auto* layout = new QGridLayout(this);
   layout->setVerticalSpacing(3);
   layout->addWidget(m_verdict, 0, 0, 1, 2);
   layout->addWidget(m_file, 1, 0, 1, 2);
-  layout->addWidget(m_extent, 2, 0);
-  layout->addWidget(m_strips, 3, 0);
-  layout->addLayout(buttons, 2, 1, 2, 1);
+  layout->addWidget(m_extent, 2, 0, 1, 2);
+  layout->addWidget(m_strips, 3, 0, 1, 2);
+  layout->addLayout(buttons, 4, 1);
+  layout->setRowStretch(5, 1);
   layout->setColumnStretch(0, 1);
 
   connect(m_prefetch, &QPushButton::clicked, this, [this] { act(tr("Prefetching"), Paging::Prefetch); });

@@ -132,7 +132,9 @@ void TreePanel::shareWidth() {
   const int digit = fontMetrics().horizontalAdvance('0');
   QList<int> widths = m_wantedWidths;
   const auto lacking = [&] { return std::accumulate(widths.begin(), widths.end(), 0) - room; };
-  // In this order they give way: the badge's word, what the views also show, the shape, and last the key.
+  // The size goes if that saves the badge's word. Else the word goes, then the size and the dtype, the shape, and last
+  // the key.
+  if (lacking() > 0 && lacking() <= widths[SizeColumn]) widths[SizeColumn] = 0;
   if (lacking() > 0) widths[StorageColumn] = BadgeDelegate::iconOnlyWidth(font());
   for (const int column : {SizeColumn, TypeColumn}) {
     if (lacking() > 0) widths[column] = 0;

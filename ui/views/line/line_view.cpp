@@ -95,7 +95,7 @@ class LineView final : public PlotView {
   static std::int64_t lineCount(const Subject& shown) { return std::min(shown.columnCount(), kMostLines); }
 
   [[nodiscard]] QString nameOf(const Focus& key, std::int64_t line, bool isAlone) const {
-    const QString named = shown(printableUpTo(key.subject.columnName(line), 40));
+    QString named = shown(printableUpTo(key.subject.columnName(line), 40));
     if (isAlone && !named.isEmpty()) return named;
     QString channel = key.subject.columnCount() > 1 ? "[:, " + shown(key.subject.columnLabel(line)) + "]" : "";
     if (isAlone) return channel.isEmpty() ? valueNoun(key.subject) : channel;
