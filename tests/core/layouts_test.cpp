@@ -210,6 +210,18 @@ class LayoutsTest : public QObject {
     QVERIFY(kept->dict().contains({"data", "demo_10"}) && !kept->dict().contains({"data", "demo_0"}));
   }
 
+  void aVectorBufferIsSavedAsAPlainOneWithTheAttributesThatTianshouReads() {
+    TensorDict dict = storedAs("Tianshou, vector");
+    dict.set({"_meta", "rew"},
+             dict.get({"_meta", "rew"}).withAttributes(attributesFrom({{"__data_type__", "ndarray"}})));
+    dict.set({"_indices"}, counting({10}));
+    const Sandbox box;
+    (void)saveSome(*inMemory(dict), {3}, box / "kept.h5", true);
+    const DatasetPtr kept = openDataset(box / "kept.h5");
+    QVERIFY(kept->root.at({"_meta", "rew"}).attributes() && !kept->dict().contains({"_offset"}));
+    QCOMPARE(realsOf(kept->dict().tensor({"_indices"})), (std::vector<double>{0, 1, 2}));
+  }
+
   void groupsAreJoinedFromTheirFilesAndWhatDiffersIsNamed() {
     TensorDict dict = demonstrations();
     dict.set({"data", "demo_2", "force"}, reals({4}));

@@ -2,6 +2,7 @@
 
 #include <QEvent>
 #include <QHBoxLayout>
+#include <QPainter>
 #include <QToolButton>
 
 #include "ui/common/controls.h"
@@ -45,7 +46,7 @@ Panel::Panel(const QString& name, const QString& title, QWidget* parent)
   frame->setMinimumSize(170, 2 * fontMetrics().height());
   setWidget(frame);
 
-  connect(floats, &QToolButton::clicked, this, [this] { setFloating(!isFloating()); });
+  connect(floats, &QToolButton::clicked, this, &Panel::toggleFloating);
   connect(m_maximise, &QToolButton::clicked, this, &Panel::maximiseToggled);
   connect(m_close, &QToolButton::clicked, this, [this] {
     hide();
@@ -75,6 +76,20 @@ void Panel::showMaximised(bool isMaximised) {
   m_maximise->setIcon(themedIcon(isMaximised ? "restore" : "maximise"));
   m_maximise->setToolTip(isMaximised ? tr("Restore (F11)") : tr("Maximise (F11)"));
   m_maximise->setAccessibleName(m_maximise->toolTip());
+}
+
+void Panel::toggleFloating() {
+  setFloating(!isFloating());
+  // Where it was, it would look docked still.
+  if (isFloating()) move(pos() + 2 * QPoint(fontMetrics().height(), -fontMetrics().height()));
+}
+
+void Panel::paintEvent(QPaintEvent* event) {
+  QDockWidget::paintEvent(event);
+  if (!isFloating()) return;
+  QPainter painter(this);
+  painter.setPen(palette().placeholderText().color());
+  painter.drawRect(rect().adjusted(0, 0, -1, -1));
 }
 
 void Panel::bringForward() {

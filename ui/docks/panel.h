@@ -25,6 +25,7 @@ class Panel final : public QDockWidget {
   void showMaximised(bool isMaximised);
   /// Shows it, in front of any other tabs.
   void bringForward();
+  void toggleFloating();
   [[nodiscard]] bool isInSight() const;
 
  signals:
@@ -33,6 +34,7 @@ class Panel final : public QDockWidget {
 
  protected:
   bool event(QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
 
  private:
   QWidget* m_content = nullptr;

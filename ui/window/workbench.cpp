@@ -105,7 +105,7 @@ void Workbench::toggleQuestions() {
 void Workbench::toggleMaximised() { m_docks->toggleMaximised(m_docks->focusedPanel()); }
 
 void Workbench::toggleFloating() {
-  if (Panel* panel = m_docks->focusedPanel()) panel->setFloating(!panel->isFloating());
+  if (Panel* panel = m_docks->focusedPanel()) panel->toggleFloating();
 }
 
 void Workbench::arrangeAsUsual() {

@@ -1,6 +1,7 @@
 #include "core/formats/layouts/store_steps.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "core/base/error.h"
@@ -28,8 +29,13 @@ TensorDict overlaid(const Node& stored, const TensorDict& steps) {
   TensorDict result = stored.as<TensorDict>()->isStack() ? TensorDict() : allOfStored(stored);
   for (const auto& [name, node] : steps.entries()) {
     const Node* before = result.child(name);
-    const bool areDicts = before != nullptr && before->kind() == NodeKind::Dict && node.kind() == NodeKind::Dict;
-    result.adopt(name, areDicts ? overlaid(*before, *node.as<TensorDict>()) : node);
+    if (before == nullptr) {
+      result.adopt(name, node);
+    } else if (before->kind() == NodeKind::Dict && node.kind() == NodeKind::Dict) {
+      result.adopt(name, overlaid(*before, *node.as<TensorDict>()));
+    } else {
+      result.adopt(name, before->holding(node));
+    }
   }
   return result;
 }
@@ -83,7 +89,14 @@ TensorDict storeTianshou(const KeptSteps& kept) {
   const std::int64_t rows = kept.ends.back();
   if (const Node* newest = all.child("last_index"))
     all.adopt("last_index", newest->holding(listOfIntegers({rows - 1})));
-  return withCounts(all, {{"_size", rows}, {"maxsize", rows}, {"_index", 0}, {"_insertion_idx", 0}});
+  if (const Node* indices = all.child("_indices")) {
+    std::vector<std::int64_t> each(static_cast<std::size_t>(rows));
+    std::iota(each.begin(), each.end(), 0);
+    all.adopt("_indices", indices->holding(listOfIntegers(each)));
+  }
+  return withCounts(
+      all,
+      {{"_size", rows}, {"maxsize", rows}, {"_index", 0}, {"_insertion_idx", 0}, {"_ep_start_idx", 0}, {"_ep_len", 0}});
 }
 
 TensorDict storeStableBaselines(const KeptSteps& kept) {
