@@ -214,11 +214,13 @@ class LayoutsTest : public QObject {
     TensorDict dict = storedAs("Tianshou, vector");
     dict.set({"_meta", "rew"},
              dict.get({"_meta", "rew"}).withAttributes(attributesFrom({{"__data_type__", "ndarray"}})));
+    dict.set({"_meta"}, dict.get({"_meta"}).withAttributes(attributesFrom({{"__data_type__", "Batch"}})));
     dict.set({"_indices"}, counting({10}));
     const Sandbox box;
     (void)saveSome(*inMemory(dict), {3}, box / "kept.h5", true);
     const DatasetPtr kept = openDataset(box / "kept.h5");
     QVERIFY(kept->root.at({"_meta", "rew"}).attributes() && !kept->dict().contains({"_offset"}));
+    QVERIFY(kept->root.at({"_meta"}).attributes() && !kept->dict().contains({"_meta", "__data_type__"}));
     QCOMPARE(realsOf(kept->dict().tensor({"_indices"})), (std::vector<double>{0, 1, 2}));
   }
 

@@ -76,6 +76,12 @@ void PinnedPane::follow() {
   const OpenDatasetPtr dataset = wantedDataset();
   const Selection selection = dataset ? wantedSelection(*dataset) : Selection();
   m_hold->setChecked(m_pin.heldDataset && m_workspace.placeOf(*m_pin.heldDataset) >= 0);
+  if (dataset) {
+    const QString index = selection.index.empty() ? QString() : " [" + shown(selection.index) + "]";
+    m_panel.setTitle(
+        (m_workspace.count() > 1 || m_pin.key.empty() ? Focus{dataset, {selection}}.title() : keyText(m_pin.key)) +
+        index);
+  }
   if (dataset && dataset == m_dataset.lock() && selection == m_selection) return;
   m_dataset = dataset;
   m_selection = selection;
@@ -86,10 +92,6 @@ void PinnedPane::follow() {
   emit subjectChanged();
   if (!dataset) return;
 
-  const QString index = selection.index.empty() ? QString() : " [" + shown(selection.index) + "]";
-  m_panel.setTitle(
-      (m_workspace.count() > 1 || m_pin.key.empty() ? Focus{dataset, {selection}}.title() : keyText(m_pin.key)) +
-      index);
   m_describing.start(
       {},
       [dataset, selection](const Job& job) {

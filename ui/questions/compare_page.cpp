@@ -23,7 +23,7 @@ class ComparePage final : public QuestionPage {
     m_other->setAccessibleName(tr("The dataset to compare with"));
     m_other->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_other->setMinimumContentsLength(12);
-    addControl(m_other);
+    addField(m_other, 1);
     m_absolute = addTolerance("atol");
     m_relative = addTolerance("rtol");
     m_compare = addButton("runCompare", tr("Compare"), [this] { compare(); });
@@ -47,7 +47,7 @@ class ComparePage final : public QuestionPage {
     field->setToolTip(tr("Values are the same if |a − b| ≤ atol + rtol × |b|"));
     field->setFixedWidth(fontMetrics().averageCharWidth() * 9);
     connect(field, &QLineEdit::returnPressed, this, &ComparePage::compare);
-    addControl(field);
+    addField(field);
     return field;
   }
 

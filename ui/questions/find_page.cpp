@@ -18,7 +18,7 @@ class FindPage final : public QuestionPage {
   FindPage(Workspace& workspace, int id)
       : QuestionPage(workspace, id, "found", {tr("Stored at row")}, "l"),
         m_expression(new ExpressionEdit("findExpression", tr("norm(action) > 1 and not next/done"), this)) {
-    addControl(m_expression, 4);
+    addField(m_expression, 1);
     addButton("runFind", tr("Find"), [this] { search(); });
     m_needRows = {addButton("previousFound", tr("Previous"), [this] { step(-1); }),
                   addButton("nextFound", tr("Next"), [this] { step(1); }),

@@ -8,6 +8,7 @@
 #include <QTreeView>
 
 #include "ui/common/qt_text.h"
+#include "ui/common/turning_box.h"
 
 namespace tdscope::ui {
 
@@ -17,7 +18,8 @@ QuestionPage::QuestionPage(Workspace& workspace, int id, const QString& name, co
       m_model(new AnswerModel(titles, alignments, this)),
       m_list(makeListView(name + "List", m_model, this)),
       m_stale(plainLabel(name + "Stale", this, tr("Out of date"))),
-      m_controls(new QHBoxLayout),
+      m_fields(new QHBoxLayout(new QWidget(this))),
+      m_buttons(new QHBoxLayout(new QWidget(this))),
       m_body(new QHBoxLayout) {
   m_list->setAccessibleName(sentence(name));
   m_list->header()->setSortIndicator(-1, Qt::AscendingOrder);
@@ -28,7 +30,13 @@ QuestionPage::QuestionPage(Workspace& workspace, int id, const QString& name, co
   m_stale->setContentsMargins(6, 0, 6, 0);
   m_stale->setToolTip(tr("The data has changed, or was read again, since this was asked."));
   m_stale->hide();
-  m_controls->addStretch();
+  auto* controls = new TurningBox(90 * fontMetrics().averageCharWidth(), this);
+  for (QHBoxLayout* row : {m_fields, m_buttons}) {
+    row->setContentsMargins({});
+    controls->add(row->parentWidget(), row == m_fields ? 1 : 0);
+  }
+  m_fields->parentWidget()->hide();
+  m_buttons->addStretch();
   m_body->addWidget(m_list, 3);
   auto* foot = new QHBoxLayout;
   foot->addWidget(m_stale);
@@ -36,7 +44,7 @@ QuestionPage::QuestionPage(Workspace& workspace, int id, const QString& name, co
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(3);
-  layout->addLayout(m_controls);
+  layout->addWidget(controls);
   layout->addLayout(m_body, 1);
   layout->addLayout(foot);
 
@@ -72,15 +80,16 @@ void QuestionPage::showStaleness() {
   }));
 }
 
-void QuestionPage::addControl(QWidget* control, int stretch) {
-  m_controls->insertWidget(m_controls->count() - 1, control, stretch);
+void QuestionPage::addField(QWidget* field, int stretch) {
+  m_fields->addWidget(field, stretch);
+  m_fields->parentWidget()->show();
 }
 
 QPushButton* QuestionPage::addButton(const char* name, const QString& text, const std::function<void()>& act) {
   auto* button = new QPushButton(text, this);
   button->setObjectName(name);
   connect(button, &QPushButton::clicked, this, act);
-  addControl(button);
+  m_buttons->insertWidget(m_buttons->count() - 1, button);
   return button;
 }
 

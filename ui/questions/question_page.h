@@ -26,7 +26,7 @@ class QuestionPage : public DatasetPage {
   [[nodiscard]] AnswerModel& model() const { return *m_model; }
   [[nodiscard]] bool wasAsked() const { return !m_revisions.empty(); }
 
-  void addControl(QWidget* control, int stretch = 0);
+  void addField(QWidget* field, int stretch = 0);
   QPushButton* addButton(const char* name, const QString& text, const std::function<void()>& act);
   void addBesideList(QWidget* widget);
   void showItems(std::size_t count, AnswerModel::Cells cells);
@@ -52,7 +52,8 @@ class QuestionPage : public DatasetPage {
   AnswerModel* m_model;
   QTreeView* m_list;
   QLabel* m_stale;
-  QHBoxLayout* m_controls;
+  QHBoxLayout* m_fields;
+  QHBoxLayout* m_buttons;
   QHBoxLayout* m_body;
   std::map<int, int> m_revisions;  // by the id of each dataset that was asked
   LatestJob m_job{Lane::Scan};

@@ -39,13 +39,15 @@ Timeline joinTianshouRings(const Dataset& stored, const Timeline& all) {
   if (lengths.size() != starts.size() || newest.size() != starts.size() || !std::ranges::all_of(starts, isRow) ||
       !std::ranges::all_of(newest, isRow))
     throw Error(ErrorKind::Format, "_offset, _lengths and last_index do not fit each other", stored.path);
+  // The attributes are the whole buffer's, and joining would repeat them for each step.
+  const TensorDict bare = all.steps.withTraits({.batchSize = {capacity}});
   std::vector<StepGroup> pieces;
   std::vector<std::int64_t> ends;
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const std::int64_t size = (i + 1 < starts.size() ? starts[i + 1] : capacity) - starts[i];
     const std::int64_t oldest = rowsOfRing(stored, size, lengths[i], newest[i] + 1 - starts[i]).oldestRow;
     for (const Range& rows : {Range{oldest, lengths[i]}.shifted(starts[i]), Range{0, oldest}.shifted(starts[i])})
-      pieces.push_back({"", all.steps[{Slice{rows.begin, rows.end}}], rows.size()});
+      pieces.push_back({"", bare[{Slice{rows.begin, rows.end}}], rows.size()});
     ends.push_back((ends.empty() ? 0 : ends.back()) + lengths[i]);
   }
   Timeline joined = joinGroups(TensorDict(), {}, pieces);
