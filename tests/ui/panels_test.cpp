@@ -80,15 +80,16 @@ class PanelsTest : public WindowTest {
   }
 
   void thePlacesOutlastARestart() {
+    ui().window().resize(780, 700);  // Qt shrinks a restored window to the offscreen platform's screen
     showSteps();
-    ui().find<QMainWindow>("dockArea")->resizeDocks({panel("treePanel")}, {333}, Qt::Horizontal);
+    ui().find<QMainWindow>("dockArea")->resizeDocks({panel("treePanel")}, {185}, Qt::Horizontal);
     clickInTitle("detailsPanel", "closePanel");
     for (const char* key : {"pixels", "action", "observation"}) ui().window().arrangement().addPin({{key}});
     WindowDriver::settle();
     const QSize pin = panel("pin of action")->size();
     ui().restart();
     ui().drop({box() / "run"});
-    QCOMPARE(panel("treePanel")->width(), 333);
+    QCOMPARE(panel("treePanel")->width(), 185);
     QCOMPARE(panel("pin of action")->size(), pin);
     QVERIFY(panel("detailsPanel")->isHidden());
   }
