@@ -65,19 +65,15 @@ EpisodeMark markFromJson(const Json& json) {
   };
   const std::int64_t length = json.wholeNumber("length").value_or(0);
   if (length < 1) throw lacks("length");
-  EpisodeMark mark{{.length = length,
-                    .idBits = json.find("id_bits") != nullptr ? std::optional(bits("id_bits")) : std::nullopt,
-                    .head = bits("head"),
-                    .tail = bits("tail"),
-                    .isUnfinished = json.get<bool>("unfinished") != nullptr && *json.get<bool>("unfinished"),
-                    .start = shapeFromJson(json.find("start"), "start"),
-                    .returnBits = bits("return_bits")},
-                   Decision::None,
-                   text("note")};
-  for (const Decision decision : {Decision::Keep, Decision::Drop}) {
-    if (text("mark") == decisionWord(decision)) mark.decision = decision;
-  }
-  return mark;
+  return {{.length = length,
+           .idBits = json.find("id_bits") != nullptr ? std::optional(bits("id_bits")) : std::nullopt,
+           .head = bits("head"),
+           .tail = bits("tail"),
+           .isUnfinished = json.get<bool>("unfinished") != nullptr && *json.get<bool>("unfinished"),
+           .start = shapeFromJson(json.find("start"), "start"),
+           .returnBits = bits("return_bits")},
+          decisionNamed(text("mark")),
+          text("note")};
 }
 
 }  // namespace

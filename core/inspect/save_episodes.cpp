@@ -136,16 +136,15 @@ class ChosenEpisodes {
 };
 
 SavedRows saveByExtension(const Dataset& dataset, const std::string& destination, const Job& job) {
-  const std::string extension = fileExtension(destination);
-  if (extension != ".h5" && extension != ".hdf5" && extension != ".npz") {
+  const bool isHdf5 = isHdf5Name(destination);
+  if (!isHdf5 && fileExtension(destination) != ".npz") {
     const Outcome outcome = runCopy(dataset, {.destination = destination}, job);
     return {outcome.plan.warnings, outcome.plan.leavesSomethingOut || outcome.sourceChanged};
   }
   std::vector<Unshown> lost;
   const SourceWatch watch(dataset, dataset.root, job);
-  writeStaged({destination, OutputKind::File, dataset.protectedPath()}, job, [&](const std::string& staged) {
-    lost = (extension == ".npz" ? writeNpz : writeHdf5)(dataset.dict(), staged, job);
-  });
+  writeStaged({destination, OutputKind::File, dataset.protectedPath()}, job,
+              [&](const std::string& staged) { lost = (isHdf5 ? writeHdf5 : writeNpz)(dataset.dict(), staged, job); });
   SavedRows saved{lossesFromSource(dataset, {}), std::ranges::any_of(lost, &Unshown::isContent)};
   std::ranges::copy(sentencesOfLosses(lost), std::back_inserter(saved.warnings));
   if (const auto change = watch.warningOfChange()) {

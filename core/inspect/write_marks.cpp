@@ -28,10 +28,7 @@ Ring ringOfAll(const Dataset& dataset) { return ringOf(dataset.rows, dataset.dic
 
 }  // namespace
 
-std::int64_t filledRowsOf(const Dataset& dataset) {
-  const Shape& batchSize = dataset.dict().batchSize();
-  return batchSize.empty() ? 0 : dataset.rows.filledRows.value_or(batchSize[0]);
-}
+std::int64_t filledRowsOf(const Dataset& dataset) { return filledRowsOf(dataset.rows, dataset.dict().batchSize()); }
 
 std::vector<WriteMark> withWriteMark(const Dataset& dataset, std::vector<WriteMark> earlier) {
   const std::int64_t filled = filledRowsOf(dataset);

@@ -39,7 +39,7 @@ RowPicker::RowPicker(const Dataset& dataset) {
   const Shape& batchSize = dataset.dict().batchSize();
   if (batchSize.empty())
     throw Error(ErrorKind::Argument, "has no batch size; choose keys whose tensors are of one length", dataset.path);
-  m_sizes = {dataset.rows.filledRows.value_or(batchSize[0])};
+  m_sizes = {filledRowsOf(dataset.rows, batchSize)};
   if (m_sizes[0] == 0) throw Error(ErrorKind::Argument, "has no filled rows to sample", dataset.path);
 }
 

@@ -59,6 +59,10 @@ std::optional<Index> Ring::storedIndex(const Index& index) const {
   return withFirstItem(index, std::move(rows));
 }
 
+std::int64_t filledRowsOf(const RowModel& rows, const Shape& batchSize) {
+  return batchSize.empty() ? 0 : rows.filledRows.value_or(batchSize[0]);
+}
+
 bool hasUnfilledRows(const RowModel& rows, const Shape& batchSize) {
   return rows.filledRows && !batchSize.empty() && *rows.filledRows < batchSize.front();
 }

@@ -51,6 +51,8 @@ struct Ring {
 
 // In these, `batchSize` is the dataset's.
 
+/// All of them, unless the model says otherwise; 0 with no batch size.
+[[nodiscard]] std::int64_t filledRowsOf(const RowModel& rows, const Shape& batchSize);
 [[nodiscard]] bool hasUnfilledRows(const RowModel& rows, const Shape& batchSize);
 /// Its oldest row is 0 unless the buffer has wrapped.
 [[nodiscard]] Ring ringOf(const RowModel& rows, const Shape& batchSize);

@@ -45,7 +45,7 @@ class LivePage final : public DatasetPage {
     if (!dataset() || !isVisible()) return;
     const OpenDataset& newest = *workspace().newest(place());
     const std::int64_t capacity = newest.batchSize.empty() ? 0 : newest.batchSize[0];
-    const std::int64_t filled = newest.rows.filledRows.value_or(capacity);
+    const std::int64_t filled = filledRowsOf(newest.rows, newest.batchSize);
     m_fill->setValue(
         capacity > 0 ? static_cast<int>(kFillSteps * static_cast<double>(filled) / static_cast<double>(capacity)) : 0);
     QStringList parts;

@@ -41,7 +41,11 @@ void PinBoard::add(const Pin& pin) {
   connect(pane, &PinnedPane::pinChanged, this,
           [this, place](const Pin& now) { m_arrangement.updatePin(place(), now); });
   connect(panel, &Panel::closedByUser, this, [this, place] { m_arrangement.removePin(place()); });
-  connect(pane, &PinnedPane::subjectChanged, this, &PinBoard::showThoseWithSubjects);
+  connect(pane, &PinnedPane::subjectChanged, this, [this, pane] {
+    // Each episode and each live refresh is a new subject, and laying out all docks again is needless for those.
+    if (pane->panel().isHidden() == pane->hasSubject()) return showThoseWithSubjects();
+    sizeNewcomers();
+  });
   connect(pane, &PinnedPane::declined, this, &PinBoard::declined);
   m_views.addPane(pane->pane());
   showThoseWithSubjects();

@@ -70,8 +70,7 @@ void Follower::take(int place, const PollAnswer& found, const OpenDatasetPtr& fr
 
 void Follower::goToNewest() {
   const OpenDataset& dataset = *m_workspace.dataset(m_workspace.current());
-  const Shape& batchSize = dataset.batchSize;
-  const std::int64_t filled = batchSize.empty() ? 0 : dataset.rows.filledRows.value_or(batchSize[0]);
+  const std::int64_t filled = filledRowsOf(dataset.rows, dataset.batchSize);
   if (filled > 0) m_workspace.setStoredRow(dataset.ring().storedRow(filled - 1));
 }
 

@@ -151,10 +151,9 @@ class EpisodesCommand final : public Command {
  private:
   void mark(Console& console, const Snapshot& dataset, const FoundEpisodes& found, const PickedEpisodes& picked) const {
     MarkEpisodesRequest request{.list = found.list, .places = picked.placesOf({0, picked.count()}), .note = m_note};
-    for (const Decision decision : {Decision::None, Decision::Keep, Decision::Drop}) {
-      if (m_decision == (decision == Decision::None ? "none" : decisionWord(decision))) request.decision = decision;
-    }
-    if (m_decision && !request.decision) throw Error(ErrorKind::Argument, "--mark takes keep, drop or none");
+    if (m_decision) request.decision = decisionNamed(*m_decision);
+    if (request.decision == Decision::None && m_decision != "none")
+      throw Error(ErrorKind::Argument, "--mark takes keep, drop or none");
     (void)dataset.ask(request, console.job("Marking"));
   }
 

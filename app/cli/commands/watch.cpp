@@ -49,7 +49,7 @@ struct Sighting {
 
   [[nodiscard]] std::int64_t filledSteps() const {
     Shape filled = dataset.batchSize;
-    if (!filled.empty()) filled[0] = dataset.rows.filledRows.value_or(filled[0]);
+    if (!filled.empty()) filled[0] = filledRowsOf(dataset.rows, filled);
     return elementCount(filled);
   }
 
@@ -77,7 +77,7 @@ struct Sighting {
     const std::string time = fmt::format("{:%H:%M:%S}  ", local);
     const std::string rows = describeRows(dataset.rows, dataset.batchSize);
     std::vector<std::string> parts{
-        rows.empty() ? formatCount(dataset.batchSize.empty() ? 0 : dataset.batchSize[0], "row", "rows") : rows};
+        rows.empty() ? formatCount(filledRowsOf(dataset.rows, dataset.batchSize), "row", "rows") : rows};
     if (growth.newSteps) parts.push_back("+" + formatCount(*growth.newSteps, "step", "steps"));
     if (stepsPerSecond) parts.push_back(formatCount(std::llround(*stepsPerSecond)) + "/s");
     if (episodes) parts.push_back(formatCount(episodes->counts.all, "episode", "episodes"));

@@ -38,7 +38,7 @@ HeldSnapshot writeSampleAt(const std::string& path) {
 
 Json factsOf(const HeldSnapshot& dataset) {
   Shape filled = dataset->batchSize;
-  if (!filled.empty()) filled[0] = dataset->rows.filledRows.value_or(filled[0]);
+  if (!filled.empty()) filled[0] = filledRowsOf(dataset->rows, filled);
   return Json::Object{{"name", dataset->name},
                       {"path", dataset->address()},
                       {"format", dataset->format},

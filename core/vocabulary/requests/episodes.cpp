@@ -21,15 +21,23 @@ std::string_view decisionWord(Decision decision) {
   return kWords[static_cast<std::size_t>(decision)];
 }
 
+Decision decisionNamed(std::string_view word) {
+  for (const Decision decision : {Decision::Keep, Decision::Drop}) {
+    if (word == decisionWord(decision)) return decision;
+  }
+  return Decision::None;
+}
+
 std::vector<std::int64_t> placesIn(Range range) {
   std::vector<std::int64_t> places(static_cast<std::size_t>(std::max<std::int64_t>(range.size(), 0)));
   std::iota(places.begin(), places.end(), range.begin);
   return places;
 }
 
+bool isHdf5Name(const std::string& path) { return fileExtension(path) == ".h5" || fileExtension(path) == ".hdf5"; }
+
 bool isEpisodeFile(const std::string& destination) {
-  const std::string extension = fileExtension(destination);
-  return extension == ".h5" || extension == ".hdf5" || extension == ".npz" || !isFolder(containerOf(destination));
+  return isHdf5Name(destination) || fileExtension(destination) == ".npz" || !isFolder(containerOf(destination));
 }
 
 std::string SavedEpisodes::python(const std::string& path) const {
@@ -40,9 +48,8 @@ std::string SavedEpisodes::python(const std::string& path) const {
         "buffer = TensorDictReplayBuffer(storage=LazyTensorStorage({}))\nbuffer.loads({})\n",
         steps, quoted);
   }
-  const std::string extension = fileExtension(path);
-  if (extension == ".h5" || extension == ".hdf5") return fmt::format("import h5py\ndata = h5py.File({})\n", quoted);
-  if (extension == ".npz") return fmt::format("import numpy\ndata = numpy.load({})\n", quoted);
+  if (isHdf5Name(path)) return fmt::format("import h5py\ndata = h5py.File({})\n", quoted);
+  if (fileExtension(path) == ".npz") return fmt::format("import numpy\ndata = numpy.load({})\n", quoted);
   switch (containerOf(path)) {
     case Container::Zarr: return fmt::format("import zarr\ndata = zarr.open({}, mode='r')\n", quoted);
     case Container::Safetensors:

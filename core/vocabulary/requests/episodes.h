@@ -31,6 +31,8 @@ enum class Decision : std::uint8_t { None, Keep, Drop };
 
 /// "keep", "drop", or empty.
 [[nodiscard]] std::string_view decisionWord(Decision decision);
+/// `None` for any word but "keep" and "drop".
+[[nodiscard]] Decision decisionNamed(std::string_view word);
 
 inline constexpr std::size_t kMostEpisodeColumns = 32;
 
@@ -203,6 +205,7 @@ struct SaveEpisodesRequest {
   bool keepsLayout = false;
 };
 
+[[nodiscard]] bool isHdf5Name(const std::string& path);
 /// Whether episodes saved in their source's layout under this name are one file.
 [[nodiscard]] bool isEpisodeFile(const std::string& destination);
 
