@@ -1,4 +1,5 @@
 #include "core/tensor/derived.h"
+#include "core/vocabulary/requests/histogram.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_test.h"
@@ -8,6 +9,19 @@ namespace tdscope::test {
 
 class PlotsTest : public WindowTest {
   Q_OBJECT
+
+  class WithoutQuantiles final : public Service {
+   public:
+    explicit WithoutQuantiles(ServicePtr whole) : m_whole(std::move(whole)) {}
+    std::any exchange(const Question& question, const Job& job, const OnAnyDraft& onDraft) override {
+      std::any answer = m_whole->exchange(question, job, onDraft);
+      if (auto* histogram = std::any_cast<HistogramAnswer>(&answer)) histogram->quantiles.clear();
+      return answer;
+    }
+
+   private:
+    ServicePtr m_whole;
+  };
 
   /// Noise from -1 to 1, with a spike after `before` million values and a NaN `after` million later.
   static Tensor spikeInNoise(float spike, std::size_t before, std::size_t after) {
@@ -147,6 +161,16 @@ class PlotsTest : public WindowTest {
     ui().choose("range", "Manual");
     ui().enter("rangeLow", "0");
     QCOMPARE(bars(), (QList<QPointF>{{0, 1}, {5, 3}}));
+  }
+
+  void theHistogramIsDrawnWithoutQuantiles() {
+    const MadeDataset made(std::make_shared<const Dataset>(Dataset{.name = "one", .root = holding(counting({5}))}));
+    ui().window().opener().adopt(std::make_shared<WithoutQuantiles>(made.service), made.opened);
+    WindowDriver::settle();
+    ui().clickRow({"one", "x"});
+    ui().clickTab("Histogram");
+    QCOMPARE(static_cast<QCPBars*>(plot()->plottable(0))->data()->size(), 5);
+    QVERIFY(!ui().text("viewRemark").contains("uantiles"));
   }
 
   void theScatterPairsColumnsOfAnyKeys() {

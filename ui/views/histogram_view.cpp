@@ -153,6 +153,8 @@ class HistogramView final : public PlotView {
       return emit remarked(text);
     const Statistics& stats = m_found->statistics;
     if (!stats.finite) return emit remarked(tr("There are no finite values to count."));
+    // They come from a second pass, so a file that was being written may have had no finite value left.
+    if (m_found->quantiles.empty()) return emit remarked({});
     QStringList quantiles;
     const int digits = digitsWithin(m_found->quantiles.front(), m_found->quantiles.back(), 4);
     for (std::size_t i = 0; i < kShownQuantiles.size(); ++i)

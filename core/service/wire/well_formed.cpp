@@ -99,6 +99,10 @@ bool isWellFormed(const GridAnswer& answer) { return areCounts({answer.firstRow,
 
 bool isWellFormed(const Growth& growth) { return areCounts({growth.newSteps.value_or(0), growth.readRows}); }
 
+bool isWellFormed(const Histogram& histogram) {
+  return std::ranges::all_of(histogram.counts, [](std::int64_t count) { return areCounts({count}); });
+}
+
 bool isWellFormed(const HistogramAnswer& answer) {
   return answer.quantiles.empty() || answer.quantiles.size() == kShownQuantiles.size();
 }

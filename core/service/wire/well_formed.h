@@ -63,6 +63,7 @@ constexpr auto lastValueOf(Decision /*type*/) { return Decision::Drop; }
 [[nodiscard]] bool isWellFormed(const FoundRows& found);
 [[nodiscard]] bool isWellFormed(const GridAnswer& answer);
 [[nodiscard]] bool isWellFormed(const Growth& growth);
+[[nodiscard]] bool isWellFormed(const Histogram& histogram);
 [[nodiscard]] bool isWellFormed(const HistogramAnswer& answer);
 [[nodiscard]] bool isWellFormed(const Picture& picture);
 [[nodiscard]] bool isWellFormed(const Plan& plan);
