@@ -32,6 +32,14 @@ class ChosenEpisodes {
 
   [[nodiscard]] std::int64_t stepCount() const { return m_ends.back(); }
 
+  [[nodiscard]] bool hasStepTexts() const {
+    bool found = false;
+    forEachNode(m_picked.root, {}, [&](const Key&, const Node& node) {
+      found = found || (node.as<Value>() != nullptr && node.as<Value>()->role == DataRole::PerRow);
+    });
+    return found;
+  }
+
   [[nodiscard]] Dataset underTorchRlKeys() {
     const StepLayout& layout = m_set.dataset.layout;
     if (!layout.roles) return m_picked;
@@ -167,7 +175,7 @@ SavedEpisodes saveEpisodes(const EpisodeSet& set, const std::vector<std::size_t>
   SavedRows saved = isCheckpoint ? saveCheckpoint(chosen.underTorchRlKeys(), destination, job)
                                  : saveByExtension(chosen.inSourceLayout(), destination, job);
   saved.warnings.insert(saved.warnings.end(), chosen.warnings.begin(), chosen.warnings.end());
-  return {saved, std::ssize(places), chosen.stepCount(), isCheckpoint};
+  return {saved, std::ssize(places), chosen.stepCount(), isCheckpoint, chosen.hasStepTexts()};
 }
 
 }  // namespace tdscope

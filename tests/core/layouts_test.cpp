@@ -197,6 +197,16 @@ class LayoutsTest : public QObject {
     QCOMPARE(firstChannel("made", {"next", "truncated"}), (std::vector<double>{0, 0, 0, 0, 0, 0, 1}));
   }
 
+  void thePythonForACheckpointKeepsEachStepsText() {
+    const Sandbox box;
+    TensorDict dict = storedAs("D4RL");
+    VERIFY_CONTAINS(saveSome(*inMemory(dict), {0}, box / "plain", false).python("/a"), "\nbuffer.loads('/a')\n");
+    dict.set({"task"}, Value(Json::Array(10, "lift"), DataRole::PerRow));
+    const std::string python = saveSome(*inMemory(dict), {0}, box / "texts", false).python("/a");
+    VERIFY_CONTAINS(python, "\nbuffer.extend(TensorDict.load_memmap('/a/storage'))\n");
+    QVERIFY(openDataset(box / "texts/storage")->dict().contains({"task"}));
+  }
+
   void savingDemonstrationsCorrectsTheirTotalAndTheirLists() {
     TensorDict dict = demonstrations();
     dict.set({"data"}, dict.get({"data"}).withAttributes(attributesFrom({{"total", 10}, {"env", "Lift"}})));

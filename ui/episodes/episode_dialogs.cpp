@@ -118,7 +118,7 @@ void showSavedEpisodes(QWidget* parent, const SavedEpisodes& saved, const std::s
   python->setAccessibleName(QDialog::tr("The Python that loads them"));
   python->setReadOnly(true);
   python->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-  python->setFixedHeight(6 * python->fontMetrics().height());
+  python->setFixedHeight(7 * python->fontMetrics().height());
   for (QWidget* part :
        std::initializer_list<QWidget*>{notice, mutedLabel({}, dialog, QDialog::tr("To load them in Python:")), python})
     dialog->layout()->addWidget(part);

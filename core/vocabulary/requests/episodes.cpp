@@ -43,10 +43,15 @@ bool isEpisodeFile(const std::string& destination) {
 std::string SavedEpisodes::python(const std::string& path) const {
   const std::string quoted = pythonQuoted(path);
   if (isCheckpoint) {
-    return fmt::format(
+    const std::string empty = fmt::format(
         "from torchrl.data import LazyTensorStorage, TensorDictReplayBuffer\n"
-        "buffer = TensorDictReplayBuffer(storage=LazyTensorStorage({}))\nbuffer.loads({})\n",
-        steps, quoted);
+        "buffer = TensorDictReplayBuffer(storage=LazyTensorStorage({}))\n",
+        steps);
+    if (!hasStepTexts) return fmt::format("{}buffer.loads({})\n", empty, quoted);
+    return fmt::format(
+        "from tensordict import TensorDict\n{}# buffer.loads() would give every step the first step's text.\n"
+        "buffer.extend(TensorDict.load_memmap({}))\n",
+        empty, pythonQuoted(path + "/storage"));
   }
   if (isHdf5Name(path)) return fmt::format("import h5py\ndata = h5py.File({})\n", quoted);
   if (fileExtension(path) == ".npz") return fmt::format("import numpy\ndata = numpy.load({})\n", quoted);

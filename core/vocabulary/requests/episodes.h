@@ -189,6 +189,7 @@ struct SavedEpisodes {
   std::int64_t episodes = 0;
   std::int64_t steps = 0;
   bool isCheckpoint = true;
+  bool hasStepTexts = false;  ///< Or any other non-tensor value for each step.
 
   /// A short program that loads them from `path`.
   [[nodiscard]] std::string python(const std::string& path) const;
