@@ -256,6 +256,8 @@ class ServiceTest : public QObject {
     VERIFY_ERROR(answering(GridAnswer{{1, 1, 9, 9}})->ask(GridRequest{}), "its parts do not fit");
     VERIFY_ERROR(answering(Distribution{.histogram = {.counts = {3, -1}}})->ask(DistributionRequest{}),
                  "its parts do not fit");
+    QVERIFY(answering(ShadedGrid{.range = ValueRange{1, 1}})->ask(HeatmapRequest{}).range);
+    VERIFY_ERROR(answering(ShadedGrid{.range = ValueRange{2, 1}})->ask(HeatmapRequest{}), "its parts do not fit");
     VERIFY_ERROR(answering(Subject{.rows = {.step = 0}})->ask(DescribeRequest{}), "its parts do not fit");
     VERIFY_ERROR(answering(Subject{.dtype = static_cast<DType>(200)})->ask(DescribeRequest{}), "no known kind");
     VERIFY_ERROR(answering(Subject{.shape = {-1}})->ask(DescribeRequest{}), "no tensor can have");

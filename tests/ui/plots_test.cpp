@@ -173,6 +173,16 @@ class PlotsTest : public WindowTest {
     QVERIFY(!ui().text("viewRemark").contains("uantiles"));
   }
 
+  void anOptionThatChangesAfterItsViewHasLeftIsIgnored() {
+    show(counting({5}));
+    ui().clickTab("Histogram");
+    auto* view = ui().find<ui::View>("histogramView");
+    ui().trigger("release");
+    emit view->options().changed("bins");
+    WindowDriver::settle();
+    QVERIFY(!view->isVisible());
+  }
+
   void theScatterPairsColumnsOfAnyKeys() {
     showSteps();
     ui().clickRow({"run", "observation"});

@@ -83,7 +83,8 @@ View* ViewPane::viewOf(const ViewKind& kind) {
   connect(view, &View::failed, this, &ViewPane::showFailure);
   connect(view, &View::progressed, this, &ViewPane::showProgress);
   connect(view, &View::cursorUseChanged, this, &ViewPane::cursorUseChanged);
-  connect(&view->options(), &OptionBar::changed, this, [this] {
+  connect(&view->options(), &OptionBar::changed, this, [this, view] {
+    if (view != m_view) return;         // input can still reach a view that has just left
     m_stack->setCurrentWidget(m_view);  // the failure may have been an option's fault
     emit optionsChanged(m_view->options().state());
   });

@@ -74,6 +74,7 @@ class FindPage final : public QuestionPage {
 
   void step(int by) {
     const int count = model().rowCount({});
+    if (count == 0) return;
     const int from = list().selectionModel()->hasSelection() ? list().currentIndex().row() : (by > 0 ? -1 : 0);
     list().setCurrentIndex(model().index((from + by + count) % count, 0));
   }

@@ -155,7 +155,7 @@ class HeatmapView final : public PlotView {
   /// QCPColorMap places cells by their centres, and so needs two each way: a lone one is drawn as two halves.
   static QCPRange centres(const RowAxis& axis, std::int64_t first, std::int64_t step, std::int64_t cells) {
     const double start = coordinateOf(axis, static_cast<double>(first) - 0.5);
-    const auto cellSize = static_cast<double>(step * axis.step);
+    const auto cellSize = static_cast<double>(step) * static_cast<double>(axis.step);
     const double inset = cellSize / (cells == 1 ? 4 : 2);
     return {start + inset, start + cellSize * static_cast<double>(cells) - inset};
   }
@@ -259,7 +259,7 @@ class HeatmapView final : public PlotView {
     index[m_plane ? m_plane->down : 0] = m_down.positionOf(std::llround(at.y()));
     if (m_plane) index[m_plane->across] = column;
     index[0] = subject().rows.rowAt(index[0]);
-    return (answer.grid.rowStep * answer.grid.columnStep == 1 ? tr("At %1:  %2") : tr("Near %1:  %2"))
+    return (std::max(answer.grid.rowStep, answer.grid.columnStep) == 1 ? tr("At %1:  %2") : tr("Near %1:  %2"))
         .arg(shown(formatShape(index)), extremesText(answer.grid.at(*cellRow, cell)));
   }
 
@@ -274,7 +274,7 @@ class HeatmapView final : public PlotView {
     QString text = all.hasNan || all.hasInfinity ? tr("NaN and infinity are magenta. ") : QString();
     if (all.min < m_map->dataRange().lower || all.max > m_map->dataRange().upper)
       text += tr("Values go past the colours, from %1. ").arg(extremesText({all.min, all.max}));
-    if (grid.rowStep * grid.columnStep > 1)
+    if (std::max(grid.rowStep, grid.columnStep) > 1)
       text += tr("Each cell shows the most extreme of %1 × %2 values.")
                   .arg(countText(grid.rowStep), countText(grid.columnStep));
     emit remarked(text.isEmpty() ? tr("Scroll to zoom, drag to pan, double-click to fit.") : text);

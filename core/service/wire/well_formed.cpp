@@ -124,6 +124,8 @@ bool isWellFormed(const RowAxis& rows) {
          rows.count <= 2 * kMaxTensorBytes / rows.step;
 }
 
+bool isWellFormed(const ShadedGrid& grid) { return !grid.range || !(grid.range->high < grid.range->low); }
+
 bool isWellFormed(const Subject& subject) {
   if (subject.readable && (!subject.dtype || elementCount(subject.shape) == 0)) return false;
   if (subject.kind == NodeKind::Tensor && subject.tableColumns > subject.columnCount()) return false;

@@ -69,6 +69,7 @@ constexpr auto lastValueOf(Decision /*type*/) { return Decision::Drop; }
 [[nodiscard]] bool isWellFormed(const Plan& plan);
 [[nodiscard]] bool isWellFormed(const Ring& ring);
 [[nodiscard]] bool isWellFormed(const RowAxis& rows);
+[[nodiscard]] bool isWellFormed(const ShadedGrid& grid);
 [[nodiscard]] bool isWellFormed(const Subject& subject);
 [[nodiscard]] bool isWellFormed(const TablePage& page);
 [[nodiscard]] bool isWellFormed(const Totals& totals);

@@ -38,7 +38,7 @@ void Envelope::setCells(const GridAnswer& answer, std::int64_t column, const Row
   m_cells.clear();
   for (std::int64_t row = 0; column < grid.width && row < grid.height; ++row) m_cells.push_back(grid.at(row, column));
   m_start = coordinateOf(rows, static_cast<double>(answer.firstRow) - 0.5);
-  m_cellSize = static_cast<double>(grid.rowStep * rows.step);
+  m_cellSize = static_cast<double>(grid.rowStep) * static_cast<double>(rows.step);
   m_isReduced = grid.rowStep > 1 && answer.fidelity != Fidelity::Sampled;
 }
 
