@@ -56,8 +56,8 @@ tdscope_add_layer(container ON dict)
 foreach(layer IN ITEMS tdscope_vocabulary tdscope_tensor tdscope_dict tdscope_container)
   target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
 endforeach()
-tdscope_add_layer(expression ON dict)
-target_compile_options(tdscope_expression PRIVATE ${vectorised})
+tdscope_add_layer(expression ON dict KERNELS reduction_kernel.cpp)
+target_compile_options(tdscope_expression PRIVATE ${vectorised} -ffp-contract=off)
 tdscope_add_layer(formats ON expression
   USES BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::Blosc PkgConfig::Isal PkgConfig::Zstd PkgConfig::Lzf)
 set_source_files_properties(formats/codecs/chunk_codecs.cpp PROPERTIES
@@ -72,7 +72,8 @@ if(TDSCOPE_RELOCATABLE)
 endif()
 target_include_directories(tdscope_formats SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
 target_compile_definitions(tdscope_formats PRIVATE H5_USE_110_API TDSCOPE_HDF5_LIBRARY="${hdf5_library}")
-tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp extremes_kernel.cpp column_sums.cpp)
+tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp extremes_kernel.cpp column_sums.cpp
+  change_kernel.cpp)
 # A compiler that fused a product and a sum on its own would make merged results depend on the processor.
 target_compile_options(tdscope_analysis PRIVATE -ffp-contract=off)
 tdscope_add_layer(device ON formats)

@@ -10,11 +10,41 @@ namespace {
 
 Json statisticsJson(const Statistics& stats) {
   Json json = Json::Object{{"count", stats.count}, {"nan", stats.nan}, {"inf", stats.inf}, {"zeros", stats.zeros}};
-  if (!stats.finite) return json.add("min", {}).add("max", {}).add("mean", {}).add("std", {});
+  if (!stats.finite) return json.add("min", {}).add("max", {}).add("mean", {}).add("std", {}).add("norm", {});
   return json.add("min", toJson(stats.finite->min))
       .add("max", toJson(stats.finite->max))
       .add("mean", stats.finite->mean)
-      .add("std", stats.finite->std);
+      .add("std", stats.finite->std)
+      .add("norm", stats.norm());
+}
+
+Json profileJson(const Profile& profile, const ProfileOptions& options) {
+  Json json = statisticsJson(profile.statistics);
+  if (!options.quantiles.empty())
+    json.add("quantiles",
+             profile.quantiles.empty() ? Json(Json::Array(options.quantiles.size())) : Json(profile.quantiles));
+  return json;
+}
+
+Json layerJson(const SeriesLayer& layer) {
+  const auto listOf = [&](auto item) {
+    Json::Array items;
+    for (const SeriesCell& cell : layer.cells) items.push_back(item(cell));
+    return items;
+  };
+  const auto magnitudes = [&](auto member) {
+    return listOf([&](const SeriesCell& cell) { return cell.magnitudes ? Json(*cell.magnitudes.*member) : Json(); });
+  };
+  Json json = Json::Object{
+      {"key", layer.key},
+      {"norm", magnitudes(&Magnitudes::norm)},
+      {"change", listOf([](const SeriesCell& cell) { return cell.change ? Json(*cell.change) : Json(); })},
+      {"max_abs", magnitudes(&Magnitudes::largest)},
+      {"nan", magnitudes(&Magnitudes::nan)},
+      {"inf", magnitudes(&Magnitudes::inf)},
+      {"problem", listOf([](const SeriesCell& cell) { return cell.problem.empty() ? Json() : Json(cell.problem); })}};
+  if (!layer.parameter.empty()) json.add("parameter", layer.parameter).add("parameter_guessed", layer.isGuessed);
+  return json;
 }
 
 /// `json` is the leaf's item of `nodes`.
@@ -48,11 +78,16 @@ Json actionJson(const Plan& plan, const Catalog& result) {
 
 }  // namespace
 
-ScansByEntry scansByEntry(const Catalog& catalog, std::vector<ScannedLeaf> scanned) {
+std::vector<std::size_t> entriesByPlace(const Catalog& catalog) {
   std::vector<std::size_t> entryOf;
   for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
     if (!catalog.entries[place].isDict()) entryOf.push_back(place);
   }
+  return entryOf;
+}
+
+ScansByEntry scansByEntry(const Catalog& catalog, std::vector<ScannedLeaf> scanned) {
+  const std::vector<std::size_t> entryOf = entriesByPlace(catalog);
   ScansByEntry results(catalog.entries.size());
   for (ScannedLeaf& leaf : scanned) results[entryOf.at(leaf.place)] = std::move(leaf);
   return results;
@@ -70,6 +105,48 @@ Json scanJson(const Catalog& catalog, const Key& top, const ScansByEntry& scans)
     if (scanned) nodes.back().add("stats", statisticsJson(scanned->distribution.statistics));
   }
   return std::move(Json().add("nodes", std::move(nodes)));
+}
+
+Json profilesJson(const Catalog& catalog, const Key& top, const std::vector<LeafProfile>& profiles,
+                  const ProfileOptions& options) {
+  Json::Array nodes;
+  for (std::size_t place = 0; place < catalog.entries.size(); ++place) nodes.push_back(nodeJson(catalog, place, top));
+  const std::vector<std::size_t> entryOf = entriesByPlace(catalog);
+  for (const LeafProfile& leaf : profiles) {
+    Json& node = nodes[entryOf.at(leaf.place)];
+    if (!leaf.error.empty()) {
+      node = damagedJson(joinKeys(top, catalog.keyOf(entryOf[leaf.place])), leaf.error);
+    } else if (!leaf.skipped.empty()) {
+      node.add("skipped", leaf.skipped);
+    } else {
+      Json::Array channels;
+      for (const Profile& channel : leaf.channels) channels.push_back(profileJson(channel, options));
+      node.add("stats", profileJson(leaf.whole, options));
+      if (options.axis) node.add("channels", std::move(channels));
+    }
+  }
+  return std::move(Json().add("nodes", std::move(nodes)));
+}
+
+Json shownJson(const std::vector<std::string>& shown, const ShownCells& cells) {
+  Json::Object members;
+  for (std::size_t i = 0; i < std::min(shown.size(), cells.size()); ++i) members.emplace_back(shown[i], cells[i]);
+  return members;
+}
+
+Json rankedRowJson(const RankedRow& ranked, const std::vector<std::string>& shown) {
+  Json json = Json::Object{{"row", ranked.row}, {"value", toJson(ranked.value)}, {"element", ranked.element}};
+  return shown.empty() ? json : json.add("shown", shownJson(shown, ranked.cells));
+}
+
+Json seriesJson(const Series& series, const std::vector<Snapshot>& checkpoints) {
+  Json::Array steps;
+  for (const auto& [place, name, step] : series.steps)
+    steps.emplace_back(
+        Json::Object{{"path", checkpoints.at(place).address()}, {"name", name}, {"step", step ? Json(*step) : Json()}});
+  Json::Array layers;
+  for (const SeriesLayer& layer : series.layers) layers.push_back(layerJson(layer));
+  return std::move(Json().add("checkpoints", std::move(steps)).add("series", std::move(layers)));
 }
 
 Json problemsJson(const Problems& problems) {
@@ -92,10 +169,11 @@ std::vector<std::string> describeNotCompared(const Snapshot& before, const Snaps
 
 Json differencesJson(const std::vector<Difference>& differences, const std::vector<std::string>& notCompared) {
   Json::Array listed;
-  for (const auto& [key, change, detail, count, largest, first] : differences) {
+  for (const auto& [key, change, detail, count, largest, first, relative] : differences) {
     Json& item = listed.emplace_back(Json::Object{{"key", key}, {"what", changeWord(change)}});
     if (!detail.empty()) item.add("detail", detail);
     if (change == Change::Values) item.add("count", count).add("max_abs", largest).add("first", first);
+    if (relative) item.add("relative", *relative);
   }
   return Json::Object{{"differences", listed}, {"not_compared", notCompared}};
 }

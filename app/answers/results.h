@@ -6,7 +6,10 @@
 #include "core/vocabulary/requests/check.h"
 #include "core/vocabulary/requests/diff.h"
 #include "core/vocabulary/requests/episodes.h"
+#include "core/vocabulary/requests/profile.h"
+#include "core/vocabulary/requests/series.h"
 #include "core/vocabulary/requests/summaries.h"
+#include "core/vocabulary/requests/top.h"
 
 namespace tdscope {
 
@@ -17,6 +20,18 @@ using ScansByEntry = std::vector<std::optional<ScannedLeaf>>;
 [[nodiscard]] ScansByEntry scansByEntry(const Catalog& catalog, std::vector<ScannedLeaf> scanned);
 /// A leaf that failed while it was read is damaged too.
 [[nodiscard]] Json scanJson(const Catalog& catalog, const Key& top, const ScansByEntry& scans);
+
+/// The same for a ProfileRequest.
+[[nodiscard]] Json profilesJson(const Catalog& catalog, const Key& top, const std::vector<LeafProfile>& profiles,
+                                const ProfileOptions& options);
+/// For each LeafProfile::place, the entry of the catalog.
+[[nodiscard]] std::vector<std::size_t> entriesByPlace(const Catalog& catalog);
+
+/// An object with each expression's cell.
+[[nodiscard]] Json shownJson(const std::vector<std::string>& shown, const ShownCells& cells);
+[[nodiscard]] Json rankedRowJson(const RankedRow& ranked, const std::vector<std::string>& shown);
+/// `checkpoints` are in the order in which they were given.
+[[nodiscard]] Json seriesJson(const Series& series, const std::vector<Snapshot>& checkpoints);
 
 [[nodiscard]] Json problemsJson(const Problems& problems);
 

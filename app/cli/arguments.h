@@ -21,6 +21,8 @@ class Arguments {
   void requiredPath(const std::string& name, std::string& target, const std::string& help);
   void optionalPath(const std::string& name, std::optional<std::string>& target, const std::string& help);
   void repeatable(const std::string& name, std::vector<std::string>& target, const std::string& help);
+  /// A positional argument that takes one or more.
+  void requiredPaths(const std::string& name, std::vector<std::string>& target, const std::string& help);
   void flag(const std::string& name, bool& target, const std::string& help);
 
  private:

@@ -26,6 +26,7 @@ struct CommandInfo {
   std::string_view summary;
   std::string_view example;
   std::unique_ptr<Command> (*make)();
+  bool printsTable = false;  ///< It then takes --csv.
 };
 
 template <typename Kind>
@@ -43,7 +44,10 @@ extern const CommandInfo kToCommand;
 extern const CommandInfo kConvertCommand;
 extern const CommandInfo kCheckCommand;
 extern const CommandInfo kFindCommand;
+extern const CommandInfo kTopCommand;
+extern const CommandInfo kTokensCommand;
 extern const CommandInfo kDiffCommand;
+extern const CommandInfo kSeriesCommand;
 extern const CommandInfo kEpisodesCommand;
 extern const CommandInfo kWatchCommand;
 extern const CommandInfo kReportCommand;

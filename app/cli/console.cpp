@@ -23,8 +23,8 @@ bool put(std::FILE* stream, std::string_view text) {
 
 }  // namespace
 
-Console::Console(bool json, std::stop_token stop)
-    : m_json(json), m_stop(std::move(stop)), m_nextDraw(Clock::now() + kBarInterval) {}
+Console::Console(bool json, bool csv, std::stop_token stop)
+    : m_json(json), m_csv(csv), m_stop(std::move(stop)), m_nextDraw(Clock::now() + kBarInterval) {}
 
 Console::~Console() { eraseBar(); }
 

@@ -19,10 +19,11 @@ class Console {
   /// Whoever read our output has stopped, as `head` does. Not worth a message.
   struct Closed : std::exception {};
 
-  Console(bool json, std::stop_token stop);
+  Console(bool json, bool csv, std::stop_token stop);
   ~Console();
 
   [[nodiscard]] bool wantsJson() const { return m_json; }
+  [[nodiscard]] bool wantsCsv() const { return m_csv; }
   /// A job that stops at Ctrl-C and, if it takes a while, shows a bar under this label.
   [[nodiscard]] Job job(std::string label);
 
@@ -50,6 +51,7 @@ class Console {
   void eraseBar();
 
   bool m_json;
+  bool m_csv;
   std::stop_token m_stop;
   std::mutex m_barMutex;
   Clock::time_point m_nextDraw;

@@ -32,7 +32,7 @@ ExitStatus runCommandLine(int argc, const char* const* argv) {
   if (!invocation.command) return invocation.status;
   const std::stop_source stop;
   watchInterrupts([stop] { stop.request_stop(); });
-  Console console(invocation.json, stop.get_token());
+  Console console(invocation.json, invocation.csv, stop.get_token());
   try {
     Machines machines(console, invocation.remote);
     return invocation.command->run(console, machines);

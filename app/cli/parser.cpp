@@ -14,10 +14,10 @@
 namespace tdscope::cli {
 namespace {
 
-constexpr std::array kCommands{&kLsCommand,      &kShowCommand,     &kStatsCommand,   &kExportCommand, &kLikeCommand,
-                               &kDevicesCommand, &kToCommand,       &kConvertCommand, &kCheckCommand,  &kFindCommand,
-                               &kDiffCommand,    &kEpisodesCommand, &kWatchCommand,   &kReportCommand, &kSampleCommand,
-                               &kBenchCommand,   &kServeCommand};
+constexpr std::array kCommands{&kLsCommand,      &kShowCommand,   &kStatsCommand,   &kExportCommand, &kLikeCommand,
+                               &kDevicesCommand, &kToCommand,     &kConvertCommand, &kCheckCommand,  &kFindCommand,
+                               &kTopCommand,     &kTokensCommand, &kDiffCommand,    &kSeriesCommand, &kEpisodesCommand,
+                               &kWatchCommand,   &kReportCommand, &kSampleCommand,  &kBenchCommand,  &kServeCommand};
 
 constexpr const char* kFooter =
     "PATH may be on another machine: [user@]host:path, or ssh://[user@]host[:port]/path.\n"
@@ -62,6 +62,10 @@ void Arguments::repeatable(const std::string& name, std::vector<std::string>& ta
   addRepeatableOption(m_command, name, target, help);
 }
 
+void Arguments::requiredPaths(const std::string& name, std::vector<std::string>& target, const std::string& help) {
+  m_command.add_option(name, target, help)->required()->type_name("")->transform(withHomeExpanded);
+}
+
 void Arguments::flag(const std::string& name, bool& target, const std::string& help) {
   m_command.add_flag(name, target, help);
 }
@@ -83,6 +87,8 @@ Invocation parseCommandLine(int argc, const char* const* argv) {
     Arguments arguments(*parser);
     commands.emplace_back(parser, info->make()).second->declare(arguments);
     arguments.flag("--json", invocation.json, "Print one JSON object");
+    if (info->printsTable)
+      parser->add_flag("--csv", invocation.csv, "Print the table as CSV, with every digit")->excludes("--json");
     if (info != &kServeCommand) declareRemoteOptions(arguments, invocation.remote);
   }
   try {

@@ -8,6 +8,7 @@ namespace tdscope::cli {
 struct Invocation {
   std::unique_ptr<Command> command;  ///< Null if there is nothing to run: help or a usage error was printed.
   bool json = false;
+  bool csv = false;
   RemoteOptions remote;
   ExitStatus status = ExitStatus::Done;
 };

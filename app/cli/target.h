@@ -26,13 +26,14 @@ class Target {
   void declareKey(Arguments& arguments);
   /// For commands whose next positional argument is taken: --key, --index, --filled and --select.
   void declareScope(Arguments& arguments);
+  /// --index, --filled and --oldest-first alone.
+  void declareRows(Arguments& arguments);
 
   /// Prints the dataset's notes, and what is guessed of its rows if the arguments or `usesRows` make that matter.
   /// Throws Error.
   [[nodiscard]] OpenedTarget open(Console& console, Machines& machines, bool usesRows = false) const;
 
  private:
-  void declareRows(Arguments& arguments);
   [[nodiscard]] OpenOptions options() const;
 
   std::string m_path;

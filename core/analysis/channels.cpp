@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/analysis/masked.h"
 #include "core/analysis/moments_kernel.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/reshape.h"
@@ -10,12 +11,6 @@
 
 namespace tdscope {
 namespace {
-
-/// How many of a channel's values lie before a position.
-std::int64_t valuesBefore(const ChannelLayout& layout, std::int64_t channel, std::int64_t position) {
-  return position / layout.period() * layout.run +
-         std::clamp<std::int64_t>(position % layout.period() - channel * layout.run, 0, layout.run);
-}
 
 /// The position of the channel's value number `own`.
 std::int64_t positionOfValue(const ChannelLayout& layout, std::int64_t channel, std::int64_t own) {
@@ -28,11 +23,11 @@ void gatherItems(const std::byte* from, std::int64_t stride, std::int64_t count,
   for (std::int64_t i = 0; i < count; ++i) reinterpret_cast<Item*>(out)[i] = items[i * stride];
 }
 
-/// Copies the channel's values numbered `own` out of the block.
-void gatherChannel(const ChannelLayout& layout, const Block& block, std::int64_t channel, Range own, std::byte* out) {
+/// Copies the channel's values numbered `own` out of a view's items, the first of which is at the position `first`.
+void gatherChannel(const ChannelLayout& layout, const std::byte* items, std::int64_t first, std::int64_t channel,
+                   Range own, std::byte* out) {
   const std::int64_t itemSize = itemBytes(layout.dtype);
-  const std::byte* from =
-      block.data[0] + (positionOfValue(layout, channel, own.begin) - block.positions.begin) * itemSize;
+  const std::byte* from = items + (positionOfValue(layout, channel, own.begin) - first) * itemSize;
   if (layout.run == 1) {
     switch (itemSize) {
       case 1: gatherItems<std::uint8_t>(from, layout.channels, own.size(), out); return;
@@ -52,24 +47,34 @@ void gatherChannel(const ChannelLayout& layout, const Block& block, std::int64_t
 
 void addChannelByChannel(const ChannelLayout& layout, const Block& block, std::vector<Moments>& totals) {
   thread_local std::vector<std::byte> gathered(kBlockBytes);
+  thread_local std::vector<std::byte> truths(kBlockBytes);
+  const std::int64_t first = block.positions.begin;
   // Where runs are long, a block reaches only a few of the channels.
-  const Range runs{block.positions.begin / layout.run, ceilDiv(block.positions.end, layout.run)};
+  const Range runs{first / layout.run, ceilDiv(block.positions.end, layout.run)};
   for (std::int64_t turn = runs.begin; turn < std::min(runs.end, runs.begin + layout.channels); ++turn) {
     const std::int64_t channel = turn % layout.channels;
-    const Range own{valuesBefore(layout, channel, block.positions.begin),
-                    valuesBefore(layout, channel, block.positions.end)};
+    const Range own{layout.valuesBefore(channel, first), layout.valuesBefore(channel, block.positions.end)};
     if (own.empty()) continue;
-    if (!block.isHole()) gatherChannel(layout, block, channel, own, gathered.data());
-    totals[static_cast<std::size_t>(channel)].merge(block.isHole()
-                                                        ? Moments::ofConstant(holeValue(layout.dtype), own.size())
-                                                        : momentsOf(layout.dtype, gathered.data(), own.size()));
+    Moments& total = totals[static_cast<std::size_t>(channel)];
+    if (block.isHole()) {
+      total.merge(Moments::ofConstant(holeValue(layout.dtype), own.size()));
+      continue;
+    }
+    gatherChannel(layout, block.data[0], first, channel, own, gathered.data());
+    std::int64_t count = own.size();
+    if (block.data.size() > 1) {
+      gatherChannel({DType::Bool, layout.channels, layout.run}, block.data[1], first, channel, own, truths.data());
+      count = keepWhereTrue(layout.dtype, gathered.data(), truths.data(), count, gathered.data());
+    }
+    total.merge(momentsOf(layout.dtype, gathered.data(), count));
   }
 }
 
 }  // namespace
 
 void PartialChannels::add(const Block& block) {
-  const bool sideBySide = layout.run == 1 && layout.channels > 1 && ColumnSums::takes(layout.dtype);
+  if (isMasked && block.isHole()) return;
+  const bool sideBySide = !isMasked && layout.run == 1 && layout.channels > 1 && ColumnSums::takes(layout.dtype);
   if (sideBySide && !block.isHole()) {
     pending.add(block.data[0], block.positions, totals);
   } else {
@@ -89,19 +94,31 @@ std::vector<Statistics> PartialChannels::finish() && {
   return result;
 }
 
+ChannelViews ChannelViews::of(const Tensor& values, std::optional<std::size_t> axis,
+                              const std::optional<Tensor>& mask) {
+  const std::vector<std::size_t> order = storageOrder(values);
+  ChannelViews channels{{permuted(values, order)},
+                        {values.dtype(), 1, std::max<std::int64_t>(values.elementCount(), 1)}};
+  if (mask) channels.views.push_back(permuted(*mask, order));
+  if (!axis) return channels;
+  const auto place = static_cast<std::size_t>(std::ranges::find(order, *axis) - order.begin());
+  channels.layout.channels = values.size(*axis);
+  channels.layout.run = elementCount(withLeading(channels.views[0].shape(), place + 1, {}));
+  return channels;
+}
+
 ScanPlan<PartialChannels> planChannelStatistics(const Tensor& tensor, std::size_t axis) {
-  if (const std::vector<std::size_t> order = storageOrder(tensor); !std::ranges::is_sorted(order)) {
-    const auto place = static_cast<std::size_t>(std::ranges::find(order, axis) - order.begin());
-    return planChannelStatistics(permuted(tensor, order), place);
-  }
-  const ChannelLayout layout{tensor.dtype(), tensor.size(axis),
-                             elementCount(withLeading(tensor.shape(), axis + 1, {}))};
+  return planChannelStatistics(ChannelViews::of(tensor, axis));
+}
+
+ScanPlan<PartialChannels> planChannelStatistics(const ChannelViews& channels) {
+  const ChannelLayout& layout = channels.layout;
   // Few enough parts that their totals together stay small.
   constexpr std::int64_t kMostTotals = 1 << 17;
   const std::int64_t mostParts = std::max<std::int64_t>(kMostTotals / std::max<std::int64_t>(layout.channels, 1), 2);
-  return {BlockReader({tensor}, mostParts),
+  return {BlockReader(channels.views, mostParts),
           {layout, std::vector<Moments>(static_cast<std::size_t>(layout.channels)),
-           ColumnSums::empty(layout.dtype, layout.channels)}};
+           ColumnSums::empty(layout.dtype, layout.channels), channels.views.size() > 1}};
 }
 
 std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size_t axis, const Job& job) {

@@ -1,4 +1,6 @@
 #pragma once
+#include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "core/analysis/column_sums.h"
@@ -13,19 +15,36 @@ struct ChannelLayout {
   std::int64_t run = 1;
 
   [[nodiscard]] std::int64_t period() const { return channels * run; }
+  /// How many of a channel's values lie before a position.
+  [[nodiscard]] std::int64_t valuesBefore(std::int64_t channel, std::int64_t position) const {
+    return position / period() * run + std::clamp<std::int64_t>(position % period() - channel * run, 0, run);
+  }
+};
+
+/// Values, and maybe a bool mask of their shape, in the order that is cheapest to read.
+struct ChannelViews {
+  std::vector<Tensor> views;
+  ChannelLayout layout;
+
+  /// With no axis, all values are one channel.
+  [[nodiscard]] static ChannelViews of(const Tensor& values, std::optional<std::size_t> axis,
+                                       const std::optional<Tensor>& mask = std::nullopt);
 };
 
 struct PartialChannels {
   ChannelLayout layout;
   std::vector<Moments> totals;  ///< One for each channel.
   ColumnSums pending;           ///< Values that are not in `totals` yet.
+  bool isMasked = false;
 
+  /// A second view is a mask.
   void add(const Block& block);
   void merge(const PartialChannels& later);
   [[nodiscard]] std::vector<Statistics> finish() &&;
 };
 
 [[nodiscard]] ScanPlan<PartialChannels> planChannelStatistics(const Tensor& tensor, std::size_t axis);
+[[nodiscard]] ScanPlan<PartialChannels> planChannelStatistics(const ChannelViews& channels);
 
 /// The statistics of each position along `axis`, over all other axes, in one pass. It takes about 150 bytes for each
 /// channel and core. Blocks, and throws Error and Cancelled.

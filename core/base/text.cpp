@@ -177,6 +177,10 @@ bool isUtf8(std::string_view text) {
   return true;
 }
 
+std::int64_t countCharacters(std::string_view utf8) {
+  return std::ranges::count_if(utf8, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; });
+}
+
 std::string printable(std::string_view text) {
   return isPlainAscii(text) ? std::string(text) : escaped(text, Dialect::Display);
 }
@@ -201,10 +205,10 @@ double parseAmount(std::string_view text, std::string_view what) {
   throw Error(ErrorKind::Argument, fmt::format("{} must be a number of 0 or more, not '{}'", what, text));
 }
 
-std::string csvField(std::string_view text) {
+std::string csvField(std::string_view text, char separator) {
   std::string field = printable(text);
   if (field.find_first_of("=+-@") == 0) field.insert(0, "'");
-  if (field.find_first_of(",\"") == std::string::npos) return field;
+  if (field.find_first_of(std::string{separator, '"'}) == std::string::npos) return field;
   std::string quoted = "\"";
   for (const char letter : field) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';

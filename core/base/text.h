@@ -32,6 +32,7 @@ namespace tdscope {
 /// True if every byte is a letter, digit, sign or space of ASCII.
 [[nodiscard]] bool isPlainAscii(std::string_view text);
 [[nodiscard]] bool isUtf8(std::string_view text);
+[[nodiscard]] std::int64_t countCharacters(std::string_view utf8);
 /// One harmless line: control characters, direction overrides and bytes that are not UTF-8 become backslash escapes.
 [[nodiscard]] std::string printable(std::string_view text);
 /// The same of its first bytes, with an ellipsis if there are more.
@@ -40,7 +41,7 @@ namespace tdscope {
 [[nodiscard]] std::string printableLines(std::string_view text);
 
 /// One printable field of a CSV file, which no spreadsheet takes for a formula.
-[[nodiscard]] std::string csvField(std::string_view text);
+[[nodiscard]] std::string csvField(std::string_view text, char separator = ',');
 /// Printable text for an HTML element or a quoted attribute.
 [[nodiscard]] std::string htmlEscaped(std::string_view text);
 /// One word for a POSIX shell.

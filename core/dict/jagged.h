@@ -19,6 +19,8 @@ class Jagged {
   [[nodiscard]] std::int64_t count() const { return std::ssize(m_parts->starts) - 1; }
   [[nodiscard]] std::size_t componentRank() const { return m_parts->rank; }
   [[nodiscard]] const std::vector<std::int64_t>& sizes() const { return m_parts->sizes; }
+  /// Where each component starts in values(), and where the last one ends.
+  [[nodiscard]] std::shared_ptr<const std::vector<std::int64_t>> starts() const { return {m_parts, &m_parts->starts}; }
   [[nodiscard]] Shape shapeOf(std::int64_t component) const;
   [[nodiscard]] Tensor component(std::int64_t component) const;
   /// All components in a row.

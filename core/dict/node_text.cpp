@@ -35,6 +35,18 @@ std::string oneLineText(const Node& node) {
   return damaged != nullptr ? printable(damaged->error) : "";
 }
 
+std::string textUpTo(const Node& node, std::size_t longest) {
+  if (node.as<Value>() == nullptr) return oneLineText(node);
+  const std::string whole = valueText(*node.as<Value>()->json);
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(std::string_view(whole).substr(0, longest + 4), '\n')) {
+    lines.push_back(printableUpTo(line, longest));
+    if (line.size() > longest) break;
+    longest -= std::min(longest, line.size() + 1);
+  }
+  return join(lines, "\n");
+}
+
 std::string oneLineText(const Json& item) { return printableUpTo(valueText(item), kLongestLine); }
 
 std::string fullText(const Node& node) {

@@ -8,6 +8,9 @@ namespace tdscope {
 /// A value, an opaque object's description or a damaged node's error, cut to one short printable line.
 [[nodiscard]] std::string oneLineText(const Node& node);
 
+/// The same, but a value keeps its lines, and is cut only after so many bytes.
+[[nodiscard]] std::string textUpTo(const Node& node, std::size_t longest);
+
 /// One item of non-tensor data on one printable line, cut at a generous length.
 [[nodiscard]] std::string oneLineText(const Json& item);
 

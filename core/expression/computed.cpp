@@ -18,21 +18,6 @@ bool fitsFloat32(const Tensor& tensor) {
   return !isComplex(tensor.dtype()) && (itemBytes(tensor.dtype()) <= 2 || tensor.dtype() == DType::Float32);
 }
 
-template <typename T>
-constexpr DType kDTypeOf = std::is_same_v<T, bool> ? DType::Bool
-                                                   : (std::is_same_v<T, float> ? DType::Float32 : DType::Float64);
-
-/// In place if they are of type T already, else in `room`.
-template <typename T>
-const T* readAs(RegionReader& reader, DType dtype, Range positions, double* room) {
-  const std::byte* stored = reader.view(positions);
-  if (dtype == kDTypeOf<T>) return reinterpret_cast<const T*>(stored);
-  std::is_same_v<T, double>
-      ? toReals(dtype, stored, room, positions.size())
-      : convertValues(dtype, stored, DType::Float32, reinterpret_cast<std::byte*>(room), positions.size());
-  return reinterpret_cast<const T*>(room);
-}
-
 // Apart, with nothing captured, so that the compiler vectorises them.
 template <typename T, typename Result, typename Function>
 void applyToEach(const T* a, Result* __restrict out, std::int64_t count, Function function) {
@@ -119,33 +104,6 @@ Tensor withNumber(Binary operation, const Tensor& a, T b) {
                          [&](auto function) { return ofEach<T>(a, [function, b](T x) { return function(x, b); }); });
 }
 
-/// `fold(total, value)` runs from `start` over each group, and `finish` makes the result of the total.
-template <typename Fold, typename Finish>
-Tensor folded(const Tensor& a, std::size_t keptRank, double start, Fold fold, Finish finish) {
-  using Result = decltype(finish(start));
-  const Shape whole = a.shape();
-  const std::int64_t width = elementCount(withLeading(whole, keptRank, {}));
-  const auto compute = [=, dtype = a.dtype()](std::span<RegionReader> readers, Range groups, std::vector<double>& room,
-                                              std::byte* out) {
-    room.resize(kComputedAtOnce);
-    Range held;
-    const double* values = nullptr;
-    for (std::int64_t group = groups.begin; group < groups.end; ++group) {
-      double total = start;
-      for (std::int64_t at = group * width, end = at + width; at < end;) {
-        if (at >= held.end)
-          values = readAs<double>(readers[0], dtype, held = {at, std::min(at + kComputedAtOnce, groups.end * width)},
-                                  room.data());
-        for (const std::int64_t stop = std::min(end, held.end); at < stop; ++at)
-          total = fold(total, values[at - held.begin]);
-      }
-      reinterpret_cast<Result*>(out)[group - groups.begin] = finish(total);
-    }
-  };
-  return computedTensor({{a}, width, 1, finish(fold(start, 0.0)) == Result(), compute}, kDTypeOf<Result>,
-                        leadingSizes(whole, keptRank));
-}
-
 /// For values whose bytes differ, which 0 and -0 do, and so may two NaNs.
 bool valuesDiffer(DType dtype, const std::byte* a, const std::byte* b, std::int64_t count, std::vector<double>& room) {
   if (isIntegral(dtype)) return true;
@@ -207,31 +165,23 @@ Tensor computed(Binary operation, const Tensor& a, double b) {
   return fitsFloat32(a) ? withNumber(operation, a, static_cast<float>(b)) : withNumber(operation, a, b);
 }
 
-Tensor reduced(Reduction reduction, const Tensor& a, std::size_t keptRank) {
-  checkDimension(keptRank, a.rank() + 1);
-  const auto count = static_cast<double>(elementCount(withLeading(a.shape(), keptRank, {})));
-  const auto same = [](double total) { return total; };
-  const auto truth = [](double total) { return total != 0; };
-  switch (reduction) {
-    case Reduction::Sum: return folded(a, keptRank, 0, std::plus<>(), same);
-    case Reduction::Mean: return folded(a, keptRank, 0, std::plus<>(), [count](double total) { return total / count; });
-    case Reduction::Min:
-      return folded(
-          a, keptRank, HUGE_VAL, [](double least, double x) { return x < least || std::isnan(x) ? x : least; }, same);
-    case Reduction::Max:
-      return folded(
-          a, keptRank, -HUGE_VAL, [](double most, double x) { return x > most || std::isnan(x) ? x : most; }, same);
-    case Reduction::Norm:
-      return folded(
-          a, keptRank, 0, [](double total, double x) { return total + x * x; },
-          [](double total) { return std::sqrt(total); });
-    case Reduction::Any:
-      return folded(
-          a, keptRank, 0, [](double seen, double x) { return x != 0 ? 1 : seen; }, truth);
-    case Reduction::All: break;
-  }
-  return folded(
-      a, keptRank, 1, [](double all, double x) { return x != 0 ? all : 0; }, truth);
+Tensor asTruths(const Tensor& a) { return a.dtype() == DType::Bool ? a : computed(Binary::NotEqual, a, 0); }
+
+Tensor asReals(const Tensor& a, DType dtype) {
+  return castLazily(isComplex(a.dtype()) ? computed(Unary::Abs, a) : a, dtype);
+}
+
+std::vector<double> readReals(const Tensor& a) {
+  std::vector<double> reals(static_cast<std::size_t>(a.elementCount()));
+  if (!reals.empty()) toReals(a.dtype(), readAll(a).data(), reals.data(), a.elementCount());
+  return reals;
+}
+
+Tensor isAmong(const Tensor& a, std::vector<double> choices) {
+  std::erase_if(choices, [](double choice) { return std::isnan(choice); });
+  std::ranges::sort(choices);
+  const auto sorted = std::make_shared<const std::vector<double>>(std::move(choices));
+  return ofEach<double>(a, [sorted](double x) { return !std::isnan(x) && std::ranges::binary_search(*sorted, x); });
 }
 
 Tensor computedLinear(const Tensor& input, const Tensor& weight, const Tensor& bias) {

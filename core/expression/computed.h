@@ -1,6 +1,7 @@
 #pragma once
 #include <string>
 
+#include "core/expression/row_groups.h"
 #include "core/tensor/tensor.h"
 
 namespace tdscope {
@@ -27,7 +28,7 @@ enum class Binary : std::uint8_t {
   And,
   Or,
 };
-enum class Reduction : std::uint8_t { Sum, Mean, Min, Max, Norm, Any, All };
+enum class Reduction : std::uint8_t { Sum, Mean, Min, Max, Norm, Any, All, Std, ArgMin, ArgMax };
 
 [[nodiscard]] Tensor computed(Unary operation, const Tensor& a);
 /// Of one shape.
@@ -36,6 +37,13 @@ enum class Reduction : std::uint8_t { Sum, Mean, Min, Max, Norm, Any, All };
 [[nodiscard]] Tensor computed(Binary operation, const Tensor& a, double b);
 /// Over all dimensions after the first `keptRank`, in float64. NaN spreads.
 [[nodiscard]] Tensor reduced(Reduction reduction, const Tensor& a, std::size_t keptRank);
+[[nodiscard]] Tensor reduced(Reduction reduction, const Tensor& a, const RowGroups& rows);
+[[nodiscard]] Tensor isAmong(const Tensor& a, std::vector<double> choices);
+[[nodiscard]] Tensor asTruths(const Tensor& a);
+/// Cast to a real type.
+[[nodiscard]] Tensor asReals(const Tensor& a, DType dtype);
+/// Reads all its values, of which there should be few.
+[[nodiscard]] std::vector<double> readReals(const Tensor& a);
 /// For each index of the first `keptRank` dimensions, whether any value under it differs. Integers are compared
 /// exactly, and NaN equals NaN. The two have one shape.
 [[nodiscard]] Tensor rowsDiffer(const Tensor& a, const Tensor& b, std::size_t keptRank);

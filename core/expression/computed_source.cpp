@@ -50,7 +50,7 @@ class ComputedLease final : public Lease {
 
   Ranges dataRanges(Range bytes) override {
     const auto holesAreZero = [](const Tensor& operand) { return holeValue(operand.dtype()) == 0; };
-    if (!m_computation.keepsZero || m_computation.operandGroup == 0 ||
+    if (!m_computation.keepsZero || m_computation.reach || m_computation.operandGroup == 0 ||
         !std::ranges::all_of(m_computation.operands, holesAreZero))
       return {bytes};
     Ranges stored;
@@ -70,8 +70,9 @@ class ComputedLease final : public Lease {
   }
   void doneWith(Range bytes) override {
     const Range groups = groupsOver(bytes);
-    for (RegionReader& reader : m_readers)
-      reader.doneWith({groups.begin * m_computation.operandGroup, groups.end * m_computation.operandGroup});
+    const Range even{groups.begin * m_computation.operandGroup, groups.end * m_computation.operandGroup};
+    for (std::size_t i = 0; !groups.empty() && i < m_readers.size(); ++i)
+      m_readers[i].doneWith(m_computation.reach ? m_computation.reach(i, groups) : even);
   }
 
  private:
@@ -119,6 +120,7 @@ class ComputedSource final : public Source {
   [[nodiscard]] Storage storage() const override { return {.kind = StorageKind::Streamed, .note = kComputedNote}; }
   [[nodiscard]] bool prefersOrder() const override { return m_prefersOrder; }
   [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const override {
+    if (m_computation.reach) return byteOffset;
     const std::int64_t groupBytes = std::max<std::int64_t>(m_computation.resultGroup, 1) * m_itemSize;
     const std::int64_t operandGroup = m_computation.operandGroup;
     const std::int64_t first = byteOffset / groupBytes * operandGroup;
@@ -146,7 +148,7 @@ const Computation* elementwiseComputation(const Tensor& tensor) {
   const auto* source = dynamic_cast<const ComputedSource*>(tensor.source().get());
   if (source == nullptr || !tensor.isContiguous() || tensor.byteSize() != source->byteSize()) return nullptr;
   const Computation& computation = source->computation();
-  const bool isElementwise = computation.operandGroup == 1 && computation.resultGroup == 1 &&
+  const bool isElementwise = computation.operandGroup == 1 && computation.resultGroup == 1 && !computation.reach &&
                              !computation.operands.empty() && computation.operands.front().shape() == tensor.shape();
   return isElementwise ? &computation : nullptr;
 }
@@ -155,6 +157,13 @@ const Computation* elementwiseComputation(const Tensor& tensor) {
 
 Tensor computedTensor(Computation computation, DType dtype, const Shape& shape) {
   return {std::make_shared<ComputedSource>(std::move(computation), dtype, shape), dtype, shape};
+}
+
+Tensor computedOfRows(const Tensor& a, const RowGroups& rows, Computation::Compute compute, DType dtype,
+                      bool keepsZero) {
+  Computation computation{{a}, rows.width, 1, keepsZero, std::move(compute)};
+  if (rows.starts) computation.reach = [rows](std::size_t, Range some) { return rows.positionsOf(some); };
+  return computedTensor(std::move(computation), dtype, rows.batchSize);
 }
 
 std::vector<Tensor> elementwiseInputs(const Tensor& tensor) {

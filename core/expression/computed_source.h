@@ -3,6 +3,8 @@
 #include <vector>
 
 #include "core/base/function_ref.h"
+#include "core/expression/row_groups.h"
+#include "core/tensor/convert.h"
 #include "core/tensor/region_reader.h"
 
 namespace tdscope {
@@ -15,12 +17,34 @@ struct Computation {
   std::int64_t resultGroup = 1;
   bool keepsZero = false;  ///< Operands of zero give zero, so their holes are the result's.
   /// Writes the result's elements for a few groups, given a reader of each operand and room that lasts between calls.
-  std::function<void(std::span<RegionReader> readers, Range groups, std::vector<double>& room, std::byte* out)> compute;
+  using Compute =
+      std::function<void(std::span<RegionReader> readers, Range groups, std::vector<double>& room, std::byte* out)>;
+  Compute compute;
+  /// Set where an operand's groups are not all `operandGroup` long: its positions that some groups need.
+  std::function<Range(std::size_t operand, Range groups)> reach;
 };
 
 inline constexpr std::int64_t kComputedAtOnce = 4096;
 
 [[nodiscard]] Tensor computedTensor(Computation computation, DType dtype, const Shape& shape);
+/// One element for each row of `a`.
+[[nodiscard]] Tensor computedOfRows(const Tensor& a, const RowGroups& rows, Computation::Compute compute, DType dtype,
+                                    bool keepsZero);
+
+template <typename T>
+constexpr DType kDTypeOf = std::is_same_v<T, bool> ? DType::Bool
+                                                   : (std::is_same_v<T, float> ? DType::Float32 : DType::Float64);
+
+/// In place if they are of type T already, else in `room`.
+template <typename T>
+const T* readAs(RegionReader& reader, DType dtype, Range positions, double* room) {
+  const std::byte* stored = reader.view(positions);
+  if (dtype == kDTypeOf<T>) return reinterpret_cast<const T*>(stored);
+  std::is_same_v<T, double>
+      ? toReals(dtype, stored, room, positions.size())
+      : convertValues(dtype, stored, DType::Float32, reinterpret_cast<std::byte*>(room), positions.size());
+  return reinterpret_cast<const T*>(room);
+}
 
 /// The tensors that `tensor` is worked out from, element by element. If it is no such result, that is `tensor` itself.
 [[nodiscard]] std::vector<Tensor> elementwiseInputs(const Tensor& tensor);

@@ -144,34 +144,52 @@ std::optional<ExactIntegers> exactResult(Unary operation, const ExactIntegers& a
   }
 }
 
-std::optional<ExactIntegers> exactResult(Reduction reduction, const ExactIntegers& a, std::size_t keptRank) {
-  const Shape whole = a.items.shape();
-  const std::int64_t width = elementCount(withLeading(whole, keptRank, {}));
-  const int bits =
-      a.bits + (reduction == Reduction::Sum ? static_cast<int>(std::bit_width(static_cast<std::uint64_t>(width))) : 0);
-  const bool isWhole = reduction == Reduction::Sum || reduction == Reduction::Min || reduction == Reduction::Max;
-  if (!isWhole || width == 0 || bits > kMostBits) return std::nullopt;
-  const auto compute = [=, dtype = a.items.dtype()](std::span<RegionReader> readers, Range rows,
+std::optional<ExactIntegers> exactResult(Reduction reduction, const ExactIntegers& a, const RowGroups& rows) {
+  const bool isPlace = reduction == Reduction::ArgMin || reduction == Reduction::ArgMax;
+  const bool isSum = reduction == Reduction::Sum;
+  const bool takesLeast = reduction == Reduction::Min || reduction == Reduction::ArgMin;
+  const auto countBits =
+      static_cast<int>(std::bit_width(static_cast<std::uint64_t>(rows.starts ? a.items.elementCount() : rows.width)));
+  const int bits = isPlace ? countBits : a.bits + (isSum ? countBits : 0);
+  const bool isWhole = isSum || isPlace || reduction == Reduction::Min || reduction == Reduction::Max;
+  if (!isWhole || (!isSum && rows.hasEmptyRow()) || bits > kMostBits) return std::nullopt;
+  const auto compute = [=, dtype = a.items.dtype()](std::span<RegionReader> readers, Range some,
                                                     std::vector<double>& room, std::byte* out) {
     room.resize(kComputedAtOnce);
-    WideInteger total = 0;
-    std::int64_t row = 0;
-    std::int64_t column = 0;
-    for (std::int64_t first = rows.begin * width; first < rows.end * width; first += kComputedAtOnce) {
-      const Range some{first, std::min(first + kComputedAtOnce, rows.end * width)};
-      const WideValues values(readers[0], dtype, some, room.data());
-      for (std::int64_t i = 0; i < some.size(); ++i) {
-        const WideInteger extreme =
-            reduction == Reduction::Min ? std::min(total, values[i]) : std::max(total, values[i]);
-        total = column == 0 ? values[i] : (reduction == Reduction::Sum ? total + values[i] : extreme);
-        if (++column < width) continue;
-        storeItem(out, row++, total);
-        column = 0;
+    std::optional<WideValues> values;
+    Range held;
+    for (std::int64_t row = some.begin; row < some.end; ++row) {
+      const Range own = rows.positionsOf(row);
+      WideInteger total = 0;
+      std::int64_t place = 0;
+      for (std::int64_t at = own.begin; at < own.end; ++at) {
+        if (at >= held.end) {
+          held = {at, std::min(at + kComputedAtOnce, rows.startOf(some.end))};
+          values.emplace(readers[0], dtype, held, room.data());
+        }
+        const WideInteger x = (*values)[at - held.begin];
+        if (isSum) {
+          total += x;
+        } else if (at == own.begin || (takesLeast ? x < total : x > total)) {
+          total = x;
+          place = at - own.begin;
+        }
       }
+      storeItem(out, row - some.begin, isPlace ? WideInteger{place} : total);
     }
   };
-  return ExactIntegers{computedTensor({{a.items}, width, 1, true, compute}, kWideItems, leadingSizes(whole, keptRank)),
-                       bits};
+  return ExactIntegers{computedOfRows(a.items, rows, compute, kWideItems, true), bits};
+}
+
+Tensor wideItems(const ExactIntegers& a) {
+  return a.items.dtype() == kWideItems ? a.items : exactOfEach(a.items, kWideItems, [](WideInteger x) { return x; });
+}
+
+Tensor exactIsAmong(const ExactIntegers& a, const ExactIntegers& choices) {
+  const auto sorted = std::make_shared<std::vector<WideInteger>>(choices.items.elementCount());
+  std::ranges::copy(readAll(wideItems(choices)), reinterpret_cast<std::byte*>(sorted->data()));
+  std::ranges::sort(*sorted);
+  return exactOfEach(a.items, DType::Bool, [sorted](WideInteger x) { return std::ranges::binary_search(*sorted, x); });
 }
 
 bool isComparison(Binary operation) { return operation >= Binary::Less && operation <= Binary::NotEqual; }

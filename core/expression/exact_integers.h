@@ -31,7 +31,12 @@ enum class Bitwise : std::uint8_t { And, Or, Xor };
                                                        const ExactIntegers& b);
 [[nodiscard]] std::optional<ExactIntegers> exactResult(Unary operation, const ExactIntegers& a);
 [[nodiscard]] std::optional<ExactIntegers> exactResult(Reduction reduction, const ExactIntegers& a,
-                                                       std::size_t keptRank);
+                                                       const RowGroups& rows);
+
+/// Its items, in 16 bytes each.
+[[nodiscard]] Tensor wideItems(const ExactIntegers& a);
+/// As bool. It reads all of `choices`.
+[[nodiscard]] Tensor exactIsAmong(const ExactIntegers& a, const ExactIntegers& choices);
 
 [[nodiscard]] bool isComparison(Binary operation);
 /// As bool.

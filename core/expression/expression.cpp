@@ -1,17 +1,22 @@
-// From the loosest to the tightest: or, and, not, comparisons, |, ^, &, + -, * / // %, a sign or ~, **, an index.
+// From the loosest to the tightest: or, and, not, comparisons and in, |, ^, &, + -, * / // %, a sign or ~, **, an
+// index.
 
 #include "core/expression/expression.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/typed_key.h"
-#include "core/expression/term.h"
+#include "core/expression/functions.h"
+#include "core/expression/operands.h"
+#include "core/expression/text_terms.h"
+#include "core/tensor/derived.h"
 
 namespace tdscope {
 namespace {
@@ -27,17 +32,19 @@ bool isNameLetter(char letter) {
 
 class ExpressionParser {
  public:
-  ExpressionParser(std::string_view text, std::size_t start, const TensorDict& dict)
-      : m_text(text), m_at(start), m_root(dict), m_batchSize(dict.batchSize()) {}
+  ExpressionParser(std::string_view text, std::size_t start, const TensorDict& dict, StepOrderOf stepOrder)
+      : m_text(text), m_at(start), m_root(dict), m_batchSize(dict.batchSize()), m_stepOrder(std::move(stepOrder)) {}
 
-  Evaluated parseAll() {
+  Evaluated parseAll(bool mayBeText = false) {
     try {
+      const std::size_t start = skipSpace();
       const Term term = parseOr();
       if (m_blamed = skipSpace(); m_at < m_text.size()) fail("an operator is expected here");
-      return {term.values, term.batchRank};
+      m_blamed = start;
+      if (!mayBeText) term.requireNumbers();
+      return static_cast<const Evaluated&>(term);
     } catch (const Error& error) {
-      const auto isLetterStart = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; };
-      const std::ptrdiff_t column = std::ranges::count_if(m_text.substr(0, m_blamed), isLetterStart) + 1;
+      const std::int64_t column = countCharacters(m_text.substr(0, m_blamed)) + 1;
       throw Error(error.kind(), fmt::format("column {}: {}", column, error.what()));
     }
   }
@@ -50,14 +57,19 @@ class ExpressionParser {
     return m_at + ahead < m_text.size() ? m_text[m_at + ahead] : '\0';
   }
 
+  void countTerms(std::size_t more) {
+    m_terms += more;
+    if (m_terms > kMostExpressionTerms)
+      throw Error(ErrorKind::Refused,
+                  "past the limit of " + formatCount(kMostExpressionTerms) + " operators and brackets");
+  }
+
   bool take(std::string_view token) {
     m_blamed = skipSpace();
     const bool runsOn = isNameLetter(token.back()) && (isNameLetter(peek(token.size())) || peek(token.size()) == '/');
     if (!m_text.substr(m_at).starts_with(token) || runsOn) return false;
     // Every level of nesting takes a token, so this bounds the depth too.
-    if (token != ")" && token != "," && ++m_terms > kMostExpressionTerms)
-      throw Error(ErrorKind::Refused,
-                  "past the limit of " + formatCount(kMostExpressionTerms) + " operators and brackets");
+    if (token != ")" && token != ",") countTerms(1);
     m_at += token.size();
     return true;
   }
@@ -106,9 +118,80 @@ class ExpressionParser {
   Term parseBitXor() { return parseBitwise("^", Bitwise::Xor, &ExpressionParser::parseBitAnd); }
   Term parseBitAnd() { return parseBitwise("&", Bitwise::And, &ExpressionParser::parseSum); }
 
+  [[nodiscard]] bool isAtQuote() { return skipSpace() < m_text.size() && (peek() == '"' || peek() == '\''); }
+
+  /// With Python's commonest escapes.
+  std::string takeQuotedText() {
+    m_blamed = m_at;
+    std::string text;
+    for (const char quote = m_text[m_at++]; peek() != quote; ++m_at) {
+      if (m_at >= m_text.size()) fail("this quote is never closed");
+      const std::size_t escape = peek() == '\\' ? std::string_view("nrt\\'\"").find(peek(1)) : std::string_view::npos;
+      text += escape != std::string_view::npos ? "\n\r\t\\'\""[escape] : peek();
+      if (escape != std::string_view::npos) ++m_at;
+    }
+    ++m_at;
+    return text;
+  }
+
+  /// Where text is expected, quotes hold text and not a key.
+  Term parseText() { return isAtQuote() ? termOfText(takeQuotedText()) : parseBitOr(); }
+
+  /// `'text' in key` or `'text' == key`. Otherwise quotes at the start hold a key, and nothing is taken.
+  std::optional<Term> parseTestOfQuotedText() {
+    if (!isAtQuote() || m_text.find(peek(), m_at + 1) == std::string_view::npos) return std::nullopt;
+    const std::size_t start = m_at;
+    const std::size_t terms = m_terms;
+    const std::size_t end = m_text.find(peek(), start + 1);
+    const std::string_view next = trim(m_text.substr(end + 1));
+    const bool mayBeTest =
+        m_text[end - 1] == '\\' ||
+        std::ranges::any_of(std::array{"in", "not", "==", "!="}, [&](auto word) { return next.starts_with(word); });
+    if (!mayBeTest) return std::nullopt;
+    const Term text = termOfText(takeQuotedText());
+    const bool negates = take("not") || take("!=");
+    const bool isEquality = m_text[m_at - 1] == '=' || take("==");
+    if ((isEquality || take("in")) && !isAtQuote() && isNameLetter(peek()) && !isDigit(peek())) {
+      const std::size_t operand = m_at;
+      while (isNameLetter(peek()) || peek() == '/') ++m_at;
+      const Key key = findTypedKey(m_root, m_text.substr(operand, m_at - operand));
+      if (const Term other = peek() != '(' && isOperand(m_root, key) ? termOf(key) : Term::ofNumber(0); other.text) {
+        const Term holds = isEquality ? textEquals(other, text) : textContains(other, text);
+        return negates ? transform(Unary::Not, holds) : holds;
+      }
+    }
+    m_at = start;
+    m_terms = terms;
+    return std::nullopt;
+  }
+
+  std::optional<Term> parseMembership(const Term& item) {
+    const bool negates = take("not");
+    if (!take("in")) {
+      if (negates) fail("'in' is expected here");
+      return std::nullopt;
+    }
+    const std::size_t place = m_blamed;
+    std::optional<Term> holds;
+    if (item.text && (take("[") || take("("))) {
+      const char* close = m_text[m_at - 1] == '[' ? "]" : ")";
+      std::vector<std::string> choices;
+      while (isAtQuote() && (choices.push_back(takeQuotedText()), take(","))) continue;
+      if (!take(close)) fail(fmt::format("a quoted text or '{}' is expected here", close));
+      holds = textIsAmong(item, std::move(choices));
+    } else {
+      const Term collection = item.text ? parseText() : parseBitOr();
+      m_blamed = place;
+      holds = isIn(item, collection);
+    }
+    return negates ? transform(Unary::Not, *holds) : *holds;
+  }
+
   /// `a < b < c` is `a < b and b < c`.
   Term parseComparison() {
+    if (auto tested = parseTestOfQuotedText()) return *tested;
     Term left = parseBitOr();
+    if (auto tested = parseMembership(left)) return *tested;
     std::optional<Term> all;
     while (const auto operation = takeAny({{"<=", Binary::LessOrEqual},
                                            {">=", Binary::GreaterOrEqual},
@@ -118,7 +201,7 @@ class ExpressionParser {
                                            {">", Binary::Greater}})) {
       const std::size_t place = m_blamed;
       const std::size_t before = m_terms;
-      const Term right = parseBitOr();
+      const Term right = left.text ? parseText() : parseBitOr();
       if (all) m_terms += m_lastOperandTerms;  // the middle operand is worked out twice
       m_lastOperandTerms = m_terms - before;
       const Term holds = combineAt(place, *operation, std::exchange(left, right), right);
@@ -170,7 +253,7 @@ class ExpressionParser {
     const std::string_view name = m_text.substr(start, m_at - start);
     if (peek() == '(') return parseCall(name, start);
     const Key key = findTypedKey(m_root, name);
-    if (m_root.find(key) != nullptr) return termOf(key);
+    if (isOperand(m_root, key)) return termOf(key);
     for (const auto& [word, value] : {std::pair{"nan", NAN}, {"inf", INFINITY}, {"True", 1.0F}, {"False", 0.0F}}) {
       if (name == word) return Term::ofNumber(value);
     }
@@ -202,22 +285,17 @@ class ExpressionParser {
 
   Term parseCall(std::string_view name, std::size_t place) {
     take("(");
+    const std::size_t start = m_at;
+    const std::size_t before = m_terms;
     std::vector<Term> arguments{parseOr()};
-    while (arguments.size() <= 3 && take(",")) arguments.push_back(parseOr());
+    while (arguments.size() <= 3 && take(",")) arguments.push_back(arguments[0].text ? parseText() : parseOr());
     if (!take(")")) fail("')' is expected here");
     m_blamed = place;
-    return callFunction(name, arguments);
+    if (withoutPythonModule(name) == "diff") countTerms(m_terms - before + 1);  // its argument is worked out twice
+    return callFunction(name, arguments, m_text.substr(start, m_at - 1 - start), m_stepOrder);
   }
 
-  Term termOf(const Key& key) {
-    const Node& node = m_root.at(key);
-    node.throwIfDamaged();
-    const auto* tensor = node.as<Tensor>();
-    if (tensor == nullptr) fail(fmt::format("{} is a {}, not a tensor", formatKey(key), kindName(node.kind())));
-    // A dict with no batch size takes its rows from the first key that has any.
-    if (m_batchSize.empty() && tensor->rank() > 0) m_batchSize = {tensor->size(0)};
-    return {{*tensor, tensor->startsWith(m_batchSize) ? m_batchSize.size() : 0}};
-  }
+  Term termOf(const Key& key) { return {evaluatedAt(m_root, key, m_batchSize)}; }
 
   std::string_view m_text;
   std::size_t m_at;
@@ -226,15 +304,36 @@ class ExpressionParser {
   std::size_t m_lastOperandTerms = 0;
   Node m_root;
   Shape m_batchSize;
+  StepOrderOf m_stepOrder;
 };
 
 }  // namespace
 
-Evaluated evaluate(std::string_view expression, const TensorDict& dict) {
-  return ExpressionParser(expression, 0, dict).parseAll();
+Evaluated evaluate(std::string_view expression, const TensorDict& dict, const StepOrderOf& stepOrder) {
+  return ExpressionParser(expression, 0, dict, stepOrder).parseAll();
 }
 
-TensorDict withDerived(const TensorDict& dict, std::string_view definition) {
+Evaluated evaluateToShow(std::string_view expression, const TensorDict& dict, const StepOrderOf& stepOrder) {
+  return ExpressionParser(expression, 0, dict, stepOrder).parseAll(true);
+}
+
+Tensor maskOver(const Evaluated& leaf, const Evaluated& mask) {
+  Term truths{mask};
+  truths.values = asTruths(mask.values);
+  const auto misfit = [&](const std::string& cause) {
+    return Error(ErrorKind::Argument, "the mask does not fit: " + cause);
+  };
+  std::array sides{Term{leaf}, truths};
+  try {
+    spreadAlike(sides);
+  } catch (const Error& error) {
+    throw misfit(error.cause() + (leaf.ragged ? "" : "; mask[..., None] adds a last dimension"));
+  }
+  if (sides[1].values.elementCount() != leaf.values.elementCount()) throw misfit("it has more values than the leaf");
+  return reshaped(sides[1].values, leaf.values.shape());
+}
+
+TensorDict withDerived(const TensorDict& dict, std::string_view definition, const StepOrderOf& stepOrder) {
   const std::size_t equals = definition.find('=');
   if (equals == std::string_view::npos) throw Error(ErrorKind::Argument, "a derived entry is KEY = EXPRESSION");
   const Key key = parseKey(trim(definition.substr(0, equals)));
@@ -242,7 +341,7 @@ TensorDict withDerived(const TensorDict& dict, std::string_view definition) {
     throw Error(ErrorKind::Argument, "a derived entry needs a key that is new", {}, formatKey(key));
   if (dict.isStack()) throw Error(ErrorKind::Argument, "a lazy stack takes no derived entry; save a dense copy first");
   TensorDict result = dict;
-  result.set(key, ExpressionParser(definition, equals + 1, dict).parseAll().values);
+  result.set(key, ExpressionParser(definition, equals + 1, dict, stepOrder).parseAll().asNode());
   return result;
 }
 

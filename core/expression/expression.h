@@ -1,23 +1,35 @@
 #pragma once
+#include <functional>
 #include <string>
 #include <string_view>
 
-#include "core/dict/tensor_dict.h"
+#include "core/expression/evaluated.h"
 
 namespace tdscope {
 
 inline constexpr std::size_t kMostExpressionTerms = 200;
 
-/// An expression over a dict's keys, as a tensor that is computed when read.
-struct Evaluated {
-  Tensor values;
-  std::size_t batchRank = 0;  ///< How many of its dimensions are the rows. 0 if it does not vary by row.
+/// How a dict's rows follow one another in time.
+struct StepOrder {
+  Tensor isFirst;           ///< Bool, of the batch size: the step has none before it in its episode.
+  std::int64_t stride = 1;  ///< How far back, in C order, the step before lies. It may be at the other end.
 };
+/// Asked only if the expression needs it. With no answer, the first dimension is one episode.
+using StepOrderOf = std::function<std::optional<StepOrder>()>;
 
-/// Reads no value but the weights of `linear`. Throws Error, starting "column N: ", for text that makes no sense.
-[[nodiscard]] Evaluated evaluate(std::string_view expression, const TensorDict& dict);
+/// Reads no value but text and the weights of `linear`. Throws Error, starting "column N: ", for text that makes no
+/// sense.
+[[nodiscard]] Evaluated evaluate(std::string_view expression, const TensorDict& dict,
+                                 const StepOrderOf& stepOrder = {});
+/// The same, but the result may be text.
+[[nodiscard]] Evaluated evaluateToShow(std::string_view expression, const TensorDict& dict,
+                                       const StepOrderOf& stepOrder = {});
 
 /// The dict with one more entry, from "KEY = EXPRESSION". Throws Error, too, if it has that key already.
-[[nodiscard]] TensorDict withDerived(const TensorDict& dict, std::string_view definition);
+[[nodiscard]] TensorDict withDerived(const TensorDict& dict, std::string_view definition,
+                                     const StepOrderOf& stepOrder = {});
+
+/// `mask` for each element of `leaf`, as bool. Throws Error unless it broadcasts to the leaf's shape.
+[[nodiscard]] Tensor maskOver(const Evaluated& leaf, const Evaluated& mask);
 
 }  // namespace tdscope

@@ -7,8 +7,9 @@
 #include <cmath>
 
 #include "core/base/error.h"
-#include "core/base/text.h"
-#include "core/tensor/copy.h"
+#include "core/dict/node_index.h"
+#include "core/expression/rearranged.h"
+#include "core/expression/text_terms.h"
 #include "core/tensor/create.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/promotion.h"
@@ -18,60 +19,64 @@
 namespace tdscope {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Unary>, 7> kUnaryFunctions{{{"abs", Unary::Abs},
-                                                                             {"sqrt", Unary::Sqrt},
-                                                                             {"log", Unary::Log},
-                                                                             {"exp", Unary::Exp},
-                                                                             {"relu", Unary::Relu},
-                                                                             {"isnan", Unary::IsNan},
-                                                                             {"isinf", Unary::IsInf}}};
-constexpr std::array<std::pair<std::string_view, Reduction>, 7> kReductions{{{"sum", Reduction::Sum},
-                                                                             {"mean", Reduction::Mean},
-                                                                             {"min", Reduction::Min},
-                                                                             {"max", Reduction::Max},
-                                                                             {"norm", Reduction::Norm},
-                                                                             {"any", Reduction::Any},
-                                                                             {"all", Reduction::All}}};
-
-double readNumber(const Tensor& scalar) {
-  return *reinterpret_cast<const double*>(readAll(castLazily(scalar, DType::Float64)).data());
-}
-
-std::optional<ExactIntegers> exactOf(const Term& term) {
-  return term.exact ? term.exact : ExactIntegers::of(term.values);
-}
+double readNumber(const Tensor& scalar) { return readReals(scalar).front(); }
 
 int exactBitsOf(DType workingType) { return workingType == DType::Float32 ? 24 : 53; }
 
-std::optional<DType> torchTypeOf(const Term& term) {
-  if (term.torchType || term.number || term.isList || term.exact) return term.torchType;
-  return isFloating(term.values.dtype()) ? std::optional(term.values.dtype()) : std::nullopt;
-}
-
-/// Of a result that is worked out from operands of these types. torch does no arithmetic in float8.
-std::optional<DType> torchResultType(std::optional<DType> a, std::optional<DType> b = std::nullopt) {
-  const auto widened = [](DType dtype) { return itemBytes(dtype) == 1 ? DType::Float32 : dtype; };
-  if (!a && !b) return std::nullopt;
-  return promoted(widened(a ? *a : *b), widened(b ? *b : *a));
-}
-
-/// Any dimensions that it lacks go after its rows. A plain number stays as it is.
-Term spreadOver(Term term, const Shape& shape) {
-  if (term.number) return term;
+/// Any dimensions that it lacks go after its rows.
+void spreadOver(Term& term, const Shape& shape) {
+  if (term.values.shape() == shape) return;
   Index index(term.batchRank, Slice{});
   index.insert(index.end(), shape.size() - term.values.rank(), NewAxis{});
   term.values = broadcastTo(term.values[index], shape);
   if (term.exact) term.exact->items = broadcastTo(term.exact->items[index], shape);
-  return term;
+  if (term.origin) term.origin->places.reset();
+  term.reducedFrom = nullptr;
 }
 
-std::pair<Term, Term> ofOneShape(const Term& a, const Term& b) {
-  const Term& batched = a.batchRank > 0 ? a : b;
-  const Shape features =
-      broadcastShape(withLeading(a.values.shape(), a.batchRank, {}), withLeading(b.values.shape(), b.batchRank, {}));
-  const Shape whole = batched.values.shape();
-  const Shape shape = withLeading(features, 0, leadingSizes(whole, batched.batchRank));
-  return {spreadOver(a, shape), spreadOver(b, shape)};
+/// A row of it must be one value, or have the last dimensions of that row of `model`.
+void spreadOverRagged(Term& term, const Term& model) {
+  const Jagged& rows = model.ragged->rows;
+  if (term.ragged) {
+    if (term.ragged->rows.starts() != rows.starts() && *term.ragged->rows.starts() != *rows.starts())
+      throw Error(ErrorKind::Argument, "the rows of the two sides differ in length");
+    return;
+  }
+  Shape own = term.shapeOfRow(0);
+  while (!own.empty() && own.front() == 1) own.erase(own.begin());
+  for (std::int64_t row = 0; !own.empty() && row < rows.count(); ++row) {
+    const Shape shape = rows.shapeOf(row);
+    if (shape.size() < own.size() || withLeading(shape, shape.size() - own.size(), {}) != own)
+      throw Error(ErrorKind::Argument, fmt::format("row {} has the shape {}, which {} does not fit", row,
+                                                   formatShape(shape), formatShape(own)));
+  }
+  spreadOver(term, withLeading(term.values.shape(), term.batchRank, model.ragged->batchSize));
+  term.values = repeatedInRows(term.values, model.groups());
+  if (term.exact) term.exact->items = repeatedInRows(term.exact->items, model.groups());
+}
+
+Term subscriptOfRagged(const Term& a, const Index& index) {
+  const Index complete = completeIndex(index, a.batchRank + a.ragged->rows.componentRank());
+  const auto isWhole = [](const IndexItem& item) {
+    const auto* slice = std::get_if<Slice>(&item);
+    return slice != nullptr && !slice->start && !slice->stop && slice->step == 1;
+  };
+  const auto firstInner = complete.begin() + static_cast<std::ptrdiff_t>(a.batchRank);
+  if (!std::all_of(complete.begin(), firstInner, isWhole))
+    throw Error(ErrorKind::Argument, "rows that differ in shape are indexed within each row, as key[:, -1]");
+  const auto picked = [&](const Tensor& values) {
+    return indexNode(a.ragged->rows.withValues(values), {firstInner - 1, complete.end()});
+  };
+  const Node result = picked(a.values);
+  const auto* jagged = result.as<Jagged>();
+  const auto shaped = [&](const Node& node) {
+    return jagged != nullptr ? *node.values() : reshaped(*node.values(), a.ragged->batchSize);
+  };
+  Term term{{shaped(result), a.batchRank}, std::nullopt, std::nullopt, a.torchType};
+  if (jagged != nullptr) term.ragged = {a.ragged->batchSize, *jagged};
+  if (a.exact) term.exact = {shaped(picked(a.exact->items)), a.exact->bits};
+  if (a.origin) term.origin = {a.origin->key, std::nullopt, a.origin->member};
+  return term;
 }
 
 /// In floating point. The terms are of one shape, or plain numbers.
@@ -82,31 +87,9 @@ Tensor computedPair(Binary operation, const Term& a, const Term& b) {
   return computed(operation, broadcastTo(fullTensor(workingType(b.values), {}, *a.number), b.values.shape()), b.values);
 }
 
-/// A result that was worked out both in floating point, which is quicker, and maybe exactly.
-Term bestOf(const Tensor& floating, const std::optional<ExactIntegers>& exact, int operandBits, std::size_t batchRank) {
-  if (!exact) return {{floating, batchRank}};
-  if (exact->constant) return Term::ofInteger(*exact->constant);
-  const bool mayBeRounded = std::max(exact->bits, operandBits) > exactBitsOf(floating.dtype());
-  return {{mayBeRounded ? narrowed(*exact, floating.dtype()) : floating, batchRank}, std::nullopt, exact};
-}
-
-/// Rounds a constant, and what it is compared with, to the dtype that the latter has in torch.
-void roundAsTorchDoes(Term& constant, Term& other) {
-  const auto dtype = torchTypeOf(other);
-  if (!dtype || dtype == DType::Float8E8M0Fnu || (!constant.number && !constant.isList)) return;
-  if (constant.number) {
-    const double rounded = readNumber(castLazily(constant.values, *dtype));
-    if (!std::isfinite(rounded)) return;  // past the type's range, and so past every finite value as it is
-    constant.number = rounded;
-  } else {
-    constant.values = castLazily(constant.values, *dtype);
-  }
-  other.values = castLazily(other.values, *dtype);
-}
-
 Tensor compared(Binary comparison, Term a, Term b) {
-  const auto left = exactOf(a);
-  const auto right = exactOf(b);
+  const auto left = a.exactValues();
+  const auto right = b.exactValues();
   // Rounding keeps the order against any value that is itself exact, so only two large ones need the slow way.
   const bool isNarrow =
       (a.number || workingType(a.values) == DType::Float32) && (b.number || workingType(b.values) == DType::Float32);
@@ -118,22 +101,6 @@ Tensor compared(Binary comparison, Term a, Term b) {
   roundAsTorchDoes(a, b);
   roundAsTorchDoes(b, a);
   return computedPair(comparison, a, b);
-}
-
-Term linearOf(std::span<const Term> arguments) {
-  constexpr std::int64_t kMostWeights = 1 << 22;
-  if (arguments.size() != 2 && arguments.size() != 3)
-    throw Error(ErrorKind::Argument, "linear takes an input, a weight and maybe a bias");
-  const Term& input = arguments[0];
-  const Tensor& weight = arguments[1].values;
-  if (input.values.rank() <= input.batchRank || weight.rank() != 2 || weight.elementCount() == 0 ||
-      weight.elementCount() > kMostWeights)
-    throw Error(ErrorKind::Argument, "linear needs a vector in each row, and a matrix of 1 to 4,194,304 weights");
-  const Tensor bias = arguments.size() == 3 ? arguments[2].values : fullTensor(DType::Float64, {weight.size(0)}, 0);
-  if (bias.shape() != Shape{weight.size(0)})
-    throw Error(ErrorKind::Argument, "the bias needs one value for each row of the weight");
-  return {{computedLinear(input.values, residentAs(weight, DType::Float64), residentAs(bias, DType::Float64)),
-           input.batchRank}};
 }
 
 }  // namespace
@@ -172,18 +139,96 @@ Term Term::ofList(const Json& list) {
   return term;
 }
 
+Term Term::bestOf(const Tensor& floating, const std::optional<ExactIntegers>& exact, int operandBits,
+                  std::size_t batchRank) {
+  if (!exact) return {{floating, batchRank}};
+  if (exact->constant) return Term::ofInteger(*exact->constant);
+  const bool mayBeRounded = std::max(exact->bits, operandBits) > exactBitsOf(floating.dtype());
+  return {{mayBeRounded ? narrowed(*exact, floating.dtype()) : floating, batchRank}, std::nullopt, exact};
+}
+
+std::optional<ExactIntegers> Term::exactValues() const { return exact ? exact : ExactIntegers::of(values); }
+
+std::optional<DType> Term::typeInTorch() const {
+  if (torchType || number || isList || exact) return torchType;
+  return isFloating(values.dtype()) ? std::optional(values.dtype()) : std::nullopt;
+}
+
+void Term::requireNumbers() const {
+  if (!text) return;
+  const std::string what = origin ? formatKey(origin->key) + " is text"
+                                  : fmt::format("no key is called {}, so it is text", text->at(0).dump());
+  throw Error(ErrorKind::Argument, what + ", which only ==, !=, in, contains and len take, and only with other text");
+}
+
+Term Term::placedLike(const Evaluated& model) const {
+  Term placed = *this;
+  placed.ragged = model.ragged;
+  placed.origin = model.origin;
+  placed.reducedFrom = model.reducedFrom;
+  return placed;
+}
+
+std::optional<DType> torchResultType(std::optional<DType> a, std::optional<DType> b) {
+  const auto widened = [](DType dtype) { return itemBytes(dtype) == 1 ? DType::Float32 : dtype; };
+  if (!a && !b) return std::nullopt;
+  return promoted(widened(a ? *a : *b), widened(b ? *b : *a));
+}
+
+void roundAsTorchDoes(Term& constant, Term& other) {
+  const auto dtype = other.typeInTorch();
+  if (!dtype || dtype == DType::Float8E8M0Fnu || (!constant.number && !constant.isList)) return;
+  if (constant.number) {
+    const double rounded = readNumber(castLazily(constant.values, *dtype));
+    if (!std::isfinite(rounded)) return;  // past the type's range, and so past every finite value as it is
+    constant.number = rounded;
+  } else {
+    constant.values = castLazily(constant.values, *dtype);
+  }
+  other.values = castLazily(other.values, *dtype);
+}
+
+Term spreadAlike(std::span<Term> terms) {
+  for (const Term& term : terms) term.requireNumbers();
+  if (const auto ragged = std::ranges::find_if(terms, [](const Term& term) { return term.ragged.has_value(); });
+      ragged != terms.end()) {
+    for (Term& term : terms) {
+      if (!term.number) spreadOverRagged(term, *ragged);
+    }
+    return *ragged;
+  }
+  const Term& batched = *std::ranges::max_element(terms, {}, &Term::batchRank);
+  const std::size_t batchRank = batched.batchRank;
+  Shape shape;
+  for (const Term& term : terms) shape = broadcastShape(shape, term.shapeOfRow(0));
+  shape = withLeading(shape, 0, leadingSizes(batched.values.shape(), batchRank));
+  for (Term& term : terms) {
+    if (!term.number) spreadOver(term, shape);
+  }
+  Term model = *std::ranges::max_element(terms, {}, [](const Term& term) {
+    return std::tuple(!term.number, term.reducedFrom != nullptr, term.origin && term.origin->places,
+                      term.origin.has_value());
+  });
+  model.batchRank = batchRank;
+  return model;
+}
+
 Term combine(Binary operation, const Term& a, const Term& b) {
-  const auto [left, right] = ofOneShape(a, b);
-  const std::size_t batchRank = std::max(a.batchRank, b.batchRank);
-  const auto x = exactOf(left);
-  const auto y = exactOf(right);
+  if (a.text && b.text && (operation == Binary::Equal || operation == Binary::NotEqual))
+    return operation == Binary::Equal ? textEquals(a, b) : transform(Unary::Not, textEquals(a, b));
+  std::array sides{a, b};
+  const Term model = spreadAlike(sides);
+  const auto& [left, right] = sides;
+  const std::size_t batchRank = model.batchRank;
+  const auto x = left.exactValues();
+  const auto y = right.exactValues();
   const Tensor floating =
       isComparison(operation) ? compared(operation, left, right) : computedPair(operation, left, right);
-  Term result = x && y ? bestOf(floating, exactResult(operation, *x, *y), std::max(x->bits, y->bits), batchRank)
+  Term result = x && y ? Term::bestOf(floating, exactResult(operation, *x, *y), std::max(x->bits, y->bits), batchRank)
                        : Term{{floating, batchRank}};
   if (a.number && b.number && !result.number) return Term::ofNumber(readNumber(floating));
-  if (floating.dtype() != DType::Bool) result.torchType = torchResultType(torchTypeOf(a), torchTypeOf(b));
-  return result;
+  if (floating.dtype() != DType::Bool) result.torchType = torchResultType(a.typeInTorch(), b.typeInTorch());
+  return result.placedLike(model);
 }
 
 Term combine(Bitwise operation, const Term& a, const Term& b) {
@@ -192,15 +237,16 @@ Term combine(Bitwise operation, const Term& a, const Term& b) {
   if (isFlag(a) && isFlag(b) && (isTruth(a) || isTruth(b)))
     return combine(
         operation == Bitwise::Xor ? Binary::NotEqual : (operation == Bitwise::And ? Binary::And : Binary::Or), a, b);
-  const auto [left, right] = ofOneShape(a, b);
-  const auto x = exactOf(left);
-  const auto y = exactOf(right);
+  std::array sides{a, b};
+  const Term model = spreadAlike(sides);
+  const auto x = sides[0].exactValues();
+  const auto y = sides[1].exactValues();
   const auto exact = x && y ? exactResult(operation, *x, *y) : std::nullopt;
   if (!exact) {
     throw Error(ErrorKind::Argument,
                 "&, |, ^ and ~ take truths or integers, and bind tighter than a comparison; write (a > 1) & (b < 2)");
   }
-  return bestOf(narrowed(*exact, DType::Float64), exact, 0, std::max(a.batchRank, b.batchRank));
+  return Term::bestOf(narrowed(*exact, DType::Float64), exact, 0, model.batchRank).placedLike(model);
 }
 
 Term invert(const Term& a) {
@@ -211,15 +257,18 @@ Term invert(const Term& a) {
 }
 
 Term transform(Unary operation, const Term& a) {
+  a.requireNumbers();
   const Tensor floating = computed(operation, a.values);
-  const auto exact = exactOf(a);
-  Term result = bestOf(floating, exact ? exactResult(operation, *exact) : std::nullopt, 0, a.batchRank);
+  const auto exact = a.exactValues();
+  Term result = Term::bestOf(floating, exact ? exactResult(operation, *exact) : std::nullopt, 0, a.batchRank);
   if (a.number && !result.number) return Term::ofNumber(readNumber(floating));
-  if (floating.dtype() != DType::Bool) result.torchType = torchResultType(torchTypeOf(a));
-  return result;
+  if (floating.dtype() != DType::Bool) result.torchType = torchResultType(a.typeInTorch());
+  return result.placedLike(a);
 }
 
 Term subscript(const Term& a, const Index& index) {
+  a.requireNumbers();
+  if (a.ragged) return subscriptOfRagged(a, index);
   const Index complete = completeIndex(index, a.values.rank());
   const Tensor result = a.values[index];
   bool keepsRows = !gathersToFront(index);
@@ -227,25 +276,9 @@ Term subscript(const Term& a, const Index& index) {
     keepsRows = std::holds_alternative<Slice>(complete[i]) && result.size(i) == a.values.size(i);
   Term picked{{result, keepsRows ? a.batchRank : 0}, std::nullopt, std::nullopt, a.torchType, a.isList};
   if (a.exact) picked.exact = {a.exact->items[index], a.exact->bits};
+  picked.origin = a.origin;
+  if (a.origin && a.origin->places) picked.origin->places = applyIndex(*a.origin->places, index);
   return picked;
-}
-
-Term callFunction(std::string_view name, std::span<const Term> arguments) {
-  name = withoutPythonModule(name);
-  if (name == "linear") return linearOf(arguments);
-  const auto* unary = std::ranges::find(kUnaryFunctions, name, &std::pair<std::string_view, Unary>::first);
-  const auto* reduction = std::ranges::find(kReductions, name, &std::pair<std::string_view, Reduction>::first);
-  if (unary == kUnaryFunctions.end() && reduction == kReductions.end())
-    throw Error(ErrorKind::Argument, fmt::format("there is no function '{}'", name));
-  if (arguments.size() != 1) throw Error(ErrorKind::Argument, fmt::format("{} takes one argument", name));
-  const Term& a = arguments.front();
-  if (unary != kUnaryFunctions.end()) return transform(unary->second, a);
-  const Tensor floating = reduced(reduction->second, a.values, a.batchRank);
-  const auto exact = exactOf(a);
-  Term result =
-      bestOf(floating, exact ? exactResult(reduction->second, *exact, a.batchRank) : std::nullopt, 0, a.batchRank);
-  if (floating.dtype() != DType::Bool) result.torchType = torchResultType(torchTypeOf(a));
-  return result;
 }
 
 }  // namespace tdscope

@@ -8,6 +8,7 @@
 #include "core/formats/file_tree.h"
 #include "core/formats/format.h"
 #include "core/formats/layouts/as_steps.h"
+#include "core/formats/layouts/steps.h"
 #include "core/tensor/mapped_file.h"
 
 namespace tdscope {
@@ -74,11 +75,11 @@ void applyOptions(Dataset& dataset, const std::string& path) {
     dataset.memmapPath.clear();
   }
   if (options.asSteps) layOutSteps(dataset);
+  overrideRows(dataset);
   for (const std::string& definition : options.derived) {
-    dataset.root = withDerived(dataset.dict(), definition);
+    dataset.root = withDerived(dataset.dict(), definition, [&] { return storedStepOrder(dataset, false); });
     dataset.memmapPath.clear();
   }
-  overrideRows(dataset);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/base/job.h"
-#include "core/inspect/steps.h"
+#include "core/formats/layouts/steps.h"
 #include "core/vocabulary/requests/check.h"
 
 namespace tdscope {

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <map>
 
+#include "core/analysis/change.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
@@ -132,6 +133,7 @@ class Differ {
       try {
         const Mismatches found = compareValues(m_before[i].values, m_after[i], tolerance, part);
         own = {own.key, Change::Values, {}, found.count, found.largest, unravel(found.first, m_after[i].shape())};
+        if (found.count > 0) own.relative = computeChange(m_before[i].values, m_after[i], part.part(0, 1)).relative();
       } catch (const Error& error) {
         own = {own.key, Change::Unreadable, error.what()};
       }

@@ -177,11 +177,10 @@ EpisodeColumn computeEpisodeColumn(const Steps& steps, const EpisodeList& episod
     fillWithText(steps, episodes, *text, parsed.over.taken == StepsTaken::Last, column);
     return column;
   }
-  const Evaluated result = evaluate(parsed.expression, *steps.root().as<TensorDict>());
+  const Evaluated result = evaluate(parsed.expression, *steps.root().as<TensorDict>(), [&] { return steps.order(); });
   if (result.batchRank != steps.batchSize().size())
     throw Error(ErrorKind::Argument, "the expression does not vary by step");
-  const RegionReader reader(
-      castLazily(reduced(parsed.over.reduction, result.values, result.batchRank), DType::Float64));
+  const RegionReader reader(castLazily(reduced(parsed.over.reduction, result.values, result.groups()), DType::Float64));
 
   std::ranges::copy(reused.numbers, column.numbers.begin() + reused.place);
   constexpr std::int64_t kParts = 32;

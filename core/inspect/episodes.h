@@ -4,7 +4,7 @@
 
 #include "core/base/function_ref.h"
 #include "core/base/job.h"
-#include "core/inspect/steps.h"
+#include "core/formats/layouts/steps.h"
 #include "core/vocabulary/requests/episodes.h"
 
 namespace tdscope {

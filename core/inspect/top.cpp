@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstring>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/inspect/find.h"
+#include "core/expression/reduction_kernel.h"
+#include "core/inspect/row_values.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/load_scalar.h"
@@ -19,27 +21,51 @@ namespace {
 /// Values of every dtype as one kind of number, of which the higher is better. Doubles would round 64-bit integers.
 class Merits {
  public:
-  static constexpr std::int64_t kMostAtOnce = 1024;
+  static constexpr std::int64_t kMostAtOnce = 2048;
 
   Merits(DType dtype, bool lowest) : m_dtype(dtype), m_flip(lowest ? ~std::uint64_t{0} : 0) {}
 
   void of(const std::byte* values, std::int64_t count, std::uint64_t* out) const {
-    constexpr std::uint64_t kSign = std::uint64_t{1} << 63U;
-    if (m_dtype == DType::Int64 || m_dtype == DType::UInt64) {
+    if (isWideInteger()) {
       std::memcpy(out, values, static_cast<std::size_t>(count) * sizeof *out);
       for (std::int64_t i = 0; i < count; ++i) out[i] ^= m_flip ^ (m_dtype == DType::Int64 ? kSign : 0);
       return;
     }
     std::array<double, kMostAtOnce> reals;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled next
     toReals(m_dtype, values, reals.data(), count);
-    for (std::int64_t i = 0; i < count; ++i) {
-      const double real = reals[static_cast<std::size_t>(i)] + 0.0;  // the two zeros are equal
-      const auto bits = std::bit_cast<std::uint64_t>(real);
-      out[i] = std::isnan(real) ? ~std::uint64_t{0} : ((bits & kSign) != 0 ? ~bits : bits | kSign) ^ m_flip;
+    for (std::int64_t i = 0; i < count; ++i) out[i] = ofReal(reals[static_cast<std::size_t>(i)]);
+  }
+
+  /// The highest of them, which is far quicker to find than all.
+  [[nodiscard]] std::uint64_t bestOf(const std::byte* values, std::int64_t count) const {
+    if (isWideInteger()) {
+      std::array<std::uint64_t, kMostAtOnce> all;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled next
+      of(values, count, all.data());
+      return *std::max_element(all.begin(), all.begin() + count);
     }
+    const RunFold fold = m_flip != 0 ? RunFold::Min : RunFold::Max;
+    double best = 0;
+    if (m_dtype == DType::Float32) {
+      foldRuns(fold, reinterpret_cast<const float*>(values), count, 1, &best);
+    } else if (m_dtype == DType::Float64) {
+      foldRuns(fold, reinterpret_cast<const double*>(values), count, 1, &best);
+    } else {
+      std::array<double, kMostAtOnce> reals;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled next
+      toReals(m_dtype, values, reals.data(), count);
+      foldRuns(fold, reals.data(), count, 1, &best);
+    }
+    return ofReal(best);
   }
 
  private:
+  static constexpr std::uint64_t kSign = std::uint64_t{1} << 63U;
+
+  [[nodiscard]] bool isWideInteger() const { return m_dtype == DType::Int64 || m_dtype == DType::UInt64; }
+  [[nodiscard]] std::uint64_t ofReal(double real) const {
+    const auto bits = std::bit_cast<std::uint64_t>(real + 0.0);  // the two zeros are equal
+    return std::isnan(real) ? ~std::uint64_t{0} : ((bits & kSign) != 0 ? ~bits : bits | kSign) ^ m_flip;
+  }
+
   DType m_dtype;
   std::uint64_t m_flip;
 };
@@ -52,7 +78,7 @@ struct Leaders {
   };
 
   std::size_t most = 0;
-  std::int64_t width = 1;
+  const RowGroups* groups = nullptr;
   std::vector<Candidate> rows;       // in stored order, one for each row
   std::optional<std::uint64_t> bar;  // what a later value must beat
 
@@ -62,7 +88,7 @@ struct Leaders {
 
   void offer(Candidate candidate) {
     if (bar && candidate.merit <= *bar) return;
-    if (!rows.empty() && rows.back().position / width == candidate.position / width) {
+    if (!rows.empty() && groups->rowAt(rows.back().position) == groups->rowAt(candidate.position)) {
       if (candidate.merit > rows.back().merit) rows.back() = candidate;
       return;
     }
@@ -83,7 +109,9 @@ struct Leaders {
   }
 };
 
-void offerBlock(Leaders& leaders, const Block& block, const Merits& merits, std::int64_t itemSize) {
+/// `sharedBar` is the highest bar of any part. A value that equals it may still lead, if it is stored earlier.
+void offerBlock(Leaders& leaders, const Block& block, const Merits& merits, std::int64_t itemSize,
+                std::atomic<std::uint64_t>& sharedBar) {
   std::array<std::uint64_t, Merits::kMostAtOnce> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const Range& positions = block.positions;
   if (block.isHole()) {
@@ -91,47 +119,65 @@ void offerBlock(Leaders& leaders, const Block& block, const Merits& merits, std:
     merits.of(kZero.data(), 1, chunk.data());
     // Its rows are equal, so only the first can lead. The very first may be one that has a value already.
     std::int64_t at = positions.begin;
-    for (std::size_t i = 0; i <= leaders.most && at < positions.end; ++i, at = (at / leaders.width + 1) * leaders.width)
+    for (std::size_t i = 0; i <= leaders.most && at < positions.end; ++i) {
       leaders.offer({chunk[0], at});
+      at = leaders.groups->startOf(leaders.groups->rowAt(at) + 1);
+    }
     return;
   }
+  std::uint64_t least = sharedBar.load(std::memory_order_relaxed);
   for (std::int64_t first = 0; first < block.count(); first += Merits::kMostAtOnce) {
     const std::int64_t count = std::min(Merits::kMostAtOnce, block.count() - first);
-    merits.of(block.data[0] + first * itemSize, count, chunk.data());
-    for (std::int64_t i = 0; i < count; ++i)
-      leaders.offer({chunk[static_cast<std::size_t>(i)], positions.begin + first + i});
+    const std::byte* values = block.data[0] + first * itemSize;
+    const std::uint64_t best = merits.bestOf(values, count);
+    if (best < least || (leaders.bar && best <= *leaders.bar)) continue;
+    const Range own = Range{first, first + count}.shifted(positions.begin);
+    const bool isOneRow = leaders.groups->rowAt(own.begin) == leaders.groups->rowAt(own.end - 1);
+    if (isOneRow && !leaders.rows.empty() && best <= leaders.rows.back().merit &&
+        leaders.groups->rowAt(leaders.rows.back().position) == leaders.groups->rowAt(own.begin))
+      continue;
+    merits.of(values, count, chunk.data());
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (const std::uint64_t merit = chunk[static_cast<std::size_t>(i)]; merit >= least)
+        leaders.offer({merit, own.begin + i});
+    }
   }
+  while (leaders.bar > least && !sharedBar.compare_exchange_weak(least, *leaders.bar)) continue;
 }
 
 }  // namespace
 
-std::vector<RankedRow> rankRows(const Dataset& dataset, const TopRequest& request, const Job& job) {
+Ranking rankRows(const Dataset& dataset, const TopRequest& request, const Job& job) {
   if (request.count < 1 || request.count > kMostRankedRows)
     throw Error(ErrorKind::Argument, "1 to " + formatCount(kMostRankedRows) + " rows can be ranked");
-  const Evaluated result = evaluateByRow(request.expression, dataset).result;
-  const Tensor& values = result.values;
-  if (values.elementCount() == 0) return {};
-  const Shape batchSize = leadingSizes(values.shape(), result.batchRank);
+  const EvaluatedByRow evaluated = evaluateByRow(request.expression, dataset, request.shown);
+  const Tensor& values = evaluated.result.values;
+  Ranking ranking{{}, evaluated.isOfTimeline, evaluated.result.groups().batchSize};
+  if (values.elementCount() == 0) return ranking;
+  const RowGroups groups = evaluated.result.groups();
   const Merits merits(values.dtype(), request.lowest);
   // Each part may hold twice as many rows as the result.
   const std::int64_t parts = std::clamp<std::int64_t>((1 << 22) / request.count, 4, BlockReader::kMostParts);
+  std::atomic<std::uint64_t> bar{0};
   Leaders leaders = foldBlocks(
-      BlockReader({values}, parts), job,
-      Leaders{static_cast<std::size_t>(request.count), values.elementCount() / elementCount(batchSize)},
-      [&](Leaders& part, const Block& block) { offerBlock(part, block, merits, itemBytes(values.dtype())); });
+      BlockReader({values}, parts), job, Leaders{static_cast<std::size_t>(request.count), &groups},
+      [&](Leaders& part, const Block& block) { offerBlock(part, block, merits, itemBytes(values.dtype()), bar); });
   if (leaders.rows.size() > leaders.most) leaders.dropTheWorse();
   std::ranges::sort(leaders.rows, Leaders::isBetter);
 
   RegionReader reader(values);
-  std::vector<RankedRow> ranked;
+  RowValues details(evaluated, request.lowest ? Sought::Lowest : Sought::Highest);
   for (const auto& [merit, position] : leaders.rows) {
     job.checkpoint();
+    const std::int64_t row = groups.rowAt(position);
     const Scalar value = loadScalar(values.dtype(), reader.view({position, position + 1}));
-    ranked.push_back(
-        {unravel(position / leaders.width, batchSize), isComplex(values.dtype()) ? toDouble(value) : value});
+    const auto element = groups.starts || groups.width > 1 ? position - groups.startOf(row) : details.elementOf(row);
+    ranking.rows.push_back({unravel(row, groups.batchSize), isComplex(values.dtype()) ? toDouble(value) : value,
+                            details.indexOf(row, element), details.cellsOf(row, element)});
   }
   reader.verify();
-  return ranked;
+  details.verify();
+  return ranking;
 }
 
 }  // namespace tdscope

@@ -6,6 +6,6 @@
 namespace tdscope {
 
 /// One pass on all cores. Blocks, and throws Error and Cancelled.
-[[nodiscard]] std::vector<RankedRow> rankRows(const Dataset& dataset, const TopRequest& request, const Job& job);
+[[nodiscard]] Ranking rankRows(const Dataset& dataset, const TopRequest& request, const Job& job);
 
 }  // namespace tdscope

@@ -88,7 +88,7 @@ TrueGroups findTrueRowsByColumn(const Tensor& truths, const std::vector<std::siz
 }  // namespace
 
 TrueGroups findTrueGroups(const Tensor& values, std::int64_t width, std::int64_t most, const Job& job) {
-  const Tensor truths = values.dtype() == DType::Bool ? values : computed(Binary::NotEqual, values, 0);
+  const Tensor truths = asTruths(values);
   if (const auto order = orderWithRowsLast(truths); order && width * truths.size(0) == truths.elementCount())
     return findTrueRowsByColumn(truths, *order, most, job);
   const auto add = [width](FoundGroups& part, const Block& block) {

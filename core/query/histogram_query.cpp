@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/query/cached_view.h"
+#include "core/query/masks.h"
 #include "core/query/range_query.h"
 #include "core/query/result_cache.h"
 #include "core/query/summary_query.h"
@@ -93,9 +94,11 @@ struct Binning {
   std::optional<ValueRange> range;  // empty for the automatic one
 };
 
-Binning binningOf(const Dataset& dataset, const HistogramRequest& request, const Job& job) {
+Binning binningOf(const Dataset& dataset, const HistogramRequest& request, const Tensor& values, const Job& job) {
   if (request.range.mode == RangeMode::Automatic) return {request.mostBins};
-  const auto range = queryRange(dataset, {request.selection, request.range}, job);
+  const auto range = request.mask.empty()
+                         ? queryRange(dataset, {request.selection, request.range}, job)
+                         : queryRange({.root = TensorDict({}, {{"kept", values}})}, {{{"kept"}}, request.range}, job);
   if (!range) return {request.mostBins};
   const auto plottable = [](double end) { return std::clamp(end, -kLargestPlotted, kLargestPlotted); };
   return {request.mostBins, ValueRange{plottable(range->low), plottable(range->high)}};
@@ -129,10 +132,11 @@ HistogramAnswer answerFromSample(const Tensor& values, const Binning& request, c
 
 HistogramAnswer queryHistogram(const Dataset& dataset, const HistogramRequest& request, const Job& job,
                                const std::function<void(HistogramAnswer)>& draft) {
-  const CachedView view = CachedView::inAnyOrder(dataset, request.selection);
+  const CachedView view = request.mask.empty() ? CachedView::inAnyOrder(dataset, request.selection)
+                                               : maskedView(dataset, request.selection, request.mask, job.part(0, 1));
   const Tensor& values = view.values;
   const bool integral = isIntegral(values.dtype());
-  const Binning binning = binningOf(dataset, request, job);
+  const Binning binning = binningOf(dataset, request, values, job);
   const auto key = view.resultKey<Outlook>();
   if (draft && CachedView::isLongScan(values) && !resultCache().find(key))
     draft(answerFromSample(values, binning, job));

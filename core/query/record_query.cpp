@@ -84,7 +84,7 @@ Record queryRecord(const Dataset& dataset, const RecordRequest& request, const J
     RecordField& field = record.fields.emplace_back(RecordField{key, node.kind(), node.shape().value_or(Shape())});
     const Tensor* values = node.values();
     if (values == nullptr || values->elementCount() == 0 || values->storage().kind == StorageKind::None) {
-      field.text = values != nullptr ? "no values" : oneLineText(node);
+      field.text = values != nullptr ? "no values" : textUpTo(node, kLongestRecordText);
       return;
     }
     try {

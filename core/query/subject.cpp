@@ -2,6 +2,7 @@
 
 #include "core/query/axis_labels.h"
 #include "core/query/encoded_pictures.h"
+#include "core/query/token_keys.h"
 #include "core/tensor/derived.h"
 
 namespace tdscope {
@@ -93,6 +94,7 @@ Subject describeWithPictures(const Dataset& dataset, const Selection& selection)
   Subject subject = describe(dataset, selection);
   subject.holdsEncodedPictures =
       subject.readable && subject.dtype == DType::UInt8 && holdsEncodedPictures(resolve(dataset, selection));
+  subject.tokens = tokenKeysFor(dataset, selection.key);
   subject.labels = labelAxes(dataset, subject);
   subject.rows.environment = environmentOf(dataset, subject);
   return subject;

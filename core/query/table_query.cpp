@@ -2,7 +2,10 @@
 
 #include <limits>
 
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/dict/node_text.h"
+#include "core/expression/row_groups.h"
 #include "core/query/subject.h"
 #include "core/tensor/load_scalar.h"
 #include "core/tensor/region_reader.h"
@@ -41,6 +44,38 @@ void appendItems(TablePage& page, const Json& row) {
 }
 
 }  // namespace
+
+Sheet querySheet(const Dataset& dataset, const SheetRequest& request, const Job& job) {
+  const Subject subject = describeWithPictures(dataset, request.selection);
+  const RowAxis& rows = subject.tableRows;
+  const std::int64_t width = subject.tableColumns;
+  if (rows.count > kMostSheetCells / std::max<std::int64_t>(width, 1))
+    throw Error(ErrorKind::Refused, "a table of more than " + formatCount(kMostSheetCells) +
+                                        " cells cannot be taken whole; take a slice, or use Export values");
+  Sheet sheet{{rows.isByAge() ? "step" : "row"}};
+  for (std::int64_t column = 0; column < width; ++column) sheet.titles.push_back(subject.columnTitle(column));
+  const Node node = resolve(dataset, request.selection);
+  std::optional<RegionReader> reader;
+  if (node.values() != nullptr && width > 0) reader.emplace(*node.values());
+  const RowGroups groups{{rows.count}, width, node.as<Jagged>() != nullptr ? node.as<Jagged>()->starts() : nullptr};
+  for (std::int64_t row = 0; width > 0 && row < rows.count; ++row) {
+    job.checkpoint();
+    Sheet::Row& cells = sheet.rows.emplace_back(1, rows.rowAt(row));
+    if (!reader) {
+      const Json& item = node.as<Value>()->json->as<Json::Array>()->at(static_cast<std::size_t>(row));
+      const auto* list = item.as<Json::Array>();
+      list != nullptr ? void(cells.insert(cells.end(), list->begin(), list->end())) : cells.push_back(item);
+      continue;
+    }
+    const DType dtype = node.values()->dtype();
+    const Range positions = groups.positionsOf(row);
+    const std::byte* bytes = positions.empty() ? nullptr : reader->view(positions);
+    for (std::int64_t i = 0; i < positions.size(); ++i)
+      cells.push_back(toJson(loadScalar(dtype, bytes + i * itemBytes(dtype))));
+  }
+  if (reader) reader->verify();
+  return sheet;
+}
 
 TablePage queryTable(const Dataset& dataset, const TableRequest& request) {
   const Node node = resolve(dataset, request.selection);

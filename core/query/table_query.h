@@ -9,6 +9,7 @@
 namespace tdscope {
 
 /// Blocks, and throws Error.
+[[nodiscard]] Sheet querySheet(const Dataset& dataset, const SheetRequest& request, const Job& job);
 [[nodiscard]] TablePage queryTable(const Dataset& dataset, const TableRequest& request);
 
 }  // namespace tdscope

@@ -39,6 +39,16 @@ Shape withLeading(const Shape& shape, std::size_t count, const Shape& leading) {
   return result;
 }
 
+std::optional<std::int64_t> ravel(const Shape& index, const Shape& shape) {
+  if (index.size() != shape.size()) return std::nullopt;
+  std::int64_t position = 0;
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    if (index[i] < 0 || index[i] >= shape[i]) return std::nullopt;
+    position = position * shape[i] + index[i];
+  }
+  return position;
+}
+
 Shape unravel(std::int64_t position, const Shape& shape) {
   Shape index(shape.size());
   for (std::size_t i = shape.size(); i-- > 0 && position > 0;) {

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,9 @@ inline constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << 60;
 [[nodiscard]] Shape withLeading(const Shape& shape, std::size_t count, const Shape& leading);
 /// The index of the element at a C-order position.
 [[nodiscard]] Shape unravel(std::int64_t position, const Shape& shape);
+
+/// The C-order position of an index; empty unless it lies within the shape.
+[[nodiscard]] std::optional<std::int64_t> ravel(const Shape& index, const Shape& shape);
 
 /// "[1000, 4]".
 [[nodiscard]] std::string formatShape(const Shape& shape);

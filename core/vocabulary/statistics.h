@@ -1,4 +1,5 @@
 #pragma once
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
@@ -20,6 +21,11 @@ struct Statistics {
   std::int64_t inf = 0;
   std::int64_t zeros = 0;
   std::optional<Finite> finite;  ///< Over the finite values, if there are any.
+
+  /// The Euclidean norm of the finite values.
+  [[nodiscard]] double norm() const {
+    return finite ? std::hypot(finite->mean, finite->std) * std::sqrt(static_cast<double>(count - nan - inf)) : 0;
+  }
 };
 
 }  // namespace tdscope

@@ -17,6 +17,14 @@ std::string Subject::columnLabel(std::int64_t column) const {
   return fmt::format("{}", fmt::join(unravel(column, withLeading(shape, 1, {})), ", "));
 }
 
+std::string Subject::columnTitle(std::int64_t column) const {
+  if (kind == NodeKind::Tensor && readable) {
+    if (std::string name = columnName(column); !name.empty()) return name;
+    if (shape.size() > 1) return columnLabel(column);
+  }
+  return tableColumns > 1 ? std::to_string(column) : "value";
+}
+
 std::string Subject::axisName(std::size_t axis) const {
   return axis < labels.shown.size() ? labels.shown[axis].name : "";
 }

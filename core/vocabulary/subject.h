@@ -37,6 +37,13 @@ struct AxisLabels {
   std::string held;                ///< The named positions that the index has picked: "env 1, elbow".
 };
 
+/// The entries that a selection's tokens are likely to be read from, going by their names.
+struct TokenKeys {
+  Key ids;
+  Key mask;                 ///< Empty if there is none.
+  bool areNamedSo = false;  ///< Otherwise the selection merely holds integers.
+};
+
 /// What a selection is, less its values.
 struct Subject {
   Selection selection;
@@ -54,6 +61,7 @@ struct Subject {
   std::int64_t tableColumns = 0;
   bool holdsEncodedPictures = false;  ///< Each of its rows, or else all of it, is a JPEG or PNG file.
   AxisLabels labels;
+  std::optional<TokenKeys> tokens;
 
   [[nodiscard]] bool isDict() const { return kind == NodeKind::Dict || kind == NodeKind::Stack; }
   /// Tables and plots see the values as a matrix: the first dimension by all the others.
@@ -62,6 +70,8 @@ struct Subject {
   [[nodiscard]] std::string columnLabel(std::int64_t column) const;
   /// "elbow" or "env 1, elbow": what that column is called. Empty if nothing in it has a name.
   [[nodiscard]] std::string columnName(std::int64_t column) const;
+  /// What heads that column of its table.
+  [[nodiscard]] std::string columnTitle(std::int64_t column) const;
   /// Empty if it has none.
   [[nodiscard]] std::string axisName(std::size_t axis) const;
   [[nodiscard]] std::string positionName(std::size_t axis, std::int64_t position) const;

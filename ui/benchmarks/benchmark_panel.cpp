@@ -11,6 +11,7 @@
 #include "ui/benchmarks/run_picker.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
+#include "ui/common/take_away.h"
 #include "ui/dialogs/file_dialogs.h"
 
 namespace tdscope::ui {
@@ -84,6 +85,10 @@ void BenchmarkPanel::layOut() {
   m_baseline->setAccessibleName(tr("Baseline"));
   m_export->setObjectName("benchExport");
   m_table->setAccessibleName(tr("Results"));
+  auto* takeAway = new TakeAway([this] { return Takings{{}, tr("benchmarks"), sheetOfModel(*m_sorted)}; }, this);
+  takeAway->serve(*m_table);
+  connect(takeAway, &TakeAway::told, this,
+          [this](const QString& message) { m_problem->showMessage(Tone::Info, message); });
   m_table->setAlternatingRowColors(true);
   m_table->setTextElideMode(Qt::ElideRight);  // a note starts with its verdict
   m_table->header()->setResizeContentsPrecision(200);

@@ -2,6 +2,7 @@
 
 #include "core/benchmarks/report.h"
 #include "ui/common/qt_text.h"
+#include "ui/common/take_away.h"
 
 namespace tdscope::ui {
 namespace {
@@ -65,6 +66,10 @@ QVariant ResultsModel::data(const QModelIndex& index, int role) const {
     case Qt::TextAlignmentRole: return alignmentOf(index.column());
     case Qt::ForegroundRole: return index.column() >= ChangeColumn ? toneColour(toneOf(compared.verdict)) : QVariant();
     case kSortRole: return sortValue(compared, index.column());
+    case kExactRole: {
+      const QVariant value = sortValue(compared, index.column());
+      return value.typeId() == QMetaType::Double && std::isfinite(value.toDouble()) ? value : QVariant();
+    }
     default: return {};
   }
 }

@@ -18,13 +18,21 @@ QStringList plainKeysOf(const OpenDataset& dataset) {
   const Catalog& catalog = dataset.catalog();
   for (std::size_t place = 0; place < catalog.entries.size();) {
     const CatalogEntry& entry = catalog.entries[place];
-    if (entry.isStackedView) {
+    const bool isMember = place > 0 && catalog.entries[entry.parent].kind == NodeKind::Stack && !entry.isStackedView;
+    if (isMember && entry.name != "0") {  // they have the same keys, and are too many to list
       place = entry.end;
       continue;
     }
-    const QString text = keyText(catalog.keyOf(place++));
-    if (entry.kind == NodeKind::Tensor && kPlain.match(text).hasMatch()) keys << text;
+    Key key;
+    for (std::size_t at = place++; at > 0; at = catalog.entries[at].parent) {
+      const CatalogEntry& step = catalog.entries[at];
+      if (step.isStackedView || catalog.entries[step.parent].kind != NodeKind::Stack)
+        key.insert(key.begin(), step.name);
+    }
+    const QString text = keyText(key);
+    if ((entry.dtype || entry.kind == NodeKind::Value) && kPlain.match(text).hasMatch()) keys << text;
   }
+  keys.removeDuplicates();
   return keys;
 }
 
@@ -88,6 +96,12 @@ void ExpressionEdit::pointAt(const QString& error) {
   if (column < 1 || column > text().size()) return;
   setFocus();
   setSelection(column - 1, 1);
+}
+
+ExpressionEdit* makeMaskEdit(QWidget* parent) {
+  auto* field = new ExpressionEdit("mask", ExpressionEdit::tr("none"), parent);
+  field->setToolTip(ExpressionEdit::tr("A key or an expression. Only the values where it is true count."));
+  return field;
 }
 
 }  // namespace tdscope::ui

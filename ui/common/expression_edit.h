@@ -26,4 +26,7 @@ class ExpressionEdit final : public QLineEdit {
   std::weak_ptr<const OpenDataset> m_unlisted;  // its keys are listed at the first keystroke
 };
 
+/// For the mask of statistics.
+[[nodiscard]] ExpressionEdit* makeMaskEdit(QWidget* parent);
+
 }  // namespace tdscope::ui

@@ -21,6 +21,8 @@ class TitledTableModel : public QAbstractTableModel {
   [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
  protected:
+  /// Only while the model is being reset.
+  void setTitles(QStringList titles) { m_titles = std::move(titles); }
   [[nodiscard]] virtual std::size_t size() const = 0;
   [[nodiscard]] virtual bool isNumeric(int column) const = 0;
   [[nodiscard]] QVariant alignmentOf(int column) const {

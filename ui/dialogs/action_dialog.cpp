@@ -11,6 +11,7 @@
 #include "ui/common/badge.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
+#include "ui/common/take_away.h"
 #include "ui/dialogs/equivalents_box.h"
 #include "ui/dialogs/plan_model.h"
 #include "ui/dialogs/scope_editor.h"
@@ -37,6 +38,10 @@ ActionDialog::ActionDialog(const Focus& focus, const QString& verb, bool editsDT
   m_scope->setFixedWidth(fontMetrics().horizontalAdvance('0') * 37);
   QTreeView* table = makeListView("planTable", m_model, this);
   table->setAccessibleName(tr("Plan"));
+  auto* takeAway = new TakeAway([this] { return Takings{m_dataset, tr("plan"), sheetOfModel(*m_model)}; }, this);
+  takeAway->serve(*table);
+  connect(takeAway, &TakeAway::told, this,
+          [this](const QString& message) { m_warnings->showMessage(Tone::Info, message); });
   table->setSelectionMode(QAbstractItemView::NoSelection);
   table->setTextElideMode(Qt::ElideRight);
   for (const int column : {PlanModel::NowColumn, PlanModel::AfterColumn})

@@ -2,6 +2,7 @@
 
 #include "ui/common/badge.h"
 #include "ui/common/qt_text.h"
+#include "ui/common/take_away.h"
 
 namespace tdscope::ui {
 namespace {
@@ -56,6 +57,7 @@ QVariant PlanModel::data(const QModelIndex& index, int role) const {
     case Qt::ToolTipRole:
       return plainToolTip(shown(leaf.reason) +
                           (leaf.observed ? "\n" + tr("Observed: %1").arg(shown(leaf.observed->evidence)) : QString()));
+    case kExactRole: return index.column() == TakesColumn ? QVariant(qlonglong{leaf.allocatedBytes}) : QVariant();
     case kBadgeRole: return QVariant::fromValue(badgeOf(leaf, index.column()));
     default: return {};
   }

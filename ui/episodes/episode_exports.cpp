@@ -2,9 +2,11 @@
 
 #include <QTableView>
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/service/download.h"
 #include "core/service/video.h"
+#include "core/vocabulary/answer_sheets.h"
 #include "ui/dialogs/file_dialogs.h"
 #include "ui/episodes/episode_dialogs.h"
 #include "ui/episodes/episode_model.h"
@@ -80,6 +82,26 @@ void EpisodesPage::exportVideo() {
             },
             [this](const JobFailure& failure) { summarise(tr("Not exported: %1").arg(failure.message)); });
       });
+}
+
+Takings EpisodesPage::takings() const {
+  const ListedEpisodesPtr listed = m_episodes->listed();
+  if (!listed) return {};
+  const auto sheet = [listed](const Job& job) {
+    const FoundEpisodes& found = listed->found;
+    Sheet all{episodeTitles(found)};
+    constexpr std::int64_t kMostEpisodes = 1'000'000;
+    if (found.count > kMostEpisodes)
+      throw Error(ErrorKind::Refused, "the window takes up to " + formatCount(kMostEpisodes) +
+                                          " episodes; filter them, or add --csv to the command");
+    for (std::int64_t first = 0; first < found.count; first += kEpisodesPerPage) {
+      const EpisodePageRequest page{found.list, placesIn({first, std::min(first + kEpisodesPerPage, found.count)})};
+      for (const EpisodeSummary& episode : listed->dataset->ask(page, job.part(0, 1)).episodes)
+        all.rows.push_back(episodeCells(found, episode));
+    }
+    return all;
+  };
+  return {listed->dataset, tr("episodes"), sheet, reproduce(*listed->dataset, listed->query)};
 }
 
 void EpisodesPage::exportMarks() {

@@ -41,6 +41,8 @@ EpisodesPage::EpisodesPage(Workspace& workspace, int id, std::shared_ptr<Episode
       m_table(new QTableView(this)),
       m_filter(new ExpressionEdit("episodeFilter", tr("Filter, such as return > 0"), this)),
       m_note(new QLineEdit(this)) {
+  takeAway().serve(*m_table);
+  m_table->disconnect(SIGNAL(customContextMenuRequested(QPoint)));  // its own menu has more
   setUpTable();
   auto* body = new TurningBox(0, this);
   auto* curve = new ReturnCurve("returnsPlot", *m_episodes, this);
@@ -53,7 +55,7 @@ EpisodesPage::EpisodesPage(Workspace& workspace, int id, std::shared_ptr<Episode
   layout->setSpacing(3);
   layout->addWidget(makeControls());
   layout->addWidget(body, 1);
-  layout->addWidget(&summary());
+  layout->addLayout(makeFoot());
   setFocusProxy(m_table);
 
   const EpisodeBook* book = m_episodes.get();
@@ -196,6 +198,8 @@ void EpisodesPage::fillMenu(QMenu& menu) {
   add("exportVideo", tr("Export as a &video or GIF…"), fitsTree && selected == 1, [this] { exportVideo(); });
   add("exportMarks", tr("Export the &marks…"), listed != nullptr, [this] { exportMarks(); });
   add("unmarkEpisodes", tr("&Unmark"), selected > 0, [this] { decide(Decision::None); });
+  menu.addSeparator();
+  takeAway().addTo(menu);
   menu.addSeparator();
   QAction* joins = add("joinById", tr("&Join fragments by id"), true,
                        [this](bool on) { change([on](EpisodeQuery& query) { query.joinsById = on; }); });

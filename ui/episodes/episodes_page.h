@@ -53,6 +53,7 @@ class EpisodesPage final : public DatasetPage {
   void save();
   void exportVideo();
   void exportMarks();
+  [[nodiscard]] Takings takings() const override;
 
   std::shared_ptr<EpisodeBook> m_episodes;
   EpisodeModel* m_model;

@@ -4,6 +4,7 @@
 #include <QMenu>
 #include <QPushButton>
 #include <QStackedWidget>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 #include "ui/common/elided_label.h"
@@ -17,7 +18,10 @@ ViewPane::ViewPane(Workspace& workspace, QWidget* parent)
       m_workspace(workspace),
       m_stack(new QStackedWidget(this)),
       m_remark(new ElidedLabel("viewRemark", this)),
-      m_tag(plainLabel("viewProgress", this)) {
+      m_tag(plainLabel("viewProgress", this)),
+      m_takeAway(new TakeAway([this] { return m_view != nullptr ? m_view->takings() : Takings(); }, this)),
+      m_takeAwayButton(m_takeAway->makeButton("viewTakeAway", this)) {
+  connect(m_takeAway, &TakeAway::told, m_remark, &QLabel::setText);
   setAcceptDrops(true);
   m_stack->setFrameShape(QFrame::StyledPanel);
   m_stack->setMinimumSize(160, 30);
@@ -35,6 +39,7 @@ ViewPane::ViewPane(Workspace& workspace, QWidget* parent)
   foot->setSpacing(6);
   foot->addWidget(m_tag);
   foot->addWidget(m_remark, 1);
+  foot->addWidget(m_takeAwayButton);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(3);
@@ -117,6 +122,7 @@ void ViewPane::showMessage(const QString& message) {
 void ViewPane::setOptionsShown(bool shown) {
   m_optionsShown = shown;
   if (shown) m_remark->show();
+  m_takeAwayButton->setVisible(shown);
   for (const auto& entry : m_views) entry.second->options().setVisible(shown);
 }
 
@@ -173,6 +179,7 @@ void ViewPane::contextMenuEvent(QContextMenuEvent* event) {
   menu->setObjectName("viewMenu");
   menu->setAttribute(Qt::WA_DeleteOnClose);
   menu->addActions(m_view->actions());
+  m_takeAway->addTo(*menu);
   menu->addSeparator();
   menu->addActions(actions());
   menu->popup(event->globalPos());

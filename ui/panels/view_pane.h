@@ -54,6 +54,8 @@ class ViewPane final : public QWidget {
   QStackedWidget* m_stack;
   QLabel* m_remark;
   QLabel* m_tag;
+  TakeAway* m_takeAway;
+  QWidget* m_takeAwayButton;
   QLabel* m_message = nullptr;
   QPushButton* m_retry = nullptr;
   bool m_retryReloads = false;

@@ -9,6 +9,14 @@ namespace tdscope::ui {
 AnswerModel::AnswerModel(QStringList titles, QString alignments, QObject* parent)
     : TitledTableModel(std::move(titles), parent), m_alignments(std::move(alignments)) {}
 
+void AnswerModel::setColumns(QStringList titles, QString alignments) {
+  beginResetModel();
+  setTitles(std::move(titles));
+  m_alignments = std::move(alignments);
+  m_items.clear();
+  endResetModel();
+}
+
 void AnswerModel::setItems(std::size_t count, Cells cells) {
   beginResetModel();
   m_cells = std::move(cells);
@@ -26,7 +34,10 @@ QVariant AnswerModel::data(const QModelIndex& index, int role) const {
   const auto cell = [&] { return m_cells(itemAt(index), index.column()); };
   switch (role) {
     case Qt::DisplayRole: return cell().text;
-    case Qt::ToolTipRole: return plainToolTip(cell().text);
+    case Qt::ToolTipRole: return plainToolTip(cell().toolTip.isEmpty() ? cell().text : cell().toolTip);
+    case Qt::BackgroundRole: return cell().shade.isValid() ? cell().shade : QVariant();
+    case Qt::ForegroundRole:
+      return cell().shade.isValid() ? QColor(qGray(cell().shade.rgb()) < 140 ? Qt::white : Qt::black) : QVariant();
     case Qt::DecorationRole: return cell().icon.isNull() ? QVariant() : cell().icon;
     case Qt::TextAlignmentRole: return alignmentOf(index.column());
     default: return {};
@@ -34,7 +45,7 @@ QVariant AnswerModel::data(const QModelIndex& index, int role) const {
 }
 
 void AnswerModel::sort(int column, Qt::SortOrder order) {
-  if (column < 0) return;
+  if (column < 0 || column >= columnCount({})) return;
   std::vector<std::pair<double, QString>> keys;
   keys.reserve(m_items.size());
   for (std::size_t item = 0; item < m_items.size(); ++item) {

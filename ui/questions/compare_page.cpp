@@ -2,8 +2,9 @@
 #include <QLineEdit>
 #include <QPushButton>
 
+#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/vocabulary/requests/diff.h"
+#include "core/vocabulary/answer_sheets.h"
 #include "core/vocabulary/requests/summaries.h"
 #include "ui/common/qt_text.h"
 #include "ui/questions/question_page.h"
@@ -16,7 +17,7 @@ namespace {
 class ComparePage final : public QuestionPage {
  public:
   ComparePage(Workspace& workspace, int id)
-      : QuestionPage(workspace, id, "differences", {tr("Key"), tr("What"), tr("How")}, "lll"),
+      : QuestionPage(workspace, id, "differences", {tr("Key"), tr("What"), tr("Relative"), tr("How")}, "llrl"),
         m_other(new QComboBox(this)),
         m_distributions(new SidePlot("distributionsPlot", tr("value"), tr("density"), this)) {
     m_other->setObjectName("compareWith");
@@ -84,19 +85,32 @@ class ComparePage final : public QuestionPage {
   void compare() {
     if (!other()) return;
     const auto amountIn = [](const QLineEdit* field) {
-      return field->text().isEmpty() ? "0" : field->text().toStdString();
+      return parseAmount(field->text().isEmpty() ? "0" : field->text().toStdString(),
+                         field->objectName().toStdString());
     };
+    Tolerance tolerance;
+    try {
+      tolerance = {amountIn(m_absolute), amountIn(m_relative)};
+    } catch (const Error& error) {
+      forget();
+      return summarise(shown(error.what()));
+    }
+    const bool filledOnly = selectionOf({}).filledOnly;
     ask(
         tr("Comparing"),
-        [after = other(), all = selectionOf({}), absolute = amountIn(m_absolute), relative = amountIn(m_relative)](
-            const OpenDatasetPtr& before, const Job& job) {
-          const Tolerance tolerance{parseAmount(absolute, "atol"), parseAmount(relative, "rtol")};
-          return before->ask(DiffRequest{after->handleBeside(*before), all.filledOnly, tolerance}, job);
+        [after = other(), filledOnly, tolerance](const OpenDatasetPtr& before, const Job& job) {
+          Differences found = before->ask(DiffRequest{after->handleBeside(*before), filledOnly, tolerance}, job);
+          std::ranges::stable_sort(found.list, std::greater(), sizeOfChange);
+          return found;
         },
-        [this](Differences found) {
+        [this, filledOnly, tolerance](Differences found) {
           m_differences = std::move(found);
           showItems(m_differences.list.size(),
                     [this](std::size_t item, int column) { return cellOf(m_differences.list[item], column); });
+          if (dataset() && other()) {
+            offer([all = m_differences.list] { return sheetOf(all); },
+                  reproduceDiff(*dataset(), *other(), filledOnly, tolerance));
+          }
           QString text = m_differences.list.empty()
                              ? tr("No differences.")
                              : shown(formatCount(std::ssize(m_differences.list), "difference", "differences"));
@@ -117,11 +131,19 @@ class ComparePage final : public QuestionPage {
     return limits.empty() ? QString() : " – " + shown(side.name + ": " + join(limits, " "));
   }
 
+  /// What is not a change of numbers, such as a missing key, counts as greater than any that is.
+  static double sizeOfChange(const Difference& difference) { return orderOfChange(difference.relative.value_or(NAN)); }
+
   static AnswerModel::Cell cellOf(const Difference& difference, int column) {
-    if (column == 0) return {keyText(difference.key)};
-    return column == 1
-               ? AnswerModel::Cell{shown(changeWord(difference.change))}
-               : AnswerModel::Cell{shown(describeDifference(difference)), static_cast<double>(difference.count)};
+    switch (column) {
+      case 0: return {keyText(difference.key)};
+      case 1: return {shown(changeWord(difference.change))};
+      case 2:
+        return {.text = difference.relative ? shown(formatBriefly(*difference.relative, 3)) : QString(),
+                .order = sizeOfChange(difference),
+                .toolTip = tr("‖b − a‖ / ‖a‖")};
+      default: return {shown(describeDifference(difference)), difference.largest};
+    }
   }
 
   void pick(std::size_t item) override {
@@ -155,22 +177,9 @@ class ComparePage final : public QuestionPage {
           return counted;
         },
         [this](const Named& counted) {
-          for (const auto& [each, bins] : counted) addDensity(workspace().nameOf(*each), bins);
+          for (const auto& [each, bins] : counted) m_distributions->addDensity(bins, workspace().nameOf(*each));
         },
         [this](const JobFailure& failure) { summarise(failure.message); });
-  }
-
-  /// As a density, so that datasets of different lengths compare.
-  void addDensity(const QString& name, const Histogram& bins) {
-    const double area = std::accumulate(bins.counts.begin(), bins.counts.end(), 0.0) * bins.width;
-    if (!(area > 0)) return;
-    QVector<double> edges;
-    QVector<double> densities;
-    for (std::size_t bin = 0; bin <= bins.counts.size(); ++bin) {
-      edges << bins.edge(bin);
-      densities << (bin < bins.counts.size() ? static_cast<double>(bins.counts[bin]) / area : 0);
-    }
-    m_distributions->addLine(edges, densities, name).setLineStyle(QCPGraph::lsStepLeft);
   }
 
   void subtract() {

@@ -1,5 +1,8 @@
 #include "ui/questions/dataset_page.h"
 
+#include <QHBoxLayout>
+#include <QToolButton>
+
 #include "core/base/text.h"
 #include "core/service/download.h"
 #include "ui/common/elided_label.h"
@@ -10,8 +13,19 @@
 namespace tdscope::ui {
 
 DatasetPage::DatasetPage(Workspace& workspace, int id, const QString& name)
-    : m_workspace(workspace), m_id(id), m_summary(new ElidedLabel(name + "Summary", this)) {
+    : m_workspace(workspace),
+      m_id(id),
+      m_summary(new ElidedLabel(name + "Summary", this)),
+      m_takeAway(new TakeAway([this] { return takings(); }, this)) {
+  connect(m_takeAway, &TakeAway::told, this, &DatasetPage::summarise);
   m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+}
+
+QHBoxLayout* DatasetPage::makeFoot() {
+  auto* foot = new QHBoxLayout;
+  foot->addWidget(m_summary, 1);
+  foot->addWidget(m_takeAway->makeButton(m_summary->objectName().replace("Summary", "TakeAway"), this));
+  return foot;
 }
 
 void DatasetPage::summarise(const QString& text) {

@@ -2,9 +2,11 @@
 #include <QWidget>
 
 #include "core/base/staged_output.h"
+#include "ui/common/take_away.h"
 #include "ui/jobs/job_set.h"
 #include "ui/state/workspace.h"
 
+class QHBoxLayout;
 class QLabel;
 
 namespace tdscope::ui {
@@ -19,9 +21,10 @@ class DatasetPage : public QWidget {
 
  signals:
   void viewWanted(const tdscope::Key& key, const QString& view);
-  /// Both are for once the selection that the page has just made is on screen.
+  /// These are for once the selection that the page has just made is on screen.
   void overlayWanted(const tdscope::ui::NodeRef& node);
   void playWanted();
+  void pointingWanted(const tdscope::FoundValue& value);
 
  protected:
   /// The summary's object name is `name` and "Summary". `id` is as Workspace::idOf() gives it.
@@ -35,6 +38,10 @@ class DatasetPage : public QWidget {
 
   /// A line that sums up the answer, for the page to lay out.
   [[nodiscard]] QLabel& summary() const { return *m_summary; }
+  /// The same, beside the button that takes the answer away.
+  [[nodiscard]] QHBoxLayout* makeFoot();
+  [[nodiscard]] TakeAway& takeAway() const { return *m_takeAway; }
+  [[nodiscard]] virtual Takings takings() const { return {}; }
   void summarise(const QString& text);
   /// The same for an answer that rests on the dataset's filled length and order, which may be guessed.
   void summariseRows(const QString& text);
@@ -51,6 +58,7 @@ class DatasetPage : public QWidget {
   Workspace& m_workspace;
   int m_id;
   QLabel* m_summary;
+  TakeAway* m_takeAway;
   JobSet m_writing;
 };
 

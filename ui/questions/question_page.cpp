@@ -20,7 +20,9 @@ QuestionPage::QuestionPage(Workspace& workspace, int id, const QString& name, co
       m_stale(plainLabel(name + "Stale", this, tr("Out of date"))),
       m_fields(new QHBoxLayout(new QWidget(this))),
       m_buttons(new QHBoxLayout(new QWidget(this))),
-      m_body(new QHBoxLayout) {
+      m_body(new QHBoxLayout),
+      m_name(name) {
+  takeAway().serve(*m_list);
   m_list->setAccessibleName(sentence(name));
   m_list->header()->setSortIndicator(-1, Qt::AscendingOrder);
   m_list->setSortingEnabled(true);
@@ -38,9 +40,8 @@ QuestionPage::QuestionPage(Workspace& workspace, int id, const QString& name, co
   m_fields->parentWidget()->hide();
   m_buttons->addStretch();
   m_body->addWidget(m_list, 3);
-  auto* foot = new QHBoxLayout;
-  foot->addWidget(m_stale);
-  foot->addWidget(&summary(), 1);
+  QHBoxLayout* foot = makeFoot();
+  foot->insertWidget(0, m_stale);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(3);
@@ -68,7 +69,19 @@ void QuestionPage::forget() {
   m_revisions.clear();
   showStaleness();
   showItems(0, {});
+  offer({}, {});
   summarise({});
+}
+
+void QuestionPage::offer(std::function<Sheet()> sheet, Reproduction reproduction) {
+  m_sheet = std::move(sheet);
+  m_reproduction = std::move(reproduction);
+}
+
+Takings QuestionPage::takings() const {
+  if (!m_sheet) return {};
+  return {dataset(), m_name,
+          [sheet = m_sheet, order = m_model->items()](const Job&) { return sheet().reordered(order); }, m_reproduction};
 }
 
 void QuestionPage::restOn(int place) { m_revisions[workspace().idOf(place)] = workspace().revisionOf(place); }

@@ -30,6 +30,8 @@ class QuestionPage : public DatasetPage {
   QPushButton* addButton(const char* name, const QString& text, const std::function<void()>& act);
   void addBesideList(QWidget* widget);
   void showItems(std::size_t count, AnswerModel::Cells cells);
+  /// `sheet` has a row for each item, and may capture values only. It is taken away in the order of the list.
+  void offer(std::function<Sheet()> sheet, Reproduction reproduction);
   virtual void showFailure(const QString& message) { summarise(message); }
 
   /// Forgets the last answer, and runs `query(dataset, job)`, which may capture values only.
@@ -48,6 +50,7 @@ class QuestionPage : public DatasetPage {
 
  private:
   void showStaleness();
+  [[nodiscard]] Takings takings() const override;
 
   AnswerModel* m_model;
   QTreeView* m_list;
@@ -55,6 +58,9 @@ class QuestionPage : public DatasetPage {
   QHBoxLayout* m_fields;
   QHBoxLayout* m_buttons;
   QHBoxLayout* m_body;
+  QString m_name;
+  std::function<Sheet()> m_sheet;
+  Reproduction m_reproduction;
   std::map<int, int> m_revisions;  // by the id of each dataset that was asked
   LatestJob m_job{Lane::Scan};
 };
@@ -62,5 +68,6 @@ class QuestionPage : public DatasetPage {
 [[nodiscard]] DatasetPage* makeProblemsPage(Workspace& workspace, int id);
 [[nodiscard]] DatasetPage* makeFindPage(Workspace& workspace, int id);
 [[nodiscard]] DatasetPage* makeComparePage(Workspace& workspace, int id);
+[[nodiscard]] DatasetPage* makeSeriesPage(Workspace& workspace, int id);
 
 }  // namespace tdscope::ui

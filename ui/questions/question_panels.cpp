@@ -47,6 +47,7 @@ QuestionPanels::QuestionPanels(Workspace& workspace, Settings& settings, Arrange
     return page;
   });
   addTab("comparePanel", tr("Compare"), [this](int id) { return makeComparePage(m_workspace, id); });
+  addTab("seriesPanel", tr("Series"), [this](int id) { return makeSeriesPage(m_workspace, id); });
   addTab("livePanel", tr("Live"),
          [this, &follower](int id) { return makeLivePage(m_workspace, id, m_books.of(id), follower); });
   m_overlay->setContent(new PageStack(
@@ -74,6 +75,11 @@ DatasetPage* QuestionPanels::wired(DatasetPage* page) {
   connect(page, &DatasetPage::overlayWanted, this, [this](const NodeRef& node) {
     m_onceFocused = [this, node] {
       if (View* view = m_views.mainPane().view()) view->addKey(node);
+    };
+  });
+  connect(page, &DatasetPage::pointingWanted, this, [this](const FoundValue& value) {
+    m_onceFocused = [this, value] {
+      if (View* view = m_views.mainPane().view()) view->pointAt(value);
     };
   });
   return page;

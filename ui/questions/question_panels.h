@@ -15,7 +15,7 @@ class Panel;
 class ViewArea;
 
 /// In the order of their tabs.
-enum class Question : std::uint8_t { Details, Problems, Find, Episodes, Compare, Live };
+enum class Question : std::uint8_t { Details, Problems, Find, Episodes, Compare, Series, Live };
 
 /// The panels that start out as tabs below the views: the selection's details, and the questions one can ask.
 class QuestionPanels final : public QObject {

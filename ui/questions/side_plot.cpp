@@ -1,5 +1,7 @@
 #include "ui/questions/side_plot.h"
 
+#include <numeric>
+
 #include "ui/common/theme.h"
 #include "ui/views/plot/plot_view.h"
 
@@ -33,6 +35,18 @@ QCPGraph& SidePlot::addLine(const QVector<double>& x, const QVector<double>& y, 
   return *line;
 }
 
+void SidePlot::addDensity(const Histogram& bins, const QString& name) {
+  const double area = std::accumulate(bins.counts.begin(), bins.counts.end(), 0.0) * bins.width;
+  if (!(area > 0)) return;
+  QVector<double> edges;
+  QVector<double> densities;
+  for (std::size_t bin = 0; bin <= bins.counts.size(); ++bin) {
+    edges << bins.edge(bin);
+    densities << (bin < bins.counts.size() ? static_cast<double>(bins.counts[bin]) / area : 0);
+  }
+  addLine(edges, densities, name).setLineStyle(QCPGraph::lsStepLeft);
+}
+
 void SidePlot::changeEvent(QEvent* event) {
   if (event->type() == QEvent::PaletteChange) restyle();
   QCustomPlot::changeEvent(event);
@@ -43,6 +57,9 @@ void SidePlot::restyle() {
   for (QCPAxis* axis : {xAxis, yAxis}) PlotView::styleAxis(axis);
   legend->setBrush(withAlpha(palette().base().color(), 0.7F));
   legend->setBorderPen(Qt::NoPen);
+  legend->setMargins({2, 0, 2, 0});
+  legend->setRowSpacing(0);
+  legend->setIconSize(14, 10);
   legend->setTextColor(palette().text().color());
   for (int i = 0; i < graphCount(); ++i) graph(i)->setPen(seriesColour(i));
   replot(rpQueuedReplot);

@@ -1,6 +1,8 @@
 #pragma once
 #include <qcustomplot.h>
 
+#include "core/vocabulary/histogram.h"
+
 namespace tdscope::ui {
 
 /// A small plot beside a list. It is hidden while it has no lines.
@@ -11,6 +13,8 @@ class SidePlot final : public QCustomPlot {
   void clear();
   /// One with a name is in the legend.
   QCPGraph& addLine(const QVector<double>& x, const QVector<double>& y, const QString& name = {});
+  /// As a density, so that leaves of different lengths compare.
+  void addDensity(const Histogram& bins, const QString& name);
 
  private:
   void changeEvent(QEvent* event) override;

@@ -101,6 +101,10 @@ class Workspace final : public QObject {
   /// Selects the key in the current dataset, with the cursor on the value that is stored at `index`, if one is given.
   void goToValue(const Key& key, const Shape& index);
 
+  /// For any view of tokens that has none of its own.
+  [[nodiscard]] const std::string& lastTokenizer() const { return m_lastTokenizer; }
+  void setLastTokenizer(std::string path) { m_lastTokenizer = std::move(path); }
+
   [[nodiscard]] const MarkedRows& marks(int place, Mark mark) const {
     return m_open[static_cast<std::size_t>(place)].marks[static_cast<std::size_t>(mark)];
   }
@@ -141,6 +145,7 @@ class Workspace final : public QObject {
   int m_playbackSpeed = 0;
   std::int64_t m_looseRow = 0;  // for a focus whose first dimension is not the dataset's rows
   std::string m_episode;
+  std::string m_lastTokenizer;
   LatestJob m_describing;
 };
 

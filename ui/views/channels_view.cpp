@@ -2,10 +2,13 @@
 #include <QPainter>
 #include <QTreeView>
 
+#include "core/base/error.h"
+#include "core/vocabulary/answer_sheets.h"
 #include "core/vocabulary/pixel_layout.h"
 #include "core/vocabulary/requests/summaries.h"
 #include "core/vocabulary/statistics_text.h"
 #include "core/vocabulary/value_range.h"
+#include "ui/common/expression_edit.h"
 #include "ui/common/item_views.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
@@ -17,31 +20,31 @@ namespace {
 
 class ChannelsModel final : public TitledTableModel {
  public:
-  static constexpr int kNotFiniteColumn = 6;
-  static constexpr int kSpreadColumn = 7;
+  explicit ChannelsModel(QObject* parent) : TitledTableModel(titlesWith({}), parent) {}
 
-  explicit ChannelsModel(QObject* parent)
-      : TitledTableModel(
-            {tr("Index"), tr("Min"), tr("Max"), tr("Mean"), tr("Std"), tr("Zeros"), tr("Not finite"), tr("    Spread")},
-            parent) {}
+  [[nodiscard]] int spreadColumn() const { return columnCount({}) - 1; }
 
-  void setChannels(std::vector<Statistics> channels, std::vector<std::string> names = {}) {
+  void setChannels(std::vector<Profile> channels, std::vector<std::string> names = {},
+                   std::vector<double> fractions = {}) {
     // A reset would scroll the list back to its top.
-    const bool keepsRows = !channels.empty() && channels.size() == m_channels.size();
+    const bool keepsRows = !channels.empty() && channels.size() == m_channels.size() && fractions == m_fractions;
     if (!keepsRows) beginResetModel();
+    m_fractions = std::move(fractions);
+    setTitles(titlesWith(m_fractions));
     m_names = std::move(names);
     m_channels = std::move(channels);
     std::vector<double> ends;
-    for (const Statistics& stats : m_channels) {
+    for (const auto& [stats, quantiles] : m_channels) {
       if (stats.finite) ends.insert(ends.end(), {toDouble(stats.finite->min), toDouble(stats.finite->max)});
     }
     m_scale = usualRange(std::move(ends)).value_or(ValueRange());
     if (!keepsRows) return endResetModel();
-    emit dataChanged(index(0, 0), index(rowCount({}) - 1, kSpreadColumn));
+    emit dataChanged(index(0, 0), index(rowCount({}) - 1, spreadColumn()));
   }
   [[nodiscard]] const Statistics& at(const QModelIndex& index) const {
-    return m_channels[static_cast<std::size_t>(index.row())];
+    return m_channels[static_cast<std::size_t>(index.row())].statistics;
   }
+  [[nodiscard]] const std::vector<Profile>& channels() const { return m_channels; }
   /// Where a value lies among those of all channels, from 0 to 1.
   [[nodiscard]] double shareOf(double value) const { return m_scale.shareOf(value); }
 
@@ -49,23 +52,30 @@ class ChannelsModel final : public TitledTableModel {
     if (!index.isValid()) return {};
     const Statistics& stats = at(index);
     if (role == Qt::TextAlignmentRole) return alignmentOf(index.column());
-    if (role == Qt::ForegroundRole && index.column() == kNotFiniteColumn)
+    if (role == Qt::ForegroundRole && index.column() == spreadColumn() - 1)
       return toneColour(stats.nan + stats.inf > 0 ? Tone::Bad : Tone::Neutral);
     if (role != Qt::DisplayRole) return {};
     const auto row = static_cast<std::size_t>(index.row());
-    if (index.column() == 0 && row < m_names.size()) return shown(m_names[row]);
-    const auto [min, max, mean, spread] = finiteTexts(stats, 4);
-    return QStringList{
-        countText(index.row()),         shown(min), shown(max), shown(mean), shown(spread), countText(stats.zeros),
-        shown(describeNotFinite(stats))}
-        .value(index.column());
+    QStringList texts{row < m_names.size() ? shown(m_names[row]) : countText(index.row())};
+    for (const std::string& text : finiteTexts(stats, 4)) texts << shown(text);
+    const std::vector<double>& quantiles = m_channels[row].quantiles;
+    for (std::size_t i = 0; i < m_fractions.size(); ++i)
+      texts << (i < quantiles.size() ? numberText(quantiles[i], 4) : "–");
+    return (texts << countText(stats.zeros) << shown(describeNotFinite(stats))).value(index.column());
   }
 
  private:
-  [[nodiscard]] std::size_t size() const override { return m_channels.size(); }
-  [[nodiscard]] bool isNumeric(int column) const override { return column != kSpreadColumn; }
+  static QStringList titlesWith(const std::vector<double>& fractions) {
+    QStringList titles{tr("Index"), tr("Min"), tr("Max"), tr("Mean"), tr("Std")};
+    for (const double fraction : fractions) titles << numberText(100 * fraction) + "%";
+    return titles << tr("Zeros") << tr("Not finite") << tr("    Spread");
+  }
 
-  std::vector<Statistics> m_channels;
+  [[nodiscard]] std::size_t size() const override { return m_channels.size(); }
+  [[nodiscard]] bool isNumeric(int column) const override { return column != spreadColumn(); }
+
+  std::vector<Profile> m_channels;
+  std::vector<double> m_fractions;
   std::vector<std::string> m_names;
   ValueRange m_scale;
 };
@@ -79,7 +89,7 @@ class SpreadDelegate final : public RoomyDelegate {
     RoomyDelegate::paint(painter, option, index);
     const auto& model = *static_cast<const ChannelsModel*>(index.model());
     const auto& finite = model.at(index).finite;
-    if (!finite) return;
+    if (!finite || index.column() != model.spreadColumn()) return;
     const QRectF area = option.rect.adjusted(16, 0, -12, 0);
     const QColor ink =
         option.state.testFlag(QStyle::State_Selected) ? option.palette.highlightedText().color() : seriesColour(0);
@@ -98,12 +108,17 @@ class SpreadDelegate final : public RoomyDelegate {
 /// Statistics for each position along one axis: a channel, an agent, an environment.
 class ChannelsView final : public View {
  public:
-  ChannelsView(Workspace& workspace, QWidget* parent) : View(workspace, parent), m_model(new ChannelsModel(this)) {
+  ChannelsView(Workspace& workspace, QWidget* parent)
+      : View(workspace, parent), m_model(new ChannelsModel(this)), m_mask(makeMaskEdit(this)) {
     options().addChoice("axis", tr("For each position along"), true);
+    auto* quantiles = new QLineEdit;
+    quantiles->setPlaceholderText("0.01, 0.99");
+    options().addField("quantiles", tr("Quantiles"), quantiles, 16);
+    options().addField("mask", tr("Mask"), m_mask, 16);
     QTreeView* list = makeListView("channelList", m_model, this);
     list->setFrameShape(QFrame::NoFrame);
     list->setAlternatingRowColors(true);
-    list->setItemDelegateForColumn(ChannelsModel::kSpreadColumn, new SpreadDelegate(list));
+    list->setItemDelegate(new SpreadDelegate(list));
     setContent(list, tr("Statistics of each channel"));
   }
 
@@ -123,23 +138,76 @@ class ChannelsView final : public View {
     const bool planar = looksLikePictures(shape, *subject().dtype, subject().featureRank) &&
                         guessLayout(shape, subject().featureRank) == PixelLayout::ChannelsFirst;
     options().setChoices("axis", axes, planar ? QString::number(shape.size() - 3) : last);
+    m_mask->offerKeysOf(dataset());
+    try {
+      ask(request());
+    } catch (const Error& error) {
+      blameOptions([this] { m_model->setChannels({}); })({shown(error.what())});
+    }
+  }
+
+  /// Throws Error for quantiles that are no numbers.
+  [[nodiscard]] ProfileRequest request() const {
+    return {subject().selection,
+            {options().choice("axis").toUInt(), parseQuantiles(options().text("quantiles")), options().text("mask")},
+            true};
+  }
+
+  [[nodiscard]] std::vector<std::string> names() const {
     const std::size_t axis = options().choice("axis").toUInt();
+    return axis < subject().labels.shown.size() ? subject().labels.shown[axis].positions : std::vector<std::string>();
+  }
+
+  void ask(const ProfileRequest& whole) {
+    const QString spread = tr("The spread is min to max, with the mean ± one std boxed.");
+    if (!whole.options.quantiles.empty() || !whole.options.mask.empty()) {
+      return m_job.start(
+          tr("Statistics"), [source = dataset(), whole](const Job& job) { return channelsOf(*source, whole, job); },
+          [this, spread, fractions = whole.options.quantiles](std::vector<Profile> channels) {
+            m_model->setChannels(std::move(channels), names(), fractions);
+            emit remarked(fractions.empty() ? spread : tr("Quantiles are exact. ") + spread);
+            setProgress(Progress::Complete);
+          },
+          blameOptions([this] { m_model->setChannels({}); }));
+    }
+    const auto axis = static_cast<std::size_t>(*whole.options.axis);
     askWithDrafts(
         m_job, tr("Statistics"), ChannelsRequest{subject().selection, axis},
-        [this, axis, count = shape[axis]](std::vector<Statistics> channels, bool isDraft) {
-          const std::vector<AxisLabel>& labels = subject().labels.shown;
-          m_model->setChannels(std::move(channels),
-                               axis < labels.size() ? labels[axis].positions : std::vector<std::string>());
+        [this, spread, count = subject().shape[axis]](const std::vector<Statistics>& found, bool isDraft) {
+          std::vector<Profile> channels;
+          for (const Statistics& stats : found) channels.push_back({stats});
+          m_model->setChannels(std::move(channels), names());
           const QString cut =
               tr("The first %1 of %2; choose others with an index.").arg(countText(kMostChannels), countText(count));
-          emit remarked(
-              isDraft ? tr("Of the first rows, while every value is read…")
-                      : (count > kMostChannels ? cut : tr("The spread is min to max, with the mean ± one std boxed.")));
+          emit remarked(isDraft ? tr("Of the first rows, while every value is read…")
+                                : (count > kMostChannels ? cut : spread));
           setProgress(isDraft ? Progress::Partial : Progress::Complete);
         });
   }
 
+  static std::vector<Profile> channelsOf(const Snapshot& source, const ProfileRequest& whole, const Job& job) {
+    LeafProfile leaf = source.ask(whole, job).at(0);
+    if (!leaf.error.empty()) throw Error(ErrorKind::Io, leaf.error);
+    return std::move(leaf.channels);
+  }
+
+  [[nodiscard]] Takings takings() const override {
+    if (progress() != Progress::Complete || m_model->channels().empty()) return View::takings();
+    const ProfileRequest whole = request();
+    const bool isCut = std::ssize(m_model->channels()) < subject().shape[static_cast<std::size_t>(*whole.options.axis)];
+    const auto sheet = [source = dataset(), whole, isCut, listed = m_model->channels(),
+                        called = names()](const Job& job) {
+      const std::vector<Profile> channels = isCut ? channelsOf(*source, whole, job) : listed;
+      Sheet all{withProfileTitles({"channel"}, whole.options.quantiles)};
+      for (std::size_t i = 0; i < channels.size(); ++i)
+        all.rows.push_back(withProfileCells(Sheet::Row(1, i < called.size() ? Json(called[i]) : Json(i)), channels[i]));
+      return all;
+    };
+    return takingsOf(sheet, reproduce(*dataset(), whole));
+  }
+
   ChannelsModel* m_model;
+  ExpressionEdit* m_mask;
   LatestJob m_job;
 };
 

@@ -1,4 +1,5 @@
 #include "core/vocabulary/requests/histogram.h"
+#include "ui/common/expression_edit.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/plot/plot_view.h"
@@ -15,13 +16,28 @@ constexpr int kMostBins = 1024;
 class HistogramView final : public PlotView {
  public:
   HistogramView(Workspace& workspace, QWidget* parent)
-      : PlotView(workspace, parent), m_bars(new QCPBars(plot().xAxis, plot().yAxis)) {
+      : PlotView(workspace, parent), m_bars(new QCPBars(plot().xAxis, plot().yAxis)), m_mask(makeMaskEdit(this)) {
     options().addNumber("bins", tr("Bins, up to"), {2, kMostBins}, kUsualBins);
     options().addToggle("logCounts", tr("Log counts"));
     m_range.emplace(options(), tr("Range"), false);
+    options().addField("mask", tr("Mask"), m_mask, 16);
     navigate(Qt::Horizontal);
     plot().yAxis->setLabel(tr("count"));
     plot().axisRect()->setMinimumMargins({15, 2 * fontMetrics().height(), 24, 10});
+  }
+
+  [[nodiscard]] Takings takings() const override {
+    const ProfileOptions asked{.quantiles = {kShownQuantiles.begin(), kShownQuantiles.end()},
+                               .mask = options().text("mask")};
+    const auto sheet = [bins = m_found ? m_found->bins.inside : Histogram()](const Job&) {
+      Sheet counts{{"from", "below", "count"}};
+      for (std::size_t bin = 0; bin < bins.counts.size(); ++bin)
+        counts.rows.push_back({bins.edge(bin), bins.edge(bin + 1), bins.counts[bin]});
+      return counts;
+    };
+    Takings all = takingsOf(sheet, reproduce(*dataset(), ProfileRequest{subject().selection, asked}));
+    if (!m_found || m_found->isSample) all.sheet = {};
+    return all;
   }
 
  private:
@@ -30,6 +46,7 @@ class HistogramView final : public PlotView {
     if (!isRefreshing()) m_found.reset();
     m_isFitted = m_isFitted && isRefreshing() && !isAtHome();
     if (!dataset()) return;
+    m_mask->offerKeysOf(dataset());
     plot().xAxis->setLabel(valueNoun(subject()));
     // Few floats make a ragged picture in many bins. Integers keep a bin each for as long as they can.
     const double suited =
@@ -40,7 +57,7 @@ class HistogramView final : public PlotView {
   }
 
   void optionChanged(const QString& name) override {
-    if (RangeOption::owns(name)) m_isFitted = false;
+    if (RangeOption::owns(name) || name == "mask") m_isFitted = false;
     if (name == "logCounts") {
       recolour();
     } else {
@@ -57,8 +74,14 @@ class HistogramView final : public PlotView {
     const RangeChoice choice = m_isFitted && !isAtHome()
                                    ? RangeChoice{RangeMode::Manual, {m_counted.lower, m_counted.upper}}
                                    : m_range->choice();
-    const HistogramRequest request{subject().selection, static_cast<std::size_t>(options().number("bins")), choice};
-    askWithDrafts(m_job, tr("Counting"), request, [this](HistogramAnswer found, bool) { take(std::move(found)); });
+    const HistogramRequest request{subject().selection, static_cast<std::size_t>(options().number("bins")), choice,
+                                   options().text("mask")};
+    m_job.askWithDrafts(
+        tr("Counting"), dataset(), request, [this](HistogramAnswer found, bool) { take(std::move(found)); },
+        request.mask.empty() ? reportFailure() : blameOptions([this] {
+          m_found.reset();
+          recolour();
+        }));
   }
 
   /// The bar of the integer n stands over n, not between n and n + 1.
@@ -162,11 +185,16 @@ class HistogramView final : public PlotView {
           << QStringLiteral("%1%: %2").arg(kShownQuantiles[i] * 100).arg(numberText(m_found->quantiles[i], digits));
     QString text =
         (m_found->quantilesAreExact ? tr("Quantiles  ") : tr("Approximate quantiles  ")) + quantiles.join(",  ");
+    if (!options().text("mask").empty())
+      text.prepend(
+          tr("Of %1 values under the mask, mean %2, std %3.  ")
+              .arg(countText(stats.count), numberText(stats.finite->mean, 4), numberText(stats.finite->std, 4)));
     if (stats.nan + stats.inf > 0) text += tr(".  %1 not finite.").arg(countText(stats.nan + stats.inf));
     emit remarked(text);
   }
 
   QCPBars* m_bars;
+  ExpressionEdit* m_mask;
   std::optional<RangeOption> m_range;
   std::optional<HistogramAnswer> m_found;
   bool m_isFitted = false;

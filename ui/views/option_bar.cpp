@@ -68,7 +68,12 @@ void OptionBar::addNumber(const QString& name, const QString& title, std::pair<i
 
 void OptionBar::addField(const QString& name, const QString& title) {
   auto* field = new QLineEdit;
+  addField(name, title, field, 0);
   field->setFixedWidth(fontMetrics().horizontalAdvance("-0.000000e+00"));
+}
+
+void OptionBar::addField(const QString& name, const QString& title, QLineEdit* field, int letters) {
+  field->setFixedWidth(fontMetrics().averageCharWidth() * letters);
   connect(field, &QLineEdit::editingFinished, this, [this, name, field] {
     if (field->text() != m_state.value(name).toString()) change(name, field->text());
   });

@@ -6,6 +6,8 @@
 #include <map>
 #include <optional>
 
+class QLineEdit;
+
 namespace tdscope::ui {
 
 /// A view's controls, by name. Its state is only what the user has set, as plain values that can be saved.
@@ -26,6 +28,8 @@ class OptionBar final : public QWidget {
   void addNumber(const QString& name, const QString& title, std::pair<int, int> limits, int fallback,
                  const QString& lowestText = {});
   void addField(const QString& name, const QString& title);
+  /// For a field of its own class, such as one for an expression, which is so many letters wide.
+  void addField(const QString& name, const QString& title, QLineEdit* field, int letters);
   void addSlider(const QString& name, const QString& title);
   /// For a control that has no state.
   void addWidget(QWidget* control);
@@ -38,6 +42,7 @@ class OptionBar final : public QWidget {
 
   [[nodiscard]] QString choice(const QString& name) const;
   [[nodiscard]] bool isOn(const QString& name) const { return m_state[name].toBool(); }
+  [[nodiscard]] std::string text(const QString& name) const { return m_state[name].toString().trimmed().toStdString(); }
   [[nodiscard]] int number(const QString& name) const;
   /// Empty unless the field holds a finite number.
   [[nodiscard]] std::optional<double> real(const QString& name) const;

@@ -1,6 +1,9 @@
+#include <QLineEdit>
 #include <QPlainTextEdit>
 
+#include "core/vocabulary/expression_text.h"
 #include "core/vocabulary/requests/entries.h"
+#include "ui/common/theme.h"
 #include "ui/views/view.h"
 #include "ui/views/wording.h"
 
@@ -11,13 +14,22 @@ namespace {
 /// for each row, it shows the one at the cursor.
 class TextView final : public View {
  public:
-  TextView(Workspace& workspace, QWidget* parent) : View(workspace, parent), m_text(new QPlainTextEdit(this)) {
+  TextView(Workspace& workspace, QWidget* parent)
+      : View(workspace, parent), m_text(new QPlainTextEdit(this)), m_search(new QLineEdit(this)) {
     m_text->setObjectName("nodeText");
     m_text->setReadOnly(true);
     m_text->setFrameShape(QFrame::NoFrame);
     m_text->document()->setDocumentMargin(8);
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     m_text->setAcceptDrops(false);
+    m_search->setObjectName("searchText");
+    m_search->setAccessibleName(tr("Search the text"));
+    m_search->setPlaceholderText(tr("Search; Enter for the next"));
+    m_search->setFixedWidth(fontMetrics().averageCharWidth() * 32);
+    m_search->setAcceptDrops(false);
+    options().addWidget(m_search);
+    connect(m_search, &QLineEdit::textChanged, this, &TextView::markMatches);
+    connect(m_search, &QLineEdit::returnPressed, this, &TextView::findNext);
     setContent(m_text, tr("Text"));
   }
 
@@ -30,6 +42,7 @@ class TextView final : public View {
  private:
   void reset() override {
     m_job.abandon();
+    m_searching.abandon();
     if (!isRefreshing()) m_text->clear();
     if (!dataset()) return;
     if (subject().kind == NodeKind::Damaged)
@@ -48,16 +61,71 @@ class TextView final : public View {
         [this, at = position()](const std::string& found) {
           const QString text = QString::fromStdString(found).chopped(found.ends_with('\n') ? 1 : 0);
           if (text != m_text->toPlainText()) m_text->setPlainText(text);
-          if (const RowAxis* rows = cursorAxis())
-            emit remarked(tr("%1. The table has all rows.").arg(rowsText(*rows, {at, at + 1})));
+          markMatches();
+          if (const RowAxis* rows = cursorAxis()) {
+            const QString more = m_matchingRows.isEmpty() ? tr("The table has all rows.") : m_matchingRows;
+            emit remarked(rowsText(*rows, {at, at + 1}) + ". " + more);
+          }
+          if (!std::exchange(m_matchingRows, {}).isEmpty()) findFromStart();
           setProgress(Progress::Complete);
           if (at != position()) followCursor();
         },
         reportFailure());
   }
 
+  void markMatches() {
+    constexpr qsizetype kMostMarked = 2000;
+    QTextCharFormat marked;
+    marked.setBackground(withAlpha(toneColour(Tone::Caution), 0.35F));
+    QList<QTextEdit::ExtraSelection> matches;
+    for (QTextCursor at(m_text->document()); matches.size() < kMostMarked; matches.append({at, marked})) {
+      at = m_text->document()->find(m_search->text(), at, QTextDocument::FindCaseSensitively);
+      if (at.isNull()) break;
+    }
+    m_text->setExtraSelections(matches);
+  }
+
+  bool findHere() { return m_text->find(m_search->text(), QTextDocument::FindCaseSensitively); }
+  bool findFromStart() {
+    m_text->moveCursor(QTextCursor::Start);
+    return findHere();
+  }
+
+  /// In this text, and then in the rows that follow, round to the first.
+  void findNext() {
+    if (!dataset() || m_search->text().isEmpty() || findHere()) return;
+    if (cursorAxis() == nullptr) return emit remarked(findFromStart() ? QString() : tr("Not found."));
+    const std::string test = "contains(" + keyInExpression(subject().selection.key) + ", " +
+                             textInExpression(m_search->text().toStdString()) + ")";
+    m_searching.ask(
+        tr("Searching"), dataset(), FindRequest{test, kMostFoundRows},
+        [this](const FoundRows& found) { goToNext(found); },
+        [this](const JobFailure& failure) { emit remarked(sentence(failure.message)); });
+  }
+
+  void goToNext(const FoundRows& found) {
+    const RowAxis& rows = *cursorAxis();
+    std::vector<std::int64_t> positions;
+    for (const Shape& stored : found.rows()) {
+      const std::int64_t row = stored.empty() ? -1 : rows.ring.ageOf(stored[0]);
+      if (rows.rowAt(rows.positionOf(row)) == row) positions.push_back(rows.positionOf(row));
+    }
+    std::ranges::sort(positions);
+    positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+    if (positions.empty()) return emit remarked(tr("Not found in any row."));
+    auto next = std::ranges::upper_bound(positions, position());
+    if (next == positions.end()) next = positions.begin();
+    m_matchingRows = tr("Number %1 of the %2 that have it.")
+                         .arg(countText(next - positions.begin() + 1), countText(std::ssize(positions)));
+    if (*next == position()) return followCursor();
+    pickPosition(*next);
+  }
+
   QPlainTextEdit* m_text;
+  QLineEdit* m_search;
+  QString m_matchingRows;  // set from when a search moves the cursor until that row is shown
   LatestJob m_job;
+  LatestJob m_searching;
 };
 
 int textScore(const Subject& subject) {

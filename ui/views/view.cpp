@@ -38,6 +38,12 @@ void View::setProgress(Progress progress) {
   emit progressed();
 }
 
+Takings View::takings() const { return takingsOf({}, reproduceValues(*dataset(), subject().selection)); }
+
+Takings View::takingsOf(std::function<Sheet(const Job&)> sheet, Reproduction reproduction) const {
+  return {dataset(), m_focus.title(), std::move(sheet), std::move(reproduction)};
+}
+
 QImage View::toImage() { return m_content->grab().toImage(); }
 
 void View::print(QPagedPaintDevice& page) {
@@ -47,6 +53,15 @@ void View::print(QPagedPaintDevice& page) {
 
 OnFailure View::reportFailure() {
   return [this](const JobFailure& failure) { emit failed(failure); };
+}
+
+OnFailure View::blameOptions(std::function<void()> clear) {
+  return [this, clear = std::move(clear)](const JobFailure& failure) {
+    if (failure.disconnected) return emit failed(failure);
+    clear();
+    emit remarked(sentence(failure.message));
+    setProgress(Progress::Complete);
+  };
 }
 
 void View::setContent(QWidget* content, const QString& accessibleName) {
@@ -64,7 +79,7 @@ void View::setContent(QWidget* content, const QString& accessibleName) {
 const std::vector<const ViewKind*>& allViews() {
   static const std::vector views{&kOverviewView, &kRecordView,  &kTableView,     &kLineView,
                                  &kImageView,    &kHeatmapView, &kHistogramView, &kScatterView,
-                                 &kChannelsView, &kTextView,    &kAttributesView};
+                                 &kChannelsView, &kTokensView,  &kTextView,      &kAttributesView};
   return views;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 #include <QWidget>
 
+#include "ui/common/take_away.h"
 #include "ui/state/workspace.h"
 #include "ui/views/option_bar.h"
 
@@ -30,6 +31,10 @@ class View : public QWidget {
   [[nodiscard]] virtual const RowAxis* cursorAxis() const { return nullptr; }
   /// Offers another key to draw with this one. Returns whether it was taken.
   virtual bool addKey(const NodeRef& /*node*/) { return false; }
+  /// Shows the element that Find has landed on, in the row at the cursor.
+  virtual void pointAt(const FoundValue& /*value*/) {}
+  /// By default, no table, and the lines that give the values.
+  [[nodiscard]] virtual Takings takings() const;
   [[nodiscard]] virtual QImage toImage();
   /// Fills a page whose resolution is the screen's.
   virtual void print(QPagedPaintDevice& page);
@@ -58,7 +63,10 @@ class View : public QWidget {
   [[nodiscard]] std::int64_t position() const;
   void pickPosition(std::int64_t position);
   void setProgress(Progress progress);
+  [[nodiscard]] Takings takingsOf(std::function<Sheet(const Job&)> sheet, Reproduction reproduction) const;
   [[nodiscard]] OnFailure reportFailure();
+  /// For a failure that may be the fault of what the user typed. The view stays, so that this can be put right.
+  [[nodiscard]] OnFailure blameOptions(std::function<void()> clear);
   /// Makes `content` fill the view, below the options.
   void setContent(QWidget* content, const QString& accessibleName);
 
@@ -93,6 +101,7 @@ View* makeView(Workspace& workspace, QWidget* parent) {
 
 extern const ViewKind kOverviewView;
 extern const ViewKind kRecordView;
+extern const ViewKind kTokensView;
 extern const ViewKind kTableView;
 extern const ViewKind kLineView;
 extern const ViewKind kImageView;

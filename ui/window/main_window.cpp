@@ -222,7 +222,8 @@ void MainWindow::wireQuestions() {
   for (const auto& entry : {std::pair{m_actions->check, Question::Problems},
                             {m_actions->findRows, Question::Find},
                             {m_actions->listEpisodes, Question::Episodes},
-                            {m_actions->compare, Question::Compare}}) {
+                            {m_actions->compare, Question::Compare},
+                            {m_actions->series, Question::Series}}) {
     connect(entry.first, &QAction::triggered, this, [this, question = entry.second] {
       m_actions->showBenchmarks->setChecked(false);
       m_workbench->questions().turnTo(question);

@@ -32,9 +32,10 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       asSteps(make("asSteps", tr("Show as s&teps"), nullptr, "")),
       nameChannels(make("nameChannels", tr("&Name axes and channels…"), nullptr, "")),
       check(make("check", tr("&Check"), "done", "Ctrl+T")),
-      findRows(make("findRows", tr("&Find rows"), "search", "Ctrl+Shift+F")),
+      findRows(make("findRows", tr("&Find or rank rows"), "search", "Ctrl+Shift+F")),
       listEpisodes(make("showEpisodes", tr("&Episodes"), nullptr, "Ctrl+I")),
       compare(make("compare", tr("Co&mpare"), nullptr, "")),
+      series(make("showSeries", tr("&Series of checkpoints"), nullptr, "Ctrl+Shift+D")),
       derive(make("derive", tr("&Derive an entry…"), "add", "Ctrl+D")),
       overrideRows(make("overrideRows", tr("&Rows and steps…"), nullptr, "")),
       followLive(make("followLive", tr("Follow &live"), "streamed", "F6")),
@@ -115,7 +116,7 @@ void WindowActions::buildMenus(QMainWindow& window) {
   dataset->addActions({asSteps, groupDots, allComponents, nameChannels, readAs, reload, release});
 
   QMenu* inspect = window.menuBar()->addMenu(tr("&Inspect"));
-  inspect->addActions({check, findRows, listEpisodes, compare});
+  inspect->addActions({check, findRows, listEpisodes, compare, series});
   inspect->addSeparator();
   inspect->addActions({derive, overrideRows});
   inspect->addSeparator();
@@ -213,6 +214,7 @@ void WindowActions::enableFor(const Workspace& workspace) {
                           findRows,
                           listEpisodes,
                           compare,
+                          series,
                           exportReport,
                           showDetails,
                           maximisePanel,

@@ -39,6 +39,7 @@ class WindowActions final : public QObject {
   QAction* const findRows;
   QAction* const listEpisodes;
   QAction* const compare;
+  QAction* const series;
   QAction* const derive;
   QAction* const overrideRows;
   QAction* const followLive;

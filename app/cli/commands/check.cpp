@@ -3,6 +3,7 @@
 #include "app/answers/results.h"
 #include "app/answers/text_table.h"
 #include "app/cli/command.h"
+#include "app/cli/sheet_output.h"
 #include "app/cli/target.h"
 
 namespace tdscope::cli {
@@ -15,13 +16,18 @@ class CheckCommand final : public Command {
   ExitStatus run(Console& console, Machines& machines) override {
     const Snapshot dataset = m_target.open(console, machines).dataset;
     const Problems problems = dataset.ask(CheckRequest{}, console.job("Checking"));
+    const ExitStatus status = isSound(problems) ? ExitStatus::Done : ExitStatus::Findings;
+    if (console.wantsCsv()) {
+      printSheet(console, sheetOf(problems));
+      return status;
+    }
     TextTable table("lll", {"SEVERITY", "KEY", "PROBLEM"});
     for (const auto& [key, severity, message, index] : problems) {
       table.addRow({std::string(severityWord(severity)), key.empty() ? "" : formatKey(key), message});
     }
     console.print(console.wantsJson() ? problemsJson(problems).dump() + "\n"
                                       : (problems.empty() ? "" : table.render()) + summariseProblems(problems) + ".\n");
-    return isSound(problems) ? ExitStatus::Done : ExitStatus::Findings;
+    return status;
   }
 
  private:
@@ -30,7 +36,7 @@ class CheckCommand final : public Command {
 
 }  // namespace
 
-const CommandInfo kCheckCommand{"check", "List what is wrong with a dataset", "check buffer",
-                                makeCommand<CheckCommand>};
+const CommandInfo kCheckCommand{"check", "List what is wrong with a dataset", "check buffer", makeCommand<CheckCommand>,
+                                true};
 
 }  // namespace tdscope::cli

@@ -4,6 +4,7 @@
 #include "app/answers/results.h"
 #include "app/answers/text_table.h"
 #include "app/cli/command.h"
+#include "app/cli/sheet_output.h"
 #include "app/cli/target.h"
 #include "core/base/text.h"
 
@@ -34,13 +35,15 @@ class DiffCommand final : public Command {
         before.ask(DiffRequest{after.handleBeside(before), m_filled, tolerance}, console.job("Comparing")).list;
     const std::vector<std::string> notCompared = describeNotCompared(before, after);
     for (const std::string& line : notCompared) console.tell("not compared: " + line);
-    TextTable table("lll", {"KEY", "WHAT", "HOW"});
+    TextTable table("llrl", {"KEY", "WHAT", "RELATIVE", "HOW"});
     for (const Difference& difference : differences) {
-      table.addRow(
-          {formatKey(difference.key), std::string(changeWord(difference.change)), describeDifference(difference)});
+      table.addRow({formatKey(difference.key), std::string(changeWord(difference.change)),
+                    difference.relative ? formatBriefly(*difference.relative, 3) : "", describeDifference(difference)});
     }
     if (console.wantsJson()) {
       console.printJson(differencesJson(differences, notCompared));
+    } else if (console.wantsCsv()) {
+      printSheet(console, sheetOf(differences));
     } else {
       console.print(differences.empty() ? "No differences.\n" : table.render());
     }
@@ -59,6 +62,6 @@ class DiffCommand final : public Command {
 }  // namespace
 
 const CommandInfo kDiffCommand{"diff", "Compare the keys and values of two datasets", "diff old new.tdz --rtol 1e-3",
-                               makeCommand<DiffCommand>};
+                               makeCommand<DiffCommand>, true};
 
 }  // namespace tdscope::cli

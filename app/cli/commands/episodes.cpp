@@ -12,6 +12,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/service/video.h"
+#include "core/vocabulary/answer_sheets.h"
 #include "core/vocabulary/requests/entries.h"
 
 namespace tdscope::cli {
@@ -137,6 +138,10 @@ class EpisodesCommand final : public Command {
         const PickedEpisodes::Item item = picked.at(i);
         return episodeJson(found, item.summary, item.agentReturns);
       });
+    } else if (console.wantsCsv()) {
+      console.print(Sheet{episodeTitles(found)}.asCsv());
+      console.printEach(picked.count(),
+                        [&](std::int64_t i) { return csvLine(episodeCells(found, picked.at(i).summary)); });
     } else {
       printEpisodeTable(console, found, picked);
       console.print(fmt::format("\n{} of {} steps filled{}\n", formatCount(elementCount(found.batchSize)),
@@ -206,6 +211,6 @@ class EpisodesCommand final : public Command {
 }  // namespace
 
 const CommandInfo kEpisodesCommand{"episodes", "List, mark and save the episodes of a buffer or an offline dataset",
-                                   "episodes buffer --pick -3: --save newest", makeCommand<EpisodesCommand>};
+                                   "episodes buffer --pick -3: --save newest", makeCommand<EpisodesCommand>, true};
 
 }  // namespace tdscope::cli

@@ -1,8 +1,10 @@
 
 #include "core/vocabulary/requests/find.h"
 
+#include "app/answers/results.h"
 #include "app/cli/command.h"
 #include "app/cli/save_place.h"
+#include "app/cli/sheet_output.h"
 #include "app/cli/target.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -16,6 +18,7 @@ class FindCommand final : public Command {
     m_target.declarePath(arguments);
     arguments.required("EXPR", m_expression, "Such as isnan(next/reward), or norm(action) > 1 and not next/done");
     arguments.optional("--limit", m_limit, "List at most this many rows; by default 100, or with --save all");
+    arguments.repeatable("--show", m_shown, "Add a column: a key or an expression; may be repeated");
     arguments.optionalPath("--save", m_destination,
                            "Save the listed rows as a memmap folder, .tdz, .safetensors or .zarr");
     m_place.declare(arguments);
@@ -26,7 +29,7 @@ class FindCommand final : public Command {
     if (limit < 0 || limit > kMostFoundRows)
       throw Error(ErrorKind::Argument, "--limit takes 0 to " + formatCount(kMostFoundRows));
     const Snapshot dataset = m_target.open(console, machines, true).dataset;
-    const FoundRows found = dataset.ask(FindRequest{m_expression, limit}, console.job("Searching"));
+    const FoundRows found = dataset.ask(FindRequest{m_expression, limit, m_shown}, console.job("Searching"));
     SavedRows saved;
     if (m_destination) {
       saved = m_place.write(dataset, datasetDestination(*m_destination), console.job("Saving"),
@@ -37,8 +40,14 @@ class FindCommand final : public Command {
     }
     console.tellWarnings(saved.warnings);
     if (console.wantsJson()) {
-      console.printJson(Json::Object{{"count", found.count}, {"warnings", saved.warnings}}, "rows",
-                        std::ssize(found.positions), [&](std::int64_t i) { return Json(rowAt(found, i)); });
+      Json json = Json::Object{{"count", found.count}, {"warnings", saved.warnings}};
+      Json::Array shown;
+      for (const ShownCells& cells : found.cells) shown.push_back(shownJson(m_shown, cells));
+      if (!m_shown.empty()) json.add("shown", std::move(shown));
+      console.printJson(std::move(json), "rows", std::ssize(found.positions),
+                        [&](std::int64_t i) { return Json(rowAt(found, i)); });
+    } else if (console.wantsCsv()) {
+      printSheet(console, sheetOf(found, m_shown));
     } else {
       printText(console, found);
     }
@@ -52,7 +61,8 @@ class FindCommand final : public Command {
 
   void printText(Console& console, const FoundRows& found) const {
     const std::int64_t listed = std::ssize(found.positions);
-    console.printEach(m_destination ? 0 : listed, [&](std::int64_t i) {
+    if (!m_shown.empty()) printSheet(console, sheetOf(found, m_shown));
+    console.printEach(m_destination || !m_shown.empty() ? 0 : listed, [&](std::int64_t i) {
       const Shape row = rowAt(found, i);
       return (row.size() == 1 ? std::to_string(row[0]) : formatShape(row)) + "\n";
     });
@@ -66,12 +76,13 @@ class FindCommand final : public Command {
   std::string m_expression;
   std::optional<std::string> m_limit;
   std::optional<std::string> m_destination;
+  std::vector<std::string> m_shown;
   SavePlace m_place;
 };
 
 }  // namespace
 
 const CommandInfo kFindCommand{"find", "List the filled rows where an expression is true",
-                               "find buffer 'isnan(next/reward)'", makeCommand<FindCommand>};
+                               "find buffer 'isnan(next/reward)'", makeCommand<FindCommand>, true};
 
 }  // namespace tdscope::cli

@@ -29,7 +29,7 @@ class HeldSnapshot {
 using SnapshotClass = nb::class_<HeldSnapshot>;
 
 void bindOpening(nb::module_& module, SnapshotClass& snapshot);
-void bindQuestions(SnapshotClass& snapshot);
+void bindQuestions(nb::module_& module, SnapshotClass& snapshot);
 void bindActions(SnapshotClass& snapshot);
 void bindValues(nb::module_& module, SnapshotClass& snapshot);
 void bindLending(nb::module_& module);

@@ -27,7 +27,7 @@ void bindAll(nb::module_& module) {
   bindCalls(module);
   SnapshotClass snapshot(module, "Snapshot");
   bindOpening(module, snapshot);
-  bindQuestions(snapshot);
+  bindQuestions(module, snapshot);
   bindActions(snapshot);
   bindValues(module, snapshot);
   bindLending(module);

@@ -1,7 +1,10 @@
+#include "app/answers/read_tokens.h"
 #include "app/answers/results.h"
 #include "app/python/native/bindings.h"
+#include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/benchmarks/report.h"
+#include "core/service/checkpoints.h"
 #include "core/service/measure.h"
 #include "core/vocabulary/requests/entries.h"
 #include "core/vocabulary/requests/top.h"
@@ -9,10 +12,13 @@
 namespace tdscope::python {
 namespace {
 
-Json statisticsOf(const HeldSnapshot& dataset, const Key& key, const std::string& index) {
+Json statisticsOf(const HeldSnapshot& dataset, const Key& key, const std::string& index,
+                  std::optional<std::int64_t> axis, const std::vector<double>& quantiles, const std::string& mask) {
   return watched("Scanning", [&](const Job& job) {
     const Selection selection = inOrder(key, index);
     const Catalog catalog = dataset->ask(CatalogRequest{selection});
+    if (const ProfileOptions options{axis, quantiles, mask}; !options.isPlain())
+      return profilesJson(catalog, key, dataset->ask(ProfileRequest{selection, options}, job), options);
     return scanJson(catalog, key, scansByEntry(catalog, dataset->ask(LeafScanRequest{selection, true}, job)));
   });
 }
@@ -21,22 +27,42 @@ Json problemsOf(const HeldSnapshot& dataset) {
   return watched("Checking", [&](const Job& job) { return problemsJson(dataset->ask(CheckRequest{}, job)); });
 }
 
-Json foundIn(const HeldSnapshot& dataset, const std::string& expression, std::int64_t limit) {
+Json foundIn(const HeldSnapshot& dataset, const std::string& expression, std::int64_t limit,
+             const std::vector<std::string>& shown) {
   if (limit < 0 || limit > kMostFoundRows)
     throw Error(ErrorKind::Argument, "the limit is 0 to " + formatCount(kMostFoundRows));
   return watched("Searching", [&](const Job& job) {
-    const FoundRows found = dataset->ask(FindRequest{expression, limit}, job);
-    return Json(Json::Object{{"count", found.count}, {"rows", found.rows()}});
+    const FoundRows found = dataset->ask(FindRequest{expression, limit, shown}, job);
+    Json::Array cells;
+    for (const ShownCells& row : found.cells) cells.push_back(shownJson(shown, row));
+    return Json(Json::Object{{"count", found.count}, {"rows", found.rows()}, {"shown", std::move(cells)}});
   });
 }
 
-Json topOf(const HeldSnapshot& dataset, const std::string& expression, std::int64_t count, bool lowest) {
+Json topOf(const HeldSnapshot& dataset, const std::string& expression, std::int64_t count, bool lowest,
+           const std::vector<std::string>& shown) {
   return watched("Ranking", [&](const Job& job) {
     Json::Array ranked;
-    for (const auto& [row, value] : dataset->ask(TopRequest{expression, count, lowest}, job))
-      ranked.emplace_back(Json::Object{{"row", row}, {"value", toJson(value)}});
+    for (const RankedRow& row : dataset->ask(TopRequest{expression, count, lowest, shown}, job).rows)
+      ranked.push_back(rankedRowJson(row, shown));
     return Json(std::move(ranked));
   });
+}
+
+Json tokensOf(const HeldSnapshot& dataset, const Key& key, const std::string& typedKey, const std::string& index,
+              const std::string& tokenizer, const std::vector<std::string>& shown) {
+  return watched("Reading", [&, machines = connections()](const Job& job) {
+    const Route route = dataset->isRemote() ? dataset->service()->remote()->route : Route::fromEnvironment();
+    const auto place =
+        tokenizer.empty() ? std::nullopt : std::optional(machines->locate(withHomeExpanded(tokenizer), route, job));
+    return readTokens(*dataset, {inOrder(key, index), shown, std::nullopt, typedKey}, place, job).asJson(shown);
+  });
+}
+
+Json seriesOf(const std::vector<const HeldSnapshot*>& held) {
+  std::vector<Snapshot> checkpoints;
+  for (const HeldSnapshot* each : held) checkpoints.push_back(**each);
+  return watched("Reading", [&](const Job& job) { return seriesJson(askForSeries(checkpoints, job), checkpoints); });
 }
 
 Json episodesOf(const HeldSnapshot& dataset, bool joinsById, const std::vector<std::string>& columns,
@@ -74,11 +100,13 @@ Json benchmarkOf(const HeldSnapshot& dataset, const std::string& filter, const s
 
 }  // namespace
 
-void bindQuestions(SnapshotClass& snapshot) {
+void bindQuestions(nb::module_& module, SnapshotClass& snapshot) {
+  module.def("series", seriesOf);
   snapshot.def("stats", statisticsOf)
       .def("check", problemsOf)
       .def("find", foundIn)
       .def("top", topOf)
+      .def("tokens", tokensOf)
       .def("episodes", episodesOf)
       .def("diff", differencesOf)
       .def("benchmark", benchmarkOf);

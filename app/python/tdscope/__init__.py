@@ -15,22 +15,28 @@ from ._leaf import Leaf
 from ._results import (
     Benchmark,
     BenchmarkCase,
+    Checkpoint,
     Device,
     Difference,
     Differences,
     Episode,
     Episodes,
     Found,
+    Layer,
     LeafOutcome,
     Node,
     Outcome,
     Problem,
     Problems,
     RankedRow,
+    Series,
     Statistics,
+    Token,
+    Tokens,
     Top,
 )
 from ._sampler import Sampler
+from ._series import series
 from ._show import View, show
 from ._storage import Verdict, Verdicts, WatchReport, assert_mapped, storage, watch
 from ._tables import Results
@@ -40,6 +46,7 @@ __version__: str = _native.version
 __all__ = [
     "Benchmark",
     "BenchmarkCase",
+    "Checkpoint",
     "Dataset",
     "Device",
     "Difference",
@@ -49,6 +56,7 @@ __all__ = [
     "Error",
     "Found",
     "Key",
+    "Layer",
     "Leaf",
     "LeafOutcome",
     "Node",
@@ -58,7 +66,10 @@ __all__ = [
     "RankedRow",
     "Results",
     "Sampler",
+    "Series",
     "Statistics",
+    "Token",
+    "Tokens",
     "Top",
     "Verdict",
     "Verdicts",
@@ -66,6 +77,7 @@ __all__ = [
     "WatchReport",
     "assert_mapped",
     "sample",
+    "series",
     "show",
     "storage",
     "watch",

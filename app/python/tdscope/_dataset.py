@@ -10,7 +10,7 @@ from typing import Any, overload
 from . import _native
 from ._errors import Error, warn
 from ._keys import Key, Names, index_text, is_key, key_of, names_of
-from ._leaf import Leaf, as_index_error, statistics_in
+from ._leaf import Leaf, as_index_error, fractions_of, statistics_in
 from ._results import (
     Benchmark,
     BenchmarkCase,
@@ -27,6 +27,8 @@ from ._results import (
     Problems,
     RankedRow,
     Statistics,
+    Token,
+    Tokens,
     Top,
     made_from,
 )
@@ -155,17 +157,34 @@ class Dataset:
         return Sampler(self._source, batch_size, seed, slice_length or 0, self._all_names(keys))
 
     @overload
-    def stats(self, key: None = None) -> Results[Statistics]: ...
+    def stats(
+        self, key: None = None, *, axis: int | None = None, quantiles: float | Iterable[float] = (), mask: str = ""
+    ) -> Results[Statistics]: ...
     @overload
-    def stats(self, key: Key) -> Any: ...
-    def stats(self, key: Key | None = None) -> Any:
-        """The `Statistics` of a leaf. For a dict, or with no key, a list with those of each leaf under it."""
+    def stats(
+        self, key: Key, *, axis: int | None = None, quantiles: float | Iterable[float] = (), mask: str = ""
+    ) -> Any: ...
+    def stats(
+        self,
+        key: Key | None = None,
+        *,
+        axis: int | None = None,
+        quantiles: float | Iterable[float] = (),
+        mask: str = "",
+    ) -> Any:
+        """The `Statistics` of a leaf. For a dict, or with no key, a list with those of each leaf under it.
+
+        - `axis` adds `channels`: the same for each position along it.
+        - `quantiles`, from 0 to 1, are exact, and equal NumPy's default.
+        - `mask` is an expression such as "attention_mask". Only the values where it is true count.
+        """
         names = () if key is None else self._names(key)
         warn(self.guesses)
-        scan = self._source.snapshot.stats(names, "")
+        scan = self._source.snapshot.stats(names, "", axis, fractions_of(quantiles), mask)
         found, top = statistics_in(scan), scan["nodes"][0]
         if top["kind"] in ("dict", "stack"):
             warn(f"not scanned: {node['error']}" for node in scan["nodes"] if "error" in node)
+            warn(f"skipped {key_of(node['key'])!r}: {node['skipped']}" for node in scan["nodes"] if "skipped" in node)
             return Results(found)
         if not found:
             raise Error(top.get("error", f"{key!r} is not a tensor"))
@@ -175,15 +194,37 @@ class Dataset:
         """What is wrong with it: NaN, damaged files, episode boundaries that disagree, and more."""
         return Problems(made_from(Problem, self._source.snapshot.check()["problems"]))
 
-    def find(self, expression: str, *, limit: int = 1_000_000) -> Found:
-        """The rows in which an expression such as "isnan(next/reward)" is true. The first `limit` are listed."""
-        warn(self.guesses)
-        return Found(**self._source.snapshot.find(expression, limit), guesses=self.guesses)
+    def find(self, expression: str, *, limit: int = 1_000_000, show: str | Iterable[str] = ()) -> Found:
+        """The rows in which an expression such as "isnan(next/reward)" is true. The first `limit` are listed.
 
-    def top(self, expression: str, k: int = 10, *, lowest: bool = False) -> Top:
-        """The `k` rows in which an expression is highest. A row counts by its best value, and NaN comes first."""
+        `show` names keys or expressions to read in each of them.
+        """
         warn(self.guesses)
-        return Top(made_from(RankedRow, self._source.snapshot.top(expression, k, lowest)))
+        return Found(**self._source.snapshot.find(expression, limit, _texts(show)), guesses=self.guesses)
+
+    def top(self, expression: str, k: int = 10, *, lowest: bool = False, show: str | Iterable[str] = ()) -> Top:
+        """The `k` rows in which an expression is highest. A row counts by its best value, and NaN comes first.
+
+        `show` names keys or expressions to read in each of them.
+        """
+        warn(self.guesses)
+        return Top(made_from(RankedRow, self._source.snapshot.top(expression, k, lowest, _texts(show))))
+
+    def tokens(
+        self, key: Key, index: Any = (), *, tokenizer: Path | None = None, show: str | Iterable[str] = ()
+    ) -> Tokens:
+        """One sequence of token ids, decoded through a tokenizer.json that is here or at "host:path".
+
+        `index` counts rows as indexing does, and may be text such as "3, 10:50". `show` names keys or expressions to
+        read for each token; one with fewer values is aligned to the end.
+        """
+        names, typed = ((), key) if isinstance(key, str) else (names_of(key), "")
+        picked = index if isinstance(index, str) else index_text(index)
+        answer = self._source.snapshot.tokens(names, typed, picked, os.fsdecode(tokenizer or ""), _texts(show))
+        warn(answer.pop("warnings"))
+        tokens = Tokens(made_from(Token, answer.pop("tokens")))
+        vars(tokens).update(answer)
+        return tokens
 
     def episodes(
         self,
@@ -331,10 +372,14 @@ class Dataset:
         return html_table(caption, ["key", "shape", "dtype", "bytes", "mapped", ""], rows, len(nodes))
 
 
+def _texts(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
 def _definitions(given: str | Iterable[str] | Mapping[str, str]) -> list[str]:
     if isinstance(given, Mapping):
         return [f"{key}={value}" for key, value in given.items()]
-    return [given] if isinstance(given, str) else list(given)
+    return _texts(given)
 
 
 def _options(**given: Any) -> dict[str, Any]:

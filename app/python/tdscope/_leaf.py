@@ -1,7 +1,7 @@
 """A leaf of an open dataset."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,7 +9,7 @@ from ._errors import BadIndexError, Error, HandoverError, warn
 from ._keys import Key, Names, index_text, key_of
 from ._results import Statistics, made_from
 from ._source import Source
-from ._tables import html_table
+from ._tables import Results, html_table
 
 _CPU = (1, 0)
 
@@ -27,7 +27,17 @@ def as_index_error() -> Iterator[None]:
 
 
 def statistics_in(scan: dict[str, Any]) -> list[Statistics]:
-    return made_from(Statistics, ({"key": node["key"], **node["stats"]} for node in scan["nodes"] if "stats" in node))
+    def fields_of(node: dict[str, Any]) -> dict[str, Any]:
+        own = {"key": node["key"], **node["stats"]}
+        if "channels" in node:
+            own["channels"] = Results(made_from(Statistics, ({"key": node["key"], **c} for c in node["channels"])))
+        return own
+
+    return made_from(Statistics, (fields_of(node) for node in scan["nodes"] if "stats" in node))
+
+
+def fractions_of(quantiles: float | Iterable[float]) -> list[float]:
+    return [float(each) for each in quantiles] if isinstance(quantiles, Iterable) else [float(quantiles)]
 
 
 class Leaf:
@@ -85,9 +95,9 @@ class Leaf:
     def __iter__(self) -> Iterator["Leaf"]:
         return (self[row] for row in range(len(self)))
 
-    def stats(self) -> Statistics:
-        """Scans every value, where the dataset is."""
-        scan = self._source.snapshot.stats(self._names, self._index)
+    def stats(self, *, axis: int | None = None, quantiles: float | Iterable[float] = (), mask: str = "") -> Statistics:
+        """Scans every value, where the dataset is. The keywords are those of `Dataset.stats`."""
+        scan = self._source.snapshot.stats(self._names, self._index, axis, fractions_of(quantiles), mask)
         if error := scan["nodes"][0].get("error"):
             raise Error(error)
         return statistics_in(scan)[0]

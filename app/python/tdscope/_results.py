@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -56,7 +57,10 @@ class Node(Result):
 
 @dataclass(frozen=True)
 class Statistics(Result):
-    """Exact, over every value. `min`, `max`, `mean` and `std` are of the finite ones, and None if there are none."""
+    """Exact, over every value. From `min` on they are of the finite ones, and None if there are none.
+
+    `quantiles` and `channels` are None unless they were asked for.
+    """
 
     key: Key
     count: int
@@ -67,6 +71,9 @@ class Statistics(Result):
     max: float | None
     mean: float | None
     std: float | None
+    norm: float | None = None
+    quantiles: list[float | None] | None = None
+    channels: "Results[Statistics] | None" = None
 
 
 @dataclass(frozen=True)
@@ -99,20 +106,26 @@ class Found:
     count: int
     rows: list[list[int]]
     guesses: list[str]
+    shown: list[dict[str, Any]] = field(default_factory=list)
+    """For each listed row, the expressions that were to be shown."""
 
     def __repr__(self) -> str:
         return f"Found(count={self.count}, rows={brief_list(self.rows, 10)})"
 
     def _repr_html_(self) -> str:
-        return html_table(f"Found: {self.count:,}", ["row"], ([row] for row in self.rows), self.count)
+        cells = zip_longest(self.rows, self.shown, fillvalue={})
+        columns = ["row", *(self.shown[0] if self.shown else ())]
+        return html_table(f"Found: {self.count:,}", columns, ([row, *dict(own).values()] for row, own in cells), self.count)
 
 
 @dataclass(frozen=True)
 class RankedRow(Result):
-    """Where a row is stored, as batch indices, and its best value."""
+    """Where a row is stored, as batch indices, and its best value. `element` is that value's index in the row."""
 
     row: list[int]
     value: float
+    element: list[int] = field(default_factory=list)
+    shown: dict[str, Any] | None = None
 
 
 class Top(Results[RankedRow]):
@@ -120,6 +133,65 @@ class Top(Results[RankedRow]):
 
     @property
     def top(self) -> list[RankedRow]:
+        return self
+
+
+@dataclass(frozen=True)
+class Token(Result):
+    """`text` is None without a tokenizer, and for an id that its vocabulary lacks."""
+
+    id: int
+    text: str | None
+    special: bool
+    shown: dict[str, float | None] | None
+
+
+class Tokens(Results[Token]):
+    """One sequence. `text` is all of it, and `row` is where it is stored."""
+
+    text: str | None
+    row: list[int]
+
+    @property
+    def tokens(self) -> list[Token]:
+        return self
+
+
+@dataclass(frozen=True)
+class Checkpoint(Result):
+    """`name` is the part of its path that tells it from the others, and `step` the number in that."""
+
+    path: str
+    name: str
+    step: int | None
+
+
+@dataclass(frozen=True)
+class Layer(Result):
+    """Each list has an item for each checkpoint. Where that is None, `problem` says why.
+
+    `change` is the norm of the difference from the checkpoint before, over that one's norm. `parameter` is what an
+    optimizer's state belongs to.
+    """
+
+    key: Key
+    norm: list[float | None]
+    change: list[float | None]
+    max_abs: list[float | None]
+    nan: list[int | None]
+    inf: list[int | None]
+    problem: list[str | None]
+    parameter: str | None
+    parameter_guessed: bool | None
+
+
+class Series(Results[Layer]):
+    """Every leaf of any of the `checkpoints`, which are in the order of their steps."""
+
+    checkpoints: Results[Checkpoint]
+
+    @property
+    def series(self) -> list[Layer]:
         return self
 
 
@@ -158,7 +230,7 @@ class Episodes(Results[Episode]):
 
 @dataclass(frozen=True)
 class Difference(Result):
-    """`what` is added, removed, shape, dtype, values or unreadable. The last three fields are for values."""
+    """`what` is added, removed, shape, dtype, values or unreadable. The fields from `count` on are for values."""
 
     key: Key
     what: str
@@ -166,6 +238,7 @@ class Difference(Result):
     count: int | None
     max_abs: float | None
     first: list[int] | None
+    relative: float | None = None
 
 
 class Differences(Results[Difference]):

@@ -2,6 +2,7 @@
 
 #include "core/inspect/check.h"
 #include "core/inspect/diff.h"
+#include "core/inspect/series/series.h"
 #include "core/service/handlers/opening.h"
 
 namespace tdscope {
@@ -18,6 +19,12 @@ Differences compareDatasets(const Dataset& dataset, const DiffRequest& request, 
     if (const Key paired = counterpartOf(own, dataset, other); paired != own) found.pairedName = paired.front();
   }
   return found;
+}
+
+Series followCheckpoints(const SeriesRequest& request, const Job& job) {
+  std::vector<const Dataset*> checkpoints;
+  for (const Handle& handle : request.checkpoints) checkpoints.push_back(&handle.held<Dataset>());
+  return followSeries(checkpoints, job);
 }
 
 Opened openDifference(const Dataset& dataset, const SubtractRequest& request) {

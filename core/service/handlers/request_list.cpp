@@ -5,6 +5,7 @@
 #include "core/actions/export.h"
 #include "core/benchmarks/runner.h"
 #include "core/inspect/find.h"
+#include "core/inspect/row_values.h"
 #include "core/inspect/save_rows.h"
 #include "core/inspect/top.h"
 #include "core/lending/whereabouts.h"
@@ -12,12 +13,14 @@
 #include "core/query/histogram_query.h"
 #include "core/query/leaves_query.h"
 #include "core/query/picture_query.h"
+#include "core/query/profile_query.h"
 #include "core/query/range_query.h"
 #include "core/query/record_query.h"
 #include "core/query/scatter_query.h"
 #include "core/query/storage_query.h"
 #include "core/query/summary_query.h"
 #include "core/query/table_query.h"
+#include "core/query/tokens_query.h"
 #include "core/service/handlers/actions.h"
 #include "core/service/handlers/bind.h"
 #include "core/service/handlers/entries.h"
@@ -53,6 +56,7 @@ std::span<const RequestKind> requestKinds() {
       bindLook<RawPreviewRequest, previewRawLeaf>(),
 
       bindLook<TableRequest, queryTable>(),
+      bindLook<SheetRequest, querySheet>(),
       bindLook<GridRequest, queryGrid>(),
       bindLook<RangeRequest, queryRange>(),
       bindLook<HeatmapRequest, queryHeatmap>(),
@@ -65,10 +69,13 @@ std::span<const RequestKind> requestKinds() {
       bindLook<AheadRequest<RecordRequest>, recordsAhead>(),
       bindLook<ScatterRequest, queryScatter>(),
       bindLook<PairRequest, queryPair>(),
+      bindLook<TokensRequest, queryTokens>(),
+      bindLook<DecodeRequest, decodeTokens>(),
 
       bindLook<StatisticsRequest, queryStatistics>(),
       bindLook<DistributionRequest, queryDistribution>(),
       bindLook<ChannelsRequest, queryChannels>(),
+      bindLook<ProfileRequest, queryProfiles>(),
       bindLook<LeafListRequest, listLeaves>(),
       bindLook<ScopeListRequest, listScope>(),
       bindLook<LeafScanRequest, scanEachLeaf>(),
@@ -78,6 +85,7 @@ std::span<const RequestKind> requestKinds() {
       bindLook<CheckRequest, findProblems>(),
       bindLook<FindRequest, findRows>(),
       bindLook<TopRequest, rankRows>(),
+      bindLook<LocateRequest, locateValue>(),
       bindHandler<SaveFoundRequest, saveFoundRows>(),
       bindHandler<EpisodesRequest, listEpisodes>(),
       bindLook<EpisodePageRequest, pageOfEpisodes>(),
@@ -90,6 +98,7 @@ std::span<const RequestKind> requestKinds() {
       bindHandler<SaveEpisodesRequest, saveListedEpisodes>(),
       bindLook<ReviewKeysRequest, findReviewKeys>(),
       bindLook<DiffRequest, compareDatasets>(),
+      bindLook<SeriesRequest, followCheckpoints>(),
       bindHandler<SubtractRequest, openDifference>(),
 
       bindHandler<SamplerRequest, makeSampler>(),

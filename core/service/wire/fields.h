@@ -27,7 +27,7 @@ consteval std::size_t countFields() {
 template <typename Aggregate, typename Visit>
 void visitFields(Aggregate& value, Visit& visit) {
   constexpr std::size_t kCount = countFields<std::remove_const_t<Aggregate>>();
-  static_assert(kCount <= 14, "group some of these fields in a struct of their own");
+  static_assert(kCount <= 15, "group some of these fields in a struct of their own");
   if constexpr (kCount == 1) {
     auto& [a] = value;
     visit(a);
@@ -70,6 +70,9 @@ void visitFields(Aggregate& value, Visit& visit) {
   } else if constexpr (kCount == 14) {
     auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = value;
     visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n);
+  } else if constexpr (kCount == 15) {
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = value;
+    visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
   }
 }
 

@@ -92,6 +92,7 @@ bool isWellFormed(const FoundEpisodes& found) {
 bool isWellFormed(const FoundRows& found) {
   const std::int64_t rows = elementCount(found.batchSize);
   return allWithin(std::ssize(found.positions), rows, {found.count}) &&
+         (found.cells.empty() || found.cells.size() == found.positions.size()) &&
          std::ranges::all_of(found.positions, [rows](std::int64_t at) { return at >= 0 && at < rows; });
 }
 
@@ -115,6 +116,11 @@ bool isWellFormed(const Picture& picture) {
 
 bool isWellFormed(const Plan& plan) { return plan.leaves.size() == plan.preview.leaves().size(); }
 
+bool isWellFormed(const Ranking& ranking) {
+  return std::ranges::all_of(ranking.rows,
+                             [&](const RankedRow& each) { return ravel(each.row, ranking.batchSize).has_value(); });
+}
+
 bool isWellFormed(const Ring& ring) {
   return areCounts({ring.rowCount}) && allWithin(0, ring.rowCount, {ring.oldestRow});
 }
@@ -122,6 +128,12 @@ bool isWellFormed(const Ring& ring) {
 bool isWellFormed(const RowAxis& rows) {
   return areCounts({rows.first, rows.count}) && rows.step > 0 && rows.step <= kMaxTensorBytes &&
          rows.count <= 2 * kMaxTensorBytes / rows.step;
+}
+
+bool isWellFormed(const Series& series) {
+  return std::ranges::all_of(series.steps, [&](const SeriesStep& step) { return step.place < series.steps.size(); }) &&
+         std::ranges::all_of(series.layers,
+                             [&](const SeriesLayer& layer) { return layer.cells.size() == series.steps.size(); });
 }
 
 bool isWellFormed(const ShadedGrid& grid) { return !grid.range || !(grid.range->high < grid.range->low); }
@@ -138,6 +150,12 @@ bool isWellFormed(const TablePage& page) {
   return fillsRectangle(page.cells.size(), length(page.rows), length(page.columns)) &&
          page.reals.size() == page.cells.size();
 }
+
+bool isWellFormed(const TokenRow& row) {
+  return areCounts({row.firstPosition, row.length, row.sequenceCount}) && std::ssize(row.ids) <= kMostTokens;
+}
+
+bool isWellFormed(const TokenValues& values) { return areCounts({values.first, values.skipped}); }
 
 bool isWellFormed(const Totals& totals) {
   return areCounts({totals.leaves, totals.damaged}) && totals.bytes >= 0 && totals.mappedBytes >= 0;

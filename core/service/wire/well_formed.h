@@ -16,9 +16,12 @@
 #include "core/vocabulary/requests/pictures.h"
 #include "core/vocabulary/requests/record.h"
 #include "core/vocabulary/requests/scatter.h"
+#include "core/vocabulary/requests/series.h"
 #include "core/vocabulary/requests/storage.h"
 #include "core/vocabulary/requests/summaries.h"
 #include "core/vocabulary/requests/table.h"
+#include "core/vocabulary/requests/tokens.h"
+#include "core/vocabulary/requests/top.h"
 
 namespace tdscope {
 
@@ -42,6 +45,7 @@ constexpr auto lastValueOf(Priority /*type*/) { return Priority::Visible; }
 constexpr auto lastValueOf(RangeMode /*type*/) { return RangeMode::Manual; }
 constexpr auto lastValueOf(RingOrder /*type*/) { return RingOrder::Unknown; }
 constexpr auto lastValueOf(Severity /*type*/) { return Severity::Note; }
+constexpr auto lastValueOf(Sought /*type*/) { return Sought::Lowest; }
 constexpr auto lastValueOf(StorageKind /*type*/) { return StorageKind::None; }
 constexpr auto lastValueOf(Decision /*type*/) { return Decision::Drop; }
 
@@ -67,11 +71,15 @@ constexpr auto lastValueOf(Decision /*type*/) { return Decision::Drop; }
 [[nodiscard]] bool isWellFormed(const HistogramAnswer& answer);
 [[nodiscard]] bool isWellFormed(const Picture& picture);
 [[nodiscard]] bool isWellFormed(const Plan& plan);
+[[nodiscard]] bool isWellFormed(const Ranking& ranking);
 [[nodiscard]] bool isWellFormed(const Ring& ring);
 [[nodiscard]] bool isWellFormed(const RowAxis& rows);
+[[nodiscard]] bool isWellFormed(const Series& series);
 [[nodiscard]] bool isWellFormed(const ShadedGrid& grid);
 [[nodiscard]] bool isWellFormed(const Subject& subject);
 [[nodiscard]] bool isWellFormed(const TablePage& page);
+[[nodiscard]] bool isWellFormed(const TokenRow& row);
+[[nodiscard]] bool isWellFormed(const TokenValues& values);
 [[nodiscard]] bool isWellFormed(const Totals& totals);
 
 // In requests.

@@ -27,6 +27,7 @@ struct Difference {
   std::int64_t count = 0;
   double largest = 0;  ///< Of |a - b| where that is a number; NaN if it never is.
   Shape first;
+  std::optional<double> relative;  ///< ‖b − a‖ / ‖a‖, for numbers. NaN if a value became, or ceased to be, not finite.
 };
 
 /// Its detail, or "3 values, by up to 0.5, first at [7, 0]".

@@ -1,7 +1,10 @@
 #pragma once
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "core/base/json.h"
+#include "core/vocabulary/key.h"
 #include "core/vocabulary/shape.h"
 
 namespace tdscope {
@@ -9,11 +12,19 @@ namespace tdscope {
 /// The most rows that are ever listed or saved.
 inline constexpr std::int64_t kMostFoundRows = 10'000'000;
 
+inline constexpr std::size_t kMostShownColumns = 32;
+inline constexpr std::int64_t kMostValuesInCell = 256;
+
+/// What the expressions that are to be shown come to in one row. A cell is text, a number, or a list of numbers. Of a
+/// row as long as the one that was searched, it is the number at the element that was found.
+using ShownCells = std::vector<Json>;
+
 struct FoundRows {
   std::int64_t count = 0;
   Shape batchSize;                      ///< Of the rows that were searched.
   std::vector<std::int64_t> positions;  ///< In C order within that, ascending as stored.
   bool isOfTimeline = false;            ///< The rows are those of the dataset's steps, laid out as one timeline.
+  std::vector<ShownCells> cells;        ///< For each position, if anything is to be shown.
 
   /// The positions as batch indices.
   [[nodiscard]] std::vector<Shape> rows() const;
@@ -25,6 +36,25 @@ struct FindRequest {
 
   std::string expression;
   std::int64_t limit = 0;
+  std::vector<std::string> shown;
+};
+
+/// The value that made a row be found.
+struct FoundValue {
+  std::optional<Key> key;               ///< The entry that it was worked out from, if there is one.
+  Shape index;                          ///< Where it is stored there. Only the row's, if no one element stands out.
+  std::string expression;               ///< What has a value for each element: the expression, less any max(...).
+  std::optional<std::int64_t> element;  ///< Its C-order position in that expression's row.
+};
+
+enum class Sought : std::uint8_t { True, Highest, Lowest };
+
+struct LocateRequest {
+  using Answer = FoundValue;
+
+  std::string expression;
+  Shape row;  ///< As it is stored.
+  Sought sought = Sought::True;
 };
 
 struct SavedRows {

@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <string>
 #include <vector>
 
 #include "core/vocabulary/histogram.h"
@@ -26,6 +27,7 @@ struct HistogramRequest {
   Selection selection;
   std::size_t mostBins = 64;
   RangeChoice range;  ///< The automatic one has all finite values, less far outliers.
+  std::string mask;   ///< As in ProfileOptions.
 };
 
 }  // namespace tdscope

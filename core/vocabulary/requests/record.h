@@ -14,6 +14,7 @@ namespace tdscope {
 inline constexpr std::int64_t kMostRecordFields = 120;
 
 inline constexpr std::int64_t kMostRecordNumbers = 24;
+inline constexpr std::size_t kLongestRecordText = 4000;
 
 /// One entry of a dict at one row. It has a picture, numbers, an envelope, or else only text.
 struct RecordField {

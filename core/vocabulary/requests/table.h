@@ -4,6 +4,7 @@
 
 #include "core/base/range.h"
 #include "core/vocabulary/selection.h"
+#include "core/vocabulary/sheet.h"
 
 namespace tdscope {
 
@@ -29,6 +30,15 @@ struct TableRequest {
   Selection selection;
   Range rows;
   Range columns;
+};
+
+inline constexpr std::int64_t kMostSheetCells = 4'000'000;
+
+/// All of that table, with its rows' numbers, and with whole texts.
+struct SheetRequest {
+  using Answer = Sheet;
+
+  Selection selection;
 };
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe before it, if `holdsText`.

@@ -86,6 +86,12 @@ std::vector<AddedKeys::Wanted> AddedKeys::wanted(const Focus& own) const {
       if (const auto environment = own.subject.rows.environment;
           environment && dataset->followsRows(key) && dataset->batchSize.size() == 2)
         selection.index = (selection.index.empty() ? ":" : selection.index) + ", " + std::to_string(*environment);
+      // A leaf of the same shape is drawn at the same columns.
+      const CatalogEntry& leaf = *dataset->catalog().find(key);
+      const Shape& shape = own.subject.wholeShape;
+      if (leaf.kind == NodeKind::Tensor && leaf.shape.size() > 1 && leaf.shape.size() == shape.size() &&
+          withLeading(leaf.shape, 1, {}) == withLeading(shape, 1, {}))
+        selection.index = own.subject.selection.index;
       found.push_back({dataset, selection});
     } catch (const Error&) {
       continue;  // a key spoilt by hand costs only its own line

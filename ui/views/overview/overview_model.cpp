@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/vocabulary/answer_sheets.h"
 #include "core/vocabulary/statistics_text.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
@@ -20,7 +21,8 @@ std::optional<Scalar> overviewNumber(const LeafSummary& row, int column) {
     case OverviewModel::MinColumn: return stats.finite->min;
     case OverviewModel::MaxColumn: return stats.finite->max;
     case OverviewModel::MeanColumn: return stats.finite->mean;
-
+    case OverviewModel::StdColumn: return stats.finite->std;
+    case OverviewModel::NormColumn: return stats.norm();
     default: return std::nullopt;
   }
 }
@@ -40,8 +42,8 @@ QString overviewText(const LeafSummary& row, int column) {
 }  // namespace
 
 OverviewModel::OverviewModel(QObject* parent)
-    : TitledTableModel({tr("Key"), tr("Shape"), tr("Dtype"), tr("Size"), tr("Min"), tr("Max"), tr("Mean"), tr("NaN"),
-                        tr("    Values")},
+    : TitledTableModel({tr("Key"), tr("Shape"), tr("Dtype"), tr("Size"), tr("Min"), tr("Max"), tr("Mean"), tr("Std"),
+                        tr("Norm"), tr("NaN"), tr("    Values")},
                        parent) {}
 
 void OverviewModel::setRows(std::vector<LeafSummary> rows) {
@@ -68,6 +70,19 @@ void OverviewModel::update(std::vector<ScannedLeaf> scanned) {
       row.remark = std::move(leaf.error);
     }
   }
+}
+
+std::function<Sheet(const Job&)> OverviewModel::sheet() const {
+  return [rows = std::make_shared<const std::vector<LeafSummary>>(m_rows), order = m_order](const Job&) {
+    Sheet all{withProfileTitles({"key", "shape", "dtype", "bytes", "remark"})};
+    for (const std::size_t place : order) {
+      const LeafSummary& row = (*rows)[place];
+      const Sheet::Row cells{formatKey(row.key), row.dtype ? Json(row.shape) : Json(),
+                             row.dtype ? dtypeName(*row.dtype) : kindName(row.kind), row.byteSize, row.remark};
+      all.rows.push_back(row.distribution ? withProfileCells(cells, {row.distribution->statistics}) : cells);
+    }
+    return all;
+  };
 }
 
 QVariant OverviewModel::data(const QModelIndex& index, int role) const {

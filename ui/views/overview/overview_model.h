@@ -1,7 +1,10 @@
 #pragma once
+#include <functional>
 #include <vector>
 
+#include "core/base/job.h"
 #include "core/vocabulary/requests/summaries.h"
+#include "core/vocabulary/sheet.h"
 #include "ui/common/item_views.h"
 
 namespace tdscope::ui {
@@ -17,7 +20,8 @@ class OverviewModel final : public TitledTableModel {
     MinColumn,
     MaxColumn,
     MeanColumn,
-
+    StdColumn,
+    NormColumn,
     BadColumn,
     HistogramColumn
   };
@@ -30,6 +34,9 @@ class OverviewModel final : public TitledTableModel {
   [[nodiscard]] const LeafSummary& at(const QModelIndex& index) const {
     return m_rows[m_order[static_cast<std::size_t>(index.row())]];
   }
+
+  /// Makes the table as it is now, on any thread.
+  [[nodiscard]] std::function<Sheet(const Job&)> sheet() const;
 
   /// Of the bytes of all rows.
   [[nodiscard]] double shareOf(const LeafSummary& row) const {

@@ -72,6 +72,11 @@ class OverviewView final : public View {
     connect(&m_timer, &QTimer::timeout, this, &OverviewView::showScanned);
   }
 
+  [[nodiscard]] Takings takings() const override {
+    return takingsOf(progress() == Progress::Complete ? m_model->sheet() : nullptr,
+                     reproduce(*dataset(), ProfileRequest{subject().selection}));
+  }
+
  private:
   void reset() override {
     m_job.abandon();

@@ -23,6 +23,29 @@ QString spokenText(const RecordField& field) {
   return keyText(field.key) + ": " + numbers.join(", ") + QString::fromStdString(field.text);
 }
 
+/// The scale is that of a sample of the rows, so a value a little beyond it is nothing unusual.
+bool isSpike(const RecordField& field, double value) {
+  const double slack = (field.scale.high - field.scale.low) / 4;
+  return std::isfinite(value) && (value > field.scale.high + slack || value < field.scale.low - slack);
+}
+
+bool hasSpike(const RecordField& field) {
+  const Extremes all = overallOf(field.envelope);
+  return isSpike(field, all.min) || isSpike(field, all.max) ||
+         std::ranges::any_of(field.numbers, [&](const Scalar& number) { return isSpike(field, toDouble(number)); });
+}
+
+/// An arrowhead whose tip is at `tip`, and which points along the unit vector `way`.
+void paintSpikeMark(QPainter& painter, QPointF tip, QPointF way) {
+  const QPointF across(way.y() * 5, way.x() * 5);
+  painter.save();
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(toneColour(Tone::Caution));
+  painter.drawPolygon(QPolygonF{tip, tip - 8 * way + across, tip - 8 * way - across});
+  painter.restore();
+}
+
 void paintEnvelope(QPainter& painter, const RecordField& field, const QRectF& area) {
   const double pitch = area.width() / static_cast<double>(field.envelope.size());
   const auto y = [&](double value) { return area.bottom() - field.scale.shareOf(value, 0) * area.height(); };
@@ -31,7 +54,13 @@ void paintEnvelope(QPainter& painter, const RecordField& field, const QRectF& ar
     const double width = pitch > 3 ? pitch - 1 : pitch;
     if (cell.hasFinite()) {
       const double top = y(std::max(cell.max, 0.0));
-      painter.fillRect(QRectF(x, top, width, std::max(y(std::min(cell.min, 0.0)) - top, 1.0)), seriesColour(0));
+      painter.fillRect(
+          QRectF(x, top, width, std::max(y(std::min(cell.min, 0.0)) - top, 1.0)),
+          isSpike(field, cell.max) || isSpike(field, cell.min) ? toneColour(Tone::Caution) : seriesColour(0));
+      if (cell.max > field.scale.high && isSpike(field, cell.max))
+        paintSpikeMark(painter, {x + width / 2, area.top() - 5}, {0, -1});
+      if (cell.min < field.scale.low && isSpike(field, cell.min))
+        paintSpikeMark(painter, {x + width / 2, area.bottom() + 5}, {0, 1});
     }
     if (cell.hasNan || cell.hasInfinity)
       painter.fillRect(QRectF(x, area.top(), width, area.height()), toneColour(Tone::Bad));
@@ -50,7 +79,7 @@ void RecordCards::setRecord(Record record) {
   m_cards.clear();
   QStringList spoken;
   for (RecordField& field : record.fields) {
-    spoken << spokenText(field);
+    spoken << spokenText(field) + (hasSpike(field) ? tr(", off the scale") : QString());
     const QImage image = field.picture ? takeImage(*field.picture) : QImage();
     m_cards.push_back({std::move(field), image});
   }
@@ -63,8 +92,12 @@ QRect RecordCards::areaOf(const Key& key) const {
   return card != m_cards.end() ? card->area : QRect();
 }
 
+bool RecordCards::isLongText(const RecordField& field, int width) const {
+  return std::ssize(field.text) * fontMetrics().averageCharWidth() > 3 * width;
+}
+
 int RecordCards::bodyHeight(const Card& card, int width) const {
-  constexpr int kMostTextLines = 6;
+  constexpr int kMostTextLines = 60;
   const RecordField& field = card.field;
   if (field.picture) return std::clamp(card.image.height() * width / card.image.width(), 1, std::max(width, 1));
   if (!field.envelope.empty()) return 3 * lineHeight();
@@ -79,13 +112,23 @@ void RecordCards::layOut() {
   std::vector<int> bottoms(static_cast<std::size_t>(std::max(width() / (narrowest + kCardGap), 1)), kCardGap);
   const int pitch = (width() - kCardGap) / static_cast<int>(bottoms.size());
   for (Card& card : m_cards) {
+    if (isLongText(card.field, pitch)) continue;
     const auto column = std::ranges::min_element(bottoms);
     const int inner = std::max(pitch - kCardGap - 2 * kCardPadding, 1);
     card.area = {kCardGap + static_cast<int>(column - bottoms.begin()) * pitch, *column, pitch - kCardGap,
                  lineHeight() + bodyHeight(card, inner) + 2 * kCardPadding};
     *column = card.area.bottom() + kCardGap;
   }
-  setMinimumHeight(std::ranges::max(bottoms));
+  // Long texts have the whole width, below the rest.
+  int bottom = std::ranges::max(bottoms);
+  for (Card& card : m_cards) {
+    if (!isLongText(card.field, pitch)) continue;
+    const int outer = pitch * static_cast<int>(bottoms.size()) - kCardGap;
+    card.area = {kCardGap, bottom, outer,
+                 lineHeight() + bodyHeight(card, std::max(outer - 2 * kCardPadding, 1)) + 2 * kCardPadding};
+    bottom = card.area.bottom() + kCardGap;
+  }
+  setMinimumHeight(bottom);
   update();
 }
 
@@ -128,7 +171,9 @@ void RecordCards::paintCard(QPainter& painter, const Card& card) const {
   } else if (!field.envelope.empty()) {
     paintEnvelope(painter, field, body.adjusted(0, 0, 0, -lineHeight()));
     painter.setPen(palette().placeholderText().color());
-    painter.drawText(body, Qt::AlignBottom, extremesText(overallOf(field.envelope)));
+    const Extremes all = overallOf(field.envelope);
+    if (hasSpike(field)) painter.setPen(toneColour(Tone::Caution));
+    painter.drawText(body, Qt::AlignBottom, extremesText(all) + (hasSpike(field) ? tr(", off the scale") : QString()));
   } else if (!field.numbers.empty()) {
     paintNumbers(painter, field, body);
   } else {
@@ -155,7 +200,9 @@ void RecordCards::paintNumbers(QPainter& painter, const RecordField& field, QRec
       const double end = track.left() + field.scale.shareOf(value, 0) * track.width();
       const QRectF bar(std::min(zero, end), track.top(), std::max(std::abs(end - zero), 1.0), track.height());
       if (std::isfinite(value)) {
-        painter.fillRect(bar, seriesColour(0));
+        painter.fillRect(bar, isSpike(field, value) ? toneColour(Tone::Caution) : seriesColour(0));
+        const double way = value > field.scale.high ? 1 : -1;
+        if (isSpike(field, value)) paintSpikeMark(painter, {end + 7 * way, track.center().y()}, {way, 0});
       } else {
         painter.fillRect(track, toneColour(Tone::Bad));
       }

@@ -32,6 +32,7 @@ class RecordCards final : public QWidget {
   };
   void layOut();
   [[nodiscard]] int lineHeight() const { return fontMetrics().height() + 4; }
+  [[nodiscard]] bool isLongText(const RecordField& field, int width) const;
   [[nodiscard]] int bodyHeight(const Card& card, int width) const;
   void paintCard(QPainter& painter, const Card& card) const;
   void paintNumbers(QPainter& painter, const RecordField& field, QRect body) const;

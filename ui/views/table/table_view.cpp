@@ -67,6 +67,20 @@ class TableView final : public View {
 
   [[nodiscard]] const RowAxis* cursorAxis() const override { return &subject().tableRows; }
 
+  void pointAt(const FoundValue& value) override {
+    if (!value.element || *value.element < 0 || *value.element >= subject().tableColumns) return;
+    showCell(position(), *value.element);
+    fetch();
+  }
+
+  [[nodiscard]] Takings takings() const override {
+    Takings all = View::takings();
+    all.sheet = [source = dataset(), request = SheetRequest{subject().selection}](const Job& job) {
+      return source->ask(request, job);
+    };
+    return all;
+  }
+
  private:
   void resizeEvent(QResizeEvent* /*event*/) override { fetch(); }
 

@@ -86,12 +86,7 @@ QVariant ValuesModel::headerData(int section, Qt::Orientation orientation, int r
     const std::int64_t row = rows.rowAt(m_rows.begin + section);
     return rows.isByAge() ? tr("%1 (row %2)").arg(countText(row), countText(rows.ring.storedRow(row))) : countText(row);
   }
-  const std::int64_t column = m_columns.begin + section;
-  if (m_subject.kind == NodeKind::Tensor && m_subject.readable) {
-    if (const std::string name = m_subject.columnName(column); !name.empty()) return shown(name);
-    if (m_subject.shape.size() > 1) return shown(m_subject.columnLabel(column));
-  }
-  return m_subject.tableColumns > 1 ? countText(column) : tr("value");
+  return shown(m_subject.columnTitle(m_columns.begin + section));
 }
 
 }  // namespace tdscope::ui

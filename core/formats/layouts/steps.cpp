@@ -1,11 +1,11 @@
-#include "core/inspect/steps.h"
+#include "core/formats/layouts/steps.h"
 
-#include "core/analysis/sample_values.h"
 #include "core/base/error.h"
 #include "core/dict/typed_key.h"
 #include "core/dict/walk.h"
 #include "core/expression/computed.h"
 #include "core/expression/exact_integers.h"
+#include "core/expression/rearranged.h"
 #include "core/formats/torchrl/ring_seam.h"
 #include "core/tensor/create.h"
 #include "core/tensor/derived.h"
@@ -43,7 +43,7 @@ std::optional<std::size_t> Steps::judgeTimeAxis() const {
   const Tensor* counts = leaf({"step_count"});
   if (counts == nullptr) return endsWithEachRow() ? std::optional<std::size_t>(1) : std::nullopt;
   const Tensor corner = reduced(Reduction::Max, (*counts)[{Slice{0, 16}, Slice{0, 16}}], 2);
-  const std::vector<double> values = sampleValues(corner, 1);
+  const std::vector<double> values = readReals(corner);
   const auto width = static_cast<std::size_t>(corner.size(1));
   int lean = 0;  // rises along the second dimension, less those along the first
   for (std::size_t i = 0; i < values.size(); ++i)
@@ -61,8 +61,8 @@ bool Steps::endsWithEachRow() const {
   if (!flags) return false;
   const Tensor first = (*flags)[{Slice{0, kRows}}];
   const auto isOne = [](double value) { return value == 1; };
-  return std::ranges::all_of(sampleValues(first[{Slice{}, -1}], 1), isOne) &&
-         std::ranges::all_of(sampleValues(reduced(Reduction::Sum, first, 1), 1), isOne);
+  return std::ranges::all_of(readReals(first[{Slice{}, -1}]), isOne) &&
+         std::ranges::all_of(readReals(reduced(Reduction::Sum, first, 1)), isOne);
 }
 
 std::optional<std::int64_t> Steps::positionOf(Shape stored) const {
@@ -155,7 +155,7 @@ std::optional<Tensor> Steps::trajectoryIds() const {
   const std::size_t rank = batchSize().size();
   const auto whole = ExactIntegers::of(*ids);
   if (whole && ids->elementCount() == count()) return castLazily(reshaped(*ids, batchSize()), DType::Int64);
-  const auto largest = whole ? exactResult(Reduction::Max, *whole, rank) : std::nullopt;
+  const auto largest = whole ? exactResult(Reduction::Max, *whole, RowGroups::of(ids->shape(), rank)) : std::nullopt;
   return largest ? narrowed(*largest, DType::Int64) : reduced(Reduction::Max, *ids, rank);
 }
 
@@ -213,6 +213,37 @@ std::vector<StepRoles::Observation> Steps::observations() const {
     if (!isFlagOrReward(each.key.back()) && (isNamedSo || leaf(next) != nullptr)) add(each.key, next);
   }
   return found;
+}
+
+StepOrder Steps::order() const {
+  if (count() == 0) return {zeroBytesTensor(DType::Bool, batchSize()), stride()};
+  std::optional<Tensor> endsHere = done();
+  const auto include = [&](const Tensor& more) { endsHere = endsHere ? computed(Binary::Or, *endsHere, more) : more; };
+  // With no ids, each track is one run of one id, which its last step ends.
+  include(lastOfEachId(trajectoryIds().value_or(zeroBytesTensor(DType::Bool, batchSize()))));
+  const auto isStep = mask();
+  if (isStep) include(computed(Unary::Not, *isStep));
+  const Tensor isFirst = rotated(*endsHere, stride());
+  return {isStep ? computed(Binary::Or, isFirst, computed(Unary::Not, *isStep)) : isFirst, stride()};
+}
+
+std::optional<StepOrder> storedStepOrder(const Dataset& dataset, bool filledOnly) {
+  const Shape& batchSize = dataset.dict().batchSize();
+  if (batchSize.empty()) return std::nullopt;
+  const Steps steps(dataset);
+  StepOrder order = steps.order();
+  const std::int64_t rowWidth = elementCount(withLeading(batchSize, 1, {}));
+  order.isFirst = rotated(order.isFirst, ringOf(dataset, kFilledInOrder).oldestRow * rowWidth);
+  if (filledOnly) return order;
+  const Tensor unfilled = broadcastTo(fullTensor(DType::Bool, {}, 1), {elementCount(batchSize) - steps.count()});
+  order.isFirst = reshaped(concatenated({order.isFirst, unfilled}, DType::Bool), batchSize);
+  return order;
+}
+
+Evaluated evaluateAsStored(std::string_view expression, const Dataset& dataset, bool filledOnly, bool mayBeText) {
+  return (mayBeText ? evaluateToShow : evaluate)(expression,
+                                                 *resolve(dataset, {.filledOnly = filledOnly}).as<TensorDict>(),
+                                                 [&] { return storedStepOrder(dataset, filledOnly); });
 }
 
 Tensor withoutOneStep(const Steps& steps, const Tensor& values, bool isLater) {

@@ -1,5 +1,6 @@
 #pragma once
 #include "core/dict/dataset.h"
+#include "core/expression/expression.h"
 
 namespace tdscope {
 
@@ -44,6 +45,8 @@ class Steps {
   [[nodiscard]] Key actionKey() const;
   /// Each leaf that is observed, with the one that has what followed, if that is stored.
   [[nodiscard]] std::vector<StepRoles::Observation> observations() const;
+  /// For expressions over root().
+  [[nodiscard]] StepOrder order() const;
 
  private:
   [[nodiscard]] std::optional<std::size_t> judgeTimeAxis() const;
@@ -58,6 +61,12 @@ class Steps {
   Ring m_ring;
   std::size_t m_timeAxis = 0;
 };
+
+/// For expressions over the dataset's rows as they are stored. Empty if it has no batch size.
+[[nodiscard]] std::optional<StepOrder> storedStepOrder(const Dataset& dataset, bool filledOnly);
+/// evaluate() over those rows.
+[[nodiscard]] Evaluated evaluateAsStored(std::string_view expression, const Dataset& dataset, bool filledOnly,
+                                         bool mayBeText = false);
 
 /// Of all steps but the last of each track or, if `isLater`, all but the first.
 [[nodiscard]] Tensor withoutOneStep(const Steps& steps, const Tensor& values, bool isLater);

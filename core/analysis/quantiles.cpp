@@ -1,0 +1,248 @@
+// Each wanted rank has a window of values that is known to hold it. A pass counts the values of a full window into
+// bins, one of which is the next window, and collects those of a window that has few. Counts add up in any order.
+
+#include "core/analysis/quantiles.h"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <deque>
+#include <mutex>
+
+#include "core/tensor/convert.h"
+
+namespace tdscope {
+namespace {
+
+/// A number that is ordered as the doubles are, with NaN and the infinities outside all others.
+using OrderKey = std::uint64_t;
+constexpr OrderKey kOrderSign = OrderKey{1} << 63U;
+
+OrderKey orderKeyOf(double value) {
+  const auto bits = std::bit_cast<OrderKey>(value + 0.0);  // the two zeros are equal
+  return bits ^ ((OrderKey{0} - (bits >> 63U)) | kOrderSign);
+}
+double valueOfOrderKey(OrderKey key) {
+  return std::bit_cast<double>((key & kOrderSign) != 0 ? key ^ kOrderSign : ~key);
+}
+
+struct RankWindow {
+  OrderKey low = 0;
+  OrderKey span = 0;  // the highest key in it, less `low`
+  std::int64_t below = 0;
+  std::int64_t count = 0;
+};
+
+struct SoughtRank {
+  std::int64_t rank = 0;
+  RankWindow window;  // of one key, once it is found
+};
+
+struct RankBin {
+  std::int64_t count = 0;
+  OrderKey lowest = ~OrderKey{0};
+  OrderKey highest = 0;
+};
+
+class RankPass {
+ public:
+  /// `sought` has each channel's ranks, rising.
+  RankPass(const ChannelViews& channels, std::vector<std::vector<SoughtRank>>& sought, std::int64_t room)
+      : m_channels(channels) {
+    for (std::vector<SoughtRank>& ranks : sought) {
+      m_firstOfChannel.push_back(m_open.size());
+      for (SoughtRank& each : ranks) {
+        if (each.window.span == 0) continue;
+        if (m_open.size() == m_firstOfChannel.back() || m_open.back().window.low != each.window.low)
+          m_open.push_back({each.window});
+        m_open.back().ranks.push_back(&each);
+      }
+    }
+    m_firstOfChannel.push_back(m_open.size());
+    const std::int64_t share = std::max<std::int64_t>(room / std::max<std::int64_t>(std::ssize(m_open), 1), 16);
+    const int binBits = std::clamp(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(share))) - 3, 2, 13);
+    for (Open& open : m_open) {
+      if (open.window.count <= share) continue;
+      open.shift = std::max(static_cast<int>(std::bit_width(open.window.span)) - binBits, 0);
+      open.firstBin = m_binCount;
+      m_binCount += (open.window.span >> open.shift) + 1;
+    }
+  }
+
+  [[nodiscard]] bool isNeeded() const { return !m_open.empty(); }
+
+  void run(const Job& job) {
+    BlockReader(m_channels.views).forEach(job, [&](std::size_t, const Block& block) {
+      Tally& tally = borrowTally();
+      block.isHole() ? addHole(tally, block.positions) : addValues(tally, block);
+      const std::lock_guard lock(m_mutex);
+      m_idle.push_back(&tally);
+    });
+    for (std::size_t place = 0; place < m_open.size(); ++place) m_open[place].shift < 0 ? pick(place) : narrow(place);
+  }
+
+ private:
+  struct Open {
+    RankWindow window;
+    int shift = -1;  // a bin is 2^shift keys wide; negative if the keys are collected
+    std::size_t firstBin = 0;
+    std::vector<SoughtRank*> ranks;
+  };
+  /// One for each thread that is at work.
+  struct Tally {
+    std::vector<RankBin> bins;
+    std::vector<std::vector<OrderKey>> collected;
+  };
+
+  Tally& borrowTally() {
+    const std::lock_guard lock(m_mutex);
+    if (m_idle.empty())
+      return m_tallies.emplace_back(Tally{std::vector<RankBin>(m_binCount), decltype(Tally::collected)(m_open.size())});
+    Tally& tally = *m_idle.back();
+    m_idle.pop_back();
+    return tally;
+  }
+
+  void add(Tally& tally, std::size_t channel, OrderKey key, std::int64_t times) const {
+    for (std::size_t place = m_firstOfChannel[channel]; place < m_firstOfChannel[channel + 1]; ++place) {
+      const Open& open = m_open[place];
+      if (key - open.window.low > open.window.span) continue;
+      if (open.shift >= 0) {
+        RankBin& bin = tally.bins[open.firstBin + ((key - open.window.low) >> open.shift)];
+        bin = {bin.count + times, std::min(bin.lowest, key), std::max(bin.highest, key)};
+      } else if (std::vector<OrderKey>& keys = tally.collected[place]; std::ssize(keys) + times <= open.window.count) {
+        keys.insert(keys.end(), static_cast<std::size_t>(times), key);
+      } else {
+        refuseChange();
+      }
+      return;
+    }
+  }
+
+  void addHole(Tally& tally, Range positions) const {
+    const ChannelLayout& layout = m_channels.layout;
+    for (std::int64_t channel = 0; m_channels.views.size() == 1 && channel < layout.channels; ++channel) {
+      const std::int64_t count =
+          layout.valuesBefore(channel, positions.end) - layout.valuesBefore(channel, positions.begin);
+      if (count > 0) add(tally, static_cast<std::size_t>(channel), orderKeyOf(holeValue(layout.dtype)), count);
+    }
+  }
+
+  void addValues(Tally& tally, const Block& block) const {
+    constexpr std::int64_t kAtOnce = 1024;
+    const auto [dtype, channels, run] = m_channels.layout;
+    const std::byte* truths = block.data.size() > 1 ? block.data[1] : nullptr;
+    std::int64_t channel = block.positions.begin / run % channels;
+    std::int64_t left = run - block.positions.begin % run;
+    std::array<double, kAtOnce> reals;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled before use
+    for (std::int64_t first = 0; first < block.count(); first += kAtOnce) {
+      const std::int64_t count = std::min(kAtOnce, block.count() - first);
+      toReals(dtype, block.data[0] + first * itemBytes(dtype), reals.data(), count);
+      for (std::int64_t i = 0; i < count; ++i) {
+        if (truths == nullptr || truths[first + i] != std::byte{0})
+          add(tally, static_cast<std::size_t>(channel), orderKeyOf(reals[static_cast<std::size_t>(i)]), 1);
+        if (--left > 0) continue;
+        left = run;
+        channel = channel + 1 == channels ? 0 : channel + 1;
+      }
+    }
+  }
+
+  [[noreturn]] static void refuseChange() {
+    throw Error(ErrorKind::Io, "the values changed while their quantiles were being found");
+  }
+
+  void pick(std::size_t place) {
+    const Open& open = m_open[place];
+    std::vector<OrderKey> keys;
+    for (const Tally& tally : m_tallies) std::ranges::copy(tally.collected[place], std::back_inserter(keys));
+    if (std::ssize(keys) != open.window.count) refuseChange();
+    auto unsorted = keys.begin();
+    for (SoughtRank* each : open.ranks) {
+      const auto nth = keys.begin() + (each->rank - open.window.below);
+      std::nth_element(std::exchange(unsorted, nth), nth, keys.end());
+      each->window = {*nth};
+    }
+  }
+
+  void narrow(std::size_t place) {
+    const Open& open = m_open[place];
+    auto next = open.ranks.begin();
+    std::int64_t below = open.window.below;
+    for (std::size_t at = open.firstBin; at <= open.firstBin + (open.window.span >> open.shift); ++at) {
+      RankBin bin;
+      for (const Tally& tally : m_tallies) {
+        const RankBin& own = tally.bins[at];
+        bin = {bin.count + own.count, std::min(bin.lowest, own.lowest), std::max(bin.highest, own.highest)};
+      }
+      for (; next != open.ranks.end() && (*next)->rank < below + bin.count; ++next)
+        (*next)->window = {bin.lowest, bin.highest - bin.lowest, below, bin.count};
+      below += bin.count;
+    }
+    if (below != open.window.below + open.window.count) refuseChange();
+  }
+
+  const ChannelViews& m_channels;
+  std::vector<Open> m_open;
+  std::vector<std::size_t> m_firstOfChannel;
+  std::size_t m_binCount = 0;
+  std::mutex m_mutex;
+  std::deque<Tally> m_tallies;
+  std::vector<Tally*> m_idle;
+};
+
+std::int64_t finiteCountOf(const Statistics& stats) { return stats.count - stats.nan - stats.inf; }
+
+/// The ranks on either side of a quantile, and how far between them it lies.
+std::tuple<std::int64_t, std::int64_t, double> ranksAround(double fraction, std::int64_t count) {
+  const double place = fraction * static_cast<double>(count - 1);
+  const std::int64_t below = std::min(static_cast<std::int64_t>(place), count - 1);
+  return {below, std::min(below + 1, count - 1), place - std::floor(place)};
+}
+
+std::vector<SoughtRank> soughtRanksOf(const Statistics& stats, std::span<const double> fractions) {
+  if (!stats.finite) return {};
+  const OrderKey low = orderKeyOf(toDouble(stats.finite->min));
+  const RankWindow all{low, orderKeyOf(toDouble(stats.finite->max)) - low, 0, finiteCountOf(stats)};
+  std::vector<SoughtRank> ranks;
+  for (const double fraction : fractions) {
+    const auto [below, above, share] = ranksAround(fraction, all.count);
+    ranks.insert(ranks.end(), {{below, all}, {above, all}});
+  }
+  std::ranges::sort(ranks, {}, &SoughtRank::rank);
+  return ranks;
+}
+
+/// From the nearer end, which rounds as NumPy does.
+double quantileBetween(double low, double high, double share) {
+  if (!std::isfinite(high - low)) return std::lerp(low, high, share);
+  return share < 0.5 ? low + (high - low) * share : high - (high - low) * (1 - share);
+}
+
+}  // namespace
+
+std::vector<std::vector<double>> computeQuantiles(const ChannelViews& channels, std::span<const Statistics> statistics,
+                                                  std::span<const double> fractions, const Job& job,
+                                                  std::int64_t room) {
+  std::vector<std::vector<SoughtRank>> sought;
+  for (const Statistics& stats : statistics) sought.push_back(soughtRanksOf(stats, fractions));
+  constexpr int kUsualPasses = 3;
+  for (int number = 0;; ++number) {
+    RankPass pass(channels, sought, room);
+    if (!pass.isNeeded()) break;
+    pass.run(job.part(number < kUsualPasses ? 1 : 0, kUsualPasses));
+  }
+  std::vector<std::vector<double>> quantiles(sought.size());
+  for (std::size_t channel = 0; channel < sought.size(); ++channel) {
+    const auto valueAt = [&](std::int64_t rank) {
+      return valueOfOrderKey(std::ranges::lower_bound(sought[channel], rank, {}, &SoughtRank::rank)->window.low);
+    };
+    for (std::size_t i = 0; !sought[channel].empty() && i < fractions.size(); ++i) {
+      const auto [below, above, share] = ranksAround(fractions[i], finiteCountOf(statistics[channel]));
+      quantiles[channel].push_back(quantileBetween(valueAt(below), valueAt(above), share));
+    }
+  }
+  return quantiles;
+}
+
+}  // namespace tdscope

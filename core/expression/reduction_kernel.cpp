@@ -1,0 +1,140 @@
+#include "core/expression/reduction_kernel.h"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+// clang-format off
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/expression/reduction_kernel.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace tdscope::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::int64_t kPrefetchBytes = 2048;
+
+template <typename T>
+HWY_INLINE void prefetchAhead(const T* at) {
+  __builtin_prefetch(reinterpret_cast<const char*>(at) + kPrefetchBytes);
+}
+
+template <typename D, typename T>
+HWY_INLINE hn::Vec<D> loadAsDoubles(D d, const T* at) {
+  if constexpr (std::is_same_v<T, double>) {
+    return hn::LoadU(d, at);
+  } else {
+    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<T, D>(), at));
+  }
+}
+
+/// Always in eight running sums, however wide the vectors are, so that every processor rounds alike.
+template <bool Squares, typename T>
+HWY_INLINE double sumOfRun(const T* values, std::int64_t width) {
+  constexpr std::size_t kSums = 8;
+  using D = hn::CappedTag<double, 4>;
+  constexpr std::size_t kLanes = hn::MaxLanes(D());
+  const D d;
+  std::int64_t i = 0;
+  double total = 0;
+  prefetchAhead(values);
+  if (width >= std::int64_t{kSums}) {
+    hn::Vec<D> sums[kSums / kLanes];  // NOLINT(*-avoid-c-arrays): std::array would drop the vectors' attributes
+    for (auto& sum : sums) sum = hn::Zero(d);
+    for (; i + std::int64_t{kSums} <= width; i += kSums) {
+      prefetchAhead(values + i);
+      for (std::size_t k = 0; k < kSums / kLanes; ++k) {
+        const auto some = loadAsDoubles(d, values + i + k * kLanes);
+        sums[k] = hn::Add(sums[k], Squares ? hn::Mul(some, some) : some);
+      }
+    }
+    std::array<double, kSums / 2> halves{};
+    for (std::size_t k = 0; k < kSums / 2 / kLanes; ++k)
+      hn::StoreU(hn::Add(sums[k], sums[k + kSums / 2 / kLanes]), d, halves.data() + k * kLanes);
+    total = (halves[0] + halves[1]) + (halves[2] + halves[3]);
+  }
+  for (; i < width; ++i) total += Squares ? double{values[i]} * values[i] : values[i];
+  return total;
+}
+
+template <bool Highest, typename T>
+HWY_INLINE double extremeOfRun(const T* values, std::int64_t width) {
+  const hn::CappedTag<T, 32 / sizeof(T)> d;
+  const auto lanes = static_cast<std::int64_t>(hn::Lanes(d));
+  T best = Highest ? -INFINITY : INFINITY;
+  bool hasNan = false;
+  std::int64_t i = 0;
+  prefetchAhead(values);
+  if (width >= 2 * lanes) {
+    auto first = hn::Set(d, best);
+    auto second = first;
+    auto areNumbers = hn::Eq(first, first);
+    for (; i + 2 * lanes <= width; i += 2 * lanes) {
+      prefetchAhead(values + i);
+      const auto a = hn::LoadU(d, values + i);
+      const auto b = hn::LoadU(d, values + i + lanes);
+      first = Highest ? hn::Max(first, a) : hn::Min(first, a);
+      second = Highest ? hn::Max(second, b) : hn::Min(second, b);
+      areNumbers = hn::And(areNumbers, hn::And(hn::Eq(a, a), hn::Eq(b, b)));
+    }
+    hasNan = !hn::AllTrue(d, areNumbers);
+    best = hn::GetLane(Highest ? hn::MaxOfLanes(d, hn::Max(first, second)) : hn::MinOfLanes(d, hn::Min(first, second)));
+  }
+  for (; i < width; ++i) {
+    best = (Highest ? values[i] > best : values[i] < best) ? values[i] : best;
+    hasNan |= std::isnan(values[i]);
+  }
+  return hasNan ? NAN : best;
+}
+
+template <typename T>
+HWY_INLINE void foldEachRun(RunFold fold, const T* values, std::int64_t width, std::int64_t count, double* totals) {
+  switch (fold) {
+    case RunFold::Sum:
+      for (std::int64_t i = 0; i < count; ++i) totals[i] = sumOfRun<false>(values + i * width, width);
+      break;
+    case RunFold::SumOfSquares:
+      for (std::int64_t i = 0; i < count; ++i) totals[i] = sumOfRun<true>(values + i * width, width);
+      break;
+    case RunFold::Min:
+      for (std::int64_t i = 0; i < count; ++i) totals[i] = extremeOfRun<false>(values + i * width, width);
+      break;
+    case RunFold::Max:
+      for (std::int64_t i = 0; i < count; ++i) totals[i] = extremeOfRun<true>(values + i * width, width);
+      break;
+  }
+}
+
+void foldFloatRuns(RunFold fold, const float* values, std::int64_t width, std::int64_t count, double* totals) {
+  foldEachRun(fold, values, width, count, totals);
+}
+
+void foldDoubleRuns(RunFold fold, const double* values, std::int64_t width, std::int64_t count, double* totals) {
+  foldEachRun(fold, values, width, count, totals);
+}
+
+}  // namespace
+}  // namespace tdscope::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tdscope {
+
+HWY_EXPORT(foldFloatRuns);
+HWY_EXPORT(foldDoubleRuns);
+
+void foldRuns(RunFold fold, const float* values, std::int64_t width, std::int64_t count, double* totals) {
+  HWY_DYNAMIC_DISPATCH(foldFloatRuns)(fold, values, width, count, totals);
+}
+
+void foldRuns(RunFold fold, const double* values, std::int64_t width, std::int64_t count, double* totals) {
+  HWY_DYNAMIC_DISPATCH(foldDoubleRuns)(fold, values, width, count, totals);
+}
+
+}  // namespace tdscope
+#endif

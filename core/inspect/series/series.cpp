@@ -1,0 +1,165 @@
+#include "core/inspect/series/series.h"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "core/analysis/change.h"
+#include "core/base/text.h"
+#include "core/dict/leaf_scan.h"
+#include "core/inspect/series/optimizer_state.h"
+#include "core/inspect/series/step_order.h"
+
+namespace tdscope {
+namespace {
+
+/// A key with dots between its names, less what trainers and wrappers put before a model's own.
+std::string nameInModel(const Key& key) {
+  const std::string dotted = join(key, ".");
+  std::string_view name = dotted;
+  for (std::size_t before = 0; before != name.size();) {
+    before = name.size();
+    for (const std::string_view wrapper : {"state_dict.", "model_state_dict.", "model.", "module.", "_orig_mod."}) {
+      if (name.starts_with(wrapper)) name.remove_prefix(wrapper.size());
+    }
+  }
+  return std::string(name);
+}
+
+/// Lines up the leaves of checkpoints, however each format spells their keys.
+class LayerTable {
+ public:
+  explicit LayerTable(std::size_t stepCount) : m_stepCount(stepCount) {}
+
+  void add(std::size_t step, const Dataset& checkpoint) {
+    const Node root = resolve(checkpoint, {.filledOnly = true});
+    std::vector<std::pair<Key, Node>> leaves;
+    forEachNode(root, {}, [&](const Key& key, const Node& node) {
+      if (node.values() != nullptr || node.as<Damaged>() != nullptr) leaves.emplace_back(key, node);
+    });
+    const auto nameOf = [&](const Key& key) { return checkpoint.isNamedAfterFile ? "" : nameInModel(key); };
+    // The very same key comes first, since two keys of one file may have the same shortened name.
+    std::erase_if(leaves, [&](const auto& leaf) {
+      const auto same = m_byKey.find(leaf.first);
+      if (same != m_byKey.end()) put(same->second, step, leaf.first, leaf.second);
+      return same != m_byKey.end();
+    });
+    for (const auto& [key, node] : leaves) {
+      std::size_t place = m_byName.try_emplace(nameOf(key), layers.size()).first->second;
+      if (place == layers.size() || nodes[place][step]) {
+        place = m_byKey[key] = layers.size();
+        layers.push_back({.key = key, .cells = std::vector<SeriesCell>(m_stepCount, {.problem = "absent"})});
+        nodes.emplace_back(m_stepCount);
+      }
+      put(place, step, key, node);
+    }
+    labelOptimizerState(step, root);
+  }
+
+  std::vector<SeriesLayer> layers;
+  std::vector<std::vector<std::optional<Node>>> nodes;  // by layer and step
+
+ private:
+  void put(std::size_t place, std::size_t step, const Key& key, const Node& node) {
+    const auto* damaged = node.as<Damaged>();
+    layers[place].cells[step] = {.problem = damaged != nullptr ? damaged->error : "",
+                                 .key = key == layers[place].key ? Key() : key};
+    nodes[place][step] = node;
+  }
+
+  void labelOptimizerState(std::size_t step, const Node& root) {
+    const std::map<Key, OwningParameter> owners = parametersOfOptimizers(root);
+    for (SeriesLayer& layer : layers) {
+      if (owners.empty() || !layer.parameter.empty()) continue;
+      const Key& key = layer.cells[step].key.empty() ? layer.key : layer.cells[step].key;
+      if (const auto owner = owners.find({key.begin(), key.end() - 1}); owner != owners.end()) {
+        layer.parameter = owner->second.name;
+        layer.isGuessed = owner->second.isGuessed;
+      }
+    }
+  }
+
+  std::size_t m_stepCount;
+  std::map<Key, std::size_t> m_byKey;
+  std::unordered_map<std::string, std::size_t> m_byName;
+};
+
+/// Why two leaves cannot be compared; empty if they can.
+std::string obstacleToChange(const std::optional<Node>& before, const Node& after) {
+  if (!before) return "new";
+  if (before->values() == nullptr) return "the one before cannot be read";
+  const Shape from = before->values()->shape();
+  const Shape to = after.values()->shape();
+  if (from != to) return fmt::format("shape {} to {}", formatShape(from), formatShape(to));
+  const bool areJagged = before->as<Jagged>() != nullptr && after.as<Jagged>() != nullptr;
+  return areJagged && before->as<Jagged>()->sizes() != after.as<Jagged>()->sizes() ? "its components have other shapes"
+                                                                                   : "";
+}
+
+/// Measures each layer's leaf of one step, together with that of the step before.
+void measureStep(LayerTable& table, std::size_t step, const Job& job) {
+  std::vector<Leaf> leaves;
+  std::vector<std::size_t> places;
+  for (std::size_t place = 0; place < table.layers.size(); ++place) {
+    const std::optional<Node>& node = table.nodes[place][step];
+    if (!node || node->values() == nullptr) continue;
+    SeriesCell& cell = table.layers[place].cells[step];
+    cell.problem = obstacleToChange(table.nodes[place][step - 1], *node);
+    if (!cell.problem.empty()) continue;
+    leaves.push_back({{}, *node->values()});
+    places.push_back(place);
+  }
+  scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
+    std::vector<SeriesCell>& cells = table.layers[places[i]].cells;
+    try {
+      const ValueChange found = computeChange(*table.nodes[places[i]][step - 1]->values(), leaves[i].values, part);
+      cells[step - 1].magnitudes = found.before;
+      cells[step].magnitudes = found.after;
+      cells[step].change = found.relative();
+    } catch (const Error& error) {
+      cells[step].problem = error.what();
+    }
+  });
+}
+
+/// For the leaves that had no neighbour to be read with, or whose neighbour failed.
+void measureTheRest(LayerTable& table, const Job& job) {
+  std::vector<Leaf> leaves;
+  std::vector<SeriesCell*> cells;
+  for (std::size_t place = 0; place < table.layers.size(); ++place) {
+    for (std::size_t step = 0; step < table.nodes[place].size(); ++step) {
+      const std::optional<Node>& node = table.nodes[place][step];
+      SeriesCell& cell = table.layers[place].cells[step];
+      if (cell.magnitudes || !node || node->values() == nullptr) continue;
+      leaves.push_back({{}, *node->values()});
+      cells.push_back(&cell);
+    }
+  }
+  scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
+    try {
+      cells[i]->magnitudes = computeMagnitudes(leaves[i].values, part);
+    } catch (const Error& error) {
+      cells[i]->problem = error.what();
+    }
+  });
+}
+
+}  // namespace
+
+Series followSeries(const std::vector<const Dataset*>& checkpoints, const Job& job) {
+  if (checkpoints.empty() || checkpoints.size() > kMostCheckpoints)
+    throw Error(ErrorKind::Argument, "a series has 1 to " + formatCount(kMostCheckpoints) + " checkpoints");
+  std::vector<std::string> paths;
+  for (const Dataset* checkpoint : checkpoints)
+    paths.push_back(checkpoint->path.empty() ? checkpoint->name : checkpoint->path);
+  Series series{orderCheckpoints(paths)};
+  LayerTable table(checkpoints.size());
+  for (std::size_t step = 0; step < checkpoints.size(); ++step) table.add(step, *checkpoints[series.steps[step].place]);
+  const auto pairs = static_cast<double>(checkpoints.size() - 1);
+  for (std::size_t step = 1; step < checkpoints.size(); ++step) measureStep(table, step, job.part(1, pairs));
+  measureTheRest(table, job.part(pairs == 0 ? 1 : 0, 1));
+  series.layers = std::move(table.layers);
+  return series;
+}
+
+}  // namespace tdscope

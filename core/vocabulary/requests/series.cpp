@@ -1,0 +1,28 @@
+#include "core/vocabulary/requests/series.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/base/text.h"
+
+namespace tdscope {
+
+std::string SeriesLayer::label() const {
+  if (parameter.empty() || key.empty()) return formatKey(key);
+  return printable(parameter + " (" + key.back() + (isGuessed ? ", guessed)" : ")"));
+}
+
+std::optional<std::size_t> SeriesLayer::greatestChange() const {
+  const auto most =
+      std::ranges::max_element(cells, {}, [](const SeriesCell& cell) { return orderOfChange(cell.change); });
+  if (most == cells.end() || !most->change) return std::nullopt;
+  return static_cast<std::size_t>(most - cells.begin());
+}
+
+double orderOfChange(std::optional<double> change) {
+  if (!change) return -1;
+  return std::isnan(*change) ? HUGE_VAL : std::min(*change, std::numeric_limits<double>::max());
+}
+
+}  // namespace tdscope

@@ -1,0 +1,55 @@
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/vocabulary/handle.h"
+#include "core/vocabulary/key.h"
+#include "core/vocabulary/magnitudes.h"
+
+namespace tdscope {
+
+inline constexpr std::size_t kMostCheckpoints = 1000;
+
+struct SeriesStep {
+  std::size_t place = 0;             ///< Among the checkpoints as they were given.
+  std::string name;                  ///< The part of its path that tells it from the others.
+  std::optional<std::int64_t> step;  ///< The number in that name.
+};
+
+/// One leaf of one checkpoint.
+struct SeriesCell {
+  std::optional<Magnitudes> magnitudes;  ///< Empty if the checkpoint lacks it, or it cannot be read.
+  std::optional<double> change;  ///< ‖b − a‖ / ‖a‖ from the checkpoint before, where they can be compared.
+  std::string problem;           ///< Why either is missing, but for the first checkpoint's change.
+  Key key;                       ///< What this checkpoint calls it, if that is not the layer's key.
+};
+
+struct SeriesLayer {
+  Key key;
+  std::string parameter;   ///< For an optimizer's state: the parameter that it belongs to, if that can be told.
+  bool isGuessed = false;  ///< That was told by order and shape.
+  std::vector<SeriesCell> cells;
+
+  /// "encoder.weight (exp_avg)" for an optimizer's state, and else the key.
+  [[nodiscard]] std::string label() const;
+  /// The place of its greatest change, which NaN is. Empty if it has none.
+  [[nodiscard]] std::optional<std::size_t> greatestChange() const;
+};
+
+struct Series {
+  std::vector<SeriesStep> steps;  ///< In order. Each layer has a cell for each.
+  std::vector<SeriesLayer> layers;
+};
+
+/// Follows each leaf through checkpoints, which are put in order by the numbers in their paths.
+struct SeriesRequest {
+  using Answer = Series;
+
+  std::vector<Handle> checkpoints;
+};
+
+/// For sorting by the size of a change, with NaN as the greatest.
+[[nodiscard]] double orderOfChange(std::optional<double> change);
+
+}  // namespace tdscope
