@@ -56,7 +56,7 @@ tdscope_add_layer(container ON dict)
 foreach(layer IN ITEMS tdscope_vocabulary tdscope_tensor tdscope_dict tdscope_container)
   target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
 endforeach()
-tdscope_add_layer(expression ON dict KERNELS reduction_kernel.cpp)
+tdscope_add_layer(expression ON dict KERNELS kernels.cpp)
 target_compile_options(tdscope_expression PRIVATE ${vectorised} -ffp-contract=off)
 tdscope_add_layer(formats ON expression
   USES BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::Blosc PkgConfig::Isal PkgConfig::Zstd PkgConfig::Lzf)
@@ -76,6 +76,8 @@ tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp ext
   change_kernel.cpp)
 # A compiler that fused a product and a sum on its own would make merged results depend on the processor.
 target_compile_options(tdscope_analysis PRIVATE -ffp-contract=off)
+set_source_files_properties(analysis/quantiles.cpp PROPERTIES
+  COMPILE_OPTIONS "${vectorised}" SKIP_UNITY_BUILD_INCLUSION ON)
 tdscope_add_layer(device ON formats)
 tdscope_add_layer(query ON analysis device USES PkgConfig::Png PkgConfig::TurboJPEG)
 tdscope_add_layer(actions ON analysis device)

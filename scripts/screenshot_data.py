@@ -2,12 +2,14 @@
 
 import sys
 import time
+from pathlib import Path
 
 import h5py
 import numpy
 import torch
 from numpy.typing import NDArray
-from tensordict import TensorDict
+from tensordict import NonTensorStack, TensorDict
+from tokenizers import ByteLevelBPETokenizer
 
 COLOURS = {"red": (205, 60, 50), "green": (60, 150, 80), "blue": (60, 100, 200)}
 FAILURES = (1, 3, 6)
@@ -77,5 +79,56 @@ def train(path: str) -> None:
         time.sleep(0.1)
 
 
+def worked_sum(crates: int, each: int, sold: int) -> tuple[str, str]:
+    return (
+        f"A stall has {crates} crates of {each} pears, and sells {sold} pears before noon. How many are left?\n",
+        f"First count the pears. There are {crates} crates with {each} in each, which makes {crates * each}.\n"
+        f"The stall sells {sold} of them, so {crates * each} - {sold} = {crates * each - sold} remain.\n"
+        f"To check, add the two again: {crates * each - sold} + {sold} = {crates * each}, as at the start.\n"
+        f"The answer is {crates * each - sold}.",
+    )
+
+
+def write_rollouts(path: str) -> None:
+    """A padded batch of 4,096 prompts and responses, with a tokenizer.json beside it. One token's ratio has exploded."""
+    torch.manual_seed(0)
+    samples = [worked_sum(*row) for row in (torch.randint(2, 40, (4096, 3)) + torch.tensor([6, 6, 0])).tolist()]
+    tokenizer = ByteLevelBPETokenizer()
+    tokenizer.train_from_iterator(map("".join, samples), 700, special_tokens=["<pad>"], show_progress=False)
+    ids = torch.zeros(4096, 128, dtype=torch.int64)
+    for row, sample in zip(ids, samples, strict=True):
+        prompt, response = (torch.tensor(tokenizer.encode(text).ids) for text in sample)
+        row[32 - len(prompt) : 32 + len(response)] = torch.cat([prompt, response])
+    old = -torch.rand(4096, 96).pow(3) * 4
+    new = old + 0.15 * torch.randn(4096, 96)
+    old[2718, 27], new[2718, 27] = -4.3, -2.1
+    batch = {"input_ids": ids, "attention_mask": ids != 0, "log_probs": new, "old_log_probs": old}
+    texts = {"prompt": NonTensorStack(*(prompt.strip() for prompt, _ in samples))}
+    TensorDict(batch | texts | {"reward": torch.rand(4096).round()}, [4096]).memmap(path)
+    tokenizer.save(str(Path(path).parent / "tokenizer.json"))
+
+
+def write_checkpoints(path: str) -> None:
+    """Eight, of a small transformer in which one layer runs away."""
+    torch.manual_seed(0)
+    Path(path).mkdir()
+    model = torch.nn.TransformerEncoder(torch.nn.TransformerEncoderLayer(64, 4, 128, batch_first=True), 4)
+    for step in range(250, 2001, 250):
+        with torch.no_grad():
+            for name, weight in model.named_parameters():
+                weight += torch.randn_like(weight) * (weight.square().mean().sqrt() + 0.01) * 8 / (step + 250)
+                if name == "layers.2.linear2.weight" and step > 1000:
+                    weight *= 1 + (step - 1000) / 1500
+                if step == 250:
+                    weight += 0.05 * torch.randn_like(weight)
+        torch.save(model.state_dict(), f"{path}/step_{step}.pt")
+
+
 if __name__ == "__main__":
-    {"demonstrations": write_demonstrations, "train": train}[sys.argv[1]](sys.argv[2])
+    WRITERS = {
+        "demonstrations": write_demonstrations,
+        "train": train,
+        "rollouts": write_rollouts,
+        "checkpoints": write_checkpoints,
+    }
+    WRITERS[sys.argv[1]](sys.argv[2])

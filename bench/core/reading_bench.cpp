@@ -11,7 +11,10 @@
 #include "core/formats/open.h"
 #include "core/inspect/diff.h"
 #include "core/inspect/find.h"
+#include "core/inspect/series/series.h"
+#include "core/inspect/top.h"
 #include "core/query/grid_query.h"
+#include "core/query/profile_query.h"
 #include "core/tensor/derived.h"
 
 namespace tdscope::bench {
@@ -79,6 +82,34 @@ void registerReadingCases() {
   registerScan("find", DType::Float32, [](const Tensor& values, const Job& job) {
     benchmark::DoNotOptimize(findRows({.root = TensorDict({}, {{"x", values}})}, {"x > 80", 100}, job));
   });
+  for (const auto& [name, expression, width] : {std::tuple{"top/values", "x", 1},
+                                                {"top/rows_of_256", "x", 256},
+                                                {"top/norm_of_4", "norm(x)", 4},
+                                                {"top/norm_of_16", "norm(x)", 16},
+                                                {"top/norm_of_256", "norm(x)", 256},
+                                                {"top/abs", "max(abs(x))", 256},
+                                                {"top/exp", "exp(x)", 256}}) {
+    registerScan(
+        name, DType::Float32,
+        [request = TopRequest{expression, 100}, columns = width](const Tensor& values, const Job& job) {
+          benchmark::DoNotOptimize(rankRows({.root = TensorDict({}, {{"x", inRows(values, columns)}})}, request, job));
+        });
+  }
+  for (const std::int64_t channels : {1, 16}) {
+    registerScan("quantiles/" + std::to_string(channels) + "_channels", DType::Float32,
+                 [=](const Tensor& values, const Job& job) {
+                   const Dataset dataset{.root = TensorDict({}, {{"x", inRows(values, channels)}})};
+                   benchmark::DoNotOptimize(queryProfiles(dataset, {{{"x"}}, {1, {0.01, 0.99}}, true}, job));
+                 });
+  }
+  for (const DType dtype : {DType::BFloat16, DType::Float32}) {
+    registerScan("series", dtype, [](const Tensor& values, const Job& job) {
+      const std::int64_t half = values.size(0) / 2;
+      const Dataset before{.root = TensorDict({}, {{"x", values[{Slice{0, half}}]}})};
+      const Dataset after{.root = TensorDict({}, {{"x", values[{Slice{half, 2 * half}}]}})};
+      benchmark::DoNotOptimize(followSeries({&before, &after}, job));
+    });
+  }
   // One half against the other, so that it touches the bytes that the floor does. The noise repeats, so they are equal.
   registerScan("diff", DType::Float32, [](const Tensor& values, const Job& job) {
     const std::int64_t half = values.size(0) / 2 / kNoisePeriod * kNoisePeriod;

@@ -103,19 +103,30 @@ class RankPass {
     return tally;
   }
 
-  void add(Tally& tally, std::size_t channel, OrderKey key, std::int64_t times) const {
+  static void addToBin(RankBin& bin, OrderKey key, std::int64_t times) {
+    bin.count += times;
+    if (key < bin.lowest) bin.lowest = key;
+    if (key > bin.highest) bin.highest = key;
+  }
+
+  /// Takes every `stride`th key, so many times each. The window stays in registers, which makes this loop quick.
+  void add(Tally& tally, std::size_t channel, std::span<const OrderKey> keys, std::size_t stride,
+           std::int64_t times) const {
     for (std::size_t place = m_firstOfChannel[channel]; place < m_firstOfChannel[channel + 1]; ++place) {
-      const Open& open = m_open[place];
-      if (key - open.window.low > open.window.span) continue;
-      if (open.shift >= 0) {
-        RankBin& bin = tally.bins[open.firstBin + ((key - open.window.low) >> open.shift)];
-        bin = {bin.count + times, std::min(bin.lowest, key), std::max(bin.highest, key)};
-      } else if (std::vector<OrderKey>& keys = tally.collected[place]; std::ssize(keys) + times <= open.window.count) {
-        keys.insert(keys.end(), static_cast<std::size_t>(times), key);
-      } else {
-        refuseChange();
+      const auto [low, span, below, most] = m_open[place].window;
+      const int shift = m_open[place].shift;
+      RankBin* bins = tally.bins.data() + m_open[place].firstBin;
+      std::vector<OrderKey>& collected = tally.collected[place];
+      for (std::size_t i = 0; i < keys.size(); i += stride) {
+        const OrderKey key = keys[i];
+        if (key - low > span) continue;
+        if (shift >= 0) {
+          addToBin(bins[(key - low) >> shift], key, times);
+        } else {
+          if (std::ssize(collected) + times > most) refuseChange();
+          collected.insert(collected.end(), static_cast<std::size_t>(times), key);
+        }
       }
-      return;
     }
   }
 
@@ -124,26 +135,35 @@ class RankPass {
     for (std::int64_t channel = 0; m_channels.views.size() == 1 && channel < layout.channels; ++channel) {
       const std::int64_t count =
           layout.valuesBefore(channel, positions.end) - layout.valuesBefore(channel, positions.begin);
-      if (count > 0) add(tally, static_cast<std::size_t>(channel), orderKeyOf(holeValue(layout.dtype)), count);
+      if (count > 0)
+        add(tally, static_cast<std::size_t>(channel), std::array{orderKeyOf(holeValue(layout.dtype))}, 1, count);
     }
   }
 
   void addValues(Tally& tally, const Block& block) const {
-    constexpr std::int64_t kAtOnce = 1024;
+    constexpr std::int64_t kAtOnce = 2048;
     const auto [dtype, channels, run] = m_channels.layout;
-    const std::byte* truths = block.data.size() > 1 ? block.data[1] : nullptr;
-    std::int64_t channel = block.positions.begin / run % channels;
-    std::int64_t left = run - block.positions.begin % run;
-    std::array<double, kAtOnce> reals;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled before use
+    std::array<double, kAtOnce> reals;   // NOLINT(cppcoreguidelines-pro-type-member-init): filled before use
+    std::array<OrderKey, kAtOnce> room;  // NOLINT(cppcoreguidelines-pro-type-member-init): likewise
     for (std::int64_t first = 0; first < block.count(); first += kAtOnce) {
-      const std::int64_t count = std::min(kAtOnce, block.count() - first);
-      toReals(dtype, block.data[0] + first * itemBytes(dtype), reals.data(), count);
-      for (std::int64_t i = 0; i < count; ++i) {
-        if (truths == nullptr || truths[first + i] != std::byte{0})
-          add(tally, static_cast<std::size_t>(channel), orderKeyOf(reals[static_cast<std::size_t>(i)]), 1);
-        if (--left > 0) continue;
-        left = run;
-        channel = channel + 1 == channels ? 0 : channel + 1;
+      const std::span keys(room.data(), static_cast<std::size_t>(std::min(kAtOnce, block.count() - first)));
+      toReals(dtype, block.data[0] + first * itemBytes(dtype), reals.data(), std::ssize(keys));
+      for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = orderKeyOf(reals[i]);
+      if (block.data.size() > 1) {  // what is masked becomes a NaN, which no window holds
+        const std::byte* truths = block.data[1] + first;
+        for (std::size_t i = 0; i < keys.size(); ++i) keys[i] |= OrderKey{0} - (truths[i] == std::byte{0} ? 1U : 0U);
+      }
+      const std::int64_t start = block.positions.begin + first;
+      auto channel = static_cast<std::size_t>(start / run % channels);
+      for (std::int64_t at = 0, length = run - start % run; at < std::ssize(keys) && (run > 1 || at < channels);
+           at += std::exchange(length, run)) {
+        const std::span rest = keys.subspan(static_cast<std::size_t>(at));
+        if (run == 1) {
+          add(tally, channel, rest, static_cast<std::size_t>(channels), 1);
+        } else {
+          add(tally, channel, rest.first(std::min(rest.size(), static_cast<std::size_t>(length))), 1, 1);
+        }
+        if (std::cmp_equal(++channel, channels)) channel = 0;
       }
     }
   }

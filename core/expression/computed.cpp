@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/expression/computed_source.h"
+#include "core/expression/kernels.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/create.h"
 #include "core/tensor/derived.h"
@@ -69,6 +70,16 @@ Tensor unaryIn(Unary operation, const Tensor& a) {
     case Unary::IsInf: break;
   }
   return ofEach<T>(a, [](T x) { return std::isinf(x); });
+}
+
+Tensor exponentialsOf(const Tensor& a) {
+  const auto compute = [dtype = a.dtype()](std::span<RegionReader> readers, Range positions, std::vector<double>& room,
+                                           std::byte* out) {
+    room.resize(kComputedAtOnce);
+    exponentials(readAs<float>(readers[0], dtype, positions, room.data()), reinterpret_cast<float*>(out),
+                 positions.size());
+  };
+  return computedTensor({.operands = {a}, .compute = compute}, DType::Float32, a.shape());
 }
 
 /// Gives `use` the operation as a function of two T.
@@ -152,6 +163,7 @@ Tensor rowsDiffer(const Tensor& a, const Tensor& b, std::size_t keptRank) {
 }
 
 Tensor computed(Unary operation, const Tensor& a) {
+  if (operation == Unary::Exp && fitsFloat32(a)) return exponentialsOf(a);
   return fitsFloat32(a) ? unaryIn<float>(operation, a) : unaryIn<double>(operation, a);
 }
 

@@ -327,7 +327,7 @@ Tensor maskOver(const Evaluated& leaf, const Evaluated& mask) {
   try {
     spreadAlike(sides);
   } catch (const Error& error) {
-    throw misfit(error.cause() + (leaf.ragged ? "" : "; mask[..., None] adds a last dimension"));
+    throw misfit(error.cause() + (leaf.ragged ? "" : "; index it, as in mask[..., None] or mask[:, -64:]"));
   }
   if (sides[1].values.elementCount() != leaf.values.elementCount()) throw misfit("it has more values than the leaf");
   return reshaped(sides[1].values, leaf.values.shape());

@@ -5,7 +5,7 @@
 
 #include "core/expression/computed.h"
 #include "core/expression/computed_source.h"
-#include "core/expression/reduction_kernel.h"
+#include "core/expression/kernels.h"
 #include "core/tensor/reshape.h"
 
 namespace tdscope {
@@ -77,7 +77,7 @@ Tensor foldedByKernel(Reduction reduction, RunFold fold, const Tensor& a, const 
     auto* totals = reinterpret_cast<double*>(out);
     (isNarrow ? foldRows<float> : foldRows<double>)(fold, readers[0], dtype, rows, some, room.data(), totals);
     const std::int64_t count = some.size();
-    for (std::int64_t i = 0; reduction == Reduction::Norm && i < count; ++i) totals[i] = std::sqrt(totals[i]);
+    if (reduction == Reduction::Norm) takeSquareRoots(totals, count);
     for (std::int64_t i = 0; reduction == Reduction::Mean && i < count; ++i)
       totals[i] /= static_cast<double>(rows.positionsOf(some.begin + i).size());
   };

@@ -1,15 +1,18 @@
 #include "core/inspect/top.h"
 
+#include <queue>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <mutex>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/expression/reduction_kernel.h"
+#include "core/expression/kernels.h"
 #include "core/inspect/row_values.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
@@ -79,8 +82,10 @@ struct Leaders {
 
   std::size_t most = 0;
   const RowGroups* groups = nullptr;
-  std::vector<Candidate> rows;       // in stored order, one for each row
-  std::optional<std::uint64_t> bar;  // what a later value must beat
+  std::vector<Candidate> rows;         // in stored order, one for each row
+  std::optional<std::uint64_t> bar;    // what a later value must beat
+  std::vector<std::uint64_t> settled;  // the merits of rows that no other part shares, until they are handed on
+  bool hasFirst = false;
 
   static bool isBetter(const Candidate& a, const Candidate& b) {
     return a.merit != b.merit ? a.merit > b.merit : a.position < b.position;
@@ -92,6 +97,7 @@ struct Leaders {
       if (candidate.merit > rows.back().merit) rows.back() = candidate;
       return;
     }
+    if (!rows.empty() && std::exchange(hasFirst, true)) settled.push_back(rows.back().merit);
     if (rows.size() >= 2 * most) dropTheWorse();
     rows.push_back(candidate);
   }
@@ -106,12 +112,37 @@ struct Leaders {
 
   void merge(const Leaders& later) {
     for (const Candidate& row : later.rows) offer(row);
+    settled.clear();
   }
 };
 
-/// `sharedBar` is the highest bar of any part. A value that equals it may still lead, if it is stored earlier.
+/// A merit that enough rows of all parts have reached, so that a lower value cannot lead. One that equals it may, if
+/// it is stored earlier.
+class SharedBar {
+ public:
+  explicit SharedBar(std::size_t most) : m_most(most) {}
+
+  [[nodiscard]] std::uint64_t least() const { return m_least.load(std::memory_order_relaxed); }
+
+  void take(std::vector<std::uint64_t>& merits) {
+    if (merits.empty()) return;
+    const std::lock_guard lock(m_mutex);
+    for (const std::uint64_t merit : std::exchange(merits, {})) {
+      if (merit > least()) m_best.push(merit);
+      if (m_best.size() > m_most) m_best.pop();
+      if (m_best.size() == m_most) m_least.store(m_best.top(), std::memory_order_relaxed);
+    }
+  }
+
+ private:
+  std::size_t m_most;
+  std::mutex m_mutex;
+  std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> m_best;
+  std::atomic<std::uint64_t> m_least{0};
+};
+
 void offerBlock(Leaders& leaders, const Block& block, const Merits& merits, std::int64_t itemSize,
-                std::atomic<std::uint64_t>& sharedBar) {
+                std::uint64_t least) {
   std::array<std::uint64_t, Merits::kMostAtOnce> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const Range& positions = block.positions;
   if (block.isHole()) {
@@ -125,7 +156,6 @@ void offerBlock(Leaders& leaders, const Block& block, const Merits& merits, std:
     }
     return;
   }
-  std::uint64_t least = sharedBar.load(std::memory_order_relaxed);
   for (std::int64_t first = 0; first < block.count(); first += Merits::kMostAtOnce) {
     const std::int64_t count = std::min(Merits::kMostAtOnce, block.count() - first);
     const std::byte* values = block.data[0] + first * itemSize;
@@ -142,7 +172,6 @@ void offerBlock(Leaders& leaders, const Block& block, const Merits& merits, std:
         leaders.offer({merit, own.begin + i});
     }
   }
-  while (leaders.bar > least && !sharedBar.compare_exchange_weak(least, *leaders.bar)) continue;
 }
 
 }  // namespace
@@ -158,10 +187,13 @@ Ranking rankRows(const Dataset& dataset, const TopRequest& request, const Job& j
   const Merits merits(values.dtype(), request.lowest);
   // Each part may hold twice as many rows as the result.
   const std::int64_t parts = std::clamp<std::int64_t>((1 << 22) / request.count, 4, BlockReader::kMostParts);
-  std::atomic<std::uint64_t> bar{0};
-  Leaders leaders = foldBlocks(
-      BlockReader({values}, parts), job, Leaders{static_cast<std::size_t>(request.count), &groups},
-      [&](Leaders& part, const Block& block) { offerBlock(part, block, merits, itemBytes(values.dtype()), bar); });
+  SharedBar bar(static_cast<std::size_t>(request.count));
+  Leaders leaders =
+      foldBlocks(BlockReader({values}, parts), job, Leaders{static_cast<std::size_t>(request.count), &groups},
+                 [&](Leaders& part, const Block& block) {
+                   offerBlock(part, block, merits, itemBytes(values.dtype()), bar.least());
+                   bar.take(part.settled);
+                 });
   if (leaders.rows.size() > leaders.most) leaders.dropTheWorse();
   std::ranges::sort(leaders.rows, Leaders::isBetter);
 

@@ -48,9 +48,9 @@ std::vector<Profile> profilesOf(const ChannelViews& channels, std::span<const do
 void profileLeaf(const Tensor& values, const std::optional<Tensor>& mask, const ProfileRequest& request,
                  LeafProfile& found, const Job& job) {
   const ProfileOptions& options = request.options;
-  const double scans = options.axis ? 2 : 1;
-  found.whole = profilesOf(ChannelViews::of(values, std::nullopt, mask),
-                           request.channelsOnly ? std::vector<double>() : options.quantiles, job.part(1, scans))[0];
+  const double scans = options.axis && !request.channelsOnly ? 2 : 1;
+  if (!request.channelsOnly)
+    found.whole = profilesOf(ChannelViews::of(values, std::nullopt, mask), options.quantiles, job.part(1, scans))[0];
   if (!options.axis) return;
   const auto rank = static_cast<std::int64_t>(values.rank());
   found.channels = profilesOf(ChannelViews::of(values, static_cast<std::size_t>((*options.axis + rank) % rank), mask),

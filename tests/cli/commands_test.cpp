@@ -69,8 +69,9 @@ class CommandsTest : public QObject {
 
   void statsAreStrictJsonAndHeedFilled() {
     patchFile(at("data/next/reward.memmap"), 0, bytesOf(std::vector<float>{NAN, INFINITY}));
-    COMPARE_TEXT(cli("stats data --filled --json").field({"next", "reward"}, "stats"),
-                 R"({"count":4,"nan":1,"inf":1,"zeros":0,"min":2.0,"max":3.0,"mean":2.5,"std":0.5})");
+    COMPARE_TEXT(
+        cli("stats data --filled --json").field({"next", "reward"}, "stats"),
+        R"({"count":4,"nan":1,"inf":1,"zeros":0,"min":2.0,"max":3.0,"mean":2.5,"std":0.5,"norm":3.605551275463989})");
     VERIFY_CONTAINS(cli("stats data action --json").field({"action"}, "stats"), R"("min":0,"max":9,"mean":4.5)");
     VERIFY_CONTAINS(cli("show data next/reward --index :2,0 --json").out, R"(["nan","inf"])");
   }

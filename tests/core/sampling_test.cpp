@@ -30,7 +30,8 @@ class SamplingTest : public QObject {
 
   static std::vector<std::int64_t> rankedRows(const Tensor& values, std::int64_t count, bool lowest = false) {
     std::vector<std::int64_t> rows;
-    for (const RankedRow& ranked : rankRows(*inMemory({{values.size(0)}, {{"x", values}}}), {"x", count, lowest}, {}))
+    for (const RankedRow& ranked :
+         rankRows(*inMemory({{values.size(0)}, {{"x", values}}}), {"x", count, lowest}, {}).rows)
       rows.push_back(ranked.row.at(0));
     return rows;
   }

@@ -118,7 +118,7 @@ class QuestionsTest : public WindowTest {
     ui().enter("atol", "0.6");
     COMPARE_TEXT(ui().text("differencesSummary"), "No differences.");
     ui().enter("atol", "0.1");
-    COMPARE_TEXT(ui().cell("differencesList", 0, 2), "1 value, by up to 0.5, first at [4, 2]");
+    COMPARE_TEXT(ui().cell("differencesList", 0, 3), "1 value, by up to 0.5, first at [4, 2]");
     clickItem("differencesList", 0);
     QCOMPARE(cursorRow(), 4);
     COMPARE_TEXT(workspace().selection().index, ":, 2");

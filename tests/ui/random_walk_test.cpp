@@ -7,6 +7,7 @@
 #include "tests/support/mishaps.h"
 #include "tests/support/test_host.h"
 #include "tests/support/test_registry.h"
+#include "tests/support/token_fixtures.h"
 #include "tests/ui/window_test.h"
 
 namespace tdscope::test {
@@ -69,6 +70,10 @@ class RandomWalkTest : public WindowTest {
                                     "action > 2",
                                     "y = norm(observation)",
                                     "next/done",
+                                    "max(ratio)",
+                                    "diff(action)",
+                                    "0.5",
+                                    "~/tokenizer.json",
                                     "(",
                                     "-9223372036854775808"};
     if (auto* field = qobject_cast<QLineEdit*>(widget)) {
@@ -151,7 +156,8 @@ class RandomWalkTest : public WindowTest {
     ui().window().resize(static_cast<int>(m_dice.between(600, 1300)), static_cast<int>(m_dice.between(400, 800)));
   }
 
-  static constexpr std::array kDatasets{"good", "ring", "kinds", "odd", "extremes", "damaged", "bare", "shifting"};
+  static constexpr std::array kDatasets{"good",    "ring", "kinds",    "odd",     "extremes",
+                                        "damaged", "bare", "shifting", "rollouts"};
   Dice m_dice{0};
   std::optional<TestHost> m_host;  // only for scripts/check-release
 
@@ -163,6 +169,8 @@ class RandomWalkTest : public WindowTest {
     for (const char* name : {"good", "damaged", "shifting"}) save(steps(), box() / name, {.filledRows = 8});
     save(steps(), box() / "ring", {.filledRows = 10, .oldestRow = 3});
     save(everyKind(), box() / "kinds");
+    save(rollouts(), box() / "rollouts");
+    writeFile(box() / "tokenizer.json", kSmallTokenizer);
     save(oddDict(), box() / "odd");
     const Tensor extremes =
         tensorOf<double>({NAN, HUGE_VAL, -1.7e308, 1.7e308, 5e-324, 0, -HUGE_VAL, 1}, DType::Float64, Shape{2, 2, 2});

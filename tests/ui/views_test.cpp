@@ -86,8 +86,8 @@ class ViewsTest : public WindowTest {
     showSteps();
     ui().find<QTreeView>("overviewList")->sortByColumn(5, Qt::DescendingOrder);
     QStringList second;
-    for (int column = 0; column < 8; ++column) second << ui().cell("overviewList", 1, column);
-    QCOMPARE(second.join('|'), "observation|[10, 3]|float32|120 B|0|29|14.5|–");
+    for (int column = 0; column < 10; ++column) second << ui().cell("overviewList", 1, column);
+    QCOMPARE(second.join('|'), "observation|[10, 3]|float32|120 B|0|29|14.5|8.655|92.49|–");
   }
 
   void theRecordHasEveryLeafAtTheCursor() {

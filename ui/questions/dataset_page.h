@@ -16,11 +16,16 @@ namespace tdscope::ui {
 class DatasetPage : public QWidget {
   Q_OBJECT
  public:
+  /// In place of an id, for a page that is about whichever dataset is current.
+  static constexpr int kCurrent = -1;
+
   /// For when the user turns to the page.
   virtual void begin() {}
 
  signals:
   void viewWanted(const tdscope::Key& key, const QString& view);
+  /// For an answer that needs most of the window, for as long as its tab is in front.
+  void roomWanted();
   /// These are for once the selection that the page has just made is on screen.
   void overlayWanted(const tdscope::ui::NodeRef& node);
   void playWanted();
@@ -32,7 +37,7 @@ class DatasetPage : public QWidget {
 
   [[nodiscard]] Workspace& workspace() const { return m_workspace; }
   /// -1 once it is closed.
-  [[nodiscard]] int place() const { return m_workspace.placeOf(m_id); }
+  [[nodiscard]] int place() const { return m_id == kCurrent ? m_workspace.current() : m_workspace.placeOf(m_id); }
   /// Null once it is closed.
   [[nodiscard]] OpenDatasetPtr dataset() const { return place() < 0 ? nullptr : m_workspace.dataset(place()); }
 

@@ -2,8 +2,8 @@
 
 namespace tdscope::ui {
 
-PageStack::PageStack(Workspace& workspace, Make make, QWidget* parent)
-    : QStackedWidget(parent), m_workspace(workspace), m_make(std::move(make)) {
+PageStack::PageStack(Workspace& workspace, Make make, QWidget* parent, bool isShared)
+    : QStackedWidget(parent), m_workspace(workspace), m_make(std::move(make)), m_isShared(isShared) {
   connect(&workspace, &Workspace::selectionChanged, this, [this] {
     if (isVisible()) current();
   });
@@ -13,7 +13,7 @@ PageStack::PageStack(Workspace& workspace, Make make, QWidget* parent)
 
 DatasetPage* PageStack::current() {
   if (m_workspace.current() < 0) return nullptr;
-  const int id = m_workspace.idOf(m_workspace.current());
+  const int id = m_isShared ? DatasetPage::kCurrent : m_workspace.idOf(m_workspace.current());
   if (!m_pages.contains(id)) addWidget(m_pages[id] = m_make(id));
   setCurrentWidget(m_pages[id]);
   return m_pages[id];
@@ -26,7 +26,7 @@ void PageStack::showEvent(QShowEvent* event) {
 
 void PageStack::dropClosed() {
   std::erase_if(m_pages, [this](const auto& entry) {
-    const bool isClosed = m_workspace.placeOf(entry.first) < 0;
+    const bool isClosed = m_isShared ? m_workspace.count() == 0 : m_workspace.placeOf(entry.first) < 0;
     if (isClosed) delete entry.second;
     return isClosed;
   });

@@ -12,7 +12,8 @@ class PageStack final : public QStackedWidget {
  public:
   using Make = std::function<DatasetPage*(int id)>;
 
-  PageStack(Workspace& workspace, Make make, QWidget* parent);
+  /// With `isShared`, one page serves all datasets, and has the id DatasetPage::kCurrent.
+  PageStack(Workspace& workspace, Make make, QWidget* parent, bool isShared = false);
 
   /// Null while nothing is open.
   DatasetPage* current();
@@ -25,6 +26,7 @@ class PageStack final : public QStackedWidget {
 
   Workspace& m_workspace;
   Make m_make;
+  bool m_isShared;
   std::map<int, DatasetPage*> m_pages;
 };
 

@@ -108,6 +108,11 @@ QPushButton* QuestionPage::addButton(const char* name, const QString& text, cons
 
 void QuestionPage::addBesideList(QWidget* widget) { m_body->addWidget(widget, 2); }
 
+void QuestionPage::addBelowList(QWidget* widget) {
+  m_body->setDirection(QBoxLayout::TopToBottom);
+  addBesideList(widget);
+}
+
 void QuestionPage::showItems(std::size_t count, AnswerModel::Cells cells) {
   m_list->header()->setSortIndicator(-1, Qt::AscendingOrder);
   m_model->setItems(count, std::move(cells));

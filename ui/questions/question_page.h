@@ -29,6 +29,7 @@ class QuestionPage : public DatasetPage {
   void addField(QWidget* field, int stretch = 0);
   QPushButton* addButton(const char* name, const QString& text, const std::function<void()>& act);
   void addBesideList(QWidget* widget);
+  void addBelowList(QWidget* widget);
   void showItems(std::size_t count, AnswerModel::Cells cells);
   /// `sheet` has a row for each item, and may capture values only. It is taken away in the order of the list.
   void offer(std::function<Sheet()> sheet, Reproduction reproduction);

@@ -1,5 +1,7 @@
 #include "ui/questions/question_panels.h"
 
+#include <QTimer>
+
 #include "ui/common/turning_box.h"
 #include "ui/docks/dock_area.h"
 #include "ui/episodes/episodes_page.h"
@@ -47,13 +49,15 @@ QuestionPanels::QuestionPanels(Workspace& workspace, Settings& settings, Arrange
     return page;
   });
   addTab("comparePanel", tr("Compare"), [this](int id) { return makeComparePage(m_workspace, id); });
-  addTab("seriesPanel", tr("Series"), [this](int id) { return makeSeriesPage(m_workspace, id); });
+  addTab(
+      "seriesPanel", tr("Series"), [this](int id) { return makeSeriesPage(m_workspace, id); }, true);
   addTab("livePanel", tr("Live"),
          [this, &follower](int id) { return makeLivePage(m_workspace, id, m_books.of(id), follower); });
   m_overlay->setContent(new PageStack(
       workspace, [this](int id) { return makeOverlayPage(m_workspace, id, m_books.of(id)); }, m_overlay));
 
   connect(&docks, &QMainWindow::tabifiedDockWidgetActivated, this, [this](QDockWidget* panel) {
+    QTimer::singleShot(0, this, &QuestionPanels::giveRoomBack);  // once the tabs have changed places
     PageStack* stack = m_stacks.value(m_tabs.indexOf(panel));
     if (DatasetPage* page = stack != nullptr ? stack->current() : nullptr) page->begin();
   });
@@ -63,10 +67,31 @@ QuestionPanels::QuestionPanels(Workspace& workspace, Settings& settings, Arrange
   });
 }
 
-void QuestionPanels::addTab(const char* name, const QString& title, const std::function<DatasetPage*(int)>& make) {
+void QuestionPanels::addTab(const char* name, const QString& title, const std::function<DatasetPage*(int)>& make,
+                            bool isShared) {
   Panel* panel = m_tabs.emplace_back(m_docks.makePanel(name, title));
   panel->setContent(m_stacks.emplace_back(new PageStack(
-      m_workspace, [this, make](int id) { return wired(make(id)); }, panel)));
+      m_workspace,
+      [this, make, panel](int id) {
+        DatasetPage* page = wired(make(id));
+        connect(page, &DatasetPage::roomWanted, this, [this, panel] { makeRoomFor(panel); });
+        return page;
+      },
+      panel, isShared)));
+}
+
+void QuestionPanels::makeRoomFor(Panel* panel) {
+  const int wanted = m_docks.height() * 3 / 4;
+  if (!panel->isInSight() || panel->isFloating() || m_docks.hasMaximised() || panel->height() >= wanted) return;
+  if (std::exchange(m_enlarged, panel) == nullptr) m_heightBefore = panel->height();
+  m_docks.resizeDocks({panel}, {wanted}, Qt::Vertical);
+}
+
+void QuestionPanels::giveRoomBack() {
+  const auto inFront = std::ranges::find_if(m_tabs, &Panel::isInSight);
+  if (m_enlarged == nullptr || m_enlarged->isInSight() || inFront == m_tabs.end()) return;
+  if (m_docks.tabifiedDockWidgets(std::exchange(m_enlarged, nullptr)).contains(*inFront))
+    m_docks.resizeDocks({*inFront}, {m_heightBefore}, Qt::Vertical);
 }
 
 DatasetPage* QuestionPanels::wired(DatasetPage* page) {
@@ -90,6 +115,7 @@ void QuestionPanels::turnTo(Question question) {
   if (panel->isHidden()) m_docks.endMaximised();
   panel->bringForward();
   m_docks.settle();
+  giveRoomBack();
   PageStack* stack = m_stacks[static_cast<int>(question)];
   if (DatasetPage* page = stack != nullptr ? stack->current() : nullptr) page->begin();
 }

@@ -31,7 +31,10 @@ class QuestionPanels final : public QObject {
   [[nodiscard]] EpisodesPage* episodes() const;
 
  private:
-  void addTab(const char* name, const QString& title, const std::function<DatasetPage*(int)>& make);
+  void addTab(const char* name, const QString& title, const std::function<DatasetPage*(int)>& make,
+              bool isShared = false);
+  void makeRoomFor(Panel* panel);
+  void giveRoomBack();
   DatasetPage* wired(DatasetPage* page);
   void showOverlay();
 
@@ -43,6 +46,8 @@ class QuestionPanels final : public QObject {
   QList<Panel*> m_tabs;
   QList<PageStack*> m_stacks;  // for each tab; null for the details
   Panel* m_overlay;
+  Panel* m_enlarged = nullptr;
+  int m_heightBefore = 0;
   std::function<void()> m_onceFocused;
 };
 

@@ -1,7 +1,7 @@
 #include <QComboBox>
 #include <QHeaderView>
 #include <QMenu>
-#include <QPushButton>
+#include <QToolButton>
 #include <QTreeView>
 
 #include <set>
@@ -17,6 +17,17 @@
 
 namespace tdscope::ui {
 namespace {
+
+/// The selection would hide the shades of the very row that is being looked at.
+class ShadeKeepingDelegate final : public RoomyDelegate {
+ public:
+  using RoomyDelegate::RoomyDelegate;
+
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    RoomyDelegate::initStyleOption(option, index);
+    if (option->backgroundBrush.style() != Qt::NoBrush) option->state.setFlag(QStyle::State_Selected, false);
+  }
+};
 
 /// Layers by step, over the checkpoints that are open.
 class SeriesPage final : public QuestionPage {
@@ -36,15 +47,20 @@ class SeriesPage final : public QuestionPage {
     m_filter->setPlaceholderText(m_filter->accessibleName());
     m_filter->setClearButtonEnabled(true);
     addField(m_filter, 1);
-    QPushButton* chooser = addButton("chooseCheckpoints", tr("Checkpoints"), [] {});
+    auto* chooser = new QToolButton(this);
+    chooser->setObjectName("chooseCheckpoints");
+    chooser->setText(tr("Checkpoints"));
+    chooser->setPopupMode(QToolButton::InstantPopup);
+    addField(chooser);
     auto* menu = new QMenu(chooser);
     chooser->setMenu(menu);
     connect(menu, &QMenu::aboutToShow, this, [this, menu] { listCheckpoints(*menu); });
     addButton("runSeries", tr("Read"), [this] { read(); });
     auto* plots = new TurningBox(0, this);
     for (SidePlot* plot : {m_curve, m_distributions}) plots->add(plot, 1);
-    addBesideList(m_plots = plots);
+    addBelowList(m_plots = plots);
     m_plots->hide();
+    list().setItemDelegate(new ShadeKeepingDelegate(&list()));
     list().header()->setStretchLastSection(false);
     list().header()->setSectionResizeMode(QHeaderView::Interactive);
     connect(m_measure, &QComboBox::currentIndexChanged, this, &SeriesPage::showMap);
@@ -53,6 +69,7 @@ class SeriesPage final : public QuestionPage {
   }
 
   void begin() override {
+    if (m_series) emit roomWanted();
     if (!wasAsked() && chosenPlaces().size() > 1) read();
   }
 
@@ -112,6 +129,7 @@ class SeriesPage final : public QuestionPage {
           m_reproduction = reproduction;
           list().header()->setSortIndicator(-1, Qt::AscendingOrder);
           showMap();
+          emit roomWanted();
         });
     for (const int at : places) restOn(at);
   }
@@ -138,6 +156,8 @@ class SeriesPage final : public QuestionPage {
   void pick(std::size_t item) override {
     const SeriesLayer& layer = m_series->layers[m_map->layers()[item]];
     m_plots->show();
+    layout()->activate();
+    list().scrollTo(list().currentIndex());
     m_curve->clear();
     m_curve->xAxis->setLabel(m_map->hasStepNumbers() ? tr("step") : tr("checkpoint"));
     m_curve->yAxis->setLabel(m_measure->currentText().toLower());

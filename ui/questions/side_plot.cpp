@@ -52,6 +52,12 @@ void SidePlot::changeEvent(QEvent* event) {
   QCustomPlot::changeEvent(event);
 }
 
+void SidePlot::resizeEvent(QResizeEvent* event) {
+  xAxis->ticker()->setTickCount(std::clamp(width() / (16 * fontMetrics().averageCharWidth()), 2, 6));
+  yAxis->ticker()->setTickCount(std::clamp(height() / (3 * fontMetrics().height()), 2, 5));
+  QCustomPlot::resizeEvent(event);
+}
+
 void SidePlot::restyle() {
   setBackground(palette().base());
   for (QCPAxis* axis : {xAxis, yAxis}) PlotView::styleAxis(axis);

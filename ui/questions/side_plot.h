@@ -18,6 +18,7 @@ class SidePlot final : public QCustomPlot {
 
  private:
   void changeEvent(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void restyle();
 };
 

@@ -77,8 +77,11 @@ void OptionBar::addField(const QString& name, const QString& title, QLineEdit* f
   connect(field, &QLineEdit::editingFinished, this, [this, name, field] {
     if (field->text() != m_state.value(name).toString()) change(name, field->text());
   });
-  add(name, title, true,
-      {.control = field, .show = [field](const QVariant& value) { field->setText(value.toString()); }});
+  add(name, title, true, {.control = field, .show = [field](const QVariant& value) {
+                            if (field->text() == value.toString()) return;
+                            field->setText(value.toString());
+                            field->setCursorPosition(0);
+                          }});
 }
 
 void OptionBar::addSlider(const QString& name, const QString& title) {

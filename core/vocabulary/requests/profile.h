@@ -43,7 +43,7 @@ struct ProfileRequest {
 
   Selection selection;
   ProfileOptions options;
-  bool channelsOnly = false;  ///< The whole then has no quantiles, which saves passes.
+  bool channelsOnly = false;  ///< The whole is then left empty, which halves the work.
 };
 
 }  // namespace tdscope

@@ -119,6 +119,14 @@ class OverviewView final : public View {
 
   void fitColumns(int first) {
     for (int column = first; column < OverviewModel::HistogramColumn; ++column) m_list->resizeColumnToContents(column);
+    // Long keys give way, so that the histograms stay in sight.
+    if (first == OverviewModel::KeyColumn) m_keyWidth = m_list->columnWidth(OverviewModel::KeyColumn);
+    int room = m_list->viewport()->width() -
+               m_list->sizeHintForIndex(m_model->index(0, OverviewModel::HistogramColumn)).width() - 16;
+    for (int column = OverviewModel::ShapeColumn; column < OverviewModel::HistogramColumn; ++column)
+      room -= m_list->columnWidth(column);
+    m_list->setColumnWidth(OverviewModel::KeyColumn,
+                           std::min(m_keyWidth, std::max(room, 24 * fontMetrics().averageCharWidth())));
   }
 
   void sortAgain() {
@@ -136,6 +144,7 @@ class OverviewView final : public View {
 
   OverviewModel* m_model;
   QTreeView* m_list;
+  int m_keyWidth = 0;  // that would fit them
   QTimer m_timer;
   LatestJob m_job{Lane::Scan};
 };

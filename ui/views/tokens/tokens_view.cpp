@@ -43,9 +43,9 @@ class TokensView final : public View {
         m_colour(new ExpressionEdit("colour", {}, this)),
         m_mask(new ExpressionEdit("mask", {}, this)),
         m_tokenizer(new QLineEdit(this)) {
-    options().addField("tokenizer", tr("Tokenizer"), m_tokenizer, 17);
-    options().addField("colour", tr("Colour"), m_colour, 30);
-    options().addField("mask", tr("Mask"), m_mask, 16);
+    options().addField("tokenizer", tr("Tokenizer"), m_tokenizer, 23);
+    options().addField("colour", tr("Colour"), m_colour, 36);
+    options().addField("mask", tr("Mask"), m_mask, 19);
     options().addField("ids", tr("Ids"), m_ids, 13);
     options().addNumber("sequence", tr("Sequence"), {0, 0}, 0);
     m_tokenizer->setToolTip(tr("A tokenizer.json or its folder, on this machine or as HOST:PATH"));

@@ -1,14 +1,16 @@
-#include "core/expression/reduction_kernel.h"
+#include "core/expression/kernels.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
+#include <type_traits>
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/expression/reduction_kernel.cpp"
+#define HWY_TARGET_INCLUDE "core/expression/kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <hwy/contrib/math/math-inl.h>
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -92,6 +94,20 @@ HWY_INLINE double extremeOfRun(const T* values, std::int64_t width) {
   return hasNan ? NAN : best;
 }
 
+/// With the width known, the compiler takes several runs at once.
+template <std::int64_t Width>
+HWY_INLINE void sumSquaresOfShortRuns(const float* __restrict values, std::int64_t count, double* __restrict totals) {
+  constexpr std::int64_t kAtOnce = 32;
+  for (std::int64_t first = 0; first < count; first += kAtOnce) {
+    for (std::int64_t line = 0; line < kAtOnce * Width; line += 16) prefetchAhead(values + first * Width + line);
+    for (std::int64_t run = first, end = std::min(first + kAtOnce, count); run < end; ++run) {
+      double total = 0;
+      for (std::int64_t i = 0; i < Width; ++i) total += double{values[run * Width + i]} * values[run * Width + i];
+      totals[run] = total;
+    }
+  }
+}
+
 template <typename T>
 HWY_INLINE void foldEachRun(RunFold fold, const T* values, std::int64_t width, std::int64_t count, double* totals) {
   switch (fold) {
@@ -110,7 +126,35 @@ HWY_INLINE void foldEachRun(RunFold fold, const T* values, std::int64_t width, s
   }
 }
 
+void takeEachSquareRoot(double* values, std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) values[i] = std::sqrt(values[i]);
+}
+
+void takeEachExponential(const float* values, float* out, std::int64_t count) {
+  const hn::ScalableTag<float> d;
+  const auto lanes = static_cast<std::int64_t>(hn::Lanes(d));
+  const auto ofVector = [d](const float* in, float* result) HWY_ATTR {
+    const auto x = hn::LoadU(d, in);
+    // Highway's function takes no NaN, and nothing beyond these, where the result is 0 or infinite already.
+    const auto within = hn::Max(hn::Min(x, hn::Set(d, 100)), hn::Set(d, -110));
+    hn::StoreU(hn::IfThenElse(hn::Eq(x, x), hn::Exp(d, hn::IfThenElseZero(hn::Eq(x, x), within)), x), d, result);
+  };
+  std::int64_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    prefetchAhead(values + i);
+    ofVector(values + i, out + i);
+  }
+  std::array<float, hn::MaxLanes(hn::ScalableTag<float>())> rest{};
+  std::copy(values + i, values + count, rest.begin());
+  ofVector(rest.data(), rest.data());
+  std::copy_n(rest.begin(), count - i, out + i);
+}
+
 void foldFloatRuns(RunFold fold, const float* values, std::int64_t width, std::int64_t count, double* totals) {
+  // Positions, velocities and quaternions.
+  if (fold == RunFold::SumOfSquares && width == 2) return sumSquaresOfShortRuns<2>(values, count, totals);
+  if (fold == RunFold::SumOfSquares && width == 3) return sumSquaresOfShortRuns<3>(values, count, totals);
+  if (fold == RunFold::SumOfSquares && width == 4) return sumSquaresOfShortRuns<4>(values, count, totals);
   foldEachRun(fold, values, width, count, totals);
 }
 
@@ -127,6 +171,14 @@ namespace tdscope {
 
 HWY_EXPORT(foldFloatRuns);
 HWY_EXPORT(foldDoubleRuns);
+HWY_EXPORT(takeEachSquareRoot);
+HWY_EXPORT(takeEachExponential);
+
+void takeSquareRoots(double* values, std::int64_t count) { HWY_DYNAMIC_DISPATCH(takeEachSquareRoot)(values, count); }
+
+void exponentials(const float* values, float* out, std::int64_t count) {
+  HWY_DYNAMIC_DISPATCH(takeEachExponential)(values, out, count);
+}
 
 void foldRuns(RunFold fold, const float* values, std::int64_t width, std::int64_t count, double* totals) {
   HWY_DYNAMIC_DISPATCH(foldFloatRuns)(fold, values, width, count, totals);
