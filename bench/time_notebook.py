@@ -53,7 +53,7 @@ def main() -> None:
             notebook.run_cell(0)
             size = notebook.wait_for_window().size
             time.sleep(5)
-            browser.execute_script(RECORDER, notebook.canvas)
+            browser.execute_script(RECORDER, notebook.of_canvas("canvas"))
             clicks = [click_milliseconds(notebook, place) for _ in range(10) for place in (REWARD, ACTION)]
             print(f"{size[0]}×{size[1]}: a click on a key to its plot takes {statistics.median(clicks):.0f} ms", end="")
             print(f", and at most {max(clicks):.0f} ms")

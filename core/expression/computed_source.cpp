@@ -41,10 +41,17 @@ class ComputedLease final : public Lease {
       std::byte* target = out.data() + (kept.begin - byteOffset);
       const bool inPlace =
           kept == made && reinterpret_cast<std::uintptr_t>(target) % static_cast<std::uintptr_t>(m_itemSize) == 0;
-      if (!inPlace) m_partial.resize(static_cast<std::size_t>(made.size()));
-      compute(some, inPlace ? target : m_partial.data());
-      if (!inPlace)
-        std::memcpy(target, m_partial.data() + (kept.begin - made.begin), static_cast<std::size_t>(kept.size()));
+      if (inPlace) {
+        compute(some, target);
+        continue;
+      }
+      // A large group is read in many pieces, and made once.
+      if (std::exchange(m_partialGroups, {}) != some) {
+        m_partial.resize(static_cast<std::size_t>(made.size()));
+        compute(some, m_partial.data());
+      }
+      m_partialGroups = some;
+      std::memcpy(target, m_partial.data() + (kept.begin - made.begin), static_cast<std::size_t>(kept.size()));
     }
   }
 
@@ -101,6 +108,7 @@ class ComputedLease final : public Lease {
   std::vector<RegionReader> m_readers;
   std::vector<double> m_room;
   std::vector<std::byte> m_partial;
+  Range m_partialGroups;
 };
 
 class ComputedSource final : public Source {

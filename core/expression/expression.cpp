@@ -144,9 +144,9 @@ class ExpressionParser {
     const std::size_t terms = m_terms;
     const std::size_t end = m_text.find(peek(), start + 1);
     const std::string_view next = trim(m_text.substr(end + 1));
-    const bool mayBeTest =
-        m_text[end - 1] == '\\' ||
-        std::ranges::any_of(std::array{"in", "not", "==", "!="}, [&](auto word) { return next.starts_with(word); });
+    const bool hasEscapedQuote = m_text[end - 1] == '\\' && m_text.find(peek(), end + 1) != std::string_view::npos;
+    const bool mayBeTest = hasEscapedQuote || std::ranges::any_of(std::array{"in", "not", "==", "!="},
+                                                                  [&](auto word) { return next.starts_with(word); });
     if (!mayBeTest) return std::nullopt;
     const Term text = termOfText(takeQuotedText());
     const bool negates = take("not") || take("!=");

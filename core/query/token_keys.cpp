@@ -12,6 +12,8 @@ constexpr std::array kIdNames{"input_ids",       "tokens/full",  "tokens",      
 constexpr std::array kMaskNames{
     "attention_mask", "masks/all_attention_mask", "response_mask", "completion_mask", "loss_mask", "mask"};
 
+constexpr std::array kNamesOfSteps{"action", "obs", "state", "pixel", "image"};
+
 /// Through a lazy stack that has no stacked view of it, this is the first member's.
 const Node* entryOrMembers(const Node& dict, const Key& key) {
   const Node* own = dict.find(key);
@@ -55,6 +57,8 @@ std::optional<TokenKeys> tokenKeysFor(const Dataset& dataset, const Key& key) {
     const std::size_t batchRank =
         std::min<std::size_t>(dataset.root.at({key.begin(), key.end() - 1}).shape()->size(), 1);
     if (!hasRowsOfSeveral(node, batchRank)) return std::nullopt;
+    // A robot's steps may hold the tokens of an instruction, beside leaves that have nothing to do with them.
+    keys.areNamedSo = std::ranges::none_of(kNamesOfSteps, [&](const char* start) { return name.starts_with(start); });
     if (mayHoldIds(&node) && (isNamedSo || (keys.ids.empty() && !name.ends_with("mask"))))
       keys = {.ids = key, .areNamedSo = isNamedSo};
   }

@@ -16,6 +16,7 @@
 #include "core/query/result_cache.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/region_reader.h"
+#include "core/vocabulary/requests/find.h"
 
 namespace tdscope {
 namespace {
@@ -71,6 +72,8 @@ Range tokensPicked(const IndexItem& item, std::int64_t length) {
 }  // namespace
 
 TokenRow queryTokens(const Dataset& dataset, const TokensRequest& request) {
+  if (request.shown.size() > kMostShownColumns)
+    throw Error(ErrorKind::Refused, fmt::format("at most {} columns can be shown", kMostShownColumns));
   Selection rows = request.selection;
   const Key key = request.typedKey.empty() ? rows.key : findTypedKey(dataset.root, request.typedKey);
   Shape batchSize = dataset.dict().batchSize();
@@ -87,7 +90,7 @@ TokenRow queryTokens(const Dataset& dataset, const TokensRequest& request) {
   rows.index = formatIndex(index);
   const Tensor picked =
       sequences.empty() ? positionsIn({}) : *applySelection(dataset, rows, positionsIn(sequences)).values();
-  TokenRow found{.sequenceCount = picked.elementCount()};
+  TokenRow found{.sequenceCount = picked.elementCount(), .key = key};
   if (!request.sequence && found.sequenceCount != 1)
     throw Error(ErrorKind::Argument, "has " + formatCount(found.sequenceCount) + " sequences; pick one with an index",
                 {}, formatKey(key));
@@ -102,7 +105,6 @@ TokenRow queryTokens(const Dataset& dataset, const TokensRequest& request) {
   found.length = shown.size();
   shown.end = std::min(shown.end, shown.begin + kMostTokens);
   found.ids = readIntegers(reshaped(own, {length})[{Slice{shown.begin, shown.end}}]);
-  if (request.shown.size() > 64) throw Error(ErrorKind::Refused, "at most 64 values can be shown for each token");
   for (const std::string& expression : request.shown) {
     try {
       const Evaluated values = evaluateAsStored(expression, dataset, false);

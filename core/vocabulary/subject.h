@@ -41,7 +41,7 @@ struct AxisLabels {
 struct TokenKeys {
   Key ids;
   Key mask;                 ///< Empty if there is none.
-  bool areNamedSo = false;  ///< Otherwise the selection merely holds integers.
+  bool areNamedSo = false;  ///< Otherwise the selection merely holds integers, or is unlikely to be about the tokens.
 };
 
 /// What a selection is, less its values.

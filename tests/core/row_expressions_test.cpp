@@ -291,7 +291,7 @@ class RowExpressionsTest : public QObject {
     VERIFY_ERROR(evaluate("contains(prompt, 'a", dict), "never closed");
     const TensorDict stack = TensorDict::lazyStack({groupOf({{"p", Value("ab")}}), groupOf({{"p", Value("b")}})}, 0);
     QCOMPARE(valuesOfExpression("contains(p, 'a')", stack), (Reals{1, 0}));
-    for (const Key& key : {Key{"a'b", "c\"/"}, Key{"0"}, Key{"not"}, Key{"a b"}}) {
+    for (const Key& key : {Key{"a'b", "c\"/"}, Key{"0"}, Key{"not"}, Key{"a b"}, Key{"a\\"}}) {
       TensorDict awkward(DictTraits{{2}});
       awkward.set(key, counting({2}));
       QCOMPARE(valuesOfExpression(keyInExpression(key), awkward), (Reals{0, 1}));

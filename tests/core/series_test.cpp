@@ -114,6 +114,7 @@ class SeriesTest : public QObject {
     QVERIFY(weight[0].magnitudes->norm == 2 && weight[2].magnitudes->largest == 6);
     QCOMPARE(weight[1].key, (Key{"a", "w"}));
     QCOMPARE(series.layers[0].greatestChange(), 1);
+    QVERIFY(!series.layers[0].isAuxiliary && series.layers[3].isAuxiliary);
     const std::vector<SeriesCell>& gone = series.layers[1].cells;
     QVERIFY(gone[0].magnitudes && gone[1].problem == "absent" && gone[2].problem == "it is torn");
     COMPARE_TEXT(series.layers[2].cells[1].problem, "shape [4] to [5]");

@@ -9,6 +9,7 @@
 #include "core/formats/codecs/chunk_codecs.h"
 #include "core/formats/format.h"
 #include "core/formats/pickle/pickle_summary.h"
+#include "core/formats/tokenizer/tokenizer.h"
 #include "core/query/encoded_pictures.h"
 #include "core/tensor/checksum.h"
 #include "core/tensor/create.h"
@@ -171,7 +172,9 @@ int parseExpression(std::string_view text) {
   const TensorDict dict({4}, {{"x", fullTensor(DType::Float64, {4, 3}, 0.5)},
                               {"b", fullTensor(DType::Bool, {4}, 1)},
                               {"e", fullTensor(DType::Complex64, {4, 0}, 0)},
-                              {"n", inner}});
+                              {"n", inner},
+                              {"j", Jagged(fullTensor(DType::Int64, {6}, 3), 1, {1, 0, 3, 2})},
+                              {"t", Value(Json::Array{"a", "", "ö", 3}, DataRole::PerRow)}});
   const Tensor values = evaluate(text, dict).values;
   (void)readRegion(values, {0, std::min<std::int64_t>(values.elementCount(), 64)});
   return 1;
@@ -179,7 +182,19 @@ int parseExpression(std::string_view text) {
 
 std::vector<std::string> expressionSeeds() {
   return {"0 < x[..., 1:] * -2 ** n/r <= 1e3 or not b", "isnan(log('n/r')) and any(e) != mean(x) % 3",
-          "norm(relu(linear(x, [[1, 2, 3], [0, 1, 0]], [1, 2]))) / x[0, [0]]"};
+          "norm(relu(linear(x, [[1, 2, 3], [0, 1, 0]], [1, 2]))) / x[0, [0]]",
+          "where(j in [1, 3], j[:, :] * n/r, std(diff(x))) + argmax(j) - len(j)",
+          "contains(t, '\\'a') or 'b' not in t and t in ['a', ''] or len(t) == (t != 'x')"};
+}
+
+int parseTokenizer(std::string_view text) {
+  return static_cast<int>(Tokenizer(text).decode(std::array<std::int64_t, 7>{0, 1, 2, -1, 1, 3, 0}).tokens.size() / 7);
+}
+
+std::vector<std::string> tokenizerSeeds() {
+  return {
+      R"({"model":{"vocab":{"Ã":0,"¶a":1,"<0xC3>":2}},"added_tokens":[{"id":3,"content":"▁三"}],"decoder":{"type":"ByteLevel"}})",
+      R"({"model":{"vocab":[["▁a",0],["<0xC3>",0],["<0xB6>",0],["##",0]]},"decoder":{"type":"Sequence","decoders":[{"type":"ByteFallback"},{"type":"Metaspace"},{"type":"WordPiece"},{"type":"Strip","content":"a","start":1,"stop":2}]}})"};
 }
 
 std::vector<std::string> safetensorsSeeds() {
@@ -211,6 +226,7 @@ const std::vector<Parser>& allParsers() {
       {"safetensors", parseFile<kSafetensorsFormat>, safetensorsSeeds},
       {"consolidated", parseFile<kConsolidatedFormat>, consolidatedSeeds},
       {"expression", parseExpression, expressionSeeds},
+      {"tokenizer", parseTokenizer, tokenizerSeeds},
       {"frames", parseFrames, frameSeeds},
       {"answer", parseAnswer, answerSeeds},
       {"request", parseRequest, requestSeeds},

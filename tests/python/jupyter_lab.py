@@ -13,7 +13,6 @@ from contextlib import contextmanager, suppress
 from PIL import Image
 from selenium import webdriver
 from selenium.webdriver.common.action_chains import ActionChains
-from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from support import wait_until
 
@@ -93,17 +92,19 @@ class Notebook:
         else:
             self.browser.execute_script("jupyterapp.commands.execute('notebook:run-cell')")
 
+    def of_canvas(self, expression):
+        """The canvas is looked up each time, since JupyterLab may draw a cell's output again."""
+        script = "const canvas = document.querySelector('.tdscope-view canvas[data-frame]'); return canvas && "
+        return wait_until(lambda: self.browser.execute_script(script + expression))
+
     def wait_for_window(self):
-        self.canvas = wait_until(
-            lambda: self.browser.find_elements(By.CSS_SELECTOR, ".tdscope-view canvas[data-frame]")
-        )[0]
         return self.settled()
 
     def frame_number(self):
-        return int(self.canvas.get_attribute("data-frame"))
+        return int(self.of_canvas("canvas.dataset.frame"))
 
     def picture(self):
-        address = self.browser.execute_script("return arguments[0].toDataURL()", self.canvas)
+        address = self.of_canvas("canvas.toDataURL()")
         return Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))).convert("RGB")
 
     def settled(self, seconds=0.7):
@@ -119,9 +120,7 @@ class Notebook:
 
     def pointer_at(self, x, y, chain=None):
         chain = chain or ActionChains(self.browser, duration=30)
-        left, top = self.browser.execute_script(
-            "const {x, y} = arguments[0].getBoundingClientRect(); return [x, y]", self.canvas
-        )
+        left, top = self.of_canvas("[canvas.getBoundingClientRect().x, canvas.getBoundingClientRect().y]")
         chain.w3c_actions.pointer_action.move_to_location(round(left + x), round(top + y))
         chain.w3c_actions.key_action.pause()
         return chain

@@ -123,7 +123,7 @@ def test_a_dense_screen_gets_its_pixels_and_running_the_cell_again_frees_its_win
     count = "_ = open('count', 'w').write(str(len(tdscope._window._running)))"
     with running_browser(scale=2) as browser:
         notebook = opened(lab, browser, "dense", source, count)
-        wait_until(lambda: notebook.picture().width == 2 * notebook.canvas.size["width"])
+        wait_until(lambda: notebook.picture().width == 2 * notebook.of_canvas("canvas.clientWidth"))
         before = notebook.settled()
         notebook.click(70, 145)
         wait_until(lambda: differ(before, notebook.picture(), (1400, 440, 2000, 660)))

@@ -55,7 +55,8 @@ def test_diff_names_what_changed(data, steps):
     steps["observation"][3, 1] += 0.5
     steps.memmap("changed")
     assert data.diff(data) == []
-    assert data.diff("changed") == [tdscope.Difference("observation", "values", None, 1, 0.5, [3, 1])]
+    relative = pytest.approx(0.5 / data["observation"].to_torch().norm().item())
+    assert data.diff("changed") == [tdscope.Difference("observation", "values", None, 1, 0.5, [3, 1], relative)]
     assert data.diff("changed", atol=0.5) == []
 
 

@@ -150,6 +150,7 @@ class RankAndReadTest : public WindowTest {
     VERIFY_CONTAINS(cards->accessibleDescription(), "word end");
     QVERIFY(cards->areaOf({"story"}).width() > cards->width() * 9 / 10);
     ui().trigger("nextRow");
+    VERIFY_CONTAINS(takeAway("viewTakeAway", "copyProgram"), "answer = data[1]\n");
     QVERIFY(!cards->accessibleDescription().contains("off the scale"));
   }
 
@@ -158,6 +159,7 @@ class RankAndReadTest : public WindowTest {
       const Tensor spread = castLazily(counting({2, 16}), DType::Float32);
       TensorDict weights = groupOf({{"calm", fullTensor(DType::Float32, {9}, 100 + value)},
                                     {"same", spread},
+                                    {"count", fullTensor(DType::Int64, {}, value * value)},
                                     {"wild", computed(Binary::Multiply, spread, value)}});
       if (value == 2) weights.erase({"same"});
       save(weights, box() / "run/step" + step);
@@ -177,13 +179,18 @@ class RankAndReadTest : public WindowTest {
     QCOMPARE(rowsOf("seriesList"), 1);
     COMPARE_TEXT(ui().cell("seriesList", 0, 1), "112");
     VERIFY_CONTAINS(takeAway("seriesTakeAway", "copyTable"), "\ncalm\t\t\t303\t306\t336\t");
+    ui().type("seriesFilter", "count");
+    QCOMPARE(rowsOf("seriesList"), 0);
+    ui().click("seriesAuxiliary");
+    ui().clickRow({"step10"});
+    QCOMPARE(rowsOf("seriesList"), 1);
 
     ui().clickRow({"step9", "calm"});
     ui().trigger("compare");
     ui().choose("compareWith", "with step100");
     ui().click("runCompare");
-    COMPARE_TEXT(ui().cell("differencesList", 0, 0) + " " + ui().cell("differencesList", 0, 2), "wild 11");
-    clickItem("differencesList", 0);
+    COMPARE_TEXT(ui().cell("differencesList", 1, 0) + " " + ui().cell("differencesList", 1, 2), "wild 11");
+    clickItem("differencesList", 1);
     QStringList lines;
     for (int i = 0; i < plot()->plottableCount(); ++i) lines << plot()->plottable(i)->name();
     COMPARE_TEXT(lines.join('|'), "wild|step100: wild|NaN|inf");

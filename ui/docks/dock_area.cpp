@@ -46,6 +46,7 @@ void DockArea::spread(Qt::DockWidgetArea area, const QList<Panel*>& panels) {
 void DockArea::stack(const QList<Panel*>& panels) {
   for (qsizetype i = 1; i < panels.size(); ++i) {
     panels[i]->setFloating(false);
+    removeDockWidget(panels[i]);  // newer Qt leaves a panel that is a tab already where it is
     tabifyDockWidget(panels[i - 1], panels[i]);
   }
 }

@@ -8,11 +8,13 @@
 
 namespace tdscope::ui {
 
-SeriesMap::SeriesMap(std::shared_ptr<const Series> series, SeriesMeasure measure, const KeyFilter& filter)
+SeriesMap::SeriesMap(std::shared_ptr<const Series> series, SeriesMeasure measure, const KeyFilter& filter,
+                     bool withAuxiliary)
     : m_series(std::move(series)), m_measure(measure) {
   std::optional<ValueRange> logarithms;
   for (std::size_t place = 0; place < m_series->layers.size(); ++place) {
     const SeriesLayer& layer = m_series->layers[place];
+    if (layer.isAuxiliary && !withAuxiliary) continue;
     if (!filter.matches(shown(layer.label() + " " + formatKey(layer.key)).toLower().toStdString())) continue;
     m_layers.push_back(place);
     for (const SeriesCell& cell : layer.cells) {
@@ -90,7 +92,7 @@ AnswerModel::Cell SeriesMap::cell(std::size_t item, int column) const {
       std::ranges::max_element(layer.cells, {}, [&](const SeriesCell& each) { return orderOfChange(valueOf(each)); });
   if (peak == layer.cells.end() || !valueOf(*peak)) return {.order = orderOfChange({})};
   AnswerModel::Cell made = stepCell(layer, static_cast<std::size_t>(peak - layer.cells.begin()));
-  made.shade = {};
+  made.shade = QColor();
   made.icon = {};
   return made;
 }

@@ -19,7 +19,7 @@ class SeriesMap {
   static constexpr int kPeakColumn = 1;
   static constexpr int kFirstStepColumn = 2;
 
-  SeriesMap(std::shared_ptr<const Series> series, SeriesMeasure measure, const KeyFilter& filter);
+  SeriesMap(std::shared_ptr<const Series> series, SeriesMeasure measure, const KeyFilter& filter, bool withAuxiliary);
 
   [[nodiscard]] static QStringList measureTitles();
   [[nodiscard]] const Series& series() const { return *m_series; }

@@ -1,3 +1,4 @@
+#include <QCheckBox>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QMenu>
@@ -36,6 +37,7 @@ class SeriesPage final : public QuestionPage {
       : QuestionPage(workspace, id, "series", {tr("Layer")}, "l"),
         m_measure(new QComboBox(this)),
         m_filter(new QLineEdit(this)),
+        m_auxiliary(new QCheckBox(tr("Optimizer and counters"), this)),
         m_curve(new SidePlot("seriesCurve", {}, {}, this)),
         m_distributions(new SidePlot("seriesDistributions", tr("value"), tr("density"), this)) {
     m_measure->setObjectName("seriesMeasure");
@@ -47,6 +49,10 @@ class SeriesPage final : public QuestionPage {
     m_filter->setPlaceholderText(m_filter->accessibleName());
     m_filter->setClearButtonEnabled(true);
     addField(m_filter, 1);
+    m_auxiliary->setObjectName("seriesAuxiliary");
+    addField(m_auxiliary);
+    m_auxiliary->hide();
+    connect(m_auxiliary, &QCheckBox::clicked, this, &SeriesPage::showMap);
     auto* chooser = new QToolButton(this);
     chooser->setObjectName("chooseCheckpoints");
     chooser->setText(tr("Checkpoints"));
@@ -126,6 +132,8 @@ class SeriesPage final : public QuestionPage {
         [this, ids, reproduction = reproduceSeries(checkpoints)](Series series) {
           m_series = std::make_shared<const Series>(std::move(series));
           m_ids = ids;
+          m_auxiliary->setVisible(std::ranges::any_of(m_series->layers, &SeriesLayer::isAuxiliary));
+          if (std::ranges::all_of(m_series->layers, &SeriesLayer::isAuxiliary)) m_auxiliary->setChecked(true);
           m_reproduction = reproduction;
           list().header()->setSortIndicator(-1, Qt::AscendingOrder);
           showMap();
@@ -141,7 +149,7 @@ class SeriesPage final : public QuestionPage {
     const int column = wasSorted ? header.sortIndicatorSection() : SeriesMap::kPeakColumn;
     const Qt::SortOrder order = wasSorted ? header.sortIndicatorOrder() : Qt::DescendingOrder;
     m_map = std::make_shared<const SeriesMap>(m_series, static_cast<SeriesMeasure>(m_measure->currentIndex()),
-                                              KeyFilter(m_filter->text()));
+                                              KeyFilter(m_filter->text()), m_auxiliary->isChecked());
     const QStringList titles = m_map->titles();
     model().setColumns(titles, "l" + QString(titles.size() - 1, 'r'));
     showItems(m_map->layers().size(), [map = m_map](std::size_t item, int at) { return map->cell(item, at); });
@@ -196,6 +204,7 @@ class SeriesPage final : public QuestionPage {
 
   QComboBox* m_measure;
   QLineEdit* m_filter;
+  QCheckBox* m_auxiliary;
   SidePlot* m_curve;
   SidePlot* m_distributions;
   QWidget* m_plots = nullptr;

@@ -39,6 +39,10 @@ class TextView final : public View {
                : nullptr;
   }
 
+  [[nodiscard]] Takings takings() const override {
+    return takingsOf({}, reproduceValues(*dataset(), selectionAtCursor()));
+  }
+
  private:
   void reset() override {
     m_job.abandon();

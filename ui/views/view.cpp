@@ -44,6 +44,19 @@ Takings View::takingsOf(std::function<Sheet(const Job&)> sheet, Reproduction rep
   return {dataset(), m_focus.title(), std::move(sheet), std::move(reproduction)};
 }
 
+Selection View::selectionAtCursor() const {
+  Selection selection = subject().selection;
+  if (const RowAxis* rows = cursorAxis(); rows != nullptr && rows->linked) {
+    const Index index = parseIndex(selection.index);
+    const IndexItem row = rows->rowAt(position());
+    const bool startsWithRows = !index.empty() && std::holds_alternative<Slice>(index.front());
+    Index picked = startsWithRows ? withFirstItem(index, row) : index;
+    if (!startsWithRows) picked.insert(picked.begin(), row);
+    selection.index = formatIndex(picked);
+  }
+  return selection;
+}
+
 QImage View::toImage() { return m_content->grab().toImage(); }
 
 void View::print(QPagedPaintDevice& page) {

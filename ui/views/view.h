@@ -64,6 +64,8 @@ class View : public QWidget {
   void pickPosition(std::int64_t position);
   void setProgress(Progress progress);
   [[nodiscard]] Takings takingsOf(std::function<Sheet(const Job&)> sheet, Reproduction reproduction) const;
+  /// Of the row at the cursor, or the view's own if it has no cursor.
+  [[nodiscard]] Selection selectionAtCursor() const;
   [[nodiscard]] OnFailure reportFailure();
   /// For a failure that may be the fault of what the user typed. The view stays, so that this can be put right.
   [[nodiscard]] OnFailure blameOptions(std::function<void()> clear);

@@ -19,7 +19,7 @@ std::string describeStep(const SeriesCell& cell, bool isFirst) {
 void printChanges(Console& console, Series series) {
   std::ranges::stable_sort(series.layers, std::greater(), [](const SeriesLayer& layer) {
     const auto place = layer.greatestChange();
-    return orderOfChange(place ? layer.cells[*place].change : std::nullopt);
+    return std::pair(!layer.isAuxiliary, orderOfChange(place ? layer.cells[*place].change : std::nullopt));
   });
   std::vector<std::string> titles{"KEY"};
   for (const SeriesStep& step : series.steps) titles.push_back((titles.size() == 1 ? "NORM " : "CHANGE ") + step.name);

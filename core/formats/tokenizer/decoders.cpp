@@ -138,6 +138,9 @@ TokenDecoder replacingDecoder(const Json& settings) {
   const Json* pattern = settings.find("pattern");
   if (pattern == nullptr || pattern->get<std::string>("String") == nullptr)
     throw Error(ErrorKind::Unsupported, "its decoder replaces by a regular expression, which is not supported");
+  // Each of a chain of these could otherwise multiply the text.
+  if (settingOr(settings, "content", "").size() > pattern->get<std::string>("String")->size())
+    throw Error(ErrorKind::Unsupported, "its decoder replaces a text by a longer one, which is not supported");
   return [from = *pattern->get<std::string>("String"), to = settingOr(settings, "content", "")](TokenPieces& pieces) {
     for (TokenPiece& piece : pieces) boost::replace_all(piece.text, from, to);
   };

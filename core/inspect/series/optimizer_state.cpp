@@ -63,11 +63,16 @@ bool mayBeParameter(const Leaf& leaf, const std::vector<Key>& optimizers) {
 
 }  // namespace
 
-std::map<Key, OwningParameter> parametersOfOptimizers(const Node& root) {
+std::vector<Key> optimizersIn(const Node& root) {
   std::vector<Key> optimizers;
   forEachNode(root, {}, [&](const Key& key, const Node& node) {
     if (node.as<TensorDict>() != nullptr && isOptimizer(node)) optimizers.push_back(key);
   });
+  return optimizers;
+}
+
+std::map<Key, OwningParameter> parametersOfOptimizers(const Node& root) {
+  const std::vector<Key> optimizers = optimizersIn(root);
   std::map<Key, OwningParameter> found;
   if (optimizers.empty()) return found;
   std::map<Shape, std::vector<Key>> parameters;

@@ -26,6 +26,12 @@ std::string nameInModel(const Key& key) {
   return std::string(name);
 }
 
+bool isAuxiliary(const Key& key, const Node& node, const std::vector<Key>& optimizers) {
+  // Quantised weights are integers too, but have two dimensions.
+  const bool isCounter = node.values() != nullptr && isIntegral(node.values()->dtype()) && node.values()->rank() < 2;
+  return isCounter || std::ranges::any_of(optimizers, [&](const Key& optimizer) { return isWithin(key, optimizer); });
+}
+
 /// Lines up the leaves of checkpoints, however each format spells their keys.
 class LayerTable {
  public:
@@ -44,11 +50,13 @@ class LayerTable {
       if (same != m_byKey.end()) put(same->second, step, leaf.first, leaf.second);
       return same != m_byKey.end();
     });
+    const std::vector<Key> optimizers = optimizersIn(root);
     for (const auto& [key, node] : leaves) {
       std::size_t place = m_byName.try_emplace(nameOf(key), layers.size()).first->second;
       if (place == layers.size() || nodes[place][step]) {
         place = m_byKey[key] = layers.size();
         layers.push_back({.key = key, .cells = std::vector<SeriesCell>(m_stepCount, {.problem = "absent"})});
+        layers.back().isAuxiliary = isAuxiliary(key, node, optimizers);
         nodes.emplace_back(m_stepCount);
       }
       put(place, step, key, node);

@@ -30,6 +30,7 @@ struct SeriesLayer {
   std::string parameter;   ///< For an optimizer's state: the parameter that it belongs to, if that can be told.
   bool isGuessed = false;  ///< That was told by order and shape.
   std::vector<SeriesCell> cells;
+  bool isAuxiliary = false;  ///< An optimizer's state, or counters. They change far more than weights do.
 
   /// "encoder.weight (exp_avg)" for an optimizer's state, and else the key.
   [[nodiscard]] std::string label() const;

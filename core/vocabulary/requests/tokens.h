@@ -30,6 +30,7 @@ struct TokenRow {
   Shape row;                       ///< Where the sequence is stored.
   std::int64_t sequenceCount = 0;  ///< That the index picks.
   std::vector<TokenValues> shown;
+  Key key;  ///< Of the ids.
 };
 
 /// One sequence of a leaf of token ids, whose last dimension runs along the tokens. It may be jagged, or a key of a

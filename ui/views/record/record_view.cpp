@@ -28,6 +28,10 @@ class RecordView final : public View {
     return subject().shape.empty() ? nullptr : &subject().rows;
   }
 
+  [[nodiscard]] Takings takings() const override {
+    return takingsOf({}, reproduceValues(*dataset(), selectionAtCursor()));
+  }
+
  private:
   void reset() override {
     m_job.abandon();

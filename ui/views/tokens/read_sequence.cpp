@@ -41,7 +41,7 @@ ReadSequence::ReadSequence(const OpenDataset& dataset, Service& local, TokensReq
 
 /// The further from zero, the stronger: warm above it, and cool below.
 QColor ReadSequence::shadeOf(double value) const {
-  if (!std::isfinite(value)) return withAlpha(toneColour(Tone::Bad), 0.3F);
+  if (!std::isfinite(value)) return withAlpha(QColor(0xEF, 0x44, 0x44), 0.3F);
   if (!range) return {};
   const double low = std::abs(range->low);
   const double high = std::abs(range->high);

@@ -95,13 +95,17 @@ class TokensView final : public View {
     const auto read = std::make_shared<const ReadSequence>(m_read->withUsefulValues());
     TokensRequest request = read->request;
     // The stored row names the sequence whatever the dataset's rows are counted by.
-    request.selection = {request.typedKey.empty() ? request.selection.key : Key{request.typedKey},
-                         formatIndex(Index(read->row.row.begin(), read->row.row.end()))};
+    request.selection = {read->row.key, formatIndex(Index(read->row.row.begin(), read->row.row.end()))};
     return takingsOf([read](const Job&) { return sheetOf(read->row, read->decoded, read->request.shown); },
                      reproduceTokens(*dataset(), request, tokenizer()));
   }
 
  private:
+  struct Prepared {
+    std::shared_ptr<const ReadSequence> read;
+    std::vector<TokenFlow::Token> tokens;
+  };
+
   [[nodiscard]] std::string chosen(const QString& option, const std::string& usual) const {
     return options().text(option).empty() ? usual : options().text(option);
   }
@@ -158,10 +162,11 @@ class TokensView final : public View {
     m_job.start(
         tr("Reading"),
         [source = dataset(), local = workspace().service(), request, file = tokenizer()](const Job& job) {
-          return std::make_shared<const ReadSequence>(*source, *local, request, file, job);
+          const auto read = std::make_shared<const ReadSequence>(*source, *local, request, file, job);
+          return Prepared{read, read->flowTokens()};
         },
-        [this, at = position()](std::shared_ptr<const ReadSequence> read) {
-          draw(std::move(read), at);
+        [this, at = position()](Prepared prepared) {
+          draw(std::move(prepared), at);
           if (at != position()) followCursor();
         },
         blameOptions([this] {
@@ -170,13 +175,13 @@ class TokensView final : public View {
         }));
   }
 
-  void draw(std::shared_ptr<const ReadSequence> read, std::int64_t at) {
-    const bool isSameRow = m_read && m_read->row.row == read->row.row;
-    m_read = std::move(read);
+  void draw(Prepared prepared, std::int64_t at) {
+    const bool isSameRow = m_read && m_read->row.row == prepared.read->row.row;
+    m_read = std::move(prepared.read);
     m_position = at;
     const bool isPointedAt = m_pointed.first == at && m_pointed.second;
     m_flow->setTokens(
-        m_read->flowTokens(),
+        std::move(prepared.tokens),
         isPointedAt ? m_read->tokenOfElement(*m_pointed.second) : (isSameRow ? m_flow->marked() : std::nullopt),
         isSameRow);
     m_pointed = {};
