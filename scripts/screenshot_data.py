@@ -90,7 +90,7 @@ def worked_sum(crates: int, each: int, sold: int) -> tuple[str, str]:
 
 
 def write_rollouts(path: str) -> None:
-    """A padded batch of 4,096 prompts and responses, with a tokenizer.json beside it. One token's ratio has exploded."""
+    """A padded batch of 4,096 responses to prompts, beside a tokenizer.json. One token's ratio has exploded."""
     torch.manual_seed(0)
     samples = [worked_sum(*row) for row in (torch.randint(2, 40, (4096, 3)) + torch.tensor([6, 6, 0])).tolist()]
     tokenizer = ByteLevelBPETokenizer()

@@ -67,7 +67,7 @@ ArgumentLists openingOf(const Snapshot& dataset, const OpenOptions& options) {
   opening.positional({}, pythonQuoted(dataset.address()))
       .flag("group-dots", options.groupDottedNames)
       .flag("components", options.allComponents)
-      .flag("steps", options.asSteps)
+      .flag("steps", dataset.isTimeline)
       .flag("with-sampler", options.withSampler && dataset.format.find("TorchRL") != std::string::npos)
       .each("raw", options.rawLeaves)
       .each("derive", options.derived)

@@ -9,7 +9,7 @@
 namespace tdscope {
 
 std::string keyInExpression(const Key& key) {
-  const std::string text = formatKey(key);
+  std::string text = formatKey(key);
   const auto isPlain = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '/';
   };

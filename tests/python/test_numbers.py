@@ -2,9 +2,8 @@
 
 import numpy
 import pytest
-import torch
-
 import tdscope
+import torch
 
 
 def test_channels_quantiles_and_masks_equal_numpys(tmp_path):

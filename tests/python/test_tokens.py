@@ -4,9 +4,8 @@ import random
 
 import numpy
 import pytest
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
-
 import tdscope
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 TEXTS = [
     "The tide at Köln is 三 metres high, isn't it?\n\tWe're not sure ... 🌊🌊",

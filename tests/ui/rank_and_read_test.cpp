@@ -130,7 +130,7 @@ class RankAndReadTest : public WindowTest {
     for (int i = 0; i < 2; ++i) ui().enter("searchText", "tide");
     COMPARE_TEXT(text->toPlainText(), "the tide,\n\"high\"");
     COMPARE_TEXT(text->textCursor().selectedText(), "tide");
-    VERIFY_CONTAINS(ui().text("viewRemark"), "Number 2 of the 2");
+    VERIFY_CONTAINS(ui().text("viewRemark"), "Matching row 2 of 2");
     ui().enter("searchText", "it's \\");
     VERIFY_CONTAINS(ui().text("viewRemark"), "Not found in any row");
   }

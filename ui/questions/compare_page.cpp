@@ -17,7 +17,7 @@ namespace {
 class ComparePage final : public QuestionPage {
  public:
   ComparePage(Workspace& workspace, int id)
-      : QuestionPage(workspace, id, "differences", {tr("Key"), tr("What"), tr("Relative"), tr("How")}, "llrl"),
+      : QuestionPage(workspace, id, "differences", {tr("Key"), tr("What"), tr("Relative"), tr("How")}, "llll"),
         m_other(new QComboBox(this)),
         m_distributions(new SidePlot("distributionsPlot", tr("value"), tr("density"), this)) {
     m_other->setObjectName("compareWith");

@@ -63,8 +63,8 @@ void SidePlot::restyle() {
   for (QCPAxis* axis : {xAxis, yAxis}) PlotView::styleAxis(axis);
   legend->setBrush(withAlpha(palette().base().color(), 0.7F));
   legend->setBorderPen(Qt::NoPen);
-  legend->setMargins({2, 0, 2, 0});
-  legend->setRowSpacing(0);
+  legend->setMargins({2, 1, 2, 3});
+  legend->setRowSpacing(2);
   legend->setIconSize(14, 10);
   legend->setTextColor(palette().text().color());
   for (int i = 0; i < graphCount(); ++i) graph(i)->setPen(seriesColour(i));

@@ -119,8 +119,8 @@ class TextView final : public View {
     if (positions.empty()) return emit remarked(tr("Not found in any row."));
     auto next = std::ranges::upper_bound(positions, position());
     if (next == positions.end()) next = positions.begin();
-    m_matchingRows = tr("Number %1 of the %2 that have it.")
-                         .arg(countText(next - positions.begin() + 1), countText(std::ssize(positions)));
+    m_matchingRows =
+        tr("Matching row %1 of %2.").arg(countText(next - positions.begin() + 1), countText(std::ssize(positions)));
     if (*next == position()) return followCursor();
     pickPosition(*next);
   }

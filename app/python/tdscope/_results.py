@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import repeat
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -113,9 +113,9 @@ class Found:
         return f"Found(count={self.count}, rows={brief_list(self.rows, 10)})"
 
     def _repr_html_(self) -> str:
-        cells = zip_longest(self.rows, self.shown, fillvalue={})
+        cells = zip(self.rows, self.shown or repeat({}), strict=False)
         columns = ["row", *(self.shown[0] if self.shown else ())]
-        return html_table(f"Found: {self.count:,}", columns, ([row, *dict(own).values()] for row, own in cells), self.count)
+        return html_table(f"Found: {self.count:,}", columns, ([row, *own.values()] for row, own in cells), self.count)
 
 
 @dataclass(frozen=True)

@@ -87,8 +87,8 @@ void decodeFallbackBytes(TokenPieces& pieces) {
   }
 }
 
-std::string settingOr(const Json& settings, std::string_view name, std::string usual) {
-  return settings.get<std::string>(name) != nullptr ? *settings.get<std::string>(name) : std::move(usual);
+std::string settingOr(const Json& settings, std::string_view name, const std::string& usual) {
+  return settings.get<std::string>(name) != nullptr ? *settings.get<std::string>(name) : usual;
 }
 
 bool isSwitchedOff(const Json& settings, std::string_view name) {
