@@ -165,6 +165,18 @@ class ExpressionParser {
     return std::nullopt;
   }
 
+  /// After `in`, a tuple of numbers is a list.
+  Term parseCollection() {
+    const std::string_view rest = m_text.substr(skipSpace());
+    const std::size_t end = rest.find_first_not_of("0123456789+-.eE, ", 1);
+    if (!rest.starts_with('(') || end == std::string_view::npos || rest[end] != ')' || rest.find(',') > end)
+      return parseBitOr();
+    m_blamed = std::exchange(m_at, m_at + end + 1);
+    const std::string_view items = trim(rest.substr(1, end - 1));
+    return Term::ofList(
+        Json::parse(fmt::format("[{}]", items.substr(0, items.size() - (items.ends_with(',') ? 1 : 0)))));
+  }
+
   std::optional<Term> parseMembership(const Term& item) {
     const bool negates = take("not");
     if (!take("in")) {
@@ -180,7 +192,7 @@ class ExpressionParser {
       if (!take(close)) fail(fmt::format("a quoted text or '{}' is expected here", close));
       holds = textIsAmong(item, std::move(choices));
     } else {
-      const Term collection = item.text ? parseText() : parseBitOr();
+      const Term collection = item.text ? parseText() : parseCollection();
       m_blamed = place;
       holds = isIn(item, collection);
     }

@@ -123,6 +123,7 @@ Term Term::ofList(const Json& list) {
   if (const auto* large = list.as<std::uint64_t>()) return ofInteger(*large);
   if (const auto* real = list.as<double>()) return ofNumber(*real);
   if (list.as<Json::Array>() == nullptr) throw Error(ErrorKind::Argument, "a list holds only numbers and lists");
+  if (list.as<Json::Array>()->empty()) throw Error(ErrorKind::Argument, "a list needs at least one number");
   std::vector<Tensor> items;
   std::vector<Tensor> exactItems;
   int bits = 0;

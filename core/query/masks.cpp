@@ -2,29 +2,49 @@
 
 #include "core/analysis/masked.h"
 #include "core/base/error.h"
+#include "core/dict/node_index.h"
 #include "core/expression/operands.h"
 #include "core/formats/layouts/steps.h"
 
 namespace tdscope {
 namespace {
 
+/// A dataset that is a lazy stack of its rows.
+bool isStackOfRows(const Node& root) { return root.kind() == NodeKind::Stack && root.shape()->size() == 1; }
+
+Node maskOfLeaf(const Node& root, const Key& key, Evaluated mask) {
+  Shape batchSize = mask.batchRank > 0 ? mask.groups().batchSize : *root.shape();
+  const auto member = isStackOfRows(root) ? root.as<TensorDict>()->placeOf(key.front()) : std::nullopt;
+  Evaluated leaf = evaluatedAt(root, key, batchSize);
+  if (member) {  // it is one row, and so takes that row of the mask
+    if (leaf.ragged) throw Error(ErrorKind::Argument, "a jagged leaf within a member of a stack takes no mask");
+    leaf = {leaf.values};
+    if (mask.batchRank > 0) mask = {*indexNode(mask.asNode(), {static_cast<std::int64_t>(*member)}).values()};
+  }
+  leaf.values = maskOver(leaf, mask);
+  return leaf.asNode();
+}
+
 Node masksUnder(const Node& root, const Key& key, const Evaluated& mask) {
   const Node& node = root.at(key);
-  if (const auto* dict = node.as<TensorDict>()) {
-    TensorDict masks(DictTraits{dict->batchSize()});
-    for (const Entry& entry : dict->isStack() ? dict->stackedViews() : dict->entries()) {
-      if (entry.node.shape()) masks.adopt(entry.name, masksUnder(root, childKey(key, entry.name), mask));
+  const auto* dict = node.as<TensorDict>();
+  if (dict == nullptr) {
+    try {
+      return maskOfLeaf(root, key, mask);
+    } catch (const Error& error) {
+      return Damaged{error.what()};
     }
-    return masks;
   }
-  try {
-    Shape batchSize = mask.batchRank > 0 ? mask.groups().batchSize : *root.shape();
-    Evaluated leaf = evaluatedAt(root, key, batchSize);
-    leaf.values = maskOver(leaf, mask);
-    return leaf.asNode();
-  } catch (const Error& error) {
-    return Damaged{error.what()};
+  if (key.empty() && isStackOfRows(root)) {
+    std::vector<Node> members;
+    for (const Entry& member : dict->entries()) members.push_back(masksUnder(root, {member.name}, mask));
+    return TensorDict::lazyStack(std::move(members), 0);
   }
+  TensorDict masks(DictTraits{dict->batchSize()});
+  for (const Entry& entry : dict->isStack() ? dict->stackedViews() : dict->entries()) {
+    if (entry.node.shape()) masks.adopt(entry.name, masksUnder(root, childKey(key, entry.name), mask));
+  }
+  return masks;
 }
 
 }  // namespace

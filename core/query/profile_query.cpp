@@ -75,7 +75,7 @@ std::vector<LeafProfile> queryProfiles(const Dataset& dataset, const ProfileRequ
       leaves.push_back({key, partOf(*values, selection.part)});
       std::string& skipped = found.emplace_back(LeafProfile{place}).skipped = obstacleToAxis(node, options);
       const Node* mask = masks ? masks->find(key) : nullptr;
-      if (masks && mask == nullptr) skipped = "a mask applies to the keys of a lazy stack, and not to its members";
+      if (masks && mask == nullptr) skipped = "the mask does not fit";
       if (mask != nullptr && mask->as<Damaged>() != nullptr) skipped = mask->as<Damaged>()->error;
       if (key.empty() && !skipped.empty()) throw Error(ErrorKind::Argument, skipped, {}, formatKey(selection.key));
     }

@@ -99,6 +99,18 @@ class ProfileTest : public QObject {
     QCOMPARE(valuesOf<std::int32_t>(kept[{-1}]).at(0), wanted.back());
   }
 
+  void eachMemberOfAStackTakesItsRowOfTheMask() {
+    const Dataset stack{.root = TensorDict::lazyStack({groupOf({{"x", counting({2})}, {"n", counting({})}}),
+                                                       groupOf({{"x", counting({5})}, {"n", counting({})}})},
+                                                      0)};
+    std::string counts;
+    for (const LeafProfile& leaf : queryProfiles(stack, {{}, {.mask = "x > 0"}}))
+      counts += leaf.skipped.empty() ? std::to_string(leaf.whole.statistics.count) : "-";
+    COMPARE_TEXT(counts, "-1-4-");
+    QCOMPARE(queryProfiles(stack, {{{"1", "x"}, "2:"}, {.mask = "x < max(x)"}}).at(0).whole.statistics.count, 2);
+    QCOMPARE(queryProfiles(stack, {{{"n"}}, {.mask = "len(x) > 2"}}).at(0).whole.statistics.count, 1);
+  }
+
   void aMaskFollowsTheSelectionAndSkipsWhatItDoesNotFit() {
     const TensorDict dict({4}, {{"x", counting({4, 2})},
                                 {"jagged", Jagged(counting({6}), 1, {1, 2, 3, 0})},

@@ -266,6 +266,7 @@ class RowExpressionsTest : public QObject {
     const Tensor ids = tensorOf<std::int64_t>({kLarge, kLarge + 1, kLarge + 3, kLarge + 2}, DType::Int64);
     const TensorDict dict({2}, {{"id", reshaped(ids, {2, 2})}, {"jagged", Jagged(ids, 1, {3, 1})}});
     QCOMPARE(valuesOfExpression("id in [1152921504606846978, 5]", dict), (Reals{0, 1, 0, 0}));
+    QCOMPARE(valuesOfExpression("id % 8 in (1, 4) or id % 8 in (3,)", dict), (Reals{1, 0, 1, 1}));
     QCOMPARE(valuesOfExpression("argmax(id)", dict), (Reals{1, 0}));
     QCOMPARE(valuesOfExpression("diff(id)", dict), (Reals{0, 0, 3, 1}));
     QCOMPARE(valuesOfExpression("where(id % 2, id, 0) == 1152921504606846977", dict), (Reals{1, 0, 0, 0}));

@@ -247,8 +247,8 @@ Evaluated evaluateAsStored(std::string_view expression, const Dataset& dataset, 
 }
 
 Tensor withoutOneStep(const Steps& steps, const Tensor& values, bool isLater) {
-  Index index(steps.timeAxis() + 1, Slice{});
-  index.back() = isLater ? Slice{1} : Slice{0, -1};
+  Index index(steps.timeAxis(), Slice{});
+  index.emplace_back(isLater ? Slice{1} : Slice{0, -1});
   return values[index];
 }
 
