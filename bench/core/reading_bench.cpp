@@ -95,6 +95,9 @@ void registerReadingCases() {
           benchmark::DoNotOptimize(rankRows({.root = TensorDict({}, {{"x", inRows(values, columns)}})}, request, job));
         });
   }
+  registerScan("top/values", DType::Int64, [](const Tensor& values, const Job& job) {
+    benchmark::DoNotOptimize(rankRows({.root = TensorDict({}, {{"x", values}})}, {"x", 100}, job));
+  });
   for (const std::int64_t channels : {1, 16}) {
     registerScan("quantiles/" + std::to_string(channels) + "_channels", DType::Float32,
                  [=](const Tensor& values, const Job& job) {

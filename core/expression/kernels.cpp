@@ -126,6 +126,23 @@ HWY_INLINE void foldEachRun(RunFold fold, const T* values, std::int64_t width, s
   }
 }
 
+std::uint64_t findHighestFlipped(const std::uint64_t* values, std::int64_t count, std::uint64_t flip) {
+  const hn::ScalableTag<std::uint64_t> d;
+  const auto lanes = static_cast<std::int64_t>(hn::Lanes(d));
+  const auto flipped = [&](std::int64_t at) HWY_ATTR { return hn::Xor(hn::LoadU(d, values + at), hn::Set(d, flip)); };
+  auto highest = hn::Zero(d);
+  std::int64_t i = 0;
+  for (; i + 4 * lanes <= count; i += 4 * lanes) {
+    prefetchAhead(values + i);
+    prefetchAhead(values + i + 2 * lanes);
+    highest = hn::Max(highest, hn::Max(hn::Max(flipped(i), flipped(i + lanes)),
+                                       hn::Max(flipped(i + 2 * lanes), flipped(i + 3 * lanes))));
+  }
+  std::uint64_t result = hn::GetLane(hn::MaxOfLanes(d, highest));
+  for (; i < count; ++i) result = std::max(result, values[i] ^ flip);
+  return result;
+}
+
 void takeEachSquareRoot(double* values, std::int64_t count) {
   for (std::int64_t i = 0; i < count; ++i) values[i] = std::sqrt(values[i]);
 }
@@ -173,6 +190,11 @@ HWY_EXPORT(foldFloatRuns);
 HWY_EXPORT(foldDoubleRuns);
 HWY_EXPORT(takeEachSquareRoot);
 HWY_EXPORT(takeEachExponential);
+HWY_EXPORT(findHighestFlipped);
+
+std::uint64_t highestFlipped(const std::uint64_t* values, std::int64_t count, std::uint64_t flip) {
+  return HWY_DYNAMIC_DISPATCH(findHighestFlipped)(values, count, flip);
+}
 
 void takeSquareRoots(double* values, std::int64_t count) { HWY_DYNAMIC_DISPATCH(takeEachSquareRoot)(values, count); }
 

@@ -17,6 +17,7 @@
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/load_scalar.h"
+#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -31,7 +32,7 @@ class Merits {
   void of(const std::byte* values, std::int64_t count, std::uint64_t* out) const {
     if (isWideInteger()) {
       std::memcpy(out, values, static_cast<std::size_t>(count) * sizeof *out);
-      for (std::int64_t i = 0; i < count; ++i) out[i] ^= m_flip ^ (m_dtype == DType::Int64 ? kSign : 0);
+      for (std::int64_t i = 0; i < count; ++i) out[i] ^= integerFlip();
       return;
     }
     std::array<double, kMostAtOnce> reals;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled next
@@ -41,11 +42,7 @@ class Merits {
 
   /// The highest of them, which is far quicker to find than all.
   [[nodiscard]] std::uint64_t bestOf(const std::byte* values, std::int64_t count) const {
-    if (isWideInteger()) {
-      std::array<std::uint64_t, kMostAtOnce> all;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled next
-      of(values, count, all.data());
-      return *std::max_element(all.begin(), all.begin() + count);
-    }
+    if (isWideInteger()) return highestFlipped(reinterpret_cast<const std::uint64_t*>(values), count, integerFlip());
     const RunFold fold = m_flip != 0 ? RunFold::Min : RunFold::Max;
     double best = 0;
     if (m_dtype == DType::Float32) {
@@ -64,6 +61,7 @@ class Merits {
   static constexpr std::uint64_t kSign = std::uint64_t{1} << 63U;
 
   [[nodiscard]] bool isWideInteger() const { return m_dtype == DType::Int64 || m_dtype == DType::UInt64; }
+  [[nodiscard]] std::uint64_t integerFlip() const { return m_flip ^ (m_dtype == DType::Int64 ? kSign : 0); }
   [[nodiscard]] std::uint64_t ofReal(double real) const {
     const auto bits = std::bit_cast<std::uint64_t>(real + 0.0);  // the two zeros are equal
     return std::isnan(real) ? ~std::uint64_t{0} : ((bits & kSign) != 0 ? ~bits : bits | kSign) ^ m_flip;
@@ -120,7 +118,7 @@ struct Leaders {
 /// it is stored earlier.
 class SharedBar {
  public:
-  explicit SharedBar(std::size_t most) : m_most(most) {}
+  SharedBar(std::size_t most, std::uint64_t least) : m_most(most), m_least(least) {}
 
   [[nodiscard]] std::uint64_t least() const { return m_least.load(std::memory_order_relaxed); }
 
@@ -138,8 +136,31 @@ class SharedBar {
   std::size_t m_most;
   std::mutex m_mutex;
   std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> m_best;
-  std::atomic<std::uint64_t> m_least{0};
+  std::atomic<std::uint64_t> m_least;
 };
+
+/// A merit that `most` rows reach, from a few runs of rows. Without it, each value of a rising counter would lead.
+std::uint64_t sampledBar(const Tensor& values, const RowGroups& groups, const Merits& merits, std::int64_t most,
+                         const Job& job) {
+  constexpr std::int64_t kRuns = 64;
+  const std::int64_t spacing = elementCount(groups.batchSize) / kRuns;
+  // It must cost next to nothing, which it does not where values are decoded a chunk at a time.
+  if (spacing < kRuns * most || values.source()->prefersOrder() || nextSeam(values, 1) != 1) return 0;
+  RegionReader reader(values);
+  std::uint64_t bar = 0;
+  for (std::int64_t run = 1; run <= kRuns; ++run) {
+    job.checkpoint();
+    std::uint64_t worst = ~std::uint64_t{0};
+    for (std::int64_t row = run * spacing - most; row < run * spacing && worst > bar; ++row) {
+      Range some = groups.positionsOf(row);
+      some.end = std::min(some.end, some.begin + Merits::kMostAtOnce);
+      worst = some.empty() ? 0 : std::min(worst, merits.bestOf(reader.view(some), some.size()));
+    }
+    bar = std::max(bar, worst);
+  }
+  reader.verify();
+  return bar;
+}
 
 void offerBlock(Leaders& leaders, const Block& block, const Merits& merits, std::int64_t itemSize,
                 std::uint64_t least) {
@@ -187,7 +208,7 @@ Ranking rankRows(const Dataset& dataset, const TopRequest& request, const Job& j
   const Merits merits(values.dtype(), request.lowest);
   // Each part may hold twice as many rows as the result.
   const std::int64_t parts = std::clamp<std::int64_t>((1 << 22) / request.count, 4, BlockReader::kMostParts);
-  SharedBar bar(static_cast<std::size_t>(request.count));
+  SharedBar bar(static_cast<std::size_t>(request.count), sampledBar(values, groups, merits, request.count, job));
   Leaders leaders =
       foldBlocks(BlockReader({values}, parts), job, Leaders{static_cast<std::size_t>(request.count), &groups},
                  [&](Leaders& part, const Block& block) {

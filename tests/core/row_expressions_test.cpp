@@ -234,6 +234,16 @@ class RowExpressionsTest : public QObject {
     }
   }
 
+  void aRisingCounterAndEqualValuesRankAsAnyOthers() {
+    const Dataset dataset{.root = TensorDict({6400}, {{"x", counting({6400})}})};
+    forEachInstructionSet([&] {
+      COMPARE_TEXT(Json(rankRows(dataset, {"x", 1}, {}).rows.at(0).row).dump(), "[6399]");
+      COMPARE_TEXT(Json(rankRows(dataset, {"x[::-1]", 1, true}, {}).rows.at(0).row).dump(), "[6399]");
+    });
+    COMPARE_TEXT(Json(rankRows(dataset, {"x // 1000", 1}, {}).rows.at(0).row).dump(), "[6000]");
+    COMPARE_TEXT(Json(rankRows(dataset, {"x * 0", 1, true}, {}).rows.at(0).row).dump(), "[0]");
+  }
+
   void raggedRowsAreIndexedMeasuredAndMayBeEmpty() {
     const TensorDict dict(
         {3}, {{"x", Jagged(counting({10}), 2, {2, 2, 0, 2, 3, 2})}, {"other", Jagged(counting({10}), 1, {5, 0, 5})}});

@@ -86,8 +86,11 @@ class TokensView final : public View {
     };
     const std::int64_t sequence = ravel(between(value.index), between(shape)).value_or(0);
     options().put("sequence", qlonglong{sequence});
-    m_pointed = {position(), value.element};
-    options().change("colour", shown(value.expression));
+    // Where the tokens are a batch dimension, the row itself names one.
+    const bool isRowOfToken =
+        !value.element && !subject().isDict() && shape.size() > 1 && value.index.size() == shape.size();
+    m_pointed = {position(), isRowOfToken ? value.index.back() : value.element};
+    options().change("colour", QString::fromStdString(value.expression));
   }
 
   [[nodiscard]] Takings takings() const override {
