@@ -187,7 +187,9 @@ class RandomWalkTest : public WindowTest {
       QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     }
 
-    // The very window that took the walk must still open a dataset and read it.
+    // The very window that took the walk must still open a dataset and read it. If it was left playing, it must play
+    // slowly, or there would be a new job at every look.
+    ui().find<QComboBox>("speed")->setCurrentIndex(0);
     WindowDriver::settle();
     for (QDialog* dialog : ui().window().findChildren<QDialog*>()) dialog->reject();
     while (ui().window().workspace().count() > 0) {
