@@ -84,13 +84,20 @@ class ExpressionParser {
     return combine(operation, a, b);
   }
 
+  // Each bracket recurses through every level below, and a Term is large. So a level only parses its first operand, and
+  // leaves the rest to a function that is never inlined, whose temporaries are then off the stack.
+
   Term parseChain(Operators operators, Term (ExpressionParser::*operand)()) {
     Term left = (this->*operand)();
+    extendChain(left, operators, operand);
+    return left;
+  }
+
+  [[gnu::noinline]] void extendChain(Term& left, Operators operators, Term (ExpressionParser::*operand)()) {
     while (const auto operation = takeAny(operators)) {
       const std::size_t place = m_blamed;
       left = combineAt(place, *operation, left, (this->*operand)());
     }
-    return left;
   }
 
   Term parseOr() { return parseChain({{"or", Binary::Or}}, &ExpressionParser::parseAnd); }
@@ -105,13 +112,18 @@ class ExpressionParser {
 
   Term parseBitwise(std::string_view token, Bitwise operation, Term (ExpressionParser::*operand)()) {
     Term left = (this->*operand)();
+    extendBitwise(left, token, operation, operand);
+    return left;
+  }
+
+  [[gnu::noinline]] void extendBitwise(Term& left, std::string_view token, Bitwise operation,
+                                       Term (ExpressionParser::*operand)()) {
     while (take(token)) {
       const std::size_t place = m_blamed;
       const Term right = (this->*operand)();
       m_blamed = place;
       left = combine(operation, left, right);
     }
-    return left;
   }
 
   Term parseBitOr() { return parseBitwise("|", Bitwise::Or, &ExpressionParser::parseBitXor); }
@@ -138,7 +150,7 @@ class ExpressionParser {
   Term parseText() { return isAtQuote() ? termOfText(takeQuotedText()) : parseBitOr(); }
 
   /// `'text' in key` or `'text' == key`. Otherwise quotes at the start hold a key, and nothing is taken.
-  std::optional<Term> parseTestOfQuotedText() {
+  [[gnu::noinline]] std::optional<Term> parseTestOfQuotedText() {
     if (!isAtQuote() || m_text.find(peek(), m_at + 1) == std::string_view::npos) return std::nullopt;
     const std::size_t start = m_at;
     const std::size_t terms = m_terms;
@@ -202,7 +214,10 @@ class ExpressionParser {
   /// `a < b < c` is `a < b and b < c`.
   Term parseComparison() {
     if (auto tested = parseTestOfQuotedText()) return *tested;
-    Term left = parseBitOr();
+    return finishComparison(parseBitOr());
+  }
+
+  [[gnu::noinline]] Term finishComparison(Term left) {
     if (auto tested = parseMembership(left)) return *tested;
     std::optional<Term> all;
     while (const auto operation = takeAny({{"<=", Binary::LessOrEqual},
@@ -226,7 +241,10 @@ class ExpressionParser {
     if (take("-")) return transform(Unary::Negate, parseSigned());
     if (take("+")) return parseSigned();
     if (take("~")) return invert(parseSigned());
-    Term base = parseAtom();
+    return finishPower(parseAtom());
+  }
+
+  [[gnu::noinline]] Term finishPower(Term base) {
     while (take("[")) base = subscript(base, parseIndex(takeBracketed()));
     if (!take("**")) return base;
     const std::size_t place = m_blamed;
@@ -256,6 +274,10 @@ class ExpressionParser {
       if (!take(")")) fail("')' is expected here");
       return inner;
     }
+    return parseUnbracketed();
+  }
+
+  [[gnu::noinline]] Term parseUnbracketed() {
     if (take("[")) return Term::ofList(Json::parse(fmt::format("[{}]", takeBracketed())));
     if (peek() == '"' || peek() == '\'' || peek() == '`') return parseQuotedKey();
     if (isDigit(peek()) || (peek() == '.' && isDigit(peek(1)))) return parseNumber();
@@ -295,7 +317,7 @@ class ExpressionParser {
     return termOf(findTypedKey(m_root, m_text.substr(start, end - start)));
   }
 
-  Term parseCall(std::string_view name, std::size_t place) {
+  [[gnu::noinline]] Term parseCall(std::string_view name, std::size_t place) {
     take("(");
     const std::size_t start = m_at;
     const std::size_t before = m_terms;
