@@ -28,11 +28,11 @@ OTHER_DTYPES = ("float64", "float16", "bfloat16", "int64", "int32", "uint8", "bo
 FLOOR_ROWS = {
     "statistics/float32": ("statistics, float32", "1.2x the read floor"),
     **{f"statistics/{dtype}": (f"statistics, {dtype}", "2x") for dtype in OTHER_DTYPES},
-    "histogram/float32": ("histogram of float32, given its range", "3x"),
+    "histogram/float32": ("histogram of float32, given its range", "1.5x"),
     "column/1_of_16/float32": ("statistics of one column of 16", "3x"),
     "column/1_of_256/float32": ("statistics of one column of 256", "3x"),
-    "channel_statistics/4_channels/float32": ("statistics for each of 4 channels", "3x"),
-    "channel_statistics/256_channels/float32": ("statistics for each of 256 channels", "3x"),
+    "channel_statistics/4_channels/float32": ("statistics for each of 4 channels", "1.5x"),
+    "channel_statistics/256_channels/float32": ("statistics for each of 256 channels", "1.5x"),
     "statistics/cold_disk": ("statistics, float32, from a cold disk", "1.2x a sequential read"),
     "statistics/sparse_1TiB": ("statistics of 1 TiB with 100 MiB written", "1 s"),
 }

@@ -50,6 +50,8 @@ tdscope_add_layer(base ON platform USES TBB::tbb nlohmann_json::nlohmann_json si
 target_link_libraries(tdscope_base PUBLIC Boost::headers)
 tdscope_add_layer(vocabulary ON base USES dlpack::dlpack)
 tdscope_add_layer(tensor ON vocabulary USES Boost::iostreams Eigen3::Eigen KERNELS convert.cpp)
+# A fused product and sum would make a complex value's magnitude depend on the processor.
+set_property(SOURCE tensor/convert.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
 tdscope_add_layer(dict ON tensor)
 tdscope_add_layer(container ON dict)
 # The container's operations take nanoseconds, so inlining them shows.
@@ -73,15 +75,24 @@ endif()
 target_include_directories(tdscope_formats SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
 target_compile_definitions(tdscope_formats PRIVATE H5_USE_110_API TDSCOPE_HDF5_LIBRARY="${hdf5_library}")
 tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp extremes_kernel.cpp column_sums.cpp
-  change_kernel.cpp)
+  change_kernel.cpp float8_kernel.cpp)
+# These wait for memory, and their sums have the lanes of AVX2 on every processor, so no wider variant is built.
+set_property(SOURCE analysis/moments_kernel.cpp analysis/bin_kernel.cpp analysis/column_sums.cpp
+  analysis/float8_kernel.cpp tensor/convert.cpp PROPERTY COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|(HWY_AVX2-1))")
 # A compiler that fused a product and a sum on its own would make merged results depend on the processor.
 target_compile_options(tdscope_analysis PRIVATE -ffp-contract=off)
 set_source_files_properties(analysis/quantiles.cpp PROPERTIES
   COMPILE_OPTIONS "${vectorised}" SKIP_UNITY_BUILD_INCLUSION ON)
+if(TDSCOPE_SANITIZERS)
+  # The sanitizers' presets optimise less, which saves a third of the build. These layers touch every value.
+  foreach(layer IN ITEMS tdscope_base tdscope_tensor tdscope_expression tdscope_analysis)
+    target_compile_options(${layer} PRIVATE -O1)
+  endforeach()
+endif()
 tdscope_add_layer(device ON formats)
 tdscope_add_layer(query ON analysis device USES PkgConfig::Png PkgConfig::TurboJPEG)
 tdscope_add_layer(actions ON analysis device)
-tdscope_add_layer(inspect ON actions)
+tdscope_add_layer(inspect ON actions query)
 tdscope_add_layer(sampling ON inspect)
 tdscope_add_layer(lending ON device)
 tdscope_add_layer(report ON inspect query USES Boost::headers ZLIB::ZLIB)

@@ -48,6 +48,8 @@ function(tdscope_add_tests folder)
       tdscope_add_test_class(${folder}/${class} ${target} ${class} TDSCOPE_LOOPBACK=0)
       if(TESTS_ALSO_THROUGH_LOOPBACK AND NOT class MATCHES "^Remote")
         tdscope_add_test_class(loopback/${folder}/${class} ${target} ${class} TDSCOPE_LOOPBACK=1)
+        # That run passes through all the code that this one does, so the slowest preset leaves this one out.
+        set_property(TEST ${folder}/${class} PROPERTY LABELS repeated)
       endif()
     endif()
   endforeach()

@@ -220,4 +220,11 @@ Json outcomeJson(const Snapshot& result, const ActionReport& outcome) {
   return json;
 }
 
+Json preparedJson(const Prepared& prepared) {
+  return Json::Object{{"leaves", prepared.leaves},
+                      {"bytes", prepared.bytes},
+                      {"episodes", prepared.episodes ? Json(*prepared.episodes) : Json()},
+                      {"errors", prepared.errors}};
+}
+
 }  // namespace tdscope

@@ -6,6 +6,7 @@
 #include "core/vocabulary/requests/check.h"
 #include "core/vocabulary/requests/diff.h"
 #include "core/vocabulary/requests/episodes.h"
+#include "core/vocabulary/requests/kept.h"
 #include "core/vocabulary/requests/profile.h"
 #include "core/vocabulary/requests/series.h"
 #include "core/vocabulary/requests/summaries.h"
@@ -47,5 +48,7 @@ using ScansByEntry = std::vector<std::optional<ScannedLeaf>>;
 [[nodiscard]] Json planJson(const Plan& plan);
 /// Asks `result` for its tree. Throws Error.
 [[nodiscard]] Json outcomeJson(const Snapshot& result, const ActionReport& outcome);
+
+[[nodiscard]] Json preparedJson(const Prepared& prepared);
 
 }  // namespace tdscope

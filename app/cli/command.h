@@ -27,6 +27,7 @@ struct CommandInfo {
   std::string_view example;
   std::unique_ptr<Command> (*make)();
   bool printsTable = false;  ///< It then takes --csv.
+  bool scans = false;        ///< It then takes --slurm and --reuse.
 };
 
 template <typename Kind>
@@ -51,8 +52,11 @@ extern const CommandInfo kSeriesCommand;
 extern const CommandInfo kEpisodesCommand;
 extern const CommandInfo kWatchCommand;
 extern const CommandInfo kReportCommand;
+extern const CommandInfo kPrepareCommand;
+extern const CommandInfo kCacheCommand;
 extern const CommandInfo kSampleCommand;
 extern const CommandInfo kBenchCommand;
 extern const CommandInfo kServeCommand;
+extern const CommandInfo kShardCommand;
 
 }  // namespace tdscope::cli

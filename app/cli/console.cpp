@@ -23,14 +23,28 @@ bool put(std::FILE* stream, std::string_view text) {
 
 }  // namespace
 
-Console::Console(bool json, bool csv, std::stop_token stop)
-    : m_json(json), m_csv(csv), m_stop(std::move(stop)), m_nextDraw(Clock::now() + kBarInterval) {}
+Console::Console(bool json, bool csv, ScanOptions scans, std::stop_token stop)
+    : m_json(json),
+      m_csv(csv),
+      m_scans(std::move(scans)),
+      m_stop(std::move(stop)),
+      m_nextDraw(Clock::now() + kBarInterval) {}
 
 Console::~Console() { eraseBar(); }
 
 Job Console::job(std::string label) {
-  if (::isatty(STDERR_FILENO) == 0) return Job(m_stop);
-  return Job(m_stop, [this, text = std::move(label)](double fraction) { drawBar(text, fraction); });
+  const bool showsBar = ::isatty(STDERR_FILENO) != 0;
+  Job job = showsBar ? Job(m_stop, [this, label](double fraction) { drawBar(label, fraction); }) : Job(m_stop);
+  if (!m_scans.reuses && m_scans.shards == 0) return job;
+  return job.with({m_scans, [this, showsBar, text = std::move(label)](const ScanNews& news) {
+                     std::unique_lock lock(m_barMutex);
+                     if (news.keptAt) m_keptAt = std::min(m_keptAt.value_or(*news.keptAt), *news.keptAt);
+                     if (!news.queue || !showsBar) return;
+                     m_queue = printableUpTo(*news.queue, 60);
+                     m_nextDraw = Clock::now();
+                     lock.unlock();
+                     drawBar(text, std::nullopt);
+                   }});
 }
 
 void Console::print(std::string_view text) {
@@ -40,14 +54,24 @@ void Console::print(std::string_view text) {
   throw systemError(errno, "be written", "standard output");
 }
 
-void Console::printJson(Json json) {
+void Console::addRemarks(Json& json) const {
   if (!m_guesses.empty()) json.add("guesses", m_guesses);
+  if (m_scans.reuses) json.add("reused", m_keptAt.has_value());
+  if (m_keptAt) json.add("scanned_at", *m_keptAt);
+}
+
+void Console::tellOfKeptScans() {
+  if (m_keptAt) tell("this rests on a scan made " + formatAge(*m_keptAt) + " ago; without --reuse, it reads again");
+}
+
+void Console::printJson(Json json) {
+  addRemarks(json);
   print(json.dump() + "\n");
 }
 
 void Console::printJson(Json json, const std::string& listName, std::int64_t count,
                         FunctionRef<Json(std::int64_t)> item) {
-  if (!m_guesses.empty()) json.add("guesses", m_guesses);
+  addRemarks(json);
   const std::string withEmptyList = json.add(listName, Json::Array()).dump();
   constexpr std::string_view kEnd = "]}";
   print(std::string_view(withEmptyList).substr(0, withEmptyList.size() - kEnd.size()));
@@ -96,13 +120,15 @@ void Console::fail(std::string_view message) {
   if (m_json) put(stdout, Json(Json::Object{{"error", message}}).dump() + "\n");
 }
 
-void Console::drawBar(const std::string& label, double fraction) {
+void Console::drawBar(const std::string& label, std::optional<double> fraction) {
   const std::unique_lock lock(m_barMutex, std::try_to_lock);
+  if (lock && fraction) m_fraction = *fraction;
   if (!lock || Clock::now() < m_nextDraw) return;
   m_nextDraw = Clock::now() + kBarInterval;
-  constexpr std::size_t kWidth = 30;
-  const std::string filled(static_cast<std::size_t>(fraction * kWidth), '#');
-  put(stderr, fmt::format("\r{} [{:-<{}}] {:3.0f}%\x1b[K", label, filled, kWidth, fraction * 100));
+  const std::size_t width = m_queue.empty() ? 30 : 10;
+  const std::string filled(static_cast<std::size_t>(m_fraction * static_cast<double>(width)), '#');
+  put(stderr, fmt::format("\r{} [{:-<{}}] {:3.0f}%{}\x1b[K", label, filled, width, m_fraction * 100,
+                          m_queue.empty() ? "" : " " + m_queue));
   m_barShown = true;
 }
 

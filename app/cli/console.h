@@ -19,7 +19,7 @@ class Console {
   /// Whoever read our output has stopped, as `head` does. Not worth a message.
   struct Closed : std::exception {};
 
-  Console(bool json, bool csv, std::stop_token stop);
+  Console(bool json, bool csv, ScanOptions scans, std::stop_token stop);
   ~Console();
 
   [[nodiscard]] bool wantsJson() const { return m_json; }
@@ -29,7 +29,7 @@ class Console {
 
   /// `text` must be printable already. Throws Closed, or Error if it cannot be written.
   void print(std::string_view text);
-  /// An object, to which any guesses are added.
+  /// An object, to which any guesses are added, and with --reuse `reused`.
   void printJson(Json json);
   /// The same with one more member, a list that is made and printed a few items at a time.
   void printJson(Json json, const std::string& listName, std::int64_t count, FunctionRef<Json(std::int64_t)> item);
@@ -37,6 +37,8 @@ class Console {
   void printEach(std::int64_t count, FunctionRef<std::string(std::int64_t)> text);
   /// Tells of something guessed that the answer rests on. The JSON lists it under `guesses`.
   void tellGuess(const std::string& sentence);
+  /// Tells how old they are, if the answer rests on any.
+  void tellOfKeptScans();
   void tellWarnings(const std::vector<std::string>& warnings);
   /// One line on standard error; anything in it that could act on a terminal is escaped.
   void tell(std::string_view message);
@@ -47,15 +49,20 @@ class Console {
 
  private:
   using Clock = std::chrono::steady_clock;
-  void drawBar(const std::string& label, double fraction);
+  void drawBar(const std::string& label, std::optional<double> fraction);
   void eraseBar();
+  void addRemarks(Json& json) const;
 
   bool m_json;
   bool m_csv;
+  ScanOptions m_scans;
   std::stop_token m_stop;
   std::mutex m_barMutex;
   Clock::time_point m_nextDraw;
   bool m_barShown = false;
+  std::string m_queue;
+  double m_fraction = 0;
+  std::optional<std::int64_t> m_keptAt;
   std::vector<std::string> m_guesses;
 };
 

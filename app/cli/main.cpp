@@ -32,10 +32,12 @@ ExitStatus runCommandLine(int argc, const char* const* argv) {
   if (!invocation.command) return invocation.status;
   const std::stop_source stop;
   watchInterrupts([stop] { stop.request_stop(); });
-  Console console(invocation.json, invocation.csv, stop.get_token());
+  Console console(invocation.json, invocation.csv, invocation.scans, stop.get_token());
   try {
     Machines machines(console, invocation.remote);
-    return invocation.command->run(console, machines);
+    const ExitStatus status = invocation.command->run(console, machines);
+    console.tellOfKeptScans();
+    return status;
   } catch (const Console::Closed&) {
     return ExitStatus::Failed;
   } catch (const Cancelled&) {
@@ -52,8 +54,9 @@ ExitStatus runCommandLine(int argc, const char* const* argv) {
 }  // namespace tdscope::cli
 
 int main(int argc, char** argv) {
-  // Python has ssh ask through this program. A stand-in for ssh may start a server with the same environment.
-  if (argc < 2 || std::string_view(argv[1]) != "serve") {
+  // Python has ssh ask through this program. A stand-in for ssh may start a server with the same environment,
+  // which Slurm then passes on to its shards.
+  if (const std::string_view first = argc < 2 ? "" : argv[1]; first != "serve" && first != "shard") {
     if (const auto status = tdscope::answerForSsh(argc, argv)) return *status;
   }
   std::set_terminate(tdscope::cli::failOfUncaughtException);

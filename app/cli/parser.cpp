@@ -17,7 +17,8 @@ namespace {
 constexpr std::array kCommands{&kLsCommand,      &kShowCommand,   &kStatsCommand,   &kExportCommand, &kLikeCommand,
                                &kDevicesCommand, &kToCommand,     &kConvertCommand, &kCheckCommand,  &kFindCommand,
                                &kTopCommand,     &kTokensCommand, &kDiffCommand,    &kSeriesCommand, &kEpisodesCommand,
-                               &kWatchCommand,   &kReportCommand, &kSampleCommand,  &kBenchCommand,  &kServeCommand};
+                               &kWatchCommand,   &kReportCommand, &kPrepareCommand, &kCacheCommand,  &kSampleCommand,
+                               &kBenchCommand,   &kServeCommand,  &kShardCommand};
 
 constexpr const char* kFooter =
     "PATH may be on another machine: [user@]host:path, or ssh://[user@]host[:port]/path.\n"
@@ -28,6 +29,14 @@ constexpr const char* kFooter =
 void declareRemoteOptions(Arguments& arguments, RemoteOptions& remote) {
   arguments.flag("--install-remote", remote.installs, "Upload tdscope-cli to a host that lacks it, without asking");
   arguments.optional("--remote-prefix", remote.prefix, "Start it there through this, such as 'docker exec -i NAME'");
+}
+
+void declareScanOptions(CLI::App& command, ScanOptions& scans, bool canReuse) {
+  CLI::Option* slurm = command.add_option("--slurm", scans.shards, "Scan in this many Slurm tasks")
+                           ->check(CLI::Range(std::int64_t{1}, kMostShards));
+  command.add_option("--slurm-args", scans.slurmArguments, "For sbatch or srun, such as '-p cpu -c 16'")->needs(slurm);
+  if (canReuse)
+    command.add_flag("--reuse", scans.reuses, "Answer from kept scans where they still hold, and keep long ones");
 }
 
 /// Newer versions of CLI11 would break an example in two, and then it could not be pasted.
@@ -89,7 +98,8 @@ Invocation parseCommandLine(int argc, const char* const* argv) {
     arguments.flag("--json", invocation.json, "Print one JSON object");
     if (info->printsTable)
       parser->add_flag("--csv", invocation.csv, "Print the table as CSV, with every digit")->excludes("--json");
-    if (info != &kServeCommand) declareRemoteOptions(arguments, invocation.remote);
+    if (info->scans) declareScanOptions(*parser, invocation.scans, info != &kPrepareCommand);
+    if (info != &kServeCommand && info != &kShardCommand) declareRemoteOptions(arguments, invocation.remote);
   }
   try {
     app.parse(argc, argv);

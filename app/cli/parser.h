@@ -10,6 +10,7 @@ struct Invocation {
   bool json = false;
   bool csv = false;
   RemoteOptions remote;
+  ScanOptions scans;
   ExitStatus status = ExitStatus::Done;
 };
 

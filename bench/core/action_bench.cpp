@@ -32,7 +32,11 @@ void registerLike(const LikeCase& like, bool checked) {
         (void)createLike(*source, request);
       }
     };
-    timeAgainstFloor(state, create, [&] { createAndFlushFiles(scratchPath(), like.fileCount, like.fileBytes); });
+    timeAgainstFloor(state, create, [&] {
+      const std::string plain = scratchPath();
+      createAndFlushFiles(plain, like.fileCount, like.fileBytes);
+      if (checked) mapEachFile(plain, like.fileCount, like.fileBytes);
+    });
     std::int64_t allocated = 0;
     for (const std::string& name : listFolder(folder))
       allocated += fileStatus(folder + "/" + name).value().allocatedBytes;

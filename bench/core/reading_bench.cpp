@@ -67,11 +67,13 @@ void registerReadingCases() {
                        queryGrid({.root = dict}, {{{"x"}}, {0, values.size(0)}, {0, channels}, 2048, channels}, job));
                  });
   }
-  for (const std::int64_t channels : {4, 256}) {
-    registerScan("channel_statistics/" + std::to_string(channels) + "_channels", DType::Float32,
-                 [=](const Tensor& values, const Job& job) {
-                   benchmark::DoNotOptimize(computeChannelStatistics(inRows(values, channels), 1, job));
-                 });
+  for (const DType dtype : {DType::Float64, DType::Int64, DType::Complex64, DType::Complex128, DType::Float32}) {
+    for (const std::int64_t channels : {4, 256}) {
+      registerScan("channel_statistics/" + std::to_string(channels) + "_channels", dtype,
+                   [=](const Tensor& values, const Job& job) {
+                     benchmark::DoNotOptimize(computeChannelStatistics(inRows(values, channels), 1, job));
+                   });
+    }
   }
   // Rows of at most a page, so that a column touches every page that the floor does.
   for (const std::int64_t columns : {16, 256}) {
@@ -124,8 +126,10 @@ void registerReadingCases() {
   registerScan("statistics_and_histogram", DType::Float32, [](const Tensor& values, const Job& job) {
     benchmark::DoNotOptimize(computeDistribution(values, job));
   });
-  for (const DType dtype : {DType::Float32, DType::Float64, DType::Float16, DType::BFloat16, DType::Int64, DType::Int32,
-                            DType::Int16, DType::UInt8, DType::Bool, DType::Float8E4M3Fn, DType::Complex64}) {
+  for (const DType dtype :
+       {DType::Float32, DType::Float64, DType::Float16, DType::BFloat16, DType::Int64, DType::Int32, DType::Int16,
+        DType::UInt8, DType::Bool, DType::Float8E4M3Fn, DType::Float8E4M3Fnuz, DType::Float8E5M2, DType::Float8E5M2Fnuz,
+        DType::Float8E8M0Fnu, DType::Complex32, DType::Complex64, DType::Complex128}) {
     registerScan("statistics", dtype, [](const Tensor& values, const Job& job) {
       benchmark::DoNotOptimize(computeStatistics(values, job));
     });

@@ -1,6 +1,7 @@
 #include "bench/support/floors.h"
 
 #include <benchmark/benchmark.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -65,6 +66,15 @@ void createAndFlushFiles(const std::string& folder, int count, std::int64_t byte
   const File opened = File::openFolder(folder);
   for (int i = 0; i < count; ++i) File::createIn(opened, "leaf" + std::to_string(i) + ".memmap").resize(byteSize);
   ::syncfs(opened.descriptor());
+}
+
+void mapEachFile(const std::string& folder, int count, std::int64_t byteSize) {
+  const File opened = File::openFolder(folder);
+  parallelFor(static_cast<std::size_t>(count), [&](std::size_t i) {
+    const int file = ::openat(opened.descriptor(), ("leaf" + std::to_string(i) + ".memmap").c_str(), O_RDONLY);
+    (void)mapPages(static_cast<std::size_t>(byteSize), PROT_READ, MAP_SHARED, file);
+    ::close(file);
+  });
 }
 
 void readMetadataAndStatFiles(const std::string& folder) {

@@ -18,6 +18,8 @@ void readInOrder(const std::string& file);
 
 /// Makes a folder of sparse files, and flushes once.
 void createAndFlushFiles(const std::string& folder, int count, std::int64_t byteSize);
+/// Opens, maps and unmaps each of those files, on all cores.
+void mapEachFile(const std::string& folder, int count, std::int64_t byteSize);
 
 /// Reads meta.json and asks for the size of each file beside it.
 void readMetadataAndStatFiles(const std::string& folder);

@@ -15,6 +15,7 @@ BenchWindow::BenchWindow() {
     static std::array<char*, 1> argv{const_cast<char*>("tdscope-bench")};
     new QApplication(argc, argv.data());  // for the rest of the process, as the scheduler is
   }
+  qputenv("TDSCOPE_CACHE_MIB", "0");  // a kept scan would spare later turns their work
   m_window.emplace(m_settings.emplace(false)).show();
 }
 

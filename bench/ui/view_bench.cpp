@@ -11,12 +11,15 @@
 #include <QTableView>
 #include <QTreeView>
 
+#include <filesystem>
+
 #include "bench/cases.h"
 #include "bench/support/workbench.h"
 #include "bench/ui/bench_window.h"
 #include "core/base/memory.h"
 #include "core/formats/open.h"
 #include "core/tensor/derived.h"
+#include "core/vocabulary/requests/kept.h"
 
 namespace tdscope::bench {
 namespace {
@@ -56,6 +59,41 @@ class Watch : public QObject {
   qint64 m_longestNanoseconds = 0;
   std::int64_t m_mostBytes = 0;
 };
+
+/// From selecting a leaf of a newly opened dataset to the exact picture. The floor is the same with nothing kept.
+void registerKeptPicture(const char* view, const Key& key, const Shape& rowShape) {
+  registerComparison(
+      std::string("view/prepared/") + view,
+      [=](benchmark::State& state) {
+        namespace fs = std::filesystem;
+        const std::string path = savedScratch(largeRows(DType::Float32, rowShape)->dict());
+        for (const auto& file : fs::recursive_directory_iterator(path))
+          fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::hours(1));
+        const QByteArray usualCache = qgetenv("XDG_CACHE_HOME");
+        qputenv("XDG_CACHE_HOME", scratchPath().c_str());
+        const auto restore = qScopeGuard([&] { qputenv("XDG_CACHE_HOME", usualCache); });
+        BenchWindow bench;
+        bench.window().arrangement().chooseView(key, view);
+        qunsetenv("TDSCOPE_CACHE_MIB");
+        bool isPrepared = true;  // so that the floor, which goes first, is not
+        const auto reopen = [&] {
+          bench.open(openDataset(path), kIdleKey);
+          const ui::OpenDatasetPtr& dataset = bench.workspace().dataset(0);
+          std::exchange(isPrepared, !isPrepared) ? void(dataset->ask(CacheRequest{true}))
+                                                 : void(dataset->ask(PrepareRequest{}));
+        };
+        const auto select = [&] {
+          bench.workspace().select(0, key);
+          BenchWindow::settle();
+          if (bench.workspace().dataset(0)->keptSince().has_value() != isPrepared)
+            throw Error(ErrorKind::Io, "the turns with and without kept scans are out of step");
+        };
+        reopen();
+        timeAgainstFloor(state, select, select, reopen);
+        removeScratch(path);
+      },
+      3);
+}
 
 void registerFirstPicture(const char* view, const Key& key, const Shape& rowShape) {
   registerComparison(std::string("view/first_picture/") + view, [=](benchmark::State& state) {
@@ -201,6 +239,9 @@ void registerViewCases() {
     registerFirstPicture(view, kLargeKey, {4});
   for (const char* view : {"image", "heatmap"}) registerFirstPicture(view, kLargeKey, {480, 640});
   for (const char* view : {"overview", "record"}) registerFirstPicture(view, {"rows"}, {480, 640});
+  for (const char* view : {"line", "histogram"}) registerKeptPicture(view, kLargeKey, {4});
+  registerKeptPicture("heatmap", kLargeKey, {1000});
+  registerKeptPicture("overview", {"rows"}, {4});
   registerComparison("view/pan_and_zoom/1_channel", [](benchmark::State& state) { panAndZoom(state, {}); });
   registerComparison("view/pan_and_zoom/4_channels", [](benchmark::State& state) { panAndZoom(state, {4}); });
   registerComparison("view/play/84x84", [](benchmark::State& state) { play(state, {84, 84, 3}); });

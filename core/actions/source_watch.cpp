@@ -34,7 +34,7 @@ std::map<std::string, FileStatus> dataFilesOf(const std::string& path, const std
 /// A write through a mapping moves the file's time only if it dirties a clean page. The kernel cleans pages within
 /// about half a minute, but on tmpfs never.
 bool timeMayLag(const std::string& path, const FileStatus& status) {
-  return status.age() < std::chrono::minutes(2) || (status.byteSize > 0 && File::openToRead(path).livesInMemory());
+  return status.age() < kSettlingTime || (status.byteSize > 0 && File::openToRead(path).livesInMemory());
 }
 
 std::vector<std::uint64_t> checksumsOf(const std::vector<Leaf>& leaves, const Job& job) {

@@ -74,7 +74,7 @@ void addChannelByChannel(const ChannelLayout& layout, const Block& block, std::v
 
 void PartialChannels::add(const Block& block) {
   if (isMasked && block.isHole()) return;
-  const bool sideBySide = !isMasked && layout.run == 1 && layout.channels > 1 && ColumnSums::takes(layout.dtype);
+  const bool sideBySide = !isMasked && layout.run == 1 && layout.channels > 1;
   if (sideBySide && !block.isHole()) {
     pending.add(block.data[0], block.positions, totals);
   } else {
@@ -113,12 +113,18 @@ ScanPlan<PartialChannels> planChannelStatistics(const Tensor& tensor, std::size_
 
 ScanPlan<PartialChannels> planChannelStatistics(const ChannelViews& channels) {
   const ChannelLayout& layout = channels.layout;
-  // Few enough parts that their totals together stay small.
+  const ColumnSums columns = ColumnSums::empty(layout.dtype, layout.channels);
+  // Few enough parts that their totals together stay small, and that merging them, which one core does, is a small
+  // share of the work.
   constexpr std::int64_t kMostTotals = 1 << 17;
-  const std::int64_t mostParts = std::max<std::int64_t>(kMostTotals / std::max<std::int64_t>(layout.channels, 1), 2);
-  return {BlockReader(channels.views, mostParts),
-          {layout, std::vector<Moments>(static_cast<std::size_t>(layout.channels)),
-           ColumnSums::empty(layout.dtype, layout.channels), channels.views.size() > 1}};
+  constexpr std::int64_t kBytesWorthAMerge = 64 * kKiB;
+  constexpr std::int64_t kPartsForAllCores = 64;
+  const std::int64_t partsThatFit = std::max<std::int64_t>(kMostTotals / std::max<std::int64_t>(layout.channels, 1), 2);
+  const std::int64_t partsThatPay =
+      channels.views[0].byteSize() / kBytesWorthAMerge / std::max<std::int64_t>(columns.width, 1);
+  return {
+      BlockReader(channels.views, std::min(partsThatFit, std::max(partsThatPay, kPartsForAllCores))),
+      {layout, std::vector<Moments>(static_cast<std::size_t>(layout.channels)), columns, channels.views.size() > 1}};
 }
 
 std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size_t axis, const Job& job) {

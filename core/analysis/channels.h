@@ -46,7 +46,7 @@ struct PartialChannels {
 [[nodiscard]] ScanPlan<PartialChannels> planChannelStatistics(const Tensor& tensor, std::size_t axis);
 [[nodiscard]] ScanPlan<PartialChannels> planChannelStatistics(const ChannelViews& channels);
 
-/// The statistics of each position along `axis`, over all other axes, in one pass. It takes about 150 bytes for each
+/// The statistics of each position along `axis`, over all other axes, in one pass. It takes about 200 bytes for each
 /// channel and core. Blocks, and throws Error and Cancelled.
 [[nodiscard]] std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size_t axis,
                                                                const Job& job = {});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "core/tensor/convert.h"
@@ -12,13 +13,89 @@
 #define HWY_TARGET_INCLUDE "core/analysis/column_sums.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include "core/analysis/complex_kernel.h"
 // clang-format on
 
 #ifndef TDSCOPE_COLUMN_QUANTITIES
 #define TDSCOPE_COLUMN_QUANTITIES
 namespace tdscope::column {
-/// The sum and the squares are of distances from the pivot, which is the column's first finite value.
-enum Quantity : std::int64_t { Finite, Nan, Inf, Zeros, Pivot, Min, Max, Sum, Squares, QuantityCount };
+
+/// The sum and the squares are of distances from the pivot, which is one of the column's first values. Where the values
+/// need every digit of a double, each has a remainder, which holds what rounding has left out of it.
+enum Real : std::int64_t { Sum, Squares, Pivot, Min, Max, SumRemainder, SquaresRemainder, RealCount };
+/// A double would round a 64-bit integer, so those have their pivot and extremes here, as the int64 of the same rank.
+enum Whole : std::int64_t { Finite, Nan, Inf, Zeros, WholePivot, WholeMin, WholeMax, WholeCount };
+
+constexpr std::int64_t kSignBit = std::numeric_limits<std::int64_t>::min();
+constexpr double kLargestPlain = 0x1p320;
+
+/// The quantities of one column, and behind each those of the next columns.
+struct Quantities {
+  double* reals;
+  std::int64_t* wholes;
+  std::int64_t width;
+  bool hasRemainders;
+
+  double* operator[](Real quantity) const { return reals + quantity * width; }
+  std::int64_t* operator[](Whole quantity) const { return wholes + quantity * width; }
+  [[nodiscard]] Quantities from(std::int64_t column) const {
+    return {reals + column, wholes + column, width, hasRemainders};
+  }
+};
+
+/// What is fetched from memory while a tile is summed, and how many values further that lies for each row and column.
+struct Upcoming {
+  std::int64_t first = 0;
+  std::int64_t perRow = 0;
+  std::int64_t perColumn = 0;
+};
+
+/// A few rows of some columns, which stay in the cache while they are summed.
+template <typename Stored>
+struct Tile {
+  const Stored* values;
+  std::int64_t rows;
+  std::int64_t stride;
+  Upcoming upcoming;
+
+  const Stored* operator[](std::int64_t row) const { return values + row * stride; }
+  [[nodiscard]] const Stored* upcomingAt(std::int64_t row) const {
+    return values + upcoming.first + row * upcoming.perRow;
+  }
+  [[nodiscard]] Tile from(std::int64_t column) const {
+    return {values + column,
+            rows,
+            stride,
+            {upcoming.first + column * (upcoming.perColumn - 1), upcoming.perRow, upcoming.perColumn}};
+  }
+};
+
+inline bool needsEveryDigit(DType dtype) { return itemBytes(dtype) > 4 || isComplex(dtype); }
+
+inline bool holdsWideIntegers(DType dtype) { return dtype == DType::Int64 || dtype == DType::UInt64; }
+
+/// False for NaN, and for a value whose square might overflow or underflow.
+inline bool isPlain(double value) {
+  return std::abs(value) <= kLargestPlain && (std::abs(value) >= 1 / kLargestPlain || value == 0);
+}
+
+/// As a pivot, it keeps whole numbers whole, and one outlier cannot make the squares cancel.
+template <typename Number>
+Number medianOf(Number a, Number b, Number c) {
+  return std::clamp(c, std::min(a, b), std::max(a, b));
+}
+
+/// From the first plain values of a tile's first column. NaN if there is none.
+template <typename Stored>
+double pivotOf(const Tile<Stored>& tile) {
+  std::array<double, 3> firsts{std::numeric_limits<double>::quiet_NaN()};
+  std::size_t found = 0;
+  for (std::int64_t row = 0; row < tile.rows && found < firsts.size(); ++row) {
+    if (const auto value = static_cast<double>(*tile[row]); isPlain(value)) firsts[found++] = value;
+  }
+  return found == firsts.size() ? medianOf(firsts[0], firsts[1], firsts[2]) : firsts[0];
+}
+
 }  // namespace tdscope::column
 #endif
 
@@ -27,64 +104,286 @@ namespace tdscope::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using column::Quantities;
+using column::Tile;
 
-/// One vector of columns. Returns false, and changes nothing, if a value is not finite or a column has no pivot.
+constexpr std::int64_t kTileColumns = 256;
+constexpr std::int64_t kTileRows = 32;
+
 template <typename D>
-HWY_INLINE bool addFiniteColumns(D d, const double* tile, std::int64_t rows, std::int64_t stride, double* sums,
-                                 std::int64_t width) {
-  const auto finite = hn::LoadU(d, sums + column::Finite * width);
-  if (!hn::AllFalse(d, hn::Eq(finite, hn::Zero(d)))) return false;
-  const auto pivot = hn::LoadU(d, sums + column::Pivot * width);
-  auto zeros = hn::LoadU(d, sums + column::Zeros * width);
-  auto low = hn::LoadU(d, sums + column::Min * width);
-  auto high = hn::LoadU(d, sums + column::Max * width);
-  auto sum = hn::LoadU(d, sums + column::Sum * width);
-  auto squares = hn::LoadU(d, sums + column::Squares * width);
-  for (std::int64_t row = 0; row < rows; ++row) {
-    const auto value = hn::LoadU(d, tile + row * stride);
-    zeros = hn::Add(zeros, hn::IfThenElseZero(hn::Eq(value, hn::Zero(d)), hn::Set(d, 1)));
-    low = hn::Min(low, value);
-    high = hn::Max(high, value);
+HWY_INLINE void addToCounts(D d, std::int64_t* counts, hn::Vec<D> more) {
+  hn::StoreU(hn::Add(hn::LoadU(d, counts), more), d, counts);
+}
+
+/// Adds a tile's sums. A remainder is found as in DoubleDouble::sumOf().
+template <typename D>
+HWY_INLINE void addToSums(D d, const Quantities own, hn::Vec<D> sum, hn::Vec<D> squares) {
+  const auto add = [&](hn::Vec<D> more, column::Real rounded, column::Real remainder) HWY_ATTR {
+    const auto before = hn::LoadU(d, own[rounded]);
+    const auto after = hn::Add(before, more);
+    hn::StoreU(after, d, own[rounded]);
+    if (!own.hasRemainders) return;
+    const auto taken = hn::Sub(after, before);
+    const auto lost = hn::Add(hn::Sub(before, hn::Sub(after, taken)), hn::Sub(more, taken));
+    hn::StoreU(hn::Add(hn::LoadU(d, own[remainder]), lost), d, own[remainder]);
+  };
+  add(sum, column::Sum, column::SumRemainder);
+  add(squares, column::Squares, column::SquaresRemainder);
+}
+
+template <typename D, typename Stored>
+HWY_INLINE hn::Vec<D> loadReals(D d, const Stored* at) {
+  if constexpr (std::is_same_v<Stored, double>) {
+    return hn::LoadU(d, at);
+  } else if constexpr (std::is_same_v<Stored, float>) {
+    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Stored, D>(), at));
+  } else {
+    return loadMagnitudes(d, at);
+  }
+}
+
+/// One vector of columns. Returns false, and changes nothing, if a column has no pivot or its sums cannot be trusted.
+template <typename D, typename Stored>
+HWY_INLINE bool addPlainColumns(D d, const Tile<Stored> tile, const Quantities own) {
+  const hn::RebindToSigned<D> ints;
+  const auto pivot = hn::LoadU(d, own[column::Pivot]);
+  auto zeros = hn::LoadU(ints, own[column::Zeros]);
+  auto low = hn::LoadU(d, own[column::Min]);
+  auto high = hn::LoadU(d, own[column::Max]);
+  auto sum = hn::Zero(d);
+  auto squares = hn::Zero(d);
+  const auto add = [&](hn::Vec<D> value) HWY_ATTR {
+    zeros = hn::Sub(zeros, hn::BitCast(ints, hn::VecFromMask(d, hn::Eq(value, hn::Zero(d)))));
+    low = hn::Min(value, low);
+    high = hn::Max(value, high);
     const auto gap = hn::Sub(value, pivot);
     sum = hn::Add(sum, gap);
-    squares = hn::MulAdd(gap, gap, squares);
+    squares = hn::Add(squares, hn::Mul(gap, gap));
+  };
+  // Each row is loaded a turn early, since a magnitude takes long to arrive.
+  auto value = loadReals(d, tile[0]);
+  __builtin_prefetch(tile.upcomingAt(0));
+  for (std::int64_t row = 1; row < tile.rows; ++row) {
+    __builtin_prefetch(tile.upcomingAt(row));
+    const auto next = loadReals(d, tile[row]);
+    add(value);
+    value = next;
   }
-  if (!hn::AllTrue(d, hn::IsFinite(squares))) return false;
-  hn::StoreU(hn::Add(finite, hn::Set(d, static_cast<double>(rows))), d, sums + column::Finite * width);
-  hn::StoreU(zeros, d, sums + column::Zeros * width);
-  hn::StoreU(low, d, sums + column::Min * width);
-  hn::StoreU(high, d, sums + column::Max * width);
-  hn::StoreU(sum, d, sums + column::Sum * width);
-  hn::StoreU(squares, d, sums + column::Squares * width);
+  add(value);
+  auto isSound = hn::IsFinite(squares);
+  if constexpr (std::is_same_v<Stored, double>) {
+    const auto largest = hn::Max(hn::Neg(low), high);
+    isSound = hn::And(hn::And(isSound, hn::Le(largest, hn::Set(d, column::kLargestPlain))),
+                      hn::Or(hn::Ge(largest, hn::Set(d, 1 / column::kLargestPlain)), hn::Eq(largest, hn::Zero(d))));
+  }
+  if constexpr (std::is_same_v<Stored, StoredComplex32>)
+    isSound = hn::And(isSound, hn::Le(high, hn::Set(d, kLargestFloat16)));
+  if (!hn::AllTrue(d, isSound)) return false;
+  addToCounts(ints, own[column::Finite], hn::Set(ints, tile.rows));
+  hn::StoreU(zeros, ints, own[column::Zeros]);
+  hn::StoreU(low, d, own[column::Min]);
+  hn::StoreU(high, d, own[column::Max]);
+  addToSums(d, own, sum, squares);
   return true;
 }
 
-void addAnyColumn(const double* tile, std::int64_t rows, std::int64_t stride, double* sums, std::int64_t width) {
-  const auto own = [=](column::Quantity quantity) -> double& { return sums[quantity * width]; };
-  for (std::int64_t row = 0; row < rows; ++row) {
-    const double value = tile[row * stride];
+/// The same for two vectors of float32 columns, in fewer steps: only the sums need doubles.
+template <typename D>
+HWY_INLINE bool addPlainFloatColumns([[maybe_unused]] D d, [[maybe_unused]] const Tile<float> tile,
+                                     [[maybe_unused]] const Quantities left) {
+#if HWY_TARGET == HWY_SCALAR
+  return false;
+#else
+  const hn::Repartition<float, D> floats;
+  const hn::RebindToSigned<decltype(floats)> counts;
+  const hn::RebindToSigned<D> ints;
+  const Quantities right = left.from(static_cast<std::int64_t>(hn::Lanes(d)));
+  const auto leftPivot = hn::LoadU(d, left[column::Pivot]);
+  const auto rightPivot = hn::LoadU(d, right[column::Pivot]);
+  auto leftSum = hn::Zero(d);
+  auto rightSum = hn::Zero(d);
+  auto leftSquares = hn::Zero(d);
+  auto rightSquares = hn::Zero(d);
+  auto zeros = hn::Zero(counts);
+  auto low = hn::LoadU(floats, tile[0]);
+  auto high = low;
+  for (std::int64_t row = 0; row < tile.rows; ++row) {
+    __builtin_prefetch(tile.upcomingAt(row));
+    const auto value = hn::LoadU(floats, tile[row]);
+    zeros = hn::Sub(zeros, hn::BitCast(counts, hn::VecFromMask(floats, hn::Eq(value, hn::Zero(floats)))));
+    low = hn::Min(value, low);
+    high = hn::Max(value, high);
+    const auto leftGap = hn::Sub(loadReals(d, tile[row]), leftPivot);
+    const auto rightGap = hn::Sub(loadReals(d, tile[row] + hn::Lanes(d)), rightPivot);
+    leftSum = hn::Add(leftSum, leftGap);
+    rightSum = hn::Add(rightSum, rightGap);
+    leftSquares = hn::Add(leftSquares, hn::Mul(leftGap, leftGap));
+    rightSquares = hn::Add(rightSquares, hn::Mul(rightGap, rightGap));
+  }
+  if (!hn::AllTrue(d, hn::IsFinite(hn::Add(leftSquares, rightSquares)))) return false;
+  const auto keep = [&](const Quantities own, auto halfOf, auto sum, auto squares) HWY_ATTR {
+    addToCounts(ints, own[column::Finite], hn::Set(ints, tile.rows));
+    addToCounts(ints, own[column::Zeros], hn::PromoteTo(ints, halfOf(zeros)));
+    hn::StoreU(hn::Min(hn::PromoteTo(d, halfOf(low)), hn::LoadU(d, own[column::Min])), d, own[column::Min]);
+    hn::StoreU(hn::Max(hn::PromoteTo(d, halfOf(high)), hn::LoadU(d, own[column::Max])), d, own[column::Max]);
+    addToSums(d, own, sum, squares);
+  };
+  keep(
+      left, [](auto both) HWY_ATTR { return hn::LowerHalf(hn::Half<hn::DFromV<decltype(both)>>(), both); }, leftSum,
+      leftSquares);
+  keep(
+      right, [](auto both) HWY_ATTR { return hn::UpperHalf(hn::Half<hn::DFromV<decltype(both)>>(), both); }, rightSum,
+      rightSquares);
+  return true;
+#endif
+}
+
+/// A value too large or too small for the sums goes straight to its channel's `total`.
+template <typename Stored>
+void addAnyColumn(const Tile<Stored> tile, const Quantities own, Moments& total) {
+  double sum = 0;
+  double squares = 0;
+  for (std::int64_t row = 0; row < tile.rows; ++row) {
+    const auto value = static_cast<double>(*tile[row]);
     if (!std::isfinite(value)) {
-      own(std::isnan(value) ? column::Nan : column::Inf) += 1;
-      continue;
+      ++*own[std::isnan(value) ? column::Nan : column::Inf];
+    } else if (!column::isPlain(value)) {
+      total.merge(Moments::ofConstant(value, 1));
+    } else {
+      ++*own[column::Finite];
+      *own[column::Zeros] += value == 0 ? 1 : 0;
+      *own[column::Min] = std::min(*own[column::Min], value);
+      *own[column::Max] = std::max(*own[column::Max], value);
+      const double gap = value - *own[column::Pivot];
+      sum += gap;
+      squares += gap * gap;
     }
-    if (own(column::Finite)++ == 0) own(column::Pivot) = own(column::Min) = own(column::Max) = value;
-    own(column::Zeros) += value == 0 ? 1 : 0;
-    own(column::Min) = std::min(own(column::Min), value);
-    own(column::Max) = std::max(own(column::Max), value);
-    const double gap = value - own(column::Pivot);
-    own(column::Sum) += gap;
-    own(column::Squares) += gap * gap;
+  }
+  const hn::CappedTag<double, 1> one;
+  addToSums(one, own, hn::Set(one, sum), hn::Set(one, squares));
+}
+
+/// Calls `start` with each column that has no values yet.
+template <typename Start>
+HWY_INLINE void forEachNewColumn(const Quantities own, std::int64_t count, const Start& start) {
+  const std::int64_t* finite = own[column::Finite];
+  if (std::count(finite, finite + count, 0) == 0) return;
+  for (std::int64_t at = 0; at < count; ++at) {
+    if (finite[at] == 0) start(at);
   }
 }
 
-void addTile(const double* tile, std::int64_t rows, std::int64_t columns, double* sums, std::int64_t width) {
+template <typename Stored>
+HWY_NOINLINE void addRealTile(const Tile<Stored> tile, Range columns, const Quantities own, std::span<Moments> totals) {
+  forEachNewColumn(own, columns.size(), [&](std::int64_t at) {
+    own[column::Pivot][at] = own[column::Min][at] = own[column::Max][at] = column::pivotOf(tile.from(at));
+  });
   const hn::ScalableTag<double> d;
   const auto lanes = static_cast<std::int64_t>(hn::Lanes(d));
-  for (std::int64_t first = 0; first < columns; first += lanes) {
-    if (first + lanes <= columns && addFiniteColumns(d, tile + first, rows, columns, sums + first, width)) continue;
-    for (std::int64_t at = first; at < std::min(first + lanes, columns); ++at) {
-      if (!addFiniteColumns(hn::CappedTag<double, 1>(), tile + at, rows, columns, sums + at, width))
-        addAnyColumn(tile + at, rows, columns, sums + at, width);
+  for (std::int64_t first = 0; first < columns.size(); first += lanes) {
+    if constexpr (std::is_same_v<Stored, float>) {
+      if (first + 2 * lanes <= columns.size() && addPlainFloatColumns(d, tile.from(first), own.from(first))) {
+        first += lanes;
+        continue;
+      }
+    }
+    if (first + lanes <= columns.size() && addPlainColumns(d, tile.from(first), own.from(first))) continue;
+    for (std::int64_t at = first; at < std::min(first + lanes, columns.size()); ++at) {
+      if (!addPlainColumns(hn::CappedTag<double, 1>(), tile.from(at), own.from(at)))
+        addAnyColumn(tile.from(at), own.from(at), totals[static_cast<std::size_t>(columns.begin + at) % totals.size()]);
+    }
+  }
+}
+
+/// `flip` turns a uint64 into the int64 of the same rank.
+template <typename D>
+HWY_INLINE void addIntegerColumns(D d, const Tile<std::int64_t> tile, std::int64_t flip, const Quantities own) {
+  const hn::RebindToUnsigned<D> bits;
+  const hn::Rebind<double, D> reals;
+  // Each half of an integer becomes the mantissa of a double, so a distance is rounded once and cannot overflow.
+  const auto upperHalf = [&](auto value) HWY_ATTR {
+    return hn::BitCast(reals,
+                       hn::Xor(hn::ShiftRight<32>(hn::BitCast(bits, value)), hn::Set(bits, 0x4530'0000'8000'0000U)));
+  };
+  const auto lowerHalf = [&](auto value) HWY_ATTR {
+    return hn::Or(hn::BitCast(reals, hn::And(value, hn::Set(d, 0xFFFF'FFFF))), hn::Set(reals, 0x1p52));
+  };
+  const auto pivot = hn::LoadU(d, own[column::WholePivot]);
+  auto zeros = hn::LoadU(d, own[column::Zeros]);
+  auto low = hn::LoadU(d, own[column::WholeMin]);
+  auto high = hn::LoadU(d, own[column::WholeMax]);
+  auto sum = hn::Zero(reals);
+  auto squares = hn::Zero(reals);
+  for (std::int64_t row = 0; row < tile.rows; ++row) {
+    __builtin_prefetch(tile.upcomingAt(row));
+    const auto stored = hn::LoadU(d, tile[row]);
+    const auto value = hn::Xor(stored, hn::Set(d, flip));
+    zeros = hn::Sub(zeros, hn::VecFromMask(d, hn::Eq(stored, hn::Zero(d))));
+    low = hn::Min(value, low);
+    high = hn::Max(value, high);
+    const auto gap = hn::Add(hn::Sub(upperHalf(value), upperHalf(pivot)), hn::Sub(lowerHalf(value), lowerHalf(pivot)));
+    sum = hn::Add(sum, gap);
+    squares = hn::Add(squares, hn::Mul(gap, gap));
+  }
+  addToCounts(d, own[column::Finite], hn::Set(d, tile.rows));
+  hn::StoreU(zeros, d, own[column::Zeros]);
+  hn::StoreU(low, d, own[column::WholeMin]);
+  hn::StoreU(high, d, own[column::WholeMax]);
+  addToSums(reals, own, sum, squares);
+}
+
+void addIntegerTile(const Tile<std::int64_t> tile, std::int64_t count, std::int64_t flip, const Quantities own) {
+  forEachNewColumn(own, count, [&](std::int64_t at) {
+    own[column::WholePivot][at] = own[column::WholeMin][at] = own[column::WholeMax][at] =
+        column::medianOf(tile[0][at] ^ flip, tile[tile.rows / 2][at] ^ flip, tile[tile.rows - 1][at] ^ flip);
+  });
+  const hn::ScalableTag<std::int64_t> d;
+  const auto lanes = static_cast<std::int64_t>(hn::Lanes(d));
+  std::int64_t at = 0;
+  for (; at + lanes <= count; at += lanes) addIntegerColumns(d, tile.from(at), flip, own.from(at));
+  for (; at < count; ++at) addIntegerColumns(hn::CappedTag<std::int64_t, 1>(), tile.from(at), flip, own.from(at));
+}
+
+void addTile(ColumnSums& state, const std::byte* first, std::int64_t rows, Range columns, std::span<Moments> totals) {
+  const std::int64_t width = state.width;
+  const Quantities own =
+      Quantities{state.reals.data(), state.wholes.data(), width, column::needsEveryDigit(state.dtype)}.from(
+          columns.begin);
+  // The next tile is fetched in the order of its addresses if it lies in one piece, which memory serves sooner.
+  const auto lanes =
+      static_cast<std::int64_t>(hn::Lanes(hn::ScalableTag<double>())) * (state.dtype == DType::Float32 ? 2 : 1);
+  const auto ahead =
+      width <= kTileColumns ? column::Upcoming{rows * width, lanes, rows} : column::Upcoming{kTileColumns, width, 1};
+  const auto addAs = [&]<typename Stored>(Stored) {
+    addRealTile<Stored>({reinterpret_cast<const Stored*>(first), rows, width, ahead}, columns, own, totals);
+  };
+  if (column::holdsWideIntegers(state.dtype)) {
+    addIntegerTile({reinterpret_cast<const std::int64_t*>(first), rows, width, ahead}, columns.size(),
+                   state.dtype == DType::UInt64 ? column::kSignBit : 0, own);
+  } else if (state.dtype == DType::Float32) {
+    addAs(float{});
+  } else if (state.dtype == DType::Float64) {
+    addAs(double{});
+  } else if (state.dtype == DType::Complex32) {
+    addAs(StoredComplex32{});
+  } else if (state.dtype == DType::Complex64) {
+    addAs(StoredComplex64{});
+  } else {
+    HWY_ALIGN std::array<double, kTileRows * kTileColumns> widened;
+    const std::int64_t rowsAtOnce = columns.size() == width ? rows : 1;
+    for (std::int64_t row = 0; row < rows; row += rowsAtOnce) {
+      toReals(state.dtype, first + row * width * itemBytes(state.dtype), widened.data() + row * columns.size(),
+              rowsAtOnce * columns.size());
+    }
+    addRealTile<double>({widened.data(), rows, columns.size()}, columns, own, totals);
+  }
+}
+
+void addRows(ColumnSums& state, const std::byte* first, std::int64_t rows, Range columns, std::span<Moments> totals) {
+  for (std::int64_t top = 0; top < rows; top += kTileRows) {
+    for (std::int64_t left = columns.begin; left < columns.end; left += kTileColumns) {
+      addTile(state, first + (top * state.width + left - columns.begin) * itemBytes(state.dtype),
+              std::min(kTileRows, rows - top), {left, std::min(left + kTileColumns, columns.end)}, totals);
     }
   }
 }
@@ -96,73 +395,58 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tdscope {
 
-HWY_EXPORT(addTile);
-
-namespace {
-
-constexpr std::int64_t kTileColumns = 256;
-constexpr std::int64_t kTileValues = 2048;  // half of the first-level cache
-constexpr std::int64_t kFullLanes = 8;
-
-void addRows(ColumnSums& state, const std::byte* first, std::int64_t rows, Range columns) {
-  HWY_ALIGN_MAX std::array<double, kTileValues> tile;
-  const std::int64_t tileRows = kTileValues / std::min(columns.size(), kTileColumns);
-  for (std::int64_t top = 0; top < rows; top += tileRows) {
-    const std::int64_t height = std::min(tileRows, rows - top);
-    for (std::int64_t left = 0; left < columns.size(); left += kTileColumns) {
-      const std::int64_t breadth = std::min(kTileColumns, columns.size() - left);
-      const std::int64_t rowsAtOnce = breadth == state.width ? height : 1;
-      for (std::int64_t row = 0; row < height; row += rowsAtOnce) {
-        toReals(state.dtype, first + ((top + row) * state.width + left) * itemBytes(state.dtype),
-                tile.data() + row * breadth, rowsAtOnce * breadth);
-      }
-      HWY_DYNAMIC_DISPATCH(addTile)
-      (tile.data(), height, breadth, state.sums.data() + columns.begin + left, state.width);
-    }
-  }
-}
-
-}  // namespace
-
-bool ColumnSums::takes(DType dtype) { return itemBytes(dtype) <= 4 && !isComplex(dtype); }
+HWY_EXPORT(addRows);
 
 ColumnSums ColumnSums::empty(DType dtype, std::int64_t channels) {
-  const std::int64_t period = channels < kTileColumns / 4 ? std::lcm(channels, kFullLanes) : channels;
+  constexpr std::int64_t kFullLanes = 8;
   // Several vectors side by side keep the processor busy while each waits for its last sum.
-  const std::int64_t repeats = std::max<std::int64_t>(kTileColumns / 2 / std::max<std::int64_t>(period, 1), 1);
+  constexpr std::int64_t kAmpleWidth = 128;
+  const std::int64_t period = channels < kAmpleWidth / 2 ? std::lcm(channels, kFullLanes) : channels;
+  const std::int64_t repeats = std::max<std::int64_t>(kAmpleWidth / std::max<std::int64_t>(period, 1), 1);
   return {.dtype = dtype, .width = period * repeats};
 }
 
 void ColumnSums::add(const std::byte* values, Range positions, std::span<Moments> totals) {
-  // A pivot far from the mean costs the variance as many digits as this number has.
-  constexpr std::int64_t kMostRowsToAPivot = 65536;
-  if (sums.empty() || summed > kMostRowsToAPivot * width) {
+  // The squares lose digits as the values drift away from the pivot. Narrow types have some to spare.
+  const std::int64_t mostRowsToAPivot = column::needsEveryDigit(dtype) ? 2048 : 65536;
+  if (reals.empty() || summed >= mostRowsToAPivot * width) {
     mergeInto(totals);
-    sums.assign(static_cast<std::size_t>(column::QuantityCount * width), 0);
+    reals.assign(
+        static_cast<std::size_t>((column::needsEveryDigit(dtype) ? column::RealCount : column::SumRemainder) * width),
+        0);
+    wholes.assign(
+        static_cast<std::size_t>((column::holdsWideIntegers(dtype) ? column::WholeCount : column::WholePivot) * width),
+        0);
     summed = 0;
   }
   summed += positions.size();
   for (std::int64_t at = positions.begin; at < positions.end;) {
     const Range columns{at % width, std::min(width, at % width + positions.end - at)};
     const std::int64_t rows = columns.size() == width ? (positions.end - at) / width : 1;
-    addRows(*this, values + (at - positions.begin) * itemBytes(dtype), rows, columns);
+    HWY_DYNAMIC_DISPATCH(addRows)(*this, values + (at - positions.begin) * itemBytes(dtype), rows, columns, totals);
     at += rows * columns.size();
   }
 }
 
 void ColumnSums::mergeInto(std::span<Moments> totals) const {
-  for (std::int64_t at = 0; !sums.empty() && at < width; ++at) {
-    const auto own = [&](column::Quantity quantity) { return *(sums.data() + quantity * width + at); };
-    const auto count = [&](column::Quantity quantity) { return static_cast<std::int64_t>(own(quantity)); };
-    Moments moments = Moments::ofRun({.count = count(column::Finite),
-                                      .zeros = count(column::Zeros),
-                                      .min = {own(column::Min)},
-                                      .max = {own(column::Max)},
-                                      .pivot = {own(column::Pivot)},
-                                      .sum = own(column::Sum),
-                                      .squares = own(column::Squares)});
-    moments.nan = count(column::Nan);
-    moments.inf = count(column::Inf);
+  for (std::int64_t at = 0; !reals.empty() && at < width; ++at) {
+    const auto real = [&](column::Real quantity) { return *(reals.data() + quantity * width + at); };
+    const auto whole = [&](column::Whole quantity) { return *(wholes.data() + quantity * width + at); };
+    const auto remainder = [&](column::Real quantity) { return column::needsEveryDigit(dtype) ? real(quantity) : 0; };
+    const auto exact = [&](column::Real ofReals, column::Whole ofIntegers) {
+      if (dtype == DType::UInt64)
+        return DoubleDouble::ofInteger(static_cast<std::uint64_t>(whole(ofIntegers) ^ column::kSignBit));
+      return dtype == DType::Int64 ? DoubleDouble::ofInteger(whole(ofIntegers)) : DoubleDouble{real(ofReals)};
+    };
+    Moments moments = Moments::ofRun({.count = whole(column::Finite),
+                                      .zeros = whole(column::Zeros),
+                                      .min = exact(column::Min, column::WholeMin),
+                                      .max = exact(column::Max, column::WholeMax),
+                                      .pivot = exact(column::Pivot, column::WholePivot),
+                                      .sum = real(column::Sum) + remainder(column::SumRemainder),
+                                      .squares = real(column::Squares) + remainder(column::SquaresRemainder)});
+    moments.nan = whole(column::Nan);
+    moments.inf = whole(column::Inf);
     totals[static_cast<std::size_t>(at) % totals.size()].merge(moments);
   }
 }

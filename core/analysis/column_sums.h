@@ -9,15 +9,15 @@
 
 namespace tdscope {
 
-/// The moments of channels that take turns value by value, summed side by side with no gathering.
+/// The moments of channels that take turns value by value, summed side by side with no gathering. Each column is
+/// summed in the order of its rows, so the bits do not depend on how many columns a vector holds.
 struct ColumnSums {
   DType dtype = DType::Float32;
-  std::int64_t width = 0;    ///< A multiple of the channels.
-  std::int64_t summed = 0;   ///< How many values are in `sums`.
-  std::vector<double> sums;  ///< A row of `width` for each quantity. Empty until it is needed.
-
-  /// Whether a double holds each value exactly, and its square with room to spare.
-  [[nodiscard]] static bool takes(DType dtype);
+  std::int64_t width = 0;   ///< A multiple of the channels.
+  std::int64_t summed = 0;  ///< How many values are in the sums.
+  /// These two have a row of `width` for each quantity. They are empty until they are needed.
+  std::vector<double> reals;
+  std::vector<std::int64_t> wholes;
 
   [[nodiscard]] static ColumnSums empty(DType dtype, std::int64_t channels);
 

@@ -1,15 +1,20 @@
 // Values are taken in runs that fit the first-level cache. A quick kernel sums each run's distances from a pivot in the
 // narrowest type that suffices. When its answer cannot be trusted (a NaN, an overflow, an underflow), a careful kernel
 // goes over the cached run again in float64.
+//
+// The answer has the same bits under every instruction set. For that, each sum is kept in a fixed number of lanes,
+// which narrower vectors fill in several passes; the lanes are added in order; and no product is fused with a sum.
 
 #include "core/analysis/moments_kernel.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <span>
 
+#include "core/analysis/float8_kernel.h"
 #include "core/tensor/convert.h"
 
 // clang-format off
@@ -17,6 +22,7 @@
 #define HWY_TARGET_INCLUDE "core/analysis/moments_kernel.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include "core/analysis/complex_kernel.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -38,7 +44,16 @@ HWY_INLINE void prefetchAhead(const void* at) {
 }
 
 template <typename T>
-using Lanes = hn::CappedTag<T, kCacheLine / sizeof(T)>;
+constexpr std::size_t kLanes = 32 / sizeof(T);
+template <typename T>
+using Lanes = hn::CappedTag<T, kLanes<T>>;
+template <typename T>
+using PerLane = std::array<T, kLanes<T>>;
+
+template <typename T>
+double sumInOrder(const PerLane<T>& lanes) {
+  return std::accumulate(lanes.begin(), lanes.end(), 0.0);
+}
 
 template <typename T>
 struct PivotSums {
@@ -81,42 +96,49 @@ HWY_INLINE hn::Vec<D> loadWidened(D d, const Stored* at) {
   }
 }
 
+template <typename D, typename Part>
+HWY_INLINE hn::Vec<D> loadWidened(D d, const StoredComplex<Part>* at) {
+  return loadMagnitudes(d, at);
+}
+
 template <typename Real, typename Stored>
 PivotSums<Real> sumReals(const Stored* values, std::size_t count, Real pivot) {
   const Lanes<Real> d;
-  constexpr std::size_t kLanes = hn::MaxLanes(Lanes<Real>());
-  const std::size_t lanes = hn::Lanes(d);
   const auto centre = hn::Set(d, pivot);
   const auto zero = hn::Set(d, static_cast<Real>(-kLaneBias<Stored>));
-  auto low = loadWidened(d, values);
-  auto high = low;
-  auto sumA = hn::Zero(d);
-  auto sumB = sumA;
-  auto squaresA = sumA;
-  auto squaresB = sumA;
+  PerLane<Real> lows;
+  PerLane<Real> highs;
+  PerLane<Real> sums;
+  PerLane<Real> squares;
   std::size_t zeros = 0;
-  for (std::size_t i = 0; i < count; i += 2 * lanes) {
-    prefetchAhead<2 * kLanes * sizeof(Stored)>(values + i);
-    const auto a = loadWidened(d, values + i);
-    const auto b = loadWidened(d, values + i + lanes);
-    low = hn::Min(low, hn::Min(a, b));
-    high = hn::Max(high, hn::Max(a, b));
-    zeros += hn::CountTrue(d, hn::Eq(a, zero)) + hn::CountTrue(d, hn::Eq(b, zero));
-    const auto gapA = hn::Sub(a, centre);
-    const auto gapB = hn::Sub(b, centre);
-    sumA = hn::Add(sumA, gapA);
-    sumB = hn::Add(sumB, gapB);
-    squaresA = hn::MulAdd(gapA, gapA, squaresA);
-    squaresB = hn::MulAdd(gapB, gapB, squaresB);
+  for (std::size_t lane = 0; lane < kLanes<Real>; lane += hn::Lanes(d)) {
+    auto low = loadWidened(d, values + lane);
+    auto high = low;
+    auto sumA = hn::Zero(d);
+    auto sumB = sumA;
+    auto squaresA = sumA;
+    auto squaresB = sumA;
+    for (std::size_t i = lane; i < count; i += 2 * kLanes<Real>) {
+      prefetchAhead<2 * kLanes<Real> * sizeof(Stored)>(values + i);
+      const auto a = loadWidened(d, values + i);
+      const auto b = loadWidened(d, values + i + kLanes<Real>);
+      low = hn::Min(low, hn::Min(a, b));
+      high = hn::Max(high, hn::Max(a, b));
+      zeros += hn::CountTrue(d, hn::Eq(a, zero)) + hn::CountTrue(d, hn::Eq(b, zero));
+      const auto gapA = hn::Sub(a, centre);
+      const auto gapB = hn::Sub(b, centre);
+      sumA = hn::Add(sumA, gapA);
+      sumB = hn::Add(sumB, gapB);
+      squaresA = hn::Add(squaresA, hn::Mul(gapA, gapA));
+      squaresB = hn::Add(squaresB, hn::Mul(gapB, gapB));
+    }
+    hn::StoreU(low, d, lows.data() + lane);
+    hn::StoreU(high, d, highs.data() + lane);
+    hn::StoreU(hn::Add(sumA, sumB), d, sums.data() + lane);
+    hn::StoreU(hn::Add(squaresA, squaresB), d, squares.data() + lane);
   }
   // Lanes are added in double, which keeps the sums of 16-bit integers exact.
-  PivotSums<Real> sums{pivot, hn::GetLane(hn::MinOfLanes(d, low)), hn::GetLane(hn::MaxOfLanes(d, high))};
-  std::array<Real, kLanes> laneSums;
-  hn::StoreU(hn::Add(sumA, sumB), d, laneSums.data());
-  for (std::size_t i = 0; i < lanes; ++i) sums.sum += laneSums[i];
-  sums.squares = hn::GetLane(hn::SumOfLanes(d, hn::Add(squaresA, squaresB)));
-  sums.zeros = zeros;
-  return sums;
+  return {pivot, std::ranges::min(lows), std::ranges::max(highs), sumInOrder(sums), sumInOrder(squares), zeros};
 }
 
 template <typename Real, typename Stored>
@@ -126,12 +148,13 @@ std::optional<Moments> quickReals(const void* run, std::size_t count) {
   const auto pivotNear = [](double value) {
     return static_cast<Real>(std::is_integral_v<Stored> ? std::rint(value) : value);
   };
-  const double firstMean = hn::GetLane(hn::SumOfLanes(d, loadWidened(d, values))) / static_cast<double>(hn::Lanes(d));
-  PivotSums<Real> sums = sumReals(values, count, pivotNear(firstMean));
+  PerLane<Real> firsts;
+  for (std::size_t lane = 0; lane < kLanes<Real>; lane += hn::Lanes(d))
+    hn::StoreU(loadWidened(d, values + lane), d, firsts.data() + lane);
+  PivotSums<Real> sums = sumReals(values, count, pivotNear(sumInOrder(firsts) / kLanes<Real>));
   if (!std::isfinite(sums.squares)) return std::nullopt;
-  // Where there is no instruction for it, Highway widens a float16 infinity or NaN to a large number.
-  constexpr Real kLargestFloat16 = 65504;
-  if (std::is_same_v<Stored, hwy::float16_t> && std::max(-sums.min, sums.max) > kLargestFloat16) return std::nullopt;
+  constexpr bool kHasHalves = std::is_same_v<Stored, hwy::float16_t> || std::is_same_v<Stored, StoredComplex32>;
+  if (kHasHalves && std::max(-sums.min, sums.max) > kLargestFloat16) return std::nullopt;
   constexpr double kSmallestSpread = sizeof(Real) == 4 ? 1e-15 : 1e-145;  // the squares of less underflow
   if (sums.min != sums.max && sums.max - sums.min < kSmallestSpread) return std::nullopt;
 
@@ -154,25 +177,31 @@ PivotSums<std::int64_t> sumWideIntegers(const std::int64_t* values, std::size_t 
   const auto centre = hn::BitCast(wrapping, hn::Set(d, pivot));
   auto low = hn::Set(d, values[0] ^ flip);
   auto high = low;
-  auto sum = hn::Zero(reals);
-  auto squares = sum;
+  PerLane<double> sums;
+  PerLane<double> allSquares;
   std::size_t zeros = 0;
-  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
-    prefetchAhead<kCacheLine>(values + i);
-    const auto stored = hn::LoadU(d, values + i);
-    const auto value = hn::Xor(stored, flips);
-    low = hn::Min(low, value);
-    high = hn::Max(high, value);
-    zeros += hn::CountTrue(d, hn::Eq(stored, hn::Zero(d)));
-    const auto gap = hn::ConvertTo(reals, hn::BitCast(d, hn::Sub(hn::BitCast(wrapping, value), centre)));
-    sum = hn::Add(sum, gap);
-    squares = hn::MulAdd(gap, gap, squares);
+  for (std::size_t lane = 0; lane < kLanes<double>; lane += hn::Lanes(d)) {
+    auto sum = hn::Zero(reals);
+    auto squares = sum;
+    for (std::size_t i = lane; i < count; i += kLanes<double>) {
+      prefetchAhead<kCacheLine>(values + i);
+      const auto stored = hn::LoadU(d, values + i);
+      const auto value = hn::Xor(stored, flips);
+      low = hn::Min(low, value);
+      high = hn::Max(high, value);
+      zeros += hn::CountTrue(d, hn::Eq(stored, hn::Zero(d)));
+      const auto gap = hn::ConvertTo(reals, hn::BitCast(d, hn::Sub(hn::BitCast(wrapping, value), centre)));
+      sum = hn::Add(sum, gap);
+      squares = hn::Add(squares, hn::Mul(gap, gap));
+    }
+    hn::StoreU(sum, reals, sums.data() + lane);
+    hn::StoreU(squares, reals, allSquares.data() + lane);
   }
   return {pivot,
           hn::GetLane(hn::MinOfLanes(d, low)),
           hn::GetLane(hn::MaxOfLanes(d, high)),
-          hn::GetLane(hn::SumOfLanes(reals, sum)),
-          hn::GetLane(hn::SumOfLanes(reals, squares)),
+          sumInOrder(sums),
+          sumInOrder(allSquares),
           zeros};
 }
 
@@ -223,7 +252,7 @@ std::optional<Moments> quickBytes([[maybe_unused]] const void* run, [[maybe_unus
   return std::nullopt;
 #else
   const auto* values = static_cast<const std::uint8_t*>(run);
-  const Lanes<std::uint8_t> d;
+  const hn::CappedTag<std::uint8_t, kCacheLine> d;  // these sums are exact in any order
   const hn::Repartition<std::uint16_t, decltype(d)> pairs;
   const hn::Repartition<std::int16_t, decltype(d)> shorts;
   const hn::Repartition<std::int32_t, decltype(d)> ints;
@@ -273,20 +302,26 @@ std::optional<Moments> quickBytes([[maybe_unused]] const void* run, [[maybe_unus
 /// Sums the finite values' distances from `pivot`, after scaling them.
 PivotSums<double> sumFinite(const double* values, std::size_t count, double scale, double pivot) {
   const Lanes<double> d;
-  auto sum = hn::Zero(d);
-  auto squares = sum;
-  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto value = hn::LoadU(d, values + i);
-    const auto gap =
-        hn::IfThenElseZero(hn::IsFinite(value), hn::Sub(hn::Mul(value, hn::Set(d, scale)), hn::Set(d, pivot)));
-    sum = hn::Add(sum, gap);
-    squares = hn::MulAdd(gap, gap, squares);
+  PerLane<double> sums;
+  PerLane<double> allSquares;
+  for (std::size_t lane = 0; lane < kLanes<double>; lane += hn::Lanes(d)) {
+    auto sum = hn::Zero(d);
+    auto squares = sum;
+    for (std::size_t i = lane; i < count; i += kLanes<double>) {
+      const auto value = hn::LoadU(d, values + i);
+      const auto gap =
+          hn::IfThenElseZero(hn::IsFinite(value), hn::Sub(hn::Mul(value, hn::Set(d, scale)), hn::Set(d, pivot)));
+      sum = hn::Add(sum, gap);
+      squares = hn::Add(squares, hn::Mul(gap, gap));
+    }
+    hn::StoreU(sum, d, sums.data() + lane);
+    hn::StoreU(squares, d, allSquares.data() + lane);
   }
-  return {pivot, 0, 0, hn::GetLane(hn::SumOfLanes(d, sum)), hn::GetLane(hn::SumOfLanes(d, squares))};
+  return {pivot, 0, 0, sumInOrder(sums), sumInOrder(allSquares)};
 }
 
 /// The mean, with only the digits that matter beside the spread. Whole numbers are at exact distances from it, so their
-/// sums do not depend on the width of the vectors.
+/// sums are exact.
 double roundedPivot(double mean, double spread) {
   if (spread == 0) return mean;
   const double step = std::ldexp(1.0, std::ilogb(spread) - 7);  // below the standard deviation of any run
@@ -298,27 +333,33 @@ Moments careful(DType dtype, const std::byte* run, std::size_t count) {
   const Lanes<double> d;
   HWY_ALIGN std::array<double, kRunCount> values;
   toReals(dtype, run, values.data(), static_cast<std::int64_t>(count));
-  const std::size_t padded = hwy::RoundUpTo(count, hn::Lanes(d));
+  const std::size_t padded = hwy::RoundUpTo(count, kLanes<double>);
   for (std::size_t i = count; i < padded; ++i) values[i] = std::numeric_limits<double>::quiet_NaN();
 
-  auto low = hn::Inf(d);
-  auto high = hn::Neg(low);
+  PerLane<double> lows;
+  PerLane<double> highs;
   std::size_t finite = 0;
   std::size_t nan = 0;
   std::size_t zeros = 0;
-  for (std::size_t i = 0; i < padded; i += hn::Lanes(d)) {
-    const auto value = hn::LoadU(d, values.data() + i);
-    const auto isFinite = hn::IsFinite(value);
-    low = hn::Min(low, hn::IfThenElse(isFinite, value, low));
-    high = hn::Max(high, hn::IfThenElse(isFinite, value, high));
-    finite += hn::CountTrue(d, isFinite);
-    nan += hn::CountTrue(d, hn::IsNaN(value));
-    zeros += hn::CountTrue(d, hn::Eq(value, hn::Zero(d)));
+  for (std::size_t lane = 0; lane < kLanes<double>; lane += hn::Lanes(d)) {
+    auto low = hn::Inf(d);
+    auto high = hn::Neg(low);
+    for (std::size_t i = lane; i < padded; i += kLanes<double>) {
+      const auto value = hn::LoadU(d, values.data() + i);
+      const auto isFinite = hn::IsFinite(value);
+      low = hn::Min(low, hn::IfThenElse(isFinite, value, low));
+      high = hn::Max(high, hn::IfThenElse(isFinite, value, high));
+      finite += hn::CountTrue(d, isFinite);
+      nan += hn::CountTrue(d, hn::IsNaN(value));
+      zeros += hn::CountTrue(d, hn::Eq(value, hn::Zero(d)));
+    }
+    hn::StoreU(low, d, lows.data() + lane);
+    hn::StoreU(high, d, highs.data() + lane);
   }
   Moments moments;
   if (finite > 0) {
-    const double min = hn::GetLane(hn::MinOfLanes(d, low));
-    const double max = hn::GetLane(hn::MaxOfLanes(d, high));
+    const double min = std::ranges::min(lows);
+    const double max = std::ranges::max(highs);
     const double scale = Moments::scaleFor(min, max);
     const double mean = sumFinite(values.data(), padded, scale, 0).sum / static_cast<double>(finite);
     const double pivot = roundedPivot(mean, max * scale - min * scale);
@@ -337,17 +378,11 @@ Moments careful(DType dtype, const std::byte* run, std::size_t count) {
   return moments;
 }
 
-/// For the types that the processor cannot load directly.
-std::optional<Moments> quickThroughBuffer(DType dtype, const std::byte* run, std::size_t count) {
-  const auto n = static_cast<std::int64_t>(count);
-  if (isComplex(dtype)) {
-    HWY_ALIGN std::array<double, kRunCount> magnitudes;
-    toReals(dtype, run, magnitudes.data(), n);
-    return quickReals<double, double>(magnitudes.data(), count);
-  }
-  HWY_ALIGN std::array<float, kRunCount> widened;
-  convertValues(dtype, run, DType::Float32, reinterpret_cast<std::byte*>(widened.data()), n);
-  return quickReals<float, float>(widened.data(), count);
+/// The squares of such parts may overflow, which toReals() sees to.
+std::optional<Moments> quickComplex128(const std::byte* run, std::size_t count) {
+  HWY_ALIGN std::array<double, kRunCount> magnitudes;
+  toReals(DType::Complex128, run, magnitudes.data(), static_cast<std::int64_t>(count));
+  return quickReals<double, double>(magnitudes.data(), count);
 }
 
 std::optional<Moments> quick(DType dtype, const std::byte* run, std::size_t count) {
@@ -365,7 +400,10 @@ std::optional<Moments> quick(DType dtype, const std::byte* run, std::size_t coun
     case DType::BFloat16: return quickReals<float, hwy::bfloat16_t>(run, count);
     case DType::Float32: return quickReals<float, float>(run, count);
     case DType::Float64: return quickReals<double, double>(run, count);
-    default: return quickThroughBuffer(dtype, run, count);
+    case DType::Complex32: return quickReals<double, StoredComplex32>(run, count);
+    case DType::Complex64: return quickReals<double, StoredComplex64>(run, count);
+    case DType::Complex128: return quickComplex128(run, count);
+    default: return momentsOfFloat8(dtype, run, count);
   }
 }
 
@@ -385,7 +423,7 @@ void addCarefully(Moments& total, DType dtype, const std::byte* values, std::siz
 
 void addRuns(Moments& total, DType dtype, const std::byte* values, std::size_t count) {
   const auto itemSize = static_cast<std::size_t>(itemBytes(dtype));
-  const std::size_t runCount = itemSize == 1 && isIntegral(dtype) ? kByteRunCount : kRunCount;
+  const std::size_t runCount = itemSize == 1 ? kByteRunCount : kRunCount;
   // One run is too little for speed to matter, so a small float tensor gets every digit.
   const std::size_t quickCount = count < kRunCount && !isIntegral(dtype) ? 0 : count / kGranule * kGranule;
   for (std::size_t at = 0; at < quickCount; at += runCount) {

@@ -8,6 +8,7 @@
 namespace tdscope {
 
 /// The moments of `count` aligned values, read from memory once, with the best vector instructions this processor has.
+/// The bits of the answer do not depend on which those are.
 [[nodiscard]] Moments momentsOf(DType dtype, const std::byte* values, std::int64_t count);
 
 }  // namespace tdscope

@@ -6,7 +6,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <deque>
 #include <mutex>
 
 #include "core/tensor/convert.h"
@@ -72,12 +71,10 @@ class RankPass {
   [[nodiscard]] bool isNeeded() const { return !m_open.empty(); }
 
   void run(const Job& job) {
-    BlockReader(m_channels.views).forEach(job, [&](std::size_t, const Block& block) {
-      Tally& tally = borrowTally();
-      block.isHole() ? addHole(tally, block.positions) : addValues(tally, block);
-      const std::lock_guard lock(m_mutex);
-      m_idle.push_back(&tally);
-    });
+    const BlockReader reader(m_channels.views);
+    m_total = sharedScan<Tally>(
+        reader.cut(), job,
+        [&](const ScanCut& cut, Range parts, const Job& own) { return count(reader, cut, parts, own); }, addTally);
     for (std::size_t place = 0; place < m_open.size(); ++place) m_open[place].shift < 0 ? pick(place) : narrow(place);
   }
 
@@ -94,13 +91,37 @@ class RankPass {
     std::vector<std::vector<OrderKey>> collected;
   };
 
-  Tally& borrowTally() {
-    const std::lock_guard lock(m_mutex);
-    if (m_idle.empty())
-      return m_tallies.emplace_back(Tally{std::vector<RankBin>(m_binCount), decltype(Tally::collected)(m_open.size())});
-    Tally& tally = *m_idle.back();
-    m_idle.pop_back();
-    return tally;
+  static void addTally(Tally& total, const Tally& other) {
+    for (std::size_t i = 0; i < total.bins.size(); ++i) {
+      RankBin& bin = total.bins[i];
+      const RankBin& own = other.bins[i];
+      bin = {bin.count + own.count, std::min(bin.lowest, own.lowest), std::max(bin.highest, own.highest)};
+    }
+    for (std::size_t i = 0; i < total.collected.size(); ++i)
+      std::ranges::copy(other.collected[i], std::back_inserter(total.collected[i]));
+  }
+
+  /// One tally of all these parts.
+  [[nodiscard]] std::vector<Tally> count(const BlockReader& reader, const ScanCut& cut, Range parts,
+                                         const Job& job) const {
+    const auto fresh = [&] {
+      return Tally{std::vector<RankBin>(m_binCount), decltype(Tally::collected)(m_open.size())};
+    };
+    std::mutex mutex;
+    std::vector<Tally> idle;
+    idle.push_back(fresh());
+    reader.forEachInCut(cut, parts, job, [&](std::size_t, const Block& block) {
+      std::unique_lock lock(mutex);
+      if (idle.empty()) idle.push_back(fresh());
+      Tally tally = std::move(idle.back());
+      idle.pop_back();
+      lock.unlock();
+      block.isHole() ? addHole(tally, block.positions) : addValues(tally, block);
+      lock.lock();
+      idle.push_back(std::move(tally));
+    });
+    for (; idle.size() > 1; idle.pop_back()) addTally(idle.front(), idle.back());
+    return idle;
   }
 
   static void addToBin(RankBin& bin, OrderKey key, std::int64_t times) {
@@ -174,8 +195,7 @@ class RankPass {
 
   void pick(std::size_t place) {
     const Open& open = m_open[place];
-    std::vector<OrderKey> keys;
-    for (const Tally& tally : m_tallies) std::ranges::copy(tally.collected[place], std::back_inserter(keys));
+    std::vector<OrderKey>& keys = m_total.collected[place];
     if (std::ssize(keys) != open.window.count) refuseChange();
     auto unsorted = keys.begin();
     for (SoughtRank* each : open.ranks) {
@@ -190,11 +210,7 @@ class RankPass {
     auto next = open.ranks.begin();
     std::int64_t below = open.window.below;
     for (std::size_t at = open.firstBin; at <= open.firstBin + (open.window.span >> open.shift); ++at) {
-      RankBin bin;
-      for (const Tally& tally : m_tallies) {
-        const RankBin& own = tally.bins[at];
-        bin = {bin.count + own.count, std::min(bin.lowest, own.lowest), std::max(bin.highest, own.highest)};
-      }
+      const RankBin& bin = m_total.bins[at];
       for (; next != open.ranks.end() && (*next)->rank < below + bin.count; ++next)
         (*next)->window = {bin.lowest, bin.highest - bin.lowest, below, bin.count};
       below += bin.count;
@@ -206,9 +222,7 @@ class RankPass {
   std::vector<Open> m_open;
   std::vector<std::size_t> m_firstOfChannel;
   std::size_t m_binCount = 0;
-  std::mutex m_mutex;
-  std::deque<Tally> m_tallies;
-  std::vector<Tally*> m_idle;
+  Tally m_total;
 };
 
 std::int64_t finiteCountOf(const Statistics& stats) { return stats.count - stats.nan - stats.inf; }

@@ -49,9 +49,9 @@ struct ScanPlan {
     return states;
   }
 
-  /// All of the work, and its result.
+  /// All of the work, and its result. The job says whether shards share it.
   [[nodiscard]] auto run(const Job& job = {}) const {
-    return mergeParts(runParts(reader.allParts(), job), partCount()).finish();
+    return foldShared(reader, job, empty, [](Partial& part, const Block& block) { part.add(block); }).finish();
   }
 };
 

@@ -83,6 +83,11 @@ int ChildProcess::wait() {
   return status;
 }
 
+bool ChildProcess::hasEnded() {
+  if (m_id != 0 && ::waitpid(m_id, nullptr, WNOHANG) != 0) m_id = 0;
+  return m_id == 0;
+}
+
 void ChildProcess::letGo() noexcept {
   try {
     std::thread([id = std::exchange(m_id, 0)] { ::waitpid(id, nullptr, 0); }).detach();

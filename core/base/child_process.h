@@ -32,6 +32,8 @@ class ChildProcess {
 
   /// Its status, as waitpid() gives it.
   [[nodiscard]] int wait();
+  /// Never waits. Once this is true, the program has been waited for.
+  [[nodiscard]] bool hasEnded();
   /// Leaves it to end by itself.
   void letGo() noexcept;
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,9 @@
 #include "core/platform/file_status.h"
 
 namespace tdscope {
+
+/// By then the kernel has written back a file's dirty pages, so that a write through a mapping moves its time again.
+inline constexpr std::chrono::nanoseconds kSettlingTime = std::chrono::minutes(2);
 
 /// Follows links. Empty if nothing is there; throws Error for any other failure.
 [[nodiscard]] std::optional<FileStatus> fileStatus(const std::string& path);

@@ -14,17 +14,21 @@ Installation& ownInstallation() {
   return *folders;
 }
 
+std::string userFolder(const char* setting, const char* belowHome) {
+  const char* chosen = std::getenv(setting);
+  const char* home = std::getenv("HOME");
+  if (chosen != nullptr && *chosen != '\0') return std::string(chosen) + "/tdscope";
+  return home != nullptr ? std::string(home) + belowHome + "/tdscope" : "";
+}
+
 }  // namespace
 
 const Installation& installation() { return ownInstallation(); }
 
 void setInstallation(Installation folders) { ownInstallation() = std::move(folders); }
 
-std::string stateFolder() {
-  const char* state = std::getenv("XDG_STATE_HOME");
-  const char* home = std::getenv("HOME");
-  if (state != nullptr && *state != '\0') return std::string(state) + "/tdscope";
-  return home != nullptr ? std::string(home) + "/.local/state/tdscope" : "";
-}
+std::string stateFolder() { return userFolder("XDG_STATE_HOME", "/.local/state"); }
+
+std::string cacheFolder() { return userFolder("XDG_CACHE_HOME", "/.cache"); }
 
 }  // namespace tdscope

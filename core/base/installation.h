@@ -15,5 +15,7 @@ void setInstallation(Installation folders);
 
 /// Where what the user keeps between runs goes, such as marks and benchmark results. Empty if there is no home.
 [[nodiscard]] std::string stateFolder();
+/// The same for what can be made again, such as kept scans.
+[[nodiscard]] std::string cacheFolder();
 
 }  // namespace tdscope

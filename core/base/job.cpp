@@ -36,4 +36,19 @@ Job Job::part(double weight, double total) const {
   return result;
 }
 
+const ScanSetting& Job::scans() const {
+  static const auto* const kPlain = new ScanSetting;  // never destroyed, since a job may outlive main
+  return m_scans ? *m_scans : *kPlain;
+}
+
+Job Job::with(ScanSetting scans) const {
+  Job result = *this;
+  result.m_scans = std::make_shared<const ScanSetting>(std::move(scans));
+  return result;
+}
+
+void Job::tell(const ScanNews& news) const {
+  if (scans().listener) scans().listener(news);
+}
+
 }  // namespace tdscope

@@ -5,6 +5,8 @@
 #include <optional>
 #include <stop_token>
 
+#include "core/base/scan_setting.h"
+
 namespace tdscope {
 
 /// The cores serve work that is on screen before any other.
@@ -31,10 +33,16 @@ class Job {
   /// A job for a step worth `weight` of this job's `total`. Parts may run at the same time.
   [[nodiscard]] Job part(double weight, double total) const;
 
+  [[nodiscard]] const ScanSetting& scans() const;
+  /// The same job, whose scans run in another way.
+  [[nodiscard]] Job with(ScanSetting scans) const;
+  void tell(const ScanNews& news) const;
+
  private:
   struct Progress;
   std::stop_token m_stop;
   std::shared_ptr<Progress> m_progress;
+  std::shared_ptr<const ScanSetting> m_scans;
   double m_share = 1;
   std::optional<Priority> m_priority;
 };

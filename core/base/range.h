@@ -32,6 +32,14 @@ inline void appendRange(Ranges& ranges, Range range) {
   }
 }
 
+/// Calls `visit` with what each of the ranges has within `bounds`.
+template <typename Visit>
+void forEachWithin(const Ranges& ranges, Range bounds, const Visit& visit) {
+  for (auto range = std::ranges::upper_bound(ranges, bounds.begin, {}, &Range::end);
+       range != ranges.end() && range->begin < bounds.end; ++range)
+    visit(range->clippedTo(bounds));
+}
+
 [[nodiscard]] inline std::int64_t totalSize(const Ranges& ranges) {
   std::int64_t total = 0;
   for (const Range& range : ranges) total += range.size();

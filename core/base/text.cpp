@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <ctime>
 #include <tuple>
 
 #include "core/base/error.h"
@@ -78,6 +79,15 @@ std::string formatCount(std::int64_t count) {
 
 std::string formatCount(std::int64_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", formatCount(count), count == 1 ? one : many);
+}
+
+std::string formatAge(std::int64_t time) {
+  const std::int64_t now = std::time(nullptr);
+  const std::int64_t seconds = now - std::clamp<std::int64_t>(time, 0, now);
+  for (const auto& [length, unit] : {std::pair{86'400, "days"}, {3600, "hours"}, {60, "minutes"}}) {
+    if (seconds / length >= 2) return formatCount(seconds / length) + " " + unit;
+  }
+  return formatCount(seconds, "second", "seconds");
 }
 
 std::string formatBytes(std::int64_t bytes) {

@@ -12,6 +12,8 @@ namespace tdscope {
 [[nodiscard]] std::string formatCount(std::int64_t count, std::string_view one, std::string_view many);
 /// "512 B", "1.50 GiB".
 [[nodiscard]] std::string formatBytes(std::int64_t bytes);
+/// How long ago a time in seconds after 1970 was: "40 seconds", "3 hours".
+[[nodiscard]] std::string formatAge(std::int64_t time);
 
 [[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
 /// The first few, for a message: "a, b, c and 12 more".

@@ -39,7 +39,9 @@ struct Dataset {
   bool isTemporary = false;             ///< Made by a move, and gone once released.
   std::shared_ptr<const Dataset> lent;  ///< For one that another process has lent: the same, read with no options.
   StepLayout layout;
-  bool showsPriorities = false;  ///< kPriorityKey was added to what the storage holds.
+  bool showsPriorities = false;         ///< kPriorityKey was added to what the storage holds.
+  std::vector<std::string> otherFiles;  ///< Those outside `path` that its values are in.
+  std::int64_t openedNanoseconds = 0;   ///< Since 1970; just before its files were first looked at.
 
   /// The folder or file that no output may be written into.
   [[nodiscard]] const std::string& protectedPath() const { return path.empty() ? originPath : path; }

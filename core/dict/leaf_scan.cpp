@@ -1,6 +1,7 @@
 #include "core/dict/leaf_scan.h"
 
 #include "core/base/parallel.h"
+#include "core/base/shared_scan.h"
 
 namespace tdscope {
 
@@ -18,12 +19,14 @@ void scanLeaves(const std::vector<Leaf>& leaves, const Job& job,
     totalWeight += weightOf(i);
     (leaves[i].values.byteSize() < kLargeBytes ? small : large).push_back(i);
   }
+  ScanBranches branches(job);
   const auto run = [&](std::size_t i) {
     job.checkpoint();
-    scan(i, job.part(weightOf(i), totalWeight));
+    branches.run(i, job.part(weightOf(i), totalWeight), [&](const Job& share) { scan(i, share); });
   };
   parallelFor(small.size(), [&](std::size_t i) { run(small[i]); });
   for (const std::size_t i : large) run(i);
+  branches.finish();
 }
 
 }  // namespace tdscope

@@ -101,6 +101,8 @@ const TensorDict& TensorDict::stackedDict() const {
 
 bool TensorDict::adopt(std::string_view name, Node node) { return ownBody().put(name, std::move(node)); }
 
+void TensorDict::reserve(std::size_t entryCount) { ownBody().entries.reserve(entryCount); }
+
 TensorDict TensorDict::transformed(const Shape& batchSize, FunctionRef<Node(const Entry&)> change) const {
   TensorDict result;
   result.m_body = std::make_shared<Body>(traits());

@@ -108,6 +108,8 @@ class TensorDict {
   /// Inserts or replaces with no check, for readers: what a file holds stays readable even where it is inconsistent.
   /// Returns whether the name is new.
   bool adopt(std::string_view name, Node node);
+  /// Makes room for this many entries, which spares copying them as they are added.
+  void reserve(std::size_t entryCount);
   /// A dict of the same names and traits but for the batch size, with what `change` makes of each entry. An Error from
   /// it gets the entry's key.
   [[nodiscard]] TensorDict transformed(const Shape& batchSize, FunctionRef<Node(const Entry&)> change) const;

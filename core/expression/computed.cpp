@@ -163,18 +163,23 @@ Tensor rowsDiffer(const Tensor& a, const Tensor& b, std::size_t keptRank) {
 }
 
 Tensor computed(Unary operation, const Tensor& a) {
-  if (operation == Unary::Exp && fitsFloat32(a)) return exponentialsOf(a);
-  return fitsFloat32(a) ? unaryIn<float>(operation, a) : unaryIn<double>(operation, a);
+  const auto bounds = [operation](const Bounds& x, const Bounds&) { return boundsOf(operation, x); };
+  if (!fitsFloat32(a)) return withBounds(unaryIn<double>(operation, a), bounds);
+  return withBounds(operation == Unary::Exp ? exponentialsOf(a) : unaryIn<float>(operation, a), bounds);
 }
 
 Tensor computed(Binary operation, const Tensor& a, const Tensor& b) {
-  if (fitsFloat32(a) && fitsFloat32(b))
-    return withFunction<float>(operation, [&](auto function) { return ofPairs<float>(a, b, function); });
-  return withFunction<double>(operation, [&](auto function) { return ofPairs<double>(a, b, function); });
+  return withBounds(
+      fitsFloat32(a) && fitsFloat32(b)
+          ? withFunction<float>(operation, [&](auto function) { return ofPairs<float>(a, b, function); })
+          : withFunction<double>(operation, [&](auto function) { return ofPairs<double>(a, b, function); }),
+      [operation](const Bounds& x, const Bounds& y) { return boundsOf(operation, x, y); });
 }
 
 Tensor computed(Binary operation, const Tensor& a, double b) {
-  return fitsFloat32(a) ? withNumber(operation, a, static_cast<float>(b)) : withNumber(operation, a, b);
+  const Bounds number = Bounds::around(fitsFloat32(a) ? static_cast<float>(b) : b);
+  return withBounds(fitsFloat32(a) ? withNumber(operation, a, static_cast<float>(b)) : withNumber(operation, a, b),
+                    [=](const Bounds& x, const Bounds&) { return boundsOf(operation, x, number); });
 }
 
 Tensor asTruths(const Tensor& a) { return a.dtype() == DType::Bool ? a : computed(Binary::NotEqual, a, 0); }

@@ -116,6 +116,7 @@ class ComputedSource final : public Source {
   ComputedSource(Computation computation, DType dtype, const Shape& shape)
       : Source(checkedByteSize(shape, itemBytes(dtype))),
         m_computation(std::move(computation)),
+        m_dtype(dtype),
         m_itemSize(itemBytes(dtype)) {
     for (const Tensor& operand : m_computation.operands) {
       m_prefersOrder = m_prefersOrder || operand.source()->prefersOrder();
@@ -142,9 +143,11 @@ class ComputedSource final : public Source {
   }
 
   [[nodiscard]] const Computation& computation() const { return m_computation; }
+  [[nodiscard]] DType dtype() const { return m_dtype; }
 
  private:
   Computation m_computation;
+  DType m_dtype;
   std::int64_t m_itemSize;
   std::int64_t m_bytesReadEach = 1;
   bool m_prefersOrder = false;
@@ -172,6 +175,17 @@ Tensor computedOfRows(const Tensor& a, const RowGroups& rows, Computation::Compu
   Computation computation{{a}, rows.width, 1, keepsZero, std::move(compute)};
   if (rows.starts) computation.reach = [rows](std::size_t, Range some) { return rows.positionsOf(some); };
   return computedTensor(std::move(computation), dtype, rows.batchSize);
+}
+
+const Computation* computationOf(const Tensor& tensor) {
+  const auto* source = dynamic_cast<const ComputedSource*>(tensor.source().get());
+  return source != nullptr && source->dtype() == tensor.dtype() ? &source->computation() : nullptr;
+}
+
+Tensor withBounds(const Tensor& result, Computation::Bounding bounds) {
+  Computation computation = *computationOf(result);
+  computation.bounds = std::move(bounds);
+  return computedTensor(std::move(computation), result.dtype(), result.shape());
 }
 
 std::vector<Tensor> elementwiseInputs(const Tensor& tensor) {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/base/function_ref.h"
-#include "core/expression/row_groups.h"
+#include "core/expression/bounds.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/region_reader.h"
 
@@ -22,6 +22,9 @@ struct Computation {
   Compute compute;
   /// Set where an operand's groups are not all `operandGroup` long: its positions that some groups need.
   std::function<Range(std::size_t operand, Range groups)> reach;
+  /// Where it can be told: the bounds of the result, from those of its one or two operands.
+  using Bounding = std::function<Bounds(const Bounds&, const Bounds&)>;
+  Bounding bounds;
 };
 
 inline constexpr std::int64_t kComputedAtOnce = 4096;
@@ -45,6 +48,11 @@ const T* readAs(RegionReader& reader, DType dtype, Range positions, double* room
       : convertValues(dtype, stored, DType::Float32, reinterpret_cast<std::byte*>(room), positions.size());
   return reinterpret_cast<const T*>(room);
 }
+
+/// What the tensor is a view of the result of; null if it is none. It lives as long as the tensor's source.
+[[nodiscard]] const Computation* computationOf(const Tensor& tensor);
+/// All of a result of computedTensor(), with this rule for its bounds.
+[[nodiscard]] Tensor withBounds(const Tensor& result, Computation::Bounding bounds);
 
 /// The tensors that `tensor` is worked out from, element by element. If it is no such result, that is `tensor` itself.
 [[nodiscard]] std::vector<Tensor> elementwiseInputs(const Tensor& tensor);

@@ -200,8 +200,14 @@ Tensor exactComparison(Binary comparison, const ExactIntegers& a, const ExactInt
       comparison == Binary::Greater || comparison == Binary::GreaterOrEqual || comparison == Binary::NotEqual;
   const bool ifEqual =
       comparison == Binary::LessOrEqual || comparison == Binary::GreaterOrEqual || comparison == Binary::Equal;
-  return exactOfPairs(a, b, DType::Bool,
-                      [=](WideInteger x, WideInteger y) { return x < y ? ifLess : (x > y ? ifMore : ifEqual); });
+  const auto compare = [=](WideInteger x, WideInteger y) { return x < y ? ifLess : (x > y ? ifMore : ifEqual); };
+  // A constant is no operand.
+  const auto bounds = [comparison, left = a.constant, right = b.constant](const Bounds& first, const Bounds& second) {
+    if (right) return boundsOf(comparison, first, Bounds::around(static_cast<double>(*right)));
+    return left ? boundsOf(comparison, Bounds::around(static_cast<double>(*left)), first)
+                : boundsOf(comparison, first, second);
+  };
+  return withBounds(exactOfPairs(a, b, DType::Bool, compare), bounds);
 }
 
 Tensor narrowed(const ExactIntegers& a, DType dtype) {

@@ -118,9 +118,7 @@ Tensor placeOfBest(const Tensor& a, const RowGroups& rows, double sign) {
   return foldedInTurn(a, rows, Best(), add, [](const Best& best, double) { return best.place; });
 }
 
-}  // namespace
-
-Tensor reduced(Reduction reduction, const Tensor& a, const RowGroups& rows) {
+Tensor reductionOf(Reduction reduction, const Tensor& a, const RowGroups& rows) {
   const auto same = [](bool truth, double) { return truth; };
   switch (reduction) {
     case Reduction::Sum:
@@ -138,6 +136,14 @@ Tensor reduced(Reduction reduction, const Tensor& a, const RowGroups& rows) {
   }
   return foldedInTurn(
       a, rows, true, [](bool& all, double x) { all &= x != 0; }, same);
+}
+
+}  // namespace
+
+Tensor reduced(Reduction reduction, const Tensor& a, const RowGroups& rows) {
+  return withBounds(reductionOf(reduction, a, rows), [reduction, width = rows.width](const Bounds& x, const Bounds&) {
+    return boundsOf(reduction, x, width);
+  });
 }
 
 Tensor reduced(Reduction reduction, const Tensor& a, std::size_t keptRank) {

@@ -65,8 +65,9 @@ std::optional<FileStatus> DiskTree::status(const std::string& path) const {
 
 std::vector<std::string> DiskTree::list(const std::string& folder) const { return listFolder(describe(folder)); }
 
-SourcePtr DiskTree::open(const std::string& path) const {
-  const FileStatus found = regularFile(path);
+SourcePtr DiskTree::open(const std::string& path) const { return openFound(path, regularFile(path)); }
+
+SourcePtr DiskTree::openFound(const std::string& path, const FileStatus& found) const {
   return std::make_shared<MappedFile>(describe(path), found, canMap(path, found))->region(0, found.byteSize);
 }
 

@@ -26,6 +26,10 @@ class FileTree {
   [[nodiscard]] virtual std::vector<std::string> list(const std::string& folder) const = 0;
   /// A whole file, not yet read. Throws Error if it is missing or no regular file.
   [[nodiscard]] virtual SourcePtr open(const std::string& path) const = 0;
+  /// The same for a regular file whose status is known, which spares asking for it again.
+  [[nodiscard]] virtual SourcePtr openFound(const std::string& path, const FileStatus& /*found*/) const {
+    return open(path);
+  }
   /// A whole metadata file, read now. Throws Error, also past kMaxMetadataBytes.
   [[nodiscard]] virtual std::string read(const std::string& path) const;
 
@@ -34,7 +38,7 @@ class FileTree {
 
   [[nodiscard]] bool has(const std::string& path, FileType type = FileType::Regular) const;
   /// Throws Error, naming the file, unless it holds a JSON object. One that another program is rewriting is read again.
-  [[nodiscard]] Json readObject(const std::string& path) const;
+  [[nodiscard]] virtual Json readObject(const std::string& path) const;
 
  protected:
   void checkMetadataSize(const std::string& path, std::int64_t byteSize) const;
@@ -53,6 +57,7 @@ class DiskTree final : public FileTree {
   [[nodiscard]] std::optional<FileStatus> status(const std::string& path) const override;
   [[nodiscard]] std::vector<std::string> list(const std::string& folder) const override;
   [[nodiscard]] SourcePtr open(const std::string& path) const override;
+  [[nodiscard]] SourcePtr openFound(const std::string& path, const FileStatus& found) const override;
   [[nodiscard]] std::string read(const std::string& path) const override;
   [[nodiscard]] bool mayHaveLost(const std::string& path) const override;
 

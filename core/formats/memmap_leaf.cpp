@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/base/text.h"
@@ -40,6 +41,16 @@ Jagged readJagged(const FileTree& tree, const std::string& stem, DType dtype, co
 }
 
 }  // namespace
+
+bool isSubfolderEntry(const Json& entry) { return entry.get<std::string>("type") != nullptr; }
+
+bool isLeafEntry(const Json& entry) { return entry.find("dtype") != nullptr || entry.find("shape") != nullptr; }
+
+bool listsSubfolders(const Json::Object& members) {
+  return std::ranges::any_of(members, [](const Json::Member& member) {
+    return isSubfolderEntry(member.second) || member.second.find("is_nested") != nullptr;
+  });
+}
 
 Tensor openRawLeaf(const FileTree& tree, const std::string& path, DType dtype, const Shape& shape) {
   const std::int64_t byteSize = checkedByteSize(shape, itemBytes(dtype));

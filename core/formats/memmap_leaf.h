@@ -6,6 +6,12 @@
 
 namespace tdscope {
 
+/// What a member of a dict's meta.json describes. One that is both is a subfolder.
+[[nodiscard]] bool isSubfolderEntry(const Json& entry);
+[[nodiscard]] bool isLeafEntry(const Json& entry);
+/// Whether these members are from a release that names a dict's subfolders among them.
+[[nodiscard]] bool listsSubfolders(const Json::Object& members);
+
 /// The headerless file at `path` as a tensor. A longer file is fine, and one with no elements needs no file.
 /// Throws Error.
 [[nodiscard]] Tensor openRawLeaf(const FileTree& tree, const std::string& path, DType dtype, const Shape& shape);

@@ -10,14 +10,12 @@
 #include "core/formats/link_guard.h"
 #include "core/formats/memmap_leaf.h"
 #include "core/formats/memmap_names.h"
+#include "core/formats/memmap_survey.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickle_summary.h"
 
 namespace tdscope {
 namespace {
-
-bool isSubfolderEntry(const Json& entry) { return entry.get<std::string>("type") != nullptr; }
-bool isLeafEntry(const Json& entry) { return entry.find("dtype") != nullptr || entry.find("shape") != nullptr; }
 
 /// Chooses between a key's encoded and raw file names, since nothing records which the writer used.
 class FileNamer {
@@ -110,10 +108,10 @@ class FolderReader {
     std::vector<std::optional<Node>> leaves = readLeaves(folder, members, namer);
 
     TensorDict dict(std::move(traits));
-    bool listsSubfolders = false;
+    dict.reserve(
+        static_cast<std::size_t>(std::ranges::count_if(leaves, [](const auto& leaf) { return leaf.has_value(); })));
     for (std::size_t i = 0; i < members.size(); ++i) {
       const auto& [key, entry] = members[i];
-      listsSubfolders = listsSubfolders || isSubfolderEntry(entry) || entry.find("is_nested") != nullptr;
       if (leaves[i]) {
         dict.adopt(key, std::move(*leaves[i]));
       } else if (isSubfolderEntry(entry)) {
@@ -121,11 +119,11 @@ class FolderReader {
                    readOrDamaged(m_tree.describe(folder), [&, &name = key] { return read(namer.stemOf(name, "")); }));
       }
     }
-    if (!listsSubfolders) addUnlistedSubfolders(dict, folder);
+    if (!listsSubfolders(members)) addUnlistedSubfolders(dict, folder);
     return withAnnotations(dict, meta);
   }
 
-  /// In parallel, since each leaf costs a call to a file system that may be far away.
+  /// In parallel, since each leaf costs a call to the file system.
   [[nodiscard]] std::vector<std::optional<Node>> readLeaves(const std::string& folder, const Json::Object& members,
                                                             const FileNamer& namer) const {
     constexpr std::size_t kBatch = 256;
@@ -218,7 +216,8 @@ class FolderReader {
 }  // namespace
 
 TensorDict readMemmapFolder(const FileTree& tree, const std::string& folder, Dataset& dataset, const Job& job) {
-  Node root = FolderReader(tree, dataset, job).read(folder);
+  const SurveyingTree surveying(tree, folder, job);
+  Node root = FolderReader(surveying, dataset, job).read(folder);
   if (const auto* dict = root.as<TensorDict>()) return *dict;
   TensorDict holder;  // the folder of one non-tensor entry
   holder.adopt("data", std::move(root));

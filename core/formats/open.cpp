@@ -85,6 +85,7 @@ void applyOptions(Dataset& dataset, const std::string& path) {
 }  // namespace
 
 DatasetPtr openDataset(const std::string& path, const Job& job, const OpenOptions& options) {
+  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
   const std::string resolved = resolvedPath(path);
   const auto status = fileStatus(resolved);
   if (!status) throw Error(ErrorKind::NoSuchFile, "no such file or folder", path);
@@ -96,6 +97,7 @@ DatasetPtr openDataset(const std::string& path, const Job& job, const OpenOption
           ? DiskTree(resolvedPath(path.substr(0, path.size() - fileName(path).size()) + ".")).describe(fileName(path))
           : resolved;
   dataset->name = fileName(dataset->path);
+  FilesOutside outside(dataset->path);
   try {
     const Candidate candidate = examine(dataset->path, *status);
     const Format* format = formatOf(candidate);
@@ -106,6 +108,8 @@ DatasetPtr openDataset(const std::string& path, const Job& job, const OpenOption
     throw error.inFile(dataset->path);
   }
   applyOptions(*dataset, path);
+  dataset->otherFiles = outside.paths();
+  dataset->openedNanoseconds = now.count();
   return dataset;
 }
 

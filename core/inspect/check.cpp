@@ -94,8 +94,13 @@ Problems checkDataset(const Dataset& dataset, const Job& job) {
   } catch (const Error& error) {
     problems.push_back({{}, Severity::Error, std::string("the steps cannot be checked: ") + error.what()});
   }
-  checkValues(dataset, timeline ? &*timeline : nullptr, job.part(1, 2), problems);
-  checkSteps(timeline ? *timeline : dataset, job.part(1, 2), problems);
+  ScanBranches branches(job);
+  branches.run(job.part(1, 2),
+               [&](const Job& share) { checkValues(dataset, timeline ? &*timeline : nullptr, share, problems); });
+  branches.run(job.part(1, 2), [&](const Job& share) {
+    checkSteps(timeline ? *timeline : dataset, branches.haveAllEnded(), share, problems);
+  });
+  branches.finish();
   std::ranges::stable_sort(problems, {}, &Problem::severity);
   return problems;
 }

@@ -13,7 +13,8 @@ namespace tdscope {
 void checkStructure(const Dataset& dataset, Problems& problems);
 /// `timeline` is the dataset's, if it has one.
 void checkValues(const Dataset& dataset, const Dataset* timeline, const Job& job, Problems& problems);
-void checkSteps(const Dataset& dataset, const Job& job, Problems& problems);
+/// Until shards have scanned the values, `problems` lacks theirs and `hasValueProblems` is false.
+void checkSteps(const Dataset& dataset, bool hasValueProblems, const Job& job, Problems& problems);
 
 // The classic faults, which checkSteps() looks for. They throw Error too.
 /// Also notes the episodes that no flag ends.

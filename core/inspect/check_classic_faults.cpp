@@ -80,6 +80,33 @@ std::optional<std::int64_t> firstFrozenStep(StepComparer& camera, std::vector<St
   return std::nullopt;
 }
 
+/// The first such step of each episode that has one.
+std::vector<std::int64_t> findFrozenSteps(const Steps& steps, const EpisodeList& episodes, const Tensor& frames,
+                                          std::vector<StepComparer>& others, const Job& job) {
+  // Holes are frames that were never written, which would cost as much to compare as real ones.
+  const Ranges stored = RegionReader(frames).storedPositions();
+  const std::int64_t writtenSteps =
+      ceilDiv(stored.empty() ? 0 : stored.back().end, frames.elementCount() / steps.count());
+  const auto count = static_cast<std::int64_t>(episodes.size());
+  const auto list = [&](const ScanCut& cut, Range parts, const Job& own) {
+    StepComparer camera(steps, frames);
+    std::vector<std::int64_t> frozen;
+    for (Range places = cut.positionsOf(parts); !places.empty(); ++places.begin) {
+      Episode::Piece piece = episodes[static_cast<std::size_t>(places.begin)].pieces[0];
+      piece.length = std::min(piece.length, ceilDiv(writtenSteps - piece.first, steps.stride()));
+      if (const auto step = firstFrozenStep(camera, others, piece, steps.stride(), own)) frozen.push_back(*step);
+      own.advance(1, count);
+    }
+    camera.verify();
+    for (StepComparer& other : others) other.verify();
+    return frozen;
+  };
+  const std::int64_t bytesRead = totalSize(stored) * itemBytes(frames.dtype()) / (kFrozenSteps / 2);
+  return sharedList<std::int64_t>(
+      ScanCut::evenly({{0, count}}, count, count / kMostShards, bytesRead / std::max<std::int64_t>(count, 1)), job,
+      list);
+}
+
 /// Whether a channel sits at one or both ends of its range on most steps, though it takes values between them too.
 std::optional<double> saturatedShare(const Steps& steps, const Tensor& channel, const Statistics& stats,
                                      const Job& job) {
@@ -93,12 +120,16 @@ std::optional<double> saturatedShare(const Steps& steps, const Tensor& channel, 
       (high - stats.finite->mean) * (stats.finite->mean - low) - stats.finite->std * stats.finite->std;
   if (!(inward <= range * range * ((1 - kLeastShare) / 4 + kNearness))) return std::nullopt;
   // An end at zero does not count: a force or a speed is often zero.
-  const auto countNear = [&](double end, Binary within, double direction) {
+  const auto countNear = [&](double end, Binary within, double direction, const Job& own) {
     return countTrueSteps(steps,
-                          computed(within, channel, end + direction * kNearness * std::min(std::abs(end), range)), job);
+                          computed(within, channel, end + direction * kNearness * std::min(std::abs(end), range)), own);
   };
-  const std::int64_t atLow = countNear(low, Binary::LessOrEqual, 1);
-  const std::int64_t atHigh = countNear(high, Binary::GreaterOrEqual, -1);
+  std::int64_t atLow = 0;
+  std::int64_t atHigh = 0;
+  ScanBranches branches(job);
+  branches.run(job, [&](const Job& own) { atLow = countNear(low, Binary::LessOrEqual, 1, own); });
+  branches.run(job, [&](const Job& own) { atHigh = countNear(high, Binary::GreaterOrEqual, -1, own); });
+  branches.finish();
   const double share =
       static_cast<double>((low != 0 ? atLow : 0) + (high != 0 ? atHigh : 0)) / static_cast<double>(steps.count());
   const bool isTwoValued = atLow + atHigh + (low != 0 && high != 0 ? stats.zeros : 0) >= steps.count();  // a gripper
@@ -115,16 +146,21 @@ void checkChannels(const Steps& steps, const Key& key, Severity severity, const 
   const std::vector<Statistics> channels = computeChannelStatistics(matrix, 1, job);
   std::vector<std::string> dead;
   std::vector<std::string> saturated;
+  ScanBranches branches(job);
   for (std::int64_t i = 0; i < std::ssize(channels); ++i) {
     const Statistics& stats = channels[static_cast<std::size_t>(i)];
     const std::string name = row.size() > 1 ? formatShape(unravel(i, row)) : std::to_string(i);
     if (!stats.finite) continue;
     if (stats.finite->min == stats.finite->max) {
       dead.push_back(fmt::format("{} (always {})", name, formatBriefly(stats.finite->min)));
-    } else if (const auto share = saturatedShare(steps, matrix[{Slice{}, i}], stats, job)) {
-      saturated.push_back(fmt::format("{} ({:.0f}% of steps)", name, std::floor(100 * *share)));
+      continue;
     }
+    branches.run(job, [&](const Job& own) {
+      if (const auto share = saturatedShare(steps, matrix[{Slice{}, i}], stats, own))
+        saturated.push_back(fmt::format("{} ({:.0f}% of steps)", name, std::floor(100 * *share)));
+    });
   }
+  branches.finish();
   const auto dimensions = [](const std::vector<std::string>& some) {
     return (some.size() == 1 ? "dimension " : "dimensions ") + joinSome(some);
   };
@@ -199,21 +235,11 @@ void checkCameras(const Steps& steps, const Job& job, Problems& problems) {
       others.emplace_back(steps, leaf);
   }
   const EpisodeList episodes = findEpisodes(steps, job.part(0, 1));
+  ScanBranches branches(job);
   for (const Key& key : cameras) {
-    // Holes are frames that were never written, which would cost as much to compare as real ones.
-    const Ranges stored = RegionReader(*steps.leaf(key)).storedPositions();
-    const std::int64_t writtenSteps =
-        ceilDiv(stored.empty() ? 0 : stored.back().end, steps.leaf(key)->elementCount() / steps.count());
-    StepComparer camera(steps, *steps.leaf(key));
     std::vector<std::int64_t> frozen;
-    for (std::size_t place = 0; place < episodes.size(); ++place) {
-      Episode::Piece piece = episodes[place].pieces[0];
-      piece.length = std::min(piece.length, ceilDiv(writtenSteps - piece.first, steps.stride()));
-      if (const auto step = firstFrozenStep(camera, others, piece, steps.stride(), job)) frozen.push_back(*step);
-      job.advance(1, static_cast<std::int64_t>(episodes.size() * cameras.size()));
-    }
-    camera.verify();
-    for (StepComparer& other : others) other.verify();
+    branches.run(job.part(1, static_cast<double>(cameras.size())),
+                 [&](const Job& own) { frozen = findFrozenSteps(steps, episodes, *steps.leaf(key), others, own); });
     if (frozen.empty()) continue;
     const Shape index = steps.storedIndex(frozen[0]);
     problems.push_back({key, others.empty() ? Severity::Note : Severity::Warning,
@@ -222,6 +248,7 @@ void checkCameras(const Steps& steps, const Job& job, Problems& problems) {
                                     others.empty() ? "" : " while the other observations change", formatShape(index)),
                         index});
   }
+  branches.finish();
 }
 
 void checkDimensions(const Steps& steps, const Job& job, Problems& problems) {
@@ -229,14 +256,18 @@ void checkDimensions(const Steps& steps, const Job& job, Problems& problems) {
   if (steps.count() < kFewestSteps) return;
   const std::vector<StepRoles::Observation> observations = steps.observations();
   const Job share = job.part(1, static_cast<double>(observations.size() + 1));
+  ScanBranches branches(job);
+  const auto check = [&](const Key& key, Severity severity) {
+    branches.run(share, [&](const Job& own) { checkChannels(steps, key, severity, own, problems); });
+  };
   if (const Key action = steps.actionKey(); !action.empty()) {
-    for (const Leaf& leaf : leavesOf(steps.root().at(action), action))
-      checkChannels(steps, leaf.key, Severity::Warning, share, problems);
+    for (const Leaf& leaf : leavesOf(steps.root().at(action), action)) check(leaf.key, Severity::Warning);
   }
   // Many sound environments observe a few constants.
   for (const auto& [key, next] : observations) {
-    if (key != steps.actionKey()) checkChannels(steps, key, Severity::Note, share, problems);
+    if (key != steps.actionKey()) check(key, Severity::Note);
   }
+  branches.finish();
 }
 
 void checkNansAtEnds(const Steps& steps, const Job& job, Problems& problems) {
@@ -247,20 +278,24 @@ void checkNansAtEnds(const Steps& steps, const Job& job, Problems& problems) {
              return each.key == key && each.severity == Severity::Error;
            });
   };
-  for (const auto& [key, values] : leavesOf(steps.root())) {
+  const auto checkOne = [&](const Key& key, const Tensor& values, const Job& own) {
     if (!done || isIntegral(values.dtype()) || steps.leaf(key) == nullptr || values.elementCount() == 0 ||
         !hasError(key))
-      continue;
+      return;
     const Tensor hasNan = reduced(Reduction::Any, computed(Unary::IsNan, values), steps.batchSize().size());
-    const TrueGroups found = findTrueGroups(hasNan, 1, 1, job.part(0, 1));
-    if (found.count < 2 || countTrueSteps(steps, computed(Binary::Greater, hasNan, *done), job) > 0) continue;
+    const TrueGroups found = findTrueGroups(hasNan, 1, 1, own.part(0, 1));
+    if (found.count < 2 || countTrueSteps(steps, computed(Binary::Greater, hasNan, *done), own) > 0) return;
     problems.push_back(
         {key, Severity::Warning,
          fmt::format("NaN only on done steps, {} of them: an episode's last value was likely never written. "
                      "Multiplying by (1 - done) does not remove it",
                      formatCount(found.count)),
          steps.storedIndex(found.first[0])});
-  }
+  };
+  ScanBranches branches(job);
+  for (const Leaf& leaf : leavesOf(steps.root()))
+    branches.run(job, [&](const Job& own) { checkOne(leaf.key, leaf.values, own); });
+  branches.finish();
 }
 
 }  // namespace tdscope

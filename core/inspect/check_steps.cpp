@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/base/shared_scan.h"
 #include "core/base/text.h"
 #include "core/dict/walk.h"
 #include "core/expression/computed.h"
@@ -71,29 +72,35 @@ void checkContinuity(const Steps& steps, const StepRoles::Observation& keys, con
   reportSteps(steps, keys.next, wrong, "differs from the following step's " + formatKey(keys.key), job, problems);
 }
 
-void checkAllSteps(const Steps& steps, const Job& job, Problems& problems) {
+void checkAllSteps(const Steps& steps, bool hasValueProblems, const Job& job, Problems& problems) {
   const std::vector<StepRoles::Observation> observations = steps.observations();
   const Job share = job.part(1, static_cast<double>(observations.size() + 4));
+  ScanBranches branches(job);
   for (const Leaf& leaf : leavesOf(steps.root())) {
     const bool isOfThisStep = steps.layout().roles ? leaf.key.size() == 1 : leaf.key.front() == "next";
     if (leaf.key.back() == "done" && isOfThisStep && steps.leaf(leaf.key) != nullptr)
-      checkDoneFlag(steps, leaf.key, share.part(0, 1), problems);
+      branches.run(share.part(0, 1), [&](const Job& own) { checkDoneFlag(steps, leaf.key, own, problems); });
   }
-  if (steps.count() == 0) return;
-  checkDimensions(steps, share, problems);
-  if (!steps.done()) return;
-  checkEndings(steps, share, problems);
-  checkCameras(steps, share, problems);
-  if (countOf(problems, Severity::Error) > 0) checkNansAtEnds(steps, share, problems);
-  if (steps.leaf({"steps_to_next_obs"}) != nullptr) return;  // `next` is several steps ahead
+  if (steps.count() == 0) return branches.finish();
+  branches.run(share, [&](const Job& own) { checkDimensions(steps, own, problems); });
+  if (!steps.done()) return branches.finish();
+  branches.run(share, [&](const Job& own) { checkEndings(steps, own, problems); });
+  branches.run(share, [&](const Job& own) { checkCameras(steps, own, problems); });
+  branches.run(share, [&](const Job& own) {
+    if (!hasValueProblems) throw ScanDeferred();
+    if (countOf(problems, Severity::Error) > 0) checkNansAtEnds(steps, own, problems);
+  });
+  const bool skipsSteps = steps.leaf({"steps_to_next_obs"}) != nullptr;  // `next` is several steps ahead
   for (const StepRoles::Observation& keys : observations) {
-    if (!keys.next.empty()) checkContinuity(steps, keys, share, problems);
+    if (!keys.next.empty() && !skipsSteps)
+      branches.run(share, [&](const Job& own) { checkContinuity(steps, keys, own, problems); });
   }
+  branches.finish();
 }
 
 }  // namespace
 
-void checkSteps(const Dataset& dataset, const Job& job, Problems& problems) {
+void checkSteps(const Dataset& dataset, bool hasValueProblems, const Job& job, Problems& problems) {
   const Node* next = dataset.root.find({"next"});
   const bool hasNext = next != nullptr && next->as<TensorDict>() != nullptr;
   const std::size_t rank = dataset.dict().batchSize().size();
@@ -103,7 +110,7 @@ void checkSteps(const Dataset& dataset, const Job& job, Problems& problems) {
     return problems.push_back(
         {key, Severity::Note, "the steps were not checked, since that needs one or two batch dimensions"});
   try {
-    checkAllSteps(Steps(dataset), job, problems);
+    checkAllSteps(Steps(dataset), hasValueProblems, job, problems);
   } catch (const Error& error) {
     problems.push_back({key, Severity::Error, std::string("the steps cannot be checked: ") + error.what()});
   }

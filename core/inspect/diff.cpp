@@ -66,23 +66,27 @@ Mismatches compareAs(const Tensor& before, const Tensor& after, Tolerance tolera
         part.merge({1, block.positions.begin + i, gap});
     }
   };
-  return foldBlocks(BlockReader({before, after}), job, Mismatches(), add);
+  return foldShared(BlockReader({before, after}), job, Mismatches(), add);
 }
 
 bool hasSameBytes(const Tensor& before, const Tensor& after, const Job& job) {
   struct Unequal : std::exception {};
   const auto itemSize = static_cast<std::size_t>(itemBytes(before.dtype()));
-  try {
-    const std::vector<std::size_t> order = storageOrder(before);
-    BlockReader({permuted(before, order), permuted(after, order)}).forEach(job, [&](std::size_t, const Block& block) {
-      if (!block.isHole() &&
-          std::memcmp(block.data[0], block.data[1], static_cast<std::size_t>(block.count()) * itemSize) != 0)
-        throw Unequal();
-    });
-  } catch (const Unequal&) {
-    return false;
-  }
-  return true;
+  const std::vector<std::size_t> order = storageOrder(before);
+  const BlockReader reader({permuted(before, order), permuted(after, order)});
+  const auto listUnequal = [&](const ScanCut& cut, Range parts, const Job& own) -> Ranges {
+    try {
+      reader.forEachInCut(cut, parts, own, [&](std::size_t, const Block& block) {
+        if (!block.isHole() &&
+            std::memcmp(block.data[0], block.data[1], static_cast<std::size_t>(block.count()) * itemSize) != 0)
+          throw Unequal();
+      });
+    } catch (const Unequal&) {
+      return {parts};
+    }
+    return {};
+  };
+  return sharedList<Range>(reader.cut(), job, listUnequal).empty();
 }
 
 Mismatches compareValues(const Tensor& before, const Tensor& after, Tolerance tolerance, const Job& job) {

@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/shared_scan.h"
 #include "core/base/text.h"
 #include "core/dict/typed_key.h"
 #include "core/expression/computed.h"
@@ -182,20 +183,30 @@ EpisodeColumn computeEpisodeColumn(const Steps& steps, const EpisodeList& episod
     throw Error(ErrorKind::Argument, "the expression does not vary by step");
   const RegionReader reader(castLazily(reduced(parsed.over.reduction, result.values, result.groups()), DType::Float64));
 
-  std::ranges::copy(reused.numbers, column.numbers.begin() + reused.place);
-  constexpr std::int64_t kParts = 32;
   const auto count = static_cast<std::int64_t>(episodes.size());
-  Ranges parts;
-  for (const Range& unread : {Range{0, reused.place}, Range{reused.place + std::ssize(reused.numbers), count}}) {
-    // Environments share their rows, so a part with few episodes of each would read mostly those of other parts.
-    const std::int64_t each = std::max(ceilDiv(unread.size(), kParts), 4 * steps.stride());
-    for (std::int64_t first = unread.begin; first < unread.end; first += each)
-      parts.push_back({first, std::min(first + each, unread.end)});
-  }
-  parallelFor(parts.size(), [&](std::size_t i) {
-    foldEpisodes(reader.fork(), steps, episodes, parts[i], parsed.over, column.numbers, job);
-    job.advance(1, std::ssize(parts));
-  });
+  const Range known = Range{0, std::ssize(reused.numbers)}.shifted(reused.place);
+  std::ranges::copy(reused.numbers, column.numbers.begin() + reused.place);
+  const auto list = [&](const ScanCut& cut, Range parts, const Job& own) {
+    parallelFor(static_cast<std::size_t>(parts.size()), [&](std::size_t i) {
+      const Range places = cut.positionsOf(parts.begin + static_cast<std::int64_t>(i));
+      for (const Range& unread : cut.stored) {
+        if (const Range some = places.clippedTo(unread); !some.empty())
+          foldEpisodes(reader.fork(), steps, episodes, some, parsed.over, column.numbers, own);
+      }
+      own.advance(1, cut.allParts().size());
+    });
+    const Range places = cut.positionsOf(parts);
+    return std::vector(column.numbers.begin() + places.begin, column.numbers.begin() + places.end);
+  };
+  Ranges unread;
+  appendRange(unread, {0, known.begin});
+  appendRange(unread, {known.end, count});
+  // Environments share their rows, so a part with few episodes of each would read mostly those of other parts.
+  const std::int64_t each =
+      std::max(ceilDiv(count - known.size(), isReplayed(job) ? kMostShards : 32), 4 * steps.stride());
+  const std::int64_t bytesEach =
+      result.values.byteSize() / std::max<std::int64_t>(count, 1) * result.values.source()->bytesReadEach();
+  column.numbers = sharedList<double>(ScanCut::evenly(unread, count, each, bytesEach), job, list);
   return column;
 }
 

@@ -5,8 +5,11 @@
 
 #include "core/base/error.h"
 #include "core/base/function_ref.h"
+#include "core/base/parallel.h"
+#include "core/base/shared_scan.h"
 #include "core/expression/computed.h"
 #include "core/inspect/episodes.h"
+#include "core/query/kept_scans.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/region_reader.h"
 
@@ -20,10 +23,14 @@ class StepColumn {
     if (!tensor) return;
     m_reader.emplace(*tensor);
     m_dtype = tensor->dtype();
+    m_bytesEach = width * itemBytes(m_dtype) * tensor->source()->bytesReadEach();
+    m_prefersOrder = tensor->source()->prefersOrder();
   }
 
   [[nodiscard]] bool exists() const { return m_reader.has_value(); }
   [[nodiscard]] std::int64_t width() const { return m_width; }
+  [[nodiscard]] std::int64_t bytesEach() const { return m_bytesEach; }
+  [[nodiscard]] bool prefersOrder() const { return m_prefersOrder; }
 
   /// Adds those at which it may be anything but 0.
   void addWrittenSteps(Ranges& steps, std::int64_t stepCount) const {
@@ -64,6 +71,8 @@ class StepColumn {
   std::optional<RegionReader> m_reader;
   DType m_dtype = DType::Bool;
   std::int64_t m_width;
+  std::int64_t m_bytesEach = 0;
+  bool m_prefersOrder = false;
   Range m_held;
   const std::byte* m_stored = nullptr;
   std::vector<double> m_values;
@@ -113,13 +122,53 @@ class EpisodeFinder {
   [[nodiscard]] std::size_t agentCount() const { return m_agentCount; }
   [[nodiscard]] bool hasIds() const { return m_ids.exists(); }
 
+  /// Parts of many rows, since each also reads on to the end of its last episodes.
+  [[nodiscard]] ScanCut cut() const {
+    constexpr std::int64_t kFewestRows = 4096;
+    const Ranges written = writtenSteps({0, m_steps.count()});
+    std::int64_t bytesEach = 0;
+    for (const StepColumn* column : m_columns) bytesEach += column->bytesEach();
+    ScanCut cut =
+        ScanCut::evenly(written, m_steps.count(),
+                        std::max(kFewestRows * m_steps.stride(), totalSize(written) / kMostShards), bytesEach);
+    cut.isInOrder = std::ranges::any_of(m_columns, &StepColumn::prefersOrder);
+    return cut;
+  }
+
   /// An episode that is under way at either end of `steps` is cut there.
   void walk(Range steps, const Job& job) {
+    walkOn(steps, writtenSteps(steps), job);
+    endAll();
+  }
+
+  /// Each episode that starts within `starts` comes out as in a walk of all the steps. Others near it may be cut.
+  void walkThoseStarting(Range starts, const Ranges& written, const Job& job) {
+    // Whether a step starts an episode depends only on the one before it in its track.
+    Range steps{std::max<std::int64_t>(starts.begin - m_steps.stride(), 0), starts.end};
+    const auto goesOn = [&](const TrackedEpisode& each) {
+      return each.isOpen && each.span.first >= starts.begin && each.span.first < starts.end;
+    };
+    walkOn(steps, written, job);
+    for (std::int64_t length = 64 * m_steps.stride();
+         steps.end < m_steps.count() && std::ranges::any_of(m_tracks, goesOn); length *= 2) {
+      steps = {steps.end, std::min(steps.end + length, m_steps.count())};
+      walkOn(steps, written, job.part(0, 1));
+    }
+    endAll();
+  }
+
+ private:
+  void endAll() {
+    for (TrackedEpisode& track : m_tracks) end(track, Ending::Unfinished);
+  }
+
+  void walkOn(Range steps, const Ranges& written, const Job& job) {
     constexpr std::int64_t kStepsAtOnce = 16384;
-    const Ranges written = writtenSteps(steps);
     const std::int64_t total = totalSize(written);
     std::int64_t at = steps.begin;
-    for (const Range& run : written) {
+    for (const Range& whole : written) {
+      const Range run = whole.clippedTo(steps);
+      if (run.empty()) continue;
       takeHole({at, run.begin}, job);
       for (at = run.begin; at < run.end;) {
         job.checkpoint();
@@ -132,10 +181,8 @@ class EpisodeFinder {
     }
     takeHole({at, steps.end}, job);
     for (StepColumn* column : m_columns) column->verify();
-    for (TrackedEpisode& track : m_tracks) end(track, Ending::Unfinished);
   }
 
- private:
   [[nodiscard]] Ranges writtenSteps(Range steps) const {
     Ranges each;
     // The reasons for an end matter only where there is one.
@@ -212,8 +259,8 @@ class EpisodeFinder {
 
 using Fragments = EpisodeList::Fragments;
 
-/// The episodes within `range`, as if there were no other steps.
-Fragments fragmentsWithin(const Steps& steps, Range range, const Job& job) {
+/// The episodes that a walk meets.
+Fragments fragmentsMet(const Steps& steps, FunctionRef<void(EpisodeFinder&)> walk) {
   Fragments all;
   const auto keep = [&all](const TrackedEpisode& episode, Ending ending) {
     while (all.spans.size() <= episode.number) {
@@ -230,8 +277,13 @@ Fragments fragmentsWithin(const Steps& steps, Range range, const Job& job) {
   all.agentCount = finder.agentCount();
   all.hasIds = finder.hasIds();
   all.firstWholeStart = steps.hasWrapped() ? steps.stride() : 0;
-  finder.walk(range, job);
+  walk(finder);
   return all;
+}
+
+/// The episodes within `range`, as if there were no other steps.
+Fragments fragmentsWithin(const Steps& steps, Range range, const Job& job) {
+  return fragmentsMet(steps, [&](EpisodeFinder& finder) { finder.walk(range, job); });
 }
 
 /// Adds those of `from` that start within `starts`, once they have been moved back by `shift`.
@@ -246,13 +298,50 @@ void appendFragments(Fragments& to, const Fragments& from, Range starts, std::in
   }
 }
 
+/// A part has the episodes that start in it, whole, so that each return is summed in the same order as in one walk.
+Fragments sharedFragments(const Steps& steps, const Job& job) {
+  const auto run = [&](const ScanCut& cut, Range parts, const Job& own) {
+    const std::int64_t each = cut.isInOrder ? parts.size() : 1;
+    std::vector<Fragments> found(static_cast<std::size_t>(parts.size() / each));
+    parallelFor(found.size(), [&](std::size_t i) {
+      const Range starts = cut.positionsOf(Range{0, each}.shifted(parts.begin + static_cast<std::int64_t>(i)));
+      const Fragments met =
+          fragmentsMet(steps, [&](EpisodeFinder& finder) { finder.walkThoseStarting(starts, cut.stored, own); });
+      found[i] = {.agentCount = met.agentCount, .hasIds = met.hasIds, .firstWholeStart = met.firstWholeStart};
+      appendFragments(found[i], met, starts, 0);
+    });
+    return found;
+  };
+  const auto ignore = [](const TrackedEpisode&, Ending) {};
+  return sharedScan<Fragments>(EpisodeFinder(steps, ignore).cut(), job, run,
+                               [&](Fragments& total, const Fragments& later) {
+                                 appendFragments(total, later, {0, steps.count()}, 0);
+                               });
+}
+
+Fragments allFragments(const Steps& steps, const Job& job) {
+  return job.scans().scope != nullptr ? sharedFragments(steps, job) : fragmentsWithin(steps, {0, steps.count()}, job);
+}
+
 }  // namespace
 
 EpisodeList findEpisodes(const Steps& steps, const Job& job) {
-  return EpisodeList(std::make_shared<const Fragments>(fragmentsWithin(steps, {0, steps.count()}, job)));
+  return EpisodeList(std::make_shared<const Fragments>(allFragments(steps, job)));
+}
+
+EpisodeList keptEpisodes(const Dataset& timeline, const Steps& steps, const Job& job) {
+  constexpr std::int64_t kLongWalk = 1 << 20;
+  const KeptName name{nullptr, "episodes " + packed(timeline.rows, steps.batchSize())};
+  return EpisodeList(std::make_shared<const Fragments>(
+      keptOrScanned<Fragments>(name, steps.count() > kLongWalk, job, [&] { return allFragments(steps, job); })));
 }
 
 void forEachEpisode(const Steps& steps, const Job& job, FunctionRef<void(const Fragments::Span&, Ending)> visit) {
+  if (job.scans().scope != nullptr) {
+    const Fragments all = sharedFragments(steps, job);
+    for (std::size_t i = 0; i < all.spans.size(); ++i) visit(all.spans[i], all.endings[i]);
+    return;
+  }
   const auto onEnd = [&](const TrackedEpisode& episode, Ending ending) { visit(episode.span, ending); };
   EpisodeFinder(steps, onEnd).walk({0, steps.count()}, job);
 }

@@ -65,7 +65,7 @@ ExtendedEpisodes fillEpisodeSet(EpisodeSet& set, const EpisodeSet* older, const 
                             older->dataset.options == set.dataset.options;
   const auto since = isComparable ? rowsSince(set.dataset, older->writeMarks) : std::nullopt;
   set.writeMarks = withWriteMark(set.dataset, since ? older->writeMarks : std::vector<WriteMark>());
-  if (!since) return {set.fragments = findEpisodes(set.steps, job)};
+  if (!since) return {set.fragments = keptEpisodes(set.dataset, set.steps, job)};
   const std::int64_t rowSteps = elementCount(rowShape);
   ExtendedEpisodes found =
       extendEpisodes(older->fragments, set.steps, since->dropped * rowSteps, since->settled * rowSteps, job);

@@ -76,6 +76,8 @@ class EpisodeList {
 // These skip holes. They block, and throw Error, if there is neither a done flag nor an id, and Cancelled.
 
 [[nodiscard]] EpisodeList findEpisodes(const Steps& steps, const Job& job = {});
+/// The same, from a kept scan if the job may use one. `steps` are those of `timeline`.
+[[nodiscard]] EpisodeList keptEpisodes(const Dataset& timeline, const Steps& steps, const Job& job);
 /// The same, in no order and with no list.
 void forEachEpisode(const Steps& steps, const Job& job,
                     FunctionRef<void(const EpisodeList::Fragments::Span&, Ending)> visit);

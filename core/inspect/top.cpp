@@ -14,6 +14,7 @@
 #include "core/base/text.h"
 #include "core/expression/kernels.h"
 #include "core/inspect/row_values.h"
+#include "core/inspect/zones.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/load_scalar.h"
@@ -108,8 +109,8 @@ struct Leaders {
     std::erase_if(rows, [&](const Candidate& row) { return isBetter(*last, row); });
   }
 
-  void merge(const Leaders& later) {
-    for (const Candidate& row : later.rows) offer(row);
+  void merge(const std::vector<Candidate>& later) {
+    for (const Candidate& row : later) offer(row);
     settled.clear();
   }
 };
@@ -195,6 +196,54 @@ void offerBlock(Leaders& leaders, const Block& block, const Merits& merits, std:
   }
 }
 
+/// The best first. With `only`, of those positions alone.
+Leaders leadersWithin(const Tensor& values, const RowGroups& groups, const TopRequest& request,
+                      const std::optional<Ranges>& only, const Job& job) {
+  const Merits merits(values.dtype(), request.lowest);
+  const Leaders none{static_cast<std::size_t>(request.count), &groups};
+  // Each part may hold twice as many rows as the result.
+  const BlockReader reader({values}, std::clamp<std::int64_t>((1 << 22) / request.count, 4, BlockReader::kMostParts),
+                           only);
+  const auto listLeaders = [&](const ScanCut& cut, Range parts, const Job& own) {
+    SharedBar bar(none.most, only ? 0 : sampledBar(values, groups, merits, request.count, own));
+    const auto add = [&](Leaders& part, const Block& block) {
+      offerBlock(part, block, merits, itemBytes(values.dtype()), bar.least());
+      bar.take(part.settled);
+    };
+    Leaders best = none;
+    for (const Leaders& part : foldParts(reader, cut, parts, own, none, add)) best.merge(part.rows);
+    return std::move(best.rows);
+  };
+  Leaders leaders = none;
+  leaders.merge(sharedList<Leaders::Candidate>(reader.cut(), job, listLeaders));
+  if (leaders.rows.size() > leaders.most) leaders.dropTheWorse();
+  std::ranges::sort(leaders.rows, Leaders::isBetter);
+  return leaders;
+}
+
+/// By kept summaries, if there are any. The most promising zones are read first, for a value that enough rows reach.
+std::optional<Ranges> whereLeadersMayBe(const Dataset& dataset, const Tensor& values, const RowGroups& groups,
+                                        const TopRequest& request, const Job& job) {
+  constexpr std::size_t kZonesForEachRow = 8;
+  const std::vector<Zone> zones = keptZonesOf(dataset, values, job);
+  if (zones.empty()) return std::nullopt;
+  const double sign = request.lowest ? -1 : 1;
+  const auto promiseOf = [&](const Bounds& bounds) {
+    return bounds.mayBeNan ? std::numeric_limits<double>::infinity()
+                           : sign * (request.lowest ? bounds.low : bounds.high);
+  };
+  std::vector<Zone> tried = zones;
+  std::ranges::stable_sort(tried, std::greater<>(), [&](const Zone& zone) { return promiseOf(zone.bounds); });
+  tried.resize(std::min(kZonesForEachRow * static_cast<std::size_t>(request.count), zones.size() / 8));
+  std::ranges::sort(tried, {}, [](const Zone& zone) { return zone.positions.begin; });
+  const Leaders early = leadersWithin(values, groups, request,
+                                      positionsOfZones(tried, [](const Bounds&) { return true; }), job.part(0, 1));
+  if (early.rows.size() < early.most) return std::nullopt;
+  const std::int64_t last = early.rows.back().position;
+  const double bar = sign * toDouble(loadScalar(values.dtype(), readRegion(values, {last, last + 1}).data()));
+  return positionsOfZones(zones, [&](const Bounds& bounds) { return bounds.mayBeNan || promiseOf(bounds) >= bar; });
+}
+
 }  // namespace
 
 Ranking rankRows(const Dataset& dataset, const TopRequest& request, const Job& job) {
@@ -205,18 +254,8 @@ Ranking rankRows(const Dataset& dataset, const TopRequest& request, const Job& j
   Ranking ranking{{}, evaluated.isOfTimeline, evaluated.result.groups().batchSize};
   if (values.elementCount() == 0) return ranking;
   const RowGroups groups = evaluated.result.groups();
-  const Merits merits(values.dtype(), request.lowest);
-  // Each part may hold twice as many rows as the result.
-  const std::int64_t parts = std::clamp<std::int64_t>((1 << 22) / request.count, 4, BlockReader::kMostParts);
-  SharedBar bar(static_cast<std::size_t>(request.count), sampledBar(values, groups, merits, request.count, job));
-  Leaders leaders =
-      foldBlocks(BlockReader({values}, parts), job, Leaders{static_cast<std::size_t>(request.count), &groups},
-                 [&](Leaders& part, const Block& block) {
-                   offerBlock(part, block, merits, itemBytes(values.dtype()), bar.least());
-                   bar.take(part.settled);
-                 });
-  if (leaders.rows.size() > leaders.most) leaders.dropTheWorse();
-  std::ranges::sort(leaders.rows, Leaders::isBetter);
+  const Leaders leaders =
+      leadersWithin(values, groups, request, whereLeadersMayBe(dataset, values, groups, request, job), job);
 
   RegionReader reader(values);
   RowValues details(evaluated, request.lowest ? Sought::Lowest : Sought::Highest);

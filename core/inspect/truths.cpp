@@ -36,6 +36,7 @@ struct FoundGroups {
 
   void merge(const FoundGroups& later) {
     if (later.found.count == 0) return;
+    if (found.count == 0) lowest = later.lowest;
     const std::ptrdiff_t shared = later.lowest == highest ? 1 : 0;
     found.count += later.found.count - shared;
     found.first.insert(found.first.end(), later.found.first.begin() + shared, later.found.first.end());
@@ -55,42 +56,60 @@ std::optional<std::vector<std::size_t>> orderWithRowsLast(const Tensor& truths) 
   return order;
 }
 
-/// Goes down each column in turn, a band of rows at a time, and marks the rows.
-TrueGroups findTrueRowsByColumn(const Tensor& truths, const std::vector<std::size_t>& order, std::int64_t most,
-                                const Job& job) {
-  constexpr std::int64_t kBandRows = 16 * kMiB;
-  TrueGroups found;
-  for (std::int64_t first = 0; first < truths.size(0); first += kBandRows) {
-    const std::int64_t rows = std::min(kBandRows, truths.size(0) - first);
-    const Tensor band = withInputViews(truths, [&](const Tensor& input) {
-      return permuted(input[{Slice{first, first + rows}}], order);
-    });
-    std::vector<std::uint8_t> marks(static_cast<std::size_t>(rows));
-    const Job share = job.part(static_cast<double>(rows), static_cast<double>(truths.size(0)));
-    BlockReader(band).forEach(share, [&](std::size_t /*part*/, const Block& block) {
-      if (block.isHole()) return;
-      const std::byte* end = block.data[0] + block.count();
-      std::int64_t columnStart = block.positions.begin / rows * rows;
-      for (const std::byte* hit = firstNonZero(block.data[0], end); hit != end; hit = firstNonZero(hit + 1, end)) {
-        const std::int64_t position = block.positions.begin + (hit - block.data[0]);
-        if (position - columnStart >= rows) columnStart = position / rows * rows;
-        const std::atomic_ref mark(marks[static_cast<std::size_t>(position - columnStart)]);
-        if (mark.load(std::memory_order_relaxed) == 0) mark.store(1, std::memory_order_relaxed);
-      }
-    });
-    for (std::size_t row = 0; row < marks.size(); ++row) {
-      if (marks[row] != 0 && found.count++ < most) found.first.push_back(first + static_cast<std::int64_t>(row));
+/// Goes down each column of a band of rows in turn, and marks the rows.
+FoundGroups findTrueRowsInBand(const Tensor& truths, const std::vector<std::size_t>& order, Range within,
+                               std::int64_t most, const Job& job) {
+  const std::int64_t rows = within.size();
+  const Tensor band = withInputViews(truths, [&](const Tensor& input) {
+    return permuted(input[{Slice{within.begin, within.end}}], order);
+  });
+  std::vector<std::uint8_t> marks(static_cast<std::size_t>(rows));
+  const Job share = job.part(static_cast<double>(rows), static_cast<double>(truths.size(0)));
+  BlockReader(band).forEach(share, [&](std::size_t /*part*/, const Block& block) {
+    if (block.isHole()) return;
+    const std::byte* end = block.data[0] + block.count();
+    std::int64_t columnStart = block.positions.begin / rows * rows;
+    for (const std::byte* hit = firstNonZero(block.data[0], end); hit != end; hit = firstNonZero(hit + 1, end)) {
+      const std::int64_t position = block.positions.begin + (hit - block.data[0]);
+      if (position - columnStart >= rows) columnStart = position / rows * rows;
+      const std::atomic_ref mark(marks[static_cast<std::size_t>(position - columnStart)]);
+      if (mark.load(std::memory_order_relaxed) == 0) mark.store(1, std::memory_order_relaxed);
     }
+  });
+  FoundGroups found{static_cast<std::size_t>(most)};
+  for (std::size_t row = 0; row < marks.size(); ++row) {
+    if (marks[row] != 0) found.add(within.begin + static_cast<std::int64_t>(row));
   }
   return found;
 }
 
+FoundGroups findTrueRowsByColumn(const Tensor& truths, const std::vector<std::size_t>& order, std::int64_t most,
+                                 const Job& job) {
+  const std::int64_t rows = truths.size(0);
+  const std::int64_t bandRows = isReplayed(job) ? std::clamp(rows / kMostShards, 64 * kKiB, 16 * kMiB) : 16 * kMiB;
+  const std::int64_t rowBytes = elementwiseInputs(truths).front().byteSize() / std::max<std::int64_t>(rows, 1);
+  const auto run = [&](const ScanCut& cut, Range bands, const Job& own) {
+    std::vector<FoundGroups> total{{static_cast<std::size_t>(most)}};
+    for (std::int64_t band = bands.begin; band < bands.end; ++band)
+      total[0].merge(findTrueRowsInBand(truths, order, cut.positionsOf(band), most, own));
+    return total;
+  };
+  return sharedScan<FoundGroups>(ScanCut::evenly({{0, rows}}, rows, bandRows, rowBytes), job, run,
+                                 [](FoundGroups& total, const FoundGroups& later) { total.merge(later); });
+}
+
+TrueGroups firstOf(FoundGroups all) {
+  all.found.first.resize(std::min(all.found.first.size(), all.most));
+  return std::move(all.found);
+}
+
 }  // namespace
 
-TrueGroups findTrueGroups(const Tensor& values, std::int64_t width, std::int64_t most, const Job& job) {
+TrueGroups findTrueGroups(const Tensor& values, std::int64_t width, std::int64_t most, const Job& job,
+                          const std::optional<Ranges>& only) {
   const Tensor truths = asTruths(values);
   if (const auto order = orderWithRowsLast(truths); order && width * truths.size(0) == truths.elementCount())
-    return findTrueRowsByColumn(truths, *order, most, job);
+    return firstOf(findTrueRowsByColumn(truths, *order, most, job));
   const auto add = [width](FoundGroups& part, const Block& block) {
     if (block.isHole()) return;
     const std::byte* first = block.data[0];
@@ -104,7 +123,7 @@ TrueGroups findTrueGroups(const Tensor& values, std::int64_t width, std::int64_t
   // Each part may list as many as the result does.
   const std::int64_t parts =
       std::clamp<std::int64_t>((1 << 23) / std::max<std::int64_t>(most, 1), 4, BlockReader::kMostParts);
-  return foldBlocks(BlockReader({truths}, parts), job, FoundGroups{static_cast<std::size_t>(most)}, add).found;
+  return firstOf(foldShared(BlockReader({truths}, parts, only), job, FoundGroups{static_cast<std::size_t>(most)}, add));
 }
 
 }  // namespace tdscope

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/base/job.h"
+#include "core/base/range.h"
 #include "core/tensor/tensor.h"
 
 namespace tdscope {
@@ -14,6 +15,8 @@ struct TrueGroups {
 
 /// Takes the elements in groups of `width`, and finds the groups in which any is not zero; it lists up to `most`. One
 /// pass on all cores. Blocks, and throws Error and Cancelled.
-[[nodiscard]] TrueGroups findTrueGroups(const Tensor& values, std::int64_t width, std::int64_t most, const Job& job);
+/// If `only` is given, all elements outside it are known to be zero.
+[[nodiscard]] TrueGroups findTrueGroups(const Tensor& values, std::int64_t width, std::int64_t most, const Job& job,
+                                        const std::optional<Ranges>& only = std::nullopt);
 
 }  // namespace tdscope

@@ -22,6 +22,7 @@ struct FileStatus {
   std::int64_t allocatedBytes = 0;
   bool hasName = true;                   ///< False for an open file that has been deleted or replaced.
   std::int64_t modifiedNanoseconds = 0;  ///< Since 1970, by the clock of whichever machine holds the file.
+  std::int64_t changedNanoseconds = 0;   ///< The same for any change at all. No program can set it.
 
   /// Negative if that clock is ahead of ours.
   [[nodiscard]] std::chrono::nanoseconds age() const {

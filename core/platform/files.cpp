@@ -31,7 +31,7 @@ std::uint64_t nanosecondsOf(const statx_timestamp& time) {
 std::optional<FileStatus> statusAt(int folder, const char* path, int flags) {
   constexpr std::int64_t kStatBlockBytes = 512;
   constexpr unsigned kWanted =
-      STATX_TYPE | STATX_INO | STATX_NLINK | STATX_SIZE | STATX_BLOCKS | STATX_BTIME | STATX_MTIME;
+      STATX_TYPE | STATX_INO | STATX_NLINK | STATX_SIZE | STATX_BLOCKS | STATX_BTIME | STATX_MTIME | STATX_CTIME;
   struct statx info {};
   if (::statx(folder, path, flags, kWanted, &info) != 0) return std::nullopt;
   const std::uint64_t birth = (info.stx_mask & STATX_BTIME) != 0 ? nanosecondsOf(info.stx_btime) : 0;
@@ -40,7 +40,8 @@ std::optional<FileStatus> statusAt(int folder, const char* path, int flags) {
                     .byteSize = static_cast<std::int64_t>(info.stx_size),
                     .allocatedBytes = static_cast<std::int64_t>(info.stx_blocks) * kStatBlockBytes,
                     .hasName = info.stx_nlink > 0,
-                    .modifiedNanoseconds = static_cast<std::int64_t>(nanosecondsOf(info.stx_mtime))};
+                    .modifiedNanoseconds = static_cast<std::int64_t>(nanosecondsOf(info.stx_mtime)),
+                    .changedNanoseconds = static_cast<std::int64_t>(nanosecondsOf(info.stx_ctime))};
 }
 
 /// The file system's magic number, or 0 if it does not tell.

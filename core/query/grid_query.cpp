@@ -15,6 +15,7 @@
 namespace tdscope {
 namespace {
 
+constexpr std::string_view kSummaryResult = "extremes";
 constexpr std::int64_t kSummaryCells = std::int64_t{1} << 18;
 constexpr std::int64_t kSummaryWidth = 512;
 
@@ -83,6 +84,20 @@ GridAnswer fromSummary(const ExtremesGrid& summary, const GridAxis& rows, const 
 
 }  // namespace
 
+std::optional<SummarySteps> summaryStepsOf(const Tensor& matrix) {
+  if (matrix.elementCount() <= kSummaryCells) return std::nullopt;
+  const std::int64_t columns = stepFor(matrix.size(1), kSummaryWidth);
+  return SummarySteps{stepFor(matrix.size(0), kSummaryCells / ceilDiv(matrix.size(1), columns)), columns};
+}
+
+KeptName summaryNameOf(const Dataset& dataset, const Key& key) {
+  return matrixOf(dataset, {.selection = {key, "", true, true}}).keptName(kSummaryResult);
+}
+
+std::optional<ExtremesGrid> keptSummaryOf(const Dataset& dataset, const Key& key, const Job& job) {
+  return keptResult<ExtremesGrid>(summaryNameOf(dataset, key), job);
+}
+
 GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const Job& job,
                      const std::function<void(GridAnswer)>& draft) {
   const CachedView view = matrixOf(dataset, request);
@@ -92,21 +107,17 @@ GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const J
   const Tensor visible = matrix[{rows.slice(), columns.slice()}];
   if (visible.elementCount() == 0) return {};
 
-  const std::int64_t summaryColumnStep = stepFor(matrix.size(1), kSummaryWidth);
-  const std::int64_t summaryRowStep =
-      stepFor(matrix.size(0), kSummaryCells / ceilDiv(matrix.size(1), summaryColumnStep));
-  const bool summaryIsFineEnough =
-      summaryRowStep <= rows.step && summaryColumnStep <= columns.step && matrix.elementCount() > kSummaryCells;
-  const auto key = view.resultKey<ExtremesGrid>("extremes");
-  const auto summary = resultCache().find(key);
+  const auto steps = summaryStepsOf(matrix);
+  const bool summaryIsFineEnough = steps && steps->rows <= rows.step && steps->columns <= columns.step;
+  const auto summary = steps ? view.known<ExtremesGrid>(kSummaryResult, job) : nullptr;
   if (summary && summaryIsFineEnough) return fromSummary(*summary, rows, columns);
   constexpr std::int64_t kFewestTellingRows = 8;
   if (draft && CachedView::isLongScan(visible) && (summary || rowsToSample(matrix) >= kFewestTellingRows))
     draft(summary ? fromSummary(*summary, rows, columns) : sampledGrid(matrix, rows, columns, job));
   if (!summaryIsFineEnough || visible.elementCount() < matrix.elementCount() / 2)
     return {computeExtremes(visible, rows.step, columns.step, job), rows.span.begin, columns.span.begin};
-  const auto made = cachedResult(
-      key, job, [&] { return computeExtremes(matrix, summaryRowStep, summaryColumnStep, job); },
+  const auto made = view.scanned<ExtremesGrid>(
+      kSummaryResult, job, [&] { return computeExtremes(matrix, steps->rows, steps->columns, job); },
       [](const ExtremesGrid& grid) { return grid.cells.size() * sizeof(Extremes); });
   return fromSummary(*made, rows, columns);
 }

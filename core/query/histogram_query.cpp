@@ -12,6 +12,7 @@
 namespace tdscope {
 namespace {
 
+constexpr std::string_view kOutlookResult = "outlook";
 constexpr std::size_t kFineBins = 2048;
 constexpr std::int64_t kMostSortedValues = 1 << 18;
 
@@ -137,13 +138,17 @@ HistogramAnswer queryHistogram(const Dataset& dataset, const HistogramRequest& r
   const Tensor& values = view.values;
   const bool integral = isIntegral(values.dtype());
   const Binning binning = binningOf(dataset, request, values, job);
-  const auto key = view.resultKey<Outlook>();
-  if (draft && CachedView::isLongScan(values) && !resultCache().find(key))
+  if (draft && CachedView::isLongScan(values) && !view.known<Outlook>(kOutlookResult, job))
     draft(answerFromSample(values, binning, job));
-  const auto outlook = cachedResult(
-      key, job, [&] { return survey(values, integral, *cachedDistribution(view, job), job); },
+  const auto outlook = view.scanned<Outlook>(
+      kOutlookResult, job, [&] { return survey(values, integral, *cachedDistribution(view, job), job); },
       [](const Outlook& found) { return found.bins.inside.counts.size() * sizeof(std::int64_t); });
   return answerFrom(*outlook, values, integral, binning, job);
+}
+
+void prepareHistogram(const CachedView& view, const Distribution& whole, const Job& job) {
+  (void)keptOrScanned<Outlook>(view.keptName(kOutlookResult), true, job,
+                               [&] { return survey(view.values, isIntegral(view.values.dtype()), whole, job); });
 }
 
 }  // namespace tdscope

@@ -47,13 +47,24 @@ class ScannedBatches {
 };
 
 Distribution scanOneLeaf(const Tensor& values, std::size_t mostBins, const Job& job) {
+  const auto coarsened = [&](const Distribution& found) {
+    return Distribution{found.statistics, mostBins == 0 ? Histogram() : found.histogram.coarsened(mostBins)};
+  };
+  const auto scan = [&] {
+    return mostBins == 0 ? Distribution{computeStatistics(values, job)} : computeDistribution(values, job);
+  };
   // A small leaf is quicker to scan again than to keep, and thousands would crowd the rest out of the cache.
   const bool isSmall = values.byteSize() < kMiB;
-  if (mostBins == 0)
-    return {isSmall ? computeStatistics(values, job) : cachedStatistics(CachedView::plain(values), job)};
-  const Distribution found =
-      isSmall ? computeDistribution(values, job) : *cachedDistribution(CachedView::plain(values), job);
-  return {found.statistics, found.histogram.coarsened(mostBins)};
+  if (isSmall && job.scans().kept == nullptr) return coarsened(scan());
+  const CachedView view = CachedView::plain(values);
+  if (isSmall) {
+    const auto prepared = keptResult<Distribution>(view.keptName(kDistributionResult), job);
+    if (prepared) return coarsened(*prepared);
+    const auto statistics =
+        mostBins == 0 ? keptResult<Statistics>(view.keptName(kStatisticsResult), job) : std::nullopt;
+    return statistics ? Distribution{*statistics} : coarsened(scan());
+  }
+  return mostBins == 0 ? Distribution{cachedStatistics(view, job)} : coarsened(*cachedDistribution(view, job));
 }
 
 }  // namespace
@@ -92,6 +103,10 @@ std::vector<ScannedLeaf> scanEachLeaf(const Dataset& dataset, const LeafScanRequ
     }
     if (node.as<TensorDict>() == nullptr) ++place;
   });
+
+  std::int64_t bytes = 0;
+  for (const Leaf& leaf : leaves) bytes = saturatingAdd(bytes, leaf.values.byteSize());
+  if (bytes > CachedView::kLongScanBytes && job.scans().kept != nullptr) job.scans().kept->keepShortScans();
 
   ScannedBatches batches(draft);
   scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {

@@ -49,12 +49,18 @@ void profileLeaf(const Tensor& values, const std::optional<Tensor>& mask, const 
                  LeafProfile& found, const Job& job) {
   const ProfileOptions& options = request.options;
   const double scans = options.axis && !request.channelsOnly ? 2 : 1;
-  if (!request.channelsOnly)
-    found.whole = profilesOf(ChannelViews::of(values, std::nullopt, mask), options.quantiles, job.part(1, scans))[0];
-  if (!options.axis) return;
-  const auto rank = static_cast<std::int64_t>(values.rank());
-  found.channels = profilesOf(ChannelViews::of(values, static_cast<std::size_t>((*options.axis + rank) % rank), mask),
-                              options.quantiles, job.part(1, scans));
+  ScanBranches branches(job);
+  branches.run(job.part(1, scans), [&](const Job& share) {
+    if (!request.channelsOnly)
+      found.whole = profilesOf(ChannelViews::of(values, std::nullopt, mask), options.quantiles, share)[0];
+  });
+  branches.run(job.part(1, scans), [&](const Job& share) {
+    if (!options.axis) return;
+    const auto rank = static_cast<std::int64_t>(values.rank());
+    const auto axis = static_cast<std::size_t>((*options.axis + rank) % rank);
+    found.channels = profilesOf(ChannelViews::of(values, axis, mask), options.quantiles, share);
+  });
+  branches.finish();
 }
 
 }  // namespace

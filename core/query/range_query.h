@@ -3,6 +3,7 @@
 
 #include "core/analysis/sample_values.h"
 #include "core/dict/dataset.h"
+#include "core/query/cached_view.h"
 #include "core/vocabulary/requests/grid.h"
 
 namespace tdscope {
@@ -20,5 +21,8 @@ struct SampledRanges {
 
 /// Only `Full` reads every value. Empty where no value looked at is finite.
 [[nodiscard]] std::optional<ValueRange> queryRange(const Dataset& dataset, const RangeRequest& request, const Job& job);
+
+/// Keeps the sampled ranges of these values, which a cold disk is slow to give.
+void prepareRanges(const CachedView& view, const Job& job);
 
 }  // namespace tdscope

@@ -3,6 +3,7 @@
 
 #include "core/base/budget_cache.h"
 #include "core/base/job.h"
+#include "core/base/shared_scan.h"
 
 namespace tdscope {
 
@@ -34,8 +35,11 @@ class ScanClaim {
 template <typename Result, typename Compute, typename Measure>
 [[nodiscard]] std::shared_ptr<const Result> cachedResult(const CacheKey<Result>& key, const Job& job,
                                                          const Compute& compute, const Measure& heapBytes) {
-  const ScanClaim claim(key, job);
-  if (auto found = resultCache().find(key)) return found;
+  std::optional<ScanClaim> claim;
+  if (!isReplayed(job)) {
+    claim.emplace(key, job);
+    if (auto found = resultCache().find(key)) return found;
+  }
   auto made = std::make_shared<const Result>(compute());
   resultCache().store(key, made, static_cast<std::int64_t>(sizeof(Result) + heapBytes(*made)));
   return made;

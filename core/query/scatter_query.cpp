@@ -18,7 +18,8 @@ struct ColumnRanges {
 
 CachedView columnOf(const Dataset& dataset, const ColumnChoice& choice) {
   const CachedView view = CachedView::of(dataset, choice.selection);
-  return {asMatrix(view.values)[{Slice{}, choice.column}], fmt::format("{} column {}", view.identity, choice.column)};
+  return {asMatrix(view.values)[{Slice{}, choice.column}], view.source,
+          fmt::format("{} column {}", view.identity, choice.column)};
 }
 
 /// A little wider, so that no point sits on the frame, and never empty.
@@ -70,8 +71,7 @@ ScatterAnswer queryScatter(const Dataset& dataset, const ScatterRequest& request
     draft(std::move(sampled));
   }
   const auto cachedRanges = [&](const CachedView& column) {
-    return *cachedResult(column.resultKey<ColumnRanges>(), job,
-                         [&] { return rangesOf(column.values, job.part(1, 6)); });
+    return *column.scanned<ColumnRanges>("column ranges", job, [&] { return rangesOf(column.values, job.part(1, 6)); });
   };
   return scatterOf(x.values, y.values, cachedRanges(x), cachedRanges(y), request, job.part(4, 6));
 }

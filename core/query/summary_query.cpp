@@ -8,18 +8,17 @@
 namespace tdscope {
 
 Statistics cachedStatistics(const CachedView& view, const Job& job) {
-  return *cachedResult(view.resultKey<Statistics>(), job, [&] {
+  return *view.scanned<Statistics>(kStatisticsResult, job, [&] {
     // A distribution holds the statistics too, so one that is being scanned is worth waiting for.
-    const auto withHistogram = view.resultKey<Distribution>();
-    { const ScanClaim finished(withHistogram, job); }
-    const auto distribution = resultCache().find(withHistogram);
+    if (!isReplayed(job)) const ScanClaim finished(view.resultKey<Distribution>(kDistributionResult), job);
+    const auto distribution = view.known<Distribution>(kDistributionResult, job);
     return distribution ? distribution->statistics : computeStatistics(view.values, job);
   });
 }
 
 std::shared_ptr<const Distribution> cachedDistribution(const CachedView& view, const Job& job) {
-  return cachedResult(
-      view.resultKey<Distribution>(), job, [&] { return computeDistribution(view.values, job); },
+  return view.scanned<Distribution>(
+      kDistributionResult, job, [&] { return computeDistribution(view.values, job); },
       [](const Distribution& made) { return made.histogram.counts.size() * sizeof(std::int64_t); });
 }
 
@@ -40,14 +39,15 @@ std::vector<Statistics> queryChannels(const Dataset& dataset, const ChannelsRequ
   Index firstChannels(axis + 1, Slice{});
   firstChannels.back() = Slice{0, kMostChannels};
   const Tensor values = view.values[firstChannels];
-  const auto key = view.resultKey<std::vector<Statistics>>(std::to_string(axis));
+  const std::string what = "channels " + std::to_string(axis);
 
   constexpr std::int64_t kDraftValues = 1 << 20;
   const std::int64_t draftRows = kDraftValues / std::max<std::int64_t>(asMatrix(values).size(1), 1);
-  if (draft && axis > 0 && draftRows > 0 && CachedView::isLongScan(values) && !resultCache().find(key))
+  if (draft && axis > 0 && draftRows > 0 && CachedView::isLongScan(values) &&
+      !view.known<std::vector<Statistics>>(what, job))
     draft(computeChannelStatistics(values[{Slice{0, draftRows}}], axis));
-  return *cachedResult(
-      key, job, [&] { return computeChannelStatistics(values, axis, job); },
+  return *view.scanned<std::vector<Statistics>>(
+      what, job, [&] { return computeChannelStatistics(values, axis, job); },
       [](const std::vector<Statistics>& made) { return made.size() * sizeof(Statistics); });
 }
 

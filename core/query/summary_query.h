@@ -5,6 +5,10 @@
 
 namespace tdscope {
 
+// What the cache and the kept scans call them.
+inline constexpr std::string_view kStatisticsResult = "statistics";
+inline constexpr std::string_view kDistributionResult = "distribution";
+
 // These block, and throw Error and Cancelled. What a scan finds is cached.
 
 [[nodiscard]] Statistics cachedStatistics(const CachedView& view, const Job& job);

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/base/shared_scan.h"
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
 #include "core/dict/node_text.h"
@@ -69,7 +70,8 @@ std::string problemsSection(const Problems& problems) {
 std::string episodesSection(const Dataset& dataset, const Job& job) {
   std::vector<double> returns;
   try {
-    const EpisodeList episodes = findEpisodes(Steps(stepsOf(dataset)), job);
+    const Dataset timeline = stepsOf(dataset);
+    const EpisodeList episodes = keptEpisodes(timeline, Steps(timeline), job);
     for (std::size_t i = 0; i < episodes.size(); ++i) returns.push_back(episodes[i].totalReturn);
   } catch (const Error&) {
     return {};  // it holds no steps, or the problems say why they cannot be read
@@ -108,13 +110,19 @@ std::string rowsFigure(const Dataset& dataset, const Subject& subject, const Job
 
 std::string valueCells(const Dataset& dataset, const Subject& subject, const Job& job) {
   constexpr std::size_t kBins = 40;
-  const auto found = cachedDistribution(CachedView::inAnyOrder(dataset, subject.selection), job.part(1, 2));
+  std::shared_ptr<const Distribution> found;
+  std::string figure;
+  ScanBranches branches(job);
+  branches.run(job.part(1, 2), [&](const Job& share) {
+    found = cachedDistribution(CachedView::inAnyOrder(dataset, subject.selection), share);
+  });
+  branches.run(job.part(1, 2), [&](const Job& share) { figure = rowsFigure(dataset, subject, share); });
+  branches.finish();
   const Statistics& stats = found->statistics;
   std::string html;
   for (const std::string& text : finiteTexts(stats, 4)) html += element("td", text, "number");
   html += element("td", describeNotFinite(stats), stats.nan + stats.inf > 0 ? "number error" : "number note");
-  return html + "<td>" + histogramSvg(found->histogram.coarsened(kBins)) + "</td><td>" +
-         rowsFigure(dataset, subject, job.part(1, 2)) + "</td>";
+  return html + "<td>" + histogramSvg(found->histogram.coarsened(kBins)) + "</td><td>" + figure + "</td>";
 }
 
 std::string remarkCell(std::string_view text, std::string_view style) {
@@ -150,7 +158,11 @@ std::string treeSection(const Dataset& dataset, const Job& job) {
   for (const char* title : {"Min", "Max", "Mean", "Std", "Not finite"}) html += element("th", title, "number");
   html += element("th", "Histogram") + element("th", "Along the rows") + "</tr>\n";
   keys.resize(std::min(keys.size(), kMostReportedEntries));
-  for (const Key& key : keys) html += entryRow(dataset, key, job.part(1, static_cast<double>(keys.size())));
+  ScanBranches branches(job);
+  for (const Key& key : keys)
+    branches.run(job.part(1, static_cast<double>(keys.size())),
+                 [&](const Job& share) { html += entryRow(dataset, key, share); });
+  branches.finish();
   return html + "</table>\n" +
          element("p", "In a plot, red marks NaN or infinity. Statistics are of the finite values.", "note");
 }
@@ -165,17 +177,27 @@ std::string heading(const Dataset& dataset) {
          element("p", dataset.path, "note") + element("p", join(facts, " · ")) + "\n";
 }
 
+std::string pageOf(const Dataset& dataset, Problems& problems, const Job& job) {
+  std::string episodes;
+  std::string tree;
+  ScanBranches branches(job);
+  branches.run(job.part(4, 10), [&](const Job& share) { problems = checkDataset(dataset, share); });
+  branches.run(job.part(1, 10), [&](const Job& share) { episodes = episodesSection(dataset, share); });
+  branches.run(job.part(5, 10), [&](const Job& share) { tree = treeSection(dataset, share); });
+  branches.finish();
+  return std::string(kPageHead) + heading(dataset) + problemsSection(problems) + episodes + tree + "</body></html>\n";
+}
+
 }  // namespace
 
 Problems writeHtmlReport(const Dataset& dataset, const std::string& file, bool replace, const Job& job) {
   Problems problems;
-  writeStaged({file, OutputKind::File, dataset.protectedPath(), replace}, job, [&](const std::string& staged) {
-    problems = checkDataset(dataset, job.part(4, 10));
-    std::string html = std::string(kPageHead) + heading(dataset) + problemsSection(problems);
-    html += episodesSection(dataset, job.part(1, 10));
-    html += treeSection(dataset, job.part(5, 10));
-    writeNewFile(staged, html + "</body></html>\n");
-  });
+  if (const ScanScope* scope = job.scans().scope; scope != nullptr && !scope->sharing().isAnswering()) {
+    (void)pageOf(dataset, problems, job);
+    return problems;
+  }
+  writeStaged({file, OutputKind::File, dataset.protectedPath(), replace}, job,
+              [&](const std::string& staged) { writeNewFile(staged, pageOf(dataset, problems, job)); });
   return problems;
 }
 

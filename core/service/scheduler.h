@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,23 @@ struct JobTicket {
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   bool finished = false;
   bool abandoned = false;  ///< Its callbacks are dropped.
+
+  /// Whether restartInShards() would move it to a cluster.
+  [[nodiscard]] bool offersCluster() const;
+  /// What its shards are doing; empty if it has none.
+  [[nodiscard]] std::string queue() const;
+  /// Stops the work, and runs it again from the start.
+  void restartInShards(std::int64_t shards, std::string slurmArguments);
+
+ private:
+  friend class Scheduler;
+  void hear(const ScanNews& news);
+
+  mutable std::mutex m_mutex;
+  ScanOptions m_options{.reuses = true};
+  std::stop_source m_attempt;
+  bool m_offersCluster = false;
+  std::string m_queue;
 };
 
 /// Runs blocking work for a thread that must never wait, and calls back on that thread, the owner. Its members are for

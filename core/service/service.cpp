@@ -5,6 +5,7 @@
 
 #include "core/base/parallel.h"
 #include "core/service/handlers/request_kind.h"
+#include "core/service/scans/answer_scan.h"
 #include "core/tensor/fault_guard.h"
 
 namespace tdscope {
@@ -13,9 +14,13 @@ std::any LocalService::exchange(const Question& question, const Job& job, const 
   job.checkpoint();
   const RequestKind& kind = requestKinds()[kindNumberOf(question.request)];
   const std::optional<Priority> priority = job.priority();
-  if (!priority) return kind.handle(question, job, onDraft);
+  const auto handle = [&] {
+    return kind.scanning == Scanning::No ? kind.handle(question, job, onDraft)
+                                         : answerScan(kind, question, job, onDraft);
+  };
+  if (!priority) return handle();
   std::any answer;
-  runWithPriority(*priority, [&] { answer = kind.handle(question, job, onDraft); });
+  runWithPriority(*priority, [&] { answer = handle(); });
   return answer;
 }
 

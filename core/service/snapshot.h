@@ -1,4 +1,6 @@
 #pragma once
+#include <atomic>
+
 #include "core/service/service.h"
 #include "core/vocabulary/requests/opening.h"
 
@@ -29,10 +31,16 @@ class Snapshot : public DatasetFacts {
   /// As Service::ask().
   template <typename Request>
   typename Request::Answer ask(Request request, const Job& job = {}, const OnDraft<Request>& onDraft = {}) const {
-    return m_service->askAbout(m_handle, std::move(request), job, onDraft);
+    return m_service->askAbout(m_handle, std::move(request), notingKeptScans(job), onDraft);
   }
 
+  /// When the oldest kept scan that any answer rests on was made, in seconds after 1970.
+  [[nodiscard]] std::optional<std::int64_t> keptSince() const;
+
  private:
+  [[nodiscard]] Job notingKeptScans(const Job& job) const;
+
+  std::shared_ptr<std::atomic<std::int64_t>> m_keptSince = std::make_shared<std::atomic<std::int64_t>>(0);
   ServicePtr m_service;
   Handle m_handle;
 };

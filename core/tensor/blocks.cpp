@@ -11,6 +11,7 @@ namespace tdscope {
 namespace {
 
 constexpr std::int64_t kBlocksPerSmallestPart = 16;
+constexpr std::int64_t kUsualParts = 512;
 
 // A scan checks its sources and hands its pages back a stretch at a time.
 constexpr std::int64_t kBlocksPerStretch = 128;
@@ -37,39 +38,44 @@ std::int64_t reachPerElement(const Tensor& view) {
 
 }  // namespace
 
-BlockReader::BlockReader(const std::vector<Tensor>& views, std::int64_t mostParts) {
+BlockReader::BlockReader(const std::vector<Tensor>& views, std::int64_t mostParts, const std::optional<Ranges>& only) {
   const std::int64_t count = views.at(0).elementCount();
   std::int64_t reach = 1;
   std::int64_t preferredRun = 0;
+  m_cut.bytesEach = 0;
   for (const Tensor& view : views) {
     if (view.elementCount() != count) throw Error(ErrorKind::Argument, "views read in step must be of one size");
     m_readers.emplace_back(view);
-    m_inOrder = m_inOrder || view.source()->prefersOrder();
+    m_cut.isInOrder = m_cut.isInOrder || view.source()->prefersOrder();
+    m_cut.bytesEach += reachPerElement(view);
     reach = std::max(reach, reachPerElement(view));
     preferredRun = std::max(preferredRun, m_readers.back().preferredRun());
   }
-  m_stored = unionOfStored(m_readers);
-  m_storedCount = totalSize(m_stored);
+  m_visited = only.value_or(Ranges{{0, count}});
+  for (const Range& stored : unionOfStored(m_readers))
+    forEachWithin(m_visited, stored, [&](Range range) { appendRange(m_cut.stored, range); });
+  const std::int64_t storedCount = totalSize(m_cut.stored);
   m_blockCount = kBlockBytes / reach;
 
   // Parts hold equal amounts of stored data, so that a mostly empty buffer still uses every core. They end at
   // seams, so that no chunk is decoded twice.
-  const std::int64_t perPart =
-      m_blockCount * std::max({kBlocksPerSmallestPart, ceilDiv(preferredRun, m_blockCount),
-                               ceilDiv(m_storedCount, m_blockCount * std::min(mostParts, kMostParts))});
-  m_partStarts.push_back(0);
+  const std::int64_t parts = std::min({std::max(kUsualParts, storedCount / (kGiB / reach)), mostParts, kMostParts});
+  const std::int64_t perPart = m_blockCount * std::max({kBlocksPerSmallestPart, ceilDiv(preferredRun, m_blockCount),
+                                                        ceilDiv(storedCount, m_blockCount * parts)});
+  std::vector<std::int64_t>& starts = m_cut.partStarts;
+  starts.push_back(0);
   std::int64_t room = perPart;
-  for (Range range : m_stored) {
-    range.begin = std::max(range.begin, m_partStarts.back());
+  for (Range range : m_cut.stored) {
+    range.begin = std::max(range.begin, starts.back());
     while (range.size() > room) {
       const std::int64_t wanted = range.begin + room;
       for (const Tensor& view : views) range.begin = std::max(range.begin, nextSeam(view, wanted));
-      m_partStarts.push_back(range.begin);
+      starts.push_back(range.begin);
       room = perPart;
     }
     room -= std::max<std::int64_t>(range.size(), 0);
   }
-  if (m_partStarts.size() == 1 || m_partStarts.back() < count) m_partStarts.push_back(count);
+  if (starts.size() == 1 || starts.back() < count) starts.push_back(count);
 }
 
 std::vector<std::size_t> BlockReader::allParts() const {
@@ -85,22 +91,39 @@ void BlockReader::forEachInParts(std::span<const std::size_t> parts, const Job& 
   if (!rises || (!parts.empty() && parts.back() >= partCount())) {
     throw Error(ErrorKind::Argument, "parts must be in rising order, and below " + std::to_string(partCount()));
   }
-  if (m_inOrder) {
-    for (const std::size_t part : parts) walkPart(part, job, visit);
-  } else {
-    parallelFor(parts.size(), [&](std::size_t i) { walkPart(parts[i], job, visit); });
-  }
+  const std::int64_t storedCount = totalSize(m_cut.stored);
+  runEach(parts.size(), [&](std::size_t i) {
+    walkPart(m_cut, storedCount, parts[i], job, [&](const Block& block) { visit(parts[i], block); });
+  });
+}
+
+void BlockReader::forEachInCut(const ScanCut& cut, Range parts, const Job& job, const Visit& visit) const {
+  if (cut.partStarts.back() != m_cut.partStarts.back())
+    throw Error(ErrorKind::Io, "has another size here than where the scan was planned");
+  const std::int64_t storedCount = totalSize(cut.stored);
+  runEach(static_cast<std::size_t>(parts.size()), [&](std::size_t i) {
+    walkPart(cut, storedCount, static_cast<std::size_t>(parts.begin) + i, job,
+             [&](const Block& block) { visit(i, block); });
+  });
 }
 
 void BlockReader::forEachInOrder(const Job& job, const Visit& visit) const {
-  for (std::size_t part = 0; part < partCount(); ++part) walkPart(part, job, visit);
+  const std::int64_t storedCount = totalSize(m_cut.stored);
+  for (std::size_t part = 0; part < partCount(); ++part)
+    walkPart(m_cut, storedCount, part, job, [&](const Block& block) { visit(part, block); });
 }
 
-void BlockReader::walkPart(std::size_t part, const Job& job, const Visit& visit) const {
+void BlockReader::runEach(std::size_t count, const std::function<void(std::size_t)>& task) const {
+  if (!m_cut.isInOrder) return parallelFor(count, task);
+  for (std::size_t i = 0; i < count; ++i) task(i);
+}
+
+void BlockReader::walkPart(const ScanCut& cut, std::int64_t storedCount, std::size_t part, const Job& job,
+                           FunctionRef<void(const Block&)> visit) const {
   job.checkpoint();
   std::vector<RegionReader> readers;
   for (const RegionReader& reader : m_readers) readers.push_back(reader.fork());
-  const Range span{m_partStarts[part], m_partStarts[part + 1]};
+  const Range span = cut.positionsOf(static_cast<std::int64_t>(part));
   for (RegionReader& reader : readers) reader.expect(span, job);
   std::int64_t at = span.begin;
   std::int64_t releasedUpTo = at;
@@ -113,21 +136,20 @@ void BlockReader::walkPart(std::size_t part, const Job& job, const Visit& visit)
   };
 
   std::vector<const std::byte*> data(readers.size());
-  auto stored =
-      std::partition_point(m_stored.begin(), m_stored.end(), [&](const Range& range) { return range.end <= at; });
+  auto stored = std::ranges::upper_bound(cut.stored, at, {}, &Range::end);
   try {
     while (at < span.end) {
       job.checkpoint();
-      const std::int64_t nextStored = stored == m_stored.end() ? span.end : std::min(stored->begin, span.end);
+      const std::int64_t nextStored = stored == cut.stored.end() ? span.end : std::min(stored->begin, span.end);
       if (at < nextStored) {
-        visit(part, {{at, nextStored}, {}});
+        forEachWithin(m_visited, {at, nextStored}, [&](Range hole) { visit({hole, {}}); });
         at = nextStored;
         continue;
       }
       const Range positions{at, std::min({at + m_blockCount, stored->end, span.end})};
       for (std::size_t i = 0; i < readers.size(); ++i) data[i] = readers[i].view(positions);
-      visit(part, {positions, data});
-      job.advance(positions.size(), m_storedCount);
+      visit({positions, data});
+      job.advance(positions.size(), storedCount);
       at = positions.end;
       if (at == stored->end) ++stored;
       if (at - releasedUpTo >= m_blockCount * kBlocksPerStretch) verifyAndRelease();
@@ -137,7 +159,7 @@ void BlockReader::walkPart(std::size_t part, const Job& job, const Visit& visit)
     throw;
   }
   verifyAndRelease();
-  if (m_storedCount == 0) job.advance(1, 1);
+  if (storedCount == 0) job.advance(1, 1);
 }
 
 }  // namespace tdscope

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/job.h"
+#include "core/base/shared_scan.h"
 #include "core/tensor/region_reader.h"
 
 namespace tdscope {
@@ -26,14 +27,18 @@ struct Block {
 /// on the number of cores, so that a fold gives the same answer on every run.
 class BlockReader {
  public:
-  static constexpr std::int64_t kMostParts = 512;
+  /// A scan has up to 512 parts, or one for each GiB if that is more, so that a cluster's cores all have some.
+  static constexpr std::int64_t kMostParts = 16384;
   using Visit = std::function<void(std::size_t part, const Block& block)>;
 
-  /// Blocks while it looks for holes. Throws Error. A fold whose result is large asks for fewer parts.
-  explicit BlockReader(const std::vector<Tensor>& views, std::int64_t mostParts = kMostParts);
+  /// Blocks while it looks for holes. Throws Error. A fold whose result is large asks for fewer parts. With `only`, no
+  /// other position is visited, even as a hole.
+  explicit BlockReader(const std::vector<Tensor>& views, std::int64_t mostParts = kMostParts,
+                       const std::optional<Ranges>& only = std::nullopt);
   explicit BlockReader(const Tensor& view) : BlockReader(std::vector<Tensor>{view}) {}
 
-  [[nodiscard]] std::size_t partCount() const { return m_partStarts.size() - 1; }
+  [[nodiscard]] const ScanCut& cut() const { return m_cut; }
+  [[nodiscard]] std::size_t partCount() const { return m_cut.partStarts.size() - 1; }
   /// 0, 1, ... up to partCount(). There is always at least one part.
   [[nodiscard]] std::vector<std::size_t> allParts() const;
 
@@ -42,19 +47,40 @@ class BlockReader {
   /// The same for some parts, given in rising order. Each has the same blocks as in a whole walk, and `job` advances by
   /// their share of the whole. Throws Error for a part that is out of order or does not exist.
   void forEachInParts(std::span<const std::size_t> parts, const Job& job, const Visit& visit) const;
+  /// The same for parts of a cut that another process made, which may have seen other holes. `visit` counts them from
+  /// the first.
+  void forEachInCut(const ScanCut& cut, Range parts, const Job& job, const Visit& visit) const;
   /// Every block in order, on this thread.
   void forEachInOrder(const Job& job, const Visit& visit) const;
 
  private:
-  void walkPart(std::size_t part, const Job& job, const Visit& visit) const;
+  void runEach(std::size_t count, const std::function<void(std::size_t)>& task) const;
+  void walkPart(const ScanCut& cut, std::int64_t storedCount, std::size_t part, const Job& job,
+                FunctionRef<void(const Block&)> visit) const;
 
   std::vector<RegionReader> m_readers;
-  Ranges m_stored;
-  std::int64_t m_storedCount = 0;
+  Ranges m_visited;
+  ScanCut m_cut;
   std::int64_t m_blockCount = 0;
-  bool m_inOrder = false;
-  std::vector<std::int64_t> m_partStarts;
 };
+
+/// The state of each of some parts: a copy of `empty`, after `add(state, block)` with each of its blocks.
+template <typename State, typename Add>
+[[nodiscard]] std::vector<State> foldParts(const BlockReader& reader, const ScanCut& cut, Range parts, const Job& job,
+                                           const State& empty, const Add& add) {
+  std::vector<State> states(static_cast<std::size_t>(parts.size()), empty);
+  reader.forEachInCut(cut, parts, job, [&](std::size_t part, const Block& block) { add(states[part], block); });
+  return states;
+}
+
+/// As foldBlocks(), but shards may share the work, so the state must be plain data.
+template <typename State, typename Add>
+[[nodiscard]] State foldShared(const BlockReader& reader, const Job& job, const State& empty, const Add& add) {
+  return sharedScan<State>(
+      reader.cut(), job,
+      [&](const ScanCut& cut, Range parts, const Job& own) { return foldParts(reader, cut, parts, own, empty, add); },
+      [](State& total, const State& later) { total.merge(later); });
+}
 
 /// Folds each part into a copy of `empty` with `add(result, block)`, then joins the parts in order with `merge(later)`.
 template <typename Result, typename Add>

@@ -146,16 +146,40 @@ void castChunk(DType from, const std::byte* in, DType to, std::byte* out, std::i
   }
 }
 
+/// Square roots are slow, so the next values are fetched from memory meanwhile.
+template <typename Part>
+void plainMagnitudes(const Part* HWY_RESTRICT parts, double* HWY_RESTRICT out, std::int64_t count) {
+  constexpr std::int64_t kLineCount = 32 / sizeof(Part);
+  constexpr std::int64_t kPartsAhead = 2048 / sizeof(Part);
+  constexpr std::int64_t kStep = 16;
+  const auto magnitude = [parts](std::int64_t i) HWY_ATTR {
+    const double real = parts[2 * i];
+    const double imaginary = parts[2 * i + 1];
+    return std::sqrt(real * real + imaginary * imaginary);
+  };
+  std::int64_t at = 0;
+  for (; at + kStep <= count; at += kStep) {
+    for (std::int64_t i = 0; i < kStep; i += kLineCount) __builtin_prefetch(parts + 2 * (at + i) + kPartsAhead);
+#pragma GCC unroll 1  // unrolled, it would not be vectorised
+    for (std::int64_t i = 0; i < kStep; ++i) out[at + i] = magnitude(at + i);
+  }
+  for (; at < count; ++at) out[at] = magnitude(at);
+}
+
 void magnitudes(DType from, const std::byte* in, double* out, std::int64_t count) {
-  HWY_ALIGN std::array<double, 2 * kChunk> buffer;
-  const double* parts = buffer.data();
-  castReals(partType(from), in, DType::Float64, buffer.data(), 2 * count);
-  for (std::int64_t i = 0; i < count; ++i)
-    out[i] = std::sqrt(parts[2 * i] * parts[2 * i] + parts[2 * i + 1] * parts[2 * i + 1]);
-  if (from != DType::Complex128) return;  // narrower parts cannot overflow or underflow when squared as doubles
+  if (from != DType::Complex128) {  // narrow parts cannot overflow or underflow when squared as doubles
+    HWY_ALIGN std::array<float, 2 * kChunk> widened;
+    if (from == DType::Complex32) castReals(DType::Float16, in, DType::Float32, widened.data(), 2 * count);
+    return plainMagnitudes(from == DType::Complex32 ? widened.data() : reinterpret_cast<const float*>(in), out, count);
+  }
+  const auto* parts = reinterpret_cast<const double*>(in);
+  plainMagnitudes(parts, out, count);
   constexpr double kSafe = 1e150;
-  for (std::int64_t i = 0; i < count; ++i) {
-    if (out[i] > kSafe || out[i] < 1 / kSafe) out[i] = std::hypot(parts[2 * i], parts[2 * i + 1]);
+  const auto isUnsafe = [out](std::int64_t i) HWY_ATTR { return out[i] > kSafe || out[i] < 1 / kSafe; };
+  std::int64_t unsafe = 0;
+  for (std::int64_t i = 0; i < count; ++i) unsafe += isUnsafe(i) ? 1 : 0;
+  for (std::int64_t i = 0; unsafe > 0 && i < count; ++i) {
+    if (isUnsafe(i)) out[i] = std::hypot(parts[2 * i], parts[2 * i + 1]);
   }
 }
 

@@ -17,6 +17,8 @@
 namespace tdscope {
 namespace {
 
+thread_local FilesOutside* filesOutside = nullptr;
+
 class MappingPool {
  public:
   static MappingPool& instance() {
@@ -191,7 +193,9 @@ class MappedSource final : public Source {
 }  // namespace
 
 MappedFile::MappedFile(std::string path, const FileStatus& status, bool canBeMapped)
-    : m_path(std::move(path)), m_status(status), m_canBeMapped(canBeMapped) {}
+    : m_path(std::move(path)), m_status(status), m_canBeMapped(canBeMapped) {
+  if (filesOutside != nullptr) filesOutside->note(m_path);
+}
 
 MappedFile::~MappedFile() { MappingPool::instance().forget(*this); }
 
@@ -203,6 +207,15 @@ SourcePtr MappedFile::region(std::int64_t byteOffset, std::int64_t byteSize) con
                 m_path);
   }
   return std::make_shared<MappedSource>(shared_from_this(), Range{byteOffset, byteOffset + byteSize});
+}
+
+FilesOutside::FilesOutside(std::string folder)
+    : m_prefix(std::move(folder) + "/"), m_outer(std::exchange(filesOutside, this)) {}
+
+FilesOutside::~FilesOutside() { filesOutside = m_outer; }
+
+void FilesOutside::note(const std::string& path) {
+  if (!path.starts_with(m_prefix) && path + "/" != m_prefix) m_paths.insert(path);
 }
 
 SourcePtr mapWholeFile(const std::string& path, const FileStatus& status) {

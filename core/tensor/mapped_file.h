@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "core/base/file.h"
@@ -33,6 +34,23 @@ class MappedFile : public std::enable_shared_from_this<MappedFile> {
   std::string m_path;
   FileStatus m_status;
   mutable std::atomic<bool> m_canBeMapped;
+};
+
+/// While one lives, it lists each MappedFile that this thread makes outside a folder.
+class FilesOutside {
+ public:
+  explicit FilesOutside(std::string folder);
+  FilesOutside(const FilesOutside&) = delete;
+  FilesOutside& operator=(const FilesOutside&) = delete;
+  ~FilesOutside();
+
+  void note(const std::string& path);
+  [[nodiscard]] std::vector<std::string> paths() const { return {m_paths.begin(), m_paths.end()}; }
+
+ private:
+  std::string m_prefix;
+  std::set<std::string> m_paths;
+  FilesOutside* m_outer;
 };
 
 /// All of a regular file, once it has been tried whether it can be mapped. Throws Error.

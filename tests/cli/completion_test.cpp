@@ -24,7 +24,7 @@ class CompletionTest : public QObject {
     TensorDict dict = steps();
     dict.set({"z $(exit)"}, counting({10}));
     save(dict, m_box / "data");
-    COMPARE_TEXT(offered("s"), "sample series serve show stats\n");
+    COMPARE_TEXT(offered("s"), "sample series serve shard show stats\n");
     COMPARE_TEXT(offered("report --fo"), "--force\n");
     COMPARE_TEXT(offered("show data next/"), "next/done next/reward\n");
     COMPARE_TEXT(offered("convert data copy --select pi"), "pixels\n");

@@ -50,6 +50,23 @@ class SchedulerTest : public QObject {
   }
 
  private slots:
+  void aJobThatOffersTheClusterRunsAgainInShards() {
+    Owner owner;
+    std::string result;
+    const auto ticket = owner.scheduler().submit(Lane::Scan, "Scanning", [&](const Job& job, const Scheduler::Post&) {
+      const ScanOptions options = job.scans().options;
+      job.tell({.offersCluster = true});
+      if (options.shards == 0) runUntilStopped(job);
+      job.tell({.queue = "queued"});
+      return [&result, options] { result = std::to_string(options.shards) + options.slurmArguments; };
+    });
+    while (!ticket->offersCluster()) std::this_thread::yield();
+    ticket->restartInShards(3, " -c 8");
+    owner.runUntilIdle();
+    QCOMPARE(result + ticket->queue(), "3 -c 8queued");
+    QVERIFY(!ticket->offersCluster());
+  }
+
   void draftsComeInOrderAndThenTheAnswerAllOnTheOwnersThread() {
     Owner owner;
     JobSlot slot(owner.scheduler(), Lane::Screen);

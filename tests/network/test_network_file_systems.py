@@ -11,6 +11,10 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parents[1] / "bench"))
+
+import slow_mount  # noqa: E402
+
 CLI = os.environ.get("TDSCOPE_CLI", HERE.parents[1] / "build/release/bin/tdscope-cli")
 WRITING_COMMANDS = [
     ["convert", "{source}", "{target}/copy"],
@@ -75,6 +79,19 @@ class NetworkFileSystemTest(unittest.TestCase):
             moved = self.answer("to", mount / "data", "cpu")["nodes"]
             self.assertEqual({node["mapped"] for node in moved if node["kind"] == "tensor"}, {False})
             self.assertIn("streamed", run("ls", mount / "data").stdout)
+
+    def test_opening_overlaps_its_calls_with_few_descriptors(self) -> None:
+        leaf = {"shape": [2], "dtype": "torch.uint8", "is_nested": False}
+        top = {f"dict{i}": {"type": "TensorDict"} for i in range(300)}
+        (self.served / "meta.json").write_text(json.dumps({"shape": [2], **top}))
+        for name in top:
+            (self.served / name).mkdir()
+            (self.served / name / "meta.json").write_text(json.dumps({"shape": [2], "x": leaf}))
+            (self.served / name / "x.memmap").write_bytes(b"hi")
+        with slow_mount.mounted(self.served, milliseconds=5) as (mount, counts):
+            listed = subprocess.check_output(["prlimit", "--nofile=256", CLI, "ls", mount, "--json"])
+        self.assertEqual(json.loads(listed)["nodes"], self.answer("ls", self.served)["nodes"])
+        self.assertGreater(counts["most_at_once"], 8)
 
     def test_writing_needs_neither_mappings_nor_known_free_space(self):
         with self.mounted("no-mapping", "no-free-space") as mount:

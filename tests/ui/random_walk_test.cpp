@@ -199,7 +199,11 @@ class RandomWalkTest : public WindowTest {
     ui().drop({box() / "good/action.memmap"});
     ui().window().workspace().setFollowsRowModel(true);
     ui().trigger("reload");
-    QCOMPARE(ui().window().workspace().focus().subject.shape, Shape{8});
+    const ui::Focus& focus = ui().window().workspace().focus();
+    QVERIFY2(focus.subject.shape == Shape{8},
+             qPrintable(focus.title() +
+                        asText("[" + focus.subject.selection.index + "] " + formatShape(focus.subject.shape) + " ") +
+                        ui().text("bannerText")));
     QCOMPARE(ui().find<QLabel>("statMax")->text(), "7");
     COMPARE_TEXT(readFile(box() / "good/action.memmap"), std::string(bytesOf(valuesOf<char>(counting({10})))));
   }

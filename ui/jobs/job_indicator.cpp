@@ -5,13 +5,33 @@
 #include <QProgressBar>
 #include <QToolButton>
 
+#include "core/base/text.h"
 #include "ui/common/controls.h"
 #include "ui/common/qt_text.h"
+#include "ui/jobs/slurm_dialog.h"
 
 namespace tdscope::ui {
 
-JobIndicator::JobIndicator(QWidget* parent)
-    : QWidget(parent), m_label(plainLabel("jobLabel", this)), m_bar(new QProgressBar(this)) {
+namespace {
+
+std::vector<std::shared_ptr<JobTicket>> ticketsForCluster() {
+  constexpr std::chrono::seconds kLongScan{2};
+  std::vector<std::shared_ptr<JobTicket>> tickets = GuiScheduler::instance().active();
+  std::erase_if(tickets, [&](const auto& ticket) {
+    return !ticket->offersCluster() || ticket->stop.stop_requested() ||
+           std::chrono::steady_clock::now() - ticket->started < kLongScan;
+  });
+  return tickets;
+}
+
+}  // namespace
+
+JobIndicator::JobIndicator(Settings& settings, QWidget* parent)
+    : QWidget(parent),
+      m_label(plainLabel("jobLabel", this)),
+      m_bar(new QProgressBar(this)),
+      m_offer(new QToolButton(this)),
+      m_queue(mutedLabel("jobQueue", this)) {
   setObjectName("jobIndicator");
   m_bar->setFixedSize(160, fontMetrics().height());
   QToolButton* cancel = iconButton("cancelJob", "close", tr("Cancel the job"), this);
@@ -22,6 +42,19 @@ JobIndicator::JobIndicator(QWidget* parent)
   layout->addWidget(m_label);
   layout->addWidget(m_bar);
   layout->addWidget(cancel);
+  layout->addWidget(m_offer);
+  layout->addWidget(m_queue);
+
+  m_offer->setObjectName("scanOnSlurm");
+  m_offer->setText(tr("Scan on Slurm…"));
+  m_offer->setToolTip(tr("Share this scan among the nodes of the cluster"));
+  m_offer->setFixedHeight(cancel->height() + 2);
+  connect(m_offer, &QToolButton::clicked, this, [this, &settings] {
+    const auto submit = [](int tasks, const std::string& arguments) {
+      for (const auto& ticket : ticketsForCluster()) ticket->restartInShards(tasks, arguments);
+    };
+    makeSlurmDialog(settings, submit, window())->open();
+  });
 
   connect(cancel, &QToolButton::clicked, this, [this] {
     if (m_shown) m_shown->stop.request_stop();
@@ -55,6 +88,8 @@ void JobIndicator::refresh() {
   if (!m_shown) return;
   const QString label = QString::fromStdString(m_shown->label);
   m_label->setText(others == 0 ? label : tr("%1 (and %2 more)").arg(label, countText(others)));
+  m_offer->setVisible(!ticketsForCluster().empty());
+  m_queue->setText(m_shown->queue().empty() ? QString() : "Slurm " + shown(printableUpTo(m_shown->queue(), 80)));
   const double fraction = m_shown->progress.load(std::memory_order_relaxed);
   m_bar->setRange(0, fraction > 0 ? 100 : 0);
   m_bar->setValue(static_cast<int>(fraction * 100));

@@ -26,6 +26,7 @@
 #include "ui/episodes/episodes_page.h"
 #include "ui/jobs/job_indicator.h"
 #include "ui/panels/index_bar.h"
+#include "ui/panels/kept_scans_bar.h"
 #include "ui/panels/memory_gauge.h"
 #include "ui/panels/row_bar.h"
 #include "ui/panels/steps_strip.h"
@@ -67,7 +68,12 @@ MainWindow::MainWindow(Settings& settings, const ServicePtr& service, bool isAtt
   setCentralWidget(central);
   // Text fields would take a dropped folder as text.
   for (QLineEdit* field : central->findChildren<QLineEdit*>()) field->setAcceptDrops(false);
-  statusBar()->addWidget(new JobIndicator(this));
+  statusBar()->addWidget(new JobIndicator(settings, this));
+  auto* kept = new KeptScansBar(m_workspace, this);
+  statusBar()->addPermanentWidget(kept);
+  connect(m_actions->prepare, &QAction::triggered, kept, &KeptScansBar::prepare);
+  connect(kept, &KeptScansBar::forgotten, this, &MainWindow::reload);
+  connect(kept, &KeptScansBar::finished, m_banner, &Notice::showMessage);
   statusBar()->addPermanentWidget(new MemoryGauge(m_workspace, this));
   wireActions();
   wireNavigation();

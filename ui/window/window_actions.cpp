@@ -64,6 +64,7 @@ WindowActions::WindowActions(QMainWindow& window, const Workspace& workspace, Se
       floatPanel(make("float", tr("&Float or dock the panel"), "float", "Shift+F11")),
       showBenchmarks(make("showBenchmarks", tr("&Benchmarks"), "gauge", "Ctrl+B")),
       benchmarkDataset(make("benchmarkDataset", tr("&Benchmark this dataset"), nullptr, "")),
+      prepare(make("prepare", tr("Prepare: scan once and &keep"), nullptr, "")),
       listShortcuts(make("listShortcuts", tr("&Keyboard shortcuts"), nullptr, "F1")),
       about(make("about", tr("&About tdscope"), nullptr, "")),
       node(new NodeActions([&workspace] { return workspace.focus(); }, this)),
@@ -118,7 +119,7 @@ void WindowActions::buildMenus(QMainWindow& window) {
   QMenu* inspect = window.menuBar()->addMenu(tr("&Inspect"));
   inspect->addActions({check, findRows, listEpisodes, compare, series});
   inspect->addSeparator();
-  inspect->addActions({derive, overrideRows});
+  inspect->addActions({prepare, derive, overrideRows});
   inspect->addSeparator();
   inspect->addActions({followLive, stayOnNewest});
 
@@ -223,7 +224,8 @@ void WindowActions::enableFor(const Workspace& workspace) {
                           panels->menuAction()})
     action->setEnabled(open);
   benchmarkDataset->setEnabled(open && !focus.dataset->path.empty());
-  for (QAction* action : {reload, groupDots, asSteps, derive, overrideRows}) action->setEnabled(open && !temporary);
+  for (QAction* action : {reload, groupDots, asSteps, prepare, derive, overrideRows})
+    action->setEnabled(open && !temporary);
   groupDots->setChecked(open && focus.dataset->options.groupDottedNames);
   asSteps->setChecked(open && focus.dataset->options.asSteps);
   nameChannels->setEnabled(open && !temporary && focus.subject.kind == NodeKind::Tensor &&

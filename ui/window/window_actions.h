@@ -68,6 +68,7 @@ class WindowActions final : public QObject {
   QAction* const floatPanel;
   QAction* const showBenchmarks;
   QAction* const benchmarkDataset;
+  QAction* const prepare;
   QAction* const listShortcuts;
   QAction* const about;
   NodeActions* const node;

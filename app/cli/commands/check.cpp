@@ -25,8 +25,11 @@ class CheckCommand final : public Command {
     for (const auto& [key, severity, message, index] : problems) {
       table.addRow({std::string(severityWord(severity)), key.empty() ? "" : formatKey(key), message});
     }
-    console.print(console.wantsJson() ? problemsJson(problems).dump() + "\n"
-                                      : (problems.empty() ? "" : table.render()) + summariseProblems(problems) + ".\n");
+    if (console.wantsJson()) {
+      console.printJson(problemsJson(problems));
+    } else {
+      console.print((problems.empty() ? "" : table.render()) + summariseProblems(problems) + ".\n");
+    }
     return status;
   }
 
@@ -36,7 +39,7 @@ class CheckCommand final : public Command {
 
 }  // namespace
 
-const CommandInfo kCheckCommand{"check", "List what is wrong with a dataset", "check buffer", makeCommand<CheckCommand>,
-                                true};
+const CommandInfo kCheckCommand{
+    "check", "List what is wrong with a dataset", "check buffer", makeCommand<CheckCommand>, true, true};
 
 }  // namespace tdscope::cli

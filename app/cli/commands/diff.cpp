@@ -61,7 +61,11 @@ class DiffCommand final : public Command {
 
 }  // namespace
 
-const CommandInfo kDiffCommand{"diff", "Compare the keys and values of two datasets", "diff old new.tdz --rtol 1e-3",
-                               makeCommand<DiffCommand>, true};
+const CommandInfo kDiffCommand{"diff",
+                               "Compare the keys and values of two datasets",
+                               "diff old new.tdz --rtol 1e-3",
+                               makeCommand<DiffCommand>,
+                               true,
+                               true};
 
 }  // namespace tdscope::cli

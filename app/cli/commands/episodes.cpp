@@ -210,7 +210,11 @@ class EpisodesCommand final : public Command {
 
 }  // namespace
 
-const CommandInfo kEpisodesCommand{"episodes", "List, mark and save the episodes of a buffer or an offline dataset",
-                                   "episodes buffer --pick -3: --save newest", makeCommand<EpisodesCommand>, true};
+const CommandInfo kEpisodesCommand{"episodes",
+                                   "List, mark and save the episodes of a buffer or an offline dataset",
+                                   "episodes buffer --pick -3: --save newest",
+                                   makeCommand<EpisodesCommand>,
+                                   true,
+                                   true};
 
 }  // namespace tdscope::cli

@@ -82,7 +82,11 @@ class FindCommand final : public Command {
 
 }  // namespace
 
-const CommandInfo kFindCommand{"find", "List the filled rows where an expression is true",
-                               "find buffer 'isnan(next/reward)'", makeCommand<FindCommand>, true};
+const CommandInfo kFindCommand{"find",
+                               "List the filled rows where an expression is true",
+                               "find buffer 'isnan(next/reward)'",
+                               makeCommand<FindCommand>,
+                               true,
+                               true};
 
 }  // namespace tdscope::cli

@@ -41,7 +41,11 @@ class ReportCommand final : public Command {
 
 }  // namespace
 
-const CommandInfo kReportCommand{"report", "Write one HTML page with the tree, statistics, plots and problems",
-                                 "report buffer -o report.html", makeCommand<ReportCommand>};
+const CommandInfo kReportCommand{"report",
+                                 "Write one HTML page with the tree, statistics, plots and problems",
+                                 "report buffer -o report.html",
+                                 makeCommand<ReportCommand>,
+                                 false,
+                                 true};
 
 }  // namespace tdscope::cli

@@ -129,7 +129,11 @@ class StatsCommand final : public Command {
 
 }  // namespace
 
-const CommandInfo kStatsCommand{"stats", "Count, min, max, mean, spread, zeros, NaN and infinity of each leaf",
-                                "stats buffer --filled", makeCommand<StatsCommand>, true};
+const CommandInfo kStatsCommand{"stats",
+                                "Count, min, max, mean, spread, zeros, NaN and infinity of each leaf",
+                                "stats buffer --filled",
+                                makeCommand<StatsCommand>,
+                                true,
+                                true};
 
 }  // namespace tdscope::cli

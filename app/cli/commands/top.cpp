@@ -38,7 +38,11 @@ class TopCommand final : public Command {
 
 }  // namespace
 
-const CommandInfo kTopCommand{"top", "List the rows where an expression is highest",
-                              "top buffer 'norm(action)' -k 5 --show next/reward", makeCommand<TopCommand>, true};
+const CommandInfo kTopCommand{"top",
+                              "List the rows where an expression is highest",
+                              "top buffer 'norm(action)' -k 5 --show next/reward",
+                              makeCommand<TopCommand>,
+                              true,
+                              true};
 
 }  // namespace tdscope::cli

@@ -1,5 +1,6 @@
 #include "app/answers/results.h"
 #include "app/python/native/bindings.h"
+#include "app/python/native/scans.h"
 #include "core/base/file.h"
 #include "core/service/download.h"
 #include "core/vocabulary/requests/exports.h"
@@ -75,10 +76,11 @@ std::vector<std::string> saveEpisodesOf(const HeldSnapshot& dataset, const std::
 /// Has the service write one file, which ends up on this machine.
 template <typename MakeRequest>
 auto writeFileHere(const char* label, const Snapshot& dataset, const std::string& file, bool replaces,
-                   const MakeRequest& requestFor) {
+                   const MakeRequest& requestFor, ChosenScan* scan = nullptr) {
   return watched(label, [&](const Job& whole) {
     return writeOnThisMachine(
-        dataset, {withHomeExpanded(file), OutputKind::File, {}, replaces}, whole,
+        dataset, {withHomeExpanded(file), OutputKind::File, {}, replaces},
+        scan != nullptr ? scan->applyTo(whole) : whole,
         [&](const std::string& path, const Job& job) { return dataset.ask(requestFor(path), job); });
   });
 }
@@ -101,9 +103,10 @@ void bindActions(SnapshotClass& snapshot) {
                                   })
                  .warnings;
            })
-      .def("report", [](const HeldSnapshot& dataset, const std::string& file, bool replaces) {
+      .def("report", [](const HeldSnapshot& dataset, const std::string& file, bool replaces, nb::handle scan) {
+        ChosenScan chosen(scan);
         const auto request = [&](const std::string& path) { return ReportRequest{path, replaces}; };
-        return problemsJson(writeFileHere("Reporting", *dataset, file, replaces, request).problems);
+        return problemsJson(writeFileHere("Reporting", *dataset, file, replaces, request, &chosen).problems);
       });
 }
 

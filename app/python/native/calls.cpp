@@ -147,6 +147,15 @@ void runWatched(const char* label, FunctionRef<void(const Job&)> work, nb::handl
   running.get();
 }
 
+void callPython(FunctionRef<void()> call) {
+  struct OutsideGate {
+    OutsideGate() { state->gate.unlock(); }
+    ~OutsideGate() { state->gate.lock(); }
+  } const outside;
+  const nb::gil_scoped_acquire gil;
+  call();
+}
+
 std::shared_ptr<Connections> connections() {
   if (!state->connections) {
     const auto tell = [](const std::string& line) { (void)std::fprintf(stderr, "tdscope: %s\n", line.c_str()); };

@@ -12,7 +12,7 @@ namespace tdscope::python {
 
 // How a Python thread calls the service. Each of these is entered with the GIL, and runs `work` without it.
 
-/// On this thread, for work of microseconds.
+/// On this thread, for work of microseconds, or work that needs neither a progress line nor Ctrl-C.
 void runBriefly(FunctionRef<void()> work);
 /// On another thread. This one shows its progress, answers a login's prompts with `asker` if that is given, and stops
 /// it when a signal handler raises.
@@ -26,6 +26,9 @@ template <typename Work>
       label, [&](const Job& job) { result.emplace(work(job)); }, asker);
   return std::move(*result);
 }
+
+/// For the work of runWatched(): runs `call` with the GIL. It may fork, as an executor does for its workers.
+void callPython(FunctionRef<void()> call);
 
 /// This process's own. Call it with the GIL.
 [[nodiscard]] std::shared_ptr<Connections> connections();

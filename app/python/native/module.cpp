@@ -1,4 +1,5 @@
 #include "app/python/native/bindings.h"
+#include "app/python/native/scans.h"
 #include "core/base/text.h"
 
 namespace tdscope::python {
@@ -25,6 +26,7 @@ void bindAll(nb::module_& module) {
   module.def("printable", [](const std::string& text) { return printable(text); });
   module.def("format_key", [](const Key& key) { return formatKey(key); });
   bindCalls(module);
+  bindScans(module);
   SnapshotClass snapshot(module, "Snapshot");
   bindOpening(module, snapshot);
   bindQuestions(module, snapshot);

@@ -1,6 +1,7 @@
 #include "app/answers/read_tokens.h"
 #include "app/answers/results.h"
 #include "app/python/native/bindings.h"
+#include "app/python/native/scans.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/benchmarks/report.h"
@@ -13,8 +14,9 @@ namespace tdscope::python {
 namespace {
 
 Json statisticsOf(const HeldSnapshot& dataset, const Key& key, const std::string& index,
-                  std::optional<std::int64_t> axis, const std::vector<double>& quantiles, const std::string& mask) {
-  return watched("Scanning", [&](const Job& job) {
+                  std::optional<std::int64_t> axis, const std::vector<double>& quantiles, const std::string& mask,
+                  nb::handle scan) {
+  return scanned("Scanning", scan, [&](const Job& job) {
     const Selection selection = inOrder(key, index);
     const Catalog catalog = dataset->ask(CatalogRequest{selection});
     if (const ProfileOptions options{axis, quantiles, mask}; !options.isPlain())
@@ -23,15 +25,15 @@ Json statisticsOf(const HeldSnapshot& dataset, const Key& key, const std::string
   });
 }
 
-Json problemsOf(const HeldSnapshot& dataset) {
-  return watched("Checking", [&](const Job& job) { return problemsJson(dataset->ask(CheckRequest{}, job)); });
+Json problemsOf(const HeldSnapshot& dataset, nb::handle scan) {
+  return scanned("Checking", scan, [&](const Job& job) { return problemsJson(dataset->ask(CheckRequest{}, job)); });
 }
 
 Json foundIn(const HeldSnapshot& dataset, const std::string& expression, std::int64_t limit,
-             const std::vector<std::string>& shown) {
+             const std::vector<std::string>& shown, nb::handle scan) {
   if (limit < 0 || limit > kMostFoundRows)
     throw Error(ErrorKind::Argument, "the limit is 0 to " + formatCount(kMostFoundRows));
-  return watched("Searching", [&](const Job& job) {
+  return scanned("Searching", scan, [&](const Job& job) {
     const FoundRows found = dataset->ask(FindRequest{expression, limit, shown}, job);
     Json::Array cells;
     for (const ShownCells& row : found.cells) cells.push_back(shownJson(shown, row));
@@ -40,8 +42,8 @@ Json foundIn(const HeldSnapshot& dataset, const std::string& expression, std::in
 }
 
 Json topOf(const HeldSnapshot& dataset, const std::string& expression, std::int64_t count, bool lowest,
-           const std::vector<std::string>& shown) {
-  return watched("Ranking", [&](const Job& job) {
+           const std::vector<std::string>& shown, nb::handle scan) {
+  return scanned("Ranking", scan, [&](const Job& job) {
     Json::Array ranked;
     for (const RankedRow& row : dataset->ask(TopRequest{expression, count, lowest, shown}, job).rows)
       ranked.push_back(rankedRowJson(row, shown));
@@ -66,8 +68,8 @@ Json seriesOf(const std::vector<const HeldSnapshot*>& held) {
 }
 
 Json episodesOf(const HeldSnapshot& dataset, bool joinsById, const std::vector<std::string>& columns,
-                const std::string& filter, const std::string& sortBy, bool descending) {
-  return watched("Reading", [&](const Job& job) {
+                const std::string& filter, const std::string& sortBy, bool descending, nb::handle scan) {
+  return scanned("Reading", scan, [&](const Job& job) {
     const FoundEpisodes found = dataset->ask(EpisodesRequest{{joinsById, columns, filter, sortBy, descending}}, job);
     Json::Array listed;
     for (std::int64_t first = 0; first < found.count; first += kEpisodesPerPage) {
@@ -81,12 +83,16 @@ Json episodesOf(const HeldSnapshot& dataset, bool joinsById, const std::vector<s
 }
 
 Json differencesOf(const HeldSnapshot& before, const HeldSnapshot& after, double absolute, double relative,
-                   bool filledOnly) {
+                   bool filledOnly, nb::handle scan) {
   if (!(absolute >= 0 && relative >= 0)) throw Error(ErrorKind::Argument, "a tolerance is a number from 0 up");
-  return watched("Comparing", [&](const Job& job) {
+  return scanned("Comparing", scan, [&](const Job& job) {
     const DiffRequest request{after->handleBeside(*before), filledOnly, {absolute, relative}};
     return differencesJson(before->ask(request, job).list, describeNotCompared(*before, *after));
   });
+}
+
+Json preparedOf(const HeldSnapshot& dataset, nb::handle scan) {
+  return scanned("Preparing", scan, [&](const Job& job) { return preparedJson(dataset->ask(PrepareRequest{}, job)); });
 }
 
 Json benchmarkOf(const HeldSnapshot& dataset, const std::string& filter, const std::string& python) {
@@ -109,6 +115,8 @@ void bindQuestions(nb::module_& module, SnapshotClass& snapshot) {
       .def("tokens", tokensOf)
       .def("episodes", episodesOf)
       .def("diff", differencesOf)
+      .def("prepare", preparedOf)
+      .def("kept_since", [](const HeldSnapshot& dataset) { return dataset->keptSince(); })
       .def("benchmark", benchmarkOf);
 }
 

@@ -26,6 +26,7 @@ from ._results import (
     LeafOutcome,
     Node,
     Outcome,
+    Prepared,
     Problem,
     Problems,
     RankedRow,
@@ -37,6 +38,7 @@ from ._results import (
 )
 from ._sampler import Sampler
 from ._series import series
+from ._shards import Slurm
 from ._show import View, show
 from ._storage import Verdict, Verdicts, WatchReport, assert_mapped, storage, watch
 from ._tables import Results
@@ -61,12 +63,14 @@ __all__ = [
     "LeafOutcome",
     "Node",
     "Outcome",
+    "Prepared",
     "Problem",
     "Problems",
     "RankedRow",
     "Results",
     "Sampler",
     "Series",
+    "Slurm",
     "Statistics",
     "Token",
     "Tokens",

@@ -23,6 +23,7 @@ from ._results import (
     LeafOutcome,
     Node,
     Outcome,
+    Prepared,
     Problem,
     Problems,
     RankedRow,
@@ -33,6 +34,7 @@ from ._results import (
     made_from,
 )
 from ._sampler import Sampler
+from ._shards import Executor, Scan, Slurm
 from ._source import Recipe, Source
 from ._tables import Results, html_table
 from ._tensordicts import tensordict_of
@@ -49,6 +51,11 @@ class Dataset:
 
     A key gives a `Leaf`, a nested `Dataset` or a plain value. Any other index gives a `Dataset` of those rows. Neither
     reads a tensor. No method changes the dataset's files.
+
+    The methods that scan take these keywords, none of which changes an answer:
+
+    - `executor` runs the scan in `shards` pieces, by default 64, on workers that see the same files. It may be `Slurm`.
+    - `reuse` answers from kept scans where they still hold, and keeps long ones.
     """
 
     def __init__(self, source: Source) -> None:
@@ -77,6 +84,11 @@ class Dataset:
     def guesses(self) -> list[str]:
         """A sentence for the filled length and one for the order of the rows, where nothing records them."""
         return list(self._facts["guesses"])
+
+    @property
+    def scanned_at(self) -> int | None:
+        """When the oldest kept scan that `reuse=True` has used was made, in seconds after 1970. None if none was."""
+        return self._source.snapshot.kept_since()
 
     @cached_property
     def _nodes(self) -> dict[Names, dict[str, Any]]:
@@ -158,11 +170,27 @@ class Dataset:
 
     @overload
     def stats(
-        self, key: None = None, *, axis: int | None = None, quantiles: float | Iterable[float] = (), mask: str = ""
+        self,
+        key: None = None,
+        *,
+        axis: int | None = None,
+        quantiles: float | Iterable[float] = (),
+        mask: str = "",
+        executor: Executor | Slurm | None = None,
+        shards: int | None = None,
+        reuse: bool = False,
     ) -> Results[Statistics]: ...
     @overload
     def stats(
-        self, key: Key, *, axis: int | None = None, quantiles: float | Iterable[float] = (), mask: str = ""
+        self,
+        key: Key,
+        *,
+        axis: int | None = None,
+        quantiles: float | Iterable[float] = (),
+        mask: str = "",
+        executor: Executor | Slurm | None = None,
+        shards: int | None = None,
+        reuse: bool = False,
     ) -> Any: ...
     def stats(
         self,
@@ -171,6 +199,9 @@ class Dataset:
         axis: int | None = None,
         quantiles: float | Iterable[float] = (),
         mask: str = "",
+        executor: Executor | Slurm | None = None,
+        shards: int | None = None,
+        reuse: bool = False,
     ) -> Any:
         """The `Statistics` of a leaf. For a dict, or with no key, a list with those of each leaf under it.
 
@@ -180,7 +211,9 @@ class Dataset:
         """
         names = () if key is None else self._names(key)
         warn(self.guesses)
-        scan = self._source.snapshot.stats(names, "", axis, fractions_of(quantiles), mask)
+        scan = self._source.snapshot.stats(
+            names, "", axis, fractions_of(quantiles), mask, Scan(executor, shards, reuse)
+        )
         found, top = statistics_in(scan), scan["nodes"][0]
         if top["kind"] in ("dict", "stack"):
             warn(f"not scanned: {node['error']}" for node in scan["nodes"] if "error" in node)
@@ -190,25 +223,46 @@ class Dataset:
             raise Error(top.get("error", f"{key!r} is not a tensor"))
         return found[0]
 
-    def check(self) -> Problems:
+    def check(self, *, executor: Executor | Slurm | None = None, shards: int | None = None) -> Problems:
         """What is wrong with it: NaN, damaged files, episode boundaries that disagree, and more."""
-        return Problems(made_from(Problem, self._source.snapshot.check()["problems"]))
+        return Problems(made_from(Problem, self._source.snapshot.check(Scan(executor, shards))["problems"]))
 
-    def find(self, expression: str, *, limit: int = 1_000_000, show: str | Iterable[str] = ()) -> Found:
+    def find(
+        self,
+        expression: str,
+        *,
+        limit: int = 1_000_000,
+        show: str | Iterable[str] = (),
+        executor: Executor | Slurm | None = None,
+        shards: int | None = None,
+        reuse: bool = False,
+    ) -> Found:
         """The rows in which an expression such as "isnan(next/reward)" is true. The first `limit` are listed.
 
         `show` names keys or expressions to read in each of them.
         """
         warn(self.guesses)
-        return Found(**self._source.snapshot.find(expression, limit, _texts(show)), guesses=self.guesses)
+        answer = self._source.snapshot.find(expression, limit, _texts(show), Scan(executor, shards, reuse))
+        return Found(**answer, guesses=self.guesses)
 
-    def top(self, expression: str, k: int = 10, *, lowest: bool = False, show: str | Iterable[str] = ()) -> Top:
+    def top(
+        self,
+        expression: str,
+        k: int = 10,
+        *,
+        lowest: bool = False,
+        show: str | Iterable[str] = (),
+        executor: Executor | Slurm | None = None,
+        shards: int | None = None,
+        reuse: bool = False,
+    ) -> Top:
         """The `k` rows in which an expression is highest. A row counts by its best value, and NaN comes first.
 
         `show` names keys or expressions to read in each of them.
         """
         warn(self.guesses)
-        return Top(made_from(RankedRow, self._source.snapshot.top(expression, k, lowest, _texts(show))))
+        rows = self._source.snapshot.top(expression, k, lowest, _texts(show), Scan(executor, shards, reuse))
+        return Top(made_from(RankedRow, rows))
 
     def tokens(
         self, key: Key, index: Any = (), *, tokenizer: Path | None = None, show: str | Iterable[str] = ()
@@ -234,6 +288,9 @@ class Dataset:
         where: str = "",
         sort: str = "",
         descending: bool = False,
+        executor: Executor | Slurm | None = None,
+        shards: int | None = None,
+        reuse: bool = False,
     ) -> Episodes:
         """The episodes of any known layout, oldest first, with the marks and notes that a review gave them.
 
@@ -244,20 +301,31 @@ class Dataset:
         """
         warn(self.guesses)
         order = sort or ("episode" if descending else "")
-        answer = self._source.snapshot.episodes(by_id, _definitions(columns), where, order, descending)
+        answer = self._source.snapshot.episodes(
+            by_id, _definitions(columns), where, order, descending, Scan(executor, shards, reuse)
+        )
         warn(answer.pop("warnings"))
         episodes = Episodes(made_from(Episode, answer.pop("episodes")))
         vars(episodes).update(answer)
         return episodes
 
-    def diff(self, other: "Dataset | Path", *, atol: float = 0, rtol: float = 0, filled: bool = True) -> Differences:
+    def diff(
+        self,
+        other: "Dataset | Path",
+        *,
+        atol: float = 0,
+        rtol: float = 0,
+        filled: bool = True,
+        executor: Executor | Slurm | None = None,
+        shards: int | None = None,
+    ) -> Differences:
         """What changes from this dataset to `other`. Values are the same if |a - b| <= atol + rtol * |b|.
 
         Rows are paired as they are stored. `filled=False` compares the unfilled ones too.
         """
         after = other if isinstance(other, Dataset) else open(other)
         warn(self.guesses + after.guesses if filled else [])
-        answer = self._source.snapshot.diff(after._source.snapshot, atol, rtol, filled)
+        answer = self._source.snapshot.diff(after._source.snapshot, atol, rtol, filled, Scan(executor, shards))
         differences = Differences(made_from(Difference, answer["differences"]))
         differences.not_compared = answer["not_compared"]
         warn(f"not compared: {line}" for line in differences.not_compared)
@@ -342,9 +410,24 @@ class Dataset:
         """
         warn(self._source.snapshot.save_episodes(os.fsdecode(destination), list(picked), by_id, same_layout))
 
-    def report(self, file: Path, *, force: bool = False) -> Problems:
+    def report(
+        self,
+        file: Path,
+        *,
+        force: bool = False,
+        executor: Executor | Slurm | None = None,
+        shards: int | None = None,
+        reuse: bool = False,
+    ) -> Problems:
         """Writes one HTML page with the tree, statistics, plots and problems, on this machine."""
-        return Problems(made_from(Problem, self._source.snapshot.report(os.fsdecode(file), force)["problems"]))
+        answer = self._source.snapshot.report(os.fsdecode(file), force, Scan(executor, shards, reuse))
+        return Problems(made_from(Problem, answer["problems"]))
+
+    def prepare(self, *, executor: Executor | Slurm | None = None, shards: int | None = None) -> Prepared:
+        """Scans it once, and keeps the summaries in the cache of its machine, for the window and for `reuse=True`."""
+        answer = self._source.snapshot.prepare(Scan(executor, shards))
+        warn(f"not scanned: {error}" for error in answer["errors"])
+        return made_from(Prepared, [answer])[0]
 
     def devices(self) -> Results[Device]:
         """Those of the dataset's machine."""

@@ -8,6 +8,7 @@ from typing import Any
 from ._errors import BadIndexError, Error, HandoverError, warn
 from ._keys import Key, Names, index_text, key_of
 from ._results import Statistics, made_from
+from ._shards import Executor, Scan, Slurm
 from ._source import Source
 from ._tables import Results, html_table
 
@@ -95,9 +96,20 @@ class Leaf:
     def __iter__(self) -> Iterator["Leaf"]:
         return (self[row] for row in range(len(self)))
 
-    def stats(self, *, axis: int | None = None, quantiles: float | Iterable[float] = (), mask: str = "") -> Statistics:
+    def stats(
+        self,
+        *,
+        axis: int | None = None,
+        quantiles: float | Iterable[float] = (),
+        mask: str = "",
+        executor: Executor | Slurm | None = None,
+        shards: int | None = None,
+        reuse: bool = False,
+    ) -> Statistics:
         """Scans every value, where the dataset is. The keywords are those of `Dataset.stats`."""
-        scan = self._source.snapshot.stats(self._names, self._index, axis, fractions_of(quantiles), mask)
+        scan = self._source.snapshot.stats(
+            self._names, self._index, axis, fractions_of(quantiles), mask, Scan(executor, shards, reuse)
+        )
         if error := scan["nodes"][0].get("error"):
             raise Error(error)
         return statistics_in(scan)[0]

@@ -303,6 +303,16 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Prepared(Result):
+    """What `prepare` has kept the summaries of. `episodes` is None where the dataset holds no steps."""
+
+    leaves: int
+    bytes: int
+    episodes: int | None
+    errors: list[str]
+
+
+@dataclass(frozen=True)
 class Device(Result):
     """Somewhere that `to` can move a dataset. For one that is not available, `description` says why."""
 

@@ -15,6 +15,9 @@ struct Codec {
   std::any (*read)(WireReader& reader);
 };
 
+/// Whether a request may read all of a dataset. One that does can be run in shards.
+enum class Scanning : std::uint8_t { No, AlwaysReads, MayReuse, Prepares };
+
 /// All that follows from one line of the list of requests.
 struct RequestKind {
   std::type_index type;
@@ -26,6 +29,13 @@ struct RequestKind {
   std::any (*previewOf)(const std::any& answer);
   /// It makes nothing and its answer holds no handle, so a client that no longer wants it need not wait.
   bool onlyLooks = false;
+  Scanning scanning = Scanning::No;
+
+  [[nodiscard]] RequestKind scans(Scanning how = Scanning::MayReuse) const {
+    RequestKind kind = *this;
+    kind.scanning = how;
+    return kind;
+  }
 };
 
 /// A kind's place here is its number on the wire.

@@ -5,6 +5,7 @@
 #include "core/actions/export.h"
 #include "core/benchmarks/runner.h"
 #include "core/inspect/find.h"
+#include "core/inspect/prepare.h"
 #include "core/inspect/row_values.h"
 #include "core/inspect/save_rows.h"
 #include "core/inspect/top.h"
@@ -30,6 +31,7 @@
 #include "core/service/handlers/opening.h"
 #include "core/service/handlers/questions.h"
 #include "core/service/handlers/sampling.h"
+#include "core/service/scans/scan_cache.h"
 
 namespace tdscope {
 
@@ -57,37 +59,39 @@ std::span<const RequestKind> requestKinds() {
 
       bindLook<TableRequest, queryTable>(),
       bindLook<SheetRequest, querySheet>(),
-      bindLook<GridRequest, queryGrid>(),
-      bindLook<RangeRequest, queryRange>(),
-      bindLook<HeatmapRequest, queryHeatmap>(),
-      bindLook<HistogramRequest, queryHistogram>(),
+      bindLook<GridRequest, queryGrid>().scans(),
+      bindLook<RangeRequest, queryRange>().scans(),
+      bindLook<HeatmapRequest, queryHeatmap>().scans(),
+      bindLook<HistogramRequest, queryHistogram>().scans(),
       bindLook<PictureRequest, queryPicture>(),
       bindLook<DetailRequest, queryDetail>(),
       bindLook<PixelRequest, queryPixel>(),
       bindLook<RecordRequest, queryRecord>(),
       bindLook<AheadRequest<PictureRequest>, picturesAhead>(),
       bindLook<AheadRequest<RecordRequest>, recordsAhead>(),
-      bindLook<ScatterRequest, queryScatter>(),
+      bindLook<ScatterRequest, queryScatter>().scans(),
       bindLook<PairRequest, queryPair>(),
       bindLook<TokensRequest, queryTokens>(),
       bindLook<DecodeRequest, decodeTokens>(),
 
-      bindLook<StatisticsRequest, queryStatistics>(),
-      bindLook<DistributionRequest, queryDistribution>(),
-      bindLook<ChannelsRequest, queryChannels>(),
-      bindLook<ProfileRequest, queryProfiles>(),
+      bindLook<StatisticsRequest, queryStatistics>().scans(),
+      bindLook<DistributionRequest, queryDistribution>().scans(),
+      bindLook<ChannelsRequest, queryChannels>().scans(),
+      bindLook<ProfileRequest, queryProfiles>().scans(),
       bindLook<LeafListRequest, listLeaves>(),
       bindLook<ScopeListRequest, listScope>(),
-      bindLook<LeafScanRequest, scanEachLeaf>(),
+      bindLook<LeafScanRequest, scanEachLeaf>().scans(),
+      bindHandler<PrepareRequest, prepareDataset>().scans(Scanning::Prepares),
+      bindHandler<CacheRequest, tendCache>(),
       bindLook<StorageRequest, queryStorage>(),
       bindHandler<PagingRequest, changePaging>(),
 
-      bindLook<CheckRequest, findProblems>(),
-      bindLook<FindRequest, findRows>(),
-      bindLook<TopRequest, rankRows>(),
+      bindLook<CheckRequest, findProblems>().scans(Scanning::AlwaysReads),
+      bindLook<FindRequest, findRows>().scans(),
+      bindLook<TopRequest, rankRows>().scans(),
       bindLook<LocateRequest, locateValue>(),
       bindHandler<SaveFoundRequest, saveFoundRows>(),
-      bindHandler<EpisodesRequest, listEpisodes>(),
+      bindHandler<EpisodesRequest, listEpisodes>().scans(),
       bindLook<EpisodePageRequest, pageOfEpisodes>(),
       bindLook<EpisodeIndexRequest, indexOfEpisode>(),
       bindLook<EpisodePlaceRequest, placeOfEpisode>(),
@@ -97,7 +101,7 @@ std::span<const RequestKind> requestKinds() {
       bindLook<ExportMarksRequest, exportMarks>(),
       bindHandler<SaveEpisodesRequest, saveListedEpisodes>(),
       bindLook<ReviewKeysRequest, findReviewKeys>(),
-      bindLook<DiffRequest, compareDatasets>(),
+      bindLook<DiffRequest, compareDatasets>().scans(Scanning::AlwaysReads),
       bindLook<SeriesRequest, followCheckpoints>(),
       bindHandler<SubtractRequest, openDifference>(),
 
@@ -110,7 +114,7 @@ std::span<const RequestKind> requestKinds() {
       bindHandler<RunRequest, runAction>(),
       bindHandler<DevicesRequest, findDevices>(),
       bindHandler<ExportRequest, exportValues>(),
-      bindHandler<ReportRequest, writeReportPage>(),
+      bindHandler<ReportRequest, writeReportPage>().scans(),
 
       bindLook<BrowseRequest, browseFolder>(),
       bindHandler<StagingRequest, makeStaging>(),

@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/fields.h"
 #include "core/base/json.h"
-#include "core/service/wire/fields.h"
 #include "core/service/wire/well_formed.h"
 #include "core/vocabulary/handle.h"
 

@@ -17,6 +17,7 @@ enum class MessageKind : std::uint8_t {
   Release,
   // From the server. A request ends with one answer or one failure.
   Progress,
+  News,
   Draft,
   Answer,
   Failure,

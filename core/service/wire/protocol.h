@@ -16,6 +16,8 @@ struct RequestHead {
   Handle about;
   std::optional<Priority> priority;
   bool wantsDrafts = false;
+  ScanOptions scans;
+  bool wantsNews = false;
 };
 
 /// Progress is counted in so many steps, however often a scan reports it.

@@ -144,9 +144,12 @@ std::any RemoteService::exchange(const Question& question, const Job& job, const
   job.checkpoint();
   const std::size_t number = kindNumberOf(question.request);
   const RequestKind& kind = requestKinds()[number];
+  if (job.scans().runner != nullptr)
+    throw Error(ErrorKind::Argument, "an executor can scan only a dataset that is opened on this machine");
   BorrowedHandles handles(m_channel);
   WireWriter writer(handles);
-  writer.write(RequestHead{static_cast<std::uint32_t>(number), question.about, job.priority(), onDraft != nullptr});
+  writer.write(RequestHead{static_cast<std::uint32_t>(number), question.about, job.priority(), onDraft != nullptr,
+                           job.scans().options, job.scans().listener != nullptr});
   kind.request.write(writer, question.request);
 
   Inbox inbox(*this);
@@ -155,9 +158,10 @@ std::any RemoteService::exchange(const Question& question, const Job& job, const
   // did.
   std::stop_source abandoning;
   const std::stop_token answerStop = abandoning.get_token();
+  const bool abandons = kind.onlyLooks && job.scans().options.shards == 0;  // a cluster's jobs have to be cancelled
   const std::stop_callback cancel(job.stopToken(), [&] {
-    m_channel->send({kind.onlyLooks ? MessageKind::Abandon : MessageKind::Cancel, inbox.id()});
-    if (kind.onlyLooks) abandoning.request_stop();
+    m_channel->send({abandons ? MessageKind::Abandon : MessageKind::Cancel, inbox.id()});
+    if (abandons) abandoning.request_stop();
   });
 
   std::int64_t stepsDone = 0;
@@ -167,6 +171,7 @@ std::any RemoteService::exchange(const Question& question, const Job& job, const
     if (message.kind == MessageKind::Answer) return kind.answer.read(reader);
     if (message.kind == MessageKind::Failure) reader.read<SentFailure>().rethrow();
     if (message.kind == MessageKind::Draft && onDraft) onDraft(kind.draft.read(reader));
+    if (message.kind == MessageKind::News) job.tell(reader.read<ScanNews>());
     if (message.kind == MessageKind::Progress) {
       const std::int64_t steps = std::clamp(reader.read<std::int64_t>(), stepsDone, kProgressSteps);
       job.advance(steps - stepsDone, kProgressSteps);

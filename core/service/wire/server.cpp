@@ -137,7 +137,9 @@ class Session {
         };
       }
 
-      const Job job(std::move(stop), sendProgress, head.priority);
+      ScanSetting scans{head.scans};
+      if (head.wantsNews) scans.listener = [&](const ScanNews& news) { send(MessageKind::News, id, news); };
+      const Job job = Job(std::move(stop), sendProgress, head.priority).with(std::move(scans));
       const std::any result = m_service.exchange({head.about, kind.request.read(reader)}, job, sendDraft);
       if (kind.onlyLooks) job.checkpoint();
       if (const std::any preview = head.wantsDrafts ? kind.previewOf(result) : std::any(); preview.has_value())
