@@ -67,7 +67,8 @@ void registerReadingCases() {
                        queryGrid({.root = dict}, {{{"x"}}, {0, values.size(0)}, {0, channels}, 2048, channels}, job));
                  });
   }
-  for (const DType dtype : {DType::Float64, DType::Int64, DType::Complex64, DType::Complex128, DType::Float32}) {
+  for (const DType dtype : {DType::UInt8, DType::Float16, DType::BFloat16, DType::Int32, DType::Float64, DType::Int64,
+                            DType::Complex64, DType::Complex128, DType::Float32}) {
     for (const std::int64_t channels : {4, 256}) {
       registerScan("channel_statistics/" + std::to_string(channels) + "_channels", dtype,
                    [=](const Tensor& values, const Job& job) {

@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/analysis/column_tile.h"
 #include "core/tensor/convert.h"
 
 // clang-format off
@@ -13,6 +14,7 @@
 #define HWY_TARGET_INCLUDE "core/analysis/column_sums.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include "core/analysis/byte_kernel.h"
 #include "core/analysis/complex_kernel.h"
 // clang-format on
 
@@ -43,34 +45,9 @@ struct Quantities {
   }
 };
 
-/// What is fetched from memory while a tile is summed, and how many values further that lies for each row and column.
-struct Upcoming {
-  std::int64_t first = 0;
-  std::int64_t perRow = 0;
-  std::int64_t perColumn = 0;
-};
-
-/// A few rows of some columns, which stay in the cache while they are summed.
-template <typename Stored>
-struct Tile {
-  const Stored* values;
-  std::int64_t rows;
-  std::int64_t stride;
-  Upcoming upcoming;
-
-  const Stored* operator[](std::int64_t row) const { return values + row * stride; }
-  [[nodiscard]] const Stored* upcomingAt(std::int64_t row) const {
-    return values + upcoming.first + row * upcoming.perRow;
-  }
-  [[nodiscard]] Tile from(std::int64_t column) const {
-    return {values + column,
-            rows,
-            stride,
-            {upcoming.first + column * (upcoming.perColumn - 1), upcoming.perRow, upcoming.perColumn}};
-  }
-};
-
 inline bool needsEveryDigit(DType dtype) { return itemBytes(dtype) > 4 || isComplex(dtype); }
+
+inline bool holdsBytes(DType dtype) { return dtype == DType::UInt8 || dtype == DType::Int8 || dtype == DType::Bool; }
 
 inline bool holdsWideIntegers(DType dtype) { return dtype == DType::Int64 || dtype == DType::UInt64; }
 
@@ -104,10 +81,10 @@ namespace tdscope::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using column::kTileColumns;
 using column::Quantities;
 using column::Tile;
 
-constexpr std::int64_t kTileColumns = 256;
 constexpr std::int64_t kTileRows = 32;
 
 template <typename D>
@@ -344,46 +321,106 @@ void addIntegerTile(const Tile<std::int64_t> tile, std::int64_t count, std::int6
   for (; at < count; ++at) addIntegerColumns(hn::CappedTag<std::int64_t, 1>(), tile.from(at), flip, own.from(at));
 }
 
-void addTile(ColumnSums& state, const std::byte* first, std::int64_t rows, Range columns, std::span<Moments> totals) {
-  const std::int64_t width = state.width;
-  const Quantities own =
-      Quantities{state.reals.data(), state.wholes.data(), width, column::needsEveryDigit(state.dtype)}.from(
-          columns.begin);
-  // The next tile is fetched in the order of its addresses if it lies in one piece, which memory serves sooner.
-  const auto lanes =
-      static_cast<std::int64_t>(hn::Lanes(hn::ScalableTag<double>())) * (state.dtype == DType::Float32 ? 2 : 1);
-  const auto ahead =
-      width <= kTileColumns ? column::Upcoming{rows * width, lanes, rows} : column::Upcoming{kTileColumns, width, 1};
-  const auto addAs = [&]<typename Stored>(Stored) {
-    addRealTile<Stored>({reinterpret_cast<const Stored*>(first), rows, width, ahead}, columns, own, totals);
+void addByteSums(const column::ByteSums& sums, std::int64_t rowCount, std::int64_t count, const Quantities own) {
+  const auto rows = static_cast<double>(rowCount);
+  forEachNewColumn(own, count, [&](std::int64_t at) {
+    own[column::Pivot][at] = own[column::Min][at] = own[column::Max][at] =
+        std::round(sums.sum[static_cast<std::size_t>(at)] / rows) + 0.0;  // never -0
+  });
+  const auto eachColumn = [count](auto update) HWY_ATTR {
+    for (std::size_t at = 0; at < static_cast<std::size_t>(count); ++at) update(at);
   };
-  if (column::holdsWideIntegers(state.dtype)) {
-    addIntegerTile({reinterpret_cast<const std::int64_t*>(first), rows, width, ahead}, columns.size(),
-                   state.dtype == DType::UInt64 ? column::kSignBit : 0, own);
-  } else if (state.dtype == DType::Float32) {
-    addAs(float{});
-  } else if (state.dtype == DType::Float64) {
-    addAs(double{});
-  } else if (state.dtype == DType::Complex32) {
-    addAs(StoredComplex32{});
-  } else if (state.dtype == DType::Complex64) {
-    addAs(StoredComplex64{});
+  eachColumn([&](std::size_t at) HWY_ATTR {
+    own[column::Finite][at] += rowCount;
+    own[column::Zeros][at] += sums.zeros[at];
+  });
+  eachColumn([&](std::size_t at) HWY_ATTR {
+    own[column::Min][at] = std::min<double>(own[column::Min][at], sums.low[at]);
+    own[column::Max][at] = std::max<double>(own[column::Max][at], sums.high[at]);
+  });
+  eachColumn([&](std::size_t at) HWY_ATTR {
+    const double pivot = own[column::Pivot][at];
+    const double gaps = sums.sum[at] - rows * pivot;
+    own[column::Sum][at] += gaps;
+    own[column::Squares][at] += sums.squares[at] - pivot * (sums.sum[at] + gaps);
+  });
+}
+
+void widen(DType dtype, const std::byte* in, double* out, std::int64_t count) { toReals(dtype, in, out, count); }
+
+void widen(DType dtype, const std::byte* in, float* out, std::int64_t count) {
+  std::int64_t at = 0;
+#if HWY_TARGET == HWY_AVX2
+  // Only here is there an instruction for it. It quietens a signalling NaN, which no sum can tell.
+  const hn::ScalableTag<float> d;
+  const hn::Rebind<hwy::float16_t, decltype(d)> halves;
+  for (const auto lanes = static_cast<std::int64_t>(hn::Lanes(d)); dtype == DType::Float16 && at + lanes <= count;
+       at += lanes)
+    hn::StoreU(hn::PromoteTo(d, hn::LoadU(halves, reinterpret_cast<const hwy::float16_t*>(in) + at)), d, out + at);
+#endif
+  convertValues(dtype, in + at * itemBytes(dtype), DType::Float32, reinterpret_cast<std::byte*>(out + at), count - at);
+}
+
+/// For a dtype with no kernel of its own.
+template <typename Wide>
+void addWidenedTile(DType dtype, const Tile<std::byte> tile, Range columns, const Quantities own,
+                    std::span<Moments> totals) {
+  HWY_ALIGN std::array<Wide, kTileRows * kTileColumns> widened;
+  const std::int64_t rowsAtOnce = columns.size() * itemBytes(dtype) == tile.stride ? tile.rows : 1;
+  for (std::int64_t row = 0; row < tile.rows; row += rowsAtOnce)
+    widen(dtype, tile[row], widened.data() + row * columns.size(), rowsAtOnce * columns.size());
+  addRealTile<Wide>({widened.data(), tile.rows, columns.size(), tile.upcoming}, columns, own, totals);
+}
+
+/// The next tile is fetched in the order of its addresses if it lies in one piece, which memory serves sooner.
+column::Upcoming upcomingAfter(const ColumnSums& state, const std::byte* first, std::int64_t rows) {
+  const std::int64_t itemSize = itemBytes(state.dtype);
+  if (state.width > kTileColumns) return {first + kTileColumns * itemSize, state.width * itemSize, itemSize};
+  const bool fitsFloat = itemSize <= 2 || state.dtype == DType::Float32;
+  const std::int64_t laneBytes = column::holdsBytes(state.dtype) ? 2 : (fitsFloat ? 4 : 8);
+  const auto lanes = static_cast<std::int64_t>(hn::Lanes(hn::ScalableTag<std::uint8_t>())) / laneBytes;
+  return {first + rows * state.width * itemSize, lanes * itemSize, rows * itemSize};
+}
+
+void addTile(ColumnSums& state, const std::byte* first, std::int64_t rows, Range columns, std::span<Moments> totals) {
+  const DType dtype = state.dtype;
+  const Quantities own =
+      Quantities{state.reals.data(), state.wholes.data(), state.width, column::needsEveryDigit(dtype)}.from(
+          columns.begin);
+  const column::Upcoming upcoming = upcomingAfter(state, first, rows);
+  const auto tileOf = [&]<typename Stored>(Stored) {
+    return Tile<Stored>{reinterpret_cast<const Stored*>(first), rows, state.width, upcoming};
+  };
+  const Tile<std::byte> bytes{first, rows, state.width * itemBytes(dtype), upcoming};
+  if (column::holdsBytes(dtype)) {
+    column::ByteSums sums;
+    if (dtype == DType::Bool) sumByteColumns<true>(tileOf(std::uint8_t{}), columns.size(), sums);
+    if (dtype == DType::UInt8) sumByteColumns<false>(tileOf(std::uint8_t{}), columns.size(), sums);
+    if (dtype == DType::Int8) sumByteColumns<false>(tileOf(std::int8_t{}), columns.size(), sums);
+    addByteSums(sums, rows, columns.size(), own);
+  } else if (column::holdsWideIntegers(dtype)) {
+    addIntegerTile(tileOf(std::int64_t{}), columns.size(), dtype == DType::UInt64 ? column::kSignBit : 0, own);
+  } else if (dtype == DType::Float32) {
+    addRealTile(tileOf(float{}), columns, own, totals);
+  } else if (dtype == DType::Float64) {
+    addRealTile(tileOf(double{}), columns, own, totals);
+  } else if (dtype == DType::Complex32) {
+    addRealTile(tileOf(StoredComplex32{}), columns, own, totals);
+  } else if (dtype == DType::Complex64) {
+    addRealTile(tileOf(StoredComplex64{}), columns, own, totals);
+  } else if (itemBytes(dtype) <= 2) {
+    addWidenedTile<float>(dtype, bytes, columns, own, totals);
   } else {
-    HWY_ALIGN std::array<double, kTileRows * kTileColumns> widened;
-    const std::int64_t rowsAtOnce = columns.size() == width ? rows : 1;
-    for (std::int64_t row = 0; row < rows; row += rowsAtOnce) {
-      toReals(state.dtype, first + row * width * itemBytes(state.dtype), widened.data() + row * columns.size(),
-              rowsAtOnce * columns.size());
-    }
-    addRealTile<double>({widened.data(), rows, columns.size()}, columns, own, totals);
+    addWidenedTile<double>(dtype, bytes, columns, own, totals);
   }
 }
 
 void addRows(ColumnSums& state, const std::byte* first, std::int64_t rows, Range columns, std::span<Moments> totals) {
-  for (std::int64_t top = 0; top < rows; top += kTileRows) {
+  const std::int64_t tileRows = column::holdsBytes(state.dtype) ? column::ByteSums::kMostRows : kTileRows;
+  for (std::int64_t top = 0; top < rows; top += tileRows) {
     for (std::int64_t left = columns.begin; left < columns.end; left += kTileColumns) {
       addTile(state, first + (top * state.width + left - columns.begin) * itemBytes(state.dtype),
-              std::min(kTileRows, rows - top), {left, std::min(left + kTileColumns, columns.end)}, totals);
+              std::min(tileRows, rows - top), {left, std::min(left + kTileColumns, columns.end)}, totals);
     }
   }
 }

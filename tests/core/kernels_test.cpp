@@ -169,6 +169,22 @@ class KernelsTest : public QObject {
     });
   }
 
+  void channelsOfNarrowTypesMatchAPlainLoop() {
+    // The largest sums and squares, then means just below 0, then noise, which has NaNs where the type does.
+    std::vector<std::uint8_t> bytes(20'000, 0xFF);
+    bytes.resize(40'000, 0x80);
+    std::vector<std::uint8_t> nearZero(20'000);
+    nearZero[7] = 0xFF;
+    for (const auto& sample : {bytes, nearZero, Dice(3).bytes(40'000)}) {
+      for (const DType dtype : {DType::UInt8, DType::Int8, DType::Bool, DType::Int16, DType::Float16, DType::BFloat16,
+                                DType::Float8E8M0Fnu}) {
+        forEachInstructionSet([&] {
+          for (const std::int64_t width : {3, 261}) checkChannels(tensorOf(sample, dtype), width, 1e-12);
+        });
+      }
+    }
+  }
+
   void valuesAtTheEdgesOfBinsGoWhereAPlainLoopPutsThem() {
     for (const auto& [low, high, bins] :
          {std::tuple{-80.0, 80.0, 256}, {0.1, 0.7, 3}, {1e6, 1e6 + 0.01, 10}, {-1e300, 1e300, 2}}) {
