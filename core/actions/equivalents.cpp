@@ -176,12 +176,6 @@ Key withoutMemberNumbers(const Node& root, const Key& key) {
   return names;
 }
 
-std::string pythonKey(const Key& key) {
-  std::vector<std::string> names;
-  for (const std::string& name : key) names.push_back(pythonQuoted(name));
-  return names.size() == 1 ? names.front() : "(" + join(names, ", ") + ")";
-}
-
 std::string pythonCastOfFloats(DType dtype) {
   return fmt::format(".apply(lambda t: t.to(torch.{}) if t.is_floating_point() else t)", dtypeName(dtype));
 }

@@ -23,8 +23,6 @@ namespace tdscope {
 [[nodiscard]] std::string pythonPathTo(const Node& root, const Key& key);
 /// The key less the numbers of any stack's members, which are not keys in Python.
 [[nodiscard]] Key withoutMemberNumbers(const Node& root, const Key& key);
-/// A key as tensordict takes it: 'a' or ('next', 'a').
-[[nodiscard]] std::string pythonKey(const Key& key);
 /// A Python call that casts the floating-point leaves of a dict.
 [[nodiscard]] std::string pythonCastOfFloats(DType dtype);
 

@@ -95,15 +95,9 @@ Reproduction assembled(const Snapshot& dataset, std::string_view command, const 
                       openingOf(dataset, options).call("tdscope.open"), python)};
 }
 
-std::string pythonTuple(const Key& key) {
-  const std::string list = pythonList(key);
-  return key.size() == 1 ? pythonQuoted(key[0]) : "(" + list.substr(1, list.size() - 2) + ")";
-}
-
 std::string pythonSubscriptsOf(const Selection& selection) {
   const std::string index = formatIndex(parseIndex(selection.index));
-  return (selection.key.empty() ? "" : "[" + pythonTuple(selection.key) + "]") +
-         (index.empty() ? "" : "[" + index + "]");
+  return (selection.key.empty() ? "" : "[" + pythonKey(selection.key) + "]") + (index.empty() ? "" : "[" + index + "]");
 }
 
 std::string wordsOf(const Snapshot& dataset, const Selection& selection) {
@@ -173,7 +167,7 @@ Reproduction reproduce(const Snapshot& dataset, const EpisodeQuery& query) {
 Reproduction reproduceTokens(const Snapshot& dataset, const TokensRequest& request, const std::string& tokenizer) {
   const Selection& selection = request.selection;
   ArgumentLists question;
-  question.positional({}, pythonTuple(selection.key))
+  question.positional({}, pythonKey(selection.key))
       .positional({}, pythonQuoted(selection.index))
       .text("tokenizer", tokenizer)
       .each("show", request.shown);

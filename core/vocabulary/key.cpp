@@ -50,6 +50,12 @@ std::string formatKey(const Key& key) {
   return join(key, "/");
 }
 
+std::string pythonKey(const Key& key) {
+  std::vector<std::string> names;
+  for (const std::string& name : key) names.push_back(pythonQuoted(name));
+  return names.size() == 1 ? names.front() : "(" + join(names, ", ") + ")";
+}
+
 Key childKey(Key parent, std::string name) {
   parent.push_back(std::move(name));
   return parent;

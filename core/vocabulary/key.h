@@ -14,6 +14,8 @@ using Key = std::vector<std::string>;
 [[nodiscard]] Key parseKey(std::string_view text);
 /// One printable line that parseKey() reads back: the slash form wherever that is unambiguous.
 [[nodiscard]] std::string formatKey(const Key& key);
+/// As Python writes it: a string, or a tuple of them.
+[[nodiscard]] std::string pythonKey(const Key& key);
 
 [[nodiscard]] Key childKey(Key parent, std::string name);
 [[nodiscard]] Key joinKeys(Key parent, const Key& rest);
