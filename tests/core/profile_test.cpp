@@ -111,6 +111,13 @@ class ProfileTest : public QObject {
     QCOMPARE(queryProfiles(stack, {{{"n"}}, {.mask = "len(x) > 2"}}).at(0).whole.statistics.count, 1);
   }
 
+  void aDamagedMemberOfAStackLeavesTheOthersTheirMasks() {
+    const Dataset stack{
+        .root = TensorDict::lazyStack({groupOf({{"x", counting({4})}}), Damaged{"its meta.json is cut short"}}, 0)};
+    QCOMPARE(queryProfiles(stack, {{{"0", "x"}}, {.mask = "1 > 0"}}).at(0).whole.statistics.count, 4);
+    QCOMPARE(queryProfiles(stack, {{}, {.mask = "1 > 0"}}).at(0).whole.statistics.count, 4);
+  }
+
   void aMaskFollowsTheSelectionAndSkipsWhatItDoesNotFit() {
     const TensorDict dict({4}, {{"x", counting({4, 2})},
                                 {"jagged", Jagged(counting({6}), 1, {1, 2, 3, 0})},
