@@ -8,6 +8,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "core/base/error.h"
 #include "core/tensor/convert.h"
 
 namespace tdscope {

@@ -1,7 +1,6 @@
 #include "core/tensor/blocks.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
@@ -78,23 +77,8 @@ BlockReader::BlockReader(const std::vector<Tensor>& views, std::int64_t mostPart
   if (starts.size() == 1 || starts.back() < count) starts.push_back(count);
 }
 
-std::vector<std::size_t> BlockReader::allParts() const {
-  std::vector<std::size_t> parts(partCount());
-  std::iota(parts.begin(), parts.end(), 0);
-  return parts;
-}
-
-void BlockReader::forEach(const Job& job, const Visit& visit) const { forEachInParts(allParts(), job, visit); }
-
-void BlockReader::forEachInParts(std::span<const std::size_t> parts, const Job& job, const Visit& visit) const {
-  const bool rises = std::ranges::adjacent_find(parts, std::greater_equal<>()) == parts.end();
-  if (!rises || (!parts.empty() && parts.back() >= partCount())) {
-    throw Error(ErrorKind::Argument, "parts must be in rising order, and below " + std::to_string(partCount()));
-  }
-  const std::int64_t storedCount = totalSize(m_cut.stored);
-  runEach(parts.size(), [&](std::size_t i) {
-    walkPart(m_cut, storedCount, parts[i], job, [&](const Block& block) { visit(parts[i], block); });
-  });
+void BlockReader::forEach(const Job& job, const Visit& visit) const {
+  forEachInCut(m_cut, m_cut.allParts(), job, visit);
 }
 
 void BlockReader::forEachInCut(const ScanCut& cut, Range parts, const Job& job, const Visit& visit) const {

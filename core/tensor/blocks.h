@@ -38,17 +38,13 @@ class BlockReader {
   explicit BlockReader(const Tensor& view) : BlockReader(std::vector<Tensor>{view}) {}
 
   [[nodiscard]] const ScanCut& cut() const { return m_cut; }
+  /// At least 1.
   [[nodiscard]] std::size_t partCount() const { return m_cut.partStarts.size() - 1; }
-  /// 0, 1, ... up to partCount(). There is always at least one part.
-  [[nodiscard]] std::vector<std::size_t> allParts() const;
 
   /// Parts run in parallel, and the blocks of a part in order. Throws Error if a source loses bytes, and Cancelled.
   void forEach(const Job& job, const Visit& visit) const;
-  /// The same for some parts, given in rising order. Each has the same blocks as in a whole walk, and `job` advances by
-  /// their share of the whole. Throws Error for a part that is out of order or does not exist.
-  void forEachInParts(std::span<const std::size_t> parts, const Job& job, const Visit& visit) const;
-  /// The same for parts of a cut that another process made, which may have seen other holes. `visit` counts them from
-  /// the first.
+  /// The same for some parts of a cut, which another process may have made that saw other holes. `visit` counts them
+  /// from the first, and `job` advances by their share of the whole.
   void forEachInCut(const ScanCut& cut, Range parts, const Job& job, const Visit& visit) const;
   /// Every block in order, on this thread.
   void forEachInOrder(const Job& job, const Visit& visit) const;

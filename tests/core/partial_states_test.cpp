@@ -59,21 +59,25 @@ class PartialStatesTest : public QObject {
   static constexpr std::int64_t kColumns = 6;
   static constexpr std::int64_t kRows = 600'000;
 
-  /// Runs the parts in shards, each from a plan of its own as on another machine, and the last shard first.
+  /// Runs the parts in two shards, the last one first. Each has a plan of its own and sends its states as bytes, as on
+  /// another machine.
   template <typename MakePlan, typename Result>
   static void checkShards(const MakePlan& makePlan, const Result& whole) {
-    const std::size_t partCount = makePlan().partCount();
+    using Partial = decltype(makePlan().empty);
+    const ScanCut cut = makePlan().reader.cut();
+    const auto runShard = [&](Range parts) {
+      const auto plan = makePlan();
+      const auto add = [](Partial& part, const Block& block) { part.add(block); };
+      return unpacked<std::vector<Partial>>(packed(foldParts(plan.reader, cut, parts, {}, plan.empty, add)));
+    };
+    const std::int64_t partCount = cut.allParts().size();
     QVERIFY(partCount >= 3);
-    std::vector<std::vector<std::size_t>> interleaved(2);
-    std::vector<std::vector<std::size_t>> uneven(3);  // one of these stays empty
-    for (std::size_t part = 0; part < partCount; ++part) {
-      interleaved[part % 2].push_back(part);
-      uneven[part == 0 ? 0 : 2].push_back(part);
-    }
-    for (const auto& shards : {interleaved, uneven}) {
-      decltype(makePlan().runParts({})) states;
-      for (std::size_t left = shards.size(); left > 0; --left) states.merge(makePlan().runParts(shards[left - 1]));
-      QVERIFY(ResultBits::of(mergeParts(std::move(states), partCount).finish()) == ResultBits::of(whole));
+    for (const std::int64_t edge : {std::int64_t{1}, partCount - 1}) {
+      const std::vector<Partial> later = runShard({edge, partCount});
+      std::vector<Partial> states = runShard({0, edge});
+      states.insert(states.end(), later.begin(), later.end());
+      for (const Partial& state : std::span(states).subspan(1)) states.front().merge(state);
+      QVERIFY(ResultBits::of(std::move(states.front()).finish()) == ResultBits::of(whole));
     }
   }
 
@@ -147,12 +151,10 @@ class PartialStatesTest : public QObject {
     }
   }
 
-  void wrongPartsAreRefused() {
-    const auto plan = planStatistics(*m_matrix);
-    using Parts = std::vector<std::size_t>;
-    VERIFY_ERROR(plan.runParts(Parts{1, 1}), "rising order");
-    VERIFY_ERROR(plan.runParts(Parts{plan.partCount()}), "rising order");
-    VERIFY_ERROR(mergeParts(plan.runParts(Parts{0, 2}), plan.partCount()), "needs each of its");
+  void theCutOfAnotherTensorIsRefused() {
+    const ScanCut cut = BlockReader((*m_matrix)[parseIndex("1:")]).cut();
+    VERIFY_ERROR(BlockReader(*m_matrix).forEachInCut(cut, {0, 1}, {}, [](std::size_t, const Block&) {}),
+                 "another size");
   }
 };
 
