@@ -39,6 +39,7 @@ Json layerJson(const SeriesLayer& layer) {
       {"key", layer.key},
       {"norm", magnitudes(&Magnitudes::norm)},
       {"change", listOf([](const SeriesCell& cell) { return cell.change ? Json(*cell.change) : Json(); })},
+      {"drift", listOf([](const SeriesCell& cell) { return cell.drift ? Json(*cell.drift) : Json(); })},
       {"max_abs", magnitudes(&Magnitudes::largest)},
       {"nan", magnitudes(&Magnitudes::nan)},
       {"inf", magnitudes(&Magnitudes::inf)},
@@ -214,7 +215,8 @@ Json planJson(const Plan& plan) {
 
 Json outcomeJson(const Snapshot& result, const ActionReport& outcome) {
   Json json =
-      actionJson(outcome.plan, result.ask(CatalogRequest{.options = {.withStackedViews = false, .withContent = true}}));
+      actionJson(outcome.plan, result.ask(CatalogRequest{.selection = {.rows = kWholeCapacity},
+                                                         .options = {.withStackedViews = false, .withContent = true}}));
   json.add("private_bytes_change", outcome.privateByteChange).add("contradictions", outcome.plan.contradictions());
   if (!result.isTemporary) json.add("path", result.address());
   return json;

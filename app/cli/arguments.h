@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "core/base/function_ref.h"
+
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
 }
@@ -24,6 +26,11 @@ class Arguments {
   /// A positional argument that takes one or more.
   void requiredPaths(const std::string& name, std::vector<std::string>& target, const std::string& help);
   void flag(const std::string& name, bool& target, const std::string& help);
+  /// `--name` and `--no-name`. The target has the default.
+  void choice(const std::string& name, bool& target, const std::string& help);
+
+  /// Reads options apart from the command line. Throws Error.
+  static void parse(std::vector<std::string> words, FunctionRef<void(Arguments&)> declare);
 
  private:
   CLI::App& m_command;

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -92,6 +93,7 @@ void Console::printEach(std::int64_t count, FunctionRef<std::string(std::int64_t
 }
 
 void Console::tellGuess(const std::string& sentence) {
+  if (std::ranges::count(m_guesses, sentence) > 0) return;
   m_guesses.push_back(sentence);
   tell(sentence);
 }

@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "app/repeatable_option.h"
+#include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 
@@ -77,6 +78,23 @@ void Arguments::requiredPaths(const std::string& name, std::vector<std::string>&
 
 void Arguments::flag(const std::string& name, bool& target, const std::string& help) {
   m_command.add_flag(name, target, help);
+}
+
+void Arguments::choice(const std::string& name, bool& target, const std::string& help) {
+  m_command.add_flag("--" + name + ",!--no-" + name, target, help + (target ? "; the default" : ""));
+}
+
+void Arguments::parse(std::vector<std::string> words, FunctionRef<void(Arguments&)> declare) {
+  CLI::App app;
+  app.set_help_flag();
+  Arguments arguments(app);
+  declare(arguments);
+  std::ranges::reverse(words);
+  try {
+    app.parse(words);
+  } catch (const CLI::ParseError& error) {
+    throw Error(ErrorKind::Argument, error.what());
+  }
 }
 
 Invocation parseCommandLine(int argc, const char* const* argv) {

@@ -32,8 +32,7 @@ Key existingKey(const Snapshot& dataset, const std::string& text, const Job& job
 
 /// For a worker. Throws Error for a wrong key. What comes before any later mistake still applies.
 Wanted lookUp(const Snapshot& dataset, const LaunchOptions& options, const Key& selected, const Job& job) {
-  Wanted wanted{
-      {options.key ? existingKey(dataset, *options.key, job) : selected, options.index.value_or(""), true, true}};
+  Wanted wanted{{options.key ? existingKey(dataset, *options.key, job) : selected, options.index.value_or("")}};
   try {
     for (const std::string& text : options.pins) wanted.pins.push_back(existingKey(dataset, text, job));
     wanted.subject = dataset.ask(DescribeRequest{wanted.selection}, job);
@@ -105,7 +104,7 @@ class Launcher final : public QObject {
   bool triesAsStored() {
     const Workspace& workspace = m_window.workspace();
     if (std::exchange(m_hasTriedAsStored, true) || workspace.current() < 0 ||
-        !workspace.dataset(workspace.current())->isTimeline)
+        !workspace.dataset(workspace.current())->isTimeline())
       return false;
     OpenOptions options = workspace.dataset(workspace.current())->options;
     options.asSteps = false;

@@ -70,9 +70,12 @@ std::vector<std::string> lossesFromSource(const Dataset& source, const Scope& sc
     }
   }
   std::vector<std::string> sentences = sentencesOfLosses(lost);
-  if (selection.filledOnly || selection.oldestFirst)
-    std::ranges::copy(describeGuesses(source.rows), std::back_inserter(sentences));
-  if (!selection.filledOnly && !filledIndex(source, selection.key).empty() && !extract(source, scope).rows.filledRows)
+  const RowChoice choice = rowChoiceOf(source, selection);
+  RowModel used = source.rows;
+  if (!choice.oldestFirst) used.order = RingOrder::Known;
+  std::ranges::copy(describeGuesses(used, choice), std::back_inserter(sentences));
+  if (!choice.filledOnly && !filledIndex(source, {selection.key, "", RowChoice()}).empty() &&
+      !extract(source, scope).rows.filledRows)
     sentences.emplace_back("A slice records no filled length, so any unfilled rows in it will pass for data.");
   return sentences;
 }

@@ -7,16 +7,17 @@
 #include "core/base/text.h"
 #include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
+#include "core/vocabulary/argument_lists.h"
 
 namespace tdscope {
 namespace {
 
-std::string subscript(const Index& index) { return index.empty() ? "" : "[" + formatIndex(index) + "]"; }
+std::string subscript(const Index& index) { return index.empty() ? "" : "[" + pythonIndex(index) + "]"; }
 
 std::string pythonSubscripts(const Dataset& dataset, const Selection& selection) {
   const Ring ring = ringOf(dataset, selection);
   const Index index = parseIndex(selection.index);
-  const std::string filled = subscript(selection.filledOnly ? filledIndex(dataset, selection.key) : Index());
+  const std::string filled = subscript(filledIndex(dataset, selection));
   if (const auto stored = ring.storedIndex(index)) return filled + subscript(*stored);
   return fmt::format("[torch.arange({}).roll(-{})]{}", ring.rowCount, ring.oldestRow, subscript(index));
 }
@@ -111,25 +112,14 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
     noteDifferences(dataset, selection, result.differences);
   }
   result.command = fmt::format("tdscope-cli {} {} {}", command, pathArgument(dataset.path), pathArgument(argument));
-  if (dataset.options.groupDottedNames) result.command += " --group-dots";
-  if (dataset.options.allComponents) result.command += " --components";
-  if (dataset.showsPriorities) result.command += " --with-sampler";
-  if (dataset.layout.isTimeline()) result.command += " --steps";
-  const StepKeys& stepKeys = dataset.options.stepKeys;
-  for (const auto& [name, key] :
-       {std::pair{"done-key", stepKeys.done}, {"reward-key", stepKeys.reward}, {"id-key", stepKeys.id}}) {
-    if (!key.empty()) result.command += commandOption(name, key);
-  }
-  for (const std::string& raw : dataset.options.rawLeaves) result.command += commandOption("raw", raw);
-  for (const std::string& definition : dataset.options.derived) result.command += commandOption("derive", definition);
-  if (const auto length = dataset.options.filledRows)
-    result.command += commandOption("length", std::to_string(*length));
-  if (const auto cursor = dataset.options.oldestRow) result.command += commandOption("cursor", std::to_string(*cursor));
-  if (!selection.key.empty()) result.command += commandOption("key", formatKey(selection.key));
-  if (selection.filledOnly && !filledIndex(dataset, selection.key).empty()) result.command += " --filled";
-  if (ringOf(dataset, selection).oldestRow != 0) result.command += " --oldest-first";
-  if (!trim(selection.index).empty()) result.command += commandOption("index", selection.index);
-  for (const Key& key : scope.keys) result.command += commandOption("select", formatKey(key));
+  const OpenOptions options = effectiveOptions(dataset, rowChoiceOf(dataset, selection));
+  const bool hasUnfilled = !effectiveOptions(dataset, kWholeCapacity).rowChoice.filledOnly;
+  ArgumentLists arguments;
+  addOpenOptions(arguments, options, command == "like" && hasUnfilled ? kWholeCapacity : RowChoice());
+  arguments.text("key", selection.key.empty() ? "" : formatKey(selection.key))
+      .text("index", std::string(trim(selection.index)));
+  for (const Key& key : scope.keys) arguments.option("select", formatKey(key));
+  result.command += arguments.words();
   return result;
 }
 

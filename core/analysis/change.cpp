@@ -53,6 +53,22 @@ bool addQuickly(PartialChange& change, DType dtype, const std::byte* a, const st
   return run.has_value();
 }
 
+/// Of three views: to the last from each of the other two.
+struct PartialChanges {
+  PartialChange sinceFirst;
+  PartialChange sinceSecond;
+
+  void add(const Block& block) {
+    sinceFirst.add(block);
+    sinceSecond.add({block.positions, block.isHole() ? block.data : block.data.subspan(1)});
+  }
+  void merge(const PartialChanges& later) {
+    sinceFirst.merge(later.sinceFirst);
+    sinceSecond.merge(later.sinceSecond);
+  }
+  [[nodiscard]] std::array<ValueChange, 2> finish() const { return {sinceFirst.finish(), sinceSecond.finish()}; }
+};
+
 }  // namespace
 
 void PartialChange::add(const Block& block) {
@@ -98,6 +114,17 @@ ValueChange computeChange(const Tensor& before, const Tensor& after, const Job& 
   const std::vector<std::size_t> order = storageOrder(after);
   return ScanPlan<PartialChange>{BlockReader({permuted(before, order), permuted(after, order)}),
                                  {{before.dtype()}, {after.dtype()}}}
+      .run(job);
+}
+
+std::array<ValueChange, 2> computeChanges(const Tensor& first, const Tensor& before, const Tensor& after,
+                                          const Job& job) {
+  if (isComplex(first.dtype()) != isComplex(after.dtype()) || isComplex(before.dtype()) != isComplex(after.dtype()))
+    return {computeChange(first, after, job.part(1, 2)), computeChange(before, after, job.part(1, 2))};
+  const std::vector<std::size_t> order = storageOrder(after);
+  const std::vector<Tensor> views{permuted(first, order), permuted(before, order), permuted(after, order)};
+  return ScanPlan<PartialChanges>{BlockReader(views),
+                                  {{{first.dtype()}, {after.dtype()}}, {{before.dtype()}, {after.dtype()}}}}
       .run(job);
 }
 

@@ -1,4 +1,6 @@
 #pragma once
+#include <array>
+
 #include "core/analysis/scan_plan.h"
 #include "core/vocabulary/magnitudes.h"
 
@@ -37,6 +39,9 @@ struct PartialChange {
 // Each is one pass on all cores. They block, and throw Error and Cancelled.
 
 [[nodiscard]] ValueChange computeChange(const Tensor& before, const Tensor& after, const Job& job = {});
+/// From each of the two earlier ones, reading `after` once.
+[[nodiscard]] std::array<ValueChange, 2> computeChanges(const Tensor& first, const Tensor& before, const Tensor& after,
+                                                        const Job& job = {});
 [[nodiscard]] Magnitudes computeMagnitudes(const Tensor& values, const Job& job = {});
 
 }  // namespace tdscope

@@ -16,6 +16,7 @@
 #include <hwy/highway.h>
 #include "core/analysis/byte_kernel.h"
 #include "core/analysis/complex_kernel.h"
+#include "core/analysis/exact_sum_kernel.h"
 // clang-format on
 
 #ifndef TDSCOPE_COLUMN_QUANTITIES
@@ -128,13 +129,18 @@ HWY_INLINE bool addPlainColumns(D d, const Tile<Stored> tile, const Quantities o
   auto low = hn::LoadU(d, own[column::Min]);
   auto high = hn::LoadU(d, own[column::Max]);
   auto sum = hn::Zero(d);
+  auto lost = hn::Zero(d);
   auto squares = hn::Zero(d);
   const auto add = [&](hn::Vec<D> value) HWY_ATTR {
     zeros = hn::Sub(zeros, hn::BitCast(ints, hn::VecFromMask(d, hn::Eq(value, hn::Zero(d)))));
     low = hn::Min(value, low);
     high = hn::Max(value, high);
     const auto gap = hn::Sub(value, pivot);
-    sum = hn::Add(sum, gap);
+    if constexpr (std::is_same_v<Stored, double>) {
+      addExactly(sum, lost, value);
+    } else {
+      sum = hn::Add(sum, gap);
+    }
     squares = hn::Add(squares, hn::Mul(gap, gap));
   };
   // Each row is loaded a turn early, since a magnitude takes long to arrive.
@@ -160,6 +166,14 @@ HWY_INLINE bool addPlainColumns(D d, const Tile<Stored> tile, const Quantities o
   hn::StoreU(zeros, ints, own[column::Zeros]);
   hn::StoreU(low, d, own[column::Min]);
   hn::StoreU(high, d, own[column::Max]);
+  if constexpr (std::is_same_v<Stored, double>) {
+    // From the values' sum to that of their distances. Each half of the pivot's digits times the rows is exact.
+    const auto upper = hn::And(pivot, hn::BitCast(d, hn::Set(ints, -(std::int64_t{1} << 26))));
+    const auto rows = hn::Set(d, static_cast<double>(-tile.rows));
+    addExactly(sum, lost, hn::Mul(upper, rows));
+    addExactly(sum, lost, hn::Mul(hn::Sub(pivot, upper), rows));
+    hn::StoreU(hn::Add(hn::LoadU(d, own[column::SumRemainder]), lost), d, own[column::SumRemainder]);
+  }
   addToSums(d, own, sum, squares);
   return true;
 }
@@ -218,7 +232,7 @@ HWY_INLINE bool addPlainFloatColumns([[maybe_unused]] D d, [[maybe_unused]] cons
 /// A value too large or too small for the sums goes straight to its channel's `total`.
 template <typename Stored>
 void addAnyColumn(const Tile<Stored> tile, const Quantities own, Moments& total) {
-  double sum = 0;
+  DoubleDouble sum;
   double squares = 0;
   for (std::int64_t row = 0; row < tile.rows; ++row) {
     const auto value = static_cast<double>(*tile[row]);
@@ -231,13 +245,14 @@ void addAnyColumn(const Tile<Stored> tile, const Quantities own, Moments& total)
       *own[column::Zeros] += value == 0 ? 1 : 0;
       *own[column::Min] = std::min(*own[column::Min], value);
       *own[column::Max] = std::max(*own[column::Max], value);
-      const double gap = value - *own[column::Pivot];
-      sum += gap;
-      squares += gap * gap;
+      const DoubleDouble gap = DoubleDouble::sumOf(value, -*own[column::Pivot]);
+      sum = sum + gap;
+      squares += gap.rounded * gap.rounded;
     }
   }
   const hn::CappedTag<double, 1> one;
-  addToSums(one, own, hn::Set(one, sum), hn::Set(one, squares));
+  if (own.hasRemainders) *own[column::SumRemainder] += sum.remainder;
+  addToSums(one, own, hn::Set(one, sum.rounded), hn::Set(one, squares));
 }
 
 /// Calls `start` with each column that has no values yet.
@@ -480,8 +495,9 @@ void ColumnSums::mergeInto(std::span<Moments> totals) const {
                                       .min = exact(column::Min, column::WholeMin),
                                       .max = exact(column::Max, column::WholeMax),
                                       .pivot = exact(column::Pivot, column::WholePivot),
-                                      .sum = real(column::Sum) + remainder(column::SumRemainder),
-                                      .squares = real(column::Squares) + remainder(column::SquaresRemainder)});
+                                      .sum = real(column::Sum),
+                                      .squares = real(column::Squares) + remainder(column::SquaresRemainder),
+                                      .sumRemainder = remainder(column::SumRemainder)});
     moments.nan = whole(column::Nan);
     moments.inf = whole(column::Inf);
     totals[static_cast<std::size_t>(at) % totals.size()].merge(moments);

@@ -50,7 +50,7 @@ Moments Moments::ofRun(const RunSums& run) {
   }
   const double ratio = scale / run.scale;
   const double distances = run.sum * ratio;
-  moments.sum = run.pivot.scaled(ratio) * count + DoubleDouble{distances};
+  moments.sum = run.pivot.scaled(ratio) * count + DoubleDouble::sumOf(distances, run.sumRemainder * ratio);
   const DoubleDouble deviations =
       DoubleDouble{run.squares * ratio * ratio} - DoubleDouble::productOf(distances, distances) / DoubleDouble{count};
   if (deviations.rounded > 0) moments.squaredDeviations = deviations;

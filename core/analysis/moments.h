@@ -12,10 +12,11 @@ struct RunSums {
   std::int64_t zeros = 0;
   DoubleDouble min;
   DoubleDouble max;
-  DoubleDouble pivot;  ///< Near the values, so that few digits of `squares` cancel.
-  double sum = 0;      ///< Of the distances from the pivot.
-  double squares = 0;  ///< Of the same.
-  double scale = 1;    ///< The power of two that the values were multiplied by for the pivot and the sums.
+  DoubleDouble pivot;       ///< Near the values, so that few digits of `squares` cancel.
+  double sum = 0;           ///< Of the distances from the pivot.
+  double squares = 0;       ///< Of the same.
+  double sumRemainder = 0;  ///< What rounding has left out of `sum`.
+  double scale = 1;         ///< The power of two that the values were multiplied by for the pivot and the sums.
 };
 
 /// Mergeable statistics of a run of values.

@@ -23,6 +23,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 #include "core/analysis/complex_kernel.h"
+#include "core/analysis/exact_sum_kernel.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -63,6 +64,15 @@ struct PivotSums {
   double sum = 0;
   double squares = 0;
   std::size_t zeros = 0;
+  double sumRemainder = 0;
+
+  /// From the sum of the values themselves, in as many parts as there are.
+  void setTotal(std::span<const double> parts, std::size_t count) {
+    DoubleDouble distances = DoubleDouble::productOf(-static_cast<double>(pivot), static_cast<double>(count));
+    for (const double part : parts) distances = distances + DoubleDouble{part};
+    sum = distances.rounded;
+    sumRemainder = distances.remainder;
+  }
 };
 
 /// `bias` is what was subtracted from each value to make it fit a signed lane.
@@ -74,7 +84,8 @@ Moments fromSums(const PivotSums<T>& sums, std::size_t count, double bias = 0) {
                          .max = {bias + sums.max},
                          .pivot = {bias + sums.pivot},
                          .sum = sums.sum,
-                         .squares = sums.squares});
+                         .squares = sums.squares,
+                         .sumRemainder = sums.sumRemainder});
 }
 
 template <typename Stored>
@@ -101,8 +112,29 @@ HWY_INLINE hn::Vec<D> loadWidened(D d, const StoredComplex<Part>* at) {
   return loadMagnitudes(d, at);
 }
 
+/// One half of `loaded`, which are the floats at `stored`, as doubles.
+template <bool IsUpper, typename D, typename Floats, typename Stored>
+HWY_INLINE hn::Vec<D> widenedHalf(D d, [[maybe_unused]] Floats loaded, [[maybe_unused]] const Stored* stored) {
+#if HWY_TARGET == HWY_SCALAR
+  return IsUpper ? hn::Zero(d) : hn::PromoteTo(d, loaded);
+#else
+  const hn::Rebind<float, D> half;
+  if constexpr (std::is_same_v<Stored, float>) {
+    return hn::PromoteTo(d,
+                         hn::LoadU(half, stored + (IsUpper ? hn::Lanes(d) : 0)));  // a load is cheaper than a shuffle
+  } else {
+    return hn::PromoteTo(d, IsUpper ? hn::UpperHalf(half, loaded) : hn::LowerHalf(half, loaded));
+  }
+#endif
+}
+
 template <typename Real, typename Stored>
 PivotSums<Real> sumReals(const Stored* values, std::size_t count, Real pivot) {
+  // The mean of floats is often a thousandth of their spread or less, and then a sum in their own type gets only a few
+  // of its digits right. So float32 and narrower are summed as doubles, and doubles with what each step rounds away.
+  constexpr bool kSumsWidened = std::is_same_v<Real, float> && !std::is_integral_v<Stored>;
+  constexpr bool kSumsExactly = std::is_same_v<Stored, double>;
+  std::array<double, 2 * kLanes<double>> totals{};
   const Lanes<Real> d;
   const auto centre = hn::Set(d, pivot);
   const auto zero = hn::Set(d, static_cast<Real>(-kLaneBias<Stored>));
@@ -118,6 +150,9 @@ PivotSums<Real> sumReals(const Stored* values, std::size_t count, Real pivot) {
     auto sumB = sumA;
     auto squaresA = sumA;
     auto squaresB = sumA;
+    const Lanes<double> wide;
+    auto lowerTotal = hn::Zero(wide);
+    auto upperTotal = lowerTotal;
     for (std::size_t i = lane; i < count; i += 2 * kLanes<Real>) {
       prefetchAhead<2 * kLanes<Real> * sizeof(Stored)>(values + i);
       const auto a = loadWidened(d, values + i);
@@ -127,18 +162,35 @@ PivotSums<Real> sumReals(const Stored* values, std::size_t count, Real pivot) {
       zeros += hn::CountTrue(d, hn::Eq(a, zero)) + hn::CountTrue(d, hn::Eq(b, zero));
       const auto gapA = hn::Sub(a, centre);
       const auto gapB = hn::Sub(b, centre);
-      sumA = hn::Add(sumA, gapA);
-      sumB = hn::Add(sumB, gapB);
+      if constexpr (kSumsExactly) {
+        addExactly(lowerTotal, upperTotal, a);
+        addExactly(lowerTotal, upperTotal, b);
+      } else if constexpr (kSumsWidened) {
+        lowerTotal = hn::Add(lowerTotal, hn::Add(widenedHalf<false>(wide, a, values + i),
+                                                 widenedHalf<false>(wide, b, values + i + kLanes<Real>)));
+        upperTotal = hn::Add(upperTotal, hn::Add(widenedHalf<true>(wide, a, values + i),
+                                                 widenedHalf<true>(wide, b, values + i + kLanes<Real>)));
+      } else {
+        sumA = hn::Add(sumA, gapA);
+        sumB = hn::Add(sumB, gapB);
+      }
       squaresA = hn::Add(squaresA, hn::Mul(gapA, gapA));
       squaresB = hn::Add(squaresB, hn::Mul(gapB, gapB));
     }
+    hn::StoreU(lowerTotal, wide, totals.data() + (kSumsWidened || kSumsExactly ? lane : 0));
+    if constexpr (kSumsExactly) hn::StoreU(upperTotal, wide, totals.data() + kLanes<double> + lane);
+    if constexpr (kSumsWidened && HWY_TARGET != HWY_SCALAR)
+      hn::StoreU(upperTotal, wide, totals.data() + lane + hn::Lanes(wide));
     hn::StoreU(low, d, lows.data() + lane);
     hn::StoreU(high, d, highs.data() + lane);
     hn::StoreU(hn::Add(sumA, sumB), d, sums.data() + lane);
     hn::StoreU(hn::Add(squaresA, squaresB), d, squares.data() + lane);
   }
   // Lanes are added in double, which keeps the sums of 16-bit integers exact.
-  return {pivot, std::ranges::min(lows), std::ranges::max(highs), sumInOrder(sums), sumInOrder(squares), zeros};
+  PivotSums<Real> found{pivot, std::ranges::min(lows), std::ranges::max(highs), sumInOrder(sums), sumInOrder(squares),
+                        zeros};
+  if constexpr (kSumsWidened || kSumsExactly) found.setTotal(totals, count);
+  return found;
 }
 
 template <typename Real, typename Stored>
@@ -300,24 +352,28 @@ std::optional<Moments> quickBytes([[maybe_unused]] const void* run, [[maybe_unus
 }
 
 /// Sums the finite values' distances from `pivot`, after scaling them.
-PivotSums<double> sumFinite(const double* values, std::size_t count, double scale, double pivot) {
+PivotSums<double> sumFinite(const double* values, std::size_t count, std::size_t finite, double scale, double pivot) {
   const Lanes<double> d;
-  PerLane<double> sums;
+  std::array<double, 2 * kLanes<double>> totals;
   PerLane<double> allSquares;
   for (std::size_t lane = 0; lane < kLanes<double>; lane += hn::Lanes(d)) {
-    auto sum = hn::Zero(d);
-    auto squares = sum;
+    auto total = hn::Zero(d);
+    auto lost = total;
+    auto squares = total;
     for (std::size_t i = lane; i < count; i += kLanes<double>) {
       const auto value = hn::LoadU(d, values + i);
-      const auto gap =
-          hn::IfThenElseZero(hn::IsFinite(value), hn::Sub(hn::Mul(value, hn::Set(d, scale)), hn::Set(d, pivot)));
-      sum = hn::Add(sum, gap);
+      const auto scaled = hn::IfThenElseZero(hn::IsFinite(value), hn::Mul(value, hn::Set(d, scale)));
+      const auto gap = hn::IfThenElseZero(hn::IsFinite(value), hn::Sub(scaled, hn::Set(d, pivot)));
+      addExactly(total, lost, scaled);
       squares = hn::Add(squares, hn::Mul(gap, gap));
     }
-    hn::StoreU(sum, d, sums.data() + lane);
+    hn::StoreU(total, d, totals.data() + lane);
+    hn::StoreU(lost, d, totals.data() + kLanes<double> + lane);
     hn::StoreU(squares, d, allSquares.data() + lane);
   }
-  return {pivot, 0, 0, sumInOrder(sums), sumInOrder(allSquares)};
+  PivotSums<double> sums{pivot, 0, 0, 0, sumInOrder(allSquares)};
+  sums.setTotal(totals, finite);
+  return sums;
 }
 
 /// The mean, with only the digits that matter beside the spread. Whole numbers are at exact distances from it, so their
@@ -361,9 +417,9 @@ Moments careful(DType dtype, const std::byte* run, std::size_t count) {
     const double min = std::ranges::min(lows);
     const double max = std::ranges::max(highs);
     const double scale = Moments::scaleFor(min, max);
-    const double mean = sumFinite(values.data(), padded, scale, 0).sum / static_cast<double>(finite);
+    const double mean = sumFinite(values.data(), padded, finite, scale, 0).sum / static_cast<double>(finite);
     const double pivot = roundedPivot(mean, max * scale - min * scale);
-    const PivotSums<double> sums = sumFinite(values.data(), padded, scale, pivot);
+    const PivotSums<double> sums = sumFinite(values.data(), padded, finite, scale, pivot);
     moments = Moments::ofRun({.count = static_cast<std::int64_t>(finite),
                               .zeros = static_cast<std::int64_t>(zeros),
                               .min = {min},
@@ -371,6 +427,7 @@ Moments careful(DType dtype, const std::byte* run, std::size_t count) {
                               .pivot = {pivot},
                               .sum = sums.sum,
                               .squares = sums.squares,
+                              .sumRemainder = sums.sumRemainder,
                               .scale = scale});
   }
   moments.nan = static_cast<std::int64_t>(nan - (padded - count));

@@ -109,8 +109,8 @@ Dataset::Dataset(std::shared_ptr<const State> state) : m_state(std::move(state))
 
 Dataset Dataset::open(const std::string& path) {
   const DatasetPtr opened = openDataset(path);
-  return Dataset(State::of(resolve(*opened, {.filledOnly = true}), describeGuesses(opened->rows),
-                           ringOf(*opened, {.oldestFirst = true}), opened->rows.timeAxis));
+  return Dataset(State::of(resolve(*opened, {}), describeGuesses(opened->rows), ringOf(*opened, inTimeOrder(*opened)),
+                           opened->rows.timeAxis));
 }
 
 std::vector<std::int64_t> Dataset::batchSize() const { return asVector(m_state->stored.shape().value_or(Shape())); }

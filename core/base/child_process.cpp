@@ -26,11 +26,13 @@ ChildProcess::ChildProcess(const Setup& setup) : m_sharesTerminal(setup.sharesTe
   for (const std::string& word : setup.command) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
   std::vector<char*> environment;
-  for (const std::string& setting : setup.settings) environment.push_back(const_cast<char*>(setting.c_str()));
+  for (const std::string& setting : setup.settings) {
+    if (setting.find('=') != std::string::npos) environment.push_back(const_cast<char*>(setting.c_str()));
+  }
   for (char** inherited = environ; *inherited != nullptr; ++inherited) {
     // Of two with one name, a shell would keep the last and most programs the first.
     const auto replaces = [old = std::string_view(*inherited)](const std::string& setting) {
-      return old.starts_with(setting.substr(0, setting.find('=') + 1));
+      return old.starts_with(setting.substr(0, std::min(setting.find('='), setting.size()) + 1));
     };
     if (std::ranges::none_of(setup.settings, replaces)) environment.push_back(*inherited);
   }

@@ -14,9 +14,10 @@ namespace tdscope {
 class ChildProcess {
  public:
   struct Setup {
-    std::vector<std::string> command;   ///< No shell is involved. A program with no slash is looked for on the PATH.
-    std::vector<std::string> settings;  ///< NAME=VALUE, for its environment.
-    int input = -1;                     ///< By default, it has none.
+    std::vector<std::string> command;  ///< No shell is involved. A program with no slash is looked for on the PATH.
+    /// NAME=VALUE, for its environment. One with no `=` takes out each variable whose name starts with it.
+    std::vector<std::string> settings;
+    int input = -1;  ///< By default, it has none.
     int output = -1;
     int errors = -1;
     /// It may then ask the user something there. Otherwise it leads a session of its own, all of which is stopped with
@@ -42,8 +43,8 @@ class ChildProcess {
   bool m_sharesTerminal;
 };
 
-/// Runs a program to its end with no shell, giving `output` its standard output as it comes. `settings` are NAME=VALUE
-/// for its environment. Returns how it failed, with the last of its standard error; empty if it did not. Blocks. Throws
+/// Runs a program to its end with no shell, giving `output` its standard output as it comes. `settings` are as in
+/// ChildProcess::Setup. Returns how it failed, with the last of its standard error; empty if it did not. Blocks. Throws
 /// Error if it cannot be started, and Cancelled once it and its children have been killed.
 [[nodiscard]] std::string runChild(const std::vector<std::string>& command, const std::vector<std::string>& settings,
                                    const Job& job, const std::function<void(std::string_view)>& output);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <pwd.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -11,6 +12,7 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
+#include <thread>
 #include <utility>
 
 #include "core/base/error.h"
@@ -42,6 +44,18 @@ File::File(int descriptor, std::string path, std::string_view action)
 File File::openToRead(const std::string& path) {
   File file{orMinusErrno(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)), path, "be opened"};
   if (file.status().type != FileType::Regular) throw Error(ErrorKind::Format, "is not a regular file", path);
+  return file;
+}
+
+File File::locked(const std::string& path, const Job& job) {
+  // NFS locks only what is open for writing.
+  const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  File file(descriptor < 0 ? -errno : descriptor, path, "be locked");
+  while (::flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) throw systemError(errno, "be locked", path);
+    job.checkpoint();
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
   return file;
 }
 

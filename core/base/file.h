@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/job.h"
 #include "core/base/memory.h"
 #include "core/base/range.h"
 #include "core/platform/file_status.h"
@@ -36,6 +37,9 @@ class File {
   [[nodiscard]] static File createUnnamed(const std::string& folder);
   [[nodiscard]] static File createInMemory();
   [[nodiscard]] static File createInPrivateMemory();
+
+  /// Makes an empty file unless it exists, and waits until no other thread or process holds it like this.
+  [[nodiscard]] static File locked(const std::string& path, const Job& job);
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;

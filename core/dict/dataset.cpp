@@ -27,6 +27,18 @@ std::vector<std::string> describeUnreadContent(const Dataset& dataset) {
   return describeUnshown(content);
 }
 
+OpenOptions effectiveOptions(const Dataset& dataset, RowChoice choice) {
+  OpenOptions options = dataset.options;
+  options.asSteps = dataset.layout.isTimeline();
+  options.withSampler = dataset.showsPriorities;
+  options.names.clear();
+  const bool holdsBuffers = !dataset.innerBuffers.empty();
+  options.rowChoice = {
+      choice.filledOnly || !(holdsBuffers || hasUnfilledRows(dataset.rows, dataset.dict().batchSize())),
+      choice.oldestFirst && (holdsBuffers || dataset.rows.oldestRow != 0)};
+  return options;
+}
+
 bool startsWithRows(const Node& node, const Shape& batchSize) {
   if (batchSize.empty()) return false;
   if (const auto* value = node.as<Value>()) return value->role == DataRole::PerRow;
@@ -36,31 +48,40 @@ bool startsWithRows(const Node& node, const Shape& batchSize) {
 }
 
 bool followsRows(const Dataset& dataset, const Key& key) {
+  const bool isUneven = dataset.root.find(key) == nullptr;
   const Node* node = &dataset.root;
   for (const std::string& name : key) {
     const auto* dict = node->as<TensorDict>();
     if (dict == nullptr || (dict->traits().stackDim == 0 && dict->placeOf(name)))
       return false;  // a member of such a stack is one row
-    node = dict->child(name);
+    node = isUneven ? dict->unevenChild(name) : dict->child(name);
     if (node == nullptr) return false;
   }
   return startsWithRows(*node, dataset.dict().batchSize());
 }
 
-Index filledIndex(const Dataset& dataset, const Key& key) {
-  if (!hasUnfilledRows(dataset.rows, dataset.dict().batchSize()) || !followsRows(dataset, key)) return {};
+std::int64_t rowNumberOf(const Dataset& dataset, const Key& key, std::int64_t age) {
+  return dataset.options.rowChoice.oldestFirst ? age : ringOf(dataset, inTimeOrder(dataset, key)).storedRow(age);
+}
+
+Index filledIndex(const Dataset& dataset, const Selection& selection) {
+  if (!rowChoiceOf(dataset, selection).filledOnly || !hasUnfilledRows(dataset.rows, dataset.dict().batchSize()) ||
+      !followsRows(dataset, selection.key))
+    return {};
   return {Slice{std::nullopt, dataset.rows.filledRows}};
 }
 
 Ring ringOf(const Dataset& dataset, const Selection& selection) {
-  if (!selection.oldestFirst || dataset.rows.oldestRow == 0 || !followsRows(dataset, selection.key)) return {};
+  if (!rowChoiceOf(dataset, selection).oldestFirst || dataset.rows.oldestRow == 0 ||
+      !followsRows(dataset, selection.key))
+    return {};
   return ringOf(dataset.rows, dataset.dict().batchSize());
 }
 
 std::optional<Selection> inStoredOrder(const Dataset& dataset, const Selection& selection) {
   const Ring ring = ringOf(dataset, selection);
   Selection stored = selection;
-  stored.oldestFirst = false;
+  stored.rows = {rowChoiceOf(dataset, selection).filledOnly, false};
   if (ring.oldestRow == 0) return stored;
   Index index = parseIndex(selection.index);
   if (const auto* tensor = dataset.root.at(selection.key).as<Tensor>(); tensor != nullptr && !gathersToFront(index))
@@ -76,9 +97,8 @@ std::optional<Selection> inStoredOrder(const Dataset& dataset, const Selection& 
 
 Node applySelection(const Dataset& dataset, const Selection& selection, const Node& node) {
   const Index index = parseIndex(selection.index);
-  return node.holding(indexByAge(ringOf(dataset, selection),
-                                 selection.filledOnly ? indexNode(node, filledIndex(dataset, selection.key)) : node,
-                                 index));
+  const Index filled = filledIndex(dataset, selection);
+  return node.holding(indexByAge(ringOf(dataset, selection), filled.empty() ? node : indexNode(node, filled), index));
 }
 
 Node resolve(const Dataset& dataset, const Selection& selection) {

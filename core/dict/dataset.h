@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,6 +21,20 @@ struct Unshown {
   std::string what;        ///< Its kind, in the plural: "HDF5 attributes".
   std::string detail;      ///< "units, scale"
   bool isContent = false;  ///< Data in its own right, which a verdict therefore does not cover.
+};
+
+/// A replay buffer whose rows are not the dataset's own, as one in a training checkpoint.
+struct InnerBuffer {
+  Key key;          ///< Of the dict that holds its steps.
+  Shape batchSize;  ///< At full capacity.
+  RowModel rows;
+  std::vector<Range> runs;  ///< The rows that hold steps, where those are not simply the first.
+};
+
+/// Something for which the format's own reader would refuse a file, though its values can be read.
+struct Verification {
+  Key key;
+  std::function<void(const Job&)> run;  ///< Throws an Error that names the file. It may read all of that.
 };
 
 /// An immutable snapshot. Reloading makes a new one, over new sources.
@@ -43,6 +58,11 @@ struct Dataset {
   std::vector<std::string> otherFiles;  ///< Those outside `path` that its values are in.
   std::int64_t openedNanoseconds = 0;   ///< Since 1970; just before its files were first looked at.
 
+  bool holdsEpisodeFiles = false;  ///< Each of its entries is a file with the steps of one episode.
+  std::vector<Verification> verifications;
+  std::vector<InnerBuffer> innerBuffers;
+  std::optional<Node> uncutRoot;  ///< Set if `root` has only the chosen rows of its inner buffers.
+
   /// The folder or file that no output may be written into.
   [[nodiscard]] const std::string& protectedPath() const { return path.empty() ? originPath : path; }
 
@@ -58,12 +78,25 @@ using DatasetPtr = std::shared_ptr<const Dataset>;
 /// The same for those that are content.
 [[nodiscard]] std::vector<std::string> describeUnreadContent(const Dataset& dataset);
 
+/// Its options under this choice of rows, less those that change nothing in it.
+[[nodiscard]] OpenOptions effectiveOptions(const Dataset& dataset, RowChoice choice);
+
 /// True if the node has one item for each position along the first of these batch dimensions.
 [[nodiscard]] bool startsWithRows(const Node& node, const Shape& batchSize);
 /// True if the first dimension of the node at `key` is the dataset's rows.
 [[nodiscard]] bool followsRows(const Dataset& dataset, const Key& key);
-/// The slice that leaves out the node's unfilled rows; empty if it has none.
-[[nodiscard]] Index filledIndex(const Dataset& dataset, const Key& key);
+/// The selection's own choice, or else the dataset's.
+[[nodiscard]] inline RowChoice rowChoiceOf(const Dataset& dataset, const Selection& selection) {
+  return selection.rows.value_or(dataset.options.rowChoice);
+}
+/// The rows that count, in order of time.
+[[nodiscard]] inline Selection inTimeOrder(const Dataset& dataset, Key key = {}, std::string index = {}) {
+  return {std::move(key), std::move(index), RowChoice{dataset.options.rowChoice.filledOnly, true}};
+}
+/// The number under which the user knows the row of this age, in the node at `key`.
+[[nodiscard]] std::int64_t rowNumberOf(const Dataset& dataset, const Key& key, std::int64_t age);
+/// The slice that leaves out the selected node's unfilled rows; empty if it has none, or they count too.
+[[nodiscard]] Index filledIndex(const Dataset& dataset, const Selection& selection);
 /// How the selection counts the node's rows. Its oldest row is 0 unless they are counted by age, and that differs.
 [[nodiscard]] Ring ringOf(const Dataset& dataset, const Selection& selection);
 /// The same values, with rows numbered as stored and maybe in another order. Empty for a slice that takes only some of

@@ -17,12 +17,20 @@ struct TensorDict::Body {
   /// A hash table over `entries` with linear probing, so that opening a wide dict takes linear time. Each slot is a
   /// place plus 1, or 0 if free. A dict of a few entries has no table, and is searched in order.
   std::vector<std::uint32_t> slots;
-  mutable std::atomic<const TensorDict*> stackedViews{nullptr};  ///< Owned, and made when first asked for.
+  // Both are owned, and made when first asked for.
+  mutable std::atomic<const TensorDict*> stackedViews{nullptr};
+  mutable std::atomic<const TensorDict*> unevenViews{nullptr};
 
   explicit Body(DictTraits own) : traits(std::move(own)) {}
   Body(const Body& other) : traits(other.traits), locked(other.locked), entries(other.entries), slots(other.slots) {}
   Body& operator=(const Body&) = delete;
-  ~Body() { delete stackedViews.load(std::memory_order_acquire); }
+  ~Body() { dropViews(); }
+
+  void dropViews() {
+    if (!traits.stackDim) return;
+    delete stackedViews.exchange(nullptr);
+    delete unevenViews.exchange(nullptr);
+  }
 
   [[nodiscard]] std::optional<std::size_t> placeOf(std::string_view name) const;
   /// Inserts or replaces. Returns whether the name is new.

@@ -67,6 +67,12 @@ const Node* Node::find(const Key& key) const {
 
 const Node& Node::at(const Key& key) const {
   if (const Node* node = find(key)) return *node;
+  const Node* uneven = this;
+  for (const std::string& name : key) {
+    const auto* dict = uneven != nullptr ? uneven->as<TensorDict>() : nullptr;
+    uneven = dict != nullptr ? dict->unevenChild(name) : nullptr;
+  }
+  if (uneven != nullptr) return *uneven;
   Key known = key;
   while (find(known) == nullptr) known.pop_back();
   const std::string place = known.empty() ? "the root" : formatKey(known);

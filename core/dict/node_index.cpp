@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/tensor/reshape.h"
 
 namespace tdscope {
 namespace {
@@ -31,13 +32,23 @@ Node indexJagged(const Jagged& jagged, const Index& index) {
 
   const auto rank = static_cast<std::size_t>(
       std::ranges::count_if(inner, [](const IndexItem& item) { return !std::holds_alternative<std::int64_t>(item); }));
+  const std::size_t resultRank = std::max<std::size_t>(rank, 1);
   std::vector<Tensor> components;
+  std::optional<Error> lack;
+  std::int64_t lacking = 0;
   for (std::int64_t i = 0; i < picked.axes[0].size; ++i) {
-    const Tensor component = jagged.component(picked.byteOffset + picked.axes[0].offsetOf(i))[inner];
-    components.push_back(rank == 0 ? component[{NewAxis{}}] : component);
+    const Tensor whole = jagged.component(picked.byteOffset + picked.axes[0].offsetOf(i));
+    try {
+      components.push_back(rank == 0 ? whole[inner][{NewAxis{}}] : whole[inner]);
+    } catch (const Error& error) {  // the row is too short, and so has nothing there
+      lack = error;
+      ++lacking;
+      components.push_back(reshaped(whole[{Slice{0, 0}}], Shape(resultRank, 0)));
+    }
   }
-  const Jagged result = Jagged::of(components, jagged.values().dtype(), std::max<std::size_t>(rank, 1));
-  return rank == 0 ? Node(result.values()) : Node(result);
+  if (lack && lacking == std::ssize(components)) throw Error(*lack);
+  const Jagged result = Jagged::of(components, jagged.values().dtype(), resultRank);
+  return rank == 0 && !lack ? Node(result.values()) : Node(result);
 }
 
 void flattenRows(const Json& rows, const Shape& batchSize, std::size_t dimension, std::vector<const Json*>& items) {

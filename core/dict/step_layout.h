@@ -19,6 +19,7 @@ struct StepRoles {
 
   std::vector<Key> ends;    ///< An episode ends where any of these is true.
   bool endsWithId = false;  ///< Each run of one id is a whole episode, whatever the flags say.
+  Key first;                ///< True on an episode's first step, so that one which lacks it has lost its start.
   Key terminated;
   Key truncated;
   Key reward;
@@ -36,6 +37,9 @@ struct StepLayout {
   Key madeId;                      ///< A leaf that numbers the episodes, and is stored nowhere.
   /// The stored names of episodes that were groups, by that number.
   std::shared_ptr<const std::vector<std::string>> groupNames;
+  std::vector<std::int64_t> clippedStarts;  ///< Rows before which a ring's writer may have taken steps away. Ascending.
+  bool holdsPlainNumbers = false;           ///< Some of its leaves are stored as Python's numbers, and not as arrays.
+  std::string guess;                        ///< A sentence, if the episodes rest on one.
   std::shared_ptr<const Dataset> stored;
 
   [[nodiscard]] bool isTimeline() const { return stored != nullptr; }

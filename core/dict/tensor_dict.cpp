@@ -41,7 +41,7 @@ TensorDict::Body& TensorDict::ownBody() {
   } else if (m_body.use_count() > 1) {
     m_body = std::make_shared<Body>(*m_body);
   }
-  if (m_body->traits.stackDim) delete m_body->stackedViews.exchange(nullptr);
+  m_body->dropViews();
   return *m_body;
 }
 
@@ -91,12 +91,17 @@ std::span<const Entry> TensorDict::stackedViews() const {
   return isStack() ? stackedDict().entries() : std::span<const Entry>();
 }
 
-const TensorDict& TensorDict::stackedDict() const {
-  const TensorDict* known = m_body->stackedViews.load(std::memory_order_acquire);
+const TensorDict& TensorDict::stackedDict(bool withUneven) const {
+  std::atomic<const TensorDict*>& kept = withUneven ? m_body->unevenViews : m_body->stackedViews;
+  const TensorDict* known = kept.load(std::memory_order_acquire);
   if (known != nullptr) return *known;
   // Two threads may both make it, and then use the one that came first.
-  auto made = std::make_unique<const TensorDict>(stackSharedKeys(*this));
-  return m_body->stackedViews.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+  auto made = std::make_unique<const TensorDict>(stackSharedKeys(*this, withUneven));
+  return kept.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+}
+
+const Node* TensorDict::unevenChild(std::string_view name) const {
+  return isStack() && !placeOf(name) ? stackedDict(true).child(name) : child(name);
 }
 
 bool TensorDict::adopt(std::string_view name, Node node) { return ownBody().put(name, std::move(node)); }

@@ -103,6 +103,9 @@ class TensorDict {
   [[nodiscard]] std::span<const Entry> stackedViews() const;
   /// An entry or a stacked view. Null if absent.
   [[nodiscard]] const Node* child(std::string_view name) const;
+  /// The same, or a tensor whose shape or dtype differs between a stack's members. Where those are the rows, it is
+  /// jagged. Otherwise each row has their values joined into one vector.
+  [[nodiscard]] const Node* unevenChild(std::string_view name) const;
   /// The entry's place in entries().
   [[nodiscard]] std::optional<std::size_t> placeOf(std::string_view name) const;
   /// Inserts or replaces with no check, for readers: what a file holds stays readable even where it is inconsistent.
@@ -125,7 +128,7 @@ class TensorDict {
 
   /// Not shared with any copy, and so ready to be changed.
   Body& ownBody();
-  [[nodiscard]] const TensorDict& stackedDict() const;
+  [[nodiscard]] const TensorDict& stackedDict(bool withUneven = false) const;
   [[nodiscard]] Reached reach(const Key& key, std::size_t depth) const;
   [[nodiscard]] bool containsFrom(const Key& key, std::size_t depth, bool leafOnly) const;
   [[nodiscard]] Node getFrom(const Key& key, std::size_t depth) const;
@@ -179,7 +182,7 @@ class Node {
 
   /// The node at `key` below this one. A damaged node on the way stands for everything under it. Null if absent.
   [[nodiscard]] const Node* find(const Key& key) const;
-  /// The same, but throws Error, listing the names that do exist.
+  /// The same, or what TensorDict::unevenChild() leads to. Throws Error, listing the names that do exist.
   [[nodiscard]] const Node& at(const Key& key) const;
 
  private:

@@ -90,7 +90,13 @@ Tensor withFunction(Binary operation, const Use& use) {
     case Binary::Subtract: return use(std::minus<T>());
     case Binary::Multiply: return use(std::multiplies<T>());
     case Binary::Divide: return use(std::divides<T>());
-    case Binary::FloorDivide: return use([](T x, T y) { return std::floor(x / y); });
+    case Binary::FloorDivide:  // from the remainder, as in Python and NumPy, so that the two agree and inf // 2 is NaN
+      return use([](T x, T y) {
+        if (y == 0) return x / y;
+        const T rest = std::fmod(x, y);
+        const T quotient = std::nearbyint((x - rest) / y) - (rest != 0 && (rest < 0) != (y < 0) ? 1 : 0);
+        return quotient == 0 ? std::copysign(T{0}, x / y) : quotient;
+      });
     case Binary::Modulo:  // with the sign of the divisor, as in Python
       return use([](T x, T y) {
         const T rest = std::fmod(x, y);

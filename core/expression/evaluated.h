@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "core/dict/tensor_dict.h"
+#include "core/expression/exact_integers.h"
 #include "core/expression/row_groups.h"
+#include "core/tensor/region_reader.h"
 
 namespace tdscope {
 
@@ -46,12 +48,30 @@ struct Evaluated {
   std::shared_ptr<const TextRows> text;
   std::optional<Origin> origin;
   std::shared_ptr<const ReducedRows> reducedFrom;  ///< Set if each row's value sums up several, as max(x)'s does.
+  std::optional<ExactIntegers> exact;  ///< Set for whole numbers that were worked out, which `values` may have rounded.
+
+  /// Whether `exact` is what the user should get.
+  [[nodiscard]] bool isWhole() const { return exact && exact->kind != WholeKind::Real && !isIntegral(values.dtype()); }
 
   [[nodiscard]] RowGroups groups() const;
   /// The shape of one row's values.
   [[nodiscard]] Shape shapeOfRow(std::int64_t row) const;
   /// As an entry of a dict. Throws Error for ragged rows of several batch dimensions.
   [[nodiscard]] Node asNode() const;
+};
+
+/// Reads values as the user is told them: whole numbers as such.
+class EvaluatedReader {
+ public:
+  explicit EvaluatedReader(const Evaluated& evaluated);
+
+  [[nodiscard]] std::vector<Scalar> read(Range positions);
+  /// Call it before using what was read.
+  void verify() { m_reader.verify(); }
+
+ private:
+  std::optional<DType> m_dtype;  // empty for whole numbers
+  RegionReader m_reader;
 };
 
 struct ReducedRows {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <limits>
 
+#include "core/base/error.h"
 #include "core/expression/computed_source.h"
 #include "core/tensor/convert.h"
 
@@ -25,7 +27,7 @@ class WideValues {
   }
 
   WideInteger operator[](std::int64_t i) const {
-    if (m_dtype == kWideItems) return load<WideInteger>(i);
+    if (m_dtype == kWideItems) return loadWide(m_bytes, i);
     return m_dtype == DType::UInt64 ? WideInteger{load<std::uint64_t>(i)} : WideInteger{load<std::int64_t>(i)};
   }
 
@@ -79,8 +81,10 @@ using WideOperation = WideInteger (*)(WideInteger, WideInteger);
 
 std::optional<ExactIntegers> applied(WideOperation function, const ExactIntegers& a, const ExactIntegers& b, int bits) {
   if (bits > kMostBits) return std::nullopt;
-  if (a.constant && b.constant) return ExactIntegers::ofConstant(function(*a.constant, *b.constant));
-  return ExactIntegers{exactOfPairs(a, b, kWideItems, function), bits};
+  ExactIntegers result = a.constant && b.constant ? ExactIntegers::ofConstant(function(*a.constant, *b.constant))
+                                                  : ExactIntegers{exactOfPairs(a, b, kWideItems, function), bits};
+  result.kind = std::max(a.kind, b.kind);
+  return result;
 }
 
 /// With the sign of the divisor, as in Python.
@@ -99,7 +103,8 @@ WideInteger widePower(WideInteger base, WideInteger exponent) {
 
 std::optional<ExactIntegers> ExactIntegers::of(const Tensor& tensor) {
   if (!isIntegral(tensor.dtype())) return std::nullopt;
-  return ExactIntegers{tensor, tensor.dtype() == DType::Bool ? 1 : 8 * static_cast<int>(itemBytes(tensor.dtype()))};
+  return ExactIntegers{tensor, tensor.dtype() == DType::Bool ? 1 : 8 * static_cast<int>(itemBytes(tensor.dtype())),
+                       std::nullopt, tensor.dtype() == DType::UInt64 ? WholeKind::UInt64 : WholeKind::Int64};
 }
 
 ExactIntegers ExactIntegers::ofConstant(WideInteger value) {
@@ -178,7 +183,8 @@ std::optional<ExactIntegers> exactResult(Reduction reduction, const ExactInteger
       storeItem(out, row - some.begin, isPlace ? WideInteger{place} : total);
     }
   };
-  return ExactIntegers{computedOfRows(a.items, rows, compute, kWideItems, true), bits};
+  return ExactIntegers{computedOfRows(a.items, rows, compute, kWideItems, true), bits, std::nullopt,
+                       isPlace ? WholeKind::Int64 : a.kind};
 }
 
 Tensor wideItems(const ExactIntegers& a) {
@@ -208,6 +214,46 @@ Tensor exactComparison(Binary comparison, const ExactIntegers& a, const ExactInt
                 : boundsOf(comparison, first, second);
   };
   return withBounds(exactOfPairs(a, b, DType::Bool, compare), bounds);
+}
+
+Tensor asWholeNumbers(const ExactIntegers& a) {
+  const auto checked = [&]<typename Whole>(Whole, DType dtype) {
+    return exactOfEach(a.items, dtype, [dtype](WideInteger x) {
+      if (x == static_cast<Whole>(x)) return static_cast<Whole>(x);
+      throw Error(ErrorKind::Refused, "a whole number does not fit " + std::string(dtypeName(dtype)) +
+                                          "; divide by 1 for the nearest float");
+    });
+  };
+  return a.kind == WholeKind::UInt64 ? checked(std::uint64_t(), DType::UInt64) : checked(std::int64_t(), DType::Int64);
+}
+
+Tensor clampedTo(const ExactIntegers& a, DType dtype) {
+  const auto clamped = [&]<typename Whole>(Whole) {
+    return exactOfEach(a.items, dtype, [](WideInteger x) {
+      return static_cast<Whole>(
+          std::clamp<WideInteger>(x, std::numeric_limits<Whole>::min(), std::numeric_limits<Whole>::max()));
+    });
+  };
+  return dtype == DType::UInt64 ? clamped(std::uint64_t()) : clamped(std::int64_t());
+}
+
+Scalar scalarOf(WideInteger value) {
+  if (value == static_cast<std::int64_t>(value)) return static_cast<std::int64_t>(value);
+  if (value == static_cast<std::uint64_t>(value)) return static_cast<std::uint64_t>(value);
+  return static_cast<double>(value);
+}
+
+WideInteger loadWide(const std::byte* items, std::int64_t place) {
+  WideInteger value = 0;
+  std::memcpy(&value, items + place * std::int64_t{sizeof value}, sizeof value);
+  return value;
+}
+
+ExactIntegers exactCopyOf(std::span<const WideInteger> values, WholeKind kind) {
+  WideInteger largest = 0;
+  for (const WideInteger value : values) largest = std::max(largest, value < 0 ? -value : value);
+  return {Tensor::copyOf(std::as_bytes(values), kWideItems, {std::ssize(values)}),
+          ExactIntegers::ofConstant(largest).bits, std::nullopt, kind};
 }
 
 Tensor narrowed(const ExactIntegers& a, DType dtype) {

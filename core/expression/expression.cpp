@@ -9,6 +9,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <map>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -47,6 +48,19 @@ class ExpressionParser {
       const std::int64_t column = countCharacters(m_text.substr(0, m_blamed)) + 1;
       throw Error(error.kind(), fmt::format("column {}: {}", column, error.what()));
     }
+  }
+
+  Evaluated parseByEpisode(const EpisodeFolds& folds) {
+    m_folds = &folds;
+    const Evaluated byStep = parseAll();
+    if (byStep.batchRank == 0) fail("the expression does not vary by step");
+    if (m_usesSteps) return folds.fold({}, byStep);
+    // Nothing is read again, and the arithmetic is done once for each episode, not for each step.
+    m_at = m_terms = 0;
+    m_isByEpisode = true;
+    const Evaluated byEpisode = parseAll();
+    if (byEpisode.values.rank() != 1) fail("a column needs one value for each episode");
+    return byEpisode;
   }
 
  private:
@@ -245,7 +259,10 @@ class ExpressionParser {
   }
 
   [[gnu::noinline]] Term finishPower(Term base) {
-    while (take("[")) base = subscript(base, parseIndex(takeBracketed()));
+    while (take("[")) {
+      if (m_isByEpisode && m_foldDepth == 0 && base.batchRank > 0) fail("an episode's one value takes no index");
+      base = subscript(base, parseIndex(takeBracketed()));
+    }
     if (!take("**")) return base;
     const std::size_t place = m_blamed;
     return combineAt(place, Binary::Power, base, parseSigned());
@@ -289,7 +306,7 @@ class ExpressionParser {
     const Key key = findTypedKey(m_root, name);
     if (isOperand(m_root, key)) return termOf(key);
     for (const auto& [word, value] : {std::pair{"nan", NAN}, {"inf", INFINITY}, {"True", 1.0F}, {"False", 0.0F}}) {
-      if (name == word) return Term::ofNumber(value);
+      if (name == word) return std::isfinite(value) ? Term::ofInteger(value != 0 ? 1 : 0) : Term::ofNumber(value);
     }
     const Node* first = m_root.find({key.front()});
     if (first != nullptr && first->values() != nullptr)
@@ -321,15 +338,49 @@ class ExpressionParser {
     take("(");
     const std::size_t start = m_at;
     const std::size_t before = m_terms;
+    const auto over = m_folds != nullptr ? OverEpisode::named(name) : std::nullopt;
+    m_foldDepth += over ? 1 : 0;
     std::vector<Term> arguments{parseOr()};
     while (arguments.size() <= 3 && take(",")) arguments.push_back(arguments[0].text ? parseText() : parseOr());
     if (!take(")")) fail("')' is expected here");
     m_blamed = place;
-    if (withoutPythonModule(name) == "diff") countTerms(m_terms - before + 1);  // its argument is worked out twice
+    m_foldDepth -= over ? 1 : 0;
+    if (over) {
+      if (auto folded = foldedAt(place, *over, arguments)) return *folded;
+    }
+    if (withoutPythonModule(name) == "diff") {
+      countTerms(m_terms - before + 1);  // its argument is worked out twice
+      m_usesSteps = m_usesSteps || m_foldDepth == 0;
+    }
     return callFunction(name, arguments, m_text.substr(start, m_at - 1 - start), m_stepOrder);
   }
 
-  Term termOf(const Key& key) { return {evaluatedAt(m_root, key, m_batchSize)}; }
+  /// Empty if the call is one on each step after all.
+  std::optional<Term> foldedAt(std::size_t place, OverEpisode over, const std::vector<Term>& arguments) {
+    if (arguments.size() != 1) fail("it takes one argument");
+    const Term& a = arguments.front();
+    a.requireNumbers();
+    const bool hasSeveral = a.ragged || a.groups().width != 1;
+    if (over.steps == OverEpisode::Steps::All && (a.batchRank == 0 || (m_foldDepth > 0 && hasSeveral)))
+      return std::nullopt;
+    if (a.batchRank != m_batchSize.size()) fail("its argument does not vary by step");
+
+    if (!m_folded.contains(place)) m_folded.emplace(place, m_folds->fold(over, a));
+    Term folded{m_folded.at(place)};
+    const bool isPlace = over.reduction == Reduction::ArgMin || over.reduction == Reduction::ArgMax;
+    if (folded.values.dtype() != DType::Bool && !isPlace) folded.torchType = torchResultType(a.typeInTorch());
+    if (m_isByEpisode && m_foldDepth == 0) return folded;
+    folded.batchRank = m_batchSize.size();
+    folded.values = m_folds->spread(folded.values);
+    if (folded.exact) folded.exact->items = m_folds->spread(folded.exact->items);
+    return folded;
+  }
+
+  Term termOf(const Key& key) {
+    Term term{evaluatedAt(m_root, key, m_batchSize)};
+    m_usesSteps = m_usesSteps || (m_foldDepth == 0 && term.batchRank > 0);
+    return term;
+  }
 
   std::string_view m_text;
   std::size_t m_at;
@@ -339,6 +390,12 @@ class ExpressionParser {
   Node m_root;
   Shape m_batchSize;
   StepOrderOf m_stepOrder;
+
+  const EpisodeFolds* m_folds = nullptr;
+  std::map<std::size_t, Evaluated> m_folded;  // by where the call is written
+  int m_foldDepth = 0;
+  bool m_usesSteps = false;  // outside every reduction
+  bool m_isByEpisode = false;
 };
 
 }  // namespace
@@ -351,9 +408,26 @@ Evaluated evaluateToShow(std::string_view expression, const TensorDict& dict, co
   return ExpressionParser(expression, 0, dict, stepOrder).parseAll(true);
 }
 
+std::optional<OverEpisode> OverEpisode::named(std::string_view name) {
+  if (name == "first" || name == "last") return {{Reduction::Max, name == "first" ? Steps::First : Steps::Last}};
+  const auto reduction = reductionNamed(name);
+  return reduction ? std::optional(OverEpisode{*reduction}) : std::nullopt;
+}
+
+Evaluated evaluateByEpisode(std::string_view expression, const TensorDict& dict, const StepOrderOf& stepOrder,
+                            const EpisodeFolds& folds) {
+  return ExpressionParser(expression, 0, dict, stepOrder).parseByEpisode(folds);
+}
+
 Tensor maskOver(const Evaluated& leaf, const Evaluated& mask) {
   Term truths{mask};
   truths.values = asTruths(mask.values);
+  truths.exact.reset();
+  if (!leaf.ragged && !mask.ragged && mask.batchRank == leaf.batchRank && mask.origin &&
+      startsWith(leaf.values.shape(), mask.values.shape())) {
+    truths.values =
+        reshaped(truths.values, withLeading(Shape(leaf.values.rank() - mask.values.rank(), 1), 0, mask.values.shape()));
+  }
   const auto misfit = [&](const std::string& cause) {
     return Error(ErrorKind::Argument, "the mask does not fit: " + cause);
   };
@@ -361,7 +435,7 @@ Tensor maskOver(const Evaluated& leaf, const Evaluated& mask) {
   try {
     spreadAlike(sides);
   } catch (const Error& error) {
-    throw misfit(error.cause() + (leaf.ragged ? "" : "; index it, as in mask[..., None] or mask[:, -64:]"));
+    throw misfit(error.cause() + (leaf.ragged ? "" : "; index it, as in mask[:, None] or mask[:, -64:]"));
   }
   if (sides[1].values.elementCount() != leaf.values.elementCount()) throw misfit("it has more values than the leaf");
   return reshaped(sides[1].values, leaf.values.shape());

@@ -66,7 +66,7 @@ Term reduceRows(Reduction reduction, const Term& a, std::string_view written) {
   const bool isPlace = reduction == Reduction::ArgMin || reduction == Reduction::ArgMax;
   // Rounding may make two values equal, and so move the place of the best.
   const Tensor floating = exactly && isPlace ? narrowed(*exactly, DType::Float64) : reduced(reduction, a.values, rows);
-  Term result = Term::bestOf(floating, exactly, 0, a.batchRank);
+  Term result = Term::bestOf(floating, exactly, isPlace ? 0 : (exact ? exact->bits : 0), a.batchRank);
   if (floating.dtype() != DType::Bool && !isPlace) result.torchType = torchResultType(a.typeInTorch());
   if (a.origin) result.origin = {a.origin->key, std::nullopt, a.origin->member};
   result.reducedFrom =
@@ -108,7 +108,8 @@ Term whereOf(const Term& condition, const Term& ifTrue, const Term& ifFalse) {
   const auto y = b.exactValues();
   std::optional<ExactIntegers> exact;
   if (x && y && dtype != DType::Bool)
-    exact = {chosenWhere(truths, whole(wideItems(*x)), whole(wideItems(*y))), std::max(x->bits, y->bits)};
+    exact = {chosenWhere(truths, whole(wideItems(*x)), whole(wideItems(*y))), std::max(x->bits, y->bits), std::nullopt,
+             std::max(x->kind, y->kind)};
   Term result = Term::bestOf(chosenWhere(truths, side(a), side(b)), exact, 0, model.batchRank).placedLike(model);
   if (dtype != DType::Bool) result.torchType = torchResultType(a.typeInTorch(), b.typeInTorch());
   return result;
@@ -125,12 +126,25 @@ Term differenceOf(const Term& a, const StepOrderOf& stepOrder) {
     order = {computed(Binary::Less, positionsIn(rows.batchSize), static_cast<double>(stride)), stride};
   }
   Term previous = a;
-  previous.values = rotated(a.values, order->stride * rows.width);
-  if (a.exact) previous.exact->items = rotated(a.exact->items, order->stride * rows.width);
-  return whereOf({{order->isFirst, a.batchRank}}, Term::ofInteger(0), combine(Binary::Subtract, a, previous));
+  const auto before = [&](const Tensor& values) {
+    const Tensor usual = rotated(values, order->stride * rows.width);
+    return order->jumps ? withJumps(usual, values, rows.width, order->jumps) : usual;
+  };
+  previous.values = before(a.values);
+  if (a.exact) previous.exact->items = before(a.exact->items);
+  const Tensor isFirst = order->jumps
+                             ? withJumps(order->isFirst, zeroBytesTensor(DType::Bool, rows.batchSize), 1, order->jumps)
+                             : order->isFirst;
+  return whereOf({{isFirst, a.batchRank}}, Term::ofInteger(0), combine(Binary::Subtract, a, previous));
 }
 
 }  // namespace
+
+std::optional<Reduction> reductionNamed(std::string_view name) {
+  const auto* found =
+      std::ranges::find(kReductions, withoutPythonModule(name), &std::pair<std::string_view, Reduction>::first);
+  return found != kReductions.end() ? std::optional(found->second) : std::nullopt;
+}
 
 Term callFunction(std::string_view name, std::span<const Term> arguments, std::string_view written,
                   const StepOrderOf& stepOrder) {
@@ -148,13 +162,13 @@ Term callFunction(std::string_view name, std::span<const Term> arguments, std::s
     return textContains(arguments[0], arguments[1]);
   }
   const auto* unary = std::ranges::find(kUnaryFunctions, name, &std::pair<std::string_view, Unary>::first);
-  const auto* reduction = std::ranges::find(kReductions, name, &std::pair<std::string_view, Reduction>::first);
-  if (unary == kUnaryFunctions.end() && reduction == kReductions.end() && name != "len" && name != "diff")
+  const auto reduction = reductionNamed(name);
+  if (unary == kUnaryFunctions.end() && !reduction && name != "len" && name != "diff")
     throw Error(ErrorKind::Argument, fmt::format("there is no function '{}'", name));
   require(1, "one argument");
   const Term& a = arguments.front();
   if (unary != kUnaryFunctions.end()) return transform(unary->second, a);
-  if (reduction != kReductions.end()) return reduceRows(reduction->second, a, written);
+  if (reduction) return reduceRows(*reduction, a, written);
   return name == "len" ? lengthOf(a) : differenceOf(a, stepOrder);
 }
 

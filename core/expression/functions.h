@@ -7,6 +7,8 @@
 
 namespace tdscope {
 
+[[nodiscard]] std::optional<Reduction> reductionNamed(std::string_view name);
+
 // These throw Error where the arguments do not fit.
 
 /// `written` is the text between the brackets.

@@ -76,6 +76,23 @@ Tensor rotated(const Tensor& a, std::int64_t count) {
   return reshaped(concatenated({flat[{Slice{-count}}], flat[{Slice{0, -count}}]}, a.dtype()), a.shape());
 }
 
+Tensor withJumps(const Tensor& usual, const Tensor& a, std::int64_t width, StepJumps jumps) {
+  if (width == 0) return usual;
+  const auto compute = [width, all = std::move(jumps),
+                        rowBytes = static_cast<std::size_t>(width * itemBytes(a.dtype()))](
+                           std::span<RegionReader> readers, Range rows, std::vector<double>&, std::byte* out) {
+    std::memcpy(out, readers[0].view({rows.begin * width, rows.end * width}),
+                static_cast<std::size_t>(rows.size()) * rowBytes);
+    const std::vector<StepJump>& listed = all();
+    for (auto jump = std::ranges::lower_bound(listed, rows.begin, {}, &StepJump::step);
+         jump != listed.end() && jump->step < rows.end; ++jump) {
+      std::memcpy(out + static_cast<std::size_t>(jump->step - rows.begin) * rowBytes,
+                  readers[1].view({jump->previous * width, (jump->previous + 1) * width}), rowBytes);
+    }
+  };
+  return computedTensor({{usual, a}, width, width, false, compute}, a.dtype(), a.shape());
+}
+
 Tensor chosenWhere(const Tensor& condition, const Tensor& a, const Tensor& b) {
   const auto compute = [choose = chooserOf(itemBytes(a.dtype()))](std::span<RegionReader> readers, Range positions,
                                                                   std::vector<double>&, std::byte* out) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <vector>
 
 #include "core/expression/row_groups.h"
@@ -14,6 +15,15 @@ namespace tdscope {
 [[nodiscard]] Tensor joinedInRows(std::vector<Tensor> parts, std::int64_t rowCount);
 /// In C order, each item moves `count` places on, and the last ones come round to the front.
 [[nodiscard]] Tensor rotated(const Tensor& a, std::int64_t count);
+/// A step whose predecessor in its episode lies elsewhere than just before it. Both are positions of rows in C order.
+struct StepJump {
+  std::int64_t step = 0;
+  std::int64_t previous = 0;
+};
+/// Gives them by rising step. It may block, and is safe on any thread.
+using StepJumps = std::function<const std::vector<StepJump>&()>;
+/// `usual`, but at each jump's step the row of `a` at its predecessor. Rows have `width` items.
+[[nodiscard]] Tensor withJumps(const Tensor& usual, const Tensor& a, std::int64_t width, StepJumps jumps);
 /// `a` where the bool `condition` is true, and `b` elsewhere. All have one shape, and those two one dtype.
 [[nodiscard]] Tensor chosenWhere(const Tensor& condition, const Tensor& a, const Tensor& b);
 /// 0, 1, 2, ... in C order, as int64.

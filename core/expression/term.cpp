@@ -34,12 +34,29 @@ void spreadOver(Term& term, const Shape& shape) {
   term.reducedFrom = nullptr;
 }
 
+/// For `x[:, -1]` against `x`: it has one value in each row of `model` that is not empty, and none in the others.
+void spreadSingles(Term& term, const Term& model) {
+  const RowGroups own = term.groups();
+  const RowGroups rows = model.groups();
+  std::vector<std::int64_t> starts{0};
+  for (std::int64_t row = 0; row < model.ragged->rows.count(); ++row) {
+    const Range positions = rows.positionsOf(row);
+    if (own.positionsOf(row).size() != std::min<std::int64_t>(positions.size(), 1))
+      throw Error(ErrorKind::Argument, "the rows of the two sides differ in length");
+    if (!positions.empty()) starts.push_back(positions.end);
+  }
+  const Shape count{std::ssize(starts) - 1};
+  const RowGroups filled{count, rows.width, std::make_shared<const std::vector<std::int64_t>>(std::move(starts))};
+  term.values = repeatedInRows(term.values, filled);
+  if (term.exact) term.exact->items = repeatedInRows(term.exact->items, filled);
+}
+
 /// A row of it must be one value, or have the last dimensions of that row of `model`.
 void spreadOverRagged(Term& term, const Term& model) {
   const Jagged& rows = model.ragged->rows;
   if (term.ragged) {
     if (term.ragged->rows.starts() != rows.starts() && *term.ragged->rows.starts() != *rows.starts())
-      throw Error(ErrorKind::Argument, "the rows of the two sides differ in length");
+      spreadSingles(term, model);
     return;
   }
   Shape own = term.shapeOfRow(0);
@@ -72,9 +89,9 @@ Term subscriptOfRagged(const Term& a, const Index& index) {
   const auto shaped = [&](const Node& node) {
     return jagged != nullptr ? *node.values() : reshaped(*node.values(), a.ragged->batchSize);
   };
-  Term term{{shaped(result), a.batchRank}, std::nullopt, std::nullopt, a.torchType};
+  Term term{{shaped(result), a.batchRank}, std::nullopt, a.torchType};
   if (jagged != nullptr) term.ragged = {a.ragged->batchSize, *jagged};
-  if (a.exact) term.exact = {shaped(picked(a.exact->items)), a.exact->bits};
+  if (a.exact) term.exact = {shaped(picked(a.exact->items)), a.exact->bits, std::nullopt, a.exact->kind};
   if (a.origin) term.origin = {a.origin->key, std::nullopt, a.origin->member};
   return term;
 }
@@ -93,10 +110,7 @@ Tensor compared(Binary comparison, Term a, Term b) {
   // Rounding keeps the order against any value that is itself exact, so only two large ones need the slow way.
   const bool isNarrow =
       (a.number || workingType(a.values) == DType::Float32) && (b.number || workingType(b.values) == DType::Float32);
-  const bool hasNarrowResult =
-      (a.exact && a.values.dtype() == DType::Float32) || (b.exact && b.values.dtype() == DType::Float32);
-  if (left && right &&
-      std::min(left->bits, right->bits) > exactBitsOf(isNarrow || hasNarrowResult ? DType::Float32 : DType::Float64))
+  if (left && right && std::min(left->bits, right->bits) > exactBitsOf(isNarrow ? DType::Float32 : DType::Float64))
     return exactComparison(comparison, *left, *right);
   roundAsTorchDoes(a, b);
   roundAsTorchDoes(b, a);
@@ -106,10 +120,12 @@ Tensor compared(Binary comparison, Term a, Term b) {
 }  // namespace
 
 Term Term::ofNumber(double value) {
-  const bool isWhole = std::trunc(value) == value && std::abs(value) < 0x1p100;
-  return {{fullTensor(DType::Float64, {}, value)},
-          value,
-          isWhole ? std::optional(ExactIntegers::ofConstant(static_cast<WideInteger>(value))) : std::nullopt};
+  Term term{{fullTensor(DType::Float64, {}, value)}, value};
+  if (std::trunc(value) == value && std::abs(value) < 0x1p100) {
+    term.exact = ExactIntegers::ofConstant(static_cast<WideInteger>(value));
+    term.exact->kind = WholeKind::Real;
+  }
+  return term;
 }
 
 Term Term::ofInteger(WideInteger value) {
@@ -127,25 +143,29 @@ Term Term::ofList(const Json& list) {
   std::vector<Tensor> items;
   std::vector<Tensor> exactItems;
   int bits = 0;
+  WholeKind kind = WholeKind::Int64;
   for (const Json& json : *list.as<Json::Array>()) {
     const Term item = ofList(json);
     items.push_back(item.values);
     if (!item.exact) continue;
     exactItems.push_back(item.exact->items);
     bits = std::max(bits, item.exact->bits);
+    kind = std::max(kind, item.exact->kind);
   }
   Term term{{stack(items, 0)}};
   term.isList = true;
-  if (exactItems.size() == items.size()) term.exact = {stack(exactItems, 0), bits};
+  if (exactItems.size() == items.size()) term.exact = {stack(exactItems, 0), bits, std::nullopt, kind};
   return term;
 }
 
 Term Term::bestOf(const Tensor& floating, const std::optional<ExactIntegers>& exact, int operandBits,
                   std::size_t batchRank) {
   if (!exact) return {{floating, batchRank}};
-  if (exact->constant) return Term::ofInteger(*exact->constant);
   const bool mayBeRounded = std::max(exact->bits, operandBits) > exactBitsOf(floating.dtype());
-  return {{mayBeRounded ? narrowed(*exact, floating.dtype()) : floating, batchRank}, std::nullopt, exact};
+  Term term = exact->constant ? ofInteger(*exact->constant)
+                              : Term{{mayBeRounded ? narrowed(*exact, DType::Float64) : floating, batchRank}};
+  term.exact = exact;
+  return term;
 }
 
 std::optional<ExactIntegers> Term::exactValues() const { return exact ? exact : ExactIntegers::of(values); }
@@ -191,8 +211,8 @@ void roundAsTorchDoes(Term& constant, Term& other) {
 
 Term spreadAlike(std::span<Term> terms) {
   for (const Term& term : terms) term.requireNumbers();
-  if (const auto ragged = std::ranges::find_if(terms, [](const Term& term) { return term.ragged.has_value(); });
-      ragged != terms.end()) {
+  const auto raggedSize = [](const Term& term) { return term.ragged ? term.values.elementCount() : -1; };
+  if (const auto ragged = std::ranges::max_element(terms, {}, raggedSize); ragged->ragged) {
     for (Term& term : terms) {
       if (!term.number) spreadOverRagged(term, *ragged);
     }
@@ -275,8 +295,8 @@ Term subscript(const Term& a, const Index& index) {
   bool keepsRows = !gathersToFront(index);
   for (std::size_t i = 0; keepsRows && i < a.batchRank; ++i)
     keepsRows = std::holds_alternative<Slice>(complete[i]) && result.size(i) == a.values.size(i);
-  Term picked{{result, keepsRows ? a.batchRank : 0}, std::nullopt, std::nullopt, a.torchType, a.isList};
-  if (a.exact) picked.exact = {a.exact->items[index], a.exact->bits};
+  Term picked{{result, keepsRows ? a.batchRank : 0}, std::nullopt, a.torchType, a.isList};
+  if (a.exact) picked.exact = {a.exact->items[index], a.exact->bits, std::nullopt, a.exact->kind};
   picked.origin = a.origin;
   if (a.origin && a.origin->places) picked.origin->places = applyIndex(*a.origin->places, index);
   return picked;

@@ -11,10 +11,10 @@ namespace tdscope {
 
 /// Part of an expression. All that follows throws Error where the parts do not fit.
 struct Term : Evaluated {
-  std::optional<double> number;        ///< Set for a plain number, which takes on the type of what it meets.
-  std::optional<ExactIntegers> exact;  ///< The same, for whole numbers that `values` may have rounded.
-  std::optional<DType> torchType;      ///< What torch's result would be, if that is a float and `values` is worked out.
-  bool isList = false;                 ///< Of numbers, which take on a type as a plain one does.
+  std::optional<double> number;  ///< Set for a plain number, which takes on the type of what it meets.
+
+  std::optional<DType> torchType;  ///< What torch's result would be, if that is a float and `values` is worked out.
+  bool isList = false;             ///< Of numbers, which take on a type as a plain one does.
 
   [[nodiscard]] static Term ofNumber(double value);
   [[nodiscard]] static Term ofInteger(WideInteger value);

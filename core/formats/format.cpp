@@ -13,8 +13,9 @@ namespace {
 // The first that recognises a path reads it. A consolidated file starts with arbitrary values, which could pass for
 // another format's magic number, so its far stricter test comes first. Those with the shortest magic come last.
 constexpr std::array kFormats{
-    &kFolderFormat,      &kSafetensorsShardsFormat, &kConsolidatedFormat, &kZipFormat,    &kNpyFormat,
-    &kSafetensorsFormat, &kOldTorchSaveFormat,      &kHdf5Format,         &kPickleFormat, &kGzipFormat};
+    &kFolderFormat,    &kSafetensorsShardsFormat, &kEpisodeFilesFormat, &kConsolidatedFormat, &kZipFormat,
+    &kNpyFormat,       &kSafetensorsFormat,       &kOldTorchSaveFormat, &kHdf5Format,         &kPickleFormat,
+    &kCompressedFormat};
 
 constexpr int kDeepestInnerFile = 4;
 
@@ -67,6 +68,8 @@ Node readInnerFile(const Format& format, const Candidate& file, const Key& key, 
     each.key = joinKeys(key, each.key);
     outer.unshown.push_back(std::move(each));
   }
+  for (Verification& each : inner.verifications)
+    outer.verifications.push_back({joinKeys(key, each.key), std::move(each.run)});
   return inner.isNamedAfterFile ? inner.dict().entries().front().node : inner.root;
 }
 

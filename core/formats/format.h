@@ -34,6 +34,7 @@ struct Format {
 };
 
 extern const Format kFolderFormat;
+extern const Format kEpisodeFilesFormat;
 extern const Format kZipFormat;
 extern const Format kNpyFormat;
 extern const Format kHdf5Format;
@@ -42,7 +43,7 @@ extern const Format kSafetensorsShardsFormat;
 extern const Format kConsolidatedFormat;
 extern const Format kOldTorchSaveFormat;
 extern const Format kPickleFormat;
-extern const Format kGzipFormat;
+extern const Format kCompressedFormat;
 
 /// Null if none recognises it, or it lies too deep within other files. Throws as Format::recognises() does.
 [[nodiscard]] const Format* formatOf(const Candidate& candidate);

@@ -82,8 +82,8 @@ Located locateDatasets(const std::string& path, const Job& job) {
     std::string folder = resolvedPath(path.substr(0, path.size() - name.size()) + ".");
     const bool isLeaf = name.ends_with(kLeafSuffix);
     if ((isLeaf || name == kMetaFile || name == kLegacyMetaFile || name == kStorageMetadataFile ||
-         name == kZarrMetadataFile || name == ".zgroup" || name == ".zarray" || name == kDistributedMetadataFile ||
-         name.ends_with(".distcp")) &&
+         name == kZarrMetadataFile || name == ".zgroup" || name == ".zarray" ||
+         name.ends_with(kDistributedMetadataFile) || name.ends_with(".distcp")) &&
         isDataset(folder)) {
       if (isLeaf) found.leafFile = joinPath(folder, name);
       while (isLeaf && belongsToParent(folder)) folder = parentPath(folder);

@@ -8,7 +8,10 @@
 #include "core/formats/file_tree.h"
 #include "core/formats/format.h"
 #include "core/formats/layouts/as_steps.h"
+#include "core/formats/layouts/inner_buffers.h"
 #include "core/formats/layouts/steps.h"
+#include "core/formats/raw_folder.h"
+#include "core/formats/zip/zip_tree.h"
 #include "core/tensor/mapped_file.h"
 
 namespace tdscope {
@@ -25,7 +28,7 @@ Candidate examine(const std::string& path, const FileStatus& status) {
   throw Error(ErrorKind::Format,
               "is not a dataset; expected a tensordict memmap folder (meta.json beside .memmap files), a TorchRL "
               "or distributed checkpoint, a Zarr store, or a whole .tdz, consolidated, safetensors, torch.save, "
-              "pickle, .npy, .npz or HDF5 file",
+              "pickle, .npy, .npz or HDF5 file. A file of bare values opens with --raw STEM=DTYPE:SHAPE",
               path);
 }
 
@@ -77,9 +80,10 @@ void applyOptions(Dataset& dataset, const std::string& path) {
   if (options.asSteps) layOutSteps(dataset);
   overrideRows(dataset);
   for (const std::string& definition : options.derived) {
-    dataset.root = withDerived(dataset.dict(), definition, [&] { return storedStepOrder(dataset, false); });
+    dataset.root = withDerived(dataset.dict(), definition, [&] { return stepOrderOf(dataset, kWholeCapacity); });
     dataset.memmapPath.clear();
   }
+  chooseRowsOfInnerBuffers(dataset);
 }
 
 }  // namespace
@@ -100,10 +104,15 @@ DatasetPtr openDataset(const std::string& path, const Job& job, const OpenOption
   FilesOutside outside(dataset->path);
   try {
     const Candidate candidate = examine(dataset->path, *status);
-    const Format* format = formatOf(candidate);
-    if (format == nullptr) explainUnrecognised(candidate, path);
-    dataset->format = format->name;
-    format->read(candidate, *dataset, job);
+    // Bare values may start like anything. A zip of raw files is a folder like any other.
+    if (candidate.content && !options.rawLeaves.empty() && !candidate.head.starts_with(kZipSignature)) {
+      readRawFile(candidate.content, *dataset);
+    } else {
+      const Format* format = formatOf(candidate);
+      if (format == nullptr) explainUnrecognised(candidate, path);
+      dataset->format = format->name;
+      format->read(candidate, *dataset, job);
+    }
   } catch (const Error& error) {
     throw error.inFile(dataset->path);
   }
@@ -125,7 +134,7 @@ Likeness likenessOf(const std::string& path) {
   const auto status = fileStatus(path);
   const Format* format = status ? formatOf(examine(path, *status)) : nullptr;
   if (format == nullptr) return Likeness::None;
-  return format == &kPickleFormat || format == &kGzipFormat ? Likeness::Possible : Likeness::Dataset;
+  return format == &kPickleFormat || format == &kCompressedFormat ? Likeness::Possible : Likeness::Dataset;
 }
 
 }  // namespace tdscope

@@ -13,7 +13,7 @@ namespace tdscope {
 
 enum class Likeness : std::uint8_t {
   None,
-  Possible,  ///< A pickle or a gzip file, which may hold anything.
+  Possible,  ///< A pickle or a compressed file, which may hold anything.
   Dataset,
 };
 

@@ -14,16 +14,21 @@
 namespace tdscope {
 namespace {
 
+std::map<Key, std::string> rawFormsOf(const OpenOptions& options) {
+  std::map<Key, std::string> forms;
+  for (const std::string& option : options.rawLeaves) {
+    const std::size_t equals = option.rfind('=');
+    if (equals == std::string::npos)
+      throw Error(ErrorKind::Argument, "a raw leaf is given as KEY=DTYPE:SHAPE, not " + option);
+    forms[parseKey(option.substr(0, equals))] = option.substr(equals + 1);
+  }
+  return forms;
+}
+
 class RawReader {
  public:
-  RawReader(const FileTree& tree, Dataset& dataset, const Job& job) : m_tree(tree), m_dataset(dataset), m_job(job) {
-    for (const std::string& option : dataset.options.rawLeaves) {
-      const std::size_t equals = option.rfind('=');
-      if (equals == std::string::npos)
-        throw Error(ErrorKind::Argument, "a raw leaf is given as KEY=DTYPE:SHAPE, not " + option);
-      m_forms[parseKey(option.substr(0, equals))] = option.substr(equals + 1);
-    }
-  }
+  RawReader(const FileTree& tree, Dataset& dataset, const Job& job)
+      : m_tree(tree), m_dataset(dataset), m_job(job), m_forms(rawFormsOf(dataset.options)) {}
 
   TensorDict readTop(const std::string& folder) {
     TensorDict dict = read(folder, {});
@@ -100,6 +105,19 @@ Tensor readAs(const SourcePtr& file, std::string_view form) {
 
 bool hasLeafFiles(const FileTree& tree, const std::string& folder) {
   return std::ranges::any_of(tree.list(folder), [](const std::string& name) { return name.ends_with(kLeafSuffix); });
+}
+
+void readRawFile(const SourcePtr& file, Dataset& dataset) {
+  const Key key{dataset.name.substr(0, dataset.name.size() - fileExtension(dataset.name).size())};
+  const std::map<Key, std::string> forms = rawFormsOf(dataset.options);
+  if (forms.size() != 1 || forms.begin()->first != key)
+    throw Error(ErrorKind::Argument,
+                "a file of bare values is named by its stem: --raw " + formatKey(key) + "=DTYPE:SHAPE");
+  TensorDict dict;
+  dict.adopt(key[0], readAs(file, forms.begin()->second));
+  dataset.root = dict;
+  dataset.format = "file of bare values";
+  dataset.lacksMetadata = dataset.isNamedAfterFile = true;
 }
 
 void readRawFolder(const FileTree& tree, const std::string& folder, Dataset& dataset, const Job& job) {

@@ -92,6 +92,25 @@ Attributes asFreeText(const Attributes& attributes) {
   return attributesFrom(std::move(fields));
 }
 
+/// The tensors must take up the data exactly. Empty if they do. Their offsets are known to be sound.
+std::string flawInCoverage(const Json& header, std::int64_t byteSize) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> spans;
+  for (const auto& [name, entry] : *header.as<Json::Object>()) {
+    const auto* offsets = name != kFreeTextKey ? entry.get<Json::Array>("data_offsets") : nullptr;
+    if (offsets != nullptr && offsets->size() == 2)
+      spans.emplace_back(offsets->front().wholeNumber().value_or(0), offsets->back().wholeNumber().value_or(0));
+  }
+  std::ranges::sort(spans);
+  std::int64_t covered = 0;
+  for (const auto& [begin, end] : spans) {
+    if (begin < covered) return "two of its tensors overlap";
+    if (begin > covered) return "it has " + formatCount(begin - covered, "byte", "bytes") + " that no tensor takes";
+    covered = end;
+  }
+  return covered < byteSize ? "it has " + formatCount(byteSize - covered, "byte", "bytes") + " after its last tensor"
+                            : "";
+}
+
 bool recognisesSafetensors(const Candidate& candidate) {
   // A length that fits in five bytes, and then a JSON object.
   const std::string_view head = candidate.head;
@@ -100,7 +119,7 @@ bool recognisesSafetensors(const Candidate& candidate) {
 
 }  // namespace
 
-TensorDict readSafetensors(const SourcePtr& file, const std::string& label) {
+TensorDict readSafetensors(const SourcePtr& file, const std::string& label, Dataset& dataset) {
   const std::string start = readBytes(file, 0, std::min(file->byteSize(), kKiB));
   rejectLfsPointer(start, label);
   const auto length = ByteCursor(start, "the header").number<std::int64_t>();
@@ -113,6 +132,11 @@ TensorDict readSafetensors(const SourcePtr& file, const std::string& label) {
   for (const Json::Member& member : *header.as<Json::Object>()) {
     if (member.first != kFreeTextKey)
       dict.adopt(member.first, readOrDamaged(label, [&] { return readSafetensor(data, member.second); }));
+  }
+  if (std::string flaw = totalsOf(dict).damaged == 0 ? flawInCoverage(header, data->byteSize()) : ""; !flaw.empty()) {
+    dataset.verifications.push_back({{}, [label, cause = std::move(flaw)](const Job&) {
+                                       throw Error(ErrorKind::Format, cause + ", so safetensors refuses it", label);
+                                     }});
   }
   return withNumberedNamesSorted(dict);
 }
@@ -172,7 +196,7 @@ const Format kSafetensorsFormat{
     "safetensors file",
     recognisesSafetensors,
     [](const Candidate& candidate, Dataset& dataset, const Job& /*job*/) {
-      dataset.root = readSafetensors(candidate.content, candidate.path);
+      dataset.root = readSafetensors(candidate.content, candidate.path, dataset);
     },
 };
 

@@ -9,7 +9,7 @@
 namespace tdscope {
 
 /// A bad entry becomes a damaged node that names `label`. Throws Error if the header is unusable.
-[[nodiscard]] TensorDict readSafetensors(const SourcePtr& file, const std::string& label);
+[[nodiscard]] TensorDict readSafetensors(const SourcePtr& file, const std::string& label, Dataset& dataset);
 
 /// What the format can hold of `dict`: its tensors, under keys joined by dots. Adds a sentence to `omissions` for each
 /// other entry. Throws Error if two keys would be the same.

@@ -25,10 +25,10 @@ std::optional<std::string> shardIndexOf(const Candidate& candidate) {
   return names.size() == 1 ? std::optional(joinPath(candidate.path, names.front())) : std::nullopt;
 }
 
-Node readShard(const DiskTree& folder, const std::string& name) {
+Node readShard(const DiskTree& folder, const std::string& name, Dataset& dataset) {
   return readOrDamaged(folder.describe(name), [&] {
     if (!isSafeFileName(name)) throw Error(ErrorKind::Refused, "the index names a shard outside its folder");
-    return readSafetensors(folder.open(name), folder.describe(name));
+    return readSafetensors(folder.open(name), folder.describe(name), dataset);
   });
 }
 
@@ -43,7 +43,7 @@ void readShards(const Candidate& candidate, Dataset& dataset, const Job& job) {
   for (const auto& [key, place] : *weights) {
     job.checkpoint();
     const std::string name = place.as<std::string>() != nullptr ? *place.as<std::string>() : place.dump();
-    if (!shards.contains(name)) shards.emplace(name, readShard(folder, name));
+    if (!shards.contains(name)) shards.emplace(name, readShard(folder, name, dataset));
     const Node* found = shards.at(name).find({key});
     dict.adopt(key, found != nullptr
                         ? *found

@@ -75,6 +75,8 @@ TensorDict readMembers(const ZipTree& tree, const Candidate& archive, Dataset& d
       isShown = text.has_value();
       return Value(std::move(text).value_or(Json()));
     });
+    if (auto check = node.as<Damaged>() == nullptr ? tree.crcCheckOf(path) : nullptr)
+      dataset.verifications.push_back({isShown ? Key{name} : Key(), std::move(check)});
     if (isShown) {
       dict.adopt(name, std::move(node));
     } else {

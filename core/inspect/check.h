@@ -11,6 +11,8 @@ namespace tdscope {
 
 // The parts of checkDataset(). They block, and throw Cancelled.
 void checkStructure(const Dataset& dataset, Problems& problems);
+/// Makes one note of those that say much the same of keys that differ only in a number.
+void groupNotes(Problems& problems);
 /// `timeline` is the dataset's, if it has one.
 void checkValues(const Dataset& dataset, const Dataset* timeline, const Job& job, Problems& problems);
 /// Until shards have scanned the values, `problems` lacks theirs and `hasValueProblems` is false.

@@ -9,8 +9,8 @@
 #include "core/base/text.h"
 #include "core/dict/walk.h"
 #include "core/expression/computed.h"
+#include "core/formats/layouts/episodes.h"
 #include "core/inspect/check.h"
-#include "core/inspect/episodes.h"
 #include "core/inspect/truths.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/region_reader.h"
@@ -63,17 +63,18 @@ constexpr std::int64_t kShortestFrozenEpisode = 10;
 /// Where a camera first shows one frame for kFrozenSteps in a row, or for the whole of a shorter episode, while the
 /// other observations move on. It looks at every tenth frame, and closer only where two of those are the same.
 std::optional<std::int64_t> firstFrozenStep(StepComparer& camera, std::vector<StepComparer>& others,
-                                            Episode::Piece episode, std::int64_t stride, const Job& job) {
-  const std::int64_t wanted = std::min(episode.length, kFrozenSteps);
+                                            std::span<const std::int64_t> positions, const Job& job) {
+  const auto length = std::ssize(positions);
+  const std::int64_t wanted = std::min(length, kFrozenSteps);
   if (wanted < kShortestFrozenEpisode) return std::nullopt;
-  const auto at = [&](std::int64_t step) { return episode.first + step * stride; };
+  const auto at = [&](std::int64_t step) { return positions[static_cast<std::size_t>(step)]; };
   const std::int64_t leap = wanted / 2;
-  for (std::int64_t probe = 0; probe + leap < episode.length; probe += leap) {
+  for (std::int64_t probe = 0; probe + leap < length; probe += leap) {
     job.checkpoint();
     if (!camera.areSame(at(probe), at(probe + leap))) continue;
     Range run{probe, probe + 1};
     while (run.begin > 0 && run.size() < wanted && camera.areSame(at(run.begin - 1), at(probe))) --run.begin;
-    while (run.end < episode.length && run.size() < wanted && camera.areSame(at(probe), at(run.end))) ++run.end;
+    while (run.end < length && run.size() < wanted && camera.areSame(at(probe), at(run.end))) ++run.end;
     const auto moves = [&](StepComparer& other) { return !other.areSame(at(run.begin), at(run.end - 1)); };
     if (run.size() == wanted && (others.empty() || std::ranges::any_of(others, moves))) return at(run.begin);
   }
@@ -92,9 +93,10 @@ std::vector<std::int64_t> findFrozenSteps(const Steps& steps, const EpisodeList&
     StepComparer camera(steps, frames);
     std::vector<std::int64_t> frozen;
     for (Range places = cut.positionsOf(parts); !places.empty(); ++places.begin) {
-      Episode::Piece piece = episodes[static_cast<std::size_t>(places.begin)].pieces[0];
-      piece.length = std::min(piece.length, ceilDiv(writtenSteps - piece.first, steps.stride()));
-      if (const auto step = firstFrozenStep(camera, others, piece, steps.stride(), own)) frozen.push_back(*step);
+      Episode episode = episodes[static_cast<std::size_t>(places.begin)];
+      for (Episode::Piece& piece : episode.pieces)
+        piece.length = std::min(piece.length, ceilDiv(writtenSteps - piece.first, steps.stride()));
+      if (const auto step = firstFrozenStep(camera, others, positionsOf(episode, steps), own)) frozen.push_back(*step);
       own.advance(1, count);
     }
     camera.verify();
@@ -186,15 +188,17 @@ void checkEndings(const Steps& steps, const Job& job, Problems& problems) {
   OfOneLength runnerUp;
   std::int64_t open = 0;
   std::int64_t truncated = 0;
-  forEachEpisode(steps, job, [&](const EpisodeList::Fragments::Span& span, Ending ending) {
-    open += isFlagged(ending) ? 0 : 1;
-    truncated += ending == Ending::Truncated ? 1 : 0;
-    if (span.length > longest.length) runnerUp = std::exchange(longest, {span.length});
-    if (span.length < longest.length && span.length > runnerUp.length) runnerUp = {span.length};
-    OfOneLength& tally = span.length == longest.length ? longest : runnerUp;
-    if (span.length == tally.length && ending == Ending::Terminated && tally.terminated++ == 0)
-      tally.firstEnd = span.first + (span.length - 1) * steps.stride();
-  });
+  const EpisodeList episodes = findEpisodes(steps, job);
+  for (std::size_t place = 0; place < episodes.size(); ++place) {
+    const Episode episode = episodes[place];
+    open += episode.isComplete() ? 0 : 1;
+    truncated += episode.ending == Ending::Truncated ? 1 : 0;
+    if (episode.length > longest.length) runnerUp = std::exchange(longest, {episode.length});
+    if (episode.length < longest.length && episode.length > runnerUp.length) runnerUp = {episode.length};
+    OfOneLength& tally = episode.length == longest.length ? longest : runnerUp;
+    if (episode.length == tally.length && episode.ending == Ending::Terminated && tally.terminated++ == 0)
+      tally.firstEnd = episode.last(steps.stride());
+  }
   if (open > 0)
     problems.push_back({{}, Severity::Note, formatCount(open, "episode ends", "episodes end") + " with no done flag"});
 
@@ -208,7 +212,7 @@ void checkEndings(const Steps& steps, const Job& job, Problems& problems) {
   if (roles && roles->endsWithId && roles->truncated.empty()) return;  // a demonstration's flag says that it succeeded
   const Key key =
       roles ? (roles->terminated.empty() ? roles->truncated : roles->terminated) : Key{"next", "terminated"};
-  const Shape index = steps.storedIndex(longest.firstEnd);
+  const Shape index = steps.numberedIndex(longest.firstEnd);
   problems.push_back(
       {key, Severity::Warning,
        fmt::format("{} episodes are terminated at exactly {} steps, none is longer and none is truncated, "
@@ -241,7 +245,7 @@ void checkCameras(const Steps& steps, const Job& job, Problems& problems) {
     branches.run(job.part(1, static_cast<double>(cameras.size())),
                  [&](const Job& own) { frozen = findFrozenSteps(steps, episodes, *steps.leaf(key), others, own); });
     if (frozen.empty()) continue;
-    const Shape index = steps.storedIndex(frozen[0]);
+    const Shape index = steps.numberedIndex(frozen[0]);
     problems.push_back({key, others.empty() ? Severity::Note : Severity::Warning,
                         fmt::format("the camera seems frozen in {}: its frames repeat{}, first at {}",
                                     formatCount(std::ssize(frozen), "episode", "episodes"),
@@ -290,7 +294,7 @@ void checkNansAtEnds(const Steps& steps, const Job& job, Problems& problems) {
          fmt::format("NaN only on done steps, {} of them: an episode's last value was likely never written. "
                      "Multiplying by (1 - done) does not remove it",
                      formatCount(found.count)),
-         steps.storedIndex(found.first[0])});
+         steps.numberedIndex(found.first[0])});
   };
   ScanBranches branches(job);
   for (const Leaf& leaf : leavesOf(steps.root()))

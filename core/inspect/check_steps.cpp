@@ -24,7 +24,7 @@ void reportSteps(const Steps& steps, const Key& key, const Tensor& wrong, const 
   const TrueGroups found = findTrueGroups(wrong, elementCount(withLeading(shape, rank, {})), 1, job);
   if (found.count == 0) return;
   const Shape at = unravel(found.first[0], leadingSizes(shape, rank));
-  const Shape index = steps.storedIndex(rank == 1 ? at[0] : at[0] * steps.batchSize()[1] + at[1]);
+  const Shape index = steps.numberedIndex(rank == 1 ? at[0] : at[0] * steps.batchSize()[1] + at[1]);
   problems.push_back(
       {key, Severity::Warning,
        fmt::format("{} in {}, first at {}", what, formatCount(found.count, "step", "steps"), formatShape(index)),

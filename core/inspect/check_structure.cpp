@@ -74,6 +74,7 @@ void noteWhatIsNotRead(const Dataset& dataset, Problems& problems) {
         {key, opaque->holdsTensorData ? Severity::Warning : Severity::Note,
          (opaque->holdsTensorData ? "its tensor data was not read: " : "was not read: ") + opaque->description});
   });
+  if (dataset.dict().entries().empty()) problems.push_back({{}, Severity::Warning, "it holds no entry at all"});
   if (hidesValues && !showsValues)
     problems.push_back({{}, Severity::Warning, "no entry could be read, so nothing was checked"});
   for (const std::string& line : describeUnreadContent(dataset))
@@ -84,7 +85,8 @@ void noteWhatIsNotRead(const Dataset& dataset, Problems& problems) {
 
 void checkStructure(const Dataset& dataset, Problems& problems) {
   for (const std::string& note : dataset.notes) problems.push_back({{}, Severity::Note, note});
-  for (const std::string& guess : describeGuesses(dataset.rows)) problems.push_back({{}, Severity::Note, guess});
+  for (const std::string& guess : describeGuesses(dataset.rows, dataset.options.rowChoice))
+    problems.push_back({{}, Severity::Note, guess});
   forEachNode(dataset.root, {}, [&](const Key& key, const Node& node) {
     if (const auto* damaged = node.as<Damaged>()) problems.push_back({key, Severity::Error, damaged->error});
     const auto* dict = node.as<TensorDict>();

@@ -256,8 +256,8 @@ class Differ {
 
 Dataset subtractDatasets(const Dataset& before, const Dataset& after, const Selection& selection) {
   const Tensor from = resolveValues(before, selection);
-  const Tensor to = resolveValues(after, {counterpartOf(selection.key, before, after), selection.index,
-                                          selection.filledOnly, selection.oldestFirst});
+  const Tensor to =
+      resolveValues(after, {counterpartOf(selection.key, before, after), selection.index, selection.rows});
   if (from.shape() != to.shape()) throw Error(ErrorKind::Argument, "the shapes differ", {}, formatKey(selection.key));
   TensorDict dict;
   dict.set({selection.key.back() + " difference"}, combine(Binary::Subtract, {{to}}, {{from}}).values);
@@ -281,16 +281,13 @@ Key counterpartOf(const Key& key, const Dataset& dataset, const Dataset& other) 
   return arePaired && key.size() == 1 ? Key{other.dict().entries().front().name} : key;
 }
 
-std::vector<Difference> diffDatasets(const Dataset& before, const Dataset& after, bool filledOnly, Tolerance tolerance,
-                                     const Job& job) {
+std::vector<Difference> diffDatasets(const Dataset& before, const Dataset& after, Tolerance tolerance, const Job& job) {
   const Key first = before.dict().entries().empty() ? Key() : Key{before.dict().entries().front().name};
   const Key paired = counterpartOf(first, before, after);
-  const auto partOf = [&](const Dataset& side, const Key& key) {
-    return resolve(side, {.key = key, .filledOnly = filledOnly});
-  };
-  if (paired == first) return diffNodes(partOf(before, {}), partOf(after, {}), tolerance, job);
+
+  if (paired == first) return diffNodes(resolve(before, {}), resolve(after, {}), tolerance, job);
   Differ differ(job);
-  differ.compare(first, partOf(before, first), partOf(after, paired));
+  differ.compare(first, resolve(before, {first}), resolve(after, {paired}));
   return differ.finish(tolerance);
 }
 

@@ -15,8 +15,8 @@ namespace tdscope {
 [[nodiscard]] std::vector<Difference> diffNodes(const Node& before, const Node& after, Tolerance tolerance,
                                                 const Job& job = {});
 /// The same for whole datasets. A lone array that is only named after its file is compared with the other's one entry.
-[[nodiscard]] std::vector<Difference> diffDatasets(const Dataset& before, const Dataset& after, bool filledOnly,
-                                                   Tolerance tolerance, const Job& job = {});
+[[nodiscard]] std::vector<Difference> diffDatasets(const Dataset& before, const Dataset& after, Tolerance tolerance,
+                                                   const Job& job = {});
 /// `key`, a key of `dataset`, as `other` has it in such a comparison.
 [[nodiscard]] Key counterpartOf(const Key& key, const Dataset& dataset, const Dataset& other);
 

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/expression/expression.h"
 #include "core/formats/layouts/as_steps.h"
+#include "core/inspect/kept_episodes.h"
 #include "core/inspect/text_filter.h"
 #include "core/inspect/truths.h"
 #include "core/inspect/write_marks.h"
@@ -32,7 +33,7 @@ using Each = const Episode&;
 
 constexpr std::array kEpisodeFields{
     episodeField<[](Set set, std::int64_t place, Each) { return set.firstNumber + place; }>("episode"),
-    episodeField<[](Set set, std::int64_t, Each each) { return set.steps.storedIndex(each.first())[0]; }>("start"),
+    episodeField<[](Set set, std::int64_t, Each each) { return set.steps.numberedIndex(each.first())[0]; }>("start"),
     episodeField<[](Set set, std::int64_t, Each each) { return each.first() % set.steps.stride(); }>("env"),
     episodeField<[](Set set, std::int64_t, Each each) {
       return set.steps.batchSize()[0] - 1 - unravel(each.last(set.steps.stride()), set.steps.batchSize())[0];
@@ -57,25 +58,55 @@ constexpr std::array kMarkFields{
     MarkField{"mark", [](const EpisodeMark& mark) { return static_cast<int>(mark.decision); }},
 };
 
+std::vector<std::shared_ptr<const EpisodeColumn>> attributesOfGroups(const EpisodeSet& set) {
+  const StepLayout& layout = set.dataset.layout;
+  if (!layout.groupNames || !layout.stored) return {};
+  std::vector<const Json*> attributes;
+  for (std::size_t place = 0; place < set.episodes.size(); ++place) {
+    // An episode that is part of a group has the attributes of that group.
+    const auto id = set.dataset.options.stepKeys.id.empty() ? set.episodes[place].idBits : std::nullopt;
+    const Node* group = id && *id < layout.groupNames->size()
+                            ? layout.stored->root.find(childKey(layout.home, (*layout.groupNames)[*id]))
+                            : nullptr;
+    attributes.push_back(group != nullptr ? group->attributes().get() : nullptr);
+  }
+  std::vector<std::shared_ptr<const EpisodeColumn>> columns;
+  for (EpisodeColumn& column : attributeColumns(attributes))
+    columns.push_back(std::make_shared<const EpisodeColumn>(std::move(column)));
+  return columns;
+}
+
+void chooseEpisodes(EpisodeSet& set, bool joinsById) {
+  set.joinsById = joinsById;
+  set.episodes = joinsById ? set.joined : set.fragments;
+  set.joinedFragments = set.joined.isJoined() ? static_cast<std::int64_t>(set.fragments.size()) : 0;
+  set.attributes = attributesOfGroups(set);
+}
+
 /// Reads only the two ends of a buffer that has grown since `older`, which may be null.
-ExtendedEpisodes fillEpisodeSet(EpisodeSet& set, const EpisodeSet* older, const Job& job) {
+ExtendedEpisodes fillEpisodeSet(EpisodeSet& set, const EpisodeSet* older, bool joinsById, const Job& job) {
   const Shape rowShape = withLeading(set.steps.batchSize(), 1, {});
   const bool isComparable = older != nullptr && older->steps.timeAxis() == set.steps.timeAxis() &&
                             withLeading(older->steps.batchSize(), 1, {}) == rowShape &&
                             older->dataset.options == set.dataset.options;
   const auto since = isComparable ? rowsSince(set.dataset, older->writeMarks) : std::nullopt;
   set.writeMarks = withWriteMark(set.dataset, since ? older->writeMarks : std::vector<WriteMark>());
-  if (!since) return {set.fragments = keptEpisodes(set.dataset, set.steps, job)};
   const std::int64_t rowSteps = elementCount(rowShape);
   ExtendedEpisodes found =
-      extendEpisodes(older->fragments, set.steps, since->dropped * rowSteps, since->settled * rowSteps, job);
+      since ? extendEpisodes(older->fragments, set.steps, since->dropped * rowSteps, since->settled * rowSteps, job)
+            : ExtendedEpisodes{keptFragments(set.dataset, set.steps, job)};
   set.fragments = found.all;
-  // The first that starts after the oldest row keeps its number, and so do all after it.
-  const auto before = [&](const EpisodeList& list, std::int64_t rows) {
-    return static_cast<std::int64_t>(list.placeFrom(rows * rowSteps));
-  };
-  set.firstNumber = std::max<std::int64_t>(
-      older->firstNumber + before(older->fragments, since->dropped + 1) - before(found.all, 1), 0);
+  set.joined = joinedById(set.fragments, set.steps, job.part(0, 1));
+  chooseEpisodes(set, joinsById);
+  if (since) {
+    // The newest that both lists have keeps its number, and so do all before it that are still whole.
+    const auto before = [&](const EpisodeSet& in, std::int64_t rows) {
+      return static_cast<std::int64_t>((joinsById ? in.joined : in.fragments).placeFrom(rows * rowSteps));
+    };
+    const std::int64_t settled = std::max<std::int64_t>(since->settled, 1);
+    set.firstNumber =
+        std::max<std::int64_t>(older->firstNumber + before(*older, since->dropped + settled) - before(set, settled), 0);
+  }
   return found;
 }
 
@@ -95,31 +126,28 @@ EpisodeTable::EpisodeTable(const Dataset& dataset, const EpisodeQuery& query, co
   const auto parts = static_cast<double>(query.columns.size() + 1);
   const bool isSame = earlier != nullptr && !isOlder;
   ExtendedEpisodes found;
-  if (isSame && earlier->all().isJoined == query.joinsById) {
+  if (isSame && earlier->all().joinsById == query.joinsById) {
     m_set = earlier->m_set;
   } else {
     const Dataset steps = isSame ? earlier->all().dataset : stepsOf(dataset);
     auto set = std::make_shared<EpisodeSet>(isSame ? earlier->all() : EpisodeSet{steps, Steps(steps)});
-    if (!isSame) found = fillEpisodeSet(*set, earlier != nullptr ? &earlier->all() : nullptr, job.part(1, parts));
-    const EpisodeList joined = set->fragments.joinedById();
-    set->isJoined = query.joinsById;
-    set->episodes = query.joinsById ? joined : set->fragments;
-    set->canJoin = joined.size() < set->episodes.size();
+    if (isSame) {
+      chooseEpisodes(*set, query.joinsById);
+    } else {
+      found = fillEpisodeSet(*set, earlier != nullptr ? &earlier->all() : nullptr, query.joinsById, job.part(1, parts));
+    }
     m_set = std::move(set);
   }
 
   for (const std::string& definition : query.columns) {
     std::shared_ptr<const EpisodeColumn> column;
     for (std::size_t i = 0; earlier != nullptr && i < earlier->m_columns.size(); ++i) {
-      if (earlier->m_columns[i]->definition == definition) column = earlier->m_columns[i];
+      if (!definition.empty() && earlier->m_columns[i]->definition == definition) column = earlier->m_columns[i];
     }
     if (!column || earlier->m_set != m_set) {
       ReusedValues reused;
-      if (column && !query.joinsById && !earlier->all().isJoined)
-        reused = {
-            std::span(column->numbers)
-                .subspan(static_cast<std::size_t>(found.reused.begin), static_cast<std::size_t>(found.reused.size())),
-            found.reusedAt};
+      if (column && !all().episodes.isJoined() && !earlier->all().episodes.isJoined())
+        reused = {column.get(), found.reused, found.reusedAt};
       try {
         column = std::make_shared<const EpisodeColumn>(
             computeEpisodeColumn(all().steps, all().episodes, definition, reused, job.part(1, parts)));
@@ -127,15 +155,26 @@ EpisodeTable::EpisodeTable(const Dataset& dataset, const EpisodeQuery& query, co
         throw error.atKey(printableUpTo(definition, 60));
       }
     }
-    std::string name = column->name;
-    for (int number = 2; std::ranges::count(allNames(), name) > 0; ++number)
-      name = column->name + "_" + std::to_string(number);
-    m_names.push_back(name);
-    m_columns.push_back(column);
+    addColumn(std::move(column));
   }
-  m_review = std::make_unique<Review>(all().dataset, all().steps, all().episodes, job);
+  for (const auto& column : all().attributes) addColumn(column);
+  m_review = std::make_unique<Review>(
+      ReviewedEpisodes{all().dataset, all().steps, all().fragments, all().joined, query.joinsById}, job);
   if (!trim(query.filter).empty()) filter(query.filter, job.part(0, 1));
   if (!query.sortBy.empty()) sort(query.sortBy, query.descending);
+}
+
+void EpisodeTable::addColumn(std::shared_ptr<const EpisodeColumn> column) {
+  std::string name = column->name;
+  for (int number = 2; std::ranges::count(allNames(), name) > 0; ++number)
+    name = column->name + "_" + std::to_string(number);
+  m_names.push_back(name);
+  m_columns.push_back(std::move(column));
+}
+
+const EpisodeColumn* EpisodeTable::columnNamed(std::string_view name) const {
+  const auto added = std::ranges::find(m_names, name);
+  return added != m_names.end() ? m_columns[static_cast<std::size_t>(added - m_names.begin())].get() : nullptr;
 }
 
 std::vector<std::string> EpisodeTable::allNames() const {
@@ -146,8 +185,7 @@ std::vector<std::string> EpisodeTable::allNames() const {
 }
 
 std::optional<std::vector<double>> EpisodeTable::valuesOf(std::string_view name) const {
-  if (const auto added = std::ranges::find(m_names, name); added != m_names.end())
-    return m_columns[static_cast<std::size_t>(added - m_names.begin())]->numbers;
+  if (const EpisodeColumn* added = columnNamed(name)) return added->numbers;
   std::vector<double> values(all().episodes.size());
   if (const auto* field = std::ranges::find(kEpisodeFields, name, &EpisodeField::name); field != kEpisodeFields.end()) {
     for (std::size_t place = 0; place < values.size(); ++place)
@@ -168,21 +206,23 @@ void EpisodeTable::filter(const std::string& expression, const Job& job) {
     fields.adopt(name, Tensor::copyOf(std::as_bytes(std::span(values)), DType::Float64, {count}));
   };
   const std::string numeric = withoutTextTests(expression, [&](const TextTest& test) {
-    const auto place = static_cast<std::size_t>(std::ranges::find(m_names, test.name) - m_names.begin());
-    if (place == m_names.size() || (m_columns[place]->texts.empty() && count > 0))
+    const EpisodeColumn* column = columnNamed(test.name);
+    if (column == nullptr || (column->texts.empty() && count > 0))
       throw Error(ErrorKind::Argument, "is not a column of text", {}, test.name);
-    std::vector<double> passes = m_columns[place]->numbers;
-    for (double& each : passes) each = test.passes(m_columns[place]->texts[static_cast<std::size_t>(each)]) ? 1 : 0;
+    std::vector<double> passes = column->numbers;
+    for (double& each : passes) each = test.passes(column->texts[static_cast<std::size_t>(each)]) ? 1 : 0;
     std::string name = "_" + std::to_string(fields.entries().size());
     add(name, passes);
     return name;
   });
   // Those that it does not mention are there only for a message to list.
   for (const std::string& name : allNames()) {
-    if (const auto values = numeric.find(name) != std::string::npos ? valuesOf(name) : std::nullopt) {
-      add(name, *values);
-    } else {
+    if (numeric.find(name) == std::string::npos) {
       fields.adopt(name, Tensor::meta(DType::Float64, {count}));
+    } else if (const EpisodeColumn* column = columnNamed(name)) {
+      fields.adopt(name, column->values());
+    } else {
+      add(name, valuesOf(name).value());
     }
   }
   const Evaluated result = evaluate(numeric, fields);
@@ -206,7 +246,16 @@ void EpisodeTable::sort(const std::string& name, bool descending) {
       keyed.emplace_back(descending ? -value : value, place);
     }
   }
-  std::ranges::sort(keyed);
+  const EpisodeColumn* column = columnNamed(name);
+  // Only whole numbers can differ where their doubles do not.
+  const auto exactly = [&](std::int64_t place) {
+    if (column == nullptr || column->wholes.empty()) return WideInteger{0};
+    return column->wholes[static_cast<std::size_t>(place)] * (descending ? -1 : 1);
+  };
+  std::ranges::sort(keyed, [&](const auto& a, const auto& b) {
+    if (a.first != b.first) return a.first < b.first;
+    return std::pair(exactly(a.second), a.second) < std::pair(exactly(b.second), b.second);
+  });
   const auto rest = std::ranges::transform(keyed, m_places->begin(), &std::pair<double, std::int64_t>::second).out;
   std::ranges::copy(unordered, rest);
 }

@@ -11,10 +11,12 @@ struct EpisodeSet {
   Steps steps;
   std::vector<WriteMark> writeMarks;
   EpisodeList fragments;
-  EpisodeList episodes;  ///< The same, or joined by id.
-  bool isJoined = false;
-  bool canJoin = false;
+  EpisodeList joined;
+  EpisodeList episodes;  ///< One of those two.
+  bool joinsById = false;
+  std::int64_t joinedFragments = 0;  ///< As in FoundEpisodes.
   std::int64_t firstNumber = 0;
+  std::vector<std::shared_ptr<const EpisodeColumn>> attributes;
 };
 
 /// The name of the stored group that is this episode; empty if it is not one group, and all of it.
@@ -43,6 +45,9 @@ class EpisodeTable {
   /// The values that a filter or an order takes under this name; empty if there are none.
   [[nodiscard]] std::optional<std::vector<double>> valuesOf(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> allNames() const;
+  /// Null unless an added column has that name.
+  [[nodiscard]] const EpisodeColumn* columnNamed(std::string_view name) const;
+  void addColumn(std::shared_ptr<const EpisodeColumn> column);
   void filter(const std::string& expression, const Job& job);
   void sort(const std::string& name, bool descending);
 

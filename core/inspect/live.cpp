@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/analysis/sample_values.h"
+#include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/dict/walk.h"
 #include "core/expression/computed.h"
@@ -47,41 +48,87 @@ void outgrowRecordedLength(Dataset& dataset, LiveState& state, const Job& job) {
   }
 }
 
+std::vector<Key> leavesThatMayHoldNan(const Dataset& dataset) {
+  std::vector<Key> keys;
+  for (const auto& [key, values] : leavesOf(dataset.root)) {
+    if (!isIntegral(values.dtype()) && dataset.root.at(key).as<Tensor>() != nullptr && followsRows(dataset, key))
+      keys.push_back(key);
+  }
+  return keys;
+}
+
+Problem newNansAt(const Key& key, std::int64_t count, const Shape& first) {
+  return {key, Severity::Error,
+          fmt::format("{}, first at {}", formatCount(count, "new NaN", "new NaNs"), formatShape(first)), first};
+}
+
+/// In all filled rows, less those that the last such look found.
+Problems findUnseenNans(const Dataset& dataset, LiveState& state, const Job& job) {
+  constexpr std::int64_t kMostRemembered = 1024;
+  const std::vector<SeenNans> earlier = std::exchange(state.seenNans, {});
+  Problems nans;
+  for (const Key& key : leavesThatMayHoldNan(dataset)) {
+    const Tensor isNan = computed(Unary::IsNan, resolveValues(dataset, {.key = key, .rows = RowChoice()}));
+    const TrueGroups found = findTrueGroups(isNan, 1, kMostRemembered, job.part(0, 1));
+    if (found.count == 0) continue;
+    state.seenNans.push_back({key, found.count, found.first});
+    const auto known = std::ranges::find(earlier, key, &SeenNans::key);
+    const SeenNans seen = known != earlier.end() ? *known : SeenNans();
+    std::vector<std::int64_t> unseen;
+    std::ranges::set_difference(found.first, seen.first, std::back_inserter(unseen));
+    if (seen.count > kMostRemembered) std::erase_if(unseen, [&](std::int64_t at) { return at > seen.first.back(); });
+    const std::int64_t count = std::max(std::ssize(unseen), found.count - seen.count);
+    if (count == 0) continue;
+    Shape index = unravel(unseen.empty() ? found.first[0] : unseen[0], isNan.shape());
+    index[0] = ringOf(dataset, {key}).ageOf(index[0]);
+    nans.push_back(newNansAt(key, count, index));
+  }
+  return nans;
+}
+
 /// In each leaf's rows from `firstRow` on, less those in which NaN has been reported.
 Problems findNewNans(const Dataset& dataset, std::int64_t firstRow, LiveState& state, const Job& job) {
   const std::int64_t filled = filledRowsOf(dataset);
   Problems nans;
-  for (const auto& [key, values] : leavesOf(dataset.root)) {
-    if (isIntegral(values.dtype()) || dataset.root.at(key).as<Tensor>() == nullptr || !followsRows(dataset, key))
-      continue;
+  for (const Key& key : leavesThatMayHoldNan(dataset)) {
     const auto reported = std::ranges::find(state.rowsSinceNan, key, &std::pair<Key, std::int64_t>::first);
     const std::int64_t from =
         reported != state.rowsSinceNan.end() ? std::max(firstRow, filled - reported->second) : firstRow;
     if (from >= filled) continue;
-    const Selection rows{key, formatIndex({Slice{from}}), true, true};
+    const Selection rows{key, formatIndex({Slice{from}}), RowChoice{.oldestFirst = true}};
     const Tensor isNan = computed(Unary::IsNan, resolveValues(dataset, rows));
     const TrueGroups found = findTrueGroups(isNan, 1, 1, job.part(0, 1));
     if (found.count == 0) continue;
     Shape index = unravel(found.first[0], isNan.shape());
-    index[0] = ringOf(dataset, rows).storedRow(from + index[0]);
-    nans.push_back({key, Severity::Error,
-                    fmt::format("{}, first at {}", formatCount(found.count, "new NaN", "new NaNs"), formatShape(index)),
-                    index});
+    index[0] = rowNumberOf(dataset, key, from + index[0]);
+    nans.push_back(newNansAt(key, found.count, index));
     if (reported != state.rowsSinceNan.end()) state.rowsSinceNan.erase(reported);
     state.rowsSinceNan.emplace_back(key, 0);
   }
   return nans;
 }
 
-Growth growthSince(const Dataset& dataset, LiveState& state, const Job& job) {
+Growth growthSince(const Dataset& dataset, bool isFirstLook, LiveState& state, const Job& job) {
   const std::optional<RowsSince> since = rowsSince(dataset, state.marks);
   if (!since) {
     state.rowsSinceNan.clear();
-    return {};
+    // What is there at the start is not new, but where the order is unknown every later look has to tell it from that.
+    if (isFirstLook && dataset.rows.order != RingOrder::Unknown) return {};
+    return {std::nullopt, filledRowsOf(dataset), findUnseenNans(dataset, state, job)};
   }
   for (auto& [key, rows] : state.rowsSinceNan) rows += since->added;
   return {since->added * elementCount(withLeading(dataset.dict().batchSize(), 1, {})),
           filledRowsOf(dataset) - since->settled, findNewNans(dataset, since->settled, state, job)};
+}
+
+/// Whether a write through a mapping could have left the time of a file as it was.
+bool mayHideWrites(const Dataset& dataset) {
+  return std::ranges::any_of(leavesThatMayHoldNan(dataset), [&](const Key& key) {
+    const std::string path = dataset.root.at(key).values()->storage().file;
+    const auto status = path.empty() ? std::nullopt : fileStatus(path);
+    return status && status->type == FileType::Regular &&
+           (status->age() < kSettlingTime || File::openToRead(path).livesInMemory());
+  });
 }
 
 std::size_t fingerprintOf(const Dataset& dataset, const std::optional<Key>& watched, const Job& job) {
@@ -121,8 +168,15 @@ LivePoll pollLive(const Dataset& shown, const Key& watched, LiveState state, con
   const bool hasCursor = !marks.empty() && fresh->rows.filledRows;
   const std::size_t fingerprint = fingerprintOf(*fresh, hasCursor ? std::nullopt : std::optional(watched), job) ^
                                   (marks.empty() ? 0 : marks[0].newestRowHash);
-  if (std::exchange(state.fingerprint, fingerprint) == fingerprint) return {nullptr, state, {.newSteps = 0}};
-  const Growth growth = growthSince(*fresh, state, job);
+  const auto before = std::exchange(state.fingerprint, fingerprint);
+  if (before == fingerprint) {
+    // A sample misses most writes to a ring that has no cursor.
+    const bool looksAgain = fresh->rows.order == RingOrder::Unknown && mayHideWrites(*fresh);
+    const Problems nans = looksAgain ? findUnseenNans(*fresh, state, job) : Problems();
+    if (nans.empty()) return {nullptr, state, {.newSteps = 0}};
+    return {fresh, state, {std::nullopt, filledRowsOf(*fresh), nans}};
+  }
+  const Growth growth = growthSince(*fresh, !before, state, job);
   state.marks = marks;
   if (!growth.newSteps) state.marks.resize(std::min<std::size_t>(marks.size(), 1));
   return {std::move(fresh), state, growth};

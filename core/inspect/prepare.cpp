@@ -4,7 +4,7 @@
 #include "core/analysis/summary.h"
 #include "core/dict/leaf_scan.h"
 #include "core/formats/layouts/as_steps.h"
-#include "core/inspect/episodes.h"
+#include "core/inspect/kept_episodes.h"
 #include "core/query/grid_query.h"
 #include "core/query/histogram_query.h"
 #include "core/query/range_query.h"
@@ -20,22 +20,22 @@ void keepPrepared(const KeptName& name, const Result& result, const Job& job) {
   if (kept != nullptr && kept->startKeeping(name, true)) kept->keep(name, packed(result));
 }
 
-void prepareFilledRows(const Dataset& dataset, const Key& key, const Job& job) {
-  const Selection inOrder{key, "", true, true};
-  const CachedView view = CachedView::inAnyOrder(dataset, inOrder);
+void prepareLeaf(const Dataset& dataset, const Key& key, const Job& job) {
+  const Selection whole{key};
+  const CachedView view = CachedView::inAnyOrder(dataset, whole);
   const Tensor matrix = asMatrix(view.values);
   const auto steps = dataset.root.at(key).as<Tensor>() != nullptr ? summaryStepsOf(matrix) : std::nullopt;
   MatrixSummary summary;
   if (!steps) {
     summary.distribution = computeDistribution(view.values, job);
   } else if (view.values.isContiguous() && canSummariseAtOnce(matrix)) {
-    summary = computeSummary(matrix, ringOf(dataset, inOrder).oldestRow, steps->rows, steps->columns, job);
+    summary = computeSummary(matrix, ringOf(dataset, whole).oldestRow, steps->rows, steps->columns, job);
   } else {
     ScanBranches branches(job);
     branches.run(job.part(1, 2),
                  [&](const Job& share) { summary.distribution = computeDistribution(view.values, share); });
     branches.run(job.part(1, 2), [&](const Job& share) {
-      summary.grid = computeExtremes(asMatrix(resolveValues(dataset, inOrder)), steps->rows, steps->columns, share);
+      summary.grid = computeExtremes(asMatrix(resolveValues(dataset, whole)), steps->rows, steps->columns, share);
     });
     branches.finish();
   }
@@ -46,23 +46,9 @@ void prepareFilledRows(const Dataset& dataset, const Key& key, const Job& job) {
   prepareRanges(view, job.part(0, 1));
 }
 
-void prepareLeaf(const Dataset& dataset, const Leaf& filled, const Job& job) {
-  // `stats` counts a buffer's unfilled rows too, unless it is told not to.
-  const CachedView whole = CachedView::of(dataset, {filled.key});
-  const bool hasUnfilled = whole.values.elementCount() > filled.values.elementCount();
-  ScanBranches branches(job);
-  branches.run(job.part(1, hasUnfilled ? 2 : 1),
-               [&](const Job& share) { prepareFilledRows(dataset, filled.key, share); });
-  branches.run(job.part(1, 2), [&](const Job& share) {
-    if (hasUnfilled) keepPrepared(whole.keptName(kStatisticsResult), computeStatistics(whole.values, share), share);
-  });
-  branches.finish();
-}
-
 std::optional<std::int64_t> prepareEpisodes(const Dataset& dataset, const Job& job) {
   try {
-    const Dataset timeline = stepsOf(dataset);
-    return static_cast<std::int64_t>(keptEpisodes(timeline, Steps(timeline), job).size());
+    return static_cast<std::int64_t>(keptEpisodes(stepsOf(dataset), job).size());
   } catch (const Error&) {
     return std::nullopt;  // it holds no steps, or a leaf's error says why they cannot be read
   }
@@ -73,7 +59,7 @@ std::optional<std::int64_t> prepareEpisodes(const Dataset& dataset, const Job& j
 Prepared prepareDataset(const Dataset& dataset, const PrepareRequest& /*request*/, const Job& job) {
   Prepared prepared;
   std::vector<Leaf> leaves;
-  forEachListedNode(resolve(dataset, {.filledOnly = true}), {}, [&](const Key& key, const Node& node) {
+  forEachListedNode(resolve(dataset, {}), {}, [&](const Key& key, const Node& node) {
     if (const auto* damaged = node.as<Damaged>()) prepared.errors.push_back(damaged->error);
     const Tensor* values = node.values();
     if (values != nullptr && values->storage().kind != StorageKind::None) leaves.push_back({key, *values});
@@ -83,7 +69,7 @@ Prepared prepareDataset(const Dataset& dataset, const PrepareRequest& /*request*
   branches.run(job.part(19, 20), [&](const Job& share) {
     scanLeaves(leaves, share, [&](std::size_t i, const Job& own) {
       try {
-        prepareLeaf(dataset, leaves[i], own);
+        prepareLeaf(dataset, leaves[i].key, own);
       } catch (const Error& error) {
         errors[i] = error.what();
       }

@@ -1,142 +1,150 @@
 #include "core/inspect/review.h"
 
-#include <bit>
+#include <numeric>
 #include <set>
-#include <tuple>
 
-#include "core/base/error.h"
-#include "core/dict/walk.h"
-#include "core/tensor/region_reader.h"
+#include "core/base/text.h"
+#include "core/inspect/mark_matching.h"
 
 namespace tdscope {
-namespace {
 
-/// Reads what tells episodes apart.
-class Identifier {
+/// The marks as they are stored at one moment, and whose they are.
+class Review::Ledger {
  public:
-  Identifier(const Steps& steps, const EpisodeList& episodes) : m_steps(steps), m_episodes(episodes) {
-    // Not other leaves, since training rewrites priorities and the like in place, and users add their own.
-    std::set<Key> keys;
-    if (const Key action = steps.actionKey(); !action.empty()) {
-      for (const Leaf& leaf : leavesOf(steps.root().at(action), action)) keys.insert(leaf.key);
+  struct Matched {
+    MarkPlaces ofFragments;  ///< Empty unless fragments are joined.
+    MarkPlaces ofEpisodes;
+    std::vector<std::size_t> others;
+
+    [[nodiscard]] bool isEmpty() const { return ofFragments.empty() && ofEpisodes.empty(); }
+  };
+
+  Ledger(const ReviewedEpisodes& all, const Job& job)
+      : m_all(all),
+        m_job(job),
+        m_fragments(all.steps, all.fragments),
+        m_episodes(all.steps, all.joined),
+        m_stored(readMarks(all.dataset)),
+        m_matched(match(m_stored)) {
+    if (m_matched.isEmpty()) inherit();
+  }
+
+  /// `isInPlace` asks for what shows that marks from elsewhere are of this data.
+  Matched match(const Marks& marks, bool isInPlace = false) {
+    using enum EpisodeIdentifier::Likeness;
+    Matched found{.others = std::vector<std::size_t>(marks.size())};
+    std::iota(found.others.begin(), found.others.end(), 0);
+    const auto matchSome = [&](bool asFragments, EpisodeIdentifier::Likeness likeness) {
+      if (asFragments && !m_all.joined.isJoined()) return;
+      const auto isLeftOut = [&](std::size_t mark) {
+        return m_all.joined.isJoined() && marks[mark].identity.isFragment == !asFragments;
+      };
+      const auto tried = std::ranges::stable_partition(found.others, isLeftOut);
+      std::vector<std::size_t> waiting(tried.begin(), tried.end());
+      found.others.erase(tried.begin(), tried.end());
+      (asFragments ? m_fragments : m_episodes)
+          .match(marks, waiting, likeness, asFragments ? found.ofFragments : found.ofEpisodes, m_job);
+      found.others.insert(found.others.end(), waiting.begin(), waiting.end());
+    };
+    matchSome(true, isInPlace ? InPlace : Exact);
+    matchSome(false, isInPlace ? InPlace : Loose);
+    if (!isInPlace) matchSome(true, Loose);
+    return found;
+  }
+
+  /// For the list that is reviewed, with no blank one.
+  [[nodiscard]] ByPlace shown() const {
+    ByPlace marks;
+    if (listsFragments()) {
+      for (const auto& [episode, mark] : m_matched.ofEpisodes) {
+        for (const std::size_t fragment : m_all.joined.fragmentsOf(episode)) marks[fragment] = m_stored[mark];
+      }
+      for (const auto& [fragment, mark] : m_matched.ofFragments) marks[fragment] = m_stored[mark];
+    } else {
+      for (const auto& [episode, mark] : m_matched.ofEpisodes) marks[episode] = m_stored[mark];
+      for (std::size_t episode = 0; episode < m_all.joined.size() && !m_matched.ofFragments.empty(); ++episode) {
+        if (const auto merged = mergedFragmentsOf(episode)) marks[episode] = *merged;
+      }
     }
-    for (const StepRoles::Observation& each : steps.observations()) keys.insert(each.key);
-    if (keys.empty()) std::ranges::copy(steps.rewardKeys(), std::inserter(keys, keys.end()));
-    constexpr std::int64_t kMostBytesEach = 4 * kKiB;
-    constexpr std::size_t kMostLeaves = 16;
-    for (const Key& key : keys) {
-      const Tensor* leaf = steps.leaf(key);
-      if (leaf == nullptr || leaf->elementCount() == 0 || leaf->byteSize() / steps.count() > kMostBytesEach ||
-          leaf->storage().note == kComputedNote || m_leaves.size() == kMostLeaves)
-        continue;
-      m_leaves.push_back({RegionReader(*leaf), leaf->elementCount() / steps.count(), itemBytes(leaf->dtype())});
+    std::erase_if(marks, [](const auto& each) { return each.second.isBlank(); });
+    return marks;
+  }
+
+  [[nodiscard]] bool listsFragments() const { return m_all.joined.isJoined() && !m_all.joinsById; }
+
+  void set(bool isFragment, std::size_t place, Decision decision, const std::string& note) {
+    m_job.checkpoint();
+    EpisodeMark mark{(isFragment ? m_fragments : m_episodes).identify(place), decision, note};
+    mark.identity.isFragment = isFragment;
+    if (!isFragment) {
+      for (const std::size_t fragment : m_all.joined.fragmentsOf(place)) m_matched.ofFragments.erase(fragment);
     }
+    (isFragment ? m_matched.ofFragments : m_matched.ofEpisodes)[place] = m_stored.size();
+    m_stored.push_back(std::move(mark));
   }
 
-  /// Without the hashes, and so with nothing read.
-  [[nodiscard]] EpisodeIdentity outline(const Episode& episode) const {
-    return {.length = episode.length,
-            .idBits = m_steps.layout().madeId.empty() ? episode.idBits : std::nullopt,
-            .isUnfinished = !episode.isComplete(),
-            .start = m_steps.storedIndex(episode.first()),
-            .returnBits = std::bit_cast<std::uint64_t>(episode.totalReturn)};
-  }
-
-  [[nodiscard]] EpisodeIdentity identify(std::size_t place) {
-    const Episode episode = m_episodes[place];
-    EpisodeIdentity identity = outline(episode);
-    identity.head = headOf(episode, episode.length);
-    identity.tail = hashOfStep(episode.last(m_steps.stride()), 0);
-    return identity;
-  }
-
-  [[nodiscard]] bool isSame(std::size_t place, const EpisodeIdentity& marked) {
-    const Episode episode = m_episodes[place];
-    if (outline(episode).idBits != marked.idBits) return false;
-    const auto endsAlike = [&] { return hashOfStep(episode.last(m_steps.stride()), 0) == marked.tail; };
-    const auto startsAlike = [&] { return headOf(episode, marked.length) == marked.head; };
-    if (episode.length == marked.length && startsAlike() && endsAlike()) return true;
-    if (marked.isUnfinished && episode.length > marked.length && startsAlike()) return true;
-    if (!episode.mayLackStart) return false;
-    return (marked.isUnfinished && marked.idBits) ||
-           (episode.length < marked.length && !m_leaves.empty() && endsAlike());
+  void store(const MarksWriter& writer) const {
+    Marks marks;
+    for (const std::size_t mark : m_matched.others) marks.push_back(m_stored[mark]);
+    for (const MarkPlaces* matched : {&m_matched.ofEpisodes, &m_matched.ofFragments}) {
+      for (const auto& [place, mark] : *matched) marks.push_back(m_stored[mark]);
+    }
+    writer.store(marks);
+    // Otherwise data that is moved back would have the marks that it left with.
+    if (m_leftBehind) writer.store(*m_leftBehind);
   }
 
  private:
-  struct HashedLeaf {
-    RegionReader reader;
-    std::int64_t width;
-    std::int64_t itemSize;
-  };
-
-  std::uint64_t hashOfStep(std::int64_t position, std::uint64_t hash) {
-    for (auto& [reader, width, itemSize] : m_leaves) {
-      hash = lastingHash(
-          {reader.view({position * width, (position + 1) * width}), static_cast<std::size_t>(width * itemSize)}, hash);
-      reader.verify();
-    }
-    return hash;
+  void inherit() {
+    if (m_all.fragments.size() == 0) return;
+    const auto other =
+        findMarksElsewhere(m_all.dataset, [&](const Marks& some) { return !match(some, true).isEmpty(); });
+    if (!other) return;
+    const Matched found = match(other->marks, !other->isGone);
+    const auto take = [&](const MarkPlaces& from, MarkPlaces& to) {
+      for (const auto& [place, mark] : from) {
+        to[place] = m_stored.size();
+        m_stored.push_back(other->marks[mark]);
+      }
+    };
+    take(found.ofFragments, m_matched.ofFragments);
+    take(found.ofEpisodes, m_matched.ofEpisodes);
+    if (!other->isGone) return;
+    m_leftBehind = {other->path};
+    for (const std::size_t mark : found.others) m_leftBehind->marks.push_back(other->marks[mark]);
   }
 
-  /// As it was when the episode had `length` steps.
-  std::uint64_t headOf(const Episode& episode, std::int64_t length) {
-    constexpr std::int64_t kHeadSteps = 8;
-    std::uint64_t hash = 0;
-    std::int64_t left = std::min(length, kHeadSteps);
-    for (const Episode::Piece& piece : episode.pieces) {
-      for (std::int64_t i = 0; i < piece.length && left > 0; ++i, --left)
-        hash = hashOfStep(piece.first + i * m_steps.stride(), hash);
+  /// Empty if none of them has a mark of its own.
+  [[nodiscard]] std::optional<EpisodeMark> mergedFragmentsOf(std::size_t episode) const {
+    const auto fragments = m_all.joined.fragmentsOf(episode);
+    if (std::ranges::none_of(fragments, [&](std::size_t each) { return m_matched.ofFragments.contains(each); }))
+      return std::nullopt;
+    const auto whole = m_matched.ofEpisodes.find(episode);
+    EpisodeMark merged;
+    std::vector<std::string> notes;
+    for (const std::size_t fragment : fragments) {
+      const auto own = m_matched.ofFragments.find(fragment);
+      if (own == m_matched.ofFragments.end() && whole == m_matched.ofEpisodes.end()) continue;
+      const EpisodeMark& mark = m_stored[(own != m_matched.ofFragments.end() ? own : whole)->second];
+      merged.decision = std::max(merged.decision, mark.decision);
+      if (!mark.note.empty() && std::ranges::count(notes, mark.note) == 0) notes.push_back(mark.note);
     }
-    return hash;
+    merged.note = join(notes, "; ");
+    return merged;
   }
 
-  const Steps& m_steps;
-  const EpisodeList& m_episodes;
-  std::vector<HashedLeaf> m_leaves;
+  const ReviewedEpisodes& m_all;
+  const Job& m_job;
+  EpisodeIdentifier m_fragments;
+  EpisodeIdentifier m_episodes;
+  Marks m_stored;
+  Matched m_matched;
+  std::optional<MarksElsewhere> m_leftBehind;
 };
 
-Review::ByPlace matchMarks(std::vector<EpisodeMark> marks, const Steps& steps, const EpisodeList& episodes,
-                           const Job& job) {
-  Review::ByPlace matched;
-  if (marks.empty() || episodes.size() == 0) return matched;
-  Identifier identifier(steps, episodes);
-  const auto claims = [&](std::size_t place, const EpisodeMark& mark) {
-    job.checkpoint();
-    return place < episodes.size() && !matched.contains(place) && identifier.isSame(place, mark.identity) &&
-           matched.emplace(place, mark).second;
-  };
-  // Most are where they were. That also settles which of two equal episodes was meant.
-  std::erase_if(marks, [&](const EpisodeMark& mark) {
-    const auto position = steps.positionOf(mark.identity.start);
-    const std::size_t place = position ? episodes.placeFrom(*position) : episodes.size();
-    return place < episodes.size() && episodes[place].first() == position && claims(place, mark);
-  });
-  for (std::size_t place = 0; place < episodes.size() && episodes[place].mayLackStart; ++place)
-    std::erase_if(marks, [&](const EpisodeMark& mark) { return claims(place, mark); });
-
-  const auto likenessOf = [](const EpisodeIdentity& each) {
-    return std::tuple(each.length, each.returnBits, each.idBits);
-  };
-  std::map<decltype(likenessOf({})), std::multimap<std::uint64_t, const EpisodeMark*>> elsewhere;  // by head
-  for (const EpisodeMark& mark : marks) elsewhere[likenessOf(mark.identity)].emplace(mark.identity.head, &mark);
-  for (std::size_t place = 0; place < episodes.size() && !elsewhere.empty(); ++place) {
-    const auto alike = elsewhere.find(likenessOf(identifier.outline(episodes[place])));
-    if (alike == elsewhere.end()) continue;
-    job.checkpoint();
-    const auto [first, end] = alike->second.equal_range(identifier.identify(place).head);
-    const auto taken = std::find_if(first, end, [&](const auto& each) { return claims(place, *each.second); });
-    if (taken != end) alike->second.erase(taken);
-    if (alike->second.empty()) elsewhere.erase(alike);
-  }
-  return matched;
-}
-
-}  // namespace
-
-Review::Review(const Dataset& dataset, const Steps& steps, const EpisodeList& episodes, const Job& job)
-    : m_dataset(dataset), m_steps(steps), m_episodes(episodes) {
+Review::Review(const ReviewedEpisodes& episodes, const Job& job) : m_episodes(episodes) {
   try {
-    m_marks = std::make_shared<const ByPlace>(matchMarks(readMarks(dataset), steps, episodes, job));
+    m_marks = std::make_shared<const ByPlace>(Ledger(m_episodes, job).shown());
   } catch (const Error& error) {
     m_warning = std::string("The marks are not shown. ") + error.what();
   }
@@ -147,34 +155,38 @@ std::shared_ptr<const Review::ByPlace> Review::marks() const {
   return m_marks;
 }
 
+void Review::change(FunctionRef<void(Ledger&)> edit, const Job& job) {
+  const MarksWriter writer(m_episodes.dataset, job);
+  // Read afresh, since another list or another program may have marked meanwhile.
+  Ledger ledger(m_episodes, job);
+  edit(ledger);
+  ledger.store(writer);
+  auto marks = std::make_shared<const ByPlace>(ledger.shown());
+  const std::lock_guard lock(m_mutex);
+  m_marks = std::move(marks);
+}
+
 void Review::mark(const std::vector<std::size_t>& places, std::optional<Decision> decision,
                   const std::optional<std::string>& note, const Job& job) {
-  ByPlace now;
-  changeMarks(m_dataset, [&](std::vector<EpisodeMark>& stored) {
-    // Matched afresh, since another list or another program may have marked meanwhile.
-    now = matchMarks(stored, m_steps, m_episodes, job);
-    const auto keyOf = [](const EpisodeIdentity& each) {
-      return std::tuple(each.head, each.tail, each.length, formatShape(each.start));
-    };
-    std::set<decltype(keyOf({}))> replaced;
-    Identifier identifier(m_steps, m_episodes);
-    std::vector<EpisodeMark> changed;
-    for (const std::size_t place : std::set(places.begin(), places.end())) {
-      job.checkpoint();
-      if (now.contains(place)) replaced.insert(keyOf(now[place].identity));
-      EpisodeMark& mark = now[place];
-      mark = {identifier.identify(place), decision.value_or(mark.decision), note.value_or(mark.note)};
-      if (mark.decision == Decision::None && mark.note.empty()) {
-        now.erase(place);
-      } else {
-        changed.push_back(mark);
-      }
-    }
-    std::erase_if(stored, [&](const EpisodeMark& mark) { return replaced.contains(keyOf(mark.identity)); });
-    stored.insert(stored.end(), changed.begin(), changed.end());
-  });
-  const std::lock_guard lock(m_mutex);
-  m_marks = std::make_shared<const ByPlace>(std::move(now));
+  const auto edit = [&](Ledger& ledger) {
+    ByPlace before = ledger.shown();
+    for (const std::size_t place : std::set(places.begin(), places.end()))
+      ledger.set(ledger.listsFragments(), place, decision.value_or(before[place].decision),
+                 note.value_or(before[place].note));
+  };
+  change(edit, job);
+}
+
+std::vector<std::size_t> Review::adopt(const Marks& marks, const Job& job) {
+  Ledger::Matched found;
+  const auto edit = [&](Ledger& ledger) {
+    found = ledger.match(marks);
+    for (const auto& [place, mark] : found.ofEpisodes) ledger.set(false, place, marks[mark].decision, marks[mark].note);
+    for (const auto& [place, mark] : found.ofFragments) ledger.set(true, place, marks[mark].decision, marks[mark].note);
+  };
+  change(edit, job);
+  std::ranges::sort(found.others);
+  return found.others;
 }
 
 }  // namespace tdscope

@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <filesystem>
 #include <map>
 #include <mutex>
+#include <system_error>
 
 #include "core/base/installation.h"
 #include "core/base/staged_output.h"
@@ -14,18 +16,18 @@
 namespace tdscope {
 namespace {
 
-constexpr std::int64_t kMarksVersion = 1;
+constexpr std::int64_t kMarksVersion = 2;
 
 /// Empty if there is no place for it.
-std::string marksFileOf(const Dataset& dataset) {
-  const std::string folder = stateFolder();
-  if (dataset.path.empty() || folder.empty()) return {};
-  return fmt::format("{}/marks/{:016x}.json", folder, lastingHash(std::as_bytes(std::span(dataset.path))));
+std::string marksFolder() { return stateFolder().empty() ? "" : stateFolder() + "/marks"; }
+
+std::string marksFileOf(const std::string& datasetPath) {
+  return fmt::format("{}/{:016x}.json", marksFolder(), lastingHash(std::as_bytes(std::span(datasetPath))));
 }
 
 struct UnsavedMarks {
-  std::recursive_mutex mutex;  // also held around each change of a file
-  std::map<std::string, std::vector<EpisodeMark>> byName;
+  std::recursive_mutex mutex;
+  std::map<std::string, Marks> byName;
 };
 
 UnsavedMarks& unsavedMarks() {
@@ -33,50 +35,95 @@ UnsavedMarks& unsavedMarks() {
   return marks;
 }
 
-Json markJson(const EpisodeMark& mark) {
+Error lacks(const char* name) { return {ErrorKind::Format, fmt::format("a mark has no sound \"{}\"", name)}; }
+
+const std::string& textOfMark(const Json& json, const char* name) {
+  if (json.get<std::string>(name) == nullptr) throw lacks(name);
+  return *json.get<std::string>(name);
+}
+
+MarksElsewhere readMarksFile(const std::string& file) {
+  try {
+    const Json stored = Json::parse(File::openToRead(file).readAll());
+    if (stored.wholeNumber("version") > kMarksVersion) throw Error(ErrorKind::Unsupported, "is from a later tdscope");
+    const auto* listed = stored.get<Json::Array>("marks");
+    if (listed == nullptr) throw Error(ErrorKind::Format, "has no list of marks");
+    MarksElsewhere found{stored.get<std::string>("dataset") != nullptr ? *stored.get<std::string>("dataset") : ""};
+    for (const Json& mark : *listed)
+      found.marks.push_back(
+          {identityFromJson(mark), decisionNamed(textOfMark(mark, "mark")), textOfMark(mark, "note")});
+    return found;
+  } catch (const Error& error) {
+    throw error.inFile(file);
+  }
+}
+
+void writeMarksFile(const std::string& file, const std::string& datasetPath, const Marks& marks,
+                    const std::string& protectedPath) {
+  Json::Array listed;
+  for (const EpisodeMark& mark : marks) {
+    Json& json = listed.emplace_back(toJson(mark.identity));
+    json.add("mark", decisionWord(mark.decision));
+    json.add("note", mark.note);
+  }
+  const Json all = Json::Object{{"version", kMarksVersion}, {"dataset", datasetPath}, {"marks", std::move(listed)}};
+  writeStaged({file, OutputKind::File, protectedPath, true}, {},
+              [&](const std::string& staged) { writeNewFile(staged, all.dump()); });
+}
+
+/// Some marks of a file. Those of a long one are kept beside it, since every dataset with no marks looks at them.
+MarksElsewhere sampleOfMarksFile(const std::string& file, const FileStatus& status, const std::string& protectedPath) {
+  constexpr std::int64_t kLongFile = 128 * kKiB;
+  constexpr std::size_t kSampled = 256;
+  if (status.byteSize < kLongFile) return readMarksFile(file);
+  const std::string kept = file + ".sample";
+  if (const auto own = fileStatus(kept); own && own->modifiedNanoseconds > status.modifiedNanoseconds)
+    return readMarksFile(kept);
+  MarksElsewhere found = readMarksFile(file);
+  Marks sample;
+  for (std::size_t i = 0; i < found.marks.size(); i += found.marks.size() / kSampled + 1)
+    sample.push_back({found.marks[i].identity});
+  try {
+    writeMarksFile(kept, found.path, sample, protectedPath);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is made again the next time
+  }
+  return {found.path, false, std::move(sample)};
+}
+
+}  // namespace
+
+Json toJson(const EpisodeIdentity& identity) {
   const auto hex = [](std::uint64_t bits) { return fmt::format("{:x}", bits); };
-  const EpisodeIdentity& episode = mark.identity;
-  Json json = Json::Object{{"mark", decisionWord(mark.decision)},
-                           {"note", mark.note},
-                           {"start", episode.start},
-                           {"length", episode.length},
-                           {"unfinished", episode.isUnfinished},
-                           {"head", hex(episode.head)},
-                           {"tail", hex(episode.tail)},
-                           {"return_bits", hex(episode.returnBits)}};
-  if (episode.idBits) json.add("id_bits", hex(*episode.idBits));
+  Json json = Json::Object{
+      {"start", identity.start},    {"length", identity.length},  {"unfinished", identity.isUnfinished},
+      {"head", hex(identity.head)}, {"tail", hex(identity.tail)}, {"return_bits", hex(identity.returnBits)}};
+  if (identity.idBits) json.add("id_bits", hex(*identity.idBits));
+  if (identity.isFragment) json.add("fragment", *identity.isFragment);
   return json;
 }
 
-EpisodeMark markFromJson(const Json& json) {
-  const auto lacks = [](const char* name) {
-    return Error(ErrorKind::Format, fmt::format("a mark has no sound \"{}\"", name));
-  };
-  const auto text = [&](const char* name) -> const std::string& {
-    if (json.get<std::string>(name) == nullptr) throw lacks(name);
-    return *json.get<std::string>(name);
-  };
+EpisodeIdentity identityFromJson(const Json& json) {
   const auto bits = [&](const char* name) {
     constexpr int kHex = 16;
-    const std::string& digits = text(name);
+    const std::string& digits = textOfMark(json, name);
     std::uint64_t value = 0;
     if (std::from_chars(digits.data(), digits.data() + digits.size(), value, kHex).ec != std::errc()) throw lacks(name);
     return value;
   };
+  const auto truth = [&](const char* name) {
+    return json.get<bool>(name) != nullptr ? std::optional(*json.get<bool>(name)) : std::nullopt;
+  };
   const std::int64_t length = json.wholeNumber("length").value_or(0);
   if (length < 1) throw lacks("length");
-  return {{.length = length,
-           .idBits = json.find("id_bits") != nullptr ? std::optional(bits("id_bits")) : std::nullopt,
-           .head = bits("head"),
-           .tail = bits("tail"),
-           .isUnfinished = json.get<bool>("unfinished") != nullptr && *json.get<bool>("unfinished"),
-           .start = shapeFromJson(json.find("start"), "start"),
-           .returnBits = bits("return_bits")},
-          decisionNamed(text("mark")),
-          text("note")};
+  return {.length = length,
+          .idBits = json.find("id_bits") != nullptr ? std::optional(bits("id_bits")) : std::nullopt,
+          .head = bits("head"),
+          .tail = bits("tail"),
+          .isUnfinished = truth("unfinished") == true,
+          .start = shapeFromJson(json.find("start"), "start"),
+          .returnBits = bits("return_bits"),
+          .isFragment = truth("fragment")};
 }
-
-}  // namespace
 
 std::uint64_t lastingHash(std::span<const std::byte> bytes, std::uint64_t soFar) {
   constexpr std::uint64_t kEcmaPolynomial = 0x42F0E1EBA9EA3693;
@@ -85,38 +132,58 @@ std::uint64_t lastingHash(std::span<const std::byte> bytes, std::uint64_t soFar)
   return ~crc.checksum();
 }
 
-std::vector<EpisodeMark> readMarks(const Dataset& dataset) {
-  const std::string path = marksFileOf(dataset);
+Marks readMarks(const Dataset& dataset) {
   if (dataset.path.empty()) {
     const std::lock_guard lock(unsavedMarks().mutex);
     return unsavedMarks().byName[dataset.name];
   }
-  if (path.empty() || !fileStatus(path)) return {};
-  try {
-    const Json stored = Json::parse(File::openToRead(path).readAll());
-    if (stored.wholeNumber("version") > kMarksVersion) throw Error(ErrorKind::Unsupported, "is from a later tdscope");
-    const auto* listed = stored.get<Json::Array>("marks");
-    if (listed == nullptr) throw Error(ErrorKind::Format, "has no list of marks");
-    std::vector<EpisodeMark> marks;
-    std::ranges::transform(*listed, std::back_inserter(marks), markFromJson);
-    return marks;
-  } catch (const Error& error) {
-    throw error.inFile(path);
-  }
+  const std::string file = marksFileOf(dataset.path);
+  return marksFolder().empty() || !fileStatus(file) ? Marks() : readMarksFile(file).marks;
 }
 
-void changeMarks(const Dataset& dataset, FunctionRef<void(std::vector<EpisodeMark>&)> change) {
-  const std::lock_guard lock(unsavedMarks().mutex);
-  if (dataset.path.empty()) return change(unsavedMarks().byName[dataset.name]);
-  const std::string path = marksFileOf(dataset);
-  if (path.empty()) throw Error(ErrorKind::Unavailable, "marks cannot be kept, since HOME is not set");
-  std::vector<EpisodeMark> marks = readMarks(dataset);
-  change(marks);
-  Json::Array listed;
-  std::ranges::transform(marks, std::back_inserter(listed), markJson);
-  const Json all = Json::Object{{"version", kMarksVersion}, {"dataset", dataset.path}, {"marks", std::move(listed)}};
-  writeStaged({path, OutputKind::File, dataset.protectedPath(), true}, {},
-              [&](const std::string& staged) { writeNewFile(staged, all.dump()); });
+std::optional<MarksElsewhere> findMarksElsewhere(const Dataset& dataset, FunctionRef<bool(const Marks&)> isOfThisData) {
+  if (dataset.path.empty() || marksFolder().empty() || !fileStatus(marksFolder())) return std::nullopt;
+  std::optional<std::tuple<bool, std::int64_t, std::string>> best;
+  for (const std::string& name : listFolder(marksFolder())) {
+    const std::string file = marksFolder() + "/" + name;
+    const auto status = name.ends_with(".json") && file != marksFileOf(dataset.path) ? fileStatus(file) : std::nullopt;
+    MarksElsewhere sample;
+    try {
+      if (status) sample = sampleOfMarksFile(file, *status, dataset.protectedPath());
+    } catch (const Error&) {
+      continue;  // its own dataset tells of that
+    }
+    if (!status || !isOfThisData(sample.marks)) continue;
+    std::error_code failure;
+    const bool isGone = !std::filesystem::exists(sample.path, failure) && !failure;
+    best = std::max(best, std::optional(std::tuple(isGone, status->modifiedNanoseconds, file)));
+  }
+  if (!best) return std::nullopt;
+  MarksElsewhere found = readMarksFile(std::get<std::string>(*best));
+  found.isGone = std::get<bool>(*best);
+  return found;
+}
+
+MarksWriter::MarksWriter(const Dataset& dataset, const Job& job) : m_dataset(dataset) {
+  if (dataset.path.empty()) {
+    m_inMemory = std::unique_lock(unsavedMarks().mutex);
+    return;
+  }
+  if (marksFolder().empty()) throw Error(ErrorKind::Unavailable, "marks cannot be kept, since HOME is not set");
+  checkDestination({marksFileOf(dataset.path), OutputKind::File, dataset.protectedPath(), true});
+  std::error_code failure;
+  std::filesystem::create_directories(marksFolder(), failure);
+  if (failure) throw systemError(failure.value(), "be created", marksFolder());
+  m_lock = File::locked(marksFolder() + "/lock", job);
+}
+
+void MarksWriter::store(const Marks& marks) const {
+  if (m_lock) return store({m_dataset.path, false, marks});
+  unsavedMarks().byName[m_dataset.name] = marks;
+}
+
+void MarksWriter::store(const MarksElsewhere& other) const {
+  writeMarksFile(marksFileOf(other.path), other.path, other.marks, m_dataset.protectedPath());
 }
 
 }  // namespace tdscope

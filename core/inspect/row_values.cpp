@@ -16,12 +16,12 @@ namespace {
 
 EvaluatedByRow evaluateOnFilledRows(std::string_view expression, const Dataset& dataset,
                                     const std::vector<std::string>& shown) {
-  EvaluatedByRow all{evaluateAsStored(expression, dataset, true)};
+  EvaluatedByRow all{evaluateOverRows(expression, dataset, dataset.options.rowChoice)};
   if (all.result.batchRank == 0)
     throw Error(ErrorKind::Argument, "the expression does not vary by row; index features as key[..., 0]");
   for (const std::string& column : shown) {
     try {
-      const Evaluated& own = all.shown.emplace_back(evaluateAsStored(column, dataset, true, true));
+      const Evaluated& own = all.shown.emplace_back(evaluateOverRows(column, dataset, dataset.options.rowChoice, true));
       if (own.batchRank > 0 && own.groups().batchSize != all.result.groups().batchSize)
         throw Error(ErrorKind::Argument, "it has other rows");
     } catch (const Error& error) {
@@ -31,12 +31,10 @@ EvaluatedByRow evaluateOnFilledRows(std::string_view expression, const Dataset& 
   return all;
 }
 
-Json cellOfValues(DType dtype, RegionReader& reader, Range positions) {
+Json cellOfValues(EvaluatedReader& reader, Range positions) {
   if (positions.size() > kMostValuesInCell) return formatCount(positions.size()) + " values";
-  const std::byte* bytes = positions.empty() ? nullptr : reader.view(positions);
   Json::Array values;
-  for (std::int64_t i = 0; i < positions.size(); ++i)
-    values.push_back(toJson(loadScalar(dtype, bytes + i * itemBytes(dtype))));
+  for (const Scalar& value : reader.read(positions)) values.push_back(toJson(value));
   return values.size() == 1 ? values.front() : Json(std::move(values));
 }
 
@@ -75,7 +73,7 @@ RowValues::RowValues(const EvaluatedByRow& evaluated, Sought sought)
   if (isHighest && (m_rows.starts || m_rows.width > 1))
     m_places.emplace(reduced(*isHighest ? Reduction::ArgMax : Reduction::ArgMin, values, m_rows));
   for (const Evaluated& column : evaluated.shown)
-    m_readers.push_back(column.text ? std::nullopt : std::optional(RegionReader(column.values)));
+    m_readers.push_back(column.text ? std::nullopt : std::optional(EvaluatedReader(column)));
 }
 
 std::optional<std::int64_t> RowValues::elementOf(std::int64_t row) {
@@ -102,14 +100,14 @@ ShownCells RowValues::cellsOf(std::int64_t row, std::optional<std::int64_t> elem
     Range positions = column.groups().positionsOf(column.batchRank > 0 ? row : 0);
     if (element && positions.size() == m_rows.positionsOf(row).size())
       positions = Range{*element, *element + 1}.shifted(positions.begin);
-    cells.push_back(cellOfValues(column.values.dtype(), *m_readers[i], positions));
+    cells.push_back(cellOfValues(*m_readers[i], positions));
   }
   return cells;
 }
 
 void RowValues::verify() {
   if (m_places) m_places->verify();
-  for (std::optional<RegionReader>& reader : m_readers) {
+  for (std::optional<EvaluatedReader>& reader : m_readers) {
     if (reader) reader->verify();
   }
 }

@@ -40,7 +40,7 @@ class RowValues {
   const Evaluated& m_elements;
   RowGroups m_rows;
   std::optional<RegionReader> m_places;
-  std::vector<std::optional<RegionReader>> m_readers;  // none for text
+  std::vector<std::optional<EvaluatedReader>> m_readers;  // none for text
 };
 
 [[nodiscard]] FoundValue locateValue(const Dataset& dataset, const LocateRequest& request);

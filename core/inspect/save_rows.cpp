@@ -31,8 +31,11 @@ SavedRows saveFoundRows(const Dataset& dataset, const SaveFoundRequest& request,
   if (const auto listed = std::ssize(found.positions); !someWillDo && found.count > listed)
     throw Error(ErrorKind::Refused,
                 formatCount(found.count) + " rows match, and at most " + formatCount(listed) + " can be saved");
-  const Outcome outcome = runCopy(pickRows(found.isOfTimeline ? stepsOf(dataset) : dataset, found.rows()),
-                                  {.destination = destination}, job);
+  const Dataset searched = found.isOfTimeline ? stepsOf(dataset) : dataset;
+  std::vector<Shape> rows = found.rows();
+  const Ring numbering = ringOf(searched, {});
+  for (Shape& row : rows) row.at(0) = numbering.storedRow(row.at(0));
+  const Outcome outcome = runCopy(pickRows(searched, rows), {.destination = destination}, job);
   return {outcome.plan.warnings, outcome.plan.leavesSomethingOut || outcome.sourceChanged};
 }
 

@@ -221,6 +221,10 @@ Leaders leadersWithin(const Tensor& values, const RowGroups& groups, const TopRe
   return leaders;
 }
 
+double realAt(const Tensor& values, std::int64_t position) {
+  return toDouble(loadScalar(values.dtype(), readRegion(values, {position, position + 1}).data()));
+}
+
 /// By kept summaries, if there are any. The most promising zones are read first, for a value that enough rows reach.
 std::optional<Ranges> whereLeadersMayBe(const Dataset& dataset, const Tensor& values, const RowGroups& groups,
                                         const TopRequest& request, const Job& job) {
@@ -240,8 +244,18 @@ std::optional<Ranges> whereLeadersMayBe(const Dataset& dataset, const Tensor& va
                                       positionsOfZones(tried, [](const Bounds&) { return true; }), job.part(0, 1));
   if (early.rows.size() < early.most) return std::nullopt;
   const std::int64_t last = early.rows.back().position;
-  const double bar = sign * toDouble(loadScalar(values.dtype(), readRegion(values, {last, last + 1}).data()));
+  const double bar = sign * realAt(values, last);
   return positionsOfZones(zones, [&](const Bounds& bounds) { return bounds.mayBeNan || promiseOf(bounds) >= bar; });
+}
+
+/// The dtype in which to rank whole numbers again, if doubles cannot tell these leaders apart.
+std::optional<DType> widerTypeFor(const Leaders& leaders, const Tensor& values) {
+  if (leaders.rows.empty()) return std::nullopt;
+  const auto [low, high] =
+      std::minmax({realAt(values, leaders.rows.front().position), realAt(values, leaders.rows.back().position)});
+  if (low > -0x1p53 && high < 0x1p53) return std::nullopt;
+  if (low >= 0 && high <= 0x1p64) return DType::UInt64;
+  return low >= -0x1p63 && high <= 0x1p63 ? std::optional(DType::Int64) : std::nullopt;
 }
 
 }  // namespace
@@ -254,15 +268,16 @@ Ranking rankRows(const Dataset& dataset, const TopRequest& request, const Job& j
   Ranking ranking{{}, evaluated.isOfTimeline, evaluated.result.groups().batchSize};
   if (values.elementCount() == 0) return ranking;
   const RowGroups groups = evaluated.result.groups();
-  const Leaders leaders =
+  Leaders leaders =
       leadersWithin(values, groups, request, whereLeadersMayBe(dataset, values, groups, request, job), job);
-
-  RegionReader reader(values);
+  if (const auto dtype = evaluated.result.isWhole() ? widerTypeFor(leaders, values) : std::nullopt)
+    leaders = leadersWithin(clampedTo(*evaluated.result.exact, *dtype), groups, request, std::nullopt, job.part(0, 1));
+  EvaluatedReader reader(evaluated.result);
   RowValues details(evaluated, request.lowest ? Sought::Lowest : Sought::Highest);
   for (const auto& [merit, position] : leaders.rows) {
     job.checkpoint();
     const std::int64_t row = groups.rowAt(position);
-    const Scalar value = loadScalar(values.dtype(), reader.view({position, position + 1}));
+    const Scalar value = reader.read({position, position + 1}).front();
     const auto element = groups.starts || groups.width > 1 ? position - groups.startOf(row) : details.elementOf(row);
     ranking.rows.push_back({unravel(row, groups.batchSize), isComplex(values.dtype()) ? toDouble(value) : value,
                             details.indexOf(row, element), details.cellsOf(row, element)});

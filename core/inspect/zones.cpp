@@ -21,7 +21,7 @@ Range columnsReached(const Tensor& view, const Tensor& leaf) {
                                : Range{0, rowBytes / itemSize};
 }
 
-/// `summary` is of the leaf's filled rows, oldest first.
+/// `summary` is of the leaf's rows that count, as `ring` numbers them.
 BoundsOfRun boundsFromSummary(const Tensor& view, const Tensor& leaf, const ExtremesGrid& summary, Ring ring) {
   const Range columns = columnsReached(view, leaf);
   const Range cells{columns.begin / summary.columnStep, ceilDiv(columns.end, summary.columnStep)};
@@ -59,8 +59,7 @@ std::vector<Zone> keptZonesOf(const Dataset& dataset, const Tensor& values, cons
       const auto summary = keptSummaryOf(dataset, key, job);
       if (!summary) continue;
       mostBands = std::max(mostBands, summary->height);
-      const Ring ring{resolveValues(dataset, {key, "", true}).size(0),
-                      ringOf(dataset, {key, "", true, true}).oldestRow};
+      const Ring ring{resolveValues(dataset, {key}).size(0), ringOf(dataset, {key}).oldestRow};
       return boundsFromSummary(view, leaf, *summary, ring);
     }
     return {};

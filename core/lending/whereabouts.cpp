@@ -6,6 +6,7 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/device/address_space.h"
+#include "core/lending/copied_pages.h"
 #include "core/platform/files.h"
 
 namespace tdscope {
@@ -73,11 +74,19 @@ class Tracer {
     if (area.shared) return traced;
     reason += ", copy-on-write";
     if (!m_detailedSpace) m_detailedSpace.emplace(true);
-    if (!allAreasOf(*m_detailedSpace, tensor, [](const MemoryArea& part) { return !part.hasOwnPages; })) {
-      reason += "; this process has written to that mapping, so the file may hold other values";
-      traced.readablePath.clear();
+    if (allAreasOf(*m_detailedSpace, tensor, [](const MemoryArea& part) { return !part.hasOwnPages; })) return traced;
+
+    const std::string written = "this process has written to its copy-on-write mapping of " + printable(area.path);
+    try {
+      const std::int64_t bytes = countCopiedBytes(tensor, traced.readablePath, offset);
+      if (bytes == 0) return traced;
+      return {{.storage = StorageKind::Private,
+               .reason = formatBytes(bytes) + " of it is a private copy, since " + written,
+               .copiedBytes = bytes}};
+    } catch (const Error& error) {
+      return {
+          {.storage = StorageKind::Private, .reason = "may be a private copy, since " + written + "; " + error.what()}};
     }
-    return traced;
   }
 
   [[nodiscard]] std::string pathOfOpenFile(const MemoryArea& area) {

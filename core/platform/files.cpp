@@ -60,6 +60,10 @@ bool succeeded(int code) {
 
 std::optional<FileStatus> statusOfPath(const std::string& path) { return statusAt(AT_FDCWD, path.c_str(), 0); }
 
+std::optional<FileStatus> currentStatusOfPath(const std::string& path) {
+  return statusAt(AT_FDCWD, path.c_str(), AT_STATX_FORCE_SYNC);
+}
+
 std::optional<FileStatus> statusBelow(int descriptor, const char* relativePath) {
   return statusAt(descriptor, relativePath, AT_EMPTY_PATH);
 }
@@ -104,6 +108,12 @@ bool renameWithoutReplacing(const std::string& from, const std::string& to) {
 }
 
 bool isOnMemoryFileSystem(int descriptor) { return fileSystemType(descriptor) == TMPFS_MAGIC; }
+
+bool mayCacheStatus(int descriptor) {
+  constexpr std::uint32_t kFuse = 0x65735546;  // older headers lack it
+  const std::uint32_t type = fileSystemType(descriptor);
+  return type == kFuse || type == V9FS_MAGIC;
+}
 
 bool canSyncFileSystem(int descriptor) {
   constexpr std::array<std::uint32_t, 6> kLocal{EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,

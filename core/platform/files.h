@@ -14,6 +14,8 @@ inline constexpr const char* kSharedMemoryFolder = "/dev/shm";
 
 /// Follows links.
 [[nodiscard]] std::optional<FileStatus> statusOfPath(const std::string& path);
+/// The same, but a network file system asks its server, and does not answer from its cache.
+[[nodiscard]] std::optional<FileStatus> currentStatusOfPath(const std::string& path);
 /// Of a path below an open folder. With an empty path, it is the status of the open file or folder itself.
 [[nodiscard]] std::optional<FileStatus> statusBelow(int descriptor, const char* relativePath);
 
@@ -46,6 +48,8 @@ inline constexpr const char* kOwnDescriptorsFolder = "/proc/self/fd";
 
 /// Whether the file's pages are its only storage, as on tmpfs.
 [[nodiscard]] bool isOnMemoryFileSystem(int descriptor);
+/// Whether even currentStatusOfPath() may be answered from a cache: that of a FUSE program, or of a guest's 9P client.
+[[nodiscard]] bool mayCacheStatus(int descriptor);
 /// Whether syncFileSystem() writes every file and reports any failure. On NFS and FUSE, for example, it may do nothing.
 [[nodiscard]] bool canSyncFileSystem(int descriptor);
 /// Flushes the whole file system that holds the file, far sooner than an fsync of each file would.

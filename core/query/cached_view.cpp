@@ -23,10 +23,10 @@ CachedView CachedView::of(const Dataset& dataset, const Selection& selection) {
   const Tensor values = partOf(resolveValues(dataset, selection), selection.part);
   const Tensor& stored = *dataset.root.at(selection.key).values();
   if (values.source() == stored.source()) return plain(values);
-  return {values, stored.source(),
-          fmt::format("{} [{}] from {} [{}] part {}", plain(stored).identity,
-                      selection.filledOnly ? formatIndex(filledIndex(dataset, selection.key)) : "",
-                      ringOf(dataset, selection).oldestRow, selection.index, static_cast<int>(selection.part))};
+  return {
+      values, stored.source(),
+      fmt::format("{} [{}] from {} [{}] part {}", plain(stored).identity, formatIndex(filledIndex(dataset, selection)),
+                  ringOf(dataset, selection).oldestRow, selection.index, static_cast<int>(selection.part))};
 }
 
 CachedView CachedView::inAnyOrder(const Dataset& dataset, const Selection& selection) {

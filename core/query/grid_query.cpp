@@ -91,7 +91,7 @@ std::optional<SummarySteps> summaryStepsOf(const Tensor& matrix) {
 }
 
 KeptName summaryNameOf(const Dataset& dataset, const Key& key) {
-  return matrixOf(dataset, {.selection = {key, "", true, true}}).keptName(kSummaryResult);
+  return matrixOf(dataset, {.selection = {key}}).keptName(kSummaryResult);
 }
 
 std::optional<ExtremesGrid> keptSummaryOf(const Dataset& dataset, const Key& key, const Job& job) {

@@ -52,7 +52,7 @@ Node masksUnder(const Node& root, const Key& key, const Evaluated& mask) {
 Node resolveMask(const Dataset& dataset, const Selection& selection, const std::string& mask) {
   const Evaluated truths = [&] {
     try {
-      return evaluateAsStored(mask, dataset, false);
+      return evaluateOverRows(mask, dataset, kWholeCapacity);
     } catch (const Error& error) {
       throw Error(error.kind(), std::string("in the mask, ") + error.what());
     }

@@ -31,7 +31,7 @@ TensorDict firstEntries(const TensorDict& dict, std::int64_t& room) {
 std::optional<ValueRange> leafRange(const Dataset& dataset, const Selection& dict, const Key& key, const Tensor& own,
                                     const Job& job) {
   constexpr std::int64_t kRuns = 16;
-  const Selection leaf{joinKeys(dict.key, key), "", dict.filledOnly};
+  const Selection leaf{joinKeys(dict.key, key), "", RowChoice{rowChoiceOf(dataset, dict).filledOnly}};
   const Node* node = dataset.root.find(leaf.key);
   if (node == nullptr || node->values() == nullptr) return usualRange(sampleValues(own, kRuns));
   return querySampledRanges(dataset, leaf, job.part(0, 1), kRuns).usual;

@@ -17,7 +17,7 @@ Shape wholeShapeOf(const Dataset& dataset, const Selection& selection) {
   if (const auto* value = node.as<Value>(); value != nullptr && value->role == DataRole::PerRow) {
     if (const auto* rows = value->json->as<Json::Array>()) shape = {std::ssize(*rows)};
   }
-  return selection.filledOnly && !shape.empty() ? indexedShape(shape, filledIndex(dataset, selection.key)) : shape;
+  return shape.empty() ? shape : indexedShape(shape, filledIndex(dataset, selection));
 }
 
 RowAxis rowAxisOf(const Dataset& dataset, const Subject& subject, std::int64_t count) {
@@ -28,6 +28,12 @@ RowAxis rowAxisOf(const Dataset& dataset, const Subject& subject, std::int64_t c
   const IndexItem first =
       completeIndex(index, subject.wholeShape.size() + (jagged != nullptr ? jagged->componentRank() : 0)).front();
   const auto* slice = std::get_if<Slice>(&first);
+  if (const auto* list = std::get_if<IndexList>(&first);
+      list != nullptr && jagged == nullptr && std::ssize(*list) == count) {
+    IndexList rows = *list;
+    for (std::int64_t& row : rows) row += row < 0 ? subject.wholeShape.front() : 0;
+    return {.count = count, .picked = runsOf(rows)};
+  }
   if (slice == nullptr || slice->step < 0 || gathersToFront(index)) return {.count = count};
   const Layout picked = pickedPositions(first, subject.wholeShape.front());
   return {true, picked.byteOffset, picked.axes[0].byteStride, count, ringOf(dataset, selection)};

@@ -52,7 +52,11 @@ Sheet querySheet(const Dataset& dataset, const SheetRequest& request, const Job&
   if (rows.count > kMostSheetCells / std::max<std::int64_t>(width, 1))
     throw Error(ErrorKind::Refused, "a table of more than " + formatCount(kMostSheetCells) +
                                         " cells cannot be taken whole; take a slice, or use Export values");
-  Sheet sheet{{rows.isByAge() ? "step" : "row"}};
+  Sheet sheet{{"row"}};
+  std::vector<std::int64_t> picked;
+  for (Range run : rows.picked) {
+    while (!run.empty()) picked.push_back(run.begin++);
+  }
   for (std::int64_t column = 0; column < width; ++column) sheet.titles.push_back(subject.columnTitle(column));
   const Node node = resolve(dataset, request.selection);
   std::optional<RegionReader> reader;
@@ -60,7 +64,8 @@ Sheet querySheet(const Dataset& dataset, const SheetRequest& request, const Job&
   const RowGroups groups{{rows.count}, width, node.as<Jagged>() != nullptr ? node.as<Jagged>()->starts() : nullptr};
   for (std::int64_t row = 0; width > 0 && row < rows.count; ++row) {
     job.checkpoint();
-    Sheet::Row& cells = sheet.rows.emplace_back(1, rows.rowAt(row));
+    Sheet::Row& cells =
+        sheet.rows.emplace_back(1, picked.empty() ? rows.rowAt(row) : picked[static_cast<std::size_t>(row)]);
     if (!reader) {
       const Json& item = node.as<Value>()->json->as<Json::Array>()->at(static_cast<std::size_t>(row));
       const auto* list = item.as<Json::Array>();

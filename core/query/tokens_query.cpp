@@ -107,12 +107,13 @@ TokenRow queryTokens(const Dataset& dataset, const TokensRequest& request) {
   found.ids = readIntegers(reshaped(own, {length})[{Slice{shown.begin, shown.end}}]);
   for (const std::string& expression : request.shown) {
     try {
-      const Evaluated values = evaluateAsStored(expression, dataset, false);
+      const Evaluated values = evaluateOverRows(expression, dataset, kWholeCapacity);
       found.shown.push_back(alignedToEnd(valuesOfSequence(values, sequences, found.row), length, shown));
     } catch (const Error& error) {
       found.shown.push_back({.problem = error.what()});
     }
   }
+  if (!found.row.empty()) found.row[0] = ringOf(dataset, rows).ageOf(found.row[0]);
   return found;
 }
 

@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/dict/node_text.h"
 #include "core/formats/layouts/as_steps.h"
-#include "core/inspect/episodes.h"
+#include "core/inspect/kept_episodes.h"
 #include "core/query/grid_query.h"
 #include "core/query/picture_query.h"
 #include "core/query/subject.h"
@@ -70,8 +70,7 @@ std::string problemsSection(const Problems& problems) {
 std::string episodesSection(const Dataset& dataset, const Job& job) {
   std::vector<double> returns;
   try {
-    const Dataset timeline = stepsOf(dataset);
-    const EpisodeList episodes = keptEpisodes(timeline, Steps(timeline), job);
+    const EpisodeList episodes = keptEpisodes(stepsOf(dataset), job);
     for (std::size_t i = 0; i < episodes.size(); ++i) returns.push_back(episodes[i].totalReturn);
   } catch (const Error&) {
     return {};  // it holds no steps, or the problems say why they cannot be read
@@ -140,7 +139,7 @@ std::string entryRow(const Dataset& dataset, const Key& key, const Job& job) {
   if (node.values() == nullptr)
     return html + remarkCell(oneLineText(node), node.as<Damaged>() != nullptr ? "error" : "") + "</tr>\n";
   try {
-    const Subject subject = describe(dataset, {key, "", true, true});
+    const Subject subject = describe(dataset, {key});
     return html + (subject.readable ? valueCells(dataset, subject, job) : remarkCell("no values", "note")) + "</tr>\n";
   } catch (const Error& error) {
     return html + remarkCell(error.what(), "error") + "</tr>\n";

@@ -6,7 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/inspect/episodes.h"
+#include "core/formats/layouts/episodes.h"
 
 namespace tdscope {
 namespace {
@@ -39,7 +39,7 @@ RowPicker::RowPicker(const Dataset& dataset) {
   const Shape& batchSize = dataset.dict().batchSize();
   if (batchSize.empty())
     throw Error(ErrorKind::Argument, "has no batch size; choose keys whose tensors are of one length", dataset.path);
-  m_sizes = {filledRowsOf(dataset.rows, batchSize)};
+  m_sizes = {countedBatchSize(dataset.rows, batchSize, dataset.options.rowChoice).front()};
   if (m_sizes[0] == 0) throw Error(ErrorKind::Argument, "has no filled rows to sample", dataset.path);
 }
 
@@ -47,12 +47,16 @@ RowPicker::RowPicker(const Dataset& dataset, std::int64_t sliceLength, const Job
   const Steps steps(dataset);
   const EpisodeList episodes = findEpisodes(steps, job);
   std::int64_t longest = 0;
-  m_runsBefore = {0};
+  m_runsBefore = m_pieceStarts = {0};
   for (std::size_t place = 0; place < episodes.size(); ++place) {
-    const Episode::Piece whole = episodes[place].pieces.front();
+    const Episode whole = episodes[place];
     longest = std::max(longest, whole.length);
     if (whole.length < sliceLength) continue;
-    m_firsts.push_back(whole.first);
+    m_stepsBefore.push_back(m_pieceStarts.back());
+    for (const Episode::Piece& piece : whole.pieces) {
+      m_firsts.push_back(piece.first);
+      m_pieceStarts.push_back(m_pieceStarts.back() + piece.length);
+    }
     m_runsBefore.push_back(m_runsBefore.back() + whole.length - sliceLength + 1);
   }
   if (m_firsts.empty()) {
@@ -77,9 +81,17 @@ void RowPicker::pick(std::uint64_t seed, std::uint64_t batchNumber, std::span<st
     const std::int64_t run = random.below(m_runsBefore.back());
     const auto episode =
         static_cast<std::size_t>(std::ranges::upper_bound(m_runsBefore, run) - m_runsBefore.begin() - 1);
-    std::int64_t position = m_oldestPosition + m_firsts[episode] + (run - m_runsBefore[episode]) * m_stride;
-    for (std::int64_t step = 0; step < m_sliceLength; ++step, position += m_stride)
+    const std::int64_t start = m_stepsBefore[episode] + run - m_runsBefore[episode];
+    // Where each episode is one piece, their places are the same.
+    auto piece =
+        m_firsts.size() == m_stepsBefore.size()
+            ? episode
+            : static_cast<std::size_t>(std::ranges::upper_bound(m_pieceStarts, start) - m_pieceStarts.begin() - 1);
+    for (std::int64_t step = start; step < start + m_sliceLength; ++step) {
+      if (step == m_pieceStarts[piece + 1]) ++piece;
+      const std::int64_t position = m_oldestPosition + m_firsts[piece] + (step - m_pieceStarts[piece]) * m_stride;
       *next++ = position < count ? position : position - count;
+    }
   }
 }
 

@@ -30,10 +30,14 @@ class RowPicker {
   std::int64_t m_sliceLength = 0;
   std::int64_t m_stride = 1;          // from a step to the next
   std::int64_t m_oldestPosition = 0;  // where the first position in order of age is stored
-  // For each episode that is long enough: its first position in order of age, and the runs that start before it. The
-  // latter ends with the number of all runs.
-  std::vector<std::int64_t> m_firsts;
+  // The episodes that are long enough, laid end to end. For each: the steps before it, and the runs that start before
+  // it.
+  // The latter ends with the number of all runs.
+  std::vector<std::int64_t> m_stepsBefore;
   std::vector<std::int64_t> m_runsBefore;
+  // For each of their pieces: its first position in order of age, and the steps before it, which end with all of them.
+  std::vector<std::int64_t> m_firsts;
+  std::vector<std::int64_t> m_pieceStarts;
 };
 
 }  // namespace tdscope

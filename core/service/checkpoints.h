@@ -13,4 +13,9 @@ namespace tdscope {
   return checkpoints[0].service()->ask(request, job);
 }
 
+/// Why one of Series::unrelated is left out.
+[[nodiscard]] inline std::string describeUnrelated(const Snapshot& checkpoint) {
+  return checkpoint.address() + ": shares no key with the other checkpoints";
+}
+
 }  // namespace tdscope

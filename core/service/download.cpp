@@ -148,6 +148,14 @@ void writeMarks(const Snapshot& dataset, const Handle& list, const std::string& 
               [&](const std::string& staged) { writeNewFile(staged, text); });
 }
 
+ImportedMarks readMarksInto(const Snapshot& dataset, const Handle& list, const std::string& file, const Job& job) {
+  try {
+    return dataset.ask(ImportMarksRequest{list, Json::parse(File::openToRead(file).readAll())}, job);
+  } catch (const Error& error) {
+    throw error.inFile(file);
+  }
+}
+
 Destination datasetDestination(const std::string& path) {
   return {path, isFolder(containerOf(path)) ? OutputKind::Folder : OutputKind::File};
 }

@@ -5,6 +5,7 @@
 #include "core/base/staged_output.h"
 #include "core/service/snapshot.h"
 #include "core/vocabulary/requests/actions.h"
+#include "core/vocabulary/requests/episodes.h"
 #include "core/vocabulary/requests/files.h"
 
 namespace tdscope {
@@ -49,6 +50,10 @@ auto writeOnThisMachine(const Snapshot& dataset, const Destination& destination,
 /// Writes the marks of a list of episodes as JSON, on this machine.
 void writeMarks(const Snapshot& dataset, const Handle& list, const std::string& file, bool replacesFile,
                 const Job& job);
+
+/// Imports such a file, which is on this machine.
+[[nodiscard]] ImportedMarks readMarksInto(const Snapshot& dataset, const Handle& list, const std::string& file,
+                                          const Job& job);
 
 /// For a new dataset, whose extension says whether it is a file.
 [[nodiscard]] Destination datasetDestination(const std::string& path);

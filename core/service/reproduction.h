@@ -27,8 +27,7 @@ struct Reproduction {
 /// The selection has the key of the ids, and picks one sequence.
 [[nodiscard]] Reproduction reproduceTokens(const Snapshot& dataset, const TokensRequest& request,
                                            const std::string& tokenizer);
-[[nodiscard]] Reproduction reproduceDiff(const Snapshot& before, const Snapshot& after, bool filledOnly,
-                                         Tolerance tolerance);
+[[nodiscard]] Reproduction reproduceDiff(const Snapshot& before, const Snapshot& after, Tolerance tolerance);
 [[nodiscard]] Reproduction reproduceSeries(const std::vector<Snapshot>& checkpoints);
 
 }  // namespace tdscope

@@ -35,7 +35,7 @@ class FrameDrawer {
   FrameDrawer(const Snapshot& dataset, const VideoOptions& options, const Job& job)
       : m_dataset(dataset), m_job(job.part(0, 1)) {
     for (const Key& camera : options.cameras) {
-      const Subject subject = dataset.ask(DescribeRequest{{camera, options.index, true, true}}, m_job);
+      const Subject subject = dataset.ask(DescribeRequest{{camera, options.index}}, m_job);
       if (!subject.readable || (!subject.holdsEncodedPictures && subject.shape.size() < 3))
         throw Error(ErrorKind::Argument, "has no picture for each step", {}, formatKey(camera));
       m_count = subject.tableRows.count;

@@ -11,6 +11,7 @@
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/base/text.h"
 
 namespace tdscope {
 namespace {
@@ -21,7 +22,7 @@ struct GuardSlot {
   std::atomic<std::uintptr_t> end{0};
   std::atomic<bool> taken{false};
   std::atomic<bool> tripped{false};
-  std::atomic<bool> isHandedOver{false};
+  std::atomic<const std::string*> lastWords{nullptr};  // set where the fault is let through
 };
 
 constexpr std::size_t kGuardSlotCount = 65536;  // as many mappings as the kernel allows by default
@@ -41,15 +42,15 @@ bool patchWithZeros(std::uintptr_t address) {
   for (GuardSlot& slot : handlerState.slots) {
     const std::uintptr_t end = slot.end.load();
     if (address >= end || address < slot.begin.load() || slot.end.load() != end) continue;
-    const bool isHandedOver = slot.isHandedOver.load();
-    if (!slot.tripped.exchange(true) && isHandedOver) {
-      constexpr std::string_view kWarning = "tdscope: a mapped file has been truncated; what it lost reads as zeros\n";
-      [[maybe_unused]] const auto written = ::write(STDERR_FILENO, kWarning.data(), kWarning.size());
+    const bool hadTripped = slot.tripped.exchange(true);
+    if (const std::string* words = slot.lastWords.load()) {
+      [[maybe_unused]] const auto written = hadTripped ? 0 : ::write(STDERR_FILENO, words->data(), words->size());
+      return false;
     }
     // Patching the whole tail at once spares a fault, and a kernel mapping, for every further page.
     const std::uintptr_t page = address & ~handlerState.pageMask;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return ::mmap(reinterpret_cast<void*>(page), end - page, PROT_READ | (isHandedOver ? PROT_WRITE : 0),
+    return ::mmap(reinterpret_cast<void*>(page), end - page, PROT_READ,
                   MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != MAP_FAILED;
   }
   return false;
@@ -101,14 +102,21 @@ std::size_t takeSlot() {
 
 }  // namespace
 
-FaultGuard::FaultGuard(const void* address, std::size_t byteSize, Reader reader) : m_slot(takeSlot()) {
+FaultGuard::FaultGuard(const void* address, std::size_t byteSize) : m_slot(takeSlot()) {
   installHandler();
   GuardSlot& slot = handlerState.slots[m_slot];
   const auto begin = reinterpret_cast<std::uintptr_t>(address);
   slot.tripped.store(false);
-  slot.isHandedOver.store(reader == Reader::AnotherLibrary);
+  slot.lastWords.store(nullptr);
   slot.begin.store(begin);
   slot.end.store(begin + byteSize);
+}
+
+FaultGuard::FaultGuard(const void* address, std::size_t byteSize, const std::string& file)
+    : FaultGuard(address, byteSize) {
+  m_lastWords =
+      "tdscope: " + printable(file) + ": was truncated, or cannot be read, while a tensor that maps it was in use\n";
+  handlerState.slots[m_slot].lastWords.store(&m_lastWords);
 }
 
 FaultGuard::~FaultGuard() {

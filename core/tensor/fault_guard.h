@@ -2,6 +2,7 @@
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace tdscope {
@@ -10,10 +11,10 @@ namespace tdscope {
 /// from the faulting page on, and tripped() turns true. Faults anywhere else reach the previous handler.
 class FaultGuard {
  public:
-  /// Ours only read, and ask tripped(). Another library may write too, and never asks, so standard error is told.
-  enum class Reader : std::uint8_t { Ours, AnotherLibrary };
-
-  FaultGuard(const void* address, std::size_t byteSize, Reader reader = Reader::Ours);
+  FaultGuard(const void* address, std::size_t byteSize);
+  /// For a mapping of `file` that another library reads, which would never ask tripped(). A fault there names the file
+  /// on standard error, and then reaches the previous handler.
+  FaultGuard(const void* address, std::size_t byteSize, const std::string& file);
   FaultGuard(const FaultGuard&) = delete;
   FaultGuard& operator=(const FaultGuard&) = delete;
   ~FaultGuard();
@@ -25,6 +26,7 @@ class FaultGuard {
 
  private:
   std::size_t m_slot;
+  std::string m_lastWords;
 };
 
 /// Undoes, at the end of its scope, whatever a library did to the handlers of faults and interrupts meanwhile.

@@ -44,11 +44,11 @@ std::shared_ptr<void> mapCopyOnWrite(const Tensor& tensor) {
     std::shared_ptr<void> mapping;
     FaultGuard guard;  // after the mapping, so that it goes first
 
-    Guarded(std::shared_ptr<void> own, std::size_t byteSize)
-        : mapping(std::move(own)), guard(mapping.get(), byteSize, FaultGuard::Reader::AnotherLibrary) {}
+    Guarded(std::shared_ptr<void> own, std::size_t byteSize, const std::string& path)
+        : mapping(std::move(own)), guard(mapping.get(), byteSize, path) {}
   };
   const std::shared_ptr<void> mapping(pages, [length](void* start) { ::munmap(start, length); });
-  return {std::make_shared<Guarded>(mapping, length), static_cast<std::byte*>(pages) + lead};
+  return {std::make_shared<Guarded>(mapping, length, storage.file), static_cast<std::byte*>(pages) + lead};
 }
 
 Handover describedAs(const Tensor& tensor, std::shared_ptr<void> first, bool isCopy) {

@@ -60,7 +60,7 @@ Sheet sheetOf(const Ranking& ranking, const std::vector<std::string>& shown) {
 
 Sheet sheetOf(const Series& series) {
   Sheet sheet{{"key", "parameter", "problems"}};
-  for (const char* measure : {"norm", "change", "max_abs", "nan"}) {
+  for (const char* measure : {"norm", "change", "max_abs", "nan", "drift"}) {
     for (const SeriesStep& step : series.steps) sheet.titles.push_back(fmt::format("{} {}", measure, step.name));
   }
   const std::size_t count = series.steps.size();
@@ -71,6 +71,7 @@ Sheet sheetOf(const Series& series) {
       const SeriesCell& cell = layer.cells[i];
       if (!cell.problem.empty()) problems.push_back(series.steps[i].name + ": " + cell.problem);
       row[3 + count + i] = cellOrNull(cell.change);
+      row[3 + 4 * count + i] = cellOrNull(cell.drift);
       if (!cell.magnitudes) continue;
       row[3 + i] = cell.magnitudes->norm;
       row[3 + 2 * count + i] = cell.magnitudes->largest;

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/range.h"
 #include "core/vocabulary/layout.h"
 
 namespace tdscope {
@@ -21,10 +22,15 @@ using IndexList = std::vector<std::int64_t>;
 using IndexItem = std::variant<std::int64_t, Slice, Ellipsis, NewAxis, IndexList>;
 using Index = std::vector<IndexItem>;
 
-/// NumPy syntax: `3`, `-1`, `10:20:2`, `...`, `None` and `[0,5,7]`, joined by commas. Throws Error.
+/// NumPy syntax: `3`, `-1`, `10:20:2`, `...`, `None` and `[0,5,7]`, joined by commas. A list may
+/// have runs among its positions, as `[98:100, 0:7]`. Throws Error.
 [[nodiscard]] Index parseIndex(std::string_view text);
-/// Text that Python and parseIndex both read.
+/// Text that parseIndex reads.
 [[nodiscard]] std::string formatIndex(const Index& index);
+/// The same for Python, where a run in a list is a `range`.
+[[nodiscard]] std::string pythonIndex(const Index& index);
+/// The list as runs of rising positions, in its order.
+[[nodiscard]] std::vector<Range> runsOf(const IndexList& list);
 
 /// `index`, which is not empty, with another first item.
 [[nodiscard]] inline Index withFirstItem(Index index, IndexItem first) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/vocabulary/key.h"
+#include "core/vocabulary/rows.h"
 
 namespace tdscope {
 
@@ -44,6 +45,7 @@ struct OpenOptions {
   bool asSteps = false;      ///< Where it holds steps in a layout other than TorchRL's, show those as one timeline.
   bool withSampler = false;  ///< Add a prioritized buffer's priorities, as `sampler/priority`.
   std::vector<LeafNames> names;
+  RowChoice rowChoice;
 
   bool operator==(const OpenOptions&) const = default;
 };

@@ -6,14 +6,15 @@
 
 namespace tdscope {
 
-std::vector<std::string> describeGuesses(const RowModel& rows) {
+std::vector<std::string> describeGuesses(const RowModel& rows, RowChoice choice) {
   std::vector<std::string> guesses;
   const std::string filled = formatCount(rows.filledRows.value_or(0), "row", "rows");
-  if (rows.isEstimated && rows.recordedLength) {
+  const bool restsOnLength = rows.isEstimated && choice.filledOnly;
+  if (restsOnLength && rows.recordedLength) {
     guesses.push_back(
         fmt::format("The filled length of {} is a guess: the recorded length, {}, may count rows or steps.", filled,
                     formatCount(*rows.recordedLength)));
-  } else if (rows.isEstimated) {
+  } else if (restsOnLength) {
     guesses.push_back(fmt::format("The filled length of {} is a guess, estimated from where the zeros start.", filled));
   }
   if (rows.order == RingOrder::Inferred) {
@@ -61,6 +62,11 @@ std::optional<Index> Ring::storedIndex(const Index& index) const {
 
 std::int64_t filledRowsOf(const RowModel& rows, const Shape& batchSize) {
   return batchSize.empty() ? 0 : rows.filledRows.value_or(batchSize[0]);
+}
+
+Shape countedBatchSize(const RowModel& rows, const Shape& batchSize, RowChoice choice) {
+  return choice.filledOnly && !batchSize.empty() ? withLeading(batchSize, 1, {filledRowsOf(rows, batchSize)})
+                                                 : batchSize;
 }
 
 bool hasUnfilledRows(const RowModel& rows, const Shape& batchSize) {

@@ -27,8 +27,20 @@ struct RowModel {
   bool operator==(const RowModel&) const = default;
 };
 
-/// A sentence for the filled length and one for the order of the rows, where these are guessed.
-[[nodiscard]] std::vector<std::string> describeGuesses(const RowModel& rows);
+/// Which of a buffer's rows count, and how they are numbered, in arguments and answers alike. These are the defaults of
+/// every front end.
+struct RowChoice {
+  bool filledOnly = true;
+  bool oldestFirst = false;  ///< Otherwise they are numbered as they are stored.
+
+  bool operator==(const RowChoice&) const = default;
+};
+
+/// For what describes a buffer's storage, and reads no value.
+inline constexpr RowChoice kWholeCapacity{.filledOnly = false};
+
+/// A sentence for the filled length and one for the order of the rows, where these are guessed and `choice` uses them.
+[[nodiscard]] std::vector<std::string> describeGuesses(const RowModel& rows, RowChoice choice = {});
 
 /// The rows of a ring buffer, counted from the oldest.
 struct Ring {
@@ -53,6 +65,8 @@ struct Ring {
 
 /// All of them, unless the model says otherwise; 0 with no batch size.
 [[nodiscard]] std::int64_t filledRowsOf(const RowModel& rows, const Shape& batchSize);
+/// The batch size, cut to the rows that count.
+[[nodiscard]] Shape countedBatchSize(const RowModel& rows, const Shape& batchSize, RowChoice choice);
 [[nodiscard]] bool hasUnfilledRows(const RowModel& rows, const Shape& batchSize);
 /// Its oldest row is 0 unless the buffer has wrapped.
 [[nodiscard]] Ring ringOf(const RowModel& rows, const Shape& batchSize);

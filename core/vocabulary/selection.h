@@ -1,9 +1,11 @@
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/vocabulary/key.h"
+#include "core/vocabulary/rows.h"
 
 namespace tdscope {
 
@@ -13,8 +15,7 @@ enum class ComplexPart : std::uint8_t { Magnitude, Real, Imaginary, Phase };
 struct Selection {
   Key key;
   std::string index;
-  bool filledOnly = false;                    ///< Leave out unfilled rows, before the index applies.
-  bool oldestFirst = false;                   ///< Count a ring buffer's rows from the oldest, before the index applies.
+  std::optional<RowChoice> rows;  ///< What the index applies to. By default, the rows as the dataset was opened.
   ComplexPart part = ComplexPart::Magnitude;  ///< What plots and statistics take of complex values.
 
   bool operator==(const Selection&) const = default;

@@ -11,6 +11,23 @@ std::int64_t RowAxis::positionOf(std::int64_t row) const {
   return std::clamp<std::int64_t>(floorDiv(row - first + step / 2, step), 0, std::max<std::int64_t>(count - 1, 0));
 }
 
+std::optional<std::int64_t> RowAxis::pickedRowAt(std::int64_t position) const {
+  for (const Range& run : picked) {
+    if (position < run.size()) return run.begin + position;
+    position -= run.size();
+  }
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> RowAxis::pickedPositionOf(std::int64_t row) const {
+  std::int64_t before = 0;
+  for (const Range& run : picked) {
+    if (row >= run.begin && row < run.end) return before + row - run.begin;
+    before += run.size();
+  }
+  return std::nullopt;
+}
+
 std::int64_t Subject::columnCount() const { return elementCount(withLeading(shape, 1, {})); }
 
 std::string Subject::columnLabel(std::int64_t column) const {
@@ -51,6 +68,10 @@ std::string Subject::columnName(std::int64_t column) const {
 Selection Subject::sameRowsOf(Key key) const {
   Selection other = selection;
   other.key = std::move(key);
+  if (!rows.picked.empty()) {
+    other.index = formatIndex({completeIndex(parseIndex(selection.index), wholeShape.size()).front()});
+    return other;
+  }
   const bool isSliced = rows.linked && rows.count < wholeShape.front();
   other.index = isSliced ? formatIndex({Slice{rows.first, rows.rowAt(rows.count - 1) + 1, rows.step}}) : "";
   return other;

@@ -18,10 +18,15 @@ struct RowAxis {
   std::int64_t count = 0;
   Ring ring;  ///< Where it has wrapped, rows are numbered by age, and this says where each is stored.
   std::optional<std::int64_t> environment;  ///< Whose rows they are, where the dataset has several and one is picked.
+  std::vector<Range> picked;  ///< The dataset's rows in turn, if a list picks them. They are then not linked.
 
   [[nodiscard]] std::int64_t rowAt(std::int64_t position) const { return first + position * step; }
   /// The position of the nearest row that the view has.
   [[nodiscard]] std::int64_t positionOf(std::int64_t row) const;
+  /// The dataset's row at that position of `picked`.
+  [[nodiscard]] std::optional<std::int64_t> pickedRowAt(std::int64_t position) const;
+  /// The opposite.
+  [[nodiscard]] std::optional<std::int64_t> pickedPositionOf(std::int64_t row) const;
   [[nodiscard]] bool isByAge() const { return ring.oldestRow != 0; }
 };
 

@@ -8,7 +8,7 @@
 #include "core/formats/open.h"
 #include "core/inspect/check.h"
 #include "core/inspect/diff.h"
-#include "core/inspect/episodes.h"
+#include "core/formats/layouts/episodes.h"
 #include "core/inspect/save_rows.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"

@@ -200,6 +200,22 @@ class SlurmTest(unittest.TestCase):
             wait_for(lambda: not running_shards())
             self.assertIn(" R ", queue())
 
+    def test_the_surroundings_of_a_job_change_no_answer(self):
+        expected = run("stats", self.buffer)
+        gpus = ["salloc", "--quiet", "--nodes=2", "--gpus=2"]
+        for prefix, options in [
+            ([*gpus, "--ntasks=2", "--gpus-per-task=1"], ""),
+            ([*gpus, "--ntasks-per-gpu=1"], ""),
+            ([*IN_ALLOCATION, "--ntasks=2", "--cpus-per-task=1", "--mem=1M"], "-c 16"),
+            ([*IN_ALLOCATION, "--mem=1M"], "--cpus-per-task=16"),
+            (["env", "SQUEUE_PARTITION=other", "SQUEUE_USERS=nobody"], ""),
+            (["env", "SLURM_JOB_ID=987654"], ""),
+            (["env", "SLURM_JOB_ID=1"], ""),  # it has ended by now
+        ]:
+            with self.subTest(prefix=prefix):
+                status, out, err = run("stats", self.buffer, "--slurm", 4, "--slurm-args", options, prefix=prefix)
+                self.assertEqual((status, out), expected[:2], err)
+
     def test_a_change_while_it_is_queued_is_noticed(self):
         command = self.sparse("changing", 1000)
         process = start(*command, "--slurm", 2, "--slurm-args", "--hold -J 'two words'")

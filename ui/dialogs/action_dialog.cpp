@@ -18,10 +18,10 @@
 
 namespace tdscope::ui {
 
-ActionDialog::ActionDialog(const Focus& focus, const QString& verb, bool editsDTypes, QWidget* parent)
+ActionDialog::ActionDialog(const Focus& focus, const QString& verb, bool takesStructure, QWidget* parent)
     : QDialog(parent),
       m_dataset(focus.dataset),
-      m_scope(new ScopeEditor(focus, editsDTypes, this)),
+      m_scope(new ScopeEditor(focus, takesStructure, this)),
       m_options(new QWidget(this)),
       m_form(new QFormLayout(m_options)),
       m_model(new PlanModel(this)),

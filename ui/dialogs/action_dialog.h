@@ -31,7 +31,7 @@ class ActionDialog : public QDialog {
   void produced(const tdscope::ServicePtr& service, const tdscope::Opened& result);
 
  protected:
-  ActionDialog(const Focus& focus, const QString& verb, bool editsDTypes, QWidget* parent);
+  ActionDialog(const Focus& focus, const QString& verb, bool takesStructure, QWidget* parent);
 
   /// For the options as they stand. Throws Error for one that cannot be read.
   [[nodiscard]] virtual AnyAction action() const = 0;

@@ -3,6 +3,7 @@
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QPushButton>
+#include <QTimer>
 
 #include "core/base/error.h"
 #include "ui/common/notice.h"
@@ -22,6 +23,12 @@ ReadingDialog::ReadingDialog(Focus focus, const QString& title, QWidget* parent)
   layout->addLayout(m_form);
   layout->addWidget(m_failure);
   layout->addWidget(buttons);
+  // The fields are made after the buttons, which would otherwise have the keyboard.
+  QTimer::singleShot(0, this, [this] {
+    if (const QLayoutItem* first = m_form->itemAt(0, QFormLayout::FieldRole);
+        first != nullptr && first->widget() != nullptr)
+      first->widget()->setFocus();
+  });
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   connect(buttons, &QDialogButtonBox::accepted, this, &ReadingDialog::attempt);
 }

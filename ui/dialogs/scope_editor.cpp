@@ -11,7 +11,7 @@
 
 namespace tdscope::ui {
 
-ScopeEditor::ScopeEditor(const Focus& focus, bool editsDTypes, QWidget* parent)
+ScopeEditor::ScopeEditor(const Focus& focus, bool takesStructure, QWidget* parent)
     : QWidget(parent),
       m_dataset(focus.dataset),
       m_source(new QComboBox(this)),
@@ -33,14 +33,16 @@ ScopeEditor::ScopeEditor(const Focus& focus, bool editsDTypes, QWidget* parent)
   m_index->setText(QString::fromStdString(selected.index));
   m_index->setPlaceholderText(tr("all rows; or 0, or 10:20"));
   m_filledOnly->setObjectName("scopeFilledOnly");
-  m_filledOnly->setChecked(selected.filledOnly && !selected.index.empty());  // the index was typed against those rows
+  // An index was typed against the rows that are shown.
+  const RowChoice rows = takesStructure && selected.index.empty() ? kWholeCapacity : m_dataset->options.rowChoice;
+  m_filledOnly->setChecked(m_dataset->rows.oldestRow != 0 ? rows.oldestFirst : rows.filledOnly);
 
   QTreeView* list = makeListView("keyChoices", m_keys, this);
   list->setAccessibleName(tr("Keys"));
   list->header()->setStretchLastSection(false);
   list->header()->setSectionResizeMode(KeyChoiceModel::KeyColumn, QHeaderView::Stretch);
-  list->setEditTriggers(editsDTypes ? QAbstractItemView::AllEditTriggers : QAbstractItemView::NoEditTriggers);
-  if (editsDTypes) list->setItemDelegateForColumn(KeyChoiceModel::DTypeColumn, new DTypeDelegate(list));
+  list->setEditTriggers(takesStructure ? QAbstractItemView::AllEditTriggers : QAbstractItemView::NoEditTriggers);
+  if (takesStructure) list->setItemDelegateForColumn(KeyChoiceModel::DTypeColumn, new DTypeDelegate(list));
   auto* all = new QCheckBox(tr("All keys"), this);
   all->setObjectName("allKeys");
   all->setChecked(true);
@@ -67,8 +69,10 @@ ScopeEditor::ScopeEditor(const Focus& focus, bool editsDTypes, QWidget* parent)
 }
 
 Selection ScopeEditor::selection() const {
-  return {m_sources[static_cast<std::size_t>(m_source->currentIndex())], m_index->text().toStdString(),
-          m_filledOnly->isChecked(), m_filledOnly->isChecked()};
+  RowChoice rows = m_dataset->options.rowChoice;
+  if (m_dataset->rows.oldestRow != 0) rows.oldestFirst = m_filledOnly->isChecked();
+  if (m_dataset->hasUnfilledRows()) rows.filledOnly = m_filledOnly->isChecked();
+  return {m_sources[static_cast<std::size_t>(m_source->currentIndex())], m_index->text().toStdString(), rows};
 }
 
 void ScopeEditor::listKeys() {

@@ -14,7 +14,8 @@ namespace tdscope::ui {
 class ScopeEditor final : public QWidget {
   Q_OBJECT
  public:
-  ScopeEditor(const Focus& focus, bool editsDTypes, QWidget* parent);
+  /// An action that takes only the structure starts from a buffer's whole capacity, and may change dtypes.
+  ScopeEditor(const Focus& focus, bool takesStructure, QWidget* parent);
 
   /// False while the keys of a new choice are still being listed.
   [[nodiscard]] bool isSettled() const { return !m_listing.isRunning(); }

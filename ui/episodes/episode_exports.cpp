@@ -104,6 +104,24 @@ Takings EpisodesPage::takings() const {
   return {listed->dataset, tr("episodes"), sheet, reproduce(*listed->dataset, listed->query)};
 }
 
+void EpisodesPage::importMarks() {
+  const ListedEpisodesPtr listed = m_episodes->listed();
+  if (!listed) return;
+  const auto take = [this, listed](const std::vector<std::string>& files) {
+    anotherJob().start(
+        tr("Importing"),
+        [listed, file = files.at(0)](const Job& job) {
+          return readMarksInto(*listed->dataset, listed->found.list, file, job);
+        },
+        [this](const ImportedMarks& imported) {
+          m_news = shown(imported.describe());
+          change([](EpisodeQuery&) {});
+        },
+        [this](const JobFailure& failure) { summarise(tr("Not imported: %1").arg(failure.message)); });
+  };
+  askWhatToOpen(this, tr("Import marks"), QFileDialog::ExistingFile, take, {}, tr("JSON (*.json)"));
+}
+
 void EpisodesPage::exportMarks() {
   const ListedEpisodesPtr listed = m_episodes->listed();
   if (!listed) return;

@@ -197,6 +197,7 @@ void EpisodesPage::fillMenu(QMenu& menu) {
   add("overlayEpisodes", tr("&Overlay the selected"), fitsTree, [this] { emit overlayPanelWanted(); });
   add("exportVideo", tr("Export as a &video or GIF…"), fitsTree && selected == 1, [this] { exportVideo(); });
   add("exportMarks", tr("Export the &marks…"), listed != nullptr, [this] { exportMarks(); });
+  add("importMarks", tr("&Import marks…"), listed != nullptr, [this] { importMarks(); });
   add("unmarkEpisodes", tr("&Unmark"), selected > 0, [this] { decide(Decision::None); });
   menu.addSeparator();
   takeAway().addTo(menu);
@@ -206,7 +207,7 @@ void EpisodesPage::fillMenu(QMenu& menu) {
   joins->setCheckable(true);
   joins->setChecked(m_episodes->query().joinsById);
   add("listEpisodes", tr("&List again"), true, [this] { change([](EpisodeQuery&) {}); });
-  for (std::size_t i = 0; listed && i < listed->found.columnNames.size(); ++i) {
+  for (std::size_t i = 0; listed && i < listed->query.columns.size(); ++i) {
     const std::string name = listed->found.columnNames[i];
     add("removeColumn", tr("Remove the column %1").arg(withLiteralAmpersands(shown(name))), true,
         [this, name, definition = listed->query.columns.at(i)] {
@@ -324,9 +325,15 @@ void EpisodesPage::describe() {
   if (counts.kept > 0) text += tr(", %1 kept").arg(countText(counts.kept));
   if (counts.dropped > 0) text += tr(", %1 dropped").arg(countText(counts.dropped));
   QString hint = workspace().episode().empty() ? tr("Click one to play it.") : tr("K keeps, D drops, N notes.");
-  if (found.canJoin) hint = tr("Some stop with no done flag and their id recurs; the menu can join them.");
+  if (found.joinedFragments > 0) {
+    text += m_episodes->listed()->query.joinsById
+                ? tr(", joined from %1 fragments").arg(countText(found.joinedFragments))
+                : tr(", as fragments");
+  }
+  if (!found.guesses.empty()) hint = shown(join(found.guesses, " "));
   if (!found.fitsTree) hint = tr("To play them, choose Dataset > Show as steps.");
   if (!found.warnings.empty()) hint = shown(join(found.warnings, " "));
+  if (!m_news.isEmpty()) hint = std::exchange(m_news, {});
   summariseRows(text + ". " + hint);
 }
 
@@ -385,13 +392,13 @@ void EpisodesPage::play(int row) {
         if (place() < 0 || place() != workspace().current() || !listed->found.fitsTree) return;
         workspace().catchUp(place());
         // A ring that is followed live may have moved on since it was listed.
-        const std::int64_t dropped =
-            Ring{listed->found.batchSize[0], listed->dataset->ring().oldestRow}.ageOf(dataset()->ring().oldestRow);
-        const std::string index = dropped > 0 ? afterDropping(found.first, dropped) : found.first;
-        if (index.empty()) return;
+        const std::string index = afterWriting(found.first, *listed->dataset, *dataset());
+        if (index.empty() || listed->dataset->options.rowChoice != dataset()->options.rowChoice) return;
+        const std::int64_t start =
+            listed->dataset->numbering().storedRow(unravel(found.second.start, listed->found.batchSize)[0]);
         const Key key = dataset()->followsRows(workspace().selection().key) ? workspace().selection().key : Key();
         if (dataset()->catalog().find(key)->isDict()) emit viewWanted(key, "record");
-        workspace().watchEpisode(key, index, unravel(found.second.start, listed->found.batchSize)[0]);
+        workspace().watchEpisode(key, index, dataset()->numbering().ageOf(start));
         emit playWanted();
         describe();
       },

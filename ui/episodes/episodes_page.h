@@ -53,6 +53,7 @@ class EpisodesPage final : public DatasetPage {
   void save();
   void exportVideo();
   void exportMarks();
+  void importMarks();
   [[nodiscard]] Takings takings() const override;
 
   std::shared_ptr<EpisodeBook> m_episodes;
@@ -63,6 +64,7 @@ class EpisodesPage final : public DatasetPage {
   QList<QWidget*> m_needSelection;
   EpisodeQuery m_shownQuery;
   std::int64_t m_shownFirstNumber = 0;
+  QString m_news;  // for the next summary, in place of its hint
   bool m_isReselecting = false;
   bool m_playsFirst = false;
   bool m_hasFittedColumns = false;

@@ -41,7 +41,7 @@ Overlay readOverlay(const ListedEpisodes& listed, Key key, const std::vector<std
   Overlay overlay;
   for (std::size_t i = 0; i < std::min(rows.size(), page.episodes.size()); ++i) {
     const EpisodeSummary& episode = page.episodes[i];
-    const Selection selection{key, dataset.ask(EpisodeIndexRequest{listed.found.list, rows[i]}, job), true, true};
+    const Selection selection{key, dataset.ask(EpisodeIndexRequest{listed.found.list, rows[i]}, job)};
     if (i == 0) overlay.subject = dataset.ask(DescribeRequest{selection}, job);
     const std::int64_t column = channel < overlay.subject.columnCount() ? channel : 0;
     const GridRequest request{selection, {0, episode.length}, {column, column + 1}, kMostCells,

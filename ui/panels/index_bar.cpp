@@ -56,7 +56,13 @@ IndexBar::IndexBar(Workspace& workspace, QWidget* parent)
 
   connect(m_index, &QLineEdit::textChanged, this,
           [this](const QString& text) { m_workspace.setIndex(text.toStdString()); });
-  connect(m_filledOnly, &QCheckBox::clicked, &workspace, &Workspace::setFollowsRowModel);
+  connect(m_filledOnly, &QCheckBox::clicked, this, [this](bool isOn) {
+    const OpenDatasetPtr& dataset = m_workspace.focus().dataset;
+    if (!dataset) return;
+    RowChoice choice = dataset->options.rowChoice;
+    (dataset->ring().oldestRow != 0 ? choice.oldestFirst : choice.filledOnly) = isOn;
+    m_workspace.chooseRows(choice);
+  });
   connect(m_part, &QComboBox::activated, this,
           [this](int part) { m_workspace.setComplexPart(static_cast<ComplexPart>(part)); });
   connect(&workspace, &Workspace::indexChecked, this, [this](const QString& error) {
@@ -93,7 +99,8 @@ void IndexBar::showFocus() {
   } else {
     m_filledOnly->setText(isEstimated ? tr("Filled rows only (estimated)") : tr("Filled rows only"));
   }
-  m_filledOnly->setChecked(m_workspace.selection().filledOnly);
+  const RowChoice choice = focus.dataset ? focus.dataset->options.rowChoice : RowChoice();
+  m_filledOnly->setChecked(wraps ? choice.oldestFirst : choice.filledOnly);
   m_filledOnly->setToolTip(focus.dataset ? shown(focus.dataset->describeRows()) : QString());
 }
 

@@ -65,8 +65,7 @@ OpenDatasetPtr PinnedPane::wantedDataset() const {
 }
 
 Selection PinnedPane::wantedSelection(const OpenDataset& dataset) const {
-  const Selection& rows = m_workspace.selection();
-  Selection selection{m_pin.key, m_pin.index, rows.filledOnly, rows.oldestFirst, m_pin.part};
+  Selection selection{.key = m_pin.key, .index = m_pin.index, .part = m_pin.part};
   if (!m_workspace.episode().empty() && &dataset == m_workspace.focus().dataset.get() && dataset.followsRows(m_pin.key))
     selection.index = withEpisode(m_pin.index, m_workspace.episode(), *dataset.catalog().find(m_pin.key));
   return selection;

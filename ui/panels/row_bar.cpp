@@ -97,8 +97,9 @@ void RowBar::setAxis(const RowAxis& rows) {
   m_caption->setText(rowNoun(rows));
   m_row->setFixedWidth(fontMetrics().horizontalAdvance(countText(rows.rowAt(last)) + "0000"));
   // Wide enough for any row, or the slider would shift under the pointer.
-  const QString widest = tr("stored at row %1").arg(countText(rows.ring.rowCount * 8));
-  m_last->setMinimumWidth(rows.isByAge() ? fontMetrics().horizontalAdvance(widest) : 0);
+  const std::int64_t lastPicked = rows.picked.empty() ? 0 : std::ranges::max(rows.picked, {}, &Range::end).end;
+  const QString widest = tr("stored at row %1").arg(countText(std::max(rows.ring.rowCount, lastPicked) * 8));
+  m_last->setMinimumWidth(rows.isByAge() || lastPicked > 0 ? fontMetrics().horizontalAdvance(widest) : 0);
   m_last->setText(tr("in %1 – %2").arg(countText(rows.first), countText(rows.rowAt(last))));
   showPosition();
 }
@@ -108,6 +109,7 @@ void RowBar::showPosition() {
   const std::int64_t position = m_workspace.position(m_rows);
   m_slider->setValue(static_cast<int>(position / positionsPerStep(m_rows.count)));
   m_row->setText(countText(m_rows.rowAt(position)));
+  if (const auto picked = m_rows.pickedRowAt(position)) m_last->setText(tr("row %1").arg(countText(*picked)));
   if (m_rows.isByAge())
     m_last->setText(tr("stored at row %1").arg(countText(m_rows.ring.storedRow(m_rows.rowAt(position)))));
 }

@@ -27,11 +27,12 @@ StepsStrip::StepsStrip(Workspace& workspace, QAction* nameKeys, QAction* review,
     const OpenDatasetPtr& dataset = workspace.focus().dataset;
     setVisible(dataset && !dataset->stepLayout.empty());
     if (!dataset) return;
-    const bool isGuess = dataset->stepLayout == kGuessedLayout;
+    const bool isGuess = !dataset->layoutGuess.empty();
     label->setText((isGuess ? tr("Layout: %1 (a guess)") : tr("Layout: %1")).arg(shown(dataset->stepLayout)));
     QStringList lines{label->text()};
+    if (isGuess) lines << shown(dataset->layoutGuess);
     for (const std::string& line : dataset->unreadContent) lines << tr("Not shown: %1").arg(shown(line));
-    if (dataset->isTimeline) lines << tr("Turn off Dataset > Show as steps to see what the file stores.");
+    if (dataset->isTimeline()) lines << tr("Turn off Dataset > Show as steps to see what the file stores.");
     setToolTip(plainToolTip(lines.join('\n')));
   });
 }

@@ -70,10 +70,6 @@ class ComparePage final : public QuestionPage {
     return at < 0 ? nullptr : workspace().dataset(at);
   }
 
-  [[nodiscard]] Selection selectionOf(const Key& key) const {
-    return {.key = key, .filledOnly = workspace().selection().filledOnly};
-  }
-
   void forget() override {
     QuestionPage::forget();
     m_counting.abandon();
@@ -95,21 +91,20 @@ class ComparePage final : public QuestionPage {
       forget();
       return summarise(shown(error.what()));
     }
-    const bool filledOnly = selectionOf({}).filledOnly;
+
     ask(
         tr("Comparing"),
-        [after = other(), filledOnly, tolerance](const OpenDatasetPtr& before, const Job& job) {
-          Differences found = before->ask(DiffRequest{after->handleBeside(*before), filledOnly, tolerance}, job);
+        [after = other(), tolerance](const OpenDatasetPtr& before, const Job& job) {
+          Differences found = before->ask(DiffRequest{after->handleBeside(*before), tolerance}, job);
           std::ranges::stable_sort(found.list, std::greater(), sizeOfChange);
           return found;
         },
-        [this, filledOnly, tolerance](Differences found) {
+        [this, tolerance](Differences found) {
           m_differences = std::move(found);
           showItems(m_differences.list.size(),
                     [this](std::size_t item, int column) { return cellOf(m_differences.list[item], column); });
           if (dataset() && other()) {
-            offer([all = m_differences.list] { return sheetOf(all); },
-                  reproduceDiff(*dataset(), *other(), filledOnly, tolerance));
+            offer([all = m_differences.list] { return sheetOf(all); }, reproduceDiff(*dataset(), *other(), tolerance));
           }
           QString text = m_differences.list.empty()
                              ? tr("No differences.")
@@ -126,8 +121,7 @@ class ComparePage final : public QuestionPage {
   [[nodiscard]] QString describeLimits(const OpenDataset& side) const {
     std::vector<std::string> limits = side.unreadContent;
     for (std::string& line : limits) line = "Not compared: " + line + ".";
-    if (workspace().selection().filledOnly && side.rows.isEstimated)
-      limits.push_back(describeGuesses(side.rows).front());
+    std::ranges::copy(side.guesses(), std::back_inserter(limits));
     return limits.empty() ? QString() : " – " + shown(side.name + ": " + join(limits, " "));
   }
 
@@ -162,8 +156,8 @@ class ComparePage final : public QuestionPage {
   void showDistributions() {
     using Named = std::vector<std::pair<OpenDatasetPtr, Histogram>>;
     m_distributions->clear();
-    const std::array sides{std::pair{dataset(), selectionOf(m_picked)},
-                           std::pair{other(), selectionOf(m_differences.otherKey(m_picked))}};
+    const std::array sides{std::pair{dataset(), Selection{m_picked}},
+                           std::pair{other(), Selection{m_differences.otherKey(m_picked)}}};
     m_counting.start(
         tr("Counting"),
         [sides](const Job& job) {
@@ -186,7 +180,7 @@ class ComparePage final : public QuestionPage {
     if (!other()) return;
     m_subtracting.start(
         {},
-        [before = dataset(), after = other(), selection = selectionOf(m_picked)](const Job& job) {
+        [before = dataset(), after = other(), selection = Selection{m_picked}](const Job& job) {
           const Opened made = before->ask(SubtractRequest{after->handleBeside(*before), selection}, job);
           return std::pair{std::make_shared<const OpenDataset>(before->service(), made, job), made.key};
         },

@@ -35,7 +35,7 @@ void DatasetPage::summarise(const QString& text) {
 
 void DatasetPage::summariseRows(const QString& text) {
   const RowModel rows = dataset() ? dataset()->rows : RowModel();
-  const std::vector<std::string> guesses = describeGuesses(rows);
+  const std::vector<std::string> guesses = dataset() ? dataset()->guesses() : std::vector<std::string>();
   if (guesses.empty()) return summarise(text);
   // First, since the end of a long summary is cut off.
   summarise((rows.isEstimated ? tr("Length guessed. %1") : tr("Order guessed. %1")).arg(sentence(text)));

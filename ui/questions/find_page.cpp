@@ -40,7 +40,7 @@ QString indexText(const Shape& index) {
 class FindPage final : public QuestionPage {
  public:
   FindPage(Workspace& workspace, int id)
-      : QuestionPage(workspace, id, "found", {tr("Stored at row")}, "l"),
+      : QuestionPage(workspace, id, "found", {tr("Row")}, "l"),
         m_mode(new QComboBox(this)),
         m_count(new QSpinBox(this)),
         m_expression(new ExpressionEdit("findExpression", {}, this)),
@@ -136,7 +136,7 @@ class FindPage final : public QuestionPage {
 
   void take(const FindRequest& request, const std::shared_ptr<const FoundRows>& found) {
     m_found = found;
-    setColumns({tr("Stored at row")}, request.shown);
+    setColumns({tr("Row")}, request.shown);
     showItems(found->positions.size(), [this](std::size_t item, int column) {
       return column == 0 || m_found->cells.empty() ? rowCell(item) : shownCell(m_found->cells[item], column - 1);
     });
@@ -153,7 +153,7 @@ class FindPage final : public QuestionPage {
     const bool hasElements =
         std::ranges::any_of(ranking->rows, [](const RankedRow& row) { return !row.element.empty(); });
     const QStringList titles =
-        QStringList{tr("Stored at row"), tr("Value"), tr("At element")}.first(hasElements ? 3 : 2);
+        QStringList{tr("Row"), tr("Value"), tr("At element")}.first(hasElements ? 3 : 2);
     setColumns(titles, request.shown);
     showItems(ranking->rows.size(),
               [this, ranking, own = static_cast<int>(titles.size())](std::size_t item, int column) {
@@ -202,7 +202,7 @@ class FindPage final : public QuestionPage {
       return summarise(tr("These are rows of its steps. Choose Dataset > Show as steps to go there."));
     const Shape row = rowOf(item);
     if (row.size() == 1) {
-      workspace().setStoredRow(row[0]);
+      workspace().setRow(row[0]);
     } else {
       workspace().goToValue(workspace().selection().key, row);
     }

@@ -30,7 +30,7 @@ SeriesMap::SeriesMap(std::shared_ptr<const Series> series, SeriesMeasure measure
 }
 
 QStringList SeriesMap::measureTitles() {
-  return {tr("Relative change"), tr("Norm"), tr("Largest value"), tr("NaN count")};
+  return {tr("Relative change"), tr("Norm"), tr("Largest value"), tr("NaN count"), tr("Drift from the first")};
 }
 
 QString SeriesMap::stepTitle(std::size_t step) const {
@@ -46,6 +46,7 @@ QStringList SeriesMap::titles() const {
 
 std::optional<double> SeriesMap::valueOf(const SeriesCell& cell) const {
   if (m_measure == SeriesMeasure::Change) return cell.change;
+  if (m_measure == SeriesMeasure::Drift) return cell.drift;
   if (!cell.magnitudes) return std::nullopt;
   if (m_measure == SeriesMeasure::Nan) return static_cast<double>(cell.magnitudes->nan);
   return m_measure == SeriesMeasure::Norm ? cell.magnitudes->norm : cell.magnitudes->largest;
@@ -57,6 +58,7 @@ AnswerModel::Cell SeriesMap::stepCell(const SeriesLayer& layer, std::size_t step
   AnswerModel::Cell made{.order = orderOfChange(value)};
   QStringList lines{shown(layer.label() + ", " + m_series->steps[step].name)};
   if (own.change) lines << tr("Relative change %1").arg(numberText(*own.change));
+  if (own.drift) lines << tr("Drift from the first %1").arg(numberText(*own.drift));
   if (const auto& sizes = own.magnitudes) {
     lines << tr("Norm %1, largest value %2").arg(numberText(sizes->norm), numberText(sizes->largest))
           << tr("%1 NaN, %2 infinite").arg(countText(sizes->nan), countText(sizes->inf));
@@ -69,7 +71,7 @@ AnswerModel::Cell SeriesMap::stepCell(const SeriesLayer& layer, std::size_t step
   }
   if (own.magnitudes && own.magnitudes->nan + own.magnitudes->inf > 0) {
     made.shade = toneColour(Tone::Bad);
-    if (m_measure == SeriesMeasure::Change) {
+    if (m_measure == SeriesMeasure::Change || m_measure == SeriesMeasure::Drift) {
       made.text = own.magnitudes->nan > 0 ? tr("NaN") : tr("inf");
       made.order = orderOfChange(NAN);
     }
@@ -94,6 +96,12 @@ AnswerModel::Cell SeriesMap::cell(std::size_t item, int column) const {
   AnswerModel::Cell made = stepCell(layer, static_cast<std::size_t>(peak - layer.cells.begin()));
   made.shade = QColor();
   made.icon = {};
+  // A layer that moves a little at every step belongs as high as one that jumps as far at once.
+  if (const auto drift = layer.greatestDrift(); m_measure == SeriesMeasure::Change && layer.rank() > made.order) {
+    made.text = tr("%1 in all").arg(numberText(drift.value_or(0), 3));
+    made.toolTip = tr("Its drift from the first checkpoint, which is more than any one change");
+    made.order = layer.rank();
+  }
   return made;
 }
 
@@ -115,6 +123,9 @@ QString SeriesMap::summary() const {
              .arg(shown(formatCount(std::ssize(m_layers), "layer", "layers")),
                   shown(formatCount(std::ssize(m_series->steps), "checkpoint", "checkpoints"))) +
          (marked > 0 ? tr(", %1 with a marked cell").arg(countText(marked)) : QString()) +
+         (m_series->unrelated.empty()
+              ? QString()
+              : tr("; %1 that share no key with them are left out").arg(countText(std::ssize(m_series->unrelated)))) +
          tr(". Brighter is greater, on a log scale. Click a cell for its plots.");
 }
 

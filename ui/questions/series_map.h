@@ -10,7 +10,7 @@
 
 namespace tdscope::ui {
 
-enum class SeriesMeasure : std::uint8_t { Change, Norm, Largest, Nan };
+enum class SeriesMeasure : std::uint8_t { Change, Norm, Largest, Nan, Drift };
 
 /// One measure of a series as shaded cells: a row for each layer, and a column for each step.
 class SeriesMap {

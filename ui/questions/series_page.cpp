@@ -183,7 +183,7 @@ class SeriesPage final : public QuestionPage {
       const int open = given < m_ids.size() ? workspace().placeOf(m_ids[given]) : -1;
       if (open < 0 || !layer.cells[at].magnitudes) continue;
       const Key& key = layer.cells[at].key.empty() ? layer.key : layer.cells[at].key;
-      sides.emplace_back(m_map->stepTitle(at), workspace().dataset(open), Selection{.key = key, .filledOnly = true});
+      sides.emplace_back(m_map->stepTitle(at), workspace().dataset(open), Selection{key});
     }
     m_distributions->clear();
     using Named = std::vector<std::pair<QString, Histogram>>;

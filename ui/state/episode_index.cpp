@@ -27,16 +27,37 @@ std::string withEpisode(const std::string& index, const std::string& episode, co
   }
 }
 
-std::string afterDropping(const std::string& episode, std::int64_t rows) {
+std::int64_t rowsLostBetween(const DatasetFacts& before, const DatasetFacts& after) {
+  if (after.batchSize.empty() || before.batchSize != after.batchSize) return 0;
+  return Ring{after.batchSize[0], before.rows.oldestRow}.ageOf(after.rows.oldestRow);
+}
+
+std::string afterWriting(const std::string& episode, const DatasetFacts& before, const DatasetFacts& after) {
+  const std::int64_t lostRows = rowsLostBetween(before, after);
+  if (lostRows == 0) return episode;
+  const Ring ages{before.batchSize[0], before.oldestRowNumber()};
+  const std::int64_t shift = before.options.rowChoice.oldestFirst ? lostRows : 0;
   try {
     Index items = parseIndex(episode);
-    if (auto* slice = items.empty() ? nullptr : std::get_if<Slice>(&items.front())) {
-      *slice = {std::max<std::int64_t>(slice->start.value_or(0) - rows, 0), slice->stop.value_or(0) - rows};
-      return slice->stop > 0 ? formatIndex(items) : "";
+    if (items.empty()) return {};
+    if (auto* slice = std::get_if<Slice>(&items.front())) {
+      const std::int64_t start = slice->start.value_or(0);
+      *slice = {start + std::max<std::int64_t>(lostRows - ages.ageOf(start), 0) - shift,
+                slice->stop.value_or(0) - shift};
+      return slice->stop > slice->start ? formatIndex(items) : "";
     }
-    auto* row = items.empty() ? nullptr : std::get_if<std::int64_t>(&items.front());
-    if (row == nullptr || *row < rows) return {};
-    *row -= rows;
+    if (auto* rows = std::get_if<IndexList>(&items.front())) {
+      const auto lost = std::ranges::count_if(*rows, [&](std::int64_t row) { return ages.ageOf(row) < lostRows; });
+      for (IndexItem& item : items) {
+        if (auto* list = std::get_if<IndexList>(&item))
+          list->erase(list->begin(), list->begin() + std::min(lost, std::ssize(*list)));
+      }
+      for (std::int64_t& row : *rows) row -= shift;
+      return rows->empty() ? "" : formatIndex(items);
+    }
+    auto* row = std::get_if<std::int64_t>(&items.front());
+    if (row == nullptr || ages.ageOf(*row) < lostRows) return {};
+    *row -= shift;
     return formatIndex(items);
   } catch (const Error&) {
     return {};

@@ -71,7 +71,7 @@ void Follower::take(int place, const PollAnswer& found, const OpenDatasetPtr& fr
 void Follower::goToNewest() {
   const OpenDataset& dataset = *m_workspace.dataset(m_workspace.current());
   const std::int64_t filled = filledRowsOf(dataset.rows, dataset.batchSize);
-  if (filled > 0) m_workspace.setStoredRow(dataset.ring().storedRow(filled - 1));
+  if (filled > 0) m_workspace.setRow(dataset.numbering().ageOf(dataset.ring().storedRow(filled - 1)));
 }
 
 }  // namespace tdscope::ui

@@ -10,7 +10,7 @@ namespace tdscope::ui {
 
 OpenDataset::OpenDataset(ServicePtr service, const Opened& opened, const Job& job)
     : Snapshot(std::move(service), opened),
-      m_catalog(ask(CatalogRequest{}, job)),
+      m_catalog(ask(CatalogRequest{{.rows = kWholeCapacity}}, job)),
       m_searchTexts(m_catalog.entries.size()) {
   for (std::size_t place = 1; place < m_searchTexts.size(); ++place) {
     const CatalogEntry& entry = m_catalog.entries[place];

@@ -96,17 +96,16 @@ void Workspace::refresh(int place, OpenDatasetPtr dataset) {
   refocus(false);  // for another dataset too, which a pin or a line may draw
 }
 
-/// A ring's rows are numbered by age, so each write would otherwise slide another episode under the one being watched.
+/// Each write to a ring would otherwise slide another episode under the one being watched.
 void Workspace::keepEpisodeInPlace(const OpenDataset& before, const OpenDataset& after) {
-  if (m_episode.empty() || after.batchSize.empty() || before.batchSize != after.batchSize) return;
-  const std::int64_t dropped = Ring{after.batchSize[0], before.ring().oldestRow}.ageOf(after.ring().oldestRow);
-  if (dropped == 0) return;
-  const std::string moved = afterDropping(m_episode, dropped);
+  const std::int64_t dropped = rowsLostBetween(before, after);
+  if (m_episode.empty() || dropped == 0) return;
+  const std::string moved = afterWriting(m_episode, before, after);
   if (isOfEpisode(m_selection.index, m_episode))
     m_selection.index = moved.empty() ? "" : moved + m_selection.index.substr(m_episode.size());
   m_episode = moved;
   std::int64_t& row = m_open[static_cast<std::size_t>(m_current)].row;
-  row = std::max<std::int64_t>(row - dropped, 0);
+  if (after.options.rowChoice.oldestFirst) row = std::max<std::int64_t>(row - dropped, 0);
 }
 
 void Workspace::offer(int place, OpenDatasetPtr dataset) {
@@ -172,8 +171,7 @@ void Workspace::setIndex(const std::string& index) {
   refocus(false);
 }
 
-void Workspace::watchEpisode(const Key& key, const std::string& index, std::int64_t firstStoredRow) {
-  setFollowsRowModel(true);
+void Workspace::watchEpisode(const Key& key, const std::string& index, std::int64_t firstRow) {
   m_selection.index =
       withEpisode(key == m_selection.key ? m_selection.index : "", index, *dataset(m_current)->catalog().find(key));
   m_selection.key = key;
@@ -181,18 +179,27 @@ void Workspace::watchEpisode(const Key& key, const std::string& index, std::int6
   m_looseRow = 0;
   emit selectionChanged();
   refocus(true);
-  setStoredRow(firstStoredRow);
+  setRow(firstRow);
 }
 
-void Workspace::setFollowsRowModel(bool follows) {
-  if (m_selection.filledOnly == follows) return;
-  m_selection.filledOnly = m_selection.oldestFirst = follows;
-  m_episode.clear();
-  for (Open& open : m_open) {
-    const Ring ring = open.dataset->ring();
-    open.row = follows ? ring.ageOf(open.row) : ring.storedRow(open.row);
-  }
-  refocus(false);
+void Workspace::chooseRows(RowChoice choice) {
+  if (m_current < 0) return;
+  m_choosingRows.start(
+      {},
+      [source = newest(m_current), choice](const Job& job) {
+        return std::make_shared<const OpenDataset>(source->service(), source->ask(ChooseRowsRequest{choice}, job), job);
+      },
+      [this, id = idOf(m_current)](OpenDatasetPtr chosen) {
+        const int place = placeOf(id);
+        if (place < 0) return;
+        Open& open = m_open[static_cast<std::size_t>(place)];
+        open.row = chosen->numbering().ageOf(open.dataset->numbering().storedRow(open.row));
+        open.marks = {};
+        if (place == m_current && isOfEpisode(m_selection.index, std::exchange(m_episode, {})))
+          m_selection.index.clear();
+        refresh(place, std::move(chosen));
+      },
+      [this](const JobFailure& failure) { emit indexChecked(failure.message); });
 }
 
 void Workspace::setComplexPart(ComplexPart part) {
@@ -220,8 +227,8 @@ void Workspace::refocus(bool mayDropIndex) {
       [this, mayDropIndex](Described described) {
         const OpenDatasetPtr& source = dataset(m_current);
         const Selection& showing = m_focus.subject.selection;
-        const bool sameNode = m_focus.dataset == source && showing.key == m_selection.key &&
-                              showing.filledOnly == m_selection.filledOnly && showing.part == m_selection.part;
+        const bool sameNode =
+            m_focus.dataset == source && showing.key == m_selection.key && showing.part == m_selection.part;
         if (mayDropIndex) m_selection.index = described.subject.selection.index;
         emit indexChecked(mayDropIndex ? QString() : described.indexError);
         if (sameNode && !mayDropIndex && !described.indexError.isEmpty()) return;
@@ -247,9 +254,8 @@ void Workspace::setPlaybackSpeed(int speed) {
   if (std::exchange(m_playbackSpeed, speed) != speed) emit cursorMoved();
 }
 
-void Workspace::setStoredRow(std::int64_t row) {
-  Open& open = m_open[static_cast<std::size_t>(m_current)];
-  open.row = m_selection.oldestFirst ? open.dataset->ring().ageOf(row) : row;
+void Workspace::setRow(std::int64_t row) {
+  m_open[static_cast<std::size_t>(m_current)].row = row;
   emit cursorMoved();
 }
 
@@ -266,7 +272,7 @@ void Workspace::goToValue(const Key& key, const Shape& index) {
   select(m_current, key, column);
   if (index.empty() || entry == nullptr) return;
   if (entry->followsRows) {
-    setStoredRow(index[0]);
+    setRow(index[0]);
   } else {
     m_looseRow = index[0];
     emit cursorMoved();

@@ -30,7 +30,7 @@ struct NodeRef {
 enum class Mark : std::uint8_t { EpisodeStart, Found };
 
 struct MarkedRows {
-  std::vector<std::int64_t> rows;           ///< As they are stored.
+  std::vector<std::int64_t> rows;           ///< As the dataset numbers them.
   std::optional<std::int64_t> environment;  ///< Set if they hold for only one.
 };
 
@@ -80,15 +80,15 @@ class Workspace final : public QObject {
   void select(int place, const Key& key, const std::optional<std::string>& index = std::nullopt);
   /// One that does not fit gives indexChecked() with the reason, and leaves the focus as it is.
   void setIndex(const std::string& index);
-  /// Filled rows only and oldest first, or else all rows as they are stored.
-  void setFollowsRowModel(bool follows);
+  /// Of the current dataset. Its views and all questions about it follow.
+  void chooseRows(RowChoice choice);
   void setComplexPart(ComplexPart part);
 
   /// The index of the episode that is being watched, which the pins follow; empty if there is none. It lasts until
   /// another index or dataset is chosen.
   [[nodiscard]] const std::string& episode() const { return m_episode; }
   /// Selects `key` of the current dataset over those steps.
-  void watchEpisode(const Key& key, const std::string& index, std::int64_t firstStoredRow);
+  void watchEpisode(const Key& key, const std::string& index, std::int64_t firstRow);
 
   /// The cursor along an axis. All axes that are the dataset's rows share one, and all others another.
   [[nodiscard]] std::int64_t position(const RowAxis& rows) const;
@@ -97,8 +97,8 @@ class Workspace final : public QObject {
   [[nodiscard]] int playbackSpeed() const { return m_playbackSpeed; }
   void setPlaybackSpeed(int speed);
   /// Moves the cursor of the current dataset's rows.
-  void setStoredRow(std::int64_t row);
-  /// Selects the key in the current dataset, with the cursor on the value that is stored at `index`, if one is given.
+  void setRow(std::int64_t row);
+  /// Selects the key in the current dataset, with the cursor on the value at `index`, if one is given.
   void goToValue(const Key& key, const Shape& index);
 
   /// For any view of tokens that has none of its own.
@@ -139,7 +139,7 @@ class Workspace final : public QObject {
   std::vector<Open> m_open;
   int m_current = -1;
   int m_nextId = 0;
-  Selection m_selection{.filledOnly = true, .oldestFirst = true};
+  Selection m_selection;
   Focus m_focus;
   int m_focusedId = -1;
   int m_playbackSpeed = 0;
@@ -147,6 +147,7 @@ class Workspace final : public QObject {
   std::string m_episode;
   std::string m_lastTokenizer;
   LatestJob m_describing;
+  LatestJob m_choosingRows;
 };
 
 }  // namespace tdscope::ui

@@ -110,8 +110,10 @@ class TextView final : public View {
   void goToNext(const FoundRows& found) {
     const RowAxis& rows = *cursorAxis();
     std::vector<std::int64_t> positions;
-    for (const Shape& stored : found.rows()) {
-      const std::int64_t row = stored.empty() ? -1 : rows.ring.ageOf(stored[0]);
+    for (const Shape& index : found.rows()) {
+      const std::int64_t row = index.empty() ? -1 : index[0];
+      if (const auto position = rows.pickedPositionOf(row)) positions.push_back(*position);
+      if (!rows.picked.empty()) continue;
       if (rows.rowAt(rows.positionOf(row)) == row) positions.push_back(rows.positionOf(row));
     }
     std::ranges::sort(positions);

@@ -48,6 +48,7 @@ QString rowsText(const RowAxis& rows, Range positions) {
   const std::int64_t first = rows.rowAt(positions.begin);
   const std::int64_t last = rows.rowAt(std::min(positions.end, rows.count) - 1);
   if (last > first) return QObject::tr("%1s %2 to %3").arg(noun, countText(first), countText(last));
+  if (const auto picked = rows.pickedRowAt(positions.begin)) return QObject::tr("Row %1").arg(countText(*picked));
   const QString stored = QObject::tr(" (stored at row %1)").arg(countText(rows.ring.storedRow(first)));
   return noun + " " + countText(first) + (rows.isByAge() ? stored : QString());
 }

@@ -47,7 +47,7 @@ void Exporter::exportValues(const Focus& focus) {
         };
         std::vector<std::string> warnings =
             writeOnThisMachine(*source, {file, OutputKind::File, {}, true}, job, write).warnings;
-        if (selection.filledOnly) std::ranges::copy(describeGuesses(source->rows), std::back_inserter(warnings));
+        std::ranges::copy(source->guesses(), std::back_inserter(warnings));
         return warnings;
       });
 }

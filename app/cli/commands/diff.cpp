@@ -19,20 +19,16 @@ class DiffCommand final : public Command {
     arguments.optional("--atol", m_absolute,
                        "Values are the same if |a - b| <= atol + rtol * |b|; both are 0 by default");
     arguments.optional("--rtol", m_relative, "See --atol");
-    arguments.flag("--filled", m_filled, "Leave out each replay buffer's unfilled rows");
-    arguments.flag("--group-dots", m_options.groupDottedNames,
-                   "Read dotted names such as encoder.0.weight as nested keys");
-    arguments.flag("--components", m_options.allComponents,
-                   "Show all of a TorchRL checkpoint, and not only its buffer");
+    m_reading.declareForSeveral(arguments);
   }
 
   ExitStatus run(Console& console, Machines& machines) override {
     const Tolerance tolerance{parseAmount(m_absolute.value_or("0"), "--atol"),
                               parseAmount(m_relative.value_or("0"), "--rtol")};
-    const Snapshot before = Target(m_before, m_options).open(console, machines, m_filled).dataset;
-    const Snapshot after = Target(m_after, m_options).open(console, machines, m_filled).dataset;
+    const Snapshot before = openTarget(console, machines, m_before, m_reading.options(0, 2)).dataset;
+    const Snapshot after = openTarget(console, machines, m_after, m_reading.options(1, 2)).dataset;
     const std::vector<Difference> differences =
-        before.ask(DiffRequest{after.handleBeside(before), m_filled, tolerance}, console.job("Comparing")).list;
+        before.ask(DiffRequest{after.handleBeside(before), tolerance}, console.job("Comparing")).list;
     const std::vector<std::string> notCompared = describeNotCompared(before, after);
     for (const std::string& line : notCompared) console.tell("not compared: " + line);
     TextTable table("llrl", {"KEY", "WHAT", "RELATIVE", "HOW"});
@@ -55,8 +51,7 @@ class DiffCommand final : public Command {
   std::string m_after;
   std::optional<std::string> m_absolute;
   std::optional<std::string> m_relative;
-  bool m_filled = false;
-  OpenOptions m_options;
+  Reading m_reading;
 };
 
 }  // namespace

@@ -95,7 +95,7 @@ class EpisodesCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
-    arguments.flag("--by-id", m_query.joinsById, "Join fragments that have the same trajectory id");
+    arguments.choice("by-id", m_query.joinsById, "Join the fragments of one trajectory id");
     arguments.repeatable("--column", m_query.columns, "Add a column: 'peak = max(abs(action))', or the key of a text");
     arguments.optional("--where", m_filter, "Only episodes for which this is true: 'return > 0 and not dropped'");
     arguments.optional("--sort", m_sortBy, "Order them by this column, the lowest first and NaN last");
@@ -104,6 +104,7 @@ class EpisodesCommand final : public Command {
     arguments.optional("--mark", m_decision, "Mark the listed episodes: keep, drop or none");
     arguments.optional("--note", m_note, "Give the listed episodes this note");
     arguments.optionalPath("--export-marks", m_marksFile, "Write all marks and notes to this new JSON file");
+    arguments.optionalPath("--import-marks", m_importedFile, "First take the marks and notes of such a file");
     arguments.optionalPath("--save", m_destination, "Save the listed episodes as a checkpoint that TorchRL loads");
     arguments.flag("--same-layout", m_keepsLayout, "Save them in the source's layout: as .h5, .npz, .zarr or a folder");
     m_place.declare(arguments);
@@ -114,16 +115,22 @@ class EpisodesCommand final : public Command {
 
   ExitStatus run(Console& console, Machines& machines) override {
     m_target.readAsSteps();
-    const Snapshot dataset = m_target.open(console, machines, true).dataset;
+    const Snapshot dataset = m_target.open(console, machines).dataset;
     m_query.filter = m_filter.value_or("");
     m_query.sortBy = m_sortBy.value_or(m_query.descending ? "episode" : "");
-    const FoundEpisodes found = dataset.ask(EpisodesRequest{m_query}, console.job("Reading"));
-    if (found.layout == kGuessedLayout)
-      console.tellGuess("The layout is a guess, from the names of the arrays; --done-key and --reward-key settle it.");
-    if (found.canJoin)
-      console.tell(
-          "some episodes stop with no done flag and their id recurs, as when environments are flattened into one "
-          "dimension; --by-id joins them");
+    EpisodesRequest request{m_query};
+    bool hasUnmatchedMarks = false;
+    if (m_importedFile) {
+      request.earlier = dataset.ask(EpisodesRequest{{.joinsById = m_query.joinsById}}, console.job("Reading")).list;
+      const ImportedMarks imported =
+          readMarksInto(dataset, *request.earlier, *m_importedFile, console.job("Importing"));
+      console.tell(imported.describe());
+      hasUnmatchedMarks = !imported.unmatched.empty();
+    }
+    const FoundEpisodes found = dataset.ask(request, console.job("Reading"));
+    for (const std::string& guess : found.guesses) console.tellGuess(guess);
+    // Its rows are those of the buffer, whose guesses a tree of components does not have.
+    for (const std::string& guess : describeGuesses(found.rows)) console.tellGuess(guess);
     PickedEpisodes picked(dataset, found, parseIndex(m_picked.value_or("")));
     if (m_decision || m_note) mark(console, dataset, found, picked);
     if (m_marksFile) writeMarks(dataset, found.list, *m_marksFile, false, console.job("Exporting"));
@@ -146,11 +153,13 @@ class EpisodesCommand final : public Command {
       printEpisodeTable(console, found, picked);
       console.print(fmt::format("\n{} of {} steps filled{}\n", formatCount(elementCount(found.batchSize)),
                                 formatCount(found.capacity), dataset.rows.isEstimated ? " (estimated)" : ""));
-      if (dataset.isTimeline) console.print("Layout: " + printable(found.layout) + "\n");
+      if (found.joinedFragments > 0 && m_query.joinsById)
+        console.print(formatCount(found.joinedFragments) + " fragments are joined by their trajectory ids\n");
+      if (dataset.isTimeline()) console.print("Layout: " + printable(found.layout) + "\n");
       if (const auto* python = summary.get<std::string>("python"))
         console.print("\nIn Python:\n" + printableLines(*python));
     }
-    return saved.hasFindings ? ExitStatus::Findings : ExitStatus::Done;
+    return saved.hasFindings || hasUnmatchedMarks ? ExitStatus::Findings : ExitStatus::Done;
   }
 
  private:
@@ -200,6 +209,7 @@ class EpisodesCommand final : public Command {
   std::optional<std::string> m_decision;
   std::optional<std::string> m_note;
   std::optional<std::string> m_marksFile;
+  std::optional<std::string> m_importedFile;
   std::optional<std::string> m_destination;
   bool m_keepsLayout = false;
   SavePlace m_place;

@@ -28,7 +28,7 @@ class FindCommand final : public Command {
     const std::int64_t limit = m_limit ? parseInteger(*m_limit, "--limit") : (m_destination ? kMostFoundRows : 100);
     if (limit < 0 || limit > kMostFoundRows)
       throw Error(ErrorKind::Argument, "--limit takes 0 to " + formatCount(kMostFoundRows));
-    const Snapshot dataset = m_target.open(console, machines, true).dataset;
+    const Snapshot dataset = m_target.open(console, machines).dataset;
     const FoundRows found = dataset.ask(FindRequest{m_expression, limit, m_shown}, console.job("Searching"));
     SavedRows saved;
     if (m_destination) {

@@ -18,7 +18,7 @@ DTypeOverride parseOverride(std::string_view text, const OpenedTarget& target) {
 class LikeCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    m_target.declarePath(arguments);
+    m_target.declarePath(arguments, kWholeCapacity);
     arguments.requiredPath("DEST", m_request.destination, "A new or empty folder");
     m_target.declareScope(arguments);
     arguments.optional("--batch", m_batch, "The new batch size, such as 1000,4");

@@ -20,7 +20,7 @@ ExitStatus printKeys(Console& console, const Snapshot& dataset, const Selection&
 class LsCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    m_target.declarePath(arguments);
+    m_target.declarePath(arguments, kWholeCapacity);
     m_target.declareKey(arguments);
     arguments.flag("--keys", m_keysOnly, "Print only each whole key, one to a line");
   }

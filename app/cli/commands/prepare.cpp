@@ -10,7 +10,7 @@ class PrepareCommand final : public Command {
   void declare(Arguments& arguments) override { m_target.declarePath(arguments); }
 
   ExitStatus run(Console& console, Machines& machines) override {
-    const Snapshot dataset = m_target.open(console, machines, true).dataset;
+    const Snapshot dataset = m_target.open(console, machines).dataset;
     const Prepared prepared = dataset.ask(PrepareRequest{}, console.job("Preparing"));
     for (const std::string& error : prepared.errors) console.tell(error);
     if (console.wantsJson()) {

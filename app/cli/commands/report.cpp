@@ -16,7 +16,7 @@ class ReportCommand final : public Command {
   }
 
   ExitStatus run(Console& console, Machines& machines) override {
-    const Snapshot dataset = m_target.open(console, machines, true).dataset;
+    const Snapshot dataset = m_target.open(console, machines).dataset;
     const auto write = [&](const std::string& file, const Job& job) {
       return dataset.ask(ReportRequest{file, m_replace}, job);
     };

@@ -15,7 +15,7 @@ class SampleCommand final : public Command {
     const auto [service, path] =
         address && address->isUnmistakable ? machines.locate(m_destination) : Place{machines.local(), m_destination};
     const Opened sample = service->ask(SampleRequest{path}, console.job("Simulating"));
-    return printListing(console, Snapshot(service, sample), {});
+    return printListing(console, Snapshot(service, sample), {.rows = kWholeCapacity});
   }
 
  private:

@@ -31,7 +31,7 @@ std::string valuesTable(const Snapshot& dataset, const Subject& subject) {
   constexpr std::int64_t kMostRows = 40;
   constexpr std::int64_t kMostColumns = 12;
   const Ranges columnEnds = endsOf(subject.columnCount(), kMostColumns);
-  std::vector<std::string> header{subject.rows.linked ? "ROW" : ""};
+  std::vector<std::string> header{subject.rows.linked || !subject.rows.picked.empty() ? "ROW" : ""};
   for (const Range& columns : columnEnds) {
     if (columns.begin > 0) header.emplace_back("...");
     for (std::int64_t column = columns.begin; column < columns.end; ++column) {
@@ -45,7 +45,7 @@ std::string valuesTable(const Snapshot& dataset, const Subject& subject) {
     for (const Range& columns : columnEnds)
       pages.push_back(dataset.ask(TableRequest{subject.selection, rows, columns}));
     for (std::int64_t row = rows.begin; row < rows.end; ++row) {
-      std::vector<std::string> cells{std::to_string(subject.rows.rowAt(row))};
+      std::vector<std::string> cells{std::to_string(subject.rows.pickedRowAt(row).value_or(subject.rows.rowAt(row)))};
       for (const TablePage& page : pages) {
         if (page.columns.begin > 0) cells.emplace_back("...");
         for (std::int64_t column = page.columns.begin; column < page.columns.end; ++column)

@@ -21,15 +21,6 @@ std::vector<std::string> statisticsRow(const Key& key, const CatalogEntry& entry
   return row;
 }
 
-bool countsUnfilledRows(const Snapshot& dataset, const Selection& selection) {
-  if (selection.filledOnly || !hasUnfilledRows(dataset.rows, dataset.batchSize)) return false;
-  return dataset.ask(DescribeRequest{{selection.key}}).tableRows.linked;
-}
-
-void tellOfUnfilledRows(Console& console, const Snapshot& dataset) {
-  console.tell(describeRows(dataset.rows, dataset.batchSize) + "; --filled leaves out the rest");
-}
-
 /// With a row for each leaf, and then one for each of its channels.
 ExitStatus printProfiles(Console& console, const Snapshot& dataset, const ProfileRequest& request) {
   const ProfileOptions& options = request.options;
@@ -62,7 +53,7 @@ ExitStatus printProfiles(Console& console, const Snapshot& dataset, const Profil
     return status;
   }
   printSheet(console, sheet);
-  if (countsUnfilledRows(dataset, request.selection)) tellOfUnfilledRows(console, dataset);
+
   return status;
 }
 
@@ -83,12 +74,12 @@ class StatsCommand final : public Command {
     const Snapshot& dataset = target.dataset;
     const Selection& selection = target.scope.selection;
     if (!options.isPlain() || console.wantsCsv()) return printProfiles(console, dataset, {selection, options});
-    // Across a link, the small questions travel while the scan runs.
+    // Across a link, the small question travels while the scan runs.
     const std::launch when = dataset.isRemote() ? std::launch::async : std::launch::deferred;
     auto listing = std::async(when, [&] {
       return dataset.ask(CatalogRequest{selection, {.withContent = console.wantsJson()}});
     });
-    auto hasUnfilled = std::async(when, [&] { return !console.wantsJson() && countsUnfilledRows(dataset, selection); });
+
     std::vector<ScannedLeaf> leaves = dataset.ask(LeafScanRequest{selection, true}, console.job("Scanning"));
     const Catalog catalog = listing.get();
     const auto results = scansByEntry(catalog, std::move(leaves));
@@ -116,7 +107,7 @@ class StatsCommand final : public Command {
     } else {
       console.print(table.render());
     }
-    if (hasUnfilled.get()) tellOfUnfilledRows(console, dataset);
+
     return status;
   }
 
@@ -129,11 +120,8 @@ class StatsCommand final : public Command {
 
 }  // namespace
 
-const CommandInfo kStatsCommand{"stats",
-                                "Count, min, max, mean, spread, zeros, NaN and infinity of each leaf",
-                                "stats buffer --filled",
-                                makeCommand<StatsCommand>,
-                                true,
-                                true};
+const CommandInfo kStatsCommand{"stats",        "Count, min, max, mean, spread, zeros, NaN and infinity of each leaf",
+                                "stats buffer", makeCommand<StatsCommand>,
+                                true,           true};
 
 }  // namespace tdscope::cli

@@ -12,7 +12,7 @@ class TokensCommand final : public Command {
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
     arguments.required("KEY", m_request.typedKey, "The token ids, padded or jagged");
-    m_target.declareRows(arguments);
+    m_target.declareIndex(arguments);
     arguments.optionalPath("--tokenizer", m_tokenizer, "A tokenizer.json or its folder, here or as HOST:PATH");
     arguments.repeatable("--show", m_request.shown, "List each token with this key or expression; may be repeated");
   }

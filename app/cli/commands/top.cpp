@@ -19,7 +19,7 @@ class TopCommand final : public Command {
 
   ExitStatus run(Console& console, Machines& machines) override {
     if (m_count) m_request.count = parseInteger(*m_count, "-k");
-    const Ranking ranking = m_target.open(console, machines, true).dataset.ask(m_request, console.job("Ranking"));
+    const Ranking ranking = m_target.open(console, machines).dataset.ask(m_request, console.job("Ranking"));
     if (console.wantsJson()) {
       console.printJson(Json::Object{}, "top", std::ssize(ranking.rows), [&](std::int64_t i) {
         return rankedRowJson(ranking.rows[static_cast<std::size_t>(i)], m_request.shown);

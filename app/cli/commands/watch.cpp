@@ -48,9 +48,7 @@ struct Sighting {
   EpisodeWatch::Ended ended;
 
   [[nodiscard]] std::int64_t filledSteps() const {
-    Shape filled = dataset.batchSize;
-    if (!filled.empty()) filled[0] = filledRowsOf(dataset.rows, filled);
-    return elementCount(filled);
+    return elementCount(countedBatchSize(dataset.rows, dataset.batchSize, {}));
   }
 
   [[nodiscard]] Json json() const {
@@ -141,7 +139,7 @@ class WatchCommand final : public Command {
  private:
   void tell(Console& console, const Snapshot& dataset, const Growth& growth, const Job& job) {
     const Sighting seen{dataset, growth, m_rate.stepsPerSecond(), m_episodes.found(),
-                        m_episodes.update(dataset, growth.readRows, job)};
+                        m_episodes.update(dataset, growth.newSteps ? growth.readRows : 0, job)};
     console.print(console.wantsJson() ? seen.json().dump() + "\n" : seen.lines());
     m_sawNan = m_sawNan || !growth.nans.empty();
     m_hasTold = true;

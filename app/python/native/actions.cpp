@@ -28,7 +28,8 @@ std::string placeOn(const Snapshot& dataset, const std::string& destination) {
 Acted createLike(const HeldSnapshot& dataset, const std::string& destination, const std::vector<Key>& keys,
                  const std::optional<std::vector<std::int64_t>>& batchSize, std::optional<std::int64_t> fromRow,
                  const std::vector<std::pair<Key, std::string>>& dtypes, bool reserve, bool asBuffer, bool isDryRun) {
-  LikeRequest request{{{}, keys}, placeOn(*dataset, destination), fromRow, {}, {}, reserve, asBuffer};
+  LikeRequest request{
+      {{.rows = kWholeCapacity}, keys}, placeOn(*dataset, destination), fromRow, {}, {}, reserve, asBuffer};
   if (batchSize) request.batchSize = shapeOf(*batchSize);
   for (const auto& [key, dtype] : dtypes) request.dtypes.push_back({key, parseDType(dtype)});
   return watched("Creating", [&](const Job& job) { return planOrRun(*dataset, request, isDryRun, job); });
@@ -36,7 +37,7 @@ Acted createLike(const HeldSnapshot& dataset, const std::string& destination, co
 
 Acted moveTo(const HeldSnapshot& dataset, const std::string& device, const std::vector<Key>& keys,
              const std::optional<std::string>& dtype, bool floatsOnly, bool keep, bool isDryRun) {
-  MoveRequest request{{{.filledOnly = true}, keys}, deviceOn(*dataset->service(), device), {}, floatsOnly, keep};
+  MoveRequest request{{{}, keys}, deviceOn(*dataset->service(), device), {}, floatsOnly, keep};
   if (dtype) request.dtype = parseDType(*dtype);
   return watched("Moving", [&](const Job& job) -> Acted {
     Plan plan = dataset->ask(PlanRequest{request}, job.part(0, 1));
@@ -73,6 +74,21 @@ std::vector<std::string> saveEpisodesOf(const HeldSnapshot& dataset, const std::
   });
 }
 
+Handle allEpisodesOf(const Snapshot& dataset, const Job& job) { return dataset.ask(EpisodesRequest{}, job).list; }
+
+void exportMarksOf(const HeldSnapshot& dataset, const std::string& file, bool replaces) {
+  runWatched("Exporting", [&](const Job& job) {
+    writeMarks(*dataset, allEpisodesOf(*dataset, job), withHomeExpanded(file), replaces, job);
+  });
+}
+
+std::pair<std::int64_t, std::string> importMarksOf(const HeldSnapshot& dataset, const std::string& file) {
+  const ImportedMarks imported = watched("Importing", [&](const Job& job) {
+    return readMarksInto(*dataset, allEpisodesOf(*dataset, job), withHomeExpanded(file), job);
+  });
+  return {imported.count, imported.unmatched.empty() ? "" : imported.describe()};
+}
+
 /// Has the service write one file, which ends up on this machine.
 template <typename MakeRequest>
 auto writeFileHere(const char* label, const Snapshot& dataset, const std::string& file, bool replaces,
@@ -94,12 +110,14 @@ void bindActions(SnapshotClass& snapshot) {
       .def("to", moveTo, given, given, maybe, given, given, given)
       .def("save", saveCopy)
       .def("save_episodes", saveEpisodesOf)
+      .def("export_marks", exportMarksOf)
+      .def("import_marks", importMarksOf)
       .def("export",
            [](const HeldSnapshot& dataset, const Key& key, const std::string& index, const std::string& file,
               bool replaces) {
              return writeFileHere("Exporting", *dataset, file, replaces,
                                   [&](const std::string& path) {
-                                    return ExportRequest{inOrder(key, index), path, replaces};
+                                    return ExportRequest{{key, index}, path, replaces};
                                   })
                  .warnings;
            })

@@ -23,9 +23,6 @@ class HeldSnapshot {
   OfProcess<Snapshot> m_snapshot;
 };
 
-/// Python sees the filled rows, oldest first.
-[[nodiscard]] inline Selection inOrder(const Key& key, const std::string& index) { return {key, index, true, true}; }
-
 using SnapshotClass = nb::class_<HeldSnapshot>;
 
 void bindOpening(nb::module_& module, SnapshotClass& snapshot);

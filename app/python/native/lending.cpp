@@ -89,12 +89,13 @@ Json whereaboutsOf(const nb::list& places) {
   WhereaboutsRequest request;
   for (const nb::handle place : places) request.tensors.push_back(heldTensorOf(place));
   Json::Array verdicts;
-  for (const auto& [storage, file, offset, reason] : watched(
+  for (const auto& [storage, file, offset, reason, copiedBytes] : watched(
            "Looking", [&, service = connections()->local()](const Job& job) { return service->ask(request, job); })) {
     verdicts.emplace_back(Json::Object{{"mapped", storage == StorageKind::Mapped},
                                        {"file", file.empty() ? Json() : Json(file)},
                                        {"offset", file.empty() ? Json() : Json(offset)},
-                                       {"reason", reason}});
+                                       {"reason", reason},
+                                       {"copied_bytes", copiedBytes}});
   }
   return verdicts;
 }

@@ -18,7 +18,8 @@ OpenOptions optionsOf(const nb::dict& given) {
           .stepKeys = {text("done_key"), text("reward_key"), text("id_key")},
           .allComponents = nb::cast<bool>(given["components"]),
           .asSteps = nb::cast<bool>(given["steps"]),
-          .withSampler = nb::cast<bool>(given["with_sampler"])};
+          .withSampler = nb::cast<bool>(given["with_sampler"]),
+          .rowChoice = {nb::cast<bool>(given["filled"]), nb::cast<bool>(given["oldest_first"])}};
 }
 
 HeldSnapshot openPath(const std::string& text, const nb::dict& given, const std::string& prefix, nb::handle asker) {
@@ -37,23 +38,21 @@ HeldSnapshot writeSampleAt(const std::string& path) {
 }
 
 Json factsOf(const HeldSnapshot& dataset) {
-  Shape filled = dataset->batchSize;
-  if (!filled.empty()) filled[0] = filledRowsOf(dataset->rows, filled);
   return Json::Object{{"name", dataset->name},
                       {"path", dataset->address()},
                       {"format", dataset->format},
-                      {"batch_size", filled},
+                      {"batch_size", dataset->countedBatchSize()},
+                      {"filled", dataset->options.rowChoice.filledOnly},
+                      {"oldest_first", dataset->options.rowChoice.oldestFirst},
                       {"rows", describeRows(dataset->rows, dataset->batchSize)},
-                      {"oldest_row", dataset->rows.oldestRow},
+                      {"oldest_row", dataset->oldestRowNumber()},
                       {"notes", dataset->notes},
-                      {"guesses", describeGuesses(dataset->rows)}};
+                      {"guesses", dataset->guesses()}};
 }
 
-Json nodesOf(const HeldSnapshot& dataset, const Key& key, const std::string& index, bool oldestFirst,
-             bool withContent) {
+Json nodesOf(const HeldSnapshot& dataset, const Key& key, const std::string& index, bool withContent) {
   return watched("Listing", [&](const Job& job) {
-    const Catalog catalog =
-        dataset->ask(CatalogRequest{{key, index, true, oldestFirst}, {.withContent = withContent}}, job);
+    const Catalog catalog = dataset->ask(CatalogRequest{{key, index}, {.withContent = withContent}}, job);
     Json::Array nodes;
     for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
       const CatalogEntry& entry = catalog.entries[place];
@@ -66,7 +65,7 @@ Json nodesOf(const HeldSnapshot& dataset, const Key& key, const std::string& ind
 
 std::string treeOf(const HeldSnapshot& dataset, const Key& key, const std::string& index) {
   return watched("Listing", [&](const Job& job) {
-    const Selection selection = index.empty() ? Selection{key} : inOrder(key, index);
+    const Selection selection = {key, index, index.empty() ? std::optional(kWholeCapacity) : std::nullopt};
     return listingText(*dataset, key, dataset->ask(CatalogRequest{selection, {.withAllocatedBytes = true}}, job));
   });
 }
@@ -95,9 +94,17 @@ void bindOpening(nb::module_& module, SnapshotClass& snapshot) {
            [](const HeldSnapshot& dataset, const std::string& text) {
              return watched("Looking", [&](const Job& job) { return dataset->ask(FindKeyRequest{text}, job); });
            })
+      .def("with_rows",
+           [](const HeldSnapshot& dataset, bool filledOnly, bool oldestFirst) {
+             const RowChoice choice{filledOnly, oldestFirst};
+             if (choice == dataset->options.rowChoice) return HeldSnapshot(*dataset);
+             return HeldSnapshot(watched("Opening", [&](const Job& job) {
+               return Snapshot(dataset->service(), dataset->ask(ChooseRowsRequest{choice}, job));
+             }));
+           })
       .def("view", [](const HeldSnapshot& dataset, const Key& key, const std::string& index) {
         return HeldSnapshot(watched("Slicing", [&](const Job& job) {
-          return Snapshot(dataset->service(), dataset->ask(ViewRequest{inOrder(key, index)}, job));
+          return Snapshot(dataset->service(), dataset->ask(ViewRequest{{key, index}}, job));
         }));
       });
 }

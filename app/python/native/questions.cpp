@@ -17,7 +17,7 @@ Json statisticsOf(const HeldSnapshot& dataset, const Key& key, const std::string
                   std::optional<std::int64_t> axis, const std::vector<double>& quantiles, const std::string& mask,
                   nb::handle scan) {
   return scanned("Scanning", scan, [&](const Job& job) {
-    const Selection selection = inOrder(key, index);
+    const Selection selection{key, index};
     const Catalog catalog = dataset->ask(CatalogRequest{selection});
     if (const ProfileOptions options{axis, quantiles, mask}; !options.isPlain())
       return profilesJson(catalog, key, dataset->ask(ProfileRequest{selection, options}, job), options);
@@ -57,14 +57,19 @@ Json tokensOf(const HeldSnapshot& dataset, const Key& key, const std::string& ty
     const Route route = dataset->isRemote() ? dataset->service()->remote()->route : Route::fromEnvironment();
     const auto place =
         tokenizer.empty() ? std::nullopt : std::optional(machines->locate(withHomeExpanded(tokenizer), route, job));
-    return readTokens(*dataset, {inOrder(key, index), shown, std::nullopt, typedKey}, place, job).asJson(shown);
+    return readTokens(*dataset, {{key, index}, shown, std::nullopt, typedKey}, place, job).asJson(shown);
   });
 }
 
 Json seriesOf(const std::vector<const HeldSnapshot*>& held) {
   std::vector<Snapshot> checkpoints;
   for (const HeldSnapshot* each : held) checkpoints.push_back(**each);
-  return watched("Reading", [&](const Job& job) { return seriesJson(askForSeries(checkpoints, job), checkpoints); });
+  return watched("Reading", [&](const Job& job) {
+    const Series series = askForSeries(checkpoints, job);
+    std::vector<std::string> leftOut;
+    for (const std::size_t place : series.unrelated) leftOut.push_back(describeUnrelated(checkpoints.at(place)));
+    return std::move(seriesJson(series, checkpoints).add("left_out", leftOut));
+  });
 }
 
 Json episodesOf(const HeldSnapshot& dataset, bool joinsById, const std::vector<std::string>& columns,
@@ -78,15 +83,18 @@ Json episodesOf(const HeldSnapshot& dataset, bool joinsById, const std::vector<s
       for (std::size_t i = 0; i < page.episodes.size(); ++i)
         listed.push_back(episodeJson(found, page.episodes[i], page.agentReturnsOf(i)));
     }
-    return std::move(episodesSummaryJson(found).add("warnings", found.warnings).add("episodes", std::move(listed)));
+    std::vector<std::string> warnings = describeGuesses(found.rows);
+    for (const auto* more : {&found.guesses, &found.warnings})
+      warnings.insert(warnings.end(), more->begin(), more->end());
+    return std::move(episodesSummaryJson(found).add("warnings", warnings).add("episodes", std::move(listed)));
   });
 }
 
 Json differencesOf(const HeldSnapshot& before, const HeldSnapshot& after, double absolute, double relative,
-                   bool filledOnly, nb::handle scan) {
+                   nb::handle scan) {
   if (!(absolute >= 0 && relative >= 0)) throw Error(ErrorKind::Argument, "a tolerance is a number from 0 up");
   return scanned("Comparing", scan, [&](const Job& job) {
-    const DiffRequest request{after->handleBeside(*before), filledOnly, {absolute, relative}};
+    const DiffRequest request{after->handleBeside(*before), {absolute, relative}};
     return differencesJson(before->ask(request, job).list, describeNotCompared(*before, *after));
   });
 }

@@ -17,11 +17,11 @@ nb::object capsuleOf(Managed* tensor) {
   throw nb::python_error();
 }
 
-nb::object dlpackOf(const HeldSnapshot& dataset, const Key& key, const std::string& index, bool oldestFirst,
-                    std::optional<bool> copies, bool isVersioned) {
+nb::object dlpackOf(const HeldSnapshot& dataset, const Key& key, const std::string& index, std::optional<bool> copies,
+                    bool isVersioned) {
   const Copying copying = copies ? (*copies ? Copying::Always : Copying::Never) : Copying::IfNeeded;
   Handover values = watched("Reading", [&](const Job& job) {
-    return takeValues(*dataset, {key, index, true, oldestFirst}, copying, job);
+    return takeValues(*dataset, {key, index}, copying, job);
   });
   return isVersioned ? capsuleOf(asVersionedDLPack(std::move(values))) : capsuleOf(asDLPack(std::move(values)));
 }
@@ -68,8 +68,7 @@ HeldBatches batchesOf(const HeldSnapshot& dataset, std::int64_t batchSize, std::
 
 void bindValues(nb::module_& module, SnapshotClass& snapshot) {
   nb::class_<HeldBatches>(module, "Batches").def("layout", &HeldBatches::layout).def("draw", &HeldBatches::draw);
-  snapshot.def("dlpack", dlpackOf, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
-      .def("batches", batchesOf);
+  snapshot.def("dlpack", dlpackOf, nb::arg(), nb::arg(), nb::arg().none(), nb::arg()).def("batches", batchesOf);
 }
 
 }  // namespace tdscope::python

@@ -11,7 +11,8 @@ def _become(name: str) -> None:
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)  # Python ignores them, and the program would inherit that
     os.environ.setdefault("TDSCOPE_PYTHON", sys.executable)
-    os.execv(os.path.join(PROGRAMS, name), [name, *sys.argv[1:]])
+    program = os.path.join(PROGRAMS, name)
+    os.execv(program, [program, *sys.argv[1:]])  # Qt finds its plugins by the first argument
 
 
 def window() -> None:

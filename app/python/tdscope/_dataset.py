@@ -47,7 +47,7 @@ def _dtype_name(dtype: Any) -> str:
 
 
 class Dataset:
-    """A snapshot of a dataset, as `open` gives it. Of a replay buffer it has the filled rows, oldest first.
+    """A snapshot of a dataset, as `open` gives it. Of a replay buffer it has the filled rows, numbered as stored.
 
     A key gives a `Leaf`, a nested `Dataset` or a plain value. Any other index gives a `Dataset` of those rows. Neither
     reads a tensor. No method changes the dataset's files.
@@ -77,13 +77,13 @@ class Dataset:
 
     @property
     def oldest_row(self) -> int:
-        """Where row 0 is stored. `find`, `top` and `episodes` give stored positions, which differ by this much."""
+        """The number of the oldest row. It is 0 unless a ring buffer has wrapped and its rows are as stored."""
         return int(self._facts["oldest_row"])
 
     @property
     def guesses(self) -> list[str]:
         """A sentence for the filled length and one for the order of the rows, where nothing records them."""
-        return list(self._facts["guesses"])
+        return list(self._source.guesses)
 
     @property
     def scanned_at(self) -> int | None:
@@ -92,7 +92,7 @@ class Dataset:
 
     @cached_property
     def _nodes(self) -> dict[Names, dict[str, Any]]:
-        return {tuple(node["key"]): node for node in self._source.snapshot.nodes((), "", False, False)}
+        return {tuple(node["key"]): node for node in self._source.snapshot.nodes((), "", False)}
 
     def _names(self, key: Any) -> Names:
         """A string that is no name at the root is read as on the command line: "next/reward"."""
@@ -105,8 +105,8 @@ class Dataset:
         return [self._names(key) for key in ([keys] if isinstance(keys, str) else keys or [])]
 
     def keys(self) -> list[Key]:
-        """Of every tensor, at any depth."""
-        return [key_of(names) for names, node in self._nodes.items() if node["kind"] == "tensor"]
+        """Of every tensor, jagged or not, at any depth."""
+        return [key_of(names) for names, node in self._nodes.items() if node["kind"] in ("tensor", "jagged")]
 
     def nodes(self) -> Results[Node]:
         """Every entry, with those that are not tensors or are damaged."""
@@ -138,20 +138,21 @@ class Dataset:
             return Leaf(self._source, names)
         if kind in ("dict", "stack"):
             return Dataset(self._source.view(names, ""))
-        node = self._source.snapshot.nodes(names, "", True, True)[0]
+        node = self._source.snapshot.nodes(names, "", True)[0]
+        if node["kind"] in ("tensor", "jagged"):  # its shape differs between the members of a stack
+            return Leaf(self._source, names)
         if node["kind"] != "value":
             raise Error(node.get("error") or f"{item!r} cannot be read: {node['description']}")
         return node["value"]
 
     def to_tensordict(self, *, oldest_first: bool | None = None) -> Any:
-        """The filled rows as a TensorDict, whose mapped leaves stay mapped. Writing into it never changes a file.
+        """Its rows as a TensorDict, whose mapped leaves stay mapped. Writing into it never changes a file.
 
-        No mapping can start in the middle of a ring buffer that has wrapped. Such a one comes with its rows as stored,
-        and with a warning. `oldest_first=True` copies it into order, and False only leaves out the warning.
+        They are numbered as in this dataset, unless `oldest_first` is given. A ring buffer that has wrapped is copied
+        to put its oldest row first. A damaged leaf is an Error.
         """
-        if oldest_first is None and self.oldest_row != 0:
-            warn([f"the rows are as stored, so that they stay mapped; the oldest is row {self.oldest_row}"])
-        return tensordict_of(self._source, bool(oldest_first))
+        warn(self.guesses)
+        return tensordict_of(self._source.with_rows(oldest_first=oldest_first))
 
     def sampler(
         self,
@@ -272,6 +273,7 @@ class Dataset:
         `index` counts rows as indexing does, and may be text such as "3, 10:50". `show` names keys or expressions to
         read for each token; one with fewer values is aligned to the end.
         """
+        warn(self.guesses)
         names, typed = ((), key) if isinstance(key, str) else (names_of(key), "")
         picked = index if isinstance(index, str) else index_text(index)
         answer = self._source.snapshot.tokens(names, typed, picked, os.fsdecode(tokenizer or ""), _texts(show))
@@ -283,7 +285,7 @@ class Dataset:
     def episodes(
         self,
         *,
-        by_id: bool = False,
+        by_id: bool = True,
         columns: str | Iterable[str] | Mapping[str, str] = (),
         where: str = "",
         sort: str = "",
@@ -294,17 +296,16 @@ class Dataset:
     ) -> Episodes:
         """The episodes of any known layout, oldest first, with the marks and notes that a review gave them.
 
-        - `by_id` joins the fragments of one trajectory id, as environments that were flattened need.
+        - `by_id` joins the fragments of one trajectory id, which flattened environments leave.
         - `columns` adds values: {"peak": "max(abs(action))"}.
         - `where` filters by any column: "return > 0 and not dropped".
         - `sort` names the column to order them by. NaN comes last, with `descending` too.
         """
-        warn(self.guesses)
         order = sort or ("episode" if descending else "")
         answer = self._source.snapshot.episodes(
             by_id, _definitions(columns), where, order, descending, Scan(executor, shards, reuse)
         )
-        warn(answer.pop("warnings"))
+        warn(dict.fromkeys(self.guesses + answer.pop("warnings")))
         episodes = Episodes(made_from(Episode, answer.pop("episodes")))
         vars(episodes).update(answer)
         return episodes
@@ -315,17 +316,19 @@ class Dataset:
         *,
         atol: float = 0,
         rtol: float = 0,
-        filled: bool = True,
+        filled: bool | None = None,
         executor: Executor | Slurm | None = None,
         shards: int | None = None,
     ) -> Differences:
         """What changes from this dataset to `other`. Values are the same if |a - b| <= atol + rtol * |b|.
 
-        Rows are paired as they are stored. `filled=False` compares the unfilled ones too.
+        Rows are paired by their numbers. `filled=False` compares the unfilled ones too.
         """
-        after = other if isinstance(other, Dataset) else open(other)
-        warn(self.guesses + after.guesses if filled else [])
-        answer = self._source.snapshot.diff(after._source.snapshot, atol, rtol, filled, Scan(executor, shards))
+        if not isinstance(other, Dataset):
+            other = open(other, filled=self._facts["filled"], oldest_first=self._facts["oldest_first"])
+        before, after = (each._source.with_rows(filled=filled) for each in (self, other))
+        warn(before.guesses + after.guesses)
+        answer = before.snapshot.diff(after.snapshot, atol, rtol, Scan(executor, shards))
         differences = Differences(made_from(Difference, answer["differences"]))
         differences.not_compared = answer["not_compared"]
         warn(f"not compared: {line}" for line in differences.not_compared)
@@ -374,7 +377,7 @@ class Dataset:
         keep: bool = False,
         dry_run: bool = False,
     ) -> Outcome:
-        """Moves the filled rows to one of `devices()`, or casts them, and says of each leaf whether it stays mapped.
+        """Moves its rows to one of `devices()`, or casts them, and says of each leaf whether it stays mapped.
 
         `keep` leaves shared memory in place once the result is gone.
         """
@@ -395,20 +398,33 @@ class Dataset:
     ) -> Outcome:
         """Saves a copy as .tdz, .safetensors, .zarr or a memmap folder, beside the dataset or, with `download`, here.
 
-        A replay buffer keeps its capacity and its cursor. `plain` writes each tensorclass as a plain dict.
+        A replay buffer that was opened with `filled=False` keeps its capacity. `plain` writes each tensorclass as a
+        plain dict.
         """
+        warn(self.guesses)
         return self._outcome(
             *self._source.snapshot.save(os.fsdecode(destination), self._all_names(keys), plain, download, dry_run)
         )
 
     def save_episodes(
-        self, destination: Path, picked: Iterable[int], *, by_id: bool = False, same_layout: bool = False
+        self, destination: Path, picked: Iterable[int], *, by_id: bool = True, same_layout: bool = False
     ) -> None:
         """Saves the episodes with these numbers, which are each one's `episode`, as a checkpoint that TorchRL loads.
 
         `same_layout` keeps the source's layout instead, in the format that the name ends in: .h5, .npz or .zarr.
         """
+        warn(self.guesses)
         warn(self._source.snapshot.save_episodes(os.fsdecode(destination), list(picked), by_id, same_layout))
+
+    def export_marks(self, file: Path, *, force: bool = False) -> None:
+        """Writes the marks and notes of its episodes as JSON, on this machine. `force` replaces a file that exists."""
+        self._source.snapshot.export_marks(os.fsdecode(file), force)
+
+    def import_marks(self, file: Path) -> int:
+        """Takes the marks and notes of such a file, and returns how many. It warns of those whose episode is absent."""
+        count, lack = self._source.snapshot.import_marks(os.fsdecode(file))
+        warn([lack] if lack else [])
+        return count
 
     def report(
         self,
@@ -467,13 +483,15 @@ def _definitions(given: str | Iterable[str] | Mapping[str, str]) -> list[str]:
 
 def _options(**given: Any) -> dict[str, Any]:
     unset = dict.fromkeys(["length", "cursor", "time_axis", "done_key", "reward_key", "id_key"])
-    off = dict.fromkeys(["group_dots", "components", "steps", "with_sampler"], False)
-    return {"raw": [], "derive": [], **off, **unset, **given}
+    off = dict.fromkeys(["group_dots", "components", "steps", "with_sampler", "oldest_first"], False)
+    return {"raw": [], "derive": [], "filled": True, **off, **unset, **given}
 
 
 def open(
     path: Path,
     *,
+    filled: bool = True,
+    oldest_first: bool = False,
     group_dots: bool = False,
     components: bool = False,
     steps: bool = False,
@@ -493,12 +511,14 @@ def open(
 
     The keywords are the command line's options:
 
+    - `filled=False` takes a replay buffer's unfilled rows too.
+    - `oldest_first` numbers the rows of a ring buffer from the oldest, in values and answers alike.
     - `group_dots` reads names such as "encoder.0.weight" as nested keys.
     - `components` shows all of a TorchRL checkpoint, and not only its buffer.
     - `steps` shows the steps of D4RL, Minari, robomimic and the like as one timeline.
     - `with_sampler` adds a prioritized buffer's priorities, as "sampler/priority".
     - `derive` adds computed entries: "speed = norm(observation[..., 3:6])".
-    - `raw` says how to read files whose metadata is lost: "action=float32:-1,4".
+    - `raw` says how to read files of bare values: "action=float32:-1,4".
     - `length` and `cursor` replace what a replay buffer says of its filled rows, and of its oldest.
     - `time_axis`, `done_key`, `reward_key` and `id_key` say where the parts of a step are.
     - `remote_prefix` starts the far side through a command such as "docker exec -i NAME".
@@ -506,6 +526,8 @@ def open(
     """
     step_keys = {"done_key": done_key, "reward_key": reward_key, "id_key": id_key}
     options = _options(
+        filled=filled,
+        oldest_first=oldest_first,
         group_dots=group_dots,
         components=components,
         steps=steps,
@@ -518,7 +540,7 @@ def open(
         **{name: _native.format_key(key) if isinstance(key, tuple) else key for name, key in step_keys.items()},
     )
     dataset = Dataset(Source.made_by(Recipe(os.fsdecode(path), options, remote_prefix, install_remote)))
-    warn(dataset._facts["notes"])
+    warn(dataset._facts["notes"] + dataset.guesses)
     return dataset
 
 

@@ -1,9 +1,11 @@
 """Any object in this process as a tree of leaves. It reads no value, and imports neither torch nor tensordict."""
 
 import json
+import math
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
+from types import SimpleNamespace
 from typing import Any
 
 from ._errors import Error
@@ -63,7 +65,17 @@ def _holds_leaves(items: Any, depth: int = 0) -> bool:
     """Lists of plain values are one value, and not a dict."""
     if isinstance(items, list | tuple) and depth < _MOST_DEPTH:
         return any(_holds_leaves(item, depth + 1) for item in items)
-    return isinstance(items, Mapping) or is_torch_tensor(items) or is_array(items) or _is_tensorclass(items)
+    if isinstance(items, str | int | float):
+        return False
+    is_dict = isinstance(items, Mapping) or _is_tensorclass(items) or _is_instance(items, "torch.nn", "Module")
+    return is_dict or is_torch_tensor(items) or is_array(items) or _is_buffer(items) or _fields_of(items) is not None
+
+
+def _fields_of(value: Any) -> dict[str, Any] | None:
+    """Of an object that is no more than its fields."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return {each.name: getattr(value, each.name, None) for each in fields(value)}
+    return vars(value) if isinstance(value, SimpleNamespace) else None
 
 
 def _leaf_node(name: str, leaf: HeldLeaf) -> Node:
@@ -84,7 +96,9 @@ class _Walker:
         if _is_instance(value, "tensordict", "NonTensorStack"):
             return self._value(name, value.tolist() if self._with_values else None, is_per_row=True)
         if _is_instance(value, "tensordict", "NonTensorData") or _is_instance(value, "tensordict", "MetaData"):
-            return self._value(name, value.data)
+            return self.node(name, value.data, depth + 1) if _is_buffer(value.data) else self._value(name, value.data)
+        if _is_buffer(value):
+            return self._inner_buffer(name, value, depth)
         if _is_tensorclass(value):
             return self._tensorclass(name, value, depth)
         if _is_instance(value, "tensordict", "LazyStackedTensorDict") and value.tensordicts:
@@ -102,7 +116,24 @@ class _Walker:
             return self._value(name, value.tolist()) if leaf.dtype.startswith("str") else _leaf_node(name, leaf)
         if isinstance(value, list | tuple) and _holds_leaves(value):
             return Node(name, "dict", self._children(enumerate(value), depth))
+        if (named := _fields_of(value)) is not None:
+            return Node(name, "dict", self._children(named.items(), depth))
         return self._value(name, value)
+
+    def _inner_buffer(self, name: str, value: Any, depth: int) -> Node:
+        """Only the root has a filled length, so one below it is cut to its filled rows."""
+        if (members := _members_of(value)) is not None:
+            return Node(name, "dict", self._children(enumerate(members), depth))
+        try:
+            rows, buffer = _buffer_parts(value, self._with_values)
+        except Error as error:
+            if not self._with_values:
+                raise
+            return Node(name, "opaque", content=str(error))
+        if rows is None:
+            return Node(name, "dict")
+        is_list = isinstance(rows, list) and not hasattr(_storage_of(value), "initialized")
+        return self.node(name, rows if is_list or not self._with_values else _filled(rows, buffer), depth + 1)
 
     def _children(self, items: Any, depth: int) -> list[Node]:
         return [self.node(str(name), value, depth + 1) for name, value in items]
@@ -148,16 +179,37 @@ def _share_leading_sizes(root: Node, count: int) -> None:
             node.batch_size = list(start)
 
 
-def _buffer_parts(value: Any) -> tuple[Any, Buffer] | None:
-    """Of a TorchRL buffer, or of its storage alone."""
-    if not any(kind.__module__.startswith("torchrl.data") for kind in type(value).__mro__):
-        return None
-    is_whole = hasattr(value, "_writer")
-    storage = value._storage if is_whole else value
-    if not hasattr(storage, "max_size"):
-        return None
-    if not hasattr(storage, "_storage"):
-        raise Error(f"a {type(storage).__name__} does not hold its rows in this process")
+def _storage_of(value: Any) -> Any:
+    return value._storage if hasattr(value, "_writer") else value
+
+
+def _is_buffer(value: Any) -> bool:
+    """A TorchRL buffer, or its storage alone, or an ensemble of either."""
+    is_torchrls = any(kind.__module__.startswith("torchrl.data") for kind in type(value).__mro__)
+    return is_torchrls and (_members_of(value) is not None or hasattr(_storage_of(value), "max_size"))
+
+
+def _members_of(value: Any) -> Any:
+    """None unless it is an ensemble."""
+    return getattr(value, "_rbs", None) or getattr(_storage_of(value), "_storages", None)
+
+
+def _filled(rows: Any, buffer: Buffer) -> Any:
+    if hasattr(rows, "shape"):
+        return rows[: -(-buffer.length // max(math.prod(rows.shape[1 : buffer.ndim]), 1))]
+    if isinstance(rows, Mapping):
+        return {name: _filled(part, buffer) for name, part in rows.items()}
+    return [_filled(part, buffer) for part in rows] if isinstance(rows, list | tuple) else rows
+
+
+def _buffer_parts(value: Any, with_values: bool) -> tuple[Any, Buffer]:
+    storage = _storage_of(value)
+    is_whole = storage is not value
+    kind = type(storage).__name__
+    if not hasattr(storage, "_storage") or type(storage._storage).__name__.endswith("Store"):
+        raise Error(f"a {kind} does not hold its rows in this process")
+    if with_values and hasattr(storage, "decompression_fn"):
+        raise Error(f"a {kind} holds its rows compressed; show some of them, such as buffer[:100]")
     # Only a round-robin writer's cursor is the oldest row.
     has_cursor = is_whole and any("RoundRobin" in kind.__name__ for kind in type(value._writer).__mro__)
     cursor = int(value._writer._cursor) if has_cursor else None
@@ -168,8 +220,8 @@ def tree_of(value: Any, *, with_values: bool) -> Tree:
     """`with_values` also takes what is not a tensor."""
     name = type(value).__name__
     buffer = None
-    if parts := _buffer_parts(value):
-        value, buffer = parts
+    if _is_buffer(value) and _members_of(value) is None:
+        value, buffer = _buffer_parts(value, with_values)
         if value is None:
             return Tree(Node(name, "dict"))  # it takes its keys from the first rows that it is given
     root = _Walker(with_values).node(name, value, 0)
@@ -187,7 +239,7 @@ def tree_of(value: Any, *, with_values: bool) -> Tree:
         return Tree(Node(name, "dict", [Node("rows", root.kind, content=root.content)]))
     if root.kind == "stack" and not root.batch_size:
         root.batch_size = list(value.batch_size)
-    if not hasattr(value, "batch_size") and not _is_instance(value, "torch.nn", "Module"):
+    if _is_buffer(value) or not (hasattr(value, "batch_size") or _is_instance(value, "torch.nn", "Module")):
         _share_leading_sizes(root, buffer.ndim if buffer else 1)
     folder = getattr(value, "_memmap_prefix", None)
     return Tree(root, buffer if root.batch_size else None, str(folder or ""))

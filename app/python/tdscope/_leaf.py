@@ -50,7 +50,7 @@ class Leaf:
 
     def __init__(self, source: Source, names: Names, index: str = "", key: Key | None = None) -> None:
         self._source, self._names, self._index = source, names, index
-        self._node = source.snapshot.nodes(names, index, True, True)[0]
+        self._node = source.snapshot.nodes(names, index, True)[0]
         self.key: Key = key_of(names) if key is None else key
 
     @property
@@ -107,6 +107,7 @@ class Leaf:
         reuse: bool = False,
     ) -> Statistics:
         """Scans every value, where the dataset is. The keywords are those of `Dataset.stats`."""
+        warn(self._source.guesses)
         scan = self._source.snapshot.stats(
             self._names, self._index, axis, fractions_of(quantiles), mask, Scan(executor, shards, reuse)
         )
@@ -116,6 +117,7 @@ class Leaf:
 
     def export(self, file: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes a .npy, .csv or .bin file on this machine. `force` replaces one that exists."""
+        warn(self._source.guesses)
         warn(self._source.snapshot.export(self._names, self._index, os.fsdecode(file), force))
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -133,9 +135,10 @@ class Leaf:
             raise HandoverError(f"{self.key!r} is jagged; take one row of it, or use to_torch()")
         if dl_device is not None and tuple(dl_device) != _CPU:
             raise HandoverError("the values can be handed over only on the CPU")
+        warn(self._source.guesses)
         is_versioned = max_version is not None and max_version[0] >= 1
         try:
-            return self._source.snapshot.dlpack(self._names, self._index, True, copy, is_versioned)
+            return self._source.snapshot.dlpack(self._names, self._index, copy, is_versioned)
         except Error as error:
             if copy is not False:
                 raise
@@ -146,6 +149,7 @@ class Leaf:
         import numpy
 
         if numpy_lacks(self.dtype) and copy is not False:
+            warn(self._source.guesses)
             wider = "complex64" if self.dtype == "complex32" else "float32"
             _, moved = self._source.view(self._names, self._index).snapshot.to("cpu", [], wider, False, False, False)
             assert moved is not None
@@ -160,7 +164,8 @@ class Leaf:
 
     def to_torch(self) -> Any:
         """A tensor on the CPU; a nested one for a jagged leaf."""
-        return tensor_of(self._source, self._node, self._names, self._index, True)
+        warn(self._source.guesses)
+        return tensor_of(self._source, self._node, self._names, self._index)
 
     def item(self) -> Any:
         """Its one value, as a Python number."""
@@ -174,10 +179,10 @@ class Leaf:
         return html_table("", ["key", "shape", "dtype", "bytes", "mapped"], [row], 1)
 
 
-def tensor_of(source: Source, node: dict[str, Any], names: Names, index: str, oldest_first: bool) -> Any:
+def tensor_of(source: Source, node: dict[str, Any], names: Names, index: str) -> Any:
     import torch
 
-    values = torch.from_dlpack(source.snapshot.dlpack(names, index, oldest_first, None, False))
+    values = torch.from_dlpack(source.snapshot.dlpack(names, index, None, False))
     if node["kind"] != "jagged":
         return values
     if not node["shapes"]:

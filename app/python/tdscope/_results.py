@@ -170,13 +170,14 @@ class Checkpoint(Result):
 class Layer(Result):
     """Each list has an item for each checkpoint. Where that is None, `problem` says why.
 
-    `change` is the norm of the difference from the checkpoint before, over that one's norm. `parameter` is what an
-    optimizer's state belongs to.
+    `change` is the norm of the difference from the checkpoint before, over that one's norm, and `drift` the same from
+    the first. `parameter` is what an optimizer's state belongs to.
     """
 
     key: Key
     norm: list[float | None]
     change: list[float | None]
+    drift: list[float | None]
     max_abs: list[float | None]
     nan: list[int | None]
     inf: list[int | None]
@@ -198,7 +199,7 @@ class Series(Results[Layer]):
 @_with_reserved_words
 @dataclass(frozen=True)
 class Episode(Result):
-    """`start` is where its first step is stored. `return_` is the JSON's `return`, which Python reserves."""
+    """`start` is the row of its first step. `return_` is the JSON's `return`, which Python reserves."""
 
     start: int | list[int]
     length: int

@@ -138,12 +138,13 @@ class Sampler(Iterator[Any]):
     """Endless random batches, as `Dataset.sampler` makes them. Safe on several threads.
 
     `next(sampler)` is a TensorDict where tensordict is installed, and otherwise a dict of NumPy arrays. A seed always
-    gives the same batches, but each of a DataLoader's workers gets others.
+    gives the same batches, but each of a DataLoader's workers gets others. A pickled one goes on where it was.
     """
 
     def __init__(self, source: Source, batch_size: int, seed: int | None, slice_length: int, keys: list[Names]) -> None:
         self._arguments = (source, batch_size, seed, slice_length, keys)
         self._numbers = itertools.count()
+        self._next_number = 0  # for a pickle, since a count cannot be read without moving it
         layout = self._start_in_this_process()
         if left_out := list(map(key_of, layout["left_out"])):
             warn([f"batches leave out what is no tensor with a value for each row: {left_out}"])
@@ -165,7 +166,9 @@ class Sampler(Iterator[Any]):
     def _draw(self, addresses: list[int]) -> None:
         if self._forks != _forks:
             self._start_in_this_process()
-        self._batches.draw(next(self._numbers), addresses)
+        number = next(self._numbers)
+        self._next_number = number + 1
+        self._batches.draw(number, addresses)
 
     def __next__(self) -> Any:
         batch, addresses = self._form.make()
@@ -178,7 +181,7 @@ class Sampler(Iterator[Any]):
         return batch
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Unstarted, (self._arguments,)
+        return _Unstarted, (self._arguments, self._next_number)
 
     def __repr__(self) -> str:
         return f"Sampler(batch_size={list(self.batch_size)}, {len(self.keys)} tensors)"
@@ -187,6 +190,7 @@ class Sampler(Iterator[Any]):
 class _Unstarted(Sampler):
     """An unpickled one. A worker learns its seed only after it has unpickled its dataset."""
 
-    def __init__(self, arguments: tuple[Source, int, int | None, int, list[Names]]) -> None:
+    def __init__(self, arguments: tuple[Source, int, int | None, int, list[Names]], number: int) -> None:
         super().__init__(*arguments)
+        self._numbers, self._next_number = itertools.count(number), number
         self._forks = -1

@@ -32,9 +32,10 @@ class Recipe:
 class Source:
     """A fork's child shares a local snapshot. It logs in again for a remote one, and a pickle holds only the recipe."""
 
-    def __init__(self, snapshot: _native.Snapshot, recipe: Recipe | None) -> None:
+    def __init__(self, snapshot: _native.Snapshot, recipe: Recipe | None, guesses: list[str] | None = None) -> None:
         self._snapshot = snapshot
         self.recipe = recipe
+        self.guesses: list[str] = guesses or snapshot.facts()["guesses"]  # a part rests on those of its whole
 
     @staticmethod
     def made_by(recipe: Recipe) -> "Source":
@@ -50,9 +51,16 @@ class Source:
 
     def view(self, names: Names, index: str) -> "Source":
         recipe = self.recipe and replace(self.recipe, views=(*self.recipe.views, (names, index)))
-        return Source(self.snapshot.view(names, index), recipe)
+        return Source(self.snapshot.view(names, index), recipe, self.guesses)
 
-    def __reduce__(self) -> tuple[Callable[[Recipe], "Source"], tuple[Recipe]]:
+    def with_rows(self, *, filled: bool | None = None, oldest_first: bool | None = None) -> "Source":
+        """For one call. What is None stays as it is."""
+        facts = self.snapshot.facts()
+        filled = facts["filled"] if filled is None else filled
+        oldest_first = facts["oldest_first"] if oldest_first is None else oldest_first
+        return Source(self.snapshot.with_rows(filled, oldest_first), None, self.guesses if filled else None)
+
+    def __reduce__(self) -> tuple[Callable[[Recipe], "Source"], tuple[Recipe], dict[str, Any]]:
         if self.recipe is None:
             raise Error("this dataset lives only in this process; save it, and open that")
-        return Source.made_by, (self.recipe,)
+        return Source.made_by, (self.recipe,), {"guesses": self.guesses}

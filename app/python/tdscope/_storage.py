@@ -2,24 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from . import _native
 from ._errors import warn
 from ._held import tree_of
-from ._keys import Key, key_of
+from ._keys import Key, Names, key_of
+from ._leaves import HeldLeaf
 from ._tables import Result, html_table
 
 
 @dataclass(frozen=True)
 class Verdict(Result):
-    """`offset` is where the leaf's first element is in `file`. Both are None unless it is mapped from a named file."""
+    """`offset` is where the leaf's first element is in `file`. Both are None unless it is mapped from a named file.
+
+    `copied_bytes` lie in pages of a copy-on-write mapping that have been written. A leaf with any is not mapped.
+    """
 
     mapped: bool
     file: str | None
     offset: int | None
     reason: str
+    copied_bytes: int = 0
 
 
 class Verdicts(dict[Key, Verdict]):
@@ -38,14 +43,23 @@ class Verdicts(dict[Key, Verdict]):
 def storage(data: Any) -> Verdicts:
     """Looks each leaf's address up in the kernel's list of this process's mappings, whatever its class claims.
 
-    It takes all that `show` does but a path, and reads no value. A lazy stack's key is mapped if it is in every member.
+    It takes all that `show` does but a path. A lazy stack's key is mapped if it is in every member.
     """
-    leaves = [(names, node.leaf) for names, node in tree_of(data, with_values=False).root.walk() if node.leaf]
+    return _verdicts_of(_leaves_of(data))
+
+
+def _leaves_of(data: Any) -> list[tuple[Names, HeldLeaf]]:
+    return [(names, node.leaf) for names, node in tree_of(data, with_values=False).root.walk() if node.leaf]
+
+
+def _verdicts_of(leaves: list[tuple[Names, HeldLeaf]]) -> Verdicts:
     verdicts = Verdicts()
     for (names, _), found in zip(leaves, _native.whereabouts([leaf.place for _, leaf in leaves]), strict=True):
-        key = key_of(names)
-        if key not in verdicts or (verdicts[key].mapped and not found["mapped"]):
-            verdicts[key] = Verdict(**found)
+        key, verdict = key_of(names), Verdict(**found)
+        if earlier := verdicts.get(key):
+            worse = verdict if earlier.mapped and not verdict.mapped else earlier
+            verdict = replace(worse, copied_bytes=earlier.copied_bytes + verdict.copied_bytes)
+        verdicts[key] = verdict
     return verdicts
 
 
@@ -54,9 +68,12 @@ def _lines(verdicts: Verdicts, keys: list[Key]) -> str:
 
 
 def assert_mapped(data: Any) -> None:
-    """Raises AssertionError, naming each leaf that is not mapped."""
+    """Raises AssertionError, naming each leaf that is not mapped. It does so too if there is no value to judge."""
     __tracebackhide__ = True
-    verdicts = storage(data)
+    leaves = _leaves_of(data)
+    if all(0 in leaf.place.shape for _, leaf in leaves):
+        raise AssertionError(f"nothing was judged: this {type(data).__name__} holds no tensor with a value")
+    verdicts = _verdicts_of(leaves)
     if unmapped := [key for key, verdict in verdicts.items() if not verdict.mapped]:
         raise AssertionError(f"not mapped: {len(unmapped)} of {len(verdicts)} leaves{_lines(verdicts, unmapped)}")
 

@@ -39,6 +39,7 @@ StepRoles rolesIn(const Timeline& timeline, const StepNames& names) {
   const Node steps = timeline.steps;
   StepRoles roles{.ends = eachKeyOf(steps, names.ends),
                   .endsWithId = names.ends.empty(),
+                  .first = firstKeyOf(steps, names.first),
                   .terminated = firstKeyOf(steps, names.terminated),
                   .truncated = firstKeyOf(steps, names.truncated),
                   .reward = firstKeyOf(steps, names.reward),
@@ -82,13 +83,21 @@ Dataset datasetOfTimeline(const Dataset& stored, Timeline timeline, std::size_t 
                   .home = timeline.home,
                   .madeId = timeline.madeId,
                   .groupNames = std::make_shared<const std::vector<std::string>>(std::move(timeline.groupNames)),
+                  .clippedStarts = std::move(timeline.clippedStarts),
+                  .holdsPlainNumbers = timeline.holdsPlainNumbers,
+                  .guess = std::move(timeline.guess),
                   .stored = std::make_shared<const Dataset>(stored)};
   return steps;
 }
 
 std::optional<Dataset> firstTimelineOf(const Dataset& stored) {
   for (std::size_t place = 0; place < knownLayouts().size(); ++place) {
-    std::optional<Timeline> found = knownLayouts()[place].find(stored);
+    std::optional<Timeline> found;
+    try {
+      found = knownLayouts()[place].find(stored);
+    } catch (const Error& error) {
+      throw error.inFile(stored.path);
+    }
     if (found && !lacksNamedKey(stored, found->steps)) return datasetOfTimeline(stored, std::move(*found), place);
   }
   return std::nullopt;
@@ -98,6 +107,11 @@ std::optional<Dataset> firstTimelineOf(const Dataset& stored) {
 
 std::optional<Dataset> timelineOf(const Dataset& dataset) {
   if (dataset.layout.isTimeline() || hasTorchRlKeys(dataset)) return std::nullopt;
+  if (dataset.uncutRoot) {  // a layout finds its own rows
+    Dataset whole = dataset;
+    whole.root = *std::exchange(whole.uncutRoot, std::nullopt);
+    if (auto found = timelineOf(whole); found && found->rows.filledRows) return found;
+  }
   if (auto found = firstTimelineOf(dataset)) return found;
   // A .npz file has no groups, so their names are joined by slashes.
   const auto hasSlash = [](const Entry& entry) { return entry.name.find('/') != std::string::npos; };

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "core/base/text.h"
 #include "core/dict/key_shapes.h"
 #include "core/dict/walk.h"
+#include "core/formats/layouts/inner_buffers.h"
 #include "core/formats/metadata.h"
 #include "core/formats/torchrl/torchrl_rows.h"
 
@@ -18,87 +21,140 @@ const Tensor* arrayWithRows(const Node& root, const Key& key) {
 }
 
 /// `cursor` is the next row to write.
-RowModel rowsOfRing(const Dataset& stored, std::int64_t capacity, std::int64_t length, std::int64_t cursor) {
+RowModel rowsOfRing(std::int64_t capacity, std::int64_t length, std::int64_t cursor) {
   if (length < 0 || length > capacity || cursor < 0 || cursor > capacity) {
-    throw Error(ErrorKind::Format,
-                fmt::format("a length of {} and a cursor of {} do not fit {}", formatCount(length), formatCount(cursor),
-                            formatCount(capacity, "row", "rows")),
-                stored.path);
+    throw Error(ErrorKind::Format, fmt::format("a length of {} and a cursor of {} do not fit {}", formatCount(length),
+                                               formatCount(cursor), formatCount(capacity, "row", "rows")));
   }
   return {.filledRows = length, .oldestRow = length == capacity && cursor < capacity ? cursor : 0};
 }
 
-/// A vector buffer is a ring for each environment, laid end to end. This has the filled rows of each, oldest first.
-Timeline joinTianshouRings(const Dataset& stored, const Timeline& all) {
-  const auto listed = [&](const char* name) { return integersOf(*arrayWithRows(stored.root, {name})); };
+/// Its state dict has `_len`, and the pickled object `len__context`.
+std::optional<std::int64_t> torchRlCount(const Node* dict, const std::string& name) {
+  if (dict == nullptr) return std::nullopt;
+  const auto own = countIn(*dict, "_" + name);
+  return own ? own : countIn(*dict, name + "__context");
+}
+
+/// A TorchRL buffer or a storage alone, whose steps are as a timeline would have them.
+struct SavedStorage {
+  Timeline timeline;
+  InnerBuffer buffer;
+};
+
+std::optional<SavedStorage> torchRlStorageIn(const Node& dict, const StepKeys& keys) {
+  const Node* outer = dict.find({"_storage"});
+  if (outer == nullptr) return std::nullopt;
+  const bool isWholeBuffer = outer->find({"_storage"}) != nullptr;
+  const Key home = isWholeBuffer ? Key{"_storage", "_storage"} : Key{"_storage"};
+  const auto length = torchRlCount(isWholeBuffer ? outer : &dict, "len");
+  const Node& storage = dict.at(home);
+  const std::vector<Leaf> leaves = length ? leavesOf(storage) : std::vector<Leaf>();
+  if (leaves.empty() || leaves[0].values.rank() == 0) return std::nullopt;
+  const Shape capacity{leaves[0].values.size(0)};
+  Timeline timeline = storage.as<TensorDict>() != nullptr ? gatherSteps(dict, home, capacity)
+                                                          : Timeline{TensorDict(capacity, {{"data", storage}})};
+  timeline.steps.erase({"__device"});
+  // Like a pytree, it stores no batch size.
+  Dataset buffer{.root = groupDottedNames(timeline.steps), .options = {.stepKeys = keys}};
+  const Node* writer = dict.find({"_writer"});
+  inferRows(buffer, {*length, torchRlCount(writer, "cursor"), torchRlCount(writer, "write_count")}, true);
+  if (!buffer.notes.empty()) throw Error(ErrorKind::Format, buffer.notes.front());
+  timeline.steps = buffer.dict();
+  timeline.rows = buffer.rows;
+  return SavedStorage{timeline, {home, capacity, buffer.rows}};
+}
+
+/// A vector buffer is a ring for each environment, laid end to end. Its runs are the filled rows of each, oldest first.
+struct TianshouRings {
+  InnerBuffer buffer;
+  std::vector<std::int64_t> ends;     ///< Of each environment's steps, once they are joined.
+  std::vector<std::int64_t> clipped;  ///< Where those start whose ring is full.
+};
+
+std::optional<TianshouRings> tianshouRingsIn(const Node& dict) {
+  const Tensor* rewards = arrayWithRows(dict, {"_meta", "rew"});
+  const auto length = rewards != nullptr ? countIn(dict, "_size") : std::nullopt;
+  if (!length) return std::nullopt;
+  const std::int64_t capacity = rewards->size(0);
+  TianshouRings rings{{{"_meta"}, {capacity}}};
+  const auto isListed = [&](const char* name) { return arrayWithRows(dict, {name}) != nullptr; };
+  if (!isListed("_offset") || !isListed("_lengths") || !isListed("last_index")) {
+    rings.buffer.rows =
+        rowsOfRing(capacity, *length, countIn(dict, "_insertion_idx").value_or(countIn(dict, "_index").value_or(0)));
+    return rings;
+  }
+  const auto listed = [&](const char* name) { return integersOf(*arrayWithRows(dict, {name})); };
   const std::vector<std::int64_t> starts = listed("_offset");
   const std::vector<std::int64_t> lengths = listed("_lengths");
   const std::vector<std::int64_t> newest = listed("last_index");
-  const std::int64_t capacity = all.steps.batchSize()[0];
   const auto isRow = [&](std::int64_t row) { return row >= 0 && row < capacity; };
-  if (lengths.size() != starts.size() || newest.size() != starts.size() || !std::ranges::all_of(starts, isRow) ||
-      !std::ranges::all_of(newest, isRow))
-    throw Error(ErrorKind::Format, "_offset, _lengths and last_index do not fit each other", stored.path);
-  // The attributes are the whole buffer's, and joining would repeat them for each step.
-  const TensorDict bare = all.steps.withTraits({.batchSize = {capacity}});
-  std::vector<StepGroup> pieces;
-  std::vector<std::int64_t> ends;
+  if (starts.empty() || lengths.size() != starts.size() || newest.size() != starts.size() ||
+      !std::ranges::all_of(starts, isRow) || !std::ranges::all_of(newest, isRow))
+    throw Error(ErrorKind::Format, "_offset, _lengths and last_index do not fit each other");
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const std::int64_t size = (i + 1 < starts.size() ? starts[i + 1] : capacity) - starts[i];
-    const std::int64_t oldest = rowsOfRing(stored, size, lengths[i], newest[i] + 1 - starts[i]).oldestRow;
-    for (const Range& rows : {Range{oldest, lengths[i]}.shifted(starts[i]), Range{0, oldest}.shifted(starts[i])})
-      pieces.push_back({"", bare[{Slice{rows.begin, rows.end}}], rows.size()});
-    ends.push_back((ends.empty() ? 0 : ends.back()) + lengths[i]);
+    const std::int64_t oldest = rowsOfRing(size, lengths[i], newest[i] + 1 - starts[i]).oldestRow;
+    for (const Range& rows : {Range{oldest, lengths[i]}, Range{0, oldest}})
+      rings.buffer.runs.push_back(rows.shifted(starts[i]));
+    const std::int64_t before = rings.ends.empty() ? 0 : rings.ends.back();
+    if (lengths[i] == size) rings.clipped.push_back(before);
+    rings.ends.push_back(before + lengths[i]);
   }
-  Timeline joined = joinGroups(TensorDict(), {}, pieces);
-  joined.steps.erase(joined.madeId);
-  Timeline timeline{.steps = joined.steps, .home = all.home, .leftovers = all.leftovers};
-  addRunNumbers(timeline, std::move(ends), "env_index");
-  return timeline;
+  rings.buffer.rows = {.filledRows = rings.ends.back()};
+  return rings;
+}
+
+/// A replay buffer or a rollout buffer.
+std::optional<InnerBuffer> stableBaselinesIn(const Node& dict) {
+  const Tensor* rewards = arrayWithRows(dict, firstKeyOf(dict, "dones episode_starts"));
+  const auto cursor = rewards != nullptr && rewards->rank() == 2 ? countIn(dict, "pos") : std::nullopt;
+  const auto isFull = cursor ? countIn(dict, "full") : std::nullopt;
+  if (!isFull) return std::nullopt;
+  const std::int64_t capacity = rewards->size(0);
+  InnerBuffer buffer{{}, rewards->shape(), rowsOfRing(capacity, *isFull != 0 ? capacity : *cursor, *cursor)};
+  if (*isFull == 0 || *cursor == capacity || countIn(dict, "optimize_memory_usage").value_or(0) == 0) return buffer;
+  // The newest step's next observation has replaced the oldest step's own, so that row is no step.
+  buffer.runs = {{0, *cursor}, {*cursor + 1, capacity}};
+  buffer.rows = rowsOfRing(capacity - 1, capacity - 1, *cursor);
+  return buffer;
 }
 
 }  // namespace
 
-std::optional<Timeline> findStateDict(const Dataset& stored) {
-  const Key home{"_storage", "_storage"};
-  const Node* storage = stored.root.find(home);
-  if (storage == nullptr || storage->as<TensorDict>() == nullptr) return std::nullopt;
-  const auto length = countIn(stored.root.at({"_storage"}), "_len");
-  const std::vector<Leaf> leaves = leavesOf(*storage);
-  if (!length || leaves.empty() || leaves[0].values.rank() == 0) return std::nullopt;
-  Timeline timeline = gatherSteps(stored.root, home, {leaves[0].values.size(0)});
-  timeline.steps.erase({"__device"});
+std::optional<InnerBuffer> bufferIn(const Node& dict, const StepKeys& keys) {
+  if (auto saved = torchRlStorageIn(dict, keys)) return std::move(saved->buffer);
+  if (auto rings = tianshouRingsIn(dict)) return std::move(rings->buffer);
+  return stableBaselinesIn(dict);
+}
 
-  // Like a pytree, it stores no batch size.
-  const Node* writer = stored.root.find({"_writer"});
-  const auto written = [&](const char* name) { return writer != nullptr ? countIn(*writer, name) : std::nullopt; };
-  Dataset buffer{.root = groupDottedNames(timeline.steps), .options = stored.options};
-  inferRows(buffer, {*length, written("_cursor"), written("_write_count")}, true);
-  if (!buffer.notes.empty()) throw Error(ErrorKind::Format, buffer.notes.front(), stored.path);
-  timeline.steps = buffer.dict();
-  timeline.rows = buffer.rows;
-  return timeline;
+std::optional<Timeline> findStateDict(const Dataset& stored) {
+  auto saved = torchRlStorageIn(stored.root, stored.options.stepKeys);
+  return saved ? std::optional(std::move(saved->timeline)) : std::nullopt;
 }
 
 std::optional<Timeline> findTianshou(const Dataset& stored) {
-  const Tensor* rewards = arrayWithRows(stored.root, {"_meta", "rew"});
-  const auto length = rewards != nullptr ? countIn(stored.root, "_size") : std::nullopt;
-  if (!length) return std::nullopt;
-  Timeline timeline = gatherSteps(stored.root, {"_meta"}, {rewards->size(0)});
-  const auto isListed = [&](const char* name) { return arrayWithRows(stored.root, {name}) != nullptr; };
-  if (isListed("_offset") && isListed("_lengths") && isListed("last_index")) return joinTianshouRings(stored, timeline);
-  const auto cursor = countIn(stored.root, "_insertion_idx").value_or(countIn(stored.root, "_index").value_or(0));
-  timeline.rows = rowsOfRing(stored, rewards->size(0), *length, cursor);
+  const auto rings = tianshouRingsIn(stored.root);
+  if (!rings) return std::nullopt;
+  const InnerBuffer& buffer = rings->buffer;
+  Timeline timeline = gatherSteps(stored.root, buffer.key, buffer.batchSize);
+  timeline.rows = buffer.rows;
+  if (buffer.runs.empty()) return timeline;
+  timeline.steps = *withRuns(timeline.steps, buffer.batchSize, buffer.runs).as<TensorDict>();
+  timeline.clippedStarts = rings->clipped;
+  addRunNumbers(timeline, rings->ends, "env_index");
   return timeline;
 }
 
 std::optional<Timeline> findStableBaselines(const Dataset& stored) {
-  const Tensor* dones = arrayWithRows(stored.root, {"dones"});
-  const auto cursor = dones != nullptr && dones->rank() == 2 ? countIn(stored.root, "pos") : std::nullopt;
-  const auto isFull = cursor ? countIn(stored.root, "full") : std::nullopt;
-  if (!isFull) return std::nullopt;
-  Timeline timeline = gatherSteps(stored.root, {}, dones->shape());
-  timeline.rows = rowsOfRing(stored, dones->size(0), *isFull != 0 ? dones->size(0) : *cursor, *cursor);
+  const auto buffer = stored.root.find({"dones"}) != nullptr ? stableBaselinesIn(stored.root) : std::nullopt;
+  if (!buffer) return std::nullopt;
+  Timeline timeline = gatherSteps(stored.root, {}, buffer->batchSize);
+  timeline.rows = buffer->rows;
+  if (buffer->runs.empty()) return timeline;
+  timeline.steps = *withRuns(timeline.steps, buffer->batchSize, buffer->runs).as<TensorDict>();
+  timeline.clippedStarts.resize(static_cast<std::size_t>(buffer->batchSize[1]));
+  std::iota(timeline.clippedStarts.begin(), timeline.clippedStarts.end(), 0);
   return timeline;
 }
 

@@ -1,5 +1,7 @@
 // Episodes that are stored as separate groups, or as the members of a stack, as one timeline.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -7,9 +9,11 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/dict/node_index.h"
 #include "core/dict/walk.h"
 #include "core/formats/layouts/timeline.h"
 #include "core/formats/metadata.h"
+#include "core/tensor/create.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/reshape.h"
 
@@ -18,13 +22,14 @@ namespace {
 
 constexpr const char* kJoinedNote = "joined from its episodes when read";
 
-std::optional<std::int64_t> stepsInGroup(const Node& group) {
-  for (const Key& key : eachKeyOf(group, "rewards reward rew next/reward next/done actions action act")) {
-    const std::vector<Leaf> leaves = leavesOf(group.at(key));
-    if (!leaves.empty() && leaves[0].values.rank() > 0) return leaves[0].values.size(0);
-  }
-  return std::nullopt;
+/// Without these the steps mean nothing, so one that does not fit its episode is damage, and not merely left out.
+bool isPartOfEveryStep(const std::string& name) {
+  return std::ranges::any_of(std::array{"obs", "next_obs", "act", "rew", "termina", "truncat", "done"},
+                             [&](const char* start) { return name.starts_with(start); });
 }
+
+/// One such value for a whole episode says how its last step ended.
+bool isEndFlag(const std::string& name) { return name == "terminated" || name == "truncated" || name == "done"; }
 
 /// One entry of every group, for each step and, if it has a row to spare, for what followed each step.
 struct JoinedEntry {
@@ -36,8 +41,8 @@ class GroupJoiner {
  public:
   using Parts = std::vector<const Node*>;
 
-  GroupJoiner(const std::vector<StepGroup>& groups, std::vector<Key>& leftovers)
-      : m_groups(groups), m_leftovers(leftovers) {
+  GroupJoiner(const std::vector<StepGroup>& groups, std::size_t depth, std::vector<Key>& leftovers)
+      : m_groups(groups), m_depth(depth), m_leftovers(leftovers) {
     for (const StepGroup& group : groups) m_total = saturatingAdd(m_total, group.length);
   }
 
@@ -74,62 +79,121 @@ class GroupJoiner {
     for (const Node* part : parts) {
       if (part->as<Damaged>() != nullptr) return {*part};
     }
-    if (!std::ranges::all_of(parts, [&](const Node* part) { return part->kind() == parts[0]->kind(); })) return {};
-    switch (parts[0]->kind()) {
-      case NodeKind::Dict: return joinDicts(parts, at, false);
-      case NodeKind::Tensor: return joinTensors(parts);
-      case NodeKind::Jagged: return {joinJagged(parts)};
-      case NodeKind::Value: {
-        std::vector<const Json*> values;
-        for (const Node* part : parts) values.push_back(part->as<Value>()->json.get());
-        return {joinValues(values)};
-      }
-      default: return {};
-    }
-  }
-
-  [[nodiscard]] JoinedEntry joinTensors(const Parts& parts) const {
-    const Tensor& first = *parts[0]->as<Tensor>();
-    const Shape row = first.rank() == 0 ? Shape() : withLeading(first.shape(), 1, {});
-    const std::int64_t spare = first.rank() == 0 ? 0 : first.size(0) - m_groups[0].length;
-    if (spare != 0 && spare != 1) return {};
-    std::vector<Tensor> tensors;
-    DType dtype = first.dtype();
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      const Tensor& part = *parts[i]->as<Tensor>();
-      const Shape wanted = withLeading(row, 0, {m_groups[i].length + spare});
-      if (part.rank() != first.rank() || (part.rank() > 0 && part.shape() != wanted)) return {};
-      tensors.push_back(broadcastTo(part, wanted));
-      // An episode whose rewards are all whole numbers is often stored as integers.
-      if (part.dtype() != dtype) dtype = DType::Float64;
-    }
-    const auto from = [&](std::int64_t start) -> Node {
-      std::vector<Tensor> pieces;
-      for (std::size_t i = 0; i < tensors.size(); ++i)
-        pieces.push_back(castLazily(tensors[i][{Slice{start, start + m_groups[i].length}}], dtype));
-      return reshaped(concatenated(std::move(pieces), dtype, kJoinedNote), withLeading(row, 0, {m_total}));
+    const auto areAll = [&](NodeKind kind) {
+      return std::ranges::all_of(parts, [&](const Node* part) { return part->kind() == kind; });
     };
-    return {from(0), spare == 1 ? std::optional(from(1)) : std::nullopt};
+    if (areAll(NodeKind::Dict)) return joinDicts(parts, at, false);
+    if (areAll(NodeKind::Value)) {
+      std::vector<const Json*> values;
+      for (const Node* part : parts) values.push_back(part->as<Value>()->json.get());
+      if (auto own = joinValues(values, 0, 0); own && own->as<Value>()->role == DataRole::PerRow) return {own};
+      if (auto now = joinValues(values, 1, 0); now && now->as<Value>()->role == DataRole::PerRow)
+        return {now, joinValues(values, 1, 1)};
+      return {joinValues(values, 0, 0)};
+    }
+    if (std::ranges::any_of(parts, [](const Node* part) { return part->values() == nullptr; })) return {};
+    if (areAll(NodeKind::Tensor) && std::ranges::all_of(parts, [](const Node* part) { return part->shape()->empty(); }))
+      return {joinScalars(parts, isEndFlag(at.back()))};
+    const std::int64_t spare = commonestSpare(parts);
+    const bool isJagged = !areAll(NodeKind::Tensor) || holdsBytesOfOtherLengths(parts);
+    const std::size_t model =
+        static_cast<std::size_t>(std::ranges::count_if(
+            parts, [&](const Node* part) { return rowShapeOf(*part) == rowShapeOf(*parts[0]); })) *
+                    2 >=
+                parts.size()
+            ? 0
+            : parts.size() - 1;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      const Shape wanted = withLeading(rowShapeOf(*parts[isJagged ? i : model]), 0, {m_groups[i].length + spare});
+      if (*parts[i]->shape() == wanted) continue;
+      if (!isPartOfEveryStep(at[m_depth])) return {};
+      Key key = at;
+      key[m_depth - 1] = m_groups[i].name;
+      return {Damaged{fmt::format("{} has the shape {}, but its episode has {}, for which the others would have {}",
+                                  formatKey(key), formatShape(*parts[i]->shape()),
+                                  formatCount(m_groups[i].length, "step", "steps"), formatShape(wanted))}};
+    }
+    const auto from = [&](std::int64_t start) {
+      return isJagged ? joinJagged(parts, start) : joinTensors(parts, start);
+    };
+    return {from(0), spare == 1 ? from(1) : std::nullopt};
   }
 
-  [[nodiscard]] std::optional<Node> joinJagged(const Parts& parts) const {
-    const Jagged& first = *parts[0]->as<Jagged>();
+  static Shape rowShapeOf(const Node& leaf) {
+    return leaf.shape()->empty() ? Shape() : withLeading(*leaf.shape(), 1, {});
+  }
+
+  /// 1 if most of them have a row more than their episode has steps, as observations may; else 0.
+  [[nodiscard]] std::int64_t commonestSpare(const Parts& parts) const {
+    std::int64_t lean = 0;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      const Shape shape = *parts[i]->shape();
+      if (!shape.empty()) lean += shape[0] == m_groups[i].length + 1 ? 1 : (shape[0] == m_groups[i].length ? -1 : 0);
+    }
+    return lean > 0 ? 1 : 0;
+  }
+
+  /// Minari stores an episode's JPEGs as a matrix if they happen to be of one length.
+  static bool holdsBytesOfOtherLengths(const Parts& parts) {
+    return std::ranges::all_of(parts,
+                               [](const Node* part) {
+                                 return part->values()->dtype() == DType::UInt8 && part->values()->rank() == 2;
+                               }) &&
+           std::ranges::any_of(parts, [&](const Node* part) { return rowShapeOf(*part) != rowShapeOf(*parts[0]); });
+  }
+
+  /// An episode whose rewards are all whole numbers is often stored as integers.
+  static DType commonTypeOf(const Parts& parts) {
+    const DType first = parts[0]->values()->dtype();
+    return std::ranges::all_of(parts, [&](const Node* part) { return part->values()->dtype() == first; })
+               ? first
+               : DType::Float64;
+  }
+
+  [[nodiscard]] Node joinScalars(const Parts& parts, bool isOfLastStep) const {
+    const DType dtype = commonTypeOf(parts);
+    std::vector<Tensor> pieces;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if (isOfLastStep) pieces.push_back(zeroBytesTensor(dtype, {m_groups[i].length - 1}));
+      pieces.push_back(castLazily(broadcastTo(*parts[i]->values(), {isOfLastStep ? 1 : m_groups[i].length}), dtype));
+    }
+    return concatenated(std::move(pieces), dtype, kJoinedNote);
+  }
+
+  /// Each episode's steps, from its row `start` on.
+  [[nodiscard]] std::optional<Node> joinTensors(const Parts& parts, std::int64_t start) const {
+    const DType dtype = commonTypeOf(parts);
+    std::vector<Tensor> pieces;
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      pieces.push_back(castLazily((*parts[i]->values())[{Slice{start, start + m_groups[i].length}}], dtype));
+    return reshaped(concatenated(std::move(pieces), dtype, kJoinedNote),
+                    withLeading(rowShapeOf(*parts[0]), 0, {m_total}));
+  }
+
+  [[nodiscard]] std::optional<Node> joinJagged(const Parts& parts, std::int64_t start) const {
+    const DType dtype = parts[0]->values()->dtype();
+    std::optional<std::size_t> rank;
     std::vector<Tensor> values;
     std::vector<std::int64_t> sizes;
     for (std::size_t i = 0; i < parts.size(); ++i) {
-      const Jagged& part = *parts[i]->as<Jagged>();
-      if (part.count() != m_groups[i].length || part.componentRank() != first.componentRank() ||
-          part.values().dtype() != first.values().dtype())
+      const Node part = indexNode(*parts[i], {Slice{start, start + m_groups[i].length}});
+      const auto* jagged = part.as<Jagged>();
+      const Shape row = rowShapeOf(part);
+      const std::size_t ownRank = jagged != nullptr ? jagged->componentRank() : row.size();
+      if (part.values()->dtype() != dtype || std::exchange(rank, ownRank).value_or(ownRank) != ownRank)
         return std::nullopt;
-      values.push_back(part.values());
-      sizes.insert(sizes.end(), part.sizes().begin(), part.sizes().end());
+      values.push_back(*part.values());
+      if (jagged != nullptr) sizes.insert(sizes.end(), jagged->sizes().begin(), jagged->sizes().end());
+      for (std::int64_t step = 0; jagged == nullptr && step < m_groups[i].length; ++step)
+        sizes.insert(sizes.end(), row.begin(), row.end());
     }
-    return Jagged(concatenated(std::move(values), first.values().dtype(), kJoinedNote), first.componentRank(),
-                  std::move(sizes));
+    return Jagged(concatenated(std::move(values), dtype, kJoinedNote), *rank, std::move(sizes));
   }
 
   /// Lists with an item for each step are joined. A short text, such as an instruction, is repeated for each step.
-  [[nodiscard]] std::optional<Node> joinValues(const std::vector<const Json*>& values) const {
+  /// The lists have `spare` items more, and are taken from `start` on.
+  [[nodiscard]] std::optional<Node> joinValues(const std::vector<const Json*>& values, std::size_t spare,
+                                               std::ptrdiff_t start) const {
     constexpr std::size_t kLongestRepeatedText = 1000;
     constexpr std::size_t kMostRepeatedBytes = kGiB;
     Json::Array rows;
@@ -139,8 +203,8 @@ class GroupJoiner {
       const auto* list = values[i]->as<Json::Array>();
       const auto* text = values[i]->as<std::string>();
       if (text != nullptr) repeatedBytes += text->size() * length;
-      if (list != nullptr && list->size() == length) {
-        rows.insert(rows.end(), list->begin(), list->end());
+      if (list != nullptr && list->size() == length + spare) {
+        rows.insert(rows.end(), list->begin() + start, list->begin() + start + m_groups[i].length);
       } else if (text != nullptr && text->size() <= kLongestRepeatedText && repeatedBytes <= kMostRepeatedBytes) {
         rows.insert(rows.end(), length, *values[i]);
       } else {
@@ -160,12 +224,13 @@ class GroupJoiner {
       if (value.as<std::string>() == nullptr || steps.child(name) != nullptr) continue;
       std::vector<const Json*> values;
       for (const Node* dict : dicts) values.push_back(dict->attributes() ? dict->attributes()->find(name) : nullptr);
-      const auto joined = std::ranges::count(values, nullptr) == 0 ? joinValues(values) : std::nullopt;
+      const auto joined = std::ranges::count(values, nullptr) == 0 ? joinValues(values, 0, 0) : std::nullopt;
       if (joined && joined->as<Value>()->role == DataRole::PerRow) steps.adopt(name, *joined);
     }
   }
 
   const std::vector<StepGroup>& m_groups;
+  std::size_t m_depth;  // of a group's own entries in a key
   std::vector<Key>& m_leftovers;
   std::int64_t m_total = 0;
 };
@@ -191,6 +256,14 @@ std::string_view commonestPrefix(const TensorDict& parent) {
 }
 
 }  // namespace
+
+std::optional<std::int64_t> stepsInGroup(const Node& group) {
+  for (const Key& key : eachKeyOf(group, "rewards reward rew next/reward next/done actions action act")) {
+    const std::vector<Leaf> leaves = leavesOf(group.at(key));
+    if (!leaves.empty() && leaves[0].values.rank() > 0) return leaves[0].values.size(0);
+  }
+  return std::nullopt;
+}
 
 std::optional<std::string_view> beforeNumber(std::string_view name) {
   const std::size_t length = name.find_last_not_of("0123456789") + 1;  // npos wraps to 0
@@ -229,7 +302,8 @@ Timeline joinGroups(const Node& root, const Key& home, const std::vector<StepGro
   Timeline timeline = gatherSteps(root, home, {kMaxTensorBytes});
   const std::set<std::string> taken(names.begin(), names.end());
   std::erase_if(timeline.leftovers, [&](const Key& key) { return taken.contains(key.back()); });
-  const JoinedEntry joined = GroupJoiner(groups, timeline.leftovers).joinDicts(parts, childKey(home, "*"), true);
+  const JoinedEntry joined =
+      GroupJoiner(groups, home.size() + 1, timeline.leftovers).joinDicts(parts, childKey(home, "*"), true);
   TensorDict steps = *joined.now->as<TensorDict>();
   for (const auto& [name, node] : timeline.steps.entries()) {
     if (steps.child(name) == nullptr) steps.adopt(name, node);

@@ -106,6 +106,35 @@ bool hasStepDimensions(const Dataset& stored) {
   return stored.dict().batchSize().size() == 1 || stored.dict().batchSize().size() == 2;
 }
 
+MaybeTimeline findEpisodeFiles(const Dataset& stored, std::string_view inEach) {
+  if (!stored.holdsEpisodeFiles) return std::nullopt;
+  std::vector<StepGroup> groups;
+  for (const auto& [name, node] : stored.dict().entries()) {
+    const auto length = node.as<TensorDict>() != nullptr ? stepsInGroup(node) : std::nullopt;
+    if (length > 0) groups.push_back({name, *node.as<TensorDict>(), *length});
+  }
+  if (groups.empty() || (!inEach.empty() && firstKeyOf(groups[0].steps, inEach).empty())) return std::nullopt;
+  return joinGroups(stored.root, {}, groups);
+}
+
+MaybeTimeline withGuess(MaybeTimeline timeline, std::string sentence) {
+  if (timeline) timeline->guess = std::move(sentence);
+  return timeline;
+}
+
+MaybeTimeline findD4rl(const Dataset& stored) {
+  const MaybeTimeline found = findArrays(stored, "terminals", "rewards");
+  if (stored.root.find({"timeouts"}) != nullptr || !stored.options.stepKeys.isEmpty()) return found;
+  // D4RL then takes the time limit from the environment.
+  return withGuess(
+      found, "The episodes are a guess: the file has no timeouts, so one that met a time limit runs on into the next.");
+}
+
+constexpr StepNames kDreamerNames{"is_last", "is_terminal", "", "reward", "action", "", "", "is_first"};
+constexpr std::string_view kDreamerCaution =
+    "Dreamer stores each reward with the observation that it came with. The rows are kept as they are, "
+    "so next/reward is the reward that came before each row's observation.";
+
 constexpr std::string_view kTorchRlFlags = "next/done next/terminated next/truncated";
 
 constexpr std::array kKnownLayouts{
@@ -116,6 +145,13 @@ constexpr std::array kKnownLayouts{
     KnownLayout{"Stable-Baselines3", findStableBaselines,
                 StepNames{"dones", "", "timeouts", "rewards", "actions", "observations", "next_observations"},
                 storeStableBaselines},
+    KnownLayout{"Dreamer, a file for each chunk",
+                [](const Dataset& stored) { return findEpisodeFiles(stored, "is_last"); }, kDreamerNames, nullptr,
+                kDreamerCaution},
+    KnownLayout{"a file for each episode", [](const Dataset& stored) { return findEpisodeFiles(stored, {}); },
+                withEnds(kUsualNames, ""), storeGroups},
+    KnownLayout{"a list of transitions", [](const Dataset& stored) { return findTransitions(stored.root); },
+                kUsualNames, nullptr},
     KnownLayout{"Diffusion Policy", findEpisodeEnds, StepNames{.reward = "reward rewards", .action = "action actions"},
                 storeWithEnds},
     KnownLayout{"robomimic", [](const Dataset& stored) { return findGroups(stored, {"data"}, "demo_"); },
@@ -124,13 +160,10 @@ constexpr std::array kKnownLayouts{
                 withEnds(kUsualNames, ""), storeGroups},
     KnownLayout{"d3rlpy 2", findNumberedArrays, withEnds(kUsualNames, ""), storeNumberedArrays},
     KnownLayout{"d3rlpy", [](const Dataset& stored) { return findArrays(stored, "episode_terminals"); },
-                withEnds(kUsualNames, "episode_terminals terminals"), storeArrays},
-    KnownLayout{"D4RL", [](const Dataset& stored) { return findArrays(stored, "terminals", "rewards"); },
-                withEnds(kUsualNames, "terminals timeouts"), storeArrays},
-    KnownLayout{"Dreamer", [](const Dataset& stored) { return findArrays(stored, "is_last"); },
-                StepNames{"is_last", "is_terminal", "", "reward", "action"}, storeArrays,
-                "Dreamer stores each reward with the observation that it came with. The rows are kept as they are, "
-                "so next/reward is the reward that came before each row's observation."},
+                withEnds(kUsualNames, "episode_terminals"), storeArrays},
+    KnownLayout{"D4RL", findD4rl, withEnds(kUsualNames, "terminals timeouts"), storeArrays},
+    KnownLayout{"Dreamer", [](const Dataset& stored) { return findArrays(stored, "is_last"); }, kDreamerNames,
+                storeArrays, kDreamerCaution},
     KnownLayout{"episode_index",
                 [](const Dataset& stored) { return findArrays(stored, "episode_index episode_id episode_ids"); },
                 withEnds(kUsualNames, ""), storeArrays},
@@ -141,11 +174,16 @@ constexpr std::array kKnownLayouts{
     KnownLayout{"TorchRL arrays", [](const Dataset& stored) { return findArrays(stored, kTorchRlFlags); }, std::nullopt,
                 storeArrays},
     // With a batch size, ids or the user's keys need no layout of their own.
-    KnownLayout{kGuessedLayout,
+    KnownLayout{"plain arrays",
                 [](const Dataset& stored) {
                   const bool isSettled = hasStepDimensions(stored) && (conventionalIds(stored.root) != nullptr ||
                                                                        !stored.options.stepKeys.isEmpty());
-                  return isSettled ? std::nullopt : findArrays(stored, kUsualNames.ends, kUsualNames.reward);
+                  return isSettled ? std::nullopt
+                                   : withGuess(findArrays(stored, kUsualNames.ends, kUsualNames.reward),
+                                               stored.options.stepKeys.isEmpty()
+                                                   ? "The layout is a guess, from the names of the arrays; --done-key "
+                                                     "and --reward-key settle it."
+                                                   : "");
                 },
                 kUsualNames, storeArrays},
     KnownLayout{"named keys",

@@ -14,6 +14,7 @@ struct StepNames {
   std::string_view action;
   std::string_view observation;
   std::string_view nextObservation;
+  std::string_view first;
 };
 
 /// Some of a timeline's episodes, on their way back into the layout that they came from.

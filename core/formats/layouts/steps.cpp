@@ -1,11 +1,14 @@
 #include "core/formats/layouts/steps.h"
 
+#include <mutex>
+
 #include "core/base/error.h"
 #include "core/dict/typed_key.h"
 #include "core/dict/walk.h"
 #include "core/expression/computed.h"
 #include "core/expression/exact_integers.h"
 #include "core/expression/rearranged.h"
+#include "core/formats/layouts/episodes.h"
 #include "core/formats/torchrl/ring_seam.h"
 #include "core/tensor/create.h"
 #include "core/tensor/derived.h"
@@ -14,7 +17,29 @@
 namespace tdscope {
 namespace {
 
-const Selection kFilledInOrder{.filledOnly = true, .oldestFirst = true};
+/// `find` runs once, in whichever thread first reads a value that needs it.
+StepJumps onFirstUse(std::function<std::vector<StepJump>()> find) {
+  struct Found {
+    std::mutex mutex;
+    std::optional<std::vector<StepJump>> jumps;
+  };
+  return [found = std::make_shared<Found>(), finder = std::move(find)]() -> const std::vector<StepJump>& {
+    const std::lock_guard lock(found->mutex);
+    if (!found->jumps) found->jumps = finder();
+    return *found->jumps;
+  };
+}
+
+std::vector<StepJump> jumpsBetweenPieces(const EpisodeList& episodes, std::int64_t stride) {
+  std::vector<StepJump> jumps;
+  for (std::size_t place = 0; episodes.isJoined() && place < episodes.size(); ++place) {
+    const auto pieces = episodes[place].pieces;
+    for (std::size_t i = 1; i < pieces.size(); ++i)
+      jumps.push_back({pieces[i].first, pieces[i - 1].first + (pieces[i - 1].length - 1) * stride});
+  }
+  std::ranges::sort(jumps, {}, &StepJump::step);
+  return jumps;
+}
 
 bool isFlagOrReward(const std::string& name) {
   return name == "done" || name == "terminated" || name == "truncated" || name == "is_init" || name.ends_with("reward");
@@ -23,10 +48,11 @@ bool isFlagOrReward(const std::string& name) {
 }  // namespace
 
 Steps::Steps(const Dataset& dataset)
-    : m_root(resolve(dataset, kFilledInOrder)),
+    : m_root(resolve(dataset, inTimeOrder(dataset))),
       m_chosen(dataset.options.stepKeys),
       m_layout(dataset.layout),
-      m_ring(ringOf(dataset, kFilledInOrder)) {
+      m_ring(ringOf(dataset, inTimeOrder(dataset))),
+      m_isNumberedByAge(dataset.options.rowChoice.oldestFirst) {
   if (batchSize().empty() || batchSize().size() > 2) {
     throw Error(ErrorKind::Argument,
                 "steps need one or two batch dimensions, but the batch size is " +
@@ -140,6 +166,13 @@ std::optional<Tensor> Steps::truncated() const {
   return other ? std::optional(computed(Unary::Not, *other)) : std::nullopt;
 }
 
+std::optional<Tensor> Steps::first() const {
+  if (m_layout.roles) return flag(m_layout.roles->first);
+  if (auto own = flag({"is_init"})) return own;
+  const auto hasCounted = flag({"step_count"});
+  return hasCounted ? std::optional(computed(Unary::Not, *hasCounted)) : std::nullopt;
+}
+
 std::optional<Tensor> Steps::trajectoryIds() const {
   const Key ownKey = m_layout.roles ? m_layout.roles->id : m_layout.madeId;
   const Tensor* ids = ownKey.empty() ? conventionalIds(m_root) : leaf(ownKey);
@@ -215,6 +248,28 @@ std::vector<StepRoles::Observation> Steps::observations() const {
   return found;
 }
 
+/// Whether, in a few stretches of the steps, a trajectory id falls or stops with no done flag.
+bool Steps::mayInterleave() const {
+  constexpr std::int64_t kStretches = 16;
+  constexpr std::int64_t kStepsEach = 16384;
+  const auto ids = trajectoryIds();
+  if (!ids || stride() > 1) return false;
+  if (m_timeAxis == 1) return true;
+  const auto ends = done();
+  const std::int64_t spacing = std::max(count() / kStretches, kStepsEach - 1);
+  for (std::int64_t start = 0; start + 1 < count(); start += spacing) {
+    const auto stretchOf = [&](const Tensor& all) {
+      return readReals(reshaped(all, {count()})[{Slice{start, start + kStepsEach}}]);
+    };
+    const std::vector<double> own = stretchOf(*ids);
+    const std::vector<double> isDone = ends ? stretchOf(*ends) : std::vector<double>(own.size());
+    for (std::size_t i = 1; i < own.size(); ++i) {
+      if (own[i] < own[i - 1] || (own[i] != own[i - 1] && isDone[i - 1] == 0)) return true;
+    }
+  }
+  return false;
+}
+
 StepOrder Steps::order() const {
   if (count() == 0) return {zeroBytesTensor(DType::Bool, batchSize()), stride()};
   std::optional<Tensor> endsHere = done();
@@ -223,27 +278,40 @@ StepOrder Steps::order() const {
   include(lastOfEachId(trajectoryIds().value_or(zeroBytesTensor(DType::Bool, batchSize()))));
   const auto isStep = mask();
   if (isStep) include(computed(Unary::Not, *isStep));
-  const Tensor isFirst = rotated(*endsHere, stride());
-  return {isStep ? computed(Binary::Or, isFirst, computed(Unary::Not, *isStep)) : isFirst, stride()};
+  Tensor isFirst = rotated(*endsHere, stride());
+  if (isStep) isFirst = computed(Binary::Or, isFirst, computed(Unary::Not, *isStep));
+  if (const auto flagged = m_layout.roles ? first() : std::nullopt) isFirst = computed(Binary::Or, isFirst, *flagged);
+  if (!mayInterleave()) return {isFirst, stride()};
+  return {isFirst, stride(),
+          onFirstUse([steps = *this] { return jumpsBetweenPieces(findEpisodes(steps), steps.stride()); })};
 }
 
-std::optional<StepOrder> storedStepOrder(const Dataset& dataset, bool filledOnly) {
+std::optional<StepOrder> stepOrderOf(const Dataset& dataset, RowChoice rows) {
   const Shape& batchSize = dataset.dict().batchSize();
   if (batchSize.empty()) return std::nullopt;
   const Steps steps(dataset);
   StepOrder order = steps.order();
-  const std::int64_t rowWidth = elementCount(withLeading(batchSize, 1, {}));
-  order.isFirst = rotated(order.isFirst, ringOf(dataset, kFilledInOrder).oldestRow * rowWidth);
-  if (filledOnly) return order;
+  const std::int64_t shift =
+      rows.oldestFirst ? 0
+                       : ringOf(dataset, inTimeOrder(dataset)).oldestRow * elementCount(withLeading(batchSize, 1, {}));
+  order.isFirst = rotated(order.isFirst, shift);
+  if (order.jumps && shift > 0) {
+    order.jumps = onFirstUse([byAge = order.jumps, shift, count = steps.count()] {
+      std::vector<StepJump> stored = byAge();
+      for (StepJump& jump : stored) jump = {(jump.step + shift) % count, (jump.previous + shift) % count};
+      std::ranges::sort(stored, {}, &StepJump::step);
+      return stored;
+    });
+  }
+  if (rows.filledOnly) return order;
   const Tensor unfilled = broadcastTo(fullTensor(DType::Bool, {}, 1), {elementCount(batchSize) - steps.count()});
   order.isFirst = reshaped(concatenated({order.isFirst, unfilled}, DType::Bool), batchSize);
   return order;
 }
 
-Evaluated evaluateAsStored(std::string_view expression, const Dataset& dataset, bool filledOnly, bool mayBeText) {
-  return (mayBeText ? evaluateToShow : evaluate)(expression,
-                                                 *resolve(dataset, {.filledOnly = filledOnly}).as<TensorDict>(),
-                                                 [&] { return storedStepOrder(dataset, filledOnly); });
+Evaluated evaluateOverRows(std::string_view expression, const Dataset& dataset, RowChoice rows, bool mayBeText) {
+  return (mayBeText ? evaluateToShow : evaluate)(expression, *resolve(dataset, {.rows = rows}).as<TensorDict>(),
+                                                 [&] { return stepOrderOf(dataset, rows); });
 }
 
 Tensor withoutOneStep(const Steps& steps, const Tensor& values, bool isLater) {

@@ -21,6 +21,10 @@ class Steps {
   [[nodiscard]] std::int64_t stride() const { return batchSize().size() == 2 && m_timeAxis == 0 ? batchSize()[1] : 1; }
   /// The batch indices at which a step is stored.
   [[nodiscard]] Shape storedIndex(std::int64_t position) const;
+  /// Those by which the user knows it.
+  [[nodiscard]] Shape numberedIndex(std::int64_t position) const {
+    return m_isNumberedByAge ? unravel(position, batchSize()) : storedIndex(position);
+  }
   /// Null unless the key holds a tensor with a value for each step.
   [[nodiscard]] const Tensor* leaf(const Key& key) const;
 
@@ -34,6 +38,8 @@ class Steps {
   /// These two mean something only where done() is true.
   [[nodiscard]] std::optional<Tensor> terminated() const;
   [[nodiscard]] std::optional<Tensor> truncated() const;
+  /// True on the first step of each episode, where the data records that.
+  [[nodiscard]] std::optional<Tensor> first() const;
   /// Whether any element at that key is true.
   [[nodiscard]] std::optional<Tensor> flag(const Key& key) const;
   /// As int64, whose bits also hold any uint64, or else as float64.
@@ -45,12 +51,13 @@ class Steps {
   [[nodiscard]] Key actionKey() const;
   /// Each leaf that is observed, with the one that has what followed, if that is stored.
   [[nodiscard]] std::vector<StepRoles::Observation> observations() const;
-  /// For expressions over root().
+  /// For expressions over root(). It reads a few trajectory ids.
   [[nodiscard]] StepOrder order() const;
 
  private:
   [[nodiscard]] std::optional<std::size_t> judgeTimeAxis() const;
   [[nodiscard]] bool endsWithEachRow() const;
+  [[nodiscard]] bool mayInterleave() const;
   [[nodiscard]] std::optional<Tensor> anyFlag(const std::vector<Key>& keys) const;
   [[nodiscard]] Tensor lastOfEachId(const Tensor& ids) const;
   [[nodiscard]] const Tensor& chosenLeaf(const std::string& key) const;
@@ -59,13 +66,14 @@ class Steps {
   StepKeys m_chosen;
   StepLayout m_layout;
   Ring m_ring;
+  bool m_isNumberedByAge;
   std::size_t m_timeAxis = 0;
 };
 
-/// For expressions over the dataset's rows as they are stored. Empty if it has no batch size.
-[[nodiscard]] std::optional<StepOrder> storedStepOrder(const Dataset& dataset, bool filledOnly);
+/// For expressions over these rows of the dataset. Empty if it has no batch size.
+[[nodiscard]] std::optional<StepOrder> stepOrderOf(const Dataset& dataset, RowChoice rows);
 /// evaluate() over those rows.
-[[nodiscard]] Evaluated evaluateAsStored(std::string_view expression, const Dataset& dataset, bool filledOnly,
+[[nodiscard]] Evaluated evaluateOverRows(std::string_view expression, const Dataset& dataset, RowChoice rows,
                                          bool mayBeText = false);
 
 /// Of all steps but the last of each track or, if `isLater`, all but the first.

@@ -12,6 +12,9 @@ struct Timeline {
   std::vector<Key> leftovers;  ///< Stored entries that are no part of it.
   Key madeId;
   std::vector<std::string> groupNames;
+  std::vector<std::int64_t> clippedStarts;  ///< These three are as in StepLayout.
+  bool holdsPlainNumbers = false;
+  std::string guess;
 };
 
 /// The first of several keys, which are parted by spaces, that `dict` has. Empty if it has none.
@@ -32,6 +35,9 @@ struct StepGroup {
   std::int64_t length = 0;
 };
 
+/// How many steps a dict has rewards or actions for; empty if it has neither.
+[[nodiscard]] std::optional<std::int64_t> stepsInGroup(const Node& group);
+
 /// The dicts in `parent` that are called `prefix` and a number, in the order of those numbers. With no prefix, one
 /// such as "traj_" will do. Those that have no action or reward are left out.
 [[nodiscard]] std::vector<StepGroup> numberedGroups(const Node& parent, std::optional<std::string_view> prefix);
@@ -42,6 +48,9 @@ struct StepGroup {
 /// each group has steps, as observations may, gives both KEY and next_KEY. `home` is where the groups are stored.
 [[nodiscard]] Timeline joinGroups(const Node& root, const Key& home, const std::vector<StepGroup>& groups,
                                   const std::string& idName = "episode_index");
+
+/// A list of tuples or dicts, each of which is one step, at the root or just below it. Empty if there is none.
+[[nodiscard]] std::optional<Timeline> findTransitions(const Node& root);
 
 /// Gives the timeline a leaf that numbers the runs of rows that stop before each of `ends`.
 void addRunNumbers(Timeline& timeline, std::vector<std::int64_t> ends, std::string name);

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <map>
+#include <set>
 
 #include "core/formats/codecs/decompressed_source.h"
 #include "core/formats/format.h"
@@ -74,8 +76,9 @@ class Branch {
 
 class DistributedReader {
  public:
-  DistributedReader(const FileTree& tree, const PickleObject& metadata, Dataset& dataset)
-      : m_tree(tree), m_dataset(dataset) {
+  DistributedReader(const FileTree& tree, Dataset& dataset) : m_tree(tree), m_dataset(dataset) {}
+
+  void addPlaces(const PickleObject& metadata) {
     for (const auto& [index, place] : requiredAttribute(metadata, "storage_data").entries) {
       const PickleObject* offset = attributeOf(index, "offset");
       const bool isPlaced = offset != nullptr && offset->kind != PickleObject::Kind::None;
@@ -95,19 +98,24 @@ class DistributedReader {
     return key;
   }
 
-  Node read(const std::string& name, const PickleObject& about) {
-    const PickleObject* chunks = attributeOf(&about, "chunks");
-    if (chunks == nullptr) return itemAt(name, {}).read(keyOf(name), m_dataset);
+  /// `accounts` has what each metadata file says of the entry.
+  Node read(const std::string& name, const std::vector<const PickleObject*>& accounts) {
+    const PickleObject& about = *accounts.front();
+    if (attributeOf(&about, "chunks") == nullptr) return itemAt(name, {}).read(keyOf(name), m_dataset);
     const PickleObject& properties = requiredAttribute(about, "properties");
     const bool isPositional = properties.state != nullptr && properties.state->kind == PickleObject::Kind::Tuple;
     const DType dtype =
         parseDType((isPositional ? properties.state->at(0) : requiredAttribute(properties, "dtype")).text);
     std::vector<Tile> tiles;
-    for (const PickleObject* chunk : chunks->items) {
+    std::vector<const PickleObject*> chunks;
+    for (const PickleObject* account : accounts)
+      std::ranges::copy(requiredAttribute(*account, "chunks").items, std::back_inserter(chunks));
+    std::set<Shape> corners;  // every rank lists what is replicated
+    for (const PickleObject* chunk : chunks) {
       if (++m_shardCount > m_places.size() + Pickle::kMaxObjects)
         throw Error(ErrorKind::Refused, "lists far more shards than it places");
       Tile tile{pickledShape(requiredAttribute(*chunk, "offsets")), pickledShape(requiredAttribute(*chunk, "sizes"))};
-      if (elementCount(tile.shape) == 0) continue;
+      if (elementCount(tile.shape) == 0 || (accounts.size() > 1 && !corners.insert(tile.corner).second)) continue;
       tile.open = [item = itemAt(name, tile.corner)] { return item.readTensor(); };
       tiles.push_back(std::move(tile));
     }
@@ -149,10 +157,31 @@ class DistributedReader {
   std::size_t m_shardCount = 0;
 };
 
+std::vector<std::string> filesOfRanks(const FileTree& tree, std::string_view ending) {
+  std::vector<std::string> names = tree.list("");
+  std::erase_if(names, [&](const std::string& name) { return !name.starts_with("__") || !name.ends_with(ending); });
+  std::ranges::sort(names, isBeforeByNumbers);
+  return names;
+}
+
+std::vector<std::string> metadataFilesOf(const FileTree& tree) {
+  if (tree.has(kDistributedMetadataFile)) return {kDistributedMetadataFile};
+  std::vector<std::string> names = filesOfRanks(tree, kDistributedMetadataFile);
+  const std::string cause = ", which is written last; the save did not finish";
+  if (names.empty())
+    throw Error(ErrorKind::Format, "is a distributed checkpoint with no .metadata" + cause, tree.describe(""));
+  for (const std::string& shard : filesOfRanks(tree, ".distcp")) {
+    const std::string own = shard.substr(0, shard.rfind('_')) + kDistributedMetadataFile;
+    if (!tree.has(own))
+      throw Error(ErrorKind::Format, fmt::format("has {} but no {}{}", shard, own, cause), tree.describe(""));
+  }
+  return names;
+}
+
 }  // namespace
 
 bool isDistributedCheckpoint(const FileTree& tree) {
-  if (!tree.has(kDistributedMetadataFile)) return false;
+  if (!tree.has(kDistributedMetadataFile)) return !filesOfRanks(tree, ".distcp").empty();
   const SourcePtr file = tree.open(kDistributedMetadataFile);
   return readBytes(file, 0, std::min<std::int64_t>(file->byteSize(), 128)).find("torch.distributed.") !=
          std::string::npos;
@@ -161,16 +190,29 @@ bool isDistributedCheckpoint(const FileTree& tree) {
 void readDistributedCheckpoint(const FileTree& tree, Dataset& dataset, const Job& job) {
   // Each shard takes some thirty objects, and a large run has half a million shards.
   constexpr std::size_t kMostObjects = 5 * Pickle::kMaxObjects;
-  const std::string label = tree.describe(kDistributedMetadataFile);
+  const std::vector<std::string> files = metadataFilesOf(tree);
+  std::string label;
   dataset.format = "distributed checkpoint";
   try {
-    const Pickle metadata(tree.open(kDistributedMetadataFile), 0, job, kMostObjects);
-    DistributedReader reader(tree, metadata.root(), dataset);
+    std::deque<Pickle> pickles;
+    std::size_t objects = 0;
+    DistributedReader reader(tree, dataset);
+    std::vector<std::string> names;
+    std::map<std::string, std::vector<const PickleObject*>> accounts;
+    for (const std::string& file : files) {
+      label = tree.describe(file);
+      const PickleObject& metadata = pickles.emplace_back(tree.open(file), 0, job, kMostObjects - objects).root();
+      objects += pickles.back().objects().size();
+      reader.addPlaces(metadata);
+      for (const auto& [name, about] : requiredAttribute(metadata, "state_dict_metadata").entries) {
+        if (!accounts.contains(name->text)) names.push_back(name->text);
+        accounts[name->text].push_back(about);
+      }
+    }
     Branch root;
-    for (const auto& entry : requiredAttribute(metadata.root(), "state_dict_metadata").entries) {
+    for (const std::string& name : names) {
       job.checkpoint();
-      const std::string& name = entry.first->text;
-      const Node node = readOrDamaged(label, [&] { return reader.read(name, *entry.second); });
+      const Node node = readOrDamaged(label, [&] { return reader.read(name, accounts[name]); });
       if (!root.put(reader.keyOf(name), node) && !root.put(Key{name}, node))
         dataset.unshown.push_back({{}, "entries whose key is taken", name, true});
     }

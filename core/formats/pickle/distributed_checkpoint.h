@@ -5,7 +5,7 @@
 namespace tdscope {
 
 // What torch.distributed.checkpoint writes: a pickle that says where each shard is, and files of torch.save archives
-// laid end to end.
+// laid end to end. Saved without collectives, it has such a pickle for each rank, with only that rank's shards.
 
 inline constexpr const char* kDistributedMetadataFile = ".metadata";
 

@@ -14,6 +14,7 @@
 #include "core/formats/codecs/decompressed_source.h"
 #include "core/formats/pickle/pickle_input.h"
 #include "core/tensor/source_views.h"
+#include "core/vocabulary/shape.h"
 
 namespace tdscope {
 namespace {
@@ -81,6 +82,36 @@ class Pickle::Machine {
     object.place = static_cast<std::uint32_t>(count);
     m_pickle.m_objects.push_back(&object);
     return *m_stack.emplace_back(&object);
+  }
+
+  /// joblib writes an array's bytes into the stream itself, right after the state of its stand-in.
+  void takeJoblibArray() {
+    PickleObject& array = top();
+    const PickleObject* dtype = array.state->find("dtype");
+    const PickleObject* shape = array.state->find("shape");
+    if (dtype == nullptr || dtype->state == nullptr || shape == nullptr)
+      throw corrupt("a joblib array lacks its dtype or shape");
+    // In a dtype's state: the item's size, or -1 where the code has it, and the flags.
+    constexpr std::size_t kItemSize = 5;
+    constexpr std::size_t kFlags = 7;
+    if ((dtype->state->at(kFlags).toInteger() & 1) != 0) {  // it holds objects, and so is a pickle of its own
+      if (m_isInner) throw corrupt("joblib arrays lie within each other");
+      Machine inner(m_pickle, m_input, m_mostObjects);
+      inner.m_isInner = true;
+      array.items = {inner.run()};
+      return;
+    }
+    const std::string& code = dtype->at(0).text;
+    std::int64_t itemSize = dtype->state->at(kItemSize).toInteger();
+    if (itemSize < 0)
+      itemSize = parseInteger(code.empty() ? code : code.substr(1), "the size in a joblib array's dtype");
+    Shape sizes;
+    for (const PickleObject* size : shape->items) sizes.push_back(size->toInteger());
+    if (const PickleObject* alignment = array.state->find("numpy_array_alignment_bytes");
+        alignment != nullptr && alignment->kind == Kind::Int)
+      m_input.skip(m_input.number<std::uint8_t>());
+    push(Kind::Bytes).stored = m_input.skip(static_cast<std::uint64_t>(checkedByteSize(sizes, itemSize)));
+    array.items = {pop()};
   }
 
   PickleObject& top() {
@@ -321,6 +352,7 @@ class Pickle::Machine {
       case 'b': {
         const PickleObject* state = pop();
         top().state = state;
+        if (top().isJoblibArray()) takeJoblibArray();
         break;
       }
       case 'P': pushText(Kind::PersistentId, line()); break;
@@ -362,6 +394,7 @@ class Pickle::Machine {
   Pickle& m_pickle;
   PickleInput& m_input;
   std::size_t m_mostObjects;
+  bool m_isInner = false;
   std::uint64_t m_textBytes = 0;
   std::vector<PickleObject*> m_stack;
   std::vector<std::size_t> m_marks;

@@ -56,6 +56,8 @@ struct PickleObject {
   [[nodiscard]] std::int64_t toInteger() const;
   /// True for a reference to a storage, and for the names by which torch and NumPy rebuild an array.
   [[nodiscard]] bool marksTensorData() const;
+  /// True for joblib's stand-in for an array. Its one item is the array's Bytes or, if it holds objects, the array.
+  [[nodiscard]] bool isJoblibArray() const { return calledName().ends_with("joblib.numpy_pickle.NumpyArrayWrapper"); }
   /// True for a Call of a function that makes an instance of the class that is its first argument.
   [[nodiscard]] bool isMadeByHelper() const;
   /// "datetime.date", "list", ...

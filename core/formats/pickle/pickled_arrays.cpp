@@ -89,6 +89,15 @@ Node reconstructed(PickleTree& tree, const PickleObject& object) {
   return parts;
 }
 
+Node joblibArray(PickleTree& tree, const PickleObject& wrapper) {
+  if (wrapper.items.empty()) throw Error(ErrorKind::Format, "a joblib array has no state");
+  const PickleObject& data = *wrapper.items.front();
+  if (data.kind != PickleObject::Kind::Bytes) return tree.convert(data);
+  const PickleObject* order = wrapper.state->find("order");
+  return arrayOf(tree, data, pickledElementType(tree, *wrapper.state->find("dtype")),
+                 pickledShape(*wrapper.state->find("shape")), order != nullptr && order->text == "F");
+}
+
 /// _frombuffer(data, dtype, shape, order), with the order of the axes after that if they are permuted.
 Node fromBuffer(PickleTree& tree, const PickleObject& call) {
   Node array =
@@ -102,8 +111,8 @@ Node fromBuffer(PickleTree& tree, const PickleObject& call) {
 }  // namespace
 
 bool isNumpyArray(const PickleObject& object) {
-  return callsNumpy(object, ".multiarray._reconstruct") || callsNumpy(object, "._mareconstruct") ||
-         callsNumpy(object, ".numeric._frombuffer");
+  return object.isJoblibArray() || callsNumpy(object, ".multiarray._reconstruct") ||
+         callsNumpy(object, "._mareconstruct") || callsNumpy(object, ".numeric._frombuffer");
 }
 
 std::optional<Json> numpyScalarOf(PickleTree& tree, const PickleObject& object) {
@@ -121,6 +130,7 @@ std::optional<Json> numpyScalarOf(PickleTree& tree, const PickleObject& object) 
 }
 
 std::optional<Node> convertNumpyArray(PickleTree& tree, const PickleObject& object) {
+  if (object.isJoblibArray()) return joblibArray(tree, object);
   if (callsNumpy(object, "._frombuffer")) return fromBuffer(tree, object);
   if (isNumpyArray(object)) return reconstructed(tree, object);
   if (object.calledName() == "numpy.dtype") {

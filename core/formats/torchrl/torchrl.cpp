@@ -140,6 +140,9 @@ void readAllComponents(const FileTree& tree, const std::vector<Component>& compo
                   return readComponent(tree, component.folder, candidate, {component.name}, dataset, job);
                 Dataset buffer;
                 readStorage(tree, *component.storage, buffer, job);
+                if (buffer.rows.filledRows)
+                  dataset.innerBuffers.push_back({{component.name}, buffer.dict().batchSize(), buffer.rows});
+                dataset.notes.insert(dataset.notes.end(), buffer.notes.begin(), buffer.notes.end());
                 return buffer.root;
               }));
   }
@@ -149,9 +152,6 @@ void readAllComponents(const FileTree& tree, const std::vector<Component>& compo
   if (!holdsBuffer || dataset.options.allComponents) dataset.format = "TorchRL checkpoint";
   if (!holdsBuffer) return;
   dataset.unshown.push_back({{}, "the checkpoint's other parts", "the samplers and writers of its buffers", true});
-  dataset.notes.emplace_back(
-      "This checkpoint's buffers are shown with their unfilled rows. Open one component's folder to see its filled "
-      "length.");
 }
 
 }  // namespace

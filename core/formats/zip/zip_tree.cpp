@@ -1,8 +1,11 @@
 #include "core/formats/zip/zip_tree.h"
 
+#include <isa-l/crc.h>
+
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/tensor/region_reader.h"
 
 namespace tdscope {
 namespace {
@@ -61,6 +64,27 @@ std::vector<std::string> ZipTree::list(const std::string& folder) const {
   }
   names.erase("");
   return {names.begin(), names.end()};
+}
+
+std::function<void(const Job&)> ZipTree::crcCheckOf(const std::string& path) const {
+  const ZipMember& member = m_files.at(path);
+  if (member.method != 0 || m_recovered) return nullptr;
+  return [archive = m_archive, member, label = describe(path)](const Job& job) {
+    const SourcePtr bytes = openZipMember(archive, member, label);
+    RegionReader reader(Tensor(bytes, DType::UInt8, Shape{bytes->byteSize()}));
+    std::uint32_t crc = 0;
+    for (Range piece; piece.end < bytes->byteSize(); reader.doneWith(piece)) {
+      job.checkpoint();
+      piece = {piece.end, std::min(piece.end + kMiB, bytes->byteSize())};
+      crc = ::crc32_gzip_refl(crc, reinterpret_cast<const unsigned char*>(reader.view(piece)),
+                              static_cast<std::uint64_t>(piece.size()));
+    }
+    reader.verify();
+    if (crc != member.crc)
+      throw Error(ErrorKind::Format,
+                  "does not have the CRC that the archive records, so its bytes have changed and NumPy refuses it",
+                  label);
+  };
 }
 
 SourcePtr ZipTree::open(const std::string& path) const {

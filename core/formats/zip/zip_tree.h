@@ -1,7 +1,9 @@
 #pragma once
+#include <functional>
 #include <map>
 #include <set>
 
+#include "core/base/job.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/zip/zip_directory.h"
 
@@ -28,6 +30,10 @@ class ZipTree final : public FileTree {
   [[nodiscard]] std::vector<std::string> list(const std::string& folder) const override;
   [[nodiscard]] SourcePtr open(const std::string& path) const override;
   [[nodiscard]] bool mayHaveLost(const std::string& /*path*/) const override { return m_recovered; }
+
+  /// What reads a stored member whole, and throws Error unless it has its CRC. Null for a compressed one, whose CRC is
+  /// checked whenever it is read to its end.
+  [[nodiscard]] std::function<void(const Job&)> crcCheckOf(const std::string& path) const;
 
  private:
   SourcePtr m_archive;

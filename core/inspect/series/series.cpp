@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <unordered_map>
 
 #include "core/analysis/change.h"
@@ -38,7 +39,7 @@ class LayerTable {
   explicit LayerTable(std::size_t stepCount) : m_stepCount(stepCount) {}
 
   void add(std::size_t step, const Dataset& checkpoint) {
-    const Node root = resolve(checkpoint, {.filledOnly = true});
+    const Node root = resolve(checkpoint, {});
     std::vector<std::pair<Key, Node>> leaves;
     forEachNode(root, {}, [&](const Key& key, const Node& node) {
       if (node.values() != nullptr || node.as<Damaged>() != nullptr) leaves.emplace_back(key, node);
@@ -92,6 +93,40 @@ class LayerTable {
   std::unordered_map<std::string, std::size_t> m_byName;
 };
 
+/// The places of the checkpoints that are linked by keys which they share. A trainer's folder has an optimizer, a
+/// scheduler and random states beside each model, so of several such sets it takes that with the most weights.
+std::vector<std::size_t> relatedCheckpoints(const std::vector<const Dataset*>& checkpoints) {
+  std::vector<std::size_t> setOf(checkpoints.size());
+  std::iota(setOf.begin(), setOf.end(), 0);
+  std::vector<std::int64_t> weightBytes(checkpoints.size());
+  std::unordered_map<std::string, std::size_t> firstWith;
+  for (std::size_t place = 0; place < checkpoints.size(); ++place) {
+    const Dataset& checkpoint = *checkpoints[place];
+    const std::vector<Key> optimizers = optimizersIn(checkpoint.root);
+    forEachNode(checkpoint.root, {}, [&](const Key& key, const Node& node) {
+      if (node.values() == nullptr && node.as<Damaged>() == nullptr) return;
+      if (node.values() != nullptr && !isAuxiliary(key, node, optimizers))
+        weightBytes[place] = saturatingAdd(weightBytes[place], node.values()->byteSize());
+      const std::size_t earlier =
+          firstWith.try_emplace(checkpoint.isNamedAfterFile ? "" : nameInModel(key), place).first->second;
+      if (const std::size_t own = setOf[place], other = setOf[earlier]; own != other)
+        std::ranges::replace(setOf, own, other);
+    });
+  }
+  std::map<std::size_t, std::pair<std::vector<std::size_t>, std::int64_t>> sets;
+  for (std::size_t place = 0; place < checkpoints.size(); ++place) {
+    auto& [places, bytes] = sets[setOf[place]];
+    places.push_back(place);
+    bytes = saturatingAdd(bytes, weightBytes[place]);
+  }
+  const auto& best = std::ranges::max_element(sets, {}, [](const auto& set) {
+                       return std::pair(set.second.first.size() > 1, set.second.second);
+                     })->second.first;
+  if (best.size() == 1 && checkpoints.size() > 1)
+    throw Error(ErrorKind::Argument, "no two of these have a key in common, so they are no series");
+  return best;
+}
+
 /// Why two leaves cannot be compared; empty if they can.
 std::string obstacleToChange(const std::optional<Node>& before, const Node& after) {
   if (!before) return "new";
@@ -104,7 +139,14 @@ std::string obstacleToChange(const std::optional<Node>& before, const Node& afte
                                                                                    : "";
 }
 
-/// Measures each layer's leaf of one step, together with that of the step before.
+/// The earliest step from which the layer's leaf at `step` can have drifted, which may be that step itself.
+std::size_t firstStepLike(const std::vector<std::optional<Node>>& nodes, std::size_t step) {
+  std::size_t first = 0;
+  while (first < step && !obstacleToChange(nodes[first], *nodes[step]).empty()) ++first;
+  return first;
+}
+
+/// Measures each layer's leaf of one step, together with that of the step before and that of the first.
 void measureStep(LayerTable& table, std::size_t step, const Job& job) {
   std::vector<Leaf> leaves;
   std::vector<std::size_t> places;
@@ -113,17 +155,27 @@ void measureStep(LayerTable& table, std::size_t step, const Job& job) {
     if (!node || node->values() == nullptr) continue;
     SeriesCell& cell = table.layers[place].cells[step];
     cell.problem = obstacleToChange(table.nodes[place][step - 1], *node);
-    if (!cell.problem.empty()) continue;
+    if (firstStepLike(table.nodes[place], step) == step) continue;
     leaves.push_back({{}, *node->values()});
     places.push_back(place);
   }
   scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
     std::vector<SeriesCell>& cells = table.layers[places[i]].cells;
     try {
-      const ValueChange found = computeChange(*table.nodes[places[i]][step - 1]->values(), leaves[i].values, part);
-      cells[step - 1].magnitudes = found.before;
-      cells[step].magnitudes = found.after;
-      cells[step].change = found.relative();
+      const std::vector<std::optional<Node>>& nodes = table.nodes[places[i]];
+      const std::size_t first = firstStepLike(nodes, step);
+      const bool followsOne = cells[step].problem.empty();
+      const auto [drift, change] = [&]() -> std::array<ValueChange, 2> {
+        if (followsOne && first + 1 < step)
+          return computeChanges(*nodes[first]->values(), *nodes[step - 1]->values(), leaves[i].values, part);
+        const ValueChange only = computeChange(*nodes[first]->values(), leaves[i].values, part);
+        return {only, only};
+      }();
+      cells[step].magnitudes = drift.after;
+      cells[step].drift = drift.relative();
+      if (!followsOne) return;
+      cells[step - 1].magnitudes = change.before;
+      cells[step].change = change.relative();
     } catch (const Error& error) {
       cells[step].problem = error.what();
     }
@@ -158,14 +210,24 @@ Series followSeries(const std::vector<const Dataset*>& checkpoints, const Job& j
   if (checkpoints.empty() || checkpoints.size() > kMostCheckpoints)
     throw Error(ErrorKind::Argument, "a series has 1 to " + formatCount(kMostCheckpoints) + " checkpoints");
   std::vector<std::string> paths;
-  for (const Dataset* checkpoint : checkpoints)
-    paths.push_back(checkpoint->path.empty() ? checkpoint->name : checkpoint->path);
+  const std::vector<std::size_t> related = relatedCheckpoints(checkpoints);
+  for (const std::size_t place : related)
+    paths.push_back(checkpoints[place]->path.empty() ? checkpoints[place]->name : checkpoints[place]->path);
   Series series{orderCheckpoints(paths)};
-  LayerTable table(checkpoints.size());
-  for (std::size_t step = 0; step < checkpoints.size(); ++step) table.add(step, *checkpoints[series.steps[step].place]);
-  const auto pairs = static_cast<double>(checkpoints.size() - 1);
-  for (std::size_t step = 1; step < checkpoints.size(); ++step) measureStep(table, step, job.part(1, pairs));
+  for (SeriesStep& step : series.steps) step.place = related[step.place];
+  for (std::size_t place = 0; place < checkpoints.size(); ++place) {
+    if (!std::ranges::binary_search(related, place)) series.unrelated.push_back(place);
+  }
+  LayerTable table(related.size());
+  for (std::size_t step = 0; step < related.size(); ++step) table.add(step, *checkpoints[series.steps[step].place]);
+  const auto pairs = static_cast<double>(related.size() - 1);
+  for (std::size_t step = 1; step < related.size(); ++step) measureStep(table, step, job.part(1, pairs));
   measureTheRest(table, job.part(pairs == 0 ? 1 : 0, 1));
+  for (SeriesLayer& layer : table.layers) {
+    for (SeriesCell& cell : layer.cells) {
+      if (cell.magnitudes && !cell.drift && !cell.change) cell.drift = 0;  // the others drift from this one
+    }
+  }
   series.layers = std::move(table.layers);
   return series;
 }

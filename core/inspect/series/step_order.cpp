@@ -36,11 +36,27 @@ std::vector<std::string> distinctParts(const std::vector<std::string>& paths) {
   return parts;
 }
 
+/// Reads on from the whole part of "500k" or "1.5M", which ends at `at`. Returns where the number ends.
+std::size_t applyMultiplier(std::string_view name, std::size_t at, std::int64_t& number) {
+  constexpr std::size_t kMostDecimals = 3;
+  const bool hasPoint = at < name.size() && name[at] == '.';
+  const std::size_t letter = hasPoint ? name.find_first_not_of(kDecimalDigits, at + 1) : at;
+  if (letter >= name.size() || (hasPoint && (letter == at + 1 || letter > at + 1 + kMostDecimals))) return at;
+  const std::size_t power = std::string_view("kKmMbB").find(name[letter]);
+  const bool startsWord = letter + 1 < name.size() && std::isalpha(static_cast<unsigned char>(name[letter + 1])) != 0 &&
+                          !name.substr(letter + 1).starts_with("step");
+  if (power == std::string_view::npos || startsWord || number > 1'000'000'000) return at;
+  for (std::size_t digit = 0; digit < 3 * (power / 2 + 1); ++digit)
+    number = 10 * number + (hasPoint && at + 1 + digit < letter ? name[at + 1 + digit] - '0' : 0);
+  return letter + 1;
+}
+
 std::vector<std::int64_t> numbersIn(std::string_view name) {
   std::vector<std::int64_t> numbers;
   for (std::size_t at = 0; (at = name.find_first_of(kDecimalDigits, at)) != std::string_view::npos;) {
     const char* end = std::from_chars(name.data() + at, name.data() + name.size(), numbers.emplace_back()).ptr;
     at = static_cast<std::size_t>(end - name.data());
+    at = applyMultiplier(name, at, numbers.back());
   }
   return numbers;
 }

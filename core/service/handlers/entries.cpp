@@ -79,7 +79,7 @@ std::string folderOfEntry(const Dataset& dataset, const FolderRequest& request) 
 }
 
 RawPreview previewRawLeaf(const Dataset& dataset, const RawPreviewRequest& request) {
-  const SourcePtr file = resolveValues(dataset, {request.key}).source();
+  const SourcePtr file = resolveValues(dataset, {request.key, "", kWholeCapacity}).source();
   const Tensor values = readAs(file, request.form);
   return {values.shape(), values.byteSize(), file->byteSize()};
 }

@@ -4,6 +4,7 @@
 
 #include "core/dict/walk.h"
 #include "core/formats/layouts/as_steps.h"
+#include "core/inspect/exported_marks.h"
 #include "core/inspect/save_episodes.h"
 #include "core/query/encoded_pictures.h"
 #include "core/vocabulary/pixel_layout.h"
@@ -45,13 +46,14 @@ FoundEpisodes listEpisodes(const Dataset& dataset, const EpisodesRequest& reques
           .count = table->rowCount(),
           .batchSize = all.steps.batchSize(),
           .timeAxis = all.steps.timeAxis(),
-          .canJoin = all.canJoin,
+          .joinedFragments = all.joinedFragments,
           .capacity = elementCount(batchSize),
           .rows = all.dataset.rows,
           .layout = stepLayoutName(all.dataset),
           .fitsTree = isAsAsked || (batchSize == dataset.dict().batchSize() && all.dataset.rows == dataset.rows &&
                                     layout.madeId.empty()),
           .hasOwnLayout = hasOwnLayout(all.dataset),
+          .guesses = layout.guess.empty() ? std::vector<std::string>() : std::vector{layout.guess},
           .columnNames = table->columnNames(),
           .counts = table->counts(),
           .warnings = warning.empty() ? std::vector<std::string>() : std::vector{warning}};
@@ -65,8 +67,7 @@ EpisodePage pageOfEpisodes(const EpisodePageRequest& request) {
   page.episodes.reserve(request.places.size());
   for (const std::size_t place : placesAtRows(table, request.places)) {
     const Episode episode = all.episodes[place];
-    const Shape stored = all.steps.storedIndex(episode.first());
-    const std::int64_t start = stored.size() == 1 ? stored[0] : stored[0] * all.steps.batchSize()[1] + stored[1];
+    const std::int64_t start = ravel(all.steps.numberedIndex(episode.first()), all.steps.batchSize()).value();
     EpisodeSummary& summary = page.episodes.emplace_back(
         EpisodeSummary{start, episode.length, episode.totalReturn, episode.ending, episode.mayLackStart,
                        all.firstNumber + static_cast<std::int64_t>(place), groupNameOf(all, episode)});
@@ -97,7 +98,7 @@ std::vector<std::int64_t> startsOfEpisodes(const EpisodeStartsRequest& request) 
   if (all.steps.timeAxis() != 0 || (stride > 1 && !request.environment)) return rows;
   for (std::size_t place = 0; place < all.episodes.size(); ++place) {
     const std::int64_t first = all.episodes[place].first();
-    if (stride == 1 || first % stride == request.environment) rows.push_back(all.steps.storedIndex(first)[0]);
+    if (stride == 1 || first % stride == request.environment) rows.push_back(all.steps.numberedIndex(first)[0]);
     if (std::ssize(rows) > kMostEpisodeStarts) return {};
   }
   return rows;
@@ -139,25 +140,12 @@ EpisodeCounts markEpisodes(const MarkEpisodesRequest& request, const Job& job) {
   return table.counts();
 }
 
-Json exportMarks(const ExportMarksRequest& request) {
-  const auto& table = request.list.held<EpisodeTable>();
-  if (!table.review().warning().empty()) throw Error(ErrorKind::Format, table.review().warning());
-  const EpisodeSet& all = table.all();
-  const auto marks = table.review().marks();
-  Json::Array listed;
-  for (const auto& [place, mark] : *marks) {
-    const Episode episode = all.episodes[place];
-    const Shape start = all.steps.storedIndex(episode.first());
-    Json& item = listed.emplace_back(
-        Json::Object{{"episode", static_cast<std::int64_t>(place)},
-                     {"start", start.size() == 1 ? Json(start[0]) : Json(start)},
-                     {"length", episode.length},
-                     {"return", episode.totalReturn},
-                     {"mark", mark.decision == Decision::None ? Json() : decisionWord(mark.decision)},
-                     {"note", mark.note}});
-    if (const std::string name = groupNameOf(all, episode); !name.empty()) item.add("name", name);
-  }
-  return Json::Object{{"version", 1}, {"dataset", all.dataset.path}, {"episodes", std::move(listed)}};
+Json exportMarks(const ExportMarksRequest& request, const Job& job) {
+  return exportedMarks(request.list.held<EpisodeTable>(), job);
+}
+
+ImportedMarks importMarks(const ImportMarksRequest& request, const Job& job) {
+  return importExportedMarks(request.list.held<EpisodeTable>(), request.exported, job);
 }
 
 SavedEpisodes saveListedEpisodes(const SaveEpisodesRequest& request, const Job& job) {

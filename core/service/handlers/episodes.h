@@ -12,7 +12,8 @@ namespace tdscope {
 [[nodiscard]] std::vector<std::int64_t> startsOfEpisodes(const EpisodeStartsRequest& request);
 [[nodiscard]] std::vector<ReturnSpan> curveOfReturns(const ReturnCurveRequest& request, const Job& job);
 [[nodiscard]] EpisodeCounts markEpisodes(const MarkEpisodesRequest& request, const Job& job);
-[[nodiscard]] Json exportMarks(const ExportMarksRequest& request);
+[[nodiscard]] Json exportMarks(const ExportMarksRequest& request, const Job& job);
+[[nodiscard]] ImportedMarks importMarks(const ImportMarksRequest& request, const Job& job);
 [[nodiscard]] SavedEpisodes saveListedEpisodes(const SaveEpisodesRequest& request, const Job& job);
 [[nodiscard]] ReviewKeys findReviewKeys(const Dataset& dataset, const ReviewKeysRequest& request);
 

@@ -23,12 +23,13 @@ Opened handOver(DatasetPtr dataset, Key key) {
                      .notes = dataset->notes,
                      .unreadContent = describeUnreadContent(*dataset),
                      .options = dataset->options,
+                     .effectiveOptions = effectiveOptions(*dataset, dataset->options.rowChoice),
                      .protectedPath = dataset->protectedPath(),
                      .lacksMetadata = dataset->lacksMetadata,
                      .isTemporary = dataset->isTemporary,
                      .isLent = dataset->lent != nullptr,
                      .stepLayout = stepLayoutName(*dataset),
-                     .isTimeline = dataset->layout.isTimeline()};
+                     .layoutGuess = dataset->layout.guess};
   return {Handle(std::move(dataset)), std::move(facts), std::move(key)};
 }
 
@@ -61,22 +62,34 @@ Opened reopenDataset(const Dataset& dataset, const ReopenRequest& request, const
   return handOver(fresh, added);
 }
 
+Opened chooseRows(const Dataset& dataset, const ChooseRowsRequest& request, const Job& job) {
+  OpenOptions options = dataset.options;
+  options.rowChoice = request.choice;
+  // These were worked out from the rows that were chosen when it was read.
+  const bool readsAgain = !dataset.innerBuffers.empty() || !options.derived.empty();
+  if (readsAgain) return reopenDataset(dataset, {options}, job);
+  auto chosen = std::make_shared<Dataset>(dataset);
+  chosen->options = std::move(options);
+  return handOver(std::move(chosen));
+}
+
 Opened openView(const Dataset& dataset, const ViewRequest& request) {
   Selection selection = request.selection;
   // Whole rows stay where they are stored, and so stay mapped. The row model goes along, and says what they mean.
-  if (parseIndex(selection.index).empty() && selection.filledOnly && selection.oldestFirst &&
-      dataset.root.at(selection.key).shape() == dataset.dict().batchSize())
-    selection = {selection.key};
+  const bool hasWholeRows =
+      parseIndex(selection.index).empty() && dataset.root.at(selection.key).shape() == dataset.dict().batchSize();
+  const RowChoice choice = rowChoiceOf(dataset, selection);
+  if (hasWholeRows) selection.rows = kWholeCapacity;
   auto [dict, rows] = extract(dataset, {selection});
   const std::string key = selection.key.empty() ? "" : "/" + formatKey(selection.key);
-  return handOver(std::make_shared<const Dataset>(
-      Dataset{.name = dataset.name + key + (selection.index.empty() ? "" : "[" + selection.index + "]"),
-              .format = dataset.format,
-              .root = std::move(dict),
-              .rows = rows,
-              .unshown = dataset.unshown,
-              .options = {.stepKeys = selection.key.empty() ? dataset.options.stepKeys : StepKeys()},
-              .originPath = dataset.protectedPath()}));
+  return handOver(std::make_shared<const Dataset>(Dataset{
+      .name = dataset.name + key + (selection.index.empty() ? "" : "[" + selection.index + "]"),
+      .format = dataset.format,
+      .root = std::move(dict),
+      .rows = rows,
+      .unshown = dataset.unshown,
+      .options = {.stepKeys = selection.key.empty() ? dataset.options.stepKeys : StepKeys(), .rowChoice = choice},
+      .originPath = dataset.protectedPath()}));
 }
 
 Opened openSample(const SampleRequest& request, const Job& job) {

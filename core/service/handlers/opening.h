@@ -11,6 +11,7 @@ namespace tdscope {
 
 [[nodiscard]] OpenAnswer openDatasets(const OpenRequest& request, const Job& job);
 [[nodiscard]] Opened reopenDataset(const Dataset& dataset, const ReopenRequest& request, const Job& job);
+[[nodiscard]] Opened chooseRows(const Dataset& dataset, const ChooseRowsRequest& request, const Job& job);
 [[nodiscard]] Opened openView(const Dataset& dataset, const ViewRequest& request);
 [[nodiscard]] Opened openSample(const SampleRequest& request, const Job& job);
 [[nodiscard]] PollAnswer pollDataset(const Dataset& dataset, const PollRequest& request, const Job& job);

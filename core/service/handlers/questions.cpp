@@ -13,7 +13,7 @@ Problems findProblems(const Dataset& dataset, const CheckRequest& /*request*/, c
 
 Differences compareDatasets(const Dataset& dataset, const DiffRequest& request, const Job& job) {
   const auto& other = request.other.held<Dataset>();
-  Differences found{diffDatasets(dataset, other, request.filledOnly, request.tolerance, job)};
+  Differences found{diffDatasets(dataset, other, request.tolerance, job)};
   if (const auto entries = dataset.dict().entries(); entries.size() == 1) {
     const Key own{entries.front().name};
     if (const Key paired = counterpartOf(own, dataset, other); paired != own) found.pairedName = paired.front();

@@ -40,6 +40,7 @@ std::span<const RequestKind> requestKinds() {
   static const std::array kKinds{
       bindHandler<OpenRequest, openDatasets>(),
       bindHandler<ReopenRequest, reopenDataset>(),
+      bindHandler<ChooseRowsRequest, chooseRows>(),
       bindHandler<ViewRequest, openView>(),
       bindHandler<SampleRequest, openSample>(),
       bindHandler<PollRequest, pollDataset>(),
@@ -98,7 +99,8 @@ std::span<const RequestKind> requestKinds() {
       bindLook<EpisodeStartsRequest, startsOfEpisodes>(),
       bindLook<ReturnCurveRequest, curveOfReturns>(),
       bindHandler<MarkEpisodesRequest, markEpisodes>(),
-      bindLook<ExportMarksRequest, exportMarks>(),
+      bindHandler<ExportMarksRequest, exportMarks>(),
+      bindHandler<ImportMarksRequest, importMarks>(),
       bindHandler<SaveEpisodesRequest, saveListedEpisodes>(),
       bindLook<ReviewKeysRequest, findReviewKeys>(),
       bindLook<DiffRequest, compareDatasets>().scans(Scanning::AlwaysReads),

@@ -164,9 +164,9 @@ class SharedRequest {
     std::string name = digestOf(packed(m_order.build, m_order.kind, m_order.request, m_order.datasets));
     for (const DatasetRecipe& other : m_order.datasets) (void)shardsFolderOf(other.path, name);
     trimCache();
-    // On tmpfs, the same sizes and times do not show that the values are the same.
+    // On some file systems, the same sizes and times do not show that the values are the same.
     bool mayResume =
-        std::ranges::none_of(m_watched, [](const Watched& each) { return each.stamps.inMemory().has_value(); });
+        std::ranges::none_of(m_watched, [](const Watched& each) { return each.stamps.hidingWrites().has_value(); });
     do {
       if (!std::exchange(mayResume, false)) name += fmt::format("-{:08x}", std::random_device()());
       makePrivateFolders(shardsFolderOf(path, name));

@@ -10,6 +10,7 @@
 #include "core/base/packing.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/platform/files.h"
 #include "core/service/scans/sealed_file.h"
 
 namespace tdscope {
@@ -43,7 +44,7 @@ FileStamps::FileStamps(const Dataset& dataset, const Job& job) : m_openedNanosec
     std::vector<std::optional<FileStatus>> statuses(level.size());
     (level.size() < kFewFiles ? parallelFor : overlapWaits)(level.size(), [&](std::size_t i) {
       job.checkpoint();
-      statuses[i] = lookOrNothing([&] { return fileStatus(level[i]); });
+      statuses[i] = platform::currentStatusOfPath(level[i]);
     });
     std::vector<std::string> below;
     for (std::size_t i = 0; i < level.size(); ++i) {
@@ -96,12 +97,18 @@ std::optional<std::string> FileStamps::changedSinceOpening() const {
   return found != m_stamps.end() ? std::optional(found->path) : std::nullopt;
 }
 
-std::optional<std::string> FileStamps::inMemory() const {
+std::optional<std::pair<std::string, std::string>> FileStamps::hidingWrites() const {
   std::set<std::uint64_t> devices;
   for (const Stamp& stamp : m_stamps) {
-    if (devices.insert(stamp.status.identity.device).second &&
-        lookOrNothing([&] { return File::openToRead(stamp.path).livesInMemory(); }))
-      return stamp.path;
+    if (!devices.insert(stamp.status.identity.device).second) continue;
+    const std::string cause = lookOrNothing([&]() -> std::string {
+      const File file = File::openToRead(stamp.path);
+      if (file.livesInMemory()) return "it is on tmpfs, where a write need not move a file's time";
+      return platform::mayCacheStatus(file.descriptor())
+                 ? "it is on FUSE or 9P, where a file's time may come from a cache"
+                 : "";
+    });
+    if (!cause.empty()) return std::pair(stamp.path, cause);
   }
   return std::nullopt;
 }
@@ -110,7 +117,7 @@ void FileStamps::requireSettled() const {
   const auto refuse = [](const std::string& file, const std::string& cause) {
     throw Error(ErrorKind::Refused, "no scan of it can be kept, since " + cause, file);
   };
-  if (const auto file = inMemory()) refuse(*file, "it is on tmpfs, where a write need not move a file's time");
+  if (const auto hiding = hidingWrites()) refuse(hiding->first, hiding->second);
   if (const auto file = changedSinceOpening()) refuse(*file, "it has changed since it was opened; reload it");
   for (const auto& [path, status] : m_stamps) {
     if (status.modifiedNanoseconds > m_openedNanoseconds - kSettlingTime.count())

@@ -34,7 +34,8 @@ class FileStamps {
   // Each of these names one such file, if there is any.
   [[nodiscard]] std::optional<std::string> changedSince(const FileStamps& earlier) const;
   [[nodiscard]] std::optional<std::string> changedSinceOpening() const;
-  [[nodiscard]] std::optional<std::string> inMemory() const;
+  /// One whose file system could hide a write from its stamp, and why.
+  [[nodiscard]] std::optional<std::pair<std::string, std::string>> hidingWrites() const;
   /// Throws Error unless a result may be kept under these stamps.
   void requireSettled() const;
 

@@ -78,6 +78,8 @@ std::optional<std::string> KeptStore::fullNameOf(const KeptName& name) {
   // The window asks for these of every dataset, and must still find what a command has prepared.
   options.names.clear();
   options.withSampler = false;
+  // A scan's own name has the rows that it read. The choice matters only to what was made of them on opening.
+  if (options.derived.empty() && m_dataset.innerBuffers.empty()) options.rowChoice = {};
   options.asSteps = m_dataset.layout.isTimeline();
   if (name.source && name.source->chunks() != nullptr) options.derived.clear();
   if (!name.source) {

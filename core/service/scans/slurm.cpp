@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <condition_variable>
 #include <cstdlib>
 #include <set>
@@ -26,6 +27,53 @@ using Seconds = std::chrono::duration<double>;
 Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
   return words;
+}
+
+/// Without the variables by which a user filters what these two take, since they apply even to a job that is named.
+std::string runUnfiltered(const Words& command, const Job& job, std::string& output) {
+  return runChild(command, {"SQUEUE_", "SCANCEL_"}, job, [&](std::string_view text) { output += text; });
+}
+
+bool isUnknownJob(const std::string& failure) { return failure.find("Invalid job id") != std::string::npos; }
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+/// A terminal multiplexer keeps the variables of a job long after that has ended.
+bool isInAllocation(const Job& job) {
+  const std::string id(variable("SLURM_JOB_ID"));
+  if (id.empty()) return false;
+  std::string state;
+  const std::string failure =
+      runUnfiltered({"squeue", "--noheader", "--all", "--states=all", "--format=%T", "--jobs=" + id}, job, state);
+  if (!failure.empty()) return !isUnknownJob(failure);
+  return state.find("RUNNING") != std::string::npos || state.find("CONFIGURING") != std::string::npos;
+}
+
+/// 0 if it starts with none.
+int leadingNumber(std::string_view text) {
+  int number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+/// srun waits for ever for more cores than the job has on a node. This gives each task what there is instead.
+Words coresWithinJob(const Words& arguments) {
+  int asked = leadingNumber(variable("SRUN_CPUS_PER_TASK"));
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    for (const std::string_view option : {"-c", "--cpus-per-task", "--cpus-per-task="}) {
+      if (!arguments[i].starts_with(option)) continue;
+      const bool isApart = arguments[i] == option && i + 1 < arguments.size();
+      asked = leadingNumber(isApart ? arguments[i + 1] : arguments[i].substr(option.size()));
+    }
+  }
+  int cores = asked;
+  for (const std::string_view nodes : split(variable("SLURM_JOB_CPUS_PER_NODE"), ',')) {  // "32(x2),16"
+    if (leadingNumber(nodes) > 0) cores = std::min(cores, leadingNumber(nodes));
+  }
+  return cores < asked ? Words{fmt::format("--cpus-per-task={}", cores)} : Words();
 }
 
 /// Follows a round through the files that its tasks write, which costs the scheduler nothing.
@@ -95,7 +143,7 @@ class JobArray {
   JobArray& operator=(const JobArray&) = delete;
   ~JobArray() {
     try {
-      if (!m_hasEnded) (void)runChild(Words{"scancel", m_id} + m_cluster, {}, {}, [](std::string_view) {});
+      if (std::string output; !m_hasEnded) (void)runUnfiltered(Words{"scancel", m_id} + m_cluster, {}, output);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): its tasks then run to their end
     }
   }
@@ -106,11 +154,11 @@ class JobArray {
   [[nodiscard]] std::optional<std::string> state(const Job& job) {
     constexpr int kMostSilences = 30;
     std::string output;
-    const std::string failure =
-        runChild(Words{"squeue", "--noheader", "--array", "--all", "--states=all", "--format=%T|%r", "--jobs=" + m_id} +
-                     m_cluster,
-                 {}, job, [&](std::string_view text) { output += text; });
-    if (!failure.empty() && failure.find("Invalid job id") == std::string::npos) {
+    const std::string failure = runUnfiltered(
+        Words{"squeue", "--noheader", "--array", "--all", "--states=all", "--format=%T|%r", "--jobs=" + m_id} +
+            m_cluster,
+        job, output);
+    if (!failure.empty() && !isUnknownJob(failure)) {
       if (++m_silences == kMostSilences) throw Error(ErrorKind::Io, failure, "squeue");
       return "job " + m_id + ": Slurm does not answer";
     }
@@ -173,7 +221,10 @@ std::string runAsStep(const ShardRound& round, const Words& arguments, const Job
   ::unlink(logPath.c_str());
   const File log = File::create(logPath);
   // The step shares the allocation with whatever started us, and one task's death must not end the others.
-  Words command = Words{"srun", "--job-name=tdscope", "--overlap", "--overcommit", "--cpu-bind=none"} + arguments +
+  // It would inherit the job's GPUs for each task, and wait for ever for whatever else the job lacks.
+  Words command = Words{"srun",        "--job-name=tdscope", "--overlap", "--overcommit", "--cpu-bind=none",
+                        "--gres=none", "--immediate=60"} +
+                  arguments + coresWithinJob(arguments) +
                   Words{fmt::format("--ntasks={}", round.shards.size()),
                         "--kill-on-bad-exit=0",
                         "--wait=0",
@@ -184,8 +235,11 @@ std::string runAsStep(const ShardRound& round, const Words& arguments, const Job
                         "sh"};
   for (const std::size_t shard : round.shards) command.push_back(std::to_string(shard));
   // Sharing the terminal, it is stopped with SIGTERM, which it passes on to its tasks.
-  ChildProcess step(
-      {.command = command, .output = log.descriptor(), .errors = log.descriptor(), .sharesTerminal = true});
+  ChildProcess step({.command = command,
+                     .settings = {"SLURM_NTASKS_PER_GPU"},
+                     .output = log.descriptor(),
+                     .errors = log.descriptor(),
+                     .sharesTerminal = true});
   for (RoundWatch watch(round, job); !step.hasEnded();) {
     watch.look();
     watch.tell("in this allocation");
@@ -208,8 +262,7 @@ std::string causeFromLog(const std::string& file, const std::string& srunOutput)
 
 bool hasSlurm() {
   static const bool kIsFound = [] {
-    const char* path = std::getenv("PATH");
-    return std::ranges::any_of(split(path != nullptr ? path : "", ':'), [](std::string_view folder) {
+    return std::ranges::any_of(split(variable("PATH"), ':'), [](std::string_view folder) {
       return ::access((std::string(folder) + "/sbatch").c_str(), X_OK) == 0;
     });
   }();
@@ -231,7 +284,7 @@ SlurmRunner::SlurmRunner(const std::string& arguments) {
 
 std::map<std::size_t, std::string> SlurmRunner::run(const ShardRound& round, const Job& job) {
   std::string srunOutput;
-  if (const char* allocation = std::getenv("SLURM_JOB_ID"); allocation != nullptr && *allocation != '\0') {
+  if (isInAllocation(job)) {
     srunOutput = runAsStep(round, m_arguments, job);
   } else {
     runAsArray(round, m_arguments, job);

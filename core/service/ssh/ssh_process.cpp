@@ -18,6 +18,11 @@ std::vector<std::string> sshCommand(const Remote& remote, const std::string& com
   // A terminal would garble the bytes, and what the config sets up for an interactive session is not for this one.
   words.insert(words.end(), {"-T", "-x", "-o", "RemoteCommand=none", "-o", "ClearAllForwardings=yes", "-o",
                              "ForwardAgent=no", "-o", "PermitLocalCommand=no"});
+  // It may use the user's shared connection but never becomes that, since their later logins would then have no agent.
+  // An ssh before 8.7 lacks the last three. Naming just those to ignore would replace the list in the user's config.
+  for (const char* option :
+       {"ControlMaster=no", "IgnoreUnknown=*", "SessionType=default", "StdinNull=no", "ForkAfterAuthentication=no"})
+    words.insert(words.end(), {"-o", option});
   const Host& host = remote.host;
   if (host.port) words.insert(words.end(), {"-p", std::to_string(*host.port)});
   words.insert(words.end(), {"--", host.user.empty() ? host.name : host.user + "@" + host.name, command});

@@ -13,19 +13,25 @@ namespace {
 // The user's login shell may be any, so it only starts `sh`, which reads these from its input. Each is one group in
 // braces: sh reads all of that before it runs any, and nothing more is sent until the script has answered. Neither
 // holds any text of the user's. Under srun, every task of a job gets the script, and only the first may answer.
+// Of the uploaded programs, the four that were used last stay for 30 days: other machines may run other versions.
 
 constexpr std::string_view kFindProgram = R"sh({{
 [ "${{SLURM_PROCID:-0}}" = 0 ] || exit 0
 build={build}
 home=${{XDG_CACHE_HOME:-$HOME/.cache}}/tdscope/server/$build-$(uname -m)
 matches() {{ [ "$("$1" serve --identify 2>/dev/null </dev/null)" = "$build" ]; }}
+tidy() (
+  touch -c "$home" && cd "${{home%/*}}" || exit
+  ls -t | tail -n +5 | while read -r old; do rm -rf "./$old"; done
+  find . -mindepth 1 -maxdepth 1 -mtime +30 -exec rm -rf {{}} +
+) 2>/dev/null </dev/null
 other=
 for program in "$home/bin/tdscope-cli" "$(command -v tdscope-cli)" "$HOME/.local/bin/tdscope-cli"; do
   [ -x "$program" ] || continue
-  matches "$program" && exec "$program" serve
-  other=${{other:-$({{ "$program" serve --identify || "$program" --version; }} 2>/dev/null </dev/null)}}
+  matches "$program" && {{ tidy; exec "$program" serve; }}
+  other=${{other:-$("$program" serve --identify 2>/dev/null </dev/null)}}
 done
-printf '\n{mark}absent\t%s\t%s\t%s\n' "$(uname -sm)" "${{other#tdscope-cli }}" "$home"
+printf '\n{mark}absent\t%s\t%s\t%s\n' "$(uname -sm)" "$other" "$home"
 }}
 )sh";
 
@@ -40,7 +46,7 @@ constexpr std::string_view kInstallProgram = R"sh({{
   cd new && tar -xzof ../new.tar.gz && sha256sum -c {checksums} >/dev/null || exit
   bin/tdscope-cli serve --identify >/dev/null </dev/null || exit
   matches "$home/bin/tdscope-cli" || {{ cd .. && rm -rf "$home" && mv -T new "$home"; }} || matches "$home/bin/tdscope-cli"
-) && exec "$home/bin/tdscope-cli" serve
+) && {{ tidy; exec "$home/bin/tdscope-cli" serve; }}
 exit 1
 }}
 )sh";

@@ -127,11 +127,18 @@ bool isWellFormed(const Ring& ring) {
 
 bool isWellFormed(const RowAxis& rows) {
   return areCounts({rows.first, rows.count}) && rows.step > 0 && rows.step <= kMaxTensorBytes &&
-         rows.count <= 2 * kMaxTensorBytes / rows.step;
+         rows.count <= 2 * kMaxTensorBytes / rows.step && std::ranges::all_of(rows.picked, [](Range run) {
+           return areCounts({run.begin, run.size()});
+         });
 }
 
 bool isWellFormed(const Series& series) {
-  return std::ranges::all_of(series.steps, [&](const SeriesStep& step) { return step.place < series.steps.size(); }) &&
+  return std::ranges::all_of(
+             series.steps,
+             [&](const SeriesStep& step) { return step.place < series.steps.size() + series.unrelated.size(); }) &&
+         std::ranges::all_of(
+             series.unrelated,
+             [&](std::size_t place) { return place < series.steps.size() + series.unrelated.size(); }) &&
          std::ranges::all_of(series.layers,
                              [&](const SeriesLayer& layer) { return layer.cells.size() == series.steps.size(); });
 }

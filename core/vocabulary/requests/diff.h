@@ -47,7 +47,7 @@ struct DiffRequest {
   using Answer = Differences;
 
   Handle other;
-  bool filledOnly = false;
+
   Tolerance tolerance;
 };
 

@@ -34,6 +34,13 @@ std::vector<std::int64_t> placesIn(Range range) {
   return places;
 }
 
+std::string ImportedMarks::describe() const {
+  const std::string taken = "Imported " + formatCount(count, "mark", "marks") + ".";
+  return unmatched.empty() ? taken
+                           : taken + " This dataset lacks the episode of " + formatCount(std::ssize(unmatched)) +
+                                 " more: " + joinSome(unmatched) + ".";
+}
+
 bool isHdf5Name(const std::string& path) { return fileExtension(path) == ".h5" || fileExtension(path) == ".hdf5"; }
 
 bool isEpisodeFile(const std::string& destination) {
@@ -64,11 +71,11 @@ std::string SavedEpisodes::python(const std::string& path) const {
 }
 
 std::string EpisodeSummary::describeEnding() const {
-  return std::string(endingWord(ending)) + (mayLackStart ? "; its start may be overwritten" : "");
+  return std::string(endingWord(ending)) + (mayLackStart ? "; its start may be missing" : "");
 }
 
 std::string EpisodeSummary::describeCell(std::size_t column) const {
-  if (column >= cells.size()) return {};
+  if (column >= cells.size() || cells[column].isNull()) return {};
   if (const auto* value = cells[column].as<double>()) return fmt::format("{:.6g}", *value);
   return cells[column].as<std::string>() != nullptr ? *cells[column].as<std::string>() : cells[column].dump();
 }

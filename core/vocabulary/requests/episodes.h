@@ -38,7 +38,7 @@ inline constexpr std::size_t kMostEpisodeColumns = 32;
 
 /// Which episodes to list, with what, and in which order. docs/episodes.md has the rules.
 struct EpisodeQuery {
-  bool joinsById = false;            ///< Joins fragments of one trajectory id, as flattened environments need.
+  bool joinsById = true;             ///< Joins fragments of one trajectory id, as flattened environments need.
   std::vector<std::string> columns;  ///< Each "EXPRESSION" or "NAME = EXPRESSION".
   std::string filter;                ///< An expression over the columns.
   std::string sortBy;                ///< A column's name; by default they are oldest first.
@@ -61,13 +61,14 @@ struct FoundEpisodes {
   std::int64_t count = 0;  ///< Of those that pass the filter.
   Shape batchSize;         ///< Of the filled rows.
   std::size_t timeAxis = 0;
-  bool canJoin = false;       ///< Joining by id would give fewer.
-  std::int64_t capacity = 0;  ///< In steps.
+  std::int64_t joinedFragments = 0;  ///< How many fragments there are, if joining them by id gives fewer episodes.
+  std::int64_t capacity = 0;         ///< In steps.
   RowModel rows;
   std::string layout;
   bool fitsTree = true;  ///< An episode's index applies to the dataset that was asked, and not only to its timeline.
-  bool hasOwnLayout = false;  ///< They can be saved in a layout other than TorchRL's.
-  std::vector<std::string> columnNames;
+  bool hasOwnLayout = false;             ///< They can be saved in a layout other than TorchRL's.
+  std::vector<std::string> guesses;      ///< Those of the layout.
+  std::vector<std::string> columnNames;  ///< The query's, and then the episodes' own attributes.
   EpisodeCounts counts;
   std::vector<std::string> warnings;
 };
@@ -83,11 +84,11 @@ struct EpisodesRequest {
 };
 
 struct EpisodeSummary {
-  std::int64_t start = 0;  ///< Where its first step is stored, in C order within FoundEpisodes::batchSize.
+  std::int64_t start = 0;  ///< Of its first step, as rows are numbered, in C order within FoundEpisodes::batchSize.
   std::int64_t length = 0;
   double totalReturn = 0;
   Ending ending = Ending::Unfinished;
-  bool mayLackStart = false;  ///< It is the oldest of its track in a buffer that has wrapped.
+  bool mayLackStart = false;  ///< A ring's writer may have taken its first steps, or the data begins within it.
   std::int64_t number = 0;    ///< Among all, oldest first.
   std::string name;           ///< Of the group that it is stored as, if any.
   Decision decision = Decision::None;
@@ -130,7 +131,7 @@ struct EpisodePlaceRequest {
   std::int64_t number = 0;
 };
 
-/// The index that picks an episode's steps from the filled rows, oldest first.
+/// The index that picks an episode's steps from the dataset's rows.
 struct EpisodeIndexRequest {
   using Answer = std::string;
 
@@ -140,7 +141,7 @@ struct EpisodeIndexRequest {
 
 inline constexpr std::int64_t kMostEpisodeStarts = 100'000;
 
-/// The stored rows at which all episodes start, or those of one environment. There are none past kMostEpisodeStarts,
+/// The rows at which all episodes start, or those of one environment. There are none past kMostEpisodeStarts,
 /// where time does not run along the rows, or if there are several environments and none is named.
 struct EpisodeStartsRequest {
   using Answer = std::vector<std::int64_t>;
@@ -182,6 +183,23 @@ struct ExportMarksRequest {
   using Answer = Json;
 
   Handle list;
+};
+
+struct ImportedMarks {
+  std::int64_t count = 0;
+  std::vector<std::string> unmatched;  ///< A few words on each mark whose episode is not here.
+  EpisodeCounts counts;
+
+  /// A sentence.
+  [[nodiscard]] std::string describe() const;
+};
+
+/// Gives each episode the decision and the note that an exported file has for it. Other marks stay.
+struct ImportMarksRequest {
+  using Answer = ImportedMarks;
+
+  Handle list;
+  Json exported;
 };
 
 struct SavedEpisodes {

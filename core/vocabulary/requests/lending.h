@@ -13,7 +13,7 @@
 namespace tdscope {
 
 // Tensors that the service's own process holds outside any dataset, as a Python program does. The service looks their
-// addresses up, and never reads from them.
+// addresses up, and never follows them.
 
 struct HeldTensor {
   std::uint64_t address = 0;  ///< Of the first element.
@@ -29,6 +29,7 @@ struct Whereabouts {
   std::string file;  ///< Empty unless it is mapped from a file that has a name.
   std::int64_t fileByteOffset = 0;
   std::string reason;
+  std::int64_t copiedBytes = 0;  ///< In pages of a copy-on-write mapping that have been written. It is then not mapped.
 };
 
 struct WhereaboutsRequest {

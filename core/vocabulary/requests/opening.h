@@ -13,9 +13,6 @@
 
 namespace tdscope {
 
-/// The layout of arrays that are only called as steps often are, and so may be none.
-inline constexpr std::string_view kGuessedLayout = "plain arrays";
-
 /// What an open dataset is, less its tree. The members mean what those of the core's own dataset do.
 struct DatasetFacts {
   std::string name;
@@ -26,12 +23,25 @@ struct DatasetFacts {
   std::vector<std::string> notes;
   std::vector<std::string> unreadContent;  ///< Data beside the tree, which no verdict covers.
   OpenOptions options;
-  std::string protectedPath;   ///< The folder or file that no output may be written into.
-  bool lacksMetadata = false;  ///< Its leaves are bare files.
-  bool isTemporary = false;    ///< Made by a move, and gone once released.
-  bool isLent = false;         ///< It shows an object in another process.
-  std::string stepLayout;      ///< How the tree holds steps: "TorchRL", "Minari". Empty if it holds none.
-  bool isTimeline = false;     ///< The tree is the steps of another layout, and not what the file stores.
+  OpenOptions effectiveOptions;  ///< Less those that change nothing in this dataset.
+  std::string protectedPath;     ///< The folder or file that no output may be written into.
+  bool lacksMetadata = false;    ///< Its leaves are bare files.
+  bool isTemporary = false;      ///< Made by a move, and gone once released.
+  bool isLent = false;           ///< It shows an object in another process.
+  std::string stepLayout;        ///< How the tree holds steps: "TorchRL", "Minari". Empty if it holds none.
+  std::string layoutGuess;       ///< A sentence, if the tree's episodes rest on one.
+
+  /// The tree is the steps of another layout, and not what the file stores.
+  [[nodiscard]] bool isTimeline() const { return effectiveOptions.asSteps; }
+
+  /// The guesses of its rows that its answers rest on.
+  [[nodiscard]] std::vector<std::string> guesses() const { return describeGuesses(rows, options.rowChoice); }
+  /// The batch size, cut to the rows that count.
+  [[nodiscard]] Shape countedBatchSize() const { return tdscope::countedBatchSize(rows, batchSize, options.rowChoice); }
+  /// Where each row that the user numbers is stored.
+  [[nodiscard]] Ring numbering() const { return options.rowChoice.oldestFirst ? ringOf(rows, batchSize) : Ring(); }
+  /// The number of the oldest row.
+  [[nodiscard]] std::int64_t oldestRowNumber() const { return numbering().ageOf(ringOf(rows, batchSize).oldestRow); }
 };
 
 /// An immutable snapshot of a dataset, which the service now holds.
@@ -65,6 +75,13 @@ struct ReopenRequest {
   bool namesAddedEntry = false;  ///< The answer's key is then that of a leaf which the old snapshot lacks, if any.
 };
 
+/// The same snapshot with another choice of rows.
+struct ChooseRowsRequest {
+  using Answer = Opened;
+
+  RowChoice choice;
+};
+
 /// The selection as a dataset of its own, which shares this one's storage. A leaf gets a dict around it.
 struct ViewRequest {
   using Answer = Opened;
@@ -87,6 +104,13 @@ struct WriteMark {
   std::uint64_t newestRowHash = 0;
 };
 
+/// The NaNs that a look at all of a leaf's filled rows found.
+struct SeenNans {
+  Key key;
+  std::int64_t count = 0;
+  std::vector<std::int64_t> first;  ///< Their positions as stored, ascending.
+};
+
 /// What one look at a dataset that is being written leaves for the next.
 struct LiveState {
   std::optional<std::size_t> fingerprint;
@@ -96,13 +120,14 @@ struct LiveState {
   std::vector<WriteMark> marks;              ///< Of the last two changes, the later first.
   /// For each leaf in which NaN was found, how many of the newest rows had not been seen then.
   std::vector<std::pair<Key, std::int64_t>> rowsSinceNan;
+  std::vector<SeenNans> seenNans;
 };
 
 /// What was written between two looks.
 struct Growth {
   std::optional<std::int64_t> newSteps;  ///< Empty if that cannot be told, as when the data was replaced.
-  std::int64_t readRows = 0;             ///< The newest rows, which were read: new ones, and any that were unfinished.
-  Problems nans;                         ///< In those rows. None is reported twice.
+  std::int64_t readRows = 0;             ///< The newest rows, which were read: new or unfinished ones, or else all.
+  Problems nans;                         ///< In those rows, less those that the last look reported.
 };
 
 struct PollAnswer {
@@ -115,7 +140,10 @@ struct PollAnswer {
   [[nodiscard]] double pauseSeconds() const {
     constexpr double kShortest = 0.5;
     constexpr double kLongest = 30;
-    return changed || !(seconds > 0) ? kShortest : std::clamp(80 * seconds, kShortest, kLongest);
+    if (!(seconds > 0)) return kShortest;
+    // A look that reads every row must leave the disk to the writer for most of the time.
+    return std::max(changed ? kShortest : std::clamp(80 * seconds, kShortest, kLongest),
+                    growth.newSteps && changed ? 0 : 3 * seconds);
   }
 };
 

@@ -21,6 +21,7 @@ struct SeriesStep {
 struct SeriesCell {
   std::optional<Magnitudes> magnitudes;  ///< Empty if the checkpoint lacks it, or it cannot be read.
   std::optional<double> change;  ///< ‖b − a‖ / ‖a‖ from the checkpoint before, where they can be compared.
+  std::optional<double> drift;   ///< The same from the first checkpoint that has it in this shape.
   std::string problem;           ///< Why either is missing, but for the first checkpoint's change.
   Key key;                       ///< What this checkpoint calls it, if that is not the layer's key.
 };
@@ -36,11 +37,16 @@ struct SeriesLayer {
   [[nodiscard]] std::string label() const;
   /// The place of its greatest change, which NaN is. Empty if it has none.
   [[nodiscard]] std::optional<std::size_t> greatestChange() const;
+  /// Its greatest drift, which NaN is. Empty if it has none.
+  [[nodiscard]] std::optional<double> greatestDrift() const;
+  /// Layers are listed by this, the highest first: a slow drift counts as much as one jump of that size.
+  [[nodiscard]] double rank() const;
 };
 
 struct Series {
   std::vector<SeriesStep> steps;  ///< In order. Each layer has a cell for each.
   std::vector<SeriesLayer> layers;
+  std::vector<std::size_t> unrelated;  ///< The places of those that share no key with the others, and so are left out.
 };
 
 /// Follows each leaf through checkpoints, which are put in order by the numbers in their paths.

@@ -275,8 +275,8 @@ class LineView final : public PlotView {
     int lastX = -1;
     const MarkedRows& marked = workspace().marks(workspace().placeOf(dataset()), mark);
     if (marked.environment && rows.environment != marked.environment) return;
-    for (const std::int64_t stored : marked.rows) {
-      const auto row = static_cast<double>(rows.ring.ageOf(stored));
+    for (const std::int64_t each : marked.rows) {
+      const auto row = static_cast<double>(each);
       const int x = plot().xAxis->range().contains(row) ? qRound(plot().xAxis->coordToPixel(row)) : lastX;
       if (std::exchange(lastX, x) != x) painter.drawLine(QLineF(x, top, x, bottom));
     }

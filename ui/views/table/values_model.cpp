@@ -84,6 +84,7 @@ QVariant ValuesModel::headerData(int section, Qt::Orientation orientation, int r
   if (orientation == Qt::Vertical) {
     const RowAxis& rows = m_subject.tableRows;
     const std::int64_t row = rows.rowAt(m_rows.begin + section);
+    if (const auto picked = rows.pickedRowAt(m_rows.begin + section)) return countText(*picked);
     return rows.isByAge() ? tr("%1 (row %2)").arg(countText(row), countText(rows.ring.storedRow(row))) : countText(row);
   }
   return shown(m_subject.columnTitle(m_columns.begin + section));

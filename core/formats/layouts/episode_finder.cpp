@@ -8,8 +8,7 @@
 #include "core/base/parallel.h"
 #include "core/base/shared_scan.h"
 #include "core/expression/computed.h"
-#include "core/inspect/episodes.h"
-#include "core/query/kept_scans.h"
+#include "core/formats/layouts/episodes.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/region_reader.h"
 
@@ -81,6 +80,7 @@ class StepColumn {
 /// The episode that one track is in.
 struct TrackedEpisode {
   bool isOpen = false;
+  bool isClipped = false;
   std::size_t number = 0;  ///< In the order in which episodes start.
   EpisodeList::Fragments::Span span;
   std::vector<double> agentReturns;
@@ -98,6 +98,7 @@ class EpisodeFinder {
         m_truncated(steps.truncated()),
         m_ids(steps.trajectoryIds()),
         m_mask(steps.mask()),
+        m_first(steps.layout().roles ? steps.first() : std::nullopt),
         m_rowLength(steps.timeAxis() == 1 ? steps.batchSize()[1] : 0),
         m_tracks(static_cast<std::size_t>(steps.stride())) {
     if (!m_done.exists() && !m_ids.exists() && !m_mask.exists())
@@ -115,7 +116,7 @@ class EpisodeFinder {
       m_rewards.push_back(isFewValues ? StepColumn(reward, widthOf(reward))
                                       : StepColumn(reduced(Reduction::Sum, reward, steps.batchSize().size())));
     }
-    m_columns = {&m_done, &m_terminated, &m_truncated, &m_ids, &m_mask};
+    m_columns = {&m_done, &m_terminated, &m_truncated, &m_ids, &m_mask, &m_first};
     for (StepColumn& reward : m_rewards) m_columns.push_back(&reward);
   }
 
@@ -222,10 +223,12 @@ class EpisodeFinder {
     if (m_rowLength > 0 && step % m_rowLength == 0) end(episode, Ending::Unfinished);
     const std::uint64_t idBits = m_ids.bitsAt(step);
     const bool isPadding = m_mask.exists() && m_mask.at(step) == 0;
-    if (isPadding || episode.span.idBits != idBits) end(episode, Ending::Cut);
+    if (isPadding || episode.span.idBits != idBits || m_first.at(step) != 0) end(episode, Ending::Cut);
     if (isPadding) return;
     if (!std::exchange(episode.isOpen, true)) {
       episode.number = m_started++;
+      episode.isClipped = (m_first.exists() && m_first.at(step) == 0) ||
+                          std::ranges::binary_search(m_steps.layout().clippedStarts, step);
       episode.span = {.first = step, .idBits = idBits};
       episode.agentReturns.assign(m_agentCount, 0);
     }
@@ -249,6 +252,7 @@ class EpisodeFinder {
   StepColumn m_truncated;
   StepColumn m_ids;
   StepColumn m_mask;
+  StepColumn m_first;
   std::vector<StepColumn> m_rewards;
   std::vector<StepColumn*> m_columns;
   std::size_t m_agentCount = 0;
@@ -270,6 +274,7 @@ Fragments fragmentsMet(const Steps& steps, FunctionRef<void(EpisodeFinder&)> wal
     }
     all.spans[episode.number] = episode.span;
     all.endings[episode.number] = ending;
+    if (episode.isClipped) all.clippedStarts.push_back(episode.span.first);
     for (std::size_t agent = 0; agent < all.agentCount; ++agent)
       all.agentReturns[episode.number * all.agentCount + agent] = episode.agentReturns[agent];
   };
@@ -278,6 +283,7 @@ Fragments fragmentsMet(const Steps& steps, FunctionRef<void(EpisodeFinder&)> wal
   all.hasIds = finder.hasIds();
   all.firstWholeStart = steps.hasWrapped() ? steps.stride() : 0;
   walk(finder);
+  std::ranges::sort(all.clippedStarts);
   return all;
 }
 
@@ -293,6 +299,7 @@ void appendFragments(Fragments& to, const Fragments& from, Range starts, std::in
     if (first < starts.begin || first >= starts.end) continue;
     to.spans.emplace_back(from.spans[i]).first = first;
     to.endings.push_back(from.endings[i]);
+    if (std::ranges::binary_search(from.clippedStarts, first + shift)) to.clippedStarts.push_back(first);
     for (std::size_t agent = 0; agent < to.agentCount; ++agent)
       to.agentReturns.push_back(from.agentReturns[i * to.agentCount + agent]);
   }
@@ -319,31 +326,11 @@ Fragments sharedFragments(const Steps& steps, const Job& job) {
                                });
 }
 
-Fragments allFragments(const Steps& steps, const Job& job) {
-  return job.scans().scope != nullptr ? sharedFragments(steps, job) : fragmentsWithin(steps, {0, steps.count()}, job);
-}
-
 }  // namespace
 
-EpisodeList findEpisodes(const Steps& steps, const Job& job) {
-  return EpisodeList(std::make_shared<const Fragments>(allFragments(steps, job)));
-}
-
-EpisodeList keptEpisodes(const Dataset& timeline, const Steps& steps, const Job& job) {
-  constexpr std::int64_t kLongWalk = 1 << 20;
-  const KeptName name{nullptr, "episodes " + packed(timeline.rows, steps.batchSize())};
+EpisodeList findFragments(const Steps& steps, const Job& job) {
   return EpisodeList(std::make_shared<const Fragments>(
-      keptOrScanned<Fragments>(name, steps.count() > kLongWalk, job, [&] { return allFragments(steps, job); })));
-}
-
-void forEachEpisode(const Steps& steps, const Job& job, FunctionRef<void(const Fragments::Span&, Ending)> visit) {
-  if (job.scans().scope != nullptr) {
-    const Fragments all = sharedFragments(steps, job);
-    for (std::size_t i = 0; i < all.spans.size(); ++i) visit(all.spans[i], all.endings[i]);
-    return;
-  }
-  const auto onEnd = [&](const TrackedEpisode& episode, Ending ending) { visit(episode.span, ending); };
-  EpisodeFinder(steps, onEnd).walk({0, steps.count()}, job);
+      job.scans().scope != nullptr ? sharedFragments(steps, job) : fragmentsWithin(steps, {0, steps.count()}, job)));
 }
 
 ExtendedEpisodes extendEpisodes(const EpisodeList& earlier, const Steps& steps, std::int64_t droppedSteps,
@@ -360,13 +347,13 @@ ExtendedEpisodes extendEpisodes(const EpisodeList& earlier, const Steps& steps, 
     headEnd = std::max(headEnd, reach(old.spans[begin]));
   std::size_t end = begin;
   while (end < old.spans.size() && reach(old.spans[end]) <= settled) ++end;
-  if (end == begin || headEnd > settled) return {findEpisodes(steps, job)};
+  if (end == begin || headEnd > settled) return {findFragments(steps, job)};
 
   // What is left of an episode that has lost its start begins in the first row, maybe beside a whole one.
   const std::int64_t from = droppedSteps > 0 ? std::max(old.spans[begin].first - droppedSteps, rowSteps) : 0;
   for (; begin < end && old.spans[begin].first - droppedSteps < from; ++begin)
     headEnd = std::max(headEnd, reach(old.spans[begin]));
-  if (end == begin) return {findEpisodes(steps, job)};
+  if (end == begin) return {findFragments(steps, job)};
   const std::int64_t until = old.spans[end - 1].first - droppedSteps + 1;
   const std::int64_t firstUnread =
       end < old.spans.size() ? std::min(old.spans[end].first - droppedSteps, settled) : until;
@@ -374,7 +361,7 @@ ExtendedEpisodes extendEpisodes(const EpisodeList& earlier, const Steps& steps, 
   const std::int64_t tailBegin = std::max<std::int64_t>(firstUnread / rowSteps - 1, 0) * rowSteps;
   const Fragments head = fragmentsWithin(steps, {0, headEnd}, job.part(0, 1));
   const Fragments tail = fragmentsWithin(steps, {tailBegin, steps.count()}, job);
-  if (tail.agentCount != old.agentCount || tail.hasIds != old.hasIds) return {findEpisodes(steps, job)};
+  if (tail.agentCount != old.agentCount || tail.hasIds != old.hasIds) return {findFragments(steps, job)};
 
   auto all = std::make_shared<Fragments>(
       Fragments{.agentCount = old.agentCount, .hasIds = old.hasIds, .firstWholeStart = tail.firstWholeStart});

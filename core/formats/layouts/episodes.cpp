@@ -1,8 +1,7 @@
-#include "core/inspect/episodes.h"
+#include "core/formats/layouts/episodes.h"
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 namespace tdscope {
 
@@ -10,14 +9,17 @@ Episode EpisodeList::operator[](std::size_t place) const {
   const Fragments& all = *m_fragments;
   std::size_t fragment = m_joins ? m_joins->heads[place] : place;
   Episode episode{.agentReturns = std::vector<double>(all.agentCount),
-                  .mayLackStart = all.spans[fragment].first < all.firstWholeStart};
+                  .mayLackStart = all.spans[fragment].first < all.firstWholeStart ||
+                                  std::ranges::binary_search(all.clippedStarts, all.spans[fragment].first) ||
+                                  (m_joins && std::ranges::binary_search(m_joins->clipped, fragment))};
   if (all.hasIds) episode.idBits = all.spans[fragment].idBits;
   do {
     const Fragments::Span& span = all.spans[fragment];
     episode.pieces.push_back({span.first, span.length});
     episode.length += span.length;
     episode.totalReturn += span.totalReturn;
-    episode.ending = all.endings[fragment];
+    const bool waits = m_joins && fragment >= m_joins->firstUnfinished && !isFlagged(all.endings[fragment]);
+    episode.ending = waits ? Ending::Unfinished : all.endings[fragment];
     for (std::size_t agent = 0; agent < all.agentCount; ++agent)
       episode.agentReturns[agent] += all.agentReturns[fragment * all.agentCount + agent];
     fragment = m_joins ? m_joins->next[fragment] : 0;
@@ -33,29 +35,11 @@ std::size_t EpisodeList::placeFrom(std::int64_t position) const {
                  : fragment;
 }
 
-EpisodeList EpisodeList::joinedById() const {
-  const Fragments& all = *m_fragments;
-  const auto staysOrFalls = [](const Fragments::Span& a, const Fragments::Span& b) { return a.idBits >= b.idBits; };
-  if (!all.hasIds || std::ranges::adjacent_find(all.spans, staysOrFalls) == all.spans.end()) return *this;
-  std::vector<std::size_t> byId(all.spans.size());
-  std::iota(byId.begin(), byId.end(), 0);
-  std::ranges::sort(byId, {}, [&](std::size_t i) { return std::pair(all.spans[i].idBits, i); });
-  auto joins = std::make_shared<Joins>(Joins{{}, std::vector<std::size_t>(byId.size())});
-  std::vector<bool> continuesAnother(byId.size());
-  for (std::size_t i = 1; i < byId.size(); ++i) {
-    const std::size_t earlier = byId[i - 1];
-    if (all.spans[earlier].idBits != all.spans[byId[i]].idBits || isFlagged(all.endings[earlier])) continue;
-    joins->next[earlier] = byId[i];
-    continuesAnother[byId[i]] = true;
-  }
-  byId.clear();
-  joins->heads = std::move(byId);
-  for (std::size_t i = 0; i < continuesAnother.size(); ++i) {
-    if (!continuesAnother[i]) joins->heads.push_back(i);
-  }
-  EpisodeList joined = *this;
-  joined.m_joins = std::move(joins);
-  return joined;
+SmallVector<std::size_t, 1> EpisodeList::fragmentsOf(std::size_t place) const {
+  if (!m_joins) return {place};
+  SmallVector<std::size_t, 1> places{m_joins->heads[place]};
+  while (const std::size_t next = m_joins->next[places.back()]) places.push_back(next);
+  return places;
 }
 
 std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps) {
@@ -67,18 +51,19 @@ std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps
 }
 
 std::string indexOf(const Episode& episode, const Steps& steps) {
-  const std::size_t rank = steps.batchSize().size();
-  Index index;
-  if (episode.pieces.size() == 1) {
-    const Shape first = unravel(episode.pieces[0].first, steps.batchSize());
-    for (const std::int64_t at : first) index.emplace_back(at);
-    index[steps.timeAxis()] = Slice{first[steps.timeAxis()], first[steps.timeAxis()] + episode.length};
+  const std::size_t time = steps.timeAxis();
+  const Shape first = steps.numberedIndex(episode.first());
+  Index index(first.begin(), first.end());
+  // Unless it runs over the end of a ring's storage into its start.
+  if (episode.pieces.size() == 1 && steps.numberedIndex(episode.last(steps.stride()))[time] >= first[time]) {
+    index[time] = Slice{first[time], first[time] + episode.length};
     return formatIndex(index);
   }
-  index = Index(rank, IndexList());
+  const std::size_t listed = time + 1;  // the environment, where there is one, stays a number
+  std::fill_n(index.begin(), listed, IndexList());
   for (const std::int64_t position : positionsOf(episode, steps)) {
-    const Shape at = unravel(position, steps.batchSize());
-    for (std::size_t i = 0; i < rank; ++i) std::get<IndexList>(index[i]).push_back(at[i]);
+    const Shape at = steps.numberedIndex(position);
+    for (std::size_t i = 0; i < listed; ++i) std::get<IndexList>(index[i]).push_back(at[i]);
   }
   return formatIndex(index);
 }

@@ -21,7 +21,7 @@ struct Episode {
   double totalReturn = 0;
   std::vector<double> agentReturns;  ///< For each element of a step's rewards, if there are 2 to 64.
   Ending ending = Ending::Unfinished;
-  bool mayLackStart = false;  ///< It is the oldest of its track in a buffer that has wrapped.
+  bool mayLackStart = false;  ///< A ring's writer may have taken its first steps, or the data begins within it.
 
   std::optional<std::uint64_t> idBits;  ///< Of its trajectory id.
 
@@ -49,38 +49,48 @@ class EpisodeList {
     std::deque<double> agentReturns;
     std::size_t agentCount = 0;
     bool hasIds = false;
-    std::int64_t firstWholeStart = 0;  ///< One that starts before this position may have lost its start.
+    std::int64_t firstWholeStart = 0;         ///< One that starts before this position may have lost its start.
+    std::vector<std::int64_t> clippedStarts;  ///< So may one that starts at any of these, which rise.
+  };
+
+  /// Which fragments are one episode. They are named by their places.
+  struct Joins {
+    std::vector<std::size_t> heads;
+    std::vector<std::size_t> next;     ///< For each fragment, the one that continues it, or 0.
+    std::vector<std::size_t> clipped;  ///< The heads that may have lost their start, ascending.
+    std::size_t firstUnfinished = 0;   ///< From this one on, a fragment that no flag ends waits for the next batch.
   };
 
   EpisodeList() = default;
   explicit EpisodeList(std::shared_ptr<const Fragments> fragments) : m_fragments(std::move(fragments)) {}
+  EpisodeList(const EpisodeList& fragments, std::shared_ptr<const Joins> joins)
+      : m_fragments(fragments.m_fragments), m_joins(std::move(joins)) {}
 
   [[nodiscard]] std::size_t size() const { return m_joins ? m_joins->heads.size() : m_fragments->spans.size(); }
   [[nodiscard]] Episode operator[](std::size_t place) const;
   /// The place of the first that starts at this position or later.
   [[nodiscard]] std::size_t placeFrom(std::int64_t position) const;
   [[nodiscard]] const Fragments& fragments() const { return *m_fragments; }
-  /// With each episode that is not complete joined to the next of the same id, as flattened environments need.
-  [[nodiscard]] EpisodeList joinedById() const;
+  /// False if each episode is one fragment.
+  [[nodiscard]] bool isJoined() const { return m_joins != nullptr; }
+  /// The places of the fragments that make up an episode.
+  [[nodiscard]] SmallVector<std::size_t, 1> fragmentsOf(std::size_t place) const;
 
  private:
-  struct Joins {
-    std::vector<std::size_t> heads;
-    std::vector<std::size_t> next;  ///< For each fragment, the one that continues it, or 0.
-  };
-
   std::shared_ptr<const Fragments> m_fragments = std::make_shared<const Fragments>();
   std::shared_ptr<const Joins> m_joins;
 };
 
 // These skip holes. They block, and throw Error, if there is neither a done flag nor an id, and Cancelled.
 
-[[nodiscard]] EpisodeList findEpisodes(const Steps& steps, const Job& job = {});
-/// The same, from a kept scan if the job may use one. `steps` are those of `timeline`.
-[[nodiscard]] EpisodeList keptEpisodes(const Dataset& timeline, const Steps& steps, const Job& job);
-/// The same, in no order and with no list.
-void forEachEpisode(const Steps& steps, const Job& job,
-                    FunctionRef<void(const EpisodeList::Fragments::Span&, Ending)> visit);
+/// Runs of steps of one episode that are stored in a row.
+[[nodiscard]] EpisodeList findFragments(const Steps& steps, const Job& job = {});
+/// Joins the fragments of one trajectory id, which environments leave when they are flattened into one dimension. An id
+/// that a later collector has used again joins nothing. It may read a step on each side of each join.
+[[nodiscard]] EpisodeList joinedById(const EpisodeList& fragments, const Steps& steps, const Job& job = {});
+[[nodiscard]] inline EpisodeList findEpisodes(const Steps& steps, const Job& job = {}) {
+  return joinedById(findFragments(steps, job), steps, job);
+}
 
 struct ExtendedEpisodes {
   EpisodeList all;
@@ -95,7 +105,7 @@ struct ExtendedEpisodes {
 
 /// The positions of the steps, in order of time.
 [[nodiscard]] std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps);
-/// The index that picks them from the filled rows, oldest first.
+/// The index that picks them from the rows as the user numbers them.
 [[nodiscard]] std::string indexOf(const Episode& episode, const Steps& steps);
 /// Appends the batch indices at which those steps are stored.
 void addStoredRows(const Episode& episode, const Steps& steps, std::vector<Shape>& rows);

@@ -1,0 +1,14 @@
+#pragma once
+#include "core/dict/dataset.h"
+
+namespace tdscope {
+
+/// Finds the replay buffers that were saved with their counters anywhere in the tree, and gives each of them the rows
+/// that the dataset's options choose, as views. It reads those counters, and adds a note where one makes no sense.
+void chooseRowsOfInnerBuffers(Dataset& dataset);
+
+/// These runs of its first dimension, end to end. `capacity` is the batch size that they are rows of; an entry that
+/// does not start with it stays as it is.
+[[nodiscard]] Node withRuns(const Node& node, const Shape& capacity, const std::vector<Range>& runs);
+
+}  // namespace tdscope

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+project(sample_batch LANGUAGES CXX)
+
+set(TDSCOPE_GIT_URL "" CACHE STRING "Build tdscope from this repository, instead of using an installed one")
+set(TDSCOPE_GIT_TAG main CACHE STRING "Its branch, tag or commit")
+if(TDSCOPE_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(tdscope GIT_REPOSITORY ${TDSCOPE_GIT_URL} GIT_TAG ${TDSCOPE_GIT_TAG})
+  FetchContent_MakeAvailable(tdscope)
+else()
+  find_package(tdscope 0.1 REQUIRED)
+endif()
+find_package(dlpack REQUIRED)
+
+add_executable(sample_batch main.cpp)
+target_link_libraries(sample_batch PRIVATE tdscope::core dlpack::dlpack)
