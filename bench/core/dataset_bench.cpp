@@ -30,7 +30,7 @@ constexpr std::size_t kMostLeaves = 64;
 /// As much of the dataset as can be measured in seconds.
 struct Portion {
   DatasetPtr dataset;
-  Scope scope{{.filledOnly = true}};
+  Scope scope;
   std::vector<Tensor> leaves;
   std::int64_t rows = 0;  // 0 unless the leaves share their first dimension
   std::int64_t bytes = 0;

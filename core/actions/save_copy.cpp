@@ -40,6 +40,7 @@ class PreparedCopy {
     const Extract part = extract(dataset, request.scope);
     m_content = {.root = request.plainClasses ? withoutClasses(part.dict) : part.dict,
                  .rows = part.rows,
+                 .options = {.rowChoice = kWholeCapacity},
                  .originPath = dataset.protectedPath()};
     addCautions(lossesFromSource(dataset, request.scope));
     if (request.plainClasses && m_move.container != Container::Safetensors) addCautions(lossesOfClasses(part.dict));

@@ -49,8 +49,9 @@ Moments Moments::ofRun(const RunSums& run) {
     return moments;
   }
   const double ratio = scale / run.scale;
-  const double distances = run.sum * ratio;
-  moments.sum = run.pivot.scaled(ratio) * count + DoubleDouble::sumOf(distances, run.sumRemainder * ratio);
+  const DoubleDouble allDistances = DoubleDouble::sumOf(run.sum * ratio, run.sumRemainder * ratio);
+  const double distances = allDistances.rounded;
+  moments.sum = run.pivot.scaled(ratio) * count + allDistances;
   const DoubleDouble deviations =
       DoubleDouble{run.squares * ratio * ratio} - DoubleDouble::productOf(distances, distances) / DoubleDouble{count};
   if (deviations.rounded > 0) moments.squaredDeviations = deviations;

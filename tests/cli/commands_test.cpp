@@ -58,21 +58,34 @@ class CommandsTest : public QObject {
 
   void showTakesEveryFormOfIndex() {
     const auto values = [&](const std::string& arguments) {
-      return cli("show data " + arguments + " --json").json().find("values")->dump();
+      return cli("show data --no-filled " + arguments + " --json").json().find("values")->dump();
     };
     COMPARE_TEXT(values("action --index -1"), "9");
     COMPARE_TEXT(values("action --index -2:"), "[8,9]");
     COMPARE_TEXT(values("observation --index '[0,5],::-2'"), "[[2.0,0.0],[17.0,15.0]]");
     COMPARE_TEXT(values(R"('["next","done"]' --index ':2,...,None')"), "[[[false]],[[true]]]");
-    VERIFY_CONTAINS(cli("show data observation --index 8:").out, "ROW  [0]  [1]  [2]\n  8   24   25   26\n");
+    VERIFY_CONTAINS(cli("show data observation --no-filled --index 8:").out,
+                    "ROW  [0]  [1]  [2]\n  8   24   25   26\n");
+  }
+
+  void aCopyHasTheFilledRowsUnlessAllAreAskedFor() {
+    (void)cli("convert data some");
+    (void)cli("convert data all --no-filled");
+    QCOMPARE(openDataset(at("some"))->dict().batchSize(), Shape{4});
+    VERIFY_CONTAINS(cli("ls all").out, "4 of 10 rows filled");
+    QCOMPARE(cli("diff data some").status, 0);
+    QCOMPARE(cli("diff data some --for 1:no-filled").status, 1);
+    VERIFY_CONTAINS(cli("diff data some --for 3:steps").err, "N is 1 to 2");
+    VERIFY_CONTAINS(cli("diff data some --for 1:stpes").err, "stpes");
   }
 
   void statsAreStrictJsonAndHeedFilled() {
     patchFile(at("data/next/reward.memmap"), 0, bytesOf(std::vector<float>{NAN, INFINITY}));
     COMPARE_TEXT(
-        cli("stats data --filled --json").field({"next", "reward"}, "stats"),
+        cli("stats data --json").field({"next", "reward"}, "stats"),
         R"({"count":4,"nan":1,"inf":1,"zeros":0,"min":2.0,"max":3.0,"mean":2.5,"std":0.5,"norm":3.605551275463989})");
-    VERIFY_CONTAINS(cli("stats data action --json").field({"action"}, "stats"), R"("min":0,"max":9,"mean":4.5)");
+    VERIFY_CONTAINS(cli("stats data action --no-filled --json").field({"action"}, "stats"),
+                    R"("min":0,"max":9,"mean":4.5)");
     VERIFY_CONTAINS(cli("show data next/reward --index :2,0 --json").out, R"(["nan","inf"])");
   }
 
@@ -81,7 +94,7 @@ class CommandsTest : public QObject {
     const ProgramRun run = cli("stats data --json");
     QCOMPARE(run.status, 1);
     VERIFY_CONTAINS(run.field({"action"}, "error"), "action.memmap: is missing");
-    VERIFY_CONTAINS(run.field({"pixels"}, "stats"), "\"count\":720");
+    VERIFY_CONTAINS(run.field({"pixels"}, "stats"), "\"count\":288");
     QCOMPARE(cli("ls data next").status, 0);
     QCOMPARE(cli("like data new").status, 1);
     for (const char* wrong : {"show data action", "ls nowhere", "ls data nothing", "show data pixels --index 10", "ls",
@@ -95,8 +108,8 @@ class CommandsTest : public QObject {
     QCOMPARE(cli("export data action --index :2 -o a.csv").status, 0);
     QCOMPARE(cli("export data action -o a.csv").status, 2);
     COMPARE_TEXT(readFile(at("a.csv")), "0\n1\n");
-    QCOMPARE(cli("export data action --index 5 -o a.csv --force").status, 0);
-    COMPARE_TEXT(readFile(at("a.csv")), "5\n");
+    QCOMPARE(cli("export data action --index -1 -o a.csv --force").status, 0);
+    COMPARE_TEXT(readFile(at("a.csv")), "3\n");
   }
 
   void likeReportsEachLeafMapped() {

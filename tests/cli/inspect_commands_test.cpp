@@ -33,7 +33,7 @@ class InspectCommandsTest : public QObject {
         cli("find buffer 'double == 2 and step_count < 2' --derive 'double = 2 * step_count' --limit 3 --save rows")
             .status,
         0);
-    COMPARE_TEXT(cli("show rows double --json").json().find("values")->dump(), "[[2.0],[2.0],[2.0]]");
+    COMPARE_TEXT(cli("show rows double --json").json().find("values")->dump(), "[[2],[2],[2]]");
   }
 
   void episodesAreListedCutOutAndCompared() {

@@ -106,9 +106,8 @@ class TakeAwayTest : public QObject {
     const auto outputOf = [&](const Reproduction& lines) { return work.shell(lines.command + " --csv").out; };
     COMPARE_TEXT(outputOf(reproduce(dataset, TopRequest{"-d * ('high' in prompt)", 1, false, {"-d"}})),
                  "row,element,value,'-d\n1,,1,1\n");
-    VERIFY_CONTAINS(
-        outputOf(reproduce(dataset, ProfileRequest{{{"-it's $x"}, "-1:", true, true}, {-1, {0.5}, "-d < 9"}})),
-        ",1,1,0,0,0,1,1,1,0,1,1\n");
+    VERIFY_CONTAINS(outputOf(reproduce(dataset, ProfileRequest{{{"-it's $x"}, "-3:1"}, {-1, {0.5}, "-d < 9"}})),
+                    ",1,1,0,0,0,1,1,1,0,1,1\n");
     COMPARE_TEXT(outputOf(reproduce(dataset, FindRequest{"d < -1", 5})), "row\n2\n");
   }
 };

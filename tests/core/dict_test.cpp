@@ -129,8 +129,8 @@ class DictTest : public QObject {
 
   void filledRowsComeBeforeTheIndex() {
     const Dataset dataset{.root = steps(), .rows = {.filledRows = 6}};
-    QCOMPARE(realsOf(resolveValues(dataset, {{"action"}, "-1", true})), std::vector<double>{5});
-    QCOMPARE(realsOf(resolveValues(dataset, {{"action"}, "-1", false})), std::vector<double>{9});
+    QCOMPARE(realsOf(resolveValues(dataset, {{"action"}, "-1"})), std::vector<double>{5});
+    QCOMPARE(realsOf(resolveValues(dataset, {{"action"}, "-1", kWholeCapacity})), std::vector<double>{9});
   }
 };
 

@@ -38,7 +38,7 @@ class InspectTest : public QObject {
   static QString episodesOf(const Dataset& dataset, bool byId = false) {
     const Steps steps(dataset);
     QStringList listed;
-    const EpisodeList episodes = byId ? findEpisodes(steps).joinedById() : findEpisodes(steps);
+    const EpisodeList episodes = byId ? findEpisodes(steps) : findFragments(steps);
     for (std::size_t i = 0; i < episodes.size(); ++i) {
       const Episode episode = episodes[i];
       listed << asText(formatShape(steps.storedIndex(episode.pieces[0].first)) + std::to_string(episode.length) +

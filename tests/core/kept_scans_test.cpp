@@ -93,9 +93,9 @@ class KeptScansTest : public QObject {
       backdate(path);
       const Prepared prepared = snapshotOf(path).ask(PrepareRequest{});
       QCOMPARE(prepared.leaves, 6);
-      const Selection wide{{"wide"}, "", true, true};
+      const Selection wide{{"wide"}};
       compareWithNoScan(path, LeafScanRequest{});
-      compareWithNoScan(path, LeafScanRequest{{.filledOnly = true}, false, 40});
+      compareWithNoScan(path, LeafScanRequest{{}, false, 40});
       compareWithNoScan(path, StatisticsRequest{wide});
       compareWithNoScan(path, HistogramRequest{wide});
       compareWithNoScan(path, GridRequest{wide, {0, 70'000}, {0, 16}, 2000, 16, 16});
@@ -289,7 +289,7 @@ class KeptScansTest : public QObject {
       forms.push_back(digestOf(result).substr(0, 6));
     }
     std::ranges::sort(forms);
-    COMPARE_TEXT(std::to_string(kKeptFormat) + ": " + join(forms, " "), "1: 04faea 1ea7c2 38b683 71c1d5 c0e5d3 cdb45e");
+    COMPARE_TEXT(std::to_string(kKeptFormat) + ": " + join(forms, " "), "2: 04faea 14632d 71c1d5 c0e5d3 cdb45e");
   }
 };
 

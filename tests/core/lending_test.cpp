@@ -51,7 +51,7 @@ class LendingTest : public QObject {
 
     const Snapshot derived(m_service, dataset.ask(ReopenRequest{{.derived = {"sum = far + backwards"}}}));
     QVERIFY(derived.isLent);
-    COMPARE_TEXT(derived.ask(ValuesRequest{{{"sum"}}}).dump(), "[13.0,12.0,11.0]");
+    COMPARE_TEXT(derived.ask(ValuesRequest{{{"sum"}}}).dump(), "[13,12,11]");
   }
 
   void aBufferBringsItsRowsAndOnlyTheFilledOnesAreCopied() {

@@ -130,7 +130,7 @@ class OutputTest : public QObject {
     QVERIFY(sample->rows.filledRows == kSampleFilledRows);
     QCOMPARE(stats("next/reward").nan, 1);
     QCOMPARE(stats("next/reward", std::to_string(kSampleNanRow)).nan, 1);
-    const auto flagged = [&](const char* key) { return kSampleCapacity - stats(key).zeros; };
+    const auto flagged = [&](const char* key) { return kSampleFilledRows - stats(key).zeros; };
     QVERIFY(flagged("next/terminated") >= 3 && flagged("next/truncated") >= 3);
     QCOMPARE(flagged("next/done"), flagged("next/terminated") + flagged("next/truncated"));
     QVERIFY(stats("pixels", "0").finite->std > 10);

@@ -179,7 +179,7 @@ class PicklesTest : public QObject {
     QCOMPARE(buffer->rows.filledRows, 1);
     VERIFY_CONTAINS(buffer->notes.at(0), "--components");
     const DatasetPtr all = opened(zipOf(files), {.allComponents = true});
-    QCOMPARE(numbersAt(all, "policy/0.weight").size() + numbersAt(all, "buffer/x").size(), 5U);
+    QCOMPARE(numbersAt(all, "policy/0.weight").size() + numbersAt(all, "buffer/x").size(), 4U);
   }
 
   void aPickleBesideAFolderShowsItsState() {

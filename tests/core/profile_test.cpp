@@ -127,7 +127,7 @@ class ProfileTest : public QObject {
     const auto maskedOf = [&](const Selection& selection, const char* mask) {
       return queryProfiles(ring, {selection, {.quantiles = {0, 1}, .mask = mask}}).at(0).whole.quantiles;
     };
-    QCOMPARE(maskedOf({{"x"}, ":3", true, true}, "mask"), (Reals{0, 5}));
+    QCOMPARE(maskedOf({{"x"}, ":3", RowChoice{.oldestFirst = true}}, "mask"), (Reals{0, 5}));
     QCOMPARE(maskedOf({{"x"}, "1:, 0"}, "mask"), (Reals{2, 2}));
     QCOMPARE(maskedOf({{"x"}}, "row == 3"), (Reals{6, 7}));
     QCOMPARE(maskedOf({{"jagged"}}, "row > 0 and jagged < 5"), (Reals{1, 4}));

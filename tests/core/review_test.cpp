@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "core/base/installation.h"
 #include "core/inspect/episode_table.h"
 #include "core/inspect/live.h"
 #include "core/vocabulary/write_rate.h"
@@ -60,6 +61,9 @@ class ReviewTest : public QObject {
   }
 
  private slots:
+  /// Marks follow their data, which these tests share.
+  void init() { std::filesystem::remove_all(stateFolder() + "/marks"); }
+
   void columnsTakeAValueOverEachEpisode() {
     COMPARE_TEXT(column("peak = max(abs(actions - 6))"), "peak|6|7|13");
     COMPARE_TEXT(column("sum(rewards)"), "sum_rewards|3|18|24");
@@ -68,7 +72,17 @@ class ReviewTest : public QObject {
     COMPARE_TEXT(column("last(actions[..., 0])"), "last_actions|4|12|18");
     COMPARE_TEXT(column("success = any(dones == 1)"), "success|1|1|0");
     COMPARE_TEXT(column("all(rewards > 0)"), "all_rewards|0|1|1");
-    COMPARE_TEXT(column("length = min(actions) + max(actions)"), "length_2|9|25|37");
+    COMPARE_TEXT(column("length = min(actions) + max(actions)"), "length_2|5|19|33");
+    COMPARE_TEXT(column("x = 2 * sum(rewards) / sum(rewards > -1)"), "x|2|9|16");
+    COMPARE_TEXT(column("std(rewards)"), "std_rewards|0.816497|1.11803|0.816497");
+    COMPARE_TEXT(column("std(actions)"), "std_actions|1.70783|2.29129|1.70783");
+    COMPARE_TEXT(column("x = norm(rewards) ** 2"), "x|5|86|194");
+    COMPARE_TEXT(column("x = argmax(rewards) + 10 * argmin(abs(rewards - 4))"), "x|22|13|2");
+    COMPARE_TEXT(column("x = last(rewards) - first(rewards)"), "x|2|3|2");
+    COMPARE_TEXT(column("x = sum(max(actions))"), "x|9|40|51");
+    COMPARE_TEXT(column("x = sum(rewards > mean(rewards))"), "x|1|2|1");
+    COMPARE_TEXT(column("x = rewards - min(rewards)"), "x|2|3|2");
+    VERIFY_ERROR(column("sum(rewards)[0]"), "does not vary by step");
     COMPARE_TEXT(column("task"), "task|lift the cup|push the cup|lift the box");
     VERIFY_ERROR(column("sum(task)"), "only the first or the last");
     VERIFY_ERROR(column("max(reword)"), "reword");
@@ -122,14 +136,13 @@ class ReviewTest : public QObject {
     first.review().mark({1}, Decision::Drop, "b", {});  // which must not lose what the other list stored
     QCOMPARE(files(), fileCount);
     COMPARE_TEXT(listed(*before, {.filter = "noted and not dropped"}), "2");
-    COMPARE_TEXT(notesOf(*save(dict, box / "copy")), "---");
 
     dict.erase({"data", "demo_0"});
     std::filesystem::remove_all(box / "demos");
     const DatasetPtr after = save(dict, box / "demos");
     COMPARE_TEXT(notesOf(*after), "bc");
     tableOf(*after).review().mark({0, 1}, Decision::None, "", {});
-    QVERIFY(readMarks(*after).empty());
+    COMPARE_TEXT(notesOf(*after), "--");
   }
 
   /// Stored marks would lose their episodes if these changed.
@@ -150,7 +163,7 @@ class ReviewTest : public QObject {
     note(*dataset, 0, "a");
     const QDir folder(asText(box / "state/tdscope/marks"));
     const std::string file = folder.filePath(folder.entryList({"*.json"}).at(0)).toStdString();
-    for (const char* content : {"{", R"({"version": 2, "marks": []})", R"({"version": 1, "marks": [{}]})"}) {
+    for (const char* content : {"{", R"({"version": 3, "marks": []})", R"({"version": 1, "marks": [{}]})"}) {
       writeFile(file, content);
       QCOMPARE(tableOf(*dataset).rowCount(), 3);
       VERIFY_CONTAINS(tableOf(*dataset).review().warning(), file);

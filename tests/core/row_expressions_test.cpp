@@ -326,8 +326,9 @@ class RowExpressionsTest : public QObject {
       for (std::int64_t i = 0; i < kRows * environments; ++i) {
         x.insert(x.end(), {dice.normal(), dice.normal()});
         done.push_back(dice.between(0, 5) == 0 ? 1 : 0);
-        ids.push_back(dice.between(0, 9) == 0 ? 1 : 0);
+        ids.push_back((i < environments ? 0 : *(ids.end() - environments)) + (dice.between(0, 9) == 0 ? 1 : 0));
       }
+      std::ranges::rotate(ids, ids.end() - rows.oldestRow * environments);
       TensorDict dict(batchSize, {{"x", tensorOf(x, DType::Float64, withLeading({2}, 0, batchSize))}});
       dict.set({"next", "done"}, tensorOf(done, DType::Bool, batchSize));
       dict.set({"collector", "traj_ids"}, tensorOf(ids, DType::Int64, batchSize));
@@ -339,12 +340,12 @@ class RowExpressionsTest : public QObject {
           wanted[2 * own + i] = x[2 * own + i] - x[2 * before + i];
       }
       const Dataset dataset{.root = dict, .rows = rows};
-      QCOMPARE(realsOf(evaluateAsStored("diff(x)", dataset, false).values), wanted);
+      QCOMPARE(realsOf(evaluateOverRows("diff(x)", dataset, kWholeCapacity).values), wanted);
       wanted.resize(static_cast<std::size_t>(2 * *rows.filledRows * environments));
-      QCOMPARE(realsOf(evaluateAsStored("diff(x)", dataset, true).values), wanted);
+      QCOMPARE(realsOf(evaluateOverRows("diff(x)", dataset, {}).values), wanted);
     }
     const Dataset episodesInRows{.root = TensorDict({2, 3}, {{"x", counting({2, 3})}}), .rows = {.timeAxis = 1}};
-    QCOMPARE(realsOf(evaluateAsStored("diff(x * x)", episodesInRows, true).values), (Reals{0, 1, 3, 0, 7, 9}));
+    QCOMPARE(realsOf(evaluateOverRows("diff(x * x)", episodesInRows, {}).values), (Reals{0, 1, 3, 0, 7, 9}));
     std::string nested = "x";
     for (int depth = 0; depth < 20; ++depth) nested = "diff(" + nested + ")";
     VERIFY_ERROR(evaluate(nested, episodesInRows.dict()), "past the limit");

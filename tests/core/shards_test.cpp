@@ -67,7 +67,7 @@ class ShardsTest : public QObject {
     Dice dice(20);
     const std::string path = box / "ring";
     save(driftingSteps({50'000}, 24, 300, dice), path, {.filledRows = 50'000, .oldestRow = 31'007});
-    const Selection inOrder{{"wide"}, "", true, true};
+    const Selection inOrder{{"wide"}, "", RowChoice{.oldestFirst = true}};
     for (const std::int64_t shards : {2, 5}) {
       compareWithOneMachine(path, LeafScanRequest{.mostBins = 32}, shards);
       compareWithOneMachine(path, CheckRequest{}, shards);

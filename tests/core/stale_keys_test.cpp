@@ -33,7 +33,7 @@ class StaleKeysTest : public QObject {
     const MadeDataset made(openDataset(box / "data"));
     const Snapshot dataset(made.service, made.opened);
     for (const Key& key : {Key{"next", "done"}, Key{"next"}, Key{"next", "far", "below"}}) {
-      for (const Selection& selection : {Selection{key}, Selection{key, "1:", true, true}}) {
+      for (const Selection& selection : {Selection{key}, Selection{key, "1:", RowChoice{.oldestFirst = true}}}) {
         for (const std::string& error :
              errorsOfAsking<PythonRequest, StatisticsRequest, DistributionRequest, ChannelsRequest, HistogramRequest,
                             GridRequest, RangeRequest, PictureRequest>(dataset, selection))

@@ -53,8 +53,8 @@ class TokensTest : public QObject {
 
   void shorterValuesAlignToTheEnd() {
     const Dataset ring{.root = rollouts(), .rows = {.filledRows = 3, .oldestRow = 1}};
-    const TokenRow row = queryTokens(ring, {{{"input_ids"}, "0", true, true},
-                                            {"2 * ratio", "reward", "nothing", "ratio[:, None] * ratio[..., None]"}});
+    const TokenRow row = queryTokens(
+        ring, {{{"input_ids"}, "1"}, {"2 * ratio", "reward", "nothing", "ratio[:, None] * ratio[..., None]"}});
     QCOMPARE(row.ids, (Ids{0, 1, 3, 4, 5, 6}));
     QCOMPARE(row.row, Shape{1});
     QVERIFY(!row.shown[0].at(2) && row.shown[0].at(3) == 2.0 && row.shown[0].at(5) == 110.0);

@@ -27,7 +27,7 @@ class TorchRlTest : public QObject {
     return openDataset(path);
   }
   static std::vector<double> valuesAt(const Dataset& dataset, const char* key) {
-    return realsOf(resolveValues(dataset, {parseKey(key), "", true}));
+    return realsOf(resolveValues(dataset, {parseKey(key)}));
   }
 
  private slots:

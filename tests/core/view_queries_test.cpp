@@ -54,7 +54,7 @@ class ViewQueriesTest : public QObject {
       if (!key.empty() && dice.between(0, 1) == 0) index.emplace_back(1);
 
       const Dataset buffer{.root = stored, .rows = {.filledRows = 10, .oldestRow = oldest}};
-      const Selection selection{key, formatIndex(index), true, true};
+      const Selection selection{key, formatIndex(index), RowChoice{.oldestFirst = true}};
       const auto observed = [&](const Node& node) {
         return key.empty() ? *node.at({"observation"}).values() : *node.values();
       };
@@ -70,8 +70,8 @@ class ViewQueriesTest : public QObject {
   void pythonGetsTheStoredRowsOfARing() {
     const Sandbox box;
     const DatasetPtr buffer = save(steps(), box / "run", {.filledRows = 10, .oldestRow = 7});
-    VERIFY_CONTAINS(pythonLoading(*buffer, {{"action"}, "4:6", true, true}), ")['action'][1:3]\n");
-    VERIFY_CONTAINS(pythonLoading(*buffer, {{"action"}, "1:6", true, true}), "[torch.arange(10).roll(-7)][1:6]\n");
+    VERIFY_CONTAINS(pythonLoading(*buffer, {{"action"}, "4:6", RowChoice{.oldestFirst = true}}), ")['action'][1:3]\n");
+    VERIFY_CONTAINS(pythonLoading(*buffer, {{"action"}, "1:6", RowChoice{.oldestFirst = true}}), "[torch.arange(10).roll(-7)][1:6]\n");
     QVERIFY(pythonLoading(*inMemory(steps()), {{"action"}}).empty());
   }
 

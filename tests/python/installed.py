@@ -30,6 +30,13 @@ with tempfile.TemporaryDirectory() as folder:
         said = subprocess.check_output([Path(sys.executable).with_name(command), "--version"], text=True)
         assert said.split() == [command, tdscope.__version__]
 
+    # Each command by its bare name, as a user types it. Only opening something makes the window load Qt's plugins.
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    typed = {"cwd": folder, "env": {**os.environ, "PATH": path}, "text": True}
+    assert "2,000" in subprocess.check_output(["tdscope-cli", "stats", "buffer", "action"], **typed)
+    subprocess.check_call(["tdscope", "buffer", "--select", "action", "--screenshot", "typed.png"], **typed)
+    assert Path(folder, "typed.png").stat().st_size > 20_000
+
 for path in sys.argv[1:]:
     assert tdscope.open(path).stats("x").mean == 3
 print("tdscope", tdscope.__version__, "works in Python", sys.version.split()[0])

@@ -62,6 +62,16 @@ def write_ring(rows, folder, cursor):
     return folder
 
 
+def like_torchrls(name, **members):
+    """conda-forge has no TorchRL. Such an object has the attributes of its class that tdscope reads."""
+    return type(name, (), {"__module__": "torchrl.data.replay_buffers", **members})()
+
+
+def buffer_like_torchrls(rows, length, cursor, **members):
+    storage = like_torchrls("TensorStorage", _storage=rows, max_size=len(rows), __len__=lambda _: length, **members)
+    return like_torchrls("ReplayBuffer", _storage=storage, _writer=like_torchrls("RoundRobinWriter", _cursor=cursor))
+
+
 def write_hollow(folder, values):
     """One float32 leaf "x" that is all a hole. What is derived from it takes long to scan, and costs no disk."""
     folder.mkdir()

@@ -137,7 +137,7 @@ def test_a_logins_prompt_is_asked_in_python(data, far, monkeypatch):
 
 
 @pytest.mark.parametrize("enabled", ["before", "between", "never"])
-def test_a_truncated_file_never_crashes_the_interpreter(enabled):
+def test_a_truncated_file_is_an_error_and_never_reads_as_zeros(enabled):
     done = run_python(
         """
         import faulthandler, os, sys, numpy, tdscope
@@ -157,12 +157,14 @@ def test_a_truncated_file_never_crashes_the_interpreter(enabled):
                 assert "ones.npy" in str(error) and "truncated" in str(error), error
             else:
                 sys.exit("it was read")
-        assert handed[-1, 0] == 0
-        handed[-1] = 2
+        print("no call crashed", flush=True)
+        print(handed[-1, 0])
         """,
         enabled,
+        status=-signal.SIGBUS,
     )
-    assert done.stderr == "tdscope: a mapped file has been truncated; what it lost reads as zeros\n"
+    assert done.stdout == "no call crashed\n"
+    assert "ones.npy: was truncated" in done.stderr.splitlines()[0]
 
 
 @pytest.mark.parametrize("early", [False, True])

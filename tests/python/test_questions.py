@@ -62,7 +62,7 @@ def test_diff_names_what_changed(data, steps):
 
 def test_options_are_keywords(mapped):
     data = tdscope.open("steps", derive={"twice": "2 * row"}, cursor=8, reward_key="twice")
-    assert (data["twice"][0].item(), data.oldest_row) == (16, 8)
+    assert (data["twice"][8].item(), data.oldest_row) == (16, 8)
     assert [(each.start, each.return_) for each in data.episodes()] == [(8, 324), (0, 20), (5, 36)]
 
 

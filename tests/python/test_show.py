@@ -8,18 +8,8 @@ import pytest
 import tdscope
 import torch
 from PIL import Image, ImageChops
-from support import ROOT, is_running, open_files, python_running, run_python, wait_until
+from support import ROOT, buffer_like_torchrls, is_running, open_files, python_running, run_python, wait_until
 from tensordict import LazyStackedTensorDict, TensorDict, tensorclass
-
-
-def buffer_like_torchrls(rows, length, cursor):
-    """conda-forge has no TorchRL. These have the attributes of its classes that `show` reads."""
-
-    def instance(name, **members):
-        return type(name, (), {"__module__": "torchrl.data.replay_buffers", **members})()
-
-    storage = instance("TensorStorage", _storage=rows, max_size=len(rows), ndim=1, __len__=lambda _: length)
-    return instance("ReplayBuffer", _storage=storage, _writer=instance("RoundRobinWriter", _cursor=cursor))
 
 
 def printed(capsys, value):

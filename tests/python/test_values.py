@@ -92,14 +92,13 @@ def test_a_tensordict_keeps_stacks_jagged_leaves_and_values():
     tdscope.assert_mapped(again)
 
 
-def test_a_ring_is_oldest_first_but_its_tensordict_stays_mapped(steps, tmp_path):
-    ring = tdscope.open(write_ring(steps, tmp_path / "ring", cursor=6))
+def test_a_ring_stays_mapped_as_stored_and_is_copied_into_order(steps, tmp_path):
+    tdscope.assert_mapped(tdscope.open(write_ring(steps, tmp_path / "ring", cursor=6)).to_tensordict())
+    ring = tdscope.open("ring", oldest_first=True)
     assert ring["row"].to_torch().equal(steps["row"])
     assert ring["next"]["reward"][:3].mapped
     assert (ring[12:16].to_tensordict() == steps[12:16]).all()
-    assert (ring.to_tensordict(oldest_first=True) == steps).all()
-    with pytest.warns(tdscope.Warning, match="the oldest is row 6"):
-        tdscope.assert_mapped(ring.to_tensordict())
+    assert (ring.to_tensordict() == steps).all()
 
 
 def test_unfilled_rows_are_left_out(mapped):
@@ -125,5 +124,4 @@ def test_a_damaged_leaf_leaves_the_rest_readable(mapped, tmp_path):
     data = tdscope.open("steps")
     with pytest.raises(tdscope.Error, match="row.memmap"):
         data["row"]
-    with pytest.warns(tdscope.Warning, match="'row' is left out"):
-        assert "observation" in data.to_tensordict()
+    assert "reward" in data["next"].to_tensordict()

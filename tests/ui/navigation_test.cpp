@@ -109,9 +109,11 @@ class NavigationTest : public WindowTest {
     QCOMPARE(ui().text("pinTitle"), "");
   }
 
-  void aRingBufferIsShownOldestFirstUntilSwitched() {
+  void aRingBufferIsShownAsStoredUntilSwitched() {
     showSteps("run", {.filledRows = 10, .oldestRow = 7});
     ui().clickRow({"run", "action"});
+    QVERIFY(ui().cell("valuesTable", 0, 0) == "0");
+    ui().click("filledOnly");
     QVERIFY(ui().cell("valuesTable", 0, 0) == "7" && ui().cell("valuesTable", 3, 0) == "0");
     ui().enter("rowEdit", "5");
     QCOMPARE(ui().text("lastRow"), "stored at row 2");

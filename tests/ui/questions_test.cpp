@@ -38,9 +38,9 @@ class QuestionsTest : public WindowTest {
     ui().enter("findExpression", "action % 5 == 1");
     COMPARE_TEXT(ui().text("foundSummary"), "2 of 10 rows");
     QCOMPARE(workspace().marks(0, ui::Mark::Found).rows, (std::vector<std::int64_t>{1, 6}));
-    for (const std::int64_t age : {7, 2, 7}) {
+    for (const std::int64_t row : {1, 6, 1}) {
       ui().click("nextFound");
-      QCOMPARE(cursorRow(), age);
+      QCOMPARE(cursorRow(), row);
     }
     ui().click("saveFound");
     ui().answerFileDialog("saveRowsDialog", box() / "found");

@@ -197,7 +197,6 @@ class RandomWalkTest : public WindowTest {
       ui().trigger("release");
     }
     ui().drop({box() / "good/action.memmap"});
-    ui().window().workspace().setFollowsRowModel(true);
     ui().trigger("reload");
     const ui::Focus& focus = ui().window().workspace().focus();
     QVERIFY2(focus.subject.shape == Shape{8},

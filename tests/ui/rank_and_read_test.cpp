@@ -26,15 +26,6 @@ class RankAndReadTest : public WindowTest {
     return texts.join('|');
   }
 
-  /// Chooses from the menu of a button that takes an answer away, and returns what the clipboard then holds.
-  QString takeAway(const char* button, const char* action) {
-    QMenu* menu = ui().find<QToolButton>(button)->menu();
-    emit menu->aboutToShow();
-    menu->findChild<QAction*>(action)->trigger();
-    WindowDriver::settle();
-    return QApplication::clipboard()->text();
-  }
-
  private slots:
   void theWorstRowLandsOnItsToken() {
     showRollouts({.filledRows = 3, .oldestRow = 2});
@@ -123,7 +114,9 @@ class RankAndReadTest : public WindowTest {
   void textIsSearchedThroughTheRows() {
     showRollouts({.filledRows = 3, .oldestRow = 2});
     ui().clickRow({"batch", "prompt"});
+    ui().click("filledOnly");
     ui().clickTab("Text");
+    ui().enter("rowEdit", "0");
     auto* text = ui().find<QPlainTextEdit>("nodeText");
     ui().enter("searchText", "tide");
     QCOMPARE(text->extraSelections().size(), 2);

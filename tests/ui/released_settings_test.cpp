@@ -2,17 +2,39 @@
 
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_test.h"
+#include "ui/state/readings.h"
 
 namespace tdscope::test {
 
 class ReleasedSettingsTest : public WindowTest {
   Q_OBJECT
 
- private slots:
-  void pinsViewsAndRecentPathsOpenWhole() {
-    const std::string release = TDSCOPE_SOURCE_DIR "/tests/released/0c92184";
-    writeFile(QSettings().fileName().toStdString(), readFile(release + "/config_home/tdscope/tdscope.conf"));
+  static void use(const std::string& file) {
+    writeFile(QSettings().fileName().toStdString(), readFile(TDSCOPE_SOURCE_DIR "/tests/released/" + file));
     QSettings().sync();
+  }
+
+ private slots:
+  void readingsOpenWhole() {
+    use("efe24bc/config_home/tdscope/tdscope.conf");
+    const ui::Settings settings;
+    const ui::Readings readings(settings);
+    const std::string address = settings.recentPaths().at(0);
+    QCOMPARE(readings.columnsOf(address), std::vector<std::string>{"peak = max(abs(action))"});
+    COMPARE_TEXT(readings.optionsFor(address).stepKeys.reward, "action");
+    QVERIFY(
+        (readings.optionsFor(address).names == std::vector<LeafNames>{{{"action"}, {"time", "joint"}, {"torque"}}}));
+  }
+
+  void pinsViewsAndRecentPathsOpenWhole_data() {
+    QTest::addColumn<QString>("file");
+    QTest::newRow("0c92184") << "0c92184/config_home/tdscope/tdscope.conf";
+    QTest::newRow("efe24bc") << "efe24bc/pins.conf";
+  }
+
+  void pinsViewsAndRecentPathsOpenWhole() {
+    QFETCH(const QString, file);
+    use(file.toStdString());
     ui::Settings settings;
     const ui::Arrangement arrangement(settings);
     QCOMPARE(arrangement.viewOf({"observation"}), "heatmap");

@@ -1,6 +1,11 @@
 #pragma once
 #include <qcustomplot.h>
 
+#include <QApplication>
+#include <QClipboard>
+#include <QMenu>
+#include <QToolButton>
+
 #include "core/vocabulary/requests/table.h"
 #include "tests/support/made_dataset.h"
 #include "tests/ui/window_driver.h"
@@ -51,6 +56,15 @@ class WindowTest : public QObject {
   }
   std::vector<double> realsAt(const Selection& selection) {
     return workspace().focus().dataset->ask(TableRequest{selection, {0, 1000}, {0, 1000}}).reals;
+  }
+
+  /// Chooses from the menu of a button that takes an answer away, and returns what the clipboard then holds.
+  QString takeAway(const char* button, const char* action) {
+    QMenu* menu = ui().find<QToolButton>(button)->menu();
+    emit menu->aboutToShow();
+    menu->findChild<QAction*>(action)->trigger();
+    WindowDriver::settle();
+    return QApplication::clipboard()->text();
   }
 
   void closeWindow() { m_ui.reset(); }

@@ -65,7 +65,7 @@ class TextScreen(Screen):
     def start(self) -> None:
         outline = self._subject.outline()
         if self._select is not None:
-            outline._source.snapshot.nodes(outline._names(self._select), "", False, False)  # a wrong key is an error
+            outline._source.snapshot.nodes(outline._names(self._select), "", False)  # a wrong key is an error
         print(outline.tree(), end="")
 
     def is_open(self) -> bool:
