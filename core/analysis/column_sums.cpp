@@ -130,6 +130,7 @@ HWY_INLINE bool addPlainColumns(D d, const Tile<Stored> tile, const Quantities o
   auto high = hn::LoadU(d, own[column::Max]);
   auto sum = hn::Zero(d);
   auto lost = hn::Zero(d);
+  const OtherAdder other(d);
   auto squares = hn::Zero(d);
   const auto add = [&](hn::Vec<D> value) HWY_ATTR {
     zeros = hn::Sub(zeros, hn::BitCast(ints, hn::VecFromMask(d, hn::Eq(value, hn::Zero(d)))));
@@ -137,7 +138,7 @@ HWY_INLINE bool addPlainColumns(D d, const Tile<Stored> tile, const Quantities o
     high = hn::Max(value, high);
     const auto gap = hn::Sub(value, pivot);
     if constexpr (std::is_same_v<Stored, double>) {
-      addExactly(sum, lost, value);
+      addExactly(other, sum, lost, value);
     } else {
       sum = hn::Add(sum, gap);
     }
@@ -170,8 +171,8 @@ HWY_INLINE bool addPlainColumns(D d, const Tile<Stored> tile, const Quantities o
     // From the values' sum to that of their distances. Each half of the pivot's digits times the rows is exact.
     const auto upper = hn::And(pivot, hn::BitCast(d, hn::Set(ints, -(std::int64_t{1} << 26))));
     const auto rows = hn::Set(d, static_cast<double>(-tile.rows));
-    addExactly(sum, lost, hn::Mul(upper, rows));
-    addExactly(sum, lost, hn::Mul(hn::Sub(pivot, upper), rows));
+    addExactly(other, sum, lost, hn::Mul(upper, rows));
+    addExactly(other, sum, lost, hn::Mul(hn::Sub(pivot, upper), rows));
     hn::StoreU(hn::Add(hn::LoadU(d, own[column::SumRemainder]), lost), d, own[column::SumRemainder]);
   }
   addToSums(d, own, sum, squares);

@@ -66,10 +66,19 @@ struct PivotSums {
   std::size_t zeros = 0;
   double sumRemainder = 0;
 
-  /// From the sum of the values themselves, in as many parts as there are.
-  void setTotal(std::span<const double> parts, std::size_t count) {
-    DoubleDouble distances = DoubleDouble::productOf(-static_cast<double>(pivot), static_cast<double>(count));
-    for (const double part : parts) distances = distances + DoubleDouble{part};
+  /// From the sum of the values themselves. For doubles, the second half of `parts` is what the first has lost.
+  void setTotal(const std::array<double, 2 * kLanes<double>>& parts, std::size_t count) {
+    DoubleDouble total;
+    for (std::size_t lane = 0; lane < kLanes<double>; ++lane) {
+      if constexpr (std::is_same_v<T, double>) {
+        const DoubleDouble next = DoubleDouble::sumOf(total.rounded, parts[lane]);
+        total = {next.rounded, total.remainder + (next.remainder + parts[kLanes<double> + lane])};
+      } else {
+        total.rounded += parts[lane] + parts[kLanes<double> + lane];
+      }
+    }
+    const DoubleDouble distances = DoubleDouble::sumOf(total.rounded, total.remainder) +
+                                   DoubleDouble::productOf(-static_cast<double>(pivot), static_cast<double>(count));
     sum = distances.rounded;
     sumRemainder = distances.remainder;
   }
@@ -151,6 +160,7 @@ PivotSums<Real> sumReals(const Stored* values, std::size_t count, Real pivot) {
     auto squaresA = sumA;
     auto squaresB = sumA;
     const Lanes<double> wide;
+    const OtherAdder other(d);
     auto lowerTotal = hn::Zero(wide);
     auto upperTotal = lowerTotal;
     for (std::size_t i = lane; i < count; i += 2 * kLanes<Real>) {
@@ -160,11 +170,11 @@ PivotSums<Real> sumReals(const Stored* values, std::size_t count, Real pivot) {
       low = hn::Min(low, hn::Min(a, b));
       high = hn::Max(high, hn::Max(a, b));
       zeros += hn::CountTrue(d, hn::Eq(a, zero)) + hn::CountTrue(d, hn::Eq(b, zero));
-      const auto gapA = hn::Sub(a, centre);
-      const auto gapB = hn::Sub(b, centre);
+      const auto gapA = kSumsWidened ? other.subtract(a, centre) : hn::Sub(a, centre);
+      const auto gapB = kSumsWidened ? other.subtract(b, centre) : hn::Sub(b, centre);
       if constexpr (kSumsExactly) {
-        addExactly(lowerTotal, upperTotal, a);
-        addExactly(lowerTotal, upperTotal, b);
+        addExactly(other, lowerTotal, upperTotal, a);
+        addExactly(other, lowerTotal, upperTotal, b);
       } else if constexpr (kSumsWidened) {
         lowerTotal = hn::Add(lowerTotal, hn::Add(widenedHalf<false>(wide, a, values + i),
                                                  widenedHalf<false>(wide, b, values + i + kLanes<Real>)));
@@ -355,6 +365,7 @@ std::optional<Moments> quickBytes([[maybe_unused]] const void* run, [[maybe_unus
 PivotSums<double> sumFinite(const double* values, std::size_t count, std::size_t finite, double scale, double pivot) {
   const Lanes<double> d;
   std::array<double, 2 * kLanes<double>> totals;
+  const OtherAdder other(d);
   PerLane<double> allSquares;
   for (std::size_t lane = 0; lane < kLanes<double>; lane += hn::Lanes(d)) {
     auto total = hn::Zero(d);
@@ -364,7 +375,7 @@ PivotSums<double> sumFinite(const double* values, std::size_t count, std::size_t
       const auto value = hn::LoadU(d, values + i);
       const auto scaled = hn::IfThenElseZero(hn::IsFinite(value), hn::Mul(value, hn::Set(d, scale)));
       const auto gap = hn::IfThenElseZero(hn::IsFinite(value), hn::Sub(scaled, hn::Set(d, pivot)));
-      addExactly(total, lost, scaled);
+      addExactly(other, total, lost, scaled);
       squares = hn::Add(squares, hn::Mul(gap, gap));
     }
     hn::StoreU(total, d, totals.data() + lane);

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/base/parallel.h"
+#include "core/dict/node_index.h"
 #include "core/formats/annotations.h"
 #include "core/formats/link_guard.h"
 #include "core/formats/memmap_leaf.h"
@@ -13,6 +14,7 @@
 #include "core/formats/memmap_survey.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickle_summary.h"
+#include "core/formats/saved_index.h"
 
 namespace tdscope {
 namespace {
@@ -86,10 +88,13 @@ class FolderReader {
     if (m_tree.has(joinPath(folder, kClassFolder), FileType::Folder)) return readTensorclass(folder, meta, path);
     if (meta.find("stack_dim") != nullptr) return readStack(folder, meta);
     if (m_tree.has(joinPath(folder, "_source"), FileType::Folder)) {
-      m_dataset.notes.push_back(fmt::format("{} is a saved view ({}); its whole source is shown",
-                                            m_tree.describe(folder), shortClassName(path)));
       noteClass();
-      return read(joinPath(folder, "_source"));
+      Node source = read(joinPath(folder, "_source"));
+      if (const Json* index = meta.find("index"); index != nullptr && source.as<TensorDict>() != nullptr)
+        return indexNode(source, savedIndex(*index));
+      m_dataset.notes.push_back(fmt::format("{} is a saved view ({}); its values are shown in the shape of its source",
+                                            m_tree.describe(folder), shortClassName(path)));
+      return source;
     }
     if (meta.find("shape") != nullptr) {  // a subclass of TensorDict
       noteClass();

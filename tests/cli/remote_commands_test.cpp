@@ -249,6 +249,28 @@ class RemoteCommandsTest : public QObject {
     QCOMPARE(box().shell("rm -r bundle; tdscope-cli ls " + far("run")).status, 0);
   }
 
+  void uploadsThatAreNoLongerUsedAreRemoved() {
+    const auto plant = [&](const std::string& name, int days) {
+      const std::string folder = *m_host / "home/.cache/tdscope/server/" + name;
+      writeFile(folder + "/bin/tdscope-cli", "");
+      std::filesystem::last_write_time(folder, std::filesystem::file_time_type::clock::now() - std::chrono::days(days));
+    };
+    plant("old", 40);
+    plant("recent", 2);
+    QCOMPARE(box().cli("ls " + far("run")).status, 0);
+    QCOMPARE(m_host->installed(), std::vector<std::string>{"recent"});
+    for (const int days : {3, 4, 5, 6}) plant(std::to_string(days), days);
+    QCOMPARE(box().cli("ls " + far("run")).status, 0);
+    QCOMPARE(m_host->installed(), (std::vector<std::string>{"3", "4", "5", "recent"}));
+  }
+
+  void itNeverBecomesTheUsersSharedConnection() {
+    QCOMPARE(box().cli("ls " + far("run")).status, 0);
+    VERIFY_CONTAINS(m_host->logins().back(), "ControlMaster=no");
+    if (TestHost::usesRealSsh())
+      QVERIFY(!fileStatus(parentPath(qgetenv("TDSCOPE_TEST_SSH_CONFIG").toStdString()) + "/master"));
+  }
+
   void aCutDuringAScanEndsBothSides() {
     saveHollow(box() / "hollow", 1024 * kGiB);
     QProcess scan;

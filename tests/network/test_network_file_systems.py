@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-import unittest
+import unittest.mock
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -69,6 +69,16 @@ class NetworkFileSystemTest(unittest.TestCase):
                 file.write(leaf.read_bytes()[: leaf.stat().st_size * 2000 // 5000])
         with self.mounted() as mount:
             self.assertEqual(self.answer("ls", mount / "scratch")["filled_rows"], 2000)
+
+    def test_no_scan_is_kept_where_times_may_come_from_a_cache(self):
+        self.answer("convert", self.source, self.served / "data")
+        for file in self.served.rglob("*"):
+            os.utime(file, (time.time() - 3600,) * 2)
+        self.enterContext(unittest.mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.folder / "cache")))
+        self.answer("prepare", self.served / "data")
+        with self.mounted() as mount:
+            self.assertIn("a file's time may come from a cache", run("prepare", mount / "data").stderr)
+            self.assertFalse(self.answer("stats", mount / "data", "--reuse")["reused"])
 
     def test_a_file_that_cannot_be_mapped_is_streamed(self):
         self.answer("convert", self.source, self.served / "data")

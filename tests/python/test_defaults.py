@@ -45,6 +45,20 @@ def test_a_buffer_deep_in_a_checkpoint_has_its_filled_rows():
     assert [each.count for each in tdscope.open("all.pt", filled=False).stats()] == [10, 10]
 
 
+@pytest.mark.parametrize("recorded", ["{", '{"len": 999}'])
+def test_a_length_that_is_lost_is_guessed(steps, tmp_path, recorded):
+    steps[12:] = torch.zeros_like(steps[12:])
+    (write_ring(steps, tmp_path / "ring", 0) / "storage/storage_metadata.json").write_text(recorded)
+    with pytest.warns(tdscope.Warning, match="length of 12 rows is a guess|recorded length is not used"):
+        assert tdscope.open("ring").stats("row").mean == 5.5
+
+
+@pytest.mark.parametrize("index", [3, slice(2, 9, 3), torch.tensor([5, 1]), torch.arange(20) > 17, [4, 0]])
+def test_a_saved_view_has_only_its_own_rows(steps, index):
+    steps._get_sub_tensordict(index).memmap("view")
+    assert tdscope.open("view")["row"].to_torch().equal(steps["row"][index])
+
+
 def test_a_guess_is_said_by_all_that_rests_on_it(steps, tmp_path):
     (write_ring(steps, tmp_path / "ring", 6) / "writer/metadata.json").unlink()
     with pytest.warns(tdscope.Warning, match="order of the rows is a guess"):

@@ -91,4 +91,15 @@ RowModel estimateScratchRows(const TensorDict& dict, const StepKeys& keys) {
   return {};
 }
 
+RowModel estimateLostRows(const TensorDict& dict, const StepKeys& keys) {
+  if (dict.batchSize().empty()) return {};
+  const std::int64_t filled = rowsBeforeZeros(dict).value_or(dict.batchSize().front());
+  if (filled < dict.batchSize().front()) return {.filledRows = filled, .isEstimated = true};
+  const std::optional<std::int64_t> seam = findRingSeam(dict, keys.id);
+  return {.filledRows = filled,
+          .oldestRow = seam.value_or(0),
+          .isEstimated = true,
+          .order = seam ? RingOrder::Inferred : RingOrder::Unknown};
+}
+
 }  // namespace tdscope

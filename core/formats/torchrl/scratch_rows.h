@@ -8,6 +8,9 @@ namespace tdscope {
 /// buffer starts where its trajectory ids drop. It reads only a few rows. Anything else gets the plain row model.
 [[nodiscard]] RowModel estimateScratchRows(const TensorDict& dict, const StepKeys& keys = {});
 
+/// The same for what is known to be a buffer, but whose recorded length is lost. The length is then always a guess.
+[[nodiscard]] RowModel estimateLostRows(const TensorDict& dict, const StepKeys& keys);
+
 /// How many rows come before the zeros that end every leaf; empty if that cannot be told cheaply.
 [[nodiscard]] std::optional<std::int64_t> rowsBeforeZeros(const TensorDict& dict);
 

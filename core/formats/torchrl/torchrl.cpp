@@ -12,6 +12,7 @@
 #include "core/formats/torchrl/components.h"
 #include "core/formats/torchrl/priorities.h"
 #include "core/formats/torchrl/pytree_storage.h"
+#include "core/formats/torchrl/scratch_rows.h"
 #include "core/formats/torchrl/torchrl_rows.h"
 
 namespace tdscope {
@@ -73,7 +74,7 @@ void readRows(const FileTree& tree, const std::string& storage, const Json& meta
   const auto length = metadata.wholeNumber("len");
   if (!length) {
     if (!metadata.isNull())
-      dataset.notes.push_back("The filled length is unknown. " +
+      dataset.notes.push_back("The recorded length is not used. " +
                               tree.describe(joinPath(storage, kStorageMetadataFile)) +
                               ": \"len\" should be a whole number");
     return;
@@ -109,7 +110,7 @@ void readStorage(const FileTree& tree, const std::string& storage, Dataset& data
     return rebuildCompactBuffer(joinHdf5Trajectories(file), dataset);
   }
   const Json metadata =
-      readOrNote(tree, joinPath(storage, kStorageMetadataFile), "The filled length is unknown.", dataset);
+      readOrNote(tree, joinPath(storage, kStorageMetadataFile), "The recorded length is not used.", dataset);
   if (const auto* isPytree = metadata.get<bool>("is_pytree"); isPytree != nullptr && *isPytree) {
     dataset.root = readPytreeStorage(tree, storage, metadata);
   } else {
@@ -119,6 +120,7 @@ void readStorage(const FileTree& tree, const std::string& storage, Dataset& data
     dataset.memmapPath = tree.describe(storage);
   }
   readRows(tree, storage, metadata, dataset);
+  if (!dataset.rows.filledRows) dataset.rows = estimateLostRows(dataset.dict(), dataset.options.stepKeys);
 }
 
 /// The one buffer that a checkpoint is shown as.

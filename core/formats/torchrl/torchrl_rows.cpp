@@ -82,9 +82,8 @@ void inferRows(Dataset& dataset, const BufferCounters& counters, bool isPytree) 
   const std::int64_t capacity = sizes[0];
   const std::vector<LengthReading> readings = readingsOf(counters.length, sizes);
   if (readings.empty()) {
-    dataset.notes.push_back(
-        fmt::format("The filled length is unknown: the recorded one, {}, does not fit the shape {}.",
-                    formatCount(counters.length), formatShape(sizes)));
+    dataset.notes.push_back(fmt::format("The recorded length is not used: {} does not fit the shape {}.",
+                                        formatCount(counters.length), formatShape(sizes)));
     return;
   }
   // Until a buffer wraps, its cursor is its filled rows.
