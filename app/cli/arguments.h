@@ -27,7 +27,7 @@ class Arguments {
   void requiredPaths(const std::string& name, std::vector<std::string>& target, const std::string& help);
   void flag(const std::string& name, bool& target, const std::string& help);
   /// `--name` and `--no-name`. The target has the default.
-  void choice(const std::string& name, bool& target, const std::string& help);
+  void choice(const std::string& name, bool& target, const std::string& help, const std::string& helpOfOpposite);
 
   /// Reads options apart from the command line. Throws Error.
   static void parse(std::vector<std::string> words, FunctionRef<void(Arguments&)> declare);

@@ -80,8 +80,14 @@ void Arguments::flag(const std::string& name, bool& target, const std::string& h
   m_command.add_flag(name, target, help);
 }
 
-void Arguments::choice(const std::string& name, bool& target, const std::string& help) {
-  m_command.add_flag("--" + name + ",!--no-" + name, target, help + (target ? "; the default" : ""));
+void Arguments::choice(const std::string& name, bool& target, const std::string& help,
+                       const std::string& helpOfOpposite) {
+  CLI::Option* yes = m_command.add_flag_callback(
+      "--" + name, [&target] { target = true; }, help + (target ? "; the default" : ""));
+  m_command
+      .add_flag_callback(
+          "--no-" + name, [&target] { target = false; }, helpOfOpposite + (target ? "" : "; the default"))
+      ->excludes(yes);
 }
 
 void Arguments::parse(std::vector<std::string> words, FunctionRef<void(Arguments&)> declare) {

@@ -5,7 +5,8 @@
 namespace tdscope::cli {
 
 void Reading::declare(Arguments& arguments) {
-  arguments.choice("filled", defaults.rowChoice.filledOnly, "Only a replay buffer's filled rows");
+  arguments.choice("filled", defaults.rowChoice.filledOnly, "Only a replay buffer's filled rows",
+                   "Its unfilled rows too");
   arguments.flag("--oldest-first", defaults.rowChoice.oldestFirst,
                  "Number a ring buffer's rows from the oldest, and not as stored");
   arguments.flag("--group-dots", defaults.groupDottedNames,

@@ -95,7 +95,7 @@ class EpisodesCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
-    arguments.choice("by-id", m_query.joinsById, "Join the fragments of one trajectory id");
+    arguments.choice("by-id", m_query.joinsById, "Join the fragments of one trajectory id", "List each fragment");
     arguments.repeatable("--column", m_query.columns, "Add a column: 'peak = max(abs(action))', or the key of a text");
     arguments.optional("--where", m_filter, "Only episodes for which this is true: 'return > 0 and not dropped'");
     arguments.optional("--sort", m_sortBy, "Order them by this column, the lowest first and NaN last");
