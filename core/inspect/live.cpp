@@ -108,12 +108,11 @@ Problems findNewNans(const Dataset& dataset, std::int64_t firstRow, LiveState& s
   return nans;
 }
 
-Growth growthSince(const Dataset& dataset, bool isFirstLook, LiveState& state, const Job& job) {
+Growth growthSince(const Dataset& dataset, bool readsAllIfUnsure, LiveState& state, const Job& job) {
   const std::optional<RowsSince> since = rowsSince(dataset, state.marks);
   if (!since) {
     state.rowsSinceNan.clear();
-    // What is there at the start is not new, but where the order is unknown every later look has to tell it from that.
-    if (isFirstLook && dataset.rows.order != RingOrder::Unknown) return {};
+    if (!readsAllIfUnsure) return {};
     return {std::nullopt, filledRowsOf(dataset), findUnseenNans(dataset, state, job)};
   }
   for (auto& [key, rows] : state.rowsSinceNan) rows += since->added;
@@ -169,14 +168,15 @@ LivePoll pollLive(const Dataset& shown, const Key& watched, LiveState state, con
   const std::size_t fingerprint = fingerprintOf(*fresh, hasCursor ? std::nullopt : std::optional(watched), job) ^
                                   (marks.empty() ? 0 : marks[0].newestRowHash);
   const auto before = std::exchange(state.fingerprint, fingerprint);
+  // A sample misses most writes to data that has no cursor.
+  const auto isAlwaysRead = [&] { return !hasCursor && mayHideWrites(*fresh); };
   if (before == fingerprint) {
-    // A sample misses most writes to a ring that has no cursor.
-    const bool looksAgain = fresh->rows.order == RingOrder::Unknown && mayHideWrites(*fresh);
-    const Problems nans = looksAgain ? findUnseenNans(*fresh, state, job) : Problems();
+    const Problems nans = isAlwaysRead() ? findUnseenNans(*fresh, state, job) : Problems();
     if (nans.empty()) return {nullptr, state, {.newSteps = 0}};
     return {fresh, state, {std::nullopt, filledRowsOf(*fresh), nans}};
   }
-  const Growth growth = growthSince(*fresh, !before, state, job);
+  // What is there at the start is not new, and is read only if later looks have to tell it from what is.
+  const Growth growth = growthSince(*fresh, before || isAlwaysRead(), state, job);
   state.marks = marks;
   if (!growth.newSteps) state.marks.resize(std::min<std::size_t>(marks.size(), 1));
   return {std::move(fresh), state, growth};

@@ -16,17 +16,15 @@ class Review::Ledger {
     MarkPlaces ofEpisodes;
     std::vector<std::size_t> others;
 
-    [[nodiscard]] bool isEmpty() const { return ofFragments.empty() && ofEpisodes.empty(); }
+    [[nodiscard]] std::size_t count() const { return ofFragments.size() + ofEpisodes.size(); }
   };
 
   Ledger(const ReviewedEpisodes& all, const Job& job)
-      : m_all(all),
-        m_job(job),
-        m_fragments(all.steps, all.fragments),
-        m_episodes(all.steps, all.joined),
-        m_stored(readMarks(all.dataset)),
-        m_matched(match(m_stored)) {
-    if (m_matched.isEmpty()) inherit();
+      : m_all(all), m_job(job), m_fragments(all.steps, all.fragments), m_episodes(all.steps, all.joined) {
+    MarksFile own = readMarks(all.dataset);
+    m_stored = std::move(own.marks);
+    m_matched = match(m_stored);
+    if (m_matched.count() == 0 || own.isSuperseded) inherit();
   }
 
   /// `isInPlace` asks for what shows that marks from elsewhere are of this data.
@@ -76,9 +74,7 @@ class Review::Ledger {
     m_job.checkpoint();
     EpisodeMark mark{(isFragment ? m_fragments : m_episodes).identify(place), decision, note};
     mark.identity.isFragment = isFragment;
-    if (!isFragment) {
-      for (const std::size_t fragment : m_all.joined.fragmentsOf(place)) m_matched.ofFragments.erase(fragment);
-    }
+    if (!isFragment) forgetFragmentsOf(place);
     (isFragment ? m_matched.ofFragments : m_matched.ofEpisodes)[place] = m_stored.size();
     m_stored.push_back(std::move(mark));
   }
@@ -97,8 +93,7 @@ class Review::Ledger {
  private:
   void inherit() {
     if (m_all.fragments.size() == 0) return;
-    const auto other =
-        findMarksElsewhere(m_all.dataset, [&](const Marks& some) { return !match(some, true).isEmpty(); });
+    auto other = findMarksElsewhere(m_all.dataset, [&](const Marks& some) { return match(some, true).count(); });
     if (!other) return;
     const Matched found = match(other->marks, !other->isGone);
     const auto take = [&](const MarkPlaces& from, MarkPlaces& to) {
@@ -107,11 +102,14 @@ class Review::Ledger {
         m_stored.push_back(other->marks[mark]);
       }
     };
+    for (const auto& [episode, mark] : found.ofEpisodes) forgetFragmentsOf(episode);
     take(found.ofFragments, m_matched.ofFragments);
     take(found.ofEpisodes, m_matched.ofEpisodes);
-    if (!other->isGone) return;
-    m_leftBehind = {other->path};
-    for (const std::size_t mark : found.others) m_leftBehind->marks.push_back(other->marks[mark]);
+    if (other->isGone && !std::exchange(other->isSuperseded, true)) m_leftBehind = std::move(other);
+  }
+
+  void forgetFragmentsOf(std::size_t episode) {
+    for (const std::size_t fragment : m_all.joined.fragmentsOf(episode)) m_matched.ofFragments.erase(fragment);
   }
 
   /// Empty if none of them has a mark of its own.
@@ -139,7 +137,7 @@ class Review::Ledger {
   EpisodeIdentifier m_episodes;
   Marks m_stored;
   Matched m_matched;
-  std::optional<MarksElsewhere> m_leftBehind;
+  std::optional<MarksFile> m_leftBehind;
 };
 
 Review::Review(const ReviewedEpisodes& episodes, const Job& job) : m_episodes(episodes) {

@@ -42,13 +42,14 @@ const std::string& textOfMark(const Json& json, const char* name) {
   return *json.get<std::string>(name);
 }
 
-MarksElsewhere readMarksFile(const std::string& file) {
+MarksFile readMarksFile(const std::string& file) {
   try {
     const Json stored = Json::parse(File::openToRead(file).readAll());
     if (stored.wholeNumber("version") > kMarksVersion) throw Error(ErrorKind::Unsupported, "is from a later tdscope");
     const auto* listed = stored.get<Json::Array>("marks");
     if (listed == nullptr) throw Error(ErrorKind::Format, "has no list of marks");
-    MarksElsewhere found{stored.get<std::string>("dataset") != nullptr ? *stored.get<std::string>("dataset") : ""};
+    MarksFile found{stored.get<std::string>("dataset") != nullptr ? *stored.get<std::string>("dataset") : ""};
+    found.isSuperseded = stored.get<bool>("superseded") != nullptr && *stored.get<bool>("superseded");
     for (const Json& mark : *listed)
       found.marks.push_back(
           {identityFromJson(mark), decisionNamed(textOfMark(mark, "mark")), textOfMark(mark, "note")});
@@ -58,36 +59,38 @@ MarksElsewhere readMarksFile(const std::string& file) {
   }
 }
 
-void writeMarksFile(const std::string& file, const std::string& datasetPath, const Marks& marks,
-                    const std::string& protectedPath) {
+void writeMarksFile(const std::string& file, const MarksFile& content, const std::string& protectedPath) {
   Json::Array listed;
-  for (const EpisodeMark& mark : marks) {
+  for (const EpisodeMark& mark : content.marks) {
     Json& json = listed.emplace_back(toJson(mark.identity));
     json.add("mark", decisionWord(mark.decision));
     json.add("note", mark.note);
   }
-  const Json all = Json::Object{{"version", kMarksVersion}, {"dataset", datasetPath}, {"marks", std::move(listed)}};
+  const Json all = Json::Object{{"version", kMarksVersion},
+                                {"dataset", content.path},
+                                {"superseded", content.isSuperseded},
+                                {"marks", std::move(listed)}};
   writeStaged({file, OutputKind::File, protectedPath, true}, {},
               [&](const std::string& staged) { writeNewFile(staged, all.dump()); });
 }
 
 /// Some marks of a file. Those of a long one are kept beside it, since every dataset with no marks looks at them.
-MarksElsewhere sampleOfMarksFile(const std::string& file, const FileStatus& status, const std::string& protectedPath) {
+Marks sampleOfMarksFile(const std::string& file, const FileStatus& status, const std::string& protectedPath) {
   constexpr std::int64_t kLongFile = 128 * kKiB;
   constexpr std::size_t kSampled = 256;
-  if (status.byteSize < kLongFile) return readMarksFile(file);
+  if (status.byteSize < kLongFile) return readMarksFile(file).marks;
   const std::string kept = file + ".sample";
   if (const auto own = fileStatus(kept); own && own->modifiedNanoseconds > status.modifiedNanoseconds)
-    return readMarksFile(kept);
-  MarksElsewhere found = readMarksFile(file);
+    return readMarksFile(kept).marks;
+  const MarksFile found = readMarksFile(file);
   Marks sample;
   for (std::size_t i = 0; i < found.marks.size(); i += found.marks.size() / kSampled + 1)
     sample.push_back({found.marks[i].identity});
   try {
-    writeMarksFile(kept, found.path, sample, protectedPath);
+    writeMarksFile(kept, {found.path, sample}, protectedPath);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is made again the next time
   }
-  return {found.path, false, std::move(sample)};
+  return sample;
 }
 
 }  // namespace
@@ -132,36 +135,41 @@ std::uint64_t lastingHash(std::span<const std::byte> bytes, std::uint64_t soFar)
   return ~crc.checksum();
 }
 
-Marks readMarks(const Dataset& dataset) {
+MarksFile readMarks(const Dataset& dataset) {
   if (dataset.path.empty()) {
     const std::lock_guard lock(unsavedMarks().mutex);
-    return unsavedMarks().byName[dataset.name];
+    return {.marks = unsavedMarks().byName[dataset.name]};
   }
   const std::string file = marksFileOf(dataset.path);
-  return marksFolder().empty() || !fileStatus(file) ? Marks() : readMarksFile(file).marks;
+  return marksFolder().empty() || !fileStatus(file) ? MarksFile() : readMarksFile(file);
 }
 
-std::optional<MarksElsewhere> findMarksElsewhere(const Dataset& dataset, FunctionRef<bool(const Marks&)> isOfThisData) {
+std::optional<MarksFile> findMarksElsewhere(const Dataset& dataset, FunctionRef<std::size_t(const Marks&)> countOwn) {
   if (dataset.path.empty() || marksFolder().empty() || !fileStatus(marksFolder())) return std::nullopt;
-  std::optional<std::tuple<bool, std::int64_t, std::string>> best;
+  const auto orNothing = [](const auto& read) -> decltype(read()) {
+    try {
+      return read();
+    } catch (const Error&) {
+      return {};  // its own dataset tells of that
+    }
+  };
+  std::optional<MarksFile> best;
+  std::tuple<bool, std::size_t, bool, std::int64_t> bestMerit;
   for (const std::string& name : listFolder(marksFolder())) {
     const std::string file = marksFolder() + "/" + name;
     const auto status = name.ends_with(".json") && file != marksFileOf(dataset.path) ? fileStatus(file) : std::nullopt;
-    MarksElsewhere sample;
-    try {
-      if (status) sample = sampleOfMarksFile(file, *status, dataset.protectedPath());
-    } catch (const Error&) {
-      continue;  // its own dataset tells of that
-    }
-    if (!status || !isOfThisData(sample.marks)) continue;
+    if (!status || countOwn(orNothing([&] { return sampleOfMarksFile(file, *status, dataset.protectedPath()); })) == 0)
+      continue;
+    MarksFile found = orNothing([&] { return readMarksFile(file); });
     std::error_code failure;
-    const bool isGone = !std::filesystem::exists(sample.path, failure) && !failure;
-    best = std::max(best, std::optional(std::tuple(isGone, status->modifiedNanoseconds, file)));
+    found.isGone = !std::filesystem::exists(found.path, failure) && !failure;
+    const std::tuple merit(found.isGone && !found.isSuperseded, countOwn(found.marks), !found.isSuperseded,
+                           status->modifiedNanoseconds);
+    if (found.marks.empty() || (best && merit <= bestMerit)) continue;
+    best = std::move(found);
+    bestMerit = merit;
   }
-  if (!best) return std::nullopt;
-  MarksElsewhere found = readMarksFile(std::get<std::string>(*best));
-  found.isGone = std::get<bool>(*best);
-  return found;
+  return best;
 }
 
 MarksWriter::MarksWriter(const Dataset& dataset, const Job& job) : m_dataset(dataset) {
@@ -178,12 +186,12 @@ MarksWriter::MarksWriter(const Dataset& dataset, const Job& job) : m_dataset(dat
 }
 
 void MarksWriter::store(const Marks& marks) const {
-  if (m_lock) return store({m_dataset.path, false, marks});
+  if (m_lock) return store({m_dataset.path, marks});
   unsavedMarks().byName[m_dataset.name] = marks;
 }
 
-void MarksWriter::store(const MarksElsewhere& other) const {
-  writeMarksFile(marksFileOf(other.path), other.path, other.marks, m_dataset.protectedPath());
+void MarksWriter::store(const MarksFile& other) const {
+  writeMarksFile(marksFileOf(other.path), other, m_dataset.protectedPath());
 }
 
 }  // namespace tdscope

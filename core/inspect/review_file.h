@@ -43,19 +43,19 @@ using Marks = std::vector<EpisodeMark>;
 // The marks that were made at one path are one file in the user's state folder. Those of a dataset with no path last as
 // long as the process. These block, and throw Error; a file that cannot be read is never written over.
 
-[[nodiscard]] Marks readMarks(const Dataset& dataset);
-
-/// The marks that were made at another path.
-struct MarksElsewhere {
-  std::string path;
-  bool isGone = false;  ///< Nothing is at that path now.
+struct MarksFile {
+  std::string path;  ///< The dataset's.
   Marks marks;
+  bool isSuperseded = false;  ///< Its data has been marked at another path, while nothing was at this one.
+  bool isGone = false;        ///< Nothing is at that path now. Only findMarksElsewhere() tells.
 };
 
-/// The first file of which `isOfThisData` holds, given some of its marks. Those whose dataset is gone come first, and
-/// then the newest.
-[[nodiscard]] std::optional<MarksElsewhere> findMarksElsewhere(const Dataset& dataset,
-                                                               FunctionRef<bool(const Marks&)> isOfThisData);
+[[nodiscard]] MarksFile readMarks(const Dataset& dataset);
+
+/// The file of another path that is likeliest to be this data's: one that it was moved from, or else the one with the
+/// most marks of it. `countOwn` says how many of some marks are.
+[[nodiscard]] std::optional<MarksFile> findMarksElsewhere(const Dataset& dataset,
+                                                          FunctionRef<std::size_t(const Marks&)> countOwn);
 
 /// While one lives, no other thread or process stores marks.
 class MarksWriter {
@@ -63,7 +63,7 @@ class MarksWriter {
   MarksWriter(const Dataset& dataset, const Job& job);
 
   void store(const Marks& marks) const;
-  void store(const MarksElsewhere& other) const;
+  void store(const MarksFile& other) const;
 
  private:
   const Dataset& m_dataset;

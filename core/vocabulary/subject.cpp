@@ -28,6 +28,10 @@ std::optional<std::int64_t> RowAxis::pickedPositionOf(std::int64_t row) const {
   return std::nullopt;
 }
 
+std::int64_t RowAxis::lastNumber() const {
+  return picked.empty() ? rowAt(count - 1) : std::ranges::max(picked, {}, &Range::end).end - 1;
+}
+
 std::int64_t Subject::columnCount() const { return elementCount(withLeading(shape, 1, {})); }
 
 std::string Subject::columnLabel(std::int64_t column) const {

@@ -25,7 +25,9 @@ struct RowAxis {
   [[nodiscard]] std::int64_t positionOf(std::int64_t row) const;
   /// The dataset's row at that position of `picked`.
   [[nodiscard]] std::optional<std::int64_t> pickedRowAt(std::int64_t position) const;
-  /// The opposite.
+  /// The highest by which any of its rows is labelled.
+  [[nodiscard]] std::int64_t lastNumber() const;
+  /// The opposite of pickedRowAt().
   [[nodiscard]] std::optional<std::int64_t> pickedPositionOf(std::int64_t row) const;
   [[nodiscard]] bool isByAge() const { return ring.oldestRow != 0; }
 };

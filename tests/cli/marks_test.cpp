@@ -28,14 +28,19 @@ class MarksTest : public QObject {
   }
 
   /// The fragments are of the ids 0, 1, 0, 1 and 2.
-  void saveFlattened(const std::string& name, double shift = 0) const {
-    TensorDict dict(
-        {10}, {{"action", clone(counting({12}, DType::Float32)[{
-                              Slice{static_cast<std::int64_t>(shift), static_cast<std::int64_t>(shift) + 10}}])}});
+  void saveFlattened(const std::string& name, std::int64_t shift = 0) const {
+    TensorDict dict({10}, {{"action", counting({12}, DType::Float32)[{Slice{shift, shift + 10}}]}});
     dict.set({"next", "reward"}, fullTensor(DType::Float32, {10}, 1));
     dict.set({"next", "done"}, digitsOf("0000010101"));
     dict.set({"collector", "traj_ids"}, digitsOf("0011001122", DType::Int64));
     save(dict, *m_work / name);
+  }
+
+  /// Episodes of one step each.
+  void saveMany(std::int64_t count) const {
+    TensorDict dict({count}, {{"action", counting({count})}});
+    dict.set({"next", "done"}, fullTensor(DType::Bool, {count}, 1));
+    save(dict, *m_work / "many");
   }
 
   std::optional<Workspace> m_work;
@@ -47,9 +52,7 @@ class MarksTest : public QObject {
   }
 
   void processesThatMarkAtOnceLoseNothing() {
-    TensorDict dict({16}, {{"action", counting({16})}});
-    dict.set({"next", "done"}, fullTensor(DType::Bool, {16}, 1));
-    save(dict, *m_work / "many");
+    saveMany(16);
     (void)shell("for i in {0..15}; do tdscope-cli episodes many --pick $i --mark keep & done; wait");
     COMPARE_TEXT(marksOf("many"), std::string(16, 'k'));
   }
@@ -71,6 +74,13 @@ class MarksTest : public QObject {
     COMPARE_TEXT(marksOf("copy.tdz") + marksOf("run"), "----d-");
   }
 
+  void markingAPartTakesNothingFromTheWhole() {
+    (void)episodes("run --mark keep");
+    (void)shell("mv run moved && tdscope-cli convert moved part --index :8");
+    (void)episodes("part --mark drop");
+    COMPARE_TEXT(marksOf("moved") + marksOf("part"), "kkkdd");
+  }
+
   void otherDataOfTheSameShapeHasNone() {
     (void)episodes("run --mark drop");
     saveFlattened("other", 1);
@@ -79,9 +89,7 @@ class MarksTest : public QObject {
   }
 
   void aLongFileOfMarksIsFoundAgainThroughItsSample() {
-    TensorDict dict({2000}, {{"action", counting({2000})}});
-    dict.set({"next", "done"}, fullTensor(DType::Bool, {2000}, 1));
-    save(dict, *m_work / "many");
+    saveMany(2000);
     (void)episodes("many --mark keep");
     COMPARE_TEXT(marksOf("run"), "---");
     QCOMPARE(shell("ls state_home/tdscope/marks/*.sample && mv many moved").status, 0);

@@ -87,8 +87,7 @@ class ReleasedTest : public QObject {
     std::filesystem::copy(release.toStdString(), box.path(), std::filesystem::copy_options::recursive);
     // A checkout fills in the holes.
     for (const auto& file : std::filesystem::recursive_directory_iterator(box / "blank")) {
-      if (file.path().extension() != ".memmap")
-        continue;
+      if (file.path().extension() != ".memmap") continue;
       const std::uintmax_t size = std::filesystem::file_size(file);
       for (const std::uintmax_t each : {std::uintmax_t{0}, size}) std::filesystem::resize_file(file, each);
     }

@@ -150,7 +150,7 @@ class ReviewTest : public QObject {
     const Sandbox box;
     const DatasetPtr dataset = save(demonstrations(), box / "demos");
     note(*dataset, 1, "a");
-    const EpisodeIdentity stored = readMarks(*dataset).at(0).identity;
+    const EpisodeIdentity stored = readMarks(*dataset).marks.at(0).identity;
     COMPARE_TEXT(QString("%1 %2").arg(stored.head, 0, 16).arg(stored.tail, 0, 16), "db61f3dd51d64bbf 1941d90af337d9f1");
   }
 

@@ -71,7 +71,8 @@ class ViewQueriesTest : public QObject {
     const Sandbox box;
     const DatasetPtr buffer = save(steps(), box / "run", {.filledRows = 10, .oldestRow = 7});
     VERIFY_CONTAINS(pythonLoading(*buffer, {{"action"}, "4:6", RowChoice{.oldestFirst = true}}), ")['action'][1:3]\n");
-    VERIFY_CONTAINS(pythonLoading(*buffer, {{"action"}, "1:6", RowChoice{.oldestFirst = true}}), "[torch.arange(10).roll(-7)][1:6]\n");
+    VERIFY_CONTAINS(pythonLoading(*buffer, {{"action"}, "1:6", RowChoice{.oldestFirst = true}}),
+                    "[torch.arange(10).roll(-7)][1:6]\n");
     QVERIFY(pythonLoading(*inMemory(steps()), {{"action"}}).empty());
   }
 

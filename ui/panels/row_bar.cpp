@@ -97,9 +97,9 @@ void RowBar::setAxis(const RowAxis& rows) {
   m_caption->setText(rowNoun(rows));
   m_row->setFixedWidth(fontMetrics().horizontalAdvance(countText(rows.rowAt(last)) + "0000"));
   // Wide enough for any row, or the slider would shift under the pointer.
-  const std::int64_t lastPicked = rows.picked.empty() ? 0 : std::ranges::max(rows.picked, {}, &Range::end).end;
-  const QString widest = tr("stored at row %1").arg(countText(std::max(rows.ring.rowCount, lastPicked) * 8));
-  m_last->setMinimumWidth(rows.isByAge() || lastPicked > 0 ? fontMetrics().horizontalAdvance(widest) : 0);
+
+  const QString widest = tr("stored at row %1").arg(countText(std::max(rows.ring.rowCount, rows.lastNumber()) * 8));
+  m_last->setMinimumWidth(rows.isByAge() || !rows.picked.empty() ? fontMetrics().horizontalAdvance(widest) : 0);
   m_last->setText(tr("in %1 – %2").arg(countText(rows.first), countText(rows.rowAt(last))));
   showPosition();
 }

@@ -152,8 +152,7 @@ class FindPage final : public QuestionPage {
     m_found = std::make_shared<const FoundRows>(std::move(rows));
     const bool hasElements =
         std::ranges::any_of(ranking->rows, [](const RankedRow& row) { return !row.element.empty(); });
-    const QStringList titles =
-        QStringList{tr("Row"), tr("Value"), tr("At element")}.first(hasElements ? 3 : 2);
+    const QStringList titles = QStringList{tr("Row"), tr("Value"), tr("At element")}.first(hasElements ? 3 : 2);
     setColumns(titles, request.shown);
     showItems(ranking->rows.size(),
               [this, ranking, own = static_cast<int>(titles.size())](std::size_t item, int column) {

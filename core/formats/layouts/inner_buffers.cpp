@@ -6,8 +6,8 @@
 #include "core/base/text.h"
 #include "core/dict/node_index.h"
 #include "core/formats/layouts/buffer_layouts.h"
-#include "core/tensor/reshape.h"
 #include "core/tensor/derived.h"
+#include "core/tensor/reshape.h"
 
 namespace tdscope {
 namespace {

@@ -109,7 +109,7 @@ class TableView final : public View {
         digit * (std::max(subject().dtype ? longestValue(*subject().dtype) : kTextDigits, label) + 2));
     m_table->horizontalHeader()->setStretchLastSection(!subject().dtype);
     const RowAxis& rows = subject().tableRows;
-    const int longest = fontMetrics().horizontalAdvance(countText(rows.rowAt(rows.count)));
+    const int longest = fontMetrics().horizontalAdvance(countText(rows.lastNumber()));
     m_table->verticalHeader()->setFixedWidth(std::max(lastLabel(Qt::Vertical, 0), longest) +
                                              (rows.isByAge() ? 2 * longest : 0) + 3 * digit);
     options().setShown("shaded", subject().readable);
