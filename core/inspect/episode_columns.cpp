@@ -146,7 +146,7 @@ Json EpisodeColumn::cell(std::size_t place) const {
 }
 
 Tensor EpisodeColumn::values() const {
-  const Tensor reals = Tensor::copyOf(std::as_bytes(std::span(numbers)), DType::Float64, {std::ssize(numbers)});
+  Tensor reals = Tensor::copyOf(std::as_bytes(std::span(numbers)), DType::Float64, {std::ssize(numbers)});
   if (isOfTruths) return computed(Binary::Equal, reals, 1);
   if (wholes.empty() || std::ranges::any_of(numbers, [](double number) { return std::isnan(number); })) return reals;
   const auto [low, high] = std::ranges::minmax(wholes);

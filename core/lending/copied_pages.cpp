@@ -22,12 +22,11 @@ class CopyCounter {
         layout.axes, {}, [](const Axis& axis) { return axis.size > 1 ? std::abs(axis.byteStride) : 0; });
     const Range all = layout.bounds(itemBytes);
     if (widest == layout.axes.end()) return inRun(all);
-    const Axis outer = *widest;
+    const auto [count, stride] = std::pair(widest->size, widest->byteStride);
     layout.axes.erase(widest);
-    if (std::abs(outer.byteStride) - layout.bounds(itemBytes).size() < pageBytes()) return inRun(all);
+    if (std::abs(stride) - layout.bounds(itemBytes).size() < pageBytes()) return inRun(all);
     std::int64_t bytes = 0;
-    for (std::int64_t i = 0; i < outer.size; ++i, layout.byteOffset += outer.byteStride)
-      bytes += inView(layout, itemBytes);
+    for (std::int64_t i = 0; i < count; ++i, layout.byteOffset += stride) bytes += inView(layout, itemBytes);
     return bytes;
   }
 

@@ -30,5 +30,7 @@ elif "nodes" in printed:
     answer = answer if isinstance(answer, list) else [answer]
     printed = [node for node in printed["nodes"] if "stats" in node]
 elif isinstance(answer, list):
-    (printed,) = (printed[name] for name in {"problems", "top", "episodes", "tokens", "differences", "series"} & {*printed})
+    (printed,) = (
+        printed[name] for name in {"problems", "top", "episodes", "tokens", "differences", "series"} & {*printed}
+    )
 assert count_equal(answer, printed, "answer") > 1

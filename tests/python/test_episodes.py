@@ -43,7 +43,11 @@ def test_columns_filters_and_marks(demos):
     ]
     with h5py.File(demos) as file:
         attributes = dict(file["data/demo_2"].attrs)
-        assert episodes[0].columns == {"peak": abs(file["data/demo_2/actions"][:]).max(), "task": "lift the café", **attributes}
+        assert episodes[0].columns == {
+            "peak": abs(file["data/demo_2/actions"][:]).max(),
+            "task": "lift the café",
+            **attributes,
+        }
         joined = numpy.concatenate([file[f"data/demo_{number}/obs/camera"] for number in range(3)])
     data.save_episodes("best.h5", [episodes[0].episode], same_layout=True)
     assert [each.name for each in tdscope.open("best.h5").episodes()] == ["demo_2"]

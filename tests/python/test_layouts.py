@@ -20,7 +20,9 @@ Transition = collections.namedtuple("Transition", "state action reward next_stat
 
 
 def episodes_of(path, **options):
-    return [(each.length, each.return_, each.ending, each.may_lack_start) for each in tdscope.open(path).episodes(**options)]
+    return [
+        (each.length, each.return_, each.ending, each.may_lack_start) for each in tdscope.open(path).episodes(**options)
+    ]
 
 
 def errors_of(path):

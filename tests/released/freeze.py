@@ -135,7 +135,18 @@ def freeze(checkout, work):
         run("tdscope-cli", "convert", "source", name)
     run("tdscope-cli", "episodes", "folder", "--pick", ":2", "--save", "checkpoint")
     run("tdscope-cli", "like", "folder", "blank", "--select", "next", "--index", ":7")
-    run("tdscope-cli", "convert", "source", "store.zarr", "--select", "next", "--select", "prompt", "--select", "sub dict")
+    run(
+        "tdscope-cli",
+        "convert",
+        "source",
+        "store.zarr",
+        "--select",
+        "next",
+        "--select",
+        "prompt",
+        "--select",
+        "sub dict",
+    )
     write_demos(work / "source.h5")
     run("tdscope-cli", "convert", "source.h5", "annotated")
     for name in ("demos.h5", "demos.npz", "demos.zarr"):

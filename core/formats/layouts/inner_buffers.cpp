@@ -15,7 +15,7 @@ namespace {
 std::vector<Range> chosenRuns(const InnerBuffer& buffer, RowChoice choice) {
   const std::int64_t capacity = buffer.batchSize.front();
   if (!buffer.runs.empty() && !choice.filledOnly) return {{0, capacity}};
-  const std::vector<Range> counted =
+  std::vector<Range> counted =
       buffer.runs.empty() ? std::vector<Range>{{0, countedBatchSize(buffer.rows, buffer.batchSize, choice).front()}}
                           : buffer.runs;
   if (!choice.oldestFirst || buffer.rows.oldestRow == 0) return counted;

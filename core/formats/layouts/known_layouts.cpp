@@ -123,7 +123,7 @@ MaybeTimeline withGuess(MaybeTimeline timeline, std::string sentence) {
 }
 
 MaybeTimeline findD4rl(const Dataset& stored) {
-  const MaybeTimeline found = findArrays(stored, "terminals", "rewards");
+  MaybeTimeline found = findArrays(stored, "terminals", "rewards");
   if (stored.root.find({"timeouts"}) != nullptr || !stored.options.stepKeys.isEmpty()) return found;
   // D4RL then takes the time limit from the environment.
   return withGuess(
