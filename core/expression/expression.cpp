@@ -33,8 +33,14 @@ bool isNameLetter(char letter) {
 
 class ExpressionParser {
  public:
-  ExpressionParser(std::string_view text, std::size_t start, const TensorDict& dict, StepOrderOf stepOrder)
-      : m_text(text), m_at(start), m_root(dict), m_batchSize(dict.batchSize()), m_stepOrder(std::move(stepOrder)) {}
+  ExpressionParser(std::string_view text, std::size_t start, const TensorDict& dict, StepOrderOf stepOrder,
+                   ChosenRows chosen = {})
+      : m_text(text),
+        m_at(start),
+        m_root(dict),
+        m_batchSize(dict.batchSize()),
+        m_stepOrder(std::move(stepOrder)),
+        m_chosenRows(std::move(chosen)) {}
 
   Evaluated parseAll(bool mayBeText = false) {
     try {
@@ -261,11 +267,20 @@ class ExpressionParser {
   [[gnu::noinline]] Term finishPower(Term base) {
     while (take("[")) {
       if (m_isByEpisode && m_foldDepth == 0 && base.batchRank > 0) fail("an episode's one value takes no index");
-      base = subscript(base, parseIndex(takeBracketed()));
+      base = indexed(std::move(base), parseIndex(takeBracketed()));
     }
     if (!take("**")) return base;
     const std::size_t place = m_blamed;
     return combineAt(place, Binary::Power, base, parseSigned());
+  }
+
+  [[nodiscard]] Term indexed(Term base, const Index& index) const {
+    Term picked = subscript(base, index);
+    if (!m_chosenRows || picked.batchRank == base.batchRank) return picked;
+    base.values = m_chosenRows(base.values);
+    if (base.exact) base.exact->items = m_chosenRows(base.exact->items);
+    base.origin.reset();
+    return subscript(base, index);
   }
 
   /// What lies between the bracket just taken and its partner.
@@ -390,6 +405,7 @@ class ExpressionParser {
   Node m_root;
   Shape m_batchSize;
   StepOrderOf m_stepOrder;
+  ChosenRows m_chosenRows;
 
   const EpisodeFolds* m_folds = nullptr;
   std::map<std::size_t, Evaluated> m_folded;  // by where the call is written
@@ -400,8 +416,9 @@ class ExpressionParser {
 
 }  // namespace
 
-Evaluated evaluate(std::string_view expression, const TensorDict& dict, const StepOrderOf& stepOrder) {
-  return ExpressionParser(expression, 0, dict, stepOrder).parseAll();
+Evaluated evaluate(std::string_view expression, const TensorDict& dict, const StepOrderOf& stepOrder,
+                   const ChosenRows& chosen) {
+  return ExpressionParser(expression, 0, dict, stepOrder, chosen).parseAll();
 }
 
 Evaluated evaluateToShow(std::string_view expression, const TensorDict& dict, const StepOrderOf& stepOrder) {
@@ -441,7 +458,8 @@ Tensor maskOver(const Evaluated& leaf, const Evaluated& mask) {
   return reshaped(sides[1].values, leaf.values.shape());
 }
 
-TensorDict withDerived(const TensorDict& dict, std::string_view definition, const StepOrderOf& stepOrder) {
+TensorDict withDerived(const TensorDict& dict, std::string_view definition, const StepOrderOf& stepOrder,
+                       const ChosenRows& chosen) {
   const std::size_t equals = definition.find('=');
   if (equals == std::string_view::npos) throw Error(ErrorKind::Argument, "a derived entry is KEY = EXPRESSION");
   const Key key = parseKey(trim(definition.substr(0, equals)));
@@ -449,7 +467,7 @@ TensorDict withDerived(const TensorDict& dict, std::string_view definition, cons
     throw Error(ErrorKind::Argument, "a derived entry needs a key that is new", {}, formatKey(key));
   if (dict.isStack()) throw Error(ErrorKind::Argument, "a lazy stack takes no derived entry; save a dense copy first");
   TensorDict result = dict;
-  result.set(key, ExpressionParser(definition, equals + 1, dict, stepOrder).parseAll().asNode());
+  result.set(key, ExpressionParser(definition, equals + 1, dict, stepOrder, chosen).parseAll().asNode());
   return result;
 }
 

@@ -20,10 +20,14 @@ struct StepOrder {
 /// Asked only if the expression needs it. With no answer, the first dimension is one episode.
 using StepOrderOf = std::function<std::optional<StepOrder>()>;
 
+/// For a dict that has all of a buffer's rows as stored: those of a tensor that the user sees, as they are numbered. An
+/// index such as that of `x[-1]` counts in them.
+using ChosenRows = std::function<Tensor(const Tensor&)>;
+
 /// Reads no value but text and the weights of `linear`. Throws Error, starting "column N: ", for text that makes no
 /// sense.
-[[nodiscard]] Evaluated evaluate(std::string_view expression, const TensorDict& dict,
-                                 const StepOrderOf& stepOrder = {});
+[[nodiscard]] Evaluated evaluate(std::string_view expression, const TensorDict& dict, const StepOrderOf& stepOrder = {},
+                                 const ChosenRows& chosen = {});
 /// The same, but the result may be text.
 [[nodiscard]] Evaluated evaluateToShow(std::string_view expression, const TensorDict& dict,
                                        const StepOrderOf& stepOrder = {});
@@ -54,7 +58,7 @@ struct EpisodeFolds {
 
 /// The dict with one more entry, from "KEY = EXPRESSION". Throws Error, too, if it has that key already.
 [[nodiscard]] TensorDict withDerived(const TensorDict& dict, std::string_view definition,
-                                     const StepOrderOf& stepOrder = {});
+                                     const StepOrderOf& stepOrder = {}, const ChosenRows& chosen = {});
 
 /// `mask` for each element of `leaf`, as bool. Its dimensions are the leaf's first ones if they fit those, as in
 /// torch's `leaf[mask]`. Otherwise it must broadcast to the leaf's shape, or this throws Error.

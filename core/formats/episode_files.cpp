@@ -16,7 +16,7 @@ std::string stemOf(const std::string& name) { return name.substr(0, name.size() 
 
 /// What the files of one recording have in common; empty unless this could be the name of one.
 std::optional<std::string> recordingOf(const std::string& name) {
-  const std::string extension = fileExtension(name);
+  std::string extension = fileExtension(name);
   if (extension != ".npz" && extension != ".h5" && extension != ".hdf5") return std::nullopt;
   const std::string stem = stemOf(name);
   constexpr std::size_t kDateDigits = 8;  // Dreamer's start with the time: 20270102T112227

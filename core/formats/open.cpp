@@ -80,7 +80,7 @@ void applyOptions(Dataset& dataset, const std::string& path) {
   if (options.asSteps) layOutSteps(dataset);
   overrideRows(dataset);
   for (const std::string& definition : options.derived) {
-    dataset.root = withDerived(dataset.dict(), definition, [&] { return stepOrderOf(dataset, kWholeCapacity); });
+    dataset.root = withDerivedEntry(dataset, definition);
     dataset.memmapPath.clear();
   }
   chooseRowsOfInnerBuffers(dataset);

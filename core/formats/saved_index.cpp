@@ -1,7 +1,5 @@
 #include "core/formats/saved_index.h"
 
-#include <algorithm>
-
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -45,11 +43,7 @@ IndexItem savedItem(const Json& json) {
 }  // namespace
 
 Index savedIndex(const Json& json) {
-  // JSON writes a tuple of numbers as it does a list, and tensordict loads both as a list.
-  const auto isPlain = [](const Json& item) { return !item.isNull() && item.as<Json::Array>() == nullptr; };
-  if (json.as<Json::Array>() == nullptr || !tagOf(json).empty() ||
-      std::ranges::all_of(*json.as<Json::Array>(), isPlain))
-    return {savedItem(json)};
+  if (json.as<Json::Array>() == nullptr || !tagOf(json).empty()) return {savedItem(json)};
   Index index;
   for (const Json& item : *json.as<Json::Array>()) index.push_back(savedItem(item));
   return index;

@@ -52,7 +52,7 @@ Node masksUnder(const Node& root, const Key& key, const Evaluated& mask) {
 Node resolveMask(const Dataset& dataset, const Selection& selection, const std::string& mask) {
   const Evaluated truths = [&] {
     try {
-      return evaluateOverRows(mask, dataset, kWholeCapacity);
+      return evaluateOverCapacity(mask, dataset);
     } catch (const Error& error) {
       throw Error(error.kind(), std::string("in the mask, ") + error.what());
     }

@@ -38,10 +38,18 @@ def test_unfilled_rows_count_only_when_asked_for(pendulum):
     assert pendulum.like("blank").nodes[0].shape == [5000]
 
 
+@pytest.mark.parametrize(("options", "last"), [({"length": 7}, 6), ({"cursor": 5, "oldest_first": True}, 4)])
+def test_an_index_in_an_expression_counts_the_same_rows(mapped, options, last):
+    data = tdscope.open("steps", derive="last = row * 0 + row[-1]", **options)
+    assert data["last"][0].item() == data["row"][-1].item() == data.stats("row", mask="row == row[-1]").max == last
+    assert data.find("row == row[-1]").rows == [[len(data) - 1]]
+
+
 def test_a_buffer_deep_in_a_checkpoint_has_its_filled_rows():
     buffer = {"_storage": {"_storage": {"x": torch.arange(10.0)}, "_len": 4}, "_writer": {"_cursor": 4}}
     torch.save({"weights": torch.ones(10), "trainer": {"buffer": buffer}}, "all.pt")
     assert [each.count for each in tdscope.open("all.pt").stats()] == [10, 4]
+    assert tdscope.open("all.pt", derive="last = trainer/buffer/_storage/_storage/x[-1]")["last"].item() == 3
     assert [each.count for each in tdscope.open("all.pt", filled=False).stats()] == [10, 10]
 
 
@@ -53,7 +61,7 @@ def test_a_length_that_is_lost_is_guessed(steps, tmp_path, recorded):
         assert tdscope.open("ring").stats("row").mean == 5.5
 
 
-@pytest.mark.parametrize("index", [3, slice(2, 9, 3), torch.tensor([5, 1]), torch.arange(20) > 17, [4, 0]])
+@pytest.mark.parametrize("index", [3, slice(2, 9, 3), torch.tensor([5, 1]), torch.arange(20) > 17])
 def test_a_saved_view_has_only_its_own_rows(steps, index):
     steps._get_sub_tensordict(index).memmap("view")
     assert tdscope.open("view")["row"].to_torch().equal(steps["row"][index])

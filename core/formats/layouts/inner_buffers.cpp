@@ -122,4 +122,13 @@ void chooseRowsOfInnerBuffers(Dataset& dataset) {
   }
 }
 
+Node withRowsOfItsBuffer(Dataset dataset, const Tensor& values) {
+  if (!dataset.layout.isTimeline() && !dataset.rows.filledRows) findBuffersUnder(dataset.root, {}, dataset);
+  for (const InnerBuffer& buffer : dataset.innerBuffers) {
+    if (values.startsWith(buffer.batchSize))
+      return withRuns(values, buffer.batchSize, chosenRuns(buffer, dataset.options.rowChoice));
+  }
+  return values;
+}
+
 }  // namespace tdscope

@@ -11,4 +11,7 @@ void chooseRowsOfInnerBuffers(Dataset& dataset);
 /// does not start with it stays as it is.
 [[nodiscard]] Node withRuns(const Node& node, const Shape& capacity, const std::vector<Range>& runs);
 
+/// For a dataset whose inner buffers are yet to be cut: `values`, cut as the buffer with as many rows will be, if any.
+[[nodiscard]] Node withRowsOfItsBuffer(Dataset dataset, const Tensor& values);
+
 }  // namespace tdscope

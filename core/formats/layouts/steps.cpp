@@ -9,6 +9,7 @@
 #include "core/expression/exact_integers.h"
 #include "core/expression/rearranged.h"
 #include "core/formats/layouts/episodes.h"
+#include "core/formats/layouts/inner_buffers.h"
 #include "core/formats/torchrl/ring_seam.h"
 #include "core/tensor/create.h"
 #include "core/tensor/derived.h"
@@ -310,8 +311,23 @@ std::optional<StepOrder> stepOrderOf(const Dataset& dataset, RowChoice rows) {
 }
 
 Evaluated evaluateOverRows(std::string_view expression, const Dataset& dataset, RowChoice rows, bool mayBeText) {
-  return (mayBeText ? evaluateToShow : evaluate)(expression, *resolve(dataset, {.rows = rows}).as<TensorDict>(),
-                                                 [&] { return stepOrderOf(dataset, rows); });
+  const TensorDict dict = *resolve(dataset, {.rows = rows}).as<TensorDict>();
+  const auto order = [&] { return stepOrderOf(dataset, rows); };
+  return mayBeText ? evaluateToShow(expression, dict, order) : evaluate(expression, dict, order);
+}
+
+Evaluated evaluateOverCapacity(std::string_view expression, const Dataset& dataset) {
+  return evaluate(
+      expression, dataset.dict(), [&] { return stepOrderOf(dataset, kWholeCapacity); },
+      [&](const Tensor& values) { return *applySelection(dataset, {}, values).values(); });
+}
+
+TensorDict withDerivedEntry(const Dataset& dataset, std::string_view definition) {
+  return withDerived(
+      dataset.dict(), definition, [&] { return stepOrderOf(dataset, kWholeCapacity); },
+      [&](const Tensor& values) {
+        return *applySelection(dataset, {}, withRowsOfItsBuffer(dataset, values)).values();
+      });
 }
 
 Tensor withoutOneStep(const Steps& steps, const Tensor& values, bool isLater) {

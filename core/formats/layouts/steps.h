@@ -76,6 +76,11 @@ class Steps {
 [[nodiscard]] Evaluated evaluateOverRows(std::string_view expression, const Dataset& dataset, RowChoice rows,
                                          bool mayBeText = false);
 
+/// The same over all rows as they are stored, but with indices that count the rows as the dataset was opened.
+[[nodiscard]] Evaluated evaluateOverCapacity(std::string_view expression, const Dataset& dataset);
+/// withDerived() in that way.
+[[nodiscard]] TensorDict withDerivedEntry(const Dataset& dataset, std::string_view definition);
+
 /// Of all steps but the last of each track or, if `isLater`, all but the first.
 [[nodiscard]] Tensor withoutOneStep(const Steps& steps, const Tensor& values, bool isLater);
 
