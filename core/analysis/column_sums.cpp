@@ -173,7 +173,12 @@ HWY_INLINE bool addPlainColumns(D d, const Tile<Stored> tile, const Quantities o
     const auto rows = hn::Set(d, static_cast<double>(-tile.rows));
     addExactly(other, sum, lost, hn::Mul(upper, rows));
     addExactly(other, sum, lost, hn::Mul(hn::Sub(pivot, upper), rows));
-    hn::StoreU(hn::Add(hn::LoadU(d, own[column::SumRemainder]), lost), d, own[column::SumRemainder]);
+    // Narrower types come here too, once widened, and keep no remainders.
+    if (own.hasRemainders) {
+      hn::StoreU(hn::Add(hn::LoadU(d, own[column::SumRemainder]), lost), d, own[column::SumRemainder]);
+    } else {
+      sum = hn::Add(sum, lost);
+    }
   }
   addToSums(d, own, sum, squares);
   return true;
