@@ -24,7 +24,12 @@ struct Statistics {
 
   /// The Euclidean norm of the finite values.
   [[nodiscard]] double norm() const {
-    return finite ? std::hypot(finite->mean, finite->std) * std::sqrt(static_cast<double>(count - nan - inf)) : 0;
+    if (!finite) return 0;
+    // The last digit of hypot() depends on the machine's C library. A long double holds the square of any double.
+    const long double mean = finite->mean;
+    const long double spread = finite->std;
+    return static_cast<double>(
+        std::sqrt((mean * mean + spread * spread) * static_cast<long double>(count - nan - inf)));
   }
 };
 

@@ -23,7 +23,8 @@ class ReleasedTest : public QObject {
   static bool differsByRounding(const Json& now, const Json& released, const std::string& field) {
     const auto* is = now.as<double>();
     const auto* was = released.as<double>();
-    return (field == "mean" || field == "std") && is != nullptr && was != nullptr && std::nextafter(*was, *is) == *is;
+    return (field == "mean" || field == "std" || field == "norm") && is != nullptr && was != nullptr &&
+           std::nextafter(*was, *is) == *is;
   }
 
   /// Where `now` lacks something that `released` has; empty if it is a superset.
