@@ -28,7 +28,8 @@ Candidate examine(const std::string& path, const FileStatus& status) {
   throw Error(ErrorKind::Format,
               "is not a dataset; expected a tensordict memmap folder (meta.json beside .memmap files), a TorchRL "
               "or distributed checkpoint, a Zarr store, or a whole .tdz, consolidated, safetensors, torch.save, "
-              "pickle, .npy, .npz or HDF5 file. A file of bare values opens with --raw STEM=DTYPE:SHAPE",
+              "pickle, .npy, .npz or HDF5 file. A file of bare values needs a dtype and shape: Read as, or --raw "
+              "STEM=DTYPE:SHAPE",
               path);
 }
 
@@ -135,6 +136,11 @@ Likeness likenessOf(const std::string& path) {
   const Format* format = status ? formatOf(examine(path, *status)) : nullptr;
   if (format == nullptr) return Likeness::None;
   return format == &kPickleFormat || format == &kCompressedFormat ? Likeness::Possible : Likeness::Dataset;
+}
+
+bool isUnknownFile(const std::string& path) {
+  const auto status = fileStatus(path);
+  return status && status->type == FileType::Regular && !isDataset(path);
 }
 
 }  // namespace tdscope

@@ -20,6 +20,8 @@ enum class Likeness : std::uint8_t {
 /// Whether some format recognises the path.
 [[nodiscard]] Likeness likenessOf(const std::string& path);
 [[nodiscard]] inline bool isDataset(const std::string& path) { return likenessOf(path) != Likeness::None; }
+/// A regular file that no format recognises.
+[[nodiscard]] bool isUnknownFile(const std::string& path);
 
 /// A dataset that another process has lent, read with these options. Throws Error.
 [[nodiscard]] DatasetPtr readLent(const DatasetPtr& lent, const OpenOptions& options);

@@ -107,8 +107,13 @@ bool hasLeafFiles(const FileTree& tree, const std::string& folder) {
   return std::ranges::any_of(tree.list(folder), [](const std::string& name) { return name.ends_with(kLeafSuffix); });
 }
 
+Key rawKeyOf(const std::string& path) {
+  const std::string name = fileName(path);
+  return {name.substr(0, name.size() - fileExtension(name).size())};
+}
+
 void readRawFile(const SourcePtr& file, Dataset& dataset) {
-  const Key key{dataset.name.substr(0, dataset.name.size() - fileExtension(dataset.name).size())};
+  const Key key = rawKeyOf(dataset.name);
   const std::map<Key, std::string> forms = rawFormsOf(dataset.options);
   if (forms.size() != 1 || forms.begin()->first != key)
     throw Error(ErrorKind::Argument,

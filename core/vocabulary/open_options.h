@@ -31,8 +31,7 @@ struct LeafNames {
 /// How the user asked for a path to be read.
 struct OpenOptions {
   bool groupDottedNames = false;  ///< Show "a.b" as "b" in a dict "a".
-  /// For a folder whose metadata is lost, how to read a file: "KEY=DTYPE" or "KEY=DTYPE:SHAPE", where one size may be
-  /// -1.
+  /// How to read a file that has no metadata: "KEY=DTYPE" or "KEY=DTYPE:SHAPE", where one size may be -1.
   std::vector<std::string> rawLeaves;
   std::vector<std::string> derived;  ///< Entries to add, each "KEY = EXPRESSION".
   // These replace what the dataset says, or what is estimated, of its rows.

@@ -129,6 +129,23 @@ class OpeningTest : public QObject {
     QCOMPARE(ui.text("resultShape") + " " + ui.text("statMax"), "→ [2, 3] float32 6");
   }
 
+  void aFileOfNoKnownFormatCanBeReadAsBareValues() {
+    const Sandbox box;
+    writeFile(box / "run/notes.txt", "no dataset");
+    writeFile(box / "train=1.v2.bin", bytesOf(std::vector<std::uint16_t>{1, 2, 50256, 4, 5, 6}));
+    WindowDriver ui;
+    ui.drop({box / "run"});
+    VERIFY_CONTAINS(ui.text("bannerText"), "is not a dataset");
+    QVERIFY(ui.window().findChild<QWidget*>("bannerOffer")->isHidden());
+    ui.drop({box / "train=1.v2.bin"});
+    VERIFY_CONTAINS(ui.text("bannerText"), "is not a dataset");
+    ui.click("bannerOffer");
+    ui.choose("rawDType", "uint16");
+    ui.type("rawShape", "-1, 3");
+    ui.click("acceptRaw");
+    QCOMPARE(ui.text("resultShape") + " " + ui.text("statMax"), "→ [2, 3] uint16 50256");
+  }
+
   void dottedNamesCanBeGroupedAndStacksShowTheirSharedKeys() {
     const Sandbox box;
     TensorDict member;

@@ -15,6 +15,7 @@ struct Opener::Batch {
   std::vector<std::pair<OpenDatasetPtr, Key>> opened;
   QStringList problems;
   QStringList notes;
+  std::optional<UnknownFile> unknown;
 
   /// It cannot be cancelled, since what an action has made would then be lost.
   void add(const ServicePtr& service, const Opened& dataset) {
@@ -53,6 +54,7 @@ struct Opener::Batch {
         notes << tr("%1 holds too much to search in full; only the first datasets found are open.").arg(shown(path));
       const std::string host = service->remote() != nullptr ? service->remote()->host.label() + ": " : "";
       for (const std::string& problem : found.problems) problems << shown(host + problem);
+      if (found.rawKey) unknown = {text, route, folder, *found.rawKey};
       for (const Opened& dataset : found.opened) add(service, asRemembered(service, dataset, readings, job));
     } catch (const Error& error) {
       problems << shown(error.what());
@@ -68,6 +70,19 @@ void Opener::open(std::vector<std::string> paths, Then then, const Route& route,
         Batch batch;
         for (const std::string& path : all) batch.addAllAt(*connections, path, route, folder, readings, job);
         return batch;
+      },
+      std::move(then));
+}
+
+void Opener::openAsBytes(const UnknownFile& file, Then then) {
+  OpenOptions options = Readings(m_settings).optionsFor();
+  options.rawLeaves = {formatKey(file.key) + "=uint8"};
+  run(
+      tr("Opening"),
+      [connections = m_connections, file, options](const Job& job) {
+        const auto [service, path] = connections->locate(file.address, file.route, job, file.folder);
+        const OpenRequest request{.path = path, .options = options, .onlyOne = true, .key = formatKey(file.key)};
+        return Batch::of(service, service->ask(request, job).opened.at(0));
       },
       std::move(then));
 }
@@ -164,6 +179,7 @@ void Opener::run(const QString& label, std::function<Batch(const Job&)> work, Th
       m_workspace.add(std::move(dataset), key);
     }
     emit finished(batch.problems, batch.notes);
+    if (batch.unknown && batch.problems.size() == 1) emit unrecognised(*batch.unknown);
     if (told) told(batch.problems);
   };
   m_jobs.another().start(label, std::move(work), finish, [finish](const JobFailure& failure) {

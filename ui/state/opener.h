@@ -9,6 +9,14 @@
 
 namespace tdscope::ui {
 
+/// A file that no format recognises, as open() was given it. It may hold bare values.
+struct UnknownFile {
+  std::string address;
+  Route route;
+  std::string folder;
+  Key key;
+};
+
 /// Turns paths into datasets in the workspace, off the GUI thread.
 class Opener final : public QObject {
   Q_OBJECT
@@ -23,6 +31,8 @@ class Opener final : public QObject {
   /// is in `folder`, if that is given.
   void open(std::vector<std::string> paths, Then then = {}, const Route& route = Route::fromEnvironment(),
             const std::string& folder = {});
+  /// Shows it as bytes, and selects them.
+  void openAsBytes(const UnknownFile& file, Then then);
   /// Writes the sample into the user's cache first, if it is not there.
   void openSample(Then then = {});
   /// Shows what another process has lent. It takes the place of an earlier loan, and keeps its selection and options.
@@ -39,6 +49,8 @@ class Opener final : public QObject {
  signals:
   /// One request is over. `problems` has a line for each path that did not open, and `notes` for each remark.
   void finished(const QStringList& problems, const QStringList& notes);
+  /// Follows finished(), where this file was the request's only problem.
+  void unrecognised(const tdscope::ui::UnknownFile& file);
 
  private:
   struct Batch;

@@ -85,6 +85,7 @@ MainWindow::MainWindow(Settings& settings, const ServicePtr& service, bool isAtt
   connect(&m_opener, &Opener::finished, this, [this](const QStringList& problems, const QStringList& notes) {
     m_banner->showLines(problems.isEmpty() ? Tone::Info : Tone::Bad, problems + notes);
   });
+  connect(&m_opener, &Opener::unrecognised, this, &MainWindow::offerReadAs);
   connect(&m_workspace, &Workspace::focusChanged, this, [this] {
     const OpenDatasetPtr& dataset = m_workspace.focus().dataset;
     setWindowTitle(dataset ? m_workspace.nameOf(*dataset) + " – tdscope" : "tdscope");
@@ -95,6 +96,16 @@ MainWindow::~MainWindow() {
   // The widgets refer to the workspace, a member, which would otherwise go before them.
   delete takeCentralWidget();
   delete statusBar();
+}
+
+void MainWindow::offerReadAs(const UnknownFile& file) {
+  m_banner->offer(tr("Read as…"), [this, file] {
+    m_opener.openAsBytes(file, [this](const QStringList& problems) {
+      // The dialog is about the focus, which follows once the file has been looked at.
+      if (problems.isEmpty())
+        connect(&m_workspace, &Workspace::focusChanged, m_actions->readAs, &QAction::trigger, Qt::SingleShotConnection);
+    });
+  });
 }
 
 QWidget* MainWindow::makePages() {

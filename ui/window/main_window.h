@@ -43,6 +43,7 @@ class MainWindow final : public QMainWindow {
  private:
   [[nodiscard]] QWidget* makePages();
   void showPage();
+  void offerReadAs(const UnknownFile& file);
   void wireActions();
   void wireNavigation();
   void wireQuestions();

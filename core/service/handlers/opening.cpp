@@ -9,6 +9,7 @@
 #include "core/formats/layouts/as_steps.h"
 #include "core/formats/locate.h"
 #include "core/formats/open.h"
+#include "core/formats/raw_folder.h"
 #include "core/inspect/live.h"
 #include "core/service/handlers/entries.h"
 
@@ -46,6 +47,7 @@ OpenAnswer openDatasets(const OpenRequest& request, const Job& job) {
     } catch (const Error& error) {
       if (request.onlyOne) throw;
       answer.problems.emplace_back(error.what());
+      if (error.kind() == ErrorKind::Format && isUnknownFile(path)) answer.rawKey = rawKeyOf(path);
     }
   }
   return answer;

@@ -55,6 +55,7 @@ struct OpenAnswer {
   std::vector<Opened> opened;
   std::vector<std::string> problems;  ///< Why each of the others did not open.
   bool isIncomplete = false;          ///< The search of a parent folder stopped at a limit.
+  std::optional<Key> rawKey;          ///< Set for a file of no known format: its key, should it be read as bare values.
 };
 
 /// The path may be a dataset, one of its files, or a folder that holds datasets.
