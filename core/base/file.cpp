@@ -211,6 +211,8 @@ std::string fileExtension(const std::string& path) {
   return extension;
 }
 
+std::string fileStem(const std::string& path) { return std::filesystem::path(path).stem().string(); }
+
 bool isEntryName(std::string_view name) {
   return !name.empty() && name != "." && name != ".." &&
          name.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;

@@ -88,6 +88,8 @@ class File {
 [[nodiscard]] std::string parentPath(const std::string& path);
 /// With its dot and in lower case; empty if there is none.
 [[nodiscard]] std::string fileExtension(const std::string& path);
+/// The name without that extension.
+[[nodiscard]] std::string fileStem(const std::string& path);
 /// True for what could be the name of an entry of a folder, and so leads nowhere else.
 [[nodiscard]] bool isEntryName(std::string_view name);
 

@@ -12,13 +12,11 @@
 namespace tdscope {
 namespace {
 
-std::string stemOf(const std::string& name) { return name.substr(0, name.size() - fileExtension(name).size()); }
-
 /// What the files of one recording have in common; empty unless this could be the name of one.
 std::optional<std::string> recordingOf(const std::string& name) {
   std::string extension = fileExtension(name);
   if (extension != ".npz" && extension != ".h5" && extension != ".hdf5") return std::nullopt;
-  const std::string stem = stemOf(name);
+  const std::string stem = fileStem(name);
   constexpr std::size_t kDateDigits = 8;  // Dreamer's start with the time: 20270102T112227
   if (stem.find_first_not_of("0123456789") == kDateDigits && stem[kDateDigits] == 'T') return extension;
   const auto prefix = beforeNumber(stem);
@@ -49,7 +47,7 @@ Node readEpisodeFile(const DiskTree& folder, const std::string& name, Dataset& d
     const Candidate file = Candidate{path, {FileType::Regular}}.withContent(folder.open(name));
     const Format* format = formatOf(file);
     if (format == nullptr) throw Error(ErrorKind::Format, "is neither a whole .npz nor an HDF5 file");
-    return readInnerFile(*format, file, {stemOf(name)}, dataset, job);
+    return readInnerFile(*format, file, {fileStem(name)}, dataset, job);
   });
 }
 
@@ -71,7 +69,7 @@ void readEpisodeFiles(const Candidate& candidate, Dataset& dataset, const Job& j
   TensorDict all;
   for (const std::string& name : names) {
     job.checkpoint();
-    all.adopt(stemOf(name), readEpisodeFile(folder, name, dataset, job.part(0, 1)));
+    all.adopt(fileStem(name), readEpisodeFile(folder, name, dataset, job.part(0, 1)));
     job.advance(1, std::ssize(names));
   }
   for (const std::string& name : listFolder(candidate.path)) {

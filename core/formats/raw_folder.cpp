@@ -50,7 +50,7 @@ class RawReader {
       const std::string path = joinPath(folder, name);
       if (name.starts_with('.')) continue;
       if (name.ends_with(kLeafSuffix)) {
-        const std::string stem = name.substr(0, name.rfind('.'));
+        const std::string stem = fileStem(name);
         dict.adopt(stem, readLeaf(path, childKey(key, stem)));
         continue;
       }
@@ -107,10 +107,7 @@ bool hasLeafFiles(const FileTree& tree, const std::string& folder) {
   return std::ranges::any_of(tree.list(folder), [](const std::string& name) { return name.ends_with(kLeafSuffix); });
 }
 
-Key rawKeyOf(const std::string& path) {
-  const std::string name = fileName(path);
-  return {name.substr(0, name.size() - fileExtension(name).size())};
-}
+Key rawKeyOf(const std::string& path) { return {fileStem(path)}; }
 
 void readRawFile(const SourcePtr& file, Dataset& dataset) {
   const Key key = rawKeyOf(dataset.name);
