@@ -99,7 +99,7 @@ class RandomWalkTest : public WindowTest {
                           Qt::NoScrollPhase, false);
         return void(QApplication::sendEvent(surface, &wheel));
       }
-      case 2: return QTest::mouseDClick(surface, Qt::LeftButton, {}, anyPointIn(*surface));
+      case 2: return WindowDriver::doubleClick(surface, anyPointIn(*surface));
       default: return QTest::mouseClick(surface, Qt::LeftButton, {}, anyPointIn(*surface));
     }
   }

@@ -99,7 +99,7 @@ class ViewsTest : public WindowTest {
              "observation: 6, 7, 8\naction: 2\npixels: picture\nnext/reward: 2\nnext/done: True");
     const QRect card = cards->areaOf({"pixels"});
     QCOMPARE(cards->grab().toImage().pixel(card.bottomRight() - QPoint(12, 12)), qRgb(213, 214, 215));
-    QTest::mouseDClick(cards, Qt::LeftButton, {}, card.center());
+    WindowDriver::doubleClick(cards, card.center());
     QTRY_COMPARE(ui().text("focusTitle"), "run / pixels");
   }
 

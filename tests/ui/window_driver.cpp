@@ -97,6 +97,12 @@ void WindowDriver::click(const char* name) const {
   settle();
 }
 
+void WindowDriver::doubleClick(QWidget* widget, QPoint place) {
+  QTest::mouseClick(widget, Qt::LeftButton, {}, place);
+  QTest::mouseDClick(widget, Qt::LeftButton, {}, place);
+  QTest::mouseRelease(widget, Qt::LeftButton, {}, place);
+}
+
 void WindowDriver::type(const char* name, const QString& text) const {
   auto* field = find<QLineEdit>(name);
   field->selectAll();

@@ -39,6 +39,8 @@ class WindowDriver {
   void clickRow(const QStringList& names) const;
   void clickTab(const QString& title) const;
   void click(const char* name) const;
+  /// Both presses and both releases. QTest::mouseDClick() leaves the button down, and a slider then steps again later.
+  static void doubleClick(QWidget* widget, QPoint place);
   /// Replaces what the field holds.
   void type(const char* name, const QString& text) const;
   /// The same, and presses Return.
