@@ -27,6 +27,13 @@ class ReleasedTest : public QObject {
            std::nextafter(*was, *is) == *is;
   }
 
+  /// A large sparse file's disk space includes the file system's index of its extents, which varies from run to run.
+  static bool differsByFileSystemOverhead(const Json& now, const Json& released, const std::string& field) {
+    const auto* is = now.as<std::int64_t>();
+    const auto* was = released.as<std::int64_t>();
+    return field == "allocated_bytes" && is != nullptr && was != nullptr && std::abs(*is - *was) <= *was / 100;
+  }
+
   /// Where `now` lacks something that `released` has; empty if it is a superset.
   static std::string missingFrom(const Json& now, const Json& released, const std::string& field) {
     // These differ between machines or runs, so only their type is held.
@@ -39,7 +46,7 @@ class ReleasedTest : public QObject {
     const auto* itemsNow = now.as<Json::Array>();
     if (kVarying.contains(field) || wasWrong(released))
       return typeOf(now) == typeOf(released) ? "" : field + " has another type";
-    if (differsByRounding(now, released, field)) return {};
+    if (differsByRounding(now, released, field) || differsByFileSystemOverhead(now, released, field)) return {};
     if (members != nullptr) {
       for (const auto& [name, value] : *members) {
         const Json* found = now.find(name);
@@ -80,6 +87,9 @@ class ReleasedTest : public QObject {
     QVERIFY(differsByRounding(Json(1 + 0x1p-52), Json(1.0), "std"));
     QVERIFY(!differsByRounding(Json(1 + 0x1p-51), Json(1.0), "std"));
     QVERIFY(!differsByRounding(Json(1 + 0x1p-52), Json(1.0), "max"));
+    QVERIFY(differsByFileSystemOverhead(Json(40 * kMiB + 4 * kKiB), Json(40 * kMiB), "allocated_bytes"));
+    QVERIFY(!differsByFileSystemOverhead(Json(41 * kMiB), Json(40 * kMiB), "allocated_bytes"));
+    QVERIFY(!differsByFileSystemOverhead(Json(40 * kMiB + 4 * kKiB), Json(40 * kMiB), "bytes"));
   }
 
   void everyCommandAnswersWithASuperset() {
