@@ -91,6 +91,7 @@ def write_buffer(folder):
 class SlurmTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs start with it ignored
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="it's 100%a $HOME ")))
         os.environ["XDG_CACHE_HOME"] = str(cls.folder / "cache")
         os.environ["XDG_STATE_HOME"] = str(cls.folder / "state")
