@@ -61,6 +61,25 @@ def test_a_length_that_is_lost_is_guessed(steps, tmp_path, recorded):
         assert tdscope.open("ring").stats("row").mean == 5.5
 
 
+@pytest.mark.parametrize("is_nested", [False, True])
+@pytest.mark.parametrize("library", ["TorchRL", "TorchRL, one tensor", "Tianshou", "Stable-Baselines3"])
+def test_counters_that_make_no_sense_give_way_to_a_guess(library, is_nested):
+    ones = (torch.arange(20) < 12).float()
+    buffer = {
+        "TorchRL": {"_storage": {"_storage": {"x": ones}, "_len": 999}},
+        "TorchRL, one tensor": {"_storage": ones, "_len": -1},
+        "Tianshou": {"_meta": {"rew": ones}, "_size": 999},
+        "Stable-Baselines3": {"dones": ones[:, None], "pos": 999, "full": False},
+    }[library]
+    torch.save({"buffer": buffer} if is_nested else buffer, "all.pt")
+    with pytest.warns(tdscope.Warning) as said:
+        assert [(each.count, each.mean) for each in tdscope.open("all.pt").stats()] == [(12, 1)]
+    sentences = " ".join(str(each.message) for each in said)
+    assert "length of 12 rows is a guess" in sentences and "not fit 20 rows" in sentences
+    with pytest.warns(tdscope.Warning, match="counters of .* are not used"):
+        assert [each.count for each in tdscope.open("all.pt", filled=False).stats()] == [20]
+
+
 @pytest.mark.parametrize("index", [3, slice(2, 9, 3), torch.tensor([5, 1]), torch.arange(20) > 17])
 def test_a_saved_view_has_only_its_own_rows(steps, index):
     steps._get_sub_tensordict(index).memmap("view")

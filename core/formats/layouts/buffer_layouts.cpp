@@ -9,6 +9,7 @@
 #include "core/dict/walk.h"
 #include "core/formats/layouts/inner_buffers.h"
 #include "core/formats/metadata.h"
+#include "core/formats/torchrl/scratch_rows.h"
 #include "core/formats/torchrl/torchrl_rows.h"
 
 namespace tdscope {
@@ -42,27 +43,39 @@ struct SavedStorage {
   InnerBuffer buffer;
 };
 
-std::optional<SavedStorage> torchRlStorageIn(const Node& dict, const StepKeys& keys) {
-  const Node* outer = dict.find({"_storage"});
-  if (outer == nullptr) return std::nullopt;
-  const bool isWholeBuffer = outer->find({"_storage"}) != nullptr;
-  const Key home = isWholeBuffer ? Key{"_storage", "_storage"} : Key{"_storage"};
-  const auto length = torchRlCount(isWholeBuffer ? outer : &dict, "len");
-  const Node& storage = dict.at(home);
-  const std::vector<Leaf> leaves = length ? leavesOf(storage) : std::vector<Leaf>();
+/// Where a TorchRL buffer, or a storage alone, would have its steps, and its capacity. It reads no counter.
+std::optional<InnerBuffer> torchRlArraysIn(const Node& dict) {
+  const Key home = dict.find({"_storage", "_storage"}) != nullptr ? Key{"_storage", "_storage"} : Key{"_storage"};
+  const Node* storage = dict.find(home);
+  const std::vector<Leaf> leaves = storage != nullptr ? leavesOf(*storage) : std::vector<Leaf>();
   if (leaves.empty() || leaves[0].values.rank() == 0) return std::nullopt;
-  const Shape capacity{leaves[0].values.size(0)};
-  Timeline timeline = storage.as<TensorDict>() != nullptr ? gatherSteps(dict, home, capacity)
-                                                          : Timeline{TensorDict(capacity, {{"data", storage}})};
+  return InnerBuffer{home, {leaves[0].values.size(0)}};
+}
+
+Timeline storedSteps(const Node& dict, const InnerBuffer& buffer) {
+  const Node& storage = dict.at(buffer.key);
+  return storage.as<TensorDict>() != nullptr ? gatherSteps(dict, buffer.key, buffer.batchSize)
+                                             : Timeline{TensorDict(buffer.batchSize, {{"data", storage}})};
+}
+
+std::optional<SavedStorage> torchRlStorageIn(const Node& dict, const StepKeys& keys) {
+  const auto arrays = torchRlArraysIn(dict);
+  const auto length =
+      arrays ? torchRlCount(arrays->key.size() > 1 ? dict.find({"_storage"}) : &dict, "len") : std::nullopt;
+  if (!length) return std::nullopt;
+  Timeline timeline = storedSteps(dict, *arrays);
   timeline.steps.erase({"__device"});
   // Like a pytree, it stores no batch size.
   Dataset buffer{.root = groupDottedNames(timeline.steps), .options = {.stepKeys = keys}};
   const Node* writer = dict.find({"_writer"});
   inferRows(buffer, {*length, torchRlCount(writer, "cursor"), torchRlCount(writer, "write_count")}, true);
-  if (!buffer.notes.empty()) throw Error(ErrorKind::Format, buffer.notes.front());
+  if (!buffer.rows.filledRows) {
+    throw Error(ErrorKind::Format, fmt::format("a length of {} does not fit {}", formatCount(*length),
+                                               formatCount(arrays->batchSize.front(), "row", "rows")));
+  }
   timeline.steps = buffer.dict();
   timeline.rows = buffer.rows;
-  return SavedStorage{timeline, {home, capacity, buffer.rows}};
+  return SavedStorage{timeline, {arrays->key, arrays->batchSize, buffer.rows}};
 }
 
 /// A vector buffer is a ring for each environment, laid end to end. Its runs are the filled rows of each, oldest first.
@@ -126,6 +139,15 @@ std::optional<InnerBuffer> bufferIn(const Node& dict, const StepKeys& keys) {
   if (auto saved = torchRlStorageIn(dict, keys)) return std::move(saved->buffer);
   if (auto rings = tianshouRingsIn(dict)) return std::move(rings->buffer);
   return stableBaselinesIn(dict);
+}
+
+std::optional<InnerBuffer> guessedBufferIn(const Node& dict, const StepKeys& keys) {
+  std::optional<InnerBuffer> buffer = torchRlArraysIn(dict);
+  const Key perStep = firstKeyOf(dict, "_meta/rew dones episode_starts");
+  if (const Tensor* array = arrayWithRows(dict, perStep); !buffer && array != nullptr)
+    buffer = InnerBuffer{Key(perStep.begin(), perStep.end() - 1), array->shape()};
+  if (buffer) buffer->rows = estimateLostRows(storedSteps(dict, *buffer).steps, keys);
+  return buffer;
 }
 
 std::optional<Timeline> findStateDict(const Dataset& stored) {

@@ -55,15 +55,17 @@ Node withRunsAt(const Node& node, std::span<const std::string> key, const Shape&
 void findBuffersUnder(const Node& node, const Key& key, Dataset& dataset) {
   const auto* dict = node.as<TensorDict>();
   if (dict == nullptr || dict->isStack()) return;
+  std::optional<InnerBuffer> buffer;
   try {
-    if (std::optional<InnerBuffer> buffer = bufferIn(node, dataset.options.stepKeys)) {
-      buffer->key = joinKeys(key, buffer->key);
-      dataset.innerBuffers.push_back(std::move(*buffer));
-      return;
-    }
+    buffer = bufferIn(node, dataset.options.stepKeys);
   } catch (const Error& error) {
-    dataset.notes.push_back("The filled length of " + (key.empty() ? "the buffer" : formatKey(key)) +
-                            " is unknown: " + error.cause());
+    dataset.notes.push_back("The counters of " + (key.empty() ? "the buffer" : formatKey(key)) +
+                            " are not used: " + error.cause());
+    buffer = guessedBufferIn(node, dataset.options.stepKeys);
+  }
+  if (buffer) {
+    buffer->key = joinKeys(key, buffer->key);
+    dataset.innerBuffers.push_back(std::move(*buffer));
     return;
   }
   for (const Entry& entry : dict->entries()) {
@@ -108,7 +110,7 @@ void chooseRowsOfInnerBuffers(Dataset& dataset) {
     RowModel used = buffer.rows;
     if (!dataset.options.rowChoice.oldestFirst) used.order = RingOrder::Known;
     for (const std::string& guess : describeGuesses(used, dataset.options.rowChoice))
-      dataset.notes.push_back(formatKey(buffer.key) + ": " + guess);
+      dataset.notes.push_back(buffer.key.empty() ? guess : formatKey(buffer.key) + ": " + guess);
     const std::vector<Range> runs = chosenRuns(buffer, dataset.options.rowChoice);
     if (runs == std::vector<Range>{{0, buffer.batchSize.front()}}) continue;
     std::vector<Key> keys{buffer.key};

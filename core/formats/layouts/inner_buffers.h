@@ -4,7 +4,7 @@
 namespace tdscope {
 
 /// Finds the replay buffers that were saved with their counters anywhere in the tree, and gives each of them the rows
-/// that the dataset's options choose, as views. It reads those counters, and adds a note where one makes no sense.
+/// that the dataset's options choose, as views. Where the counters make no sense it guesses, and adds a note.
 void chooseRowsOfInnerBuffers(Dataset& dataset);
 
 /// These runs of its first dimension, end to end. `capacity` is the batch size that they are rows of; an entry that
