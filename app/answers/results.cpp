@@ -72,7 +72,8 @@ Json actionJson(const Plan& plan, const Catalog& result) {
   }
   Json json;
   json.add("nodes", std::move(nodes)).add("allocated_bytes", plan.allocatedBytes).add("allocated_in", plan.place);
-  json.add("available_bytes", plan.room.isKnown() ? Json(plan.room.bytes) : Json()).add("warnings", plan.warnings);
+  json.add("available_bytes", plan.room.isKnown() ? Json(plan.room.bytes) : Json());
+  addCaveats(json, plan.caveats);
   json.add("python", plan.equivalents.python).add("python_differences", plan.equivalents.differences);
   return json;
 }
@@ -207,9 +208,19 @@ Json episodeJson(const FoundEpisodes& found, const EpisodeSummary& episode, std:
   return json;
 }
 
+Json& addCaveats(Json& json, const Caveats& caveats) {
+  Json::Array losses;
+  for (const auto& [key, kind, reason, detail] : caveats.losses) {
+    losses.emplace_back(Json::Object{
+        {"key", key}, {"kind", kind == LossKind::Data ? "data" : "form"}, {"reason", reason}, {"detail", detail}});
+  }
+  return json.add("warnings", caveats.sentences()).add("losses", std::move(losses));
+}
+
 Json planJson(const Plan& plan) {
   Json json = actionJson(plan, plan.preview);
-  if (plan.refusal) json.add("error", *plan.refusal);
+  if (plan.refusal || plan.stopsAtLoss())
+    json.add("error", plan.refusal.value_or(refusalToLose(plan.caveats.losses).what()));
   return json;
 }
 

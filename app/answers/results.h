@@ -45,6 +45,8 @@ using ScansByEntry = std::vector<std::optional<ScannedLeaf>>;
 [[nodiscard]] Json episodeJson(const FoundEpisodes& found, const EpisodeSummary& episode,
                                std::span<const double> agentReturns);
 
+/// `warnings`, which are all of it as sentences, and `losses`.
+Json& addCaveats(Json& json, const Caveats& caveats);
 [[nodiscard]] Json planJson(const Plan& plan);
 /// Asks `result` for its tree. Throws Error.
 [[nodiscard]] Json outcomeJson(const Snapshot& result, const ActionReport& outcome);

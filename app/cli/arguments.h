@@ -28,6 +28,9 @@ class Arguments {
   void flag(const std::string& name, bool& target, const std::string& help);
   /// `--name` and `--no-name`. The target has the default.
   void choice(const std::string& name, bool& target, const std::string& help, const std::string& helpOfOpposite);
+  /// The same where the default depends on more, and the target stays empty for it.
+  void choice(const std::string& name, std::optional<bool>& target, const std::string& help,
+              const std::string& helpOfOpposite);
 
   /// Reads options apart from the command line. Throws Error.
   static void parse(std::vector<std::string> words, FunctionRef<void(Arguments&)> declare);

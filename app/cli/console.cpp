@@ -122,6 +122,18 @@ void Console::fail(std::string_view message) {
   if (m_json) put(stdout, Json(Json::Object{{"error", message}}).dump() + "\n");
 }
 
+std::string Console::tellOfLoss(const Error& refusal) {
+  const std::string message = refusal.what() + std::string("\nTo accept that, add --allow-loss.");
+  eraseBar();
+  put(stderr, "tdscope-cli: " + printableLines(message) + "\n");
+  return message;
+}
+
+void Console::failAtLoss(const Error& refusal) {
+  const std::string message = tellOfLoss(refusal);
+  if (m_json) put(stdout, Json(Json::Object{{"error", message}}).dump() + "\n");
+}
+
 void Console::drawBar(const std::string& label, std::optional<double> fraction) {
   const std::unique_lock lock(m_barMutex, std::try_to_lock);
   if (lock && fraction) m_fraction = *fraction;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/error.h"
 #include "core/base/function_ref.h"
 #include "core/base/job.h"
 #include "core/base/json.h"
@@ -46,6 +47,9 @@ class Console {
   [[nodiscard]] bool confirm(const std::string& question);
   /// Tells why the command could not be done, in JSON too if that was asked for.
   void fail(std::string_view message);
+  /// Lists what a write would lose, and says how to allow that. Returns the same as one text.
+  std::string tellOfLoss(const Error& refusal);
+  void failAtLoss(const Error& refusal);
 
  private:
   using Clock = std::chrono::steady_clock;

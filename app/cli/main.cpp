@@ -44,6 +44,12 @@ ExitStatus runCommandLine(int argc, const char* const* argv) {
     console.tell("cancelled");
   } catch (const std::bad_alloc&) {
     console.fail("out of memory");
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::Lossy) {
+      console.failAtLoss(error);
+    } else {
+      console.fail(error.what());
+    }
   } catch (const std::exception& error) {
     console.fail(error.what());
   }

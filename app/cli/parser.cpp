@@ -90,6 +90,16 @@ void Arguments::choice(const std::string& name, bool& target, const std::string&
       ->excludes(yes);
 }
 
+void Arguments::choice(const std::string& name, std::optional<bool>& target, const std::string& help,
+                       const std::string& helpOfOpposite) {
+  CLI::Option* yes = m_command.add_flag_callback(
+      "--" + name, [&target] { target = true; }, help);
+  m_command
+      .add_flag_callback(
+          "--no-" + name, [&target] { target = false; }, helpOfOpposite)
+      ->excludes(yes);
+}
+
 void Arguments::parse(std::vector<std::string> words, FunctionRef<void(Arguments&)> declare) {
   CLI::App app;
   app.set_help_flag();

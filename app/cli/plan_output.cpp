@@ -4,6 +4,7 @@
 
 #include "app/answers/results.h"
 #include "app/answers/text_table.h"
+#include "app/cli/writing.h"
 #include "core/base/text.h"
 
 namespace tdscope::cli {
@@ -27,11 +28,6 @@ std::string planText(const Plan& plan) {
   return table.render() + "\n";
 }
 
-ExitStatus tellWarnings(Console& console, const Plan& plan) {
-  console.tellWarnings(plan.warnings);
-  return plan.leavesSomethingOut ? ExitStatus::Findings : ExitStatus::Done;
-}
-
 }  // namespace
 
 ExitStatus printPlan(Console& console, const Plan& plan, const Remote* host) {
@@ -44,9 +40,12 @@ ExitStatus printPlan(Console& console, const Plan& plan, const Remote* host) {
     for (const std::string& difference : plan.equivalents.differences)
       console.print("  " + printable(difference) + "\n");
   }
-  const ExitStatus status = tellWarnings(console, plan);
+  Caveats caveats = plan.caveats;
+  if (plan.stopsAtLoss()) std::erase_if(caveats.losses, [](const Loss& loss) { return loss.kind == LossKind::Data; });
+  const ExitStatus status = tellCaveats(console, caveats);
   if (plan.refusal) console.tell(*plan.refusal);
-  return plan.refusal ? ExitStatus::Failed : status;
+  if (plan.stopsAtLoss()) console.tellOfLoss(refusalToLose(plan.caveats.losses));
+  return plan.refusal || plan.stopsAtLoss() ? ExitStatus::Failed : status;
 }
 
 ExitStatus printOutcome(Console& console, const ServicePtr& service, const ActionReport& outcome) {
@@ -59,9 +58,9 @@ ExitStatus printOutcome(Console& console, const ServicePtr& service, const Actio
     console.print(planText(outcome.plan) + whose + outcome.summary() + "\n" +
                   (result.isTemporary ? "" : "Written to " + printable(result.address()) + "\n"));
   }
-  const ExitStatus status = tellWarnings(console, outcome.plan);
+  const ExitStatus status = tellCaveats(console, outcome.plan.caveats);
   for (const std::string& contradiction : contradictions) console.tell("error: " + contradiction);
-  return contradictions.empty() && !outcome.sourceChanged ? status : ExitStatus::Findings;
+  return contradictions.empty() ? status : ExitStatus::Findings;
 }
 
 }  // namespace tdscope::cli

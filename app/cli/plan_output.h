@@ -6,7 +6,7 @@ namespace tdscope::cli {
 
 /// For --dry-run. A refused plan is printed too, and fails. `host` is where the result would be, or null for here.
 ExitStatus printPlan(Console& console, const Plan& plan, const Remote* host);
-/// A contradicted prediction, or an entry that was left out, is a finding.
+/// A contradicted prediction, or a loss of data, is a finding.
 ExitStatus printOutcome(Console& console, const ServicePtr& service, const ActionReport& outcome);
 
 }  // namespace tdscope::cli

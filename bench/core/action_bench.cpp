@@ -1,10 +1,12 @@
-// Create like and Move to device, planning included. All but like/10000_leaves also check against the kernel.
+// Create like, Move to device and Save a copy, planning included. All but like/10000_leaves also check against the
+// kernel.
 
 #include "bench/cases.h"
 #include "bench/support/floors.h"
 #include "bench/support/workbench.h"
 #include "core/actions/like.h"
 #include "core/actions/move.h"
+#include "core/actions/save_copy.h"
 #include "core/base/file.h"
 #include "core/formats/open.h"
 
@@ -66,6 +68,16 @@ void registerMove(const std::string& name, const MoveRequest& request, bool floo
   });
 }
 
+void registerCopy(const std::string& name, const std::string& suffix) {
+  registerComparison("copy/" + name, [suffix](benchmark::State& state) {
+    const std::string& path = largeLeaf(DType::Float32);
+    const std::string copy = scratchPath() + suffix;
+    timeAgainstFloor(
+        state, [&] { (void)runCopy(*openDataset(path), {.destination = copy}); },
+        [&] { copyWithCpAndFlush(path, copy); }, [&] { removeScratch(copy); });
+  });
+}
+
 }  // namespace
 
 void registerActionCases() {
@@ -73,6 +85,8 @@ void registerActionCases() {
   const LikeCase many{"10000_leaves", [] { return openDataset(manyLeaves()); }, std::nullopt, kManyLeaves, 4 * kKiB};
   registerLike(many, false);
   registerLike(many, true);
+  registerCopy("folder", "");
+  for (const std::string format : {"tdz", "safetensors", "zarr", "h5", "npz"}) registerCopy(format, "." + format);
   registerMove("cpu", {.device = "cpu"}, false);
   registerMove("ram", {.device = "ram"}, false);
   registerMove("ram_against_huge_pages", {.device = "ram"}, true);

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "core/base/child_process.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/parallel.h"
@@ -66,6 +67,12 @@ void createAndFlushFiles(const std::string& folder, int count, std::int64_t byte
   const File opened = File::openFolder(folder);
   for (int i = 0; i < count; ++i) File::createIn(opened, "leaf" + std::to_string(i) + ".memmap").resize(byteSize);
   ::syncfs(opened.descriptor());
+}
+
+void copyWithCpAndFlush(const std::string& from, const std::string& to) {
+  const std::string failure = runChild({"cp", "-r", "--reflink=never", from, to}, {}, {}, [](std::string_view) {});
+  if (!failure.empty()) throw Error(ErrorKind::Io, failure, "cp");
+  ::syncfs(File::openFolder(to).descriptor());
 }
 
 void mapEachFile(const std::string& folder, int count, std::int64_t byteSize) {

@@ -18,6 +18,8 @@ void readInOrder(const std::string& file);
 
 /// Makes a folder of sparse files, and flushes once.
 void createAndFlushFiles(const std::string& folder, int count, std::int64_t byteSize);
+/// Runs `cp -r`, which is told not to share the blocks instead, and flushes once.
+void copyWithCpAndFlush(const std::string& from, const std::string& to);
 /// Opens, maps and unmaps each of those files, on all cores.
 void mapEachFile(const std::string& folder, int count, std::int64_t byteSize);
 

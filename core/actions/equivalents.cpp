@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
@@ -123,6 +124,35 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
   return result;
 }
 
+void finishWithWriting(Equivalents& lines, const Output& output, const PlannedOutput& planned,
+                       const std::string& path) {
+  const Writer* writer = output.writer;
+  if (planned.plan.allowsLoss) extendEquivalents(lines, "", " --allow-loss");
+  if (writer == &kCheckpointWriter) return showLoading(lines, planned.fitted, path);
+  if (lines.python.empty()) return;
+  const std::string quoted = pythonQuoted(path);
+  if (writer == &kSafetensorsWriter) {
+    lines.python = fmt::format("safetensors.torch.save_file({}, {})", lines.python, quoted);
+  } else if (writer == &kZarrWriter || writer == &kHdf5Writer) {
+    lines.python += fmt::format(".to_{}({})", writer == &kZarrWriter ? "zarr" : "h5", quoted);
+  } else if (writer->recordsRows) {
+    lines.python += fmt::format(".memmap({}, copy_existing=True)", quoted);
+  } else {
+    return withdrawPython(lines, "tensordict does not write this format.");
+  }
+  lines.differences.emplace_back("Python fills the holes of sparse files, and writes over what exists.");
+  if (writer == &kTdzWriter || writer == &kZarrWriter)
+    lines.differences.push_back(fmt::format("It needs tensordict 0.14 for {}.", writer->format.suffixes[0]));
+  if (output.isReordered)
+    lines.differences.emplace_back("It leaves the rows as they are stored, and not oldest first.");
+}
+
+void showLoading(Equivalents& lines, const Fitted& fitted, const std::string& path) {
+  lines.python = "path = " + pythonQuoted(resolvedPath(path));
+  for (const std::string_view line : split(trim(fitted.loading), '\n')) lines.python.append("; ").append(line);
+  lines.differences = {"The Python line loads the new buffer in place, so that it stays mapped."};
+}
+
 std::string pythonLoading(const Dataset& dataset, const Selection& selection) {
   const Node& node = dataset.root.at(selection.key);
   node.throwIfDamaged();
@@ -138,6 +168,10 @@ std::string pythonLoading(const Dataset& dataset, const Selection& selection) {
 
 std::string commandOption(std::string_view name, const std::string& value) {
   return fmt::format(" --{} {}", name, shellQuoted(value));
+}
+
+std::string floatsOnlyOption(std::optional<bool> floatsOnly) {
+  return ArgumentLists().choice("floats-only", floatsOnly).words();
 }
 
 std::string pythonPathTo(const Node& root, const Key& key) {

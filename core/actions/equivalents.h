@@ -5,6 +5,7 @@
 
 #include "core/actions/scope.h"
 #include "core/vocabulary/plan.h"
+#include "core/write/output.h"
 
 namespace tdscope {
 
@@ -13,12 +14,19 @@ namespace tdscope {
 [[nodiscard]] Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::string_view command,
                                            const std::string& argument);
 
+/// Ends both lines with the writing of what they have made so far. For safetensors, that is a dict of tensors by name.
+void finishWithWriting(Equivalents& lines, const Output& output, const PlannedOutput& planned, const std::string& path);
+/// For a checkpoint, what matters is not how Python would make it, but how it takes it over.
+void showLoading(Equivalents& lines, const Fitted& fitted, const std::string& path);
+
 /// A short program that loads the selection as `data`: with tensordict where that reads the dataset, else by mapping
 /// the leaf's bytes. Empty where neither can be done.
 [[nodiscard]] std::string pythonLoading(const Dataset& dataset, const Selection& selection);
 
 /// ` --name VALUE`, quoted for a shell.
 [[nodiscard]] std::string commandOption(std::string_view name, const std::string& value);
+/// ` --floats-only`, its opposite, or nothing.
+[[nodiscard]] std::string floatsOnlyOption(std::optional<bool> floatsOnly);
 /// What follows `root` in Python to reach the node at `key`: ['agents'].tensordicts[0]['reward'].
 [[nodiscard]] std::string pythonPathTo(const Node& root, const Key& key);
 /// The key less the numbers of any stack's members, which are not keys in Python.

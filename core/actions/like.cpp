@@ -7,28 +7,24 @@
 #include <map>
 #include <set>
 
-#include "core/actions/copy_losses.h"
 #include "core/actions/rebatch.h"
 #include "core/base/error.h"
-#include "core/base/file.h"
-#include "core/base/staged_output.h"
 #include "core/base/text.h"
 #include "core/dict/node_index.h"
 #include "core/dict/walk.h"
-#include "core/formats/memmap_writer.h"
-#include "core/formats/open.h"
-#include "core/formats/torchrl/checkpoint_writer.h"
+#include "core/tensor/derived.h"
+#include "core/write/output.h"
 
 namespace tdscope {
 namespace {
 
-Destination destinationOf(const Dataset& dataset, const LikeRequest& request) {
-  return {request.destination, OutputKind::Folder, dataset.protectedPath()};
-}
-
 DType dtypeFor(const Leaf& leaf, const LikeRequest& request) {
-  DType dtype = leaf.values.dtype();
-  for (const DTypeOverride& rule : request.dtypes) dtype = isWithin(leaf.key, rule.key) ? rule.dtype : dtype;
+  const DType own = leaf.values.dtype();
+  DType dtype = own;
+  for (const DTypeOverride& rule : request.dtypes) {
+    if (leaf.key == rule.key || (isWithin(leaf.key, rule.key) && castApplies(own, rule.dtype, request.floatsOnly)))
+      dtype = rule.dtype;
+  }
   return dtype;
 }
 
@@ -55,15 +51,16 @@ const Tensor& modelFor(const Node& source, const Key& key) {
 }
 
 /// Python names a leaf once for all members of a lazy stack, so it cannot give them different dtypes.
-void addPythonCasts(Equivalents& lines, const Node& result, const Plan& plan) {
+void addPythonCasts(Equivalents& lines, const Output& output) {
+  const Node result = output.content.dict;
   std::map<std::string, DType> wanted;
   std::map<std::string, std::string> casts;
   std::set<std::string> disputed;
-  for (const LeafVerdict& leaf : plan.leaves) {
+  for (auto origin = output.origins.begin(); const Leaf& leaf : leavesOf(result)) {
     const std::string key = pythonKey(withoutMemberNumbers(result, leaf.key));
-    if (wanted.emplace(key, leaf.after.dtype).first->second != leaf.after.dtype) disputed.insert(key);
-    if (leaf.before.dtype != leaf.after.dtype)
-      casts[key] = fmt::format("{}: torch.{}", key, dtypeName(leaf.after.dtype));
+    const DType dtype = leaf.values.dtype();
+    if (wanted.emplace(key, dtype).first->second != dtype) disputed.insert(key);
+    if ((origin++)->values.dtype() != dtype) casts[key] = fmt::format("{}: torch.{}", key, dtypeName(dtype));
   }
   if (std::ranges::any_of(disputed, [&](const std::string& key) { return casts.contains(key); }))
     return withdrawPython(lines, "Python cannot give a lazy stack's members different dtypes.");
@@ -87,12 +84,12 @@ bool losesStructureInOneRow(const TensorDict& model) {
 }
 
 Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, const TensorDict& model,
-                            const TensorDict& result, const Plan& plan) {
+                            const Output& output) {
   Equivalents lines = startEquivalents(dataset, request.scope, "like", request.destination);
   if (request.fromRow)
     extendEquivalents(lines, fmt::format("[{}]", *request.fromRow),
                       commandOption("from-row", std::to_string(*request.fromRow)));
-  const Shape& batchSize = result.batchSize();
+  const Shape& batchSize = output.content.dict.batchSize();
   const bool resized = batchSize != model.batchSize();
   // Python can only expand one element to another size, and casting first keeps the cast that small.
   if (resized && !model.batchSize().empty())
@@ -101,7 +98,7 @@ Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, 
   if (resized && losesStructureInOneRow(model))
     withdrawPython(lines, "Python cannot resize a jagged leaf, or a lazy stack along its members.");
 
-  addPythonCasts(lines, result, plan);
+  if (!request.dtypes.empty()) addPythonCasts(lines, output);
   for (const DTypeOverride& rule : request.dtypes) {
     extendEquivalents(lines, "",
                       commandOption("dtype", fmt::format("{}={}", formatKey(rule.key), dtypeName(rule.dtype))));
@@ -110,6 +107,9 @@ Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, 
     extendEquivalents(lines, batchSize.empty() ? "" : fmt::format(".expand({})", fmt::join(batchSize, ", ")),
                       commandOption("batch", batchSize.empty() ? "[]" : fmt::format("{}", fmt::join(batchSize, ","))));
   }
+  extendEquivalents(lines, "", floatsOnlyOption(request.floatsOnly) + (request.allowsLoss ? " --allow-loss" : ""));
+  if (output.writer->format.kind == OutputKind::File || !output.writer->recordsRows)
+    withdrawPython(lines, "memmap_like makes only folders.");
   const bool jagged = holdsJaggedLeaf(model);
   extendEquivalents(
       lines, (jagged ? ".apply(torch.zeros_like).memmap(" : ".memmap_like(") + pythonQuoted(request.destination) + ")",
@@ -125,100 +125,62 @@ Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, 
   return lines;
 }
 
-/// The batch dimensions over which TorchRL will count the new buffer's steps.
-std::size_t bufferDimensions(const Dataset& dataset, const Shape& batchSize) {
-  const bool hasEnvironments = dataset.rows.timeAxis == 0 && dataset.dict().batchSize().size() > 1;
-  return hasEnvironments ? std::min<std::size_t>(batchSize.size(), 2) : 1;
-}
-
-/// What matters to the user here is not how Python would make the folder, but how it takes it over.
-void describeLoadingAsBuffer(Equivalents& lines, const std::string& destination, const TensorDict& rows,
-                             std::size_t ndim) {
-  // This class writes an `index` to each row, and would keep that in memory unless there is a file for it.
-  const char* kind = rows.child("index") != nullptr ? "TensorDictReplayBuffer" : "ReplayBuffer";
-  extendEquivalents(lines, "", " --as-buffer");
-  lines.python = fmt::format(
-      "from pathlib import Path; from torchrl.data import LazyMemmapStorage, {0}; "
-      "storage = LazyMemmapStorage({1}, ndim={2}, scratch_dir={3}, existsok=True); "
-      "storage.loads(Path(storage.scratch_dir)); buffer = {0}(storage=storage)",
-      kind, elementCount(leadingSizes(rows.batchSize(), ndim)), ndim,
-      pythonQuoted(resolvedPath(destination) + "/storage"));
-  lines.differences = {"The Python line loads the new buffer in place, with no row filled."};
-}
-
-struct PreparedLike {
-  Plan plan;
-  MemmapLayout layout;
-};
-
-PreparedLike prepareLike(const Dataset& dataset, const LikeRequest& request) {
+TensorDict modelOf(const Dataset& dataset, const LikeRequest& request) {
   Node model = extract(dataset, request.scope).dict;
   if (request.fromRow) model = indexNode(model, {*request.fromRow});
   model.throwIfDamaged();
-  const auto* modelDict = model.as<TensorDict>();
   if (!request.dtypes.empty()) checkOverrides(model, request.dtypes);
+  return *model.as<TensorDict>();
+}
 
-  PreparedLike prepared;
-  Plan& plan = prepared.plan;
-  const TensorDict resized = rebatched(*modelDict, request.batchSize.value_or(modelDict->batchSize()), plan.warnings);
+Output outputOfLike(const Dataset& dataset, const LikeRequest& request, const TensorDict& model) {
+  Output output{.writer = &treeWriterFor(request.destination, request.asBuffer ? &kCheckpointWriter : nullptr),
+                .isBlank = true};
+  if ((request.asBuffer || request.reserve) && !kMemmapWriter.takes(request.destination))
+    throw Error(ErrorKind::Argument, "only a folder can be a buffer, or have its space reserved", request.destination);
+  const TensorDict resized = rebatched(model, request.batchSize.value_or(model.batchSize()), output.caveats.warnings);
+  const Node source = model;
   std::vector<Tensor> blanks;
-  std::int64_t apparentBytes = 0;
   for (const Leaf& leaf : leavesOf(resized)) {
-    const Tensor& blank = blanks.emplace_back(Tensor::meta(dtypeFor(leaf, request), leaf.values.shape()));
-    const Storage before = modelFor(model, leaf.key).storage();
-    apparentBytes = saturatingAdd(apparentBytes, blank.byteSize());
-    plan.leaves.push_back({leaf.key,
-                           {before.device, leaf.values.dtype(), before.kind},
-                           {"cpu", blank.dtype(), StorageKind::Mapped},
-                           request.reserve ? blank.byteSize() : 0,
-                           fmt::format("mapped to a new {} file of {}", request.reserve ? "reserved" : "sparse",
-                                       formatBytes(blank.byteSize()))});
+    blanks.push_back(zeroBytesTensor(dtypeFor(leaf, request), leaf.values.shape()));
+    output.origins.push_back({leaf.key, modelFor(source, leaf.key)});
   }
-  const TensorDict blankDict = withLeaves(resized, blanks);
-  plan.preview = catalogOf(blankDict, kPreviewOptions);
-  plan.place = "disk space";
-  plan.equivalents = likeEquivalents(dataset, request, *modelDict, blankDict, plan);
-  try {
-    plan.room = diskHeadroom(request.destination);
-    const Shape& batchSize = blankDict.batchSize();
-    if (request.asBuffer && (batchSize.empty() || batchSize[0] == 0))
-      throw Error(ErrorKind::Argument, "a buffer needs a batch size, which is its capacity");
-    if (request.asBuffer)
-      describeLoadingAsBuffer(plan.equivalents, request.destination, blankDict, bufferDimensions(dataset, batchSize));
-    prepared.layout = layOutMemmap(blankDict, request.asBuffer ? RowModel{.filledRows = 0} : RowModel());
-    checkDestination(destinationOf(dataset, request));
-  } catch (const Error& error) {
-    plan.refusal = error.what();
+  output.content = {.dict = withLeaves(resized, blanks), .reservesSpace = request.reserve};
+  if (request.asBuffer) {
+    const bool hasEnvironments = dataset.rows.timeAxis == 0 && dataset.dict().batchSize().size() > 1;
+    output.content.rows = {.filledRows = 0, .timeAxis = hasEnvironments ? 0U : 1U};
   }
-  plan.leavesSomethingOut = !prepared.layout.omissions.empty();
-  plan.warnings.insert(plan.warnings.end(), prepared.layout.omissions.begin(), prepared.layout.omissions.end());
-  std::ranges::copy(lossesOfNames(prepared.layout), std::back_inserter(plan.warnings));
-  plan.settleBudget();
-  plan.warnOfOvercommit(apparentBytes);
-  return prepared;
+  return output;
+}
+
+Plan planOrMakeLike(const Dataset& dataset, const LikeRequest& request, bool makes, const Job& job) {
+  const TensorDict model = modelOf(dataset, request);
+  const Output output = outputOfLike(dataset, request, model);
+  const OutputPlace place{request.destination, request.allowsLoss};
+  const auto readsNoValue = [](const Dataset&) { return std::optional<Output>(); };
+  PlannedOutput planned =
+      makes ? writeOutput(dataset, output, readsNoValue, place, job) : planOutput(dataset, output, place, false, job);
+  Equivalents& lines = planned.plan.equivalents = likeEquivalents(dataset, request, model, output);
+  if (request.asBuffer && !planned.fitted.loading.empty()) {
+    extendEquivalents(lines, "", " --as-buffer");
+    showLoading(lines, planned.fitted, request.destination);
+  }
+  return std::move(planned.plan);
 }
 
 }  // namespace
 
-Plan planLike(const Dataset& dataset, const LikeRequest& request) { return prepareLike(dataset, request).plan; }
+Plan planLike(const Dataset& dataset, const LikeRequest& request) {
+  return planOrMakeLike(dataset, request, false, {});
+}
 
 Plan createLike(const Dataset& dataset, const LikeRequest& request, const Job& job) {
-  PreparedLike prepared = prepareLike(dataset, request);
-  prepared.plan.throwIfRefused();
-
-  writeStaged(destinationOf(dataset, request), job, [&](const std::string& staged) {
-    writeMemmapFolder(prepared.layout, request.asBuffer ? startCheckpoint(staged, 0) : staged,
-                      request.reserve ? LeafContent::Reserved : LeafContent::Sparse, job);
-  });
-  return std::move(prepared.plan);
+  return planOrMakeLike(dataset, request, true, job);
 }
 
 Outcome runLike(const Dataset& dataset, const LikeRequest& request, const Job& job) {
   const std::int64_t privateBytesBefore = privateMemoryBytes();
-  Plan plan = createLike(dataset, request, job);
-  // The result is read back like any other folder, so what is observed is what a later reader will get. It is in place
-  // by now, so a cancel comes too late.
-  return Outcome::observe(std::move(plan), openDataset(request.destination), privateBytesBefore, {});
+  return Outcome::ofWritten(createLike(dataset, request, job), request.destination, privateBytesBefore);
 }
 
 }  // namespace tdscope

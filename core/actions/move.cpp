@@ -2,31 +2,42 @@
 
 #include <fmt/format.h>
 
-#include "core/actions/copy_losses.h"
-#include "core/actions/overflow.h"
-#include "core/actions/source_watch.h"
+#include <filesystem>
+
+#include "core/actions/scope_output.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/device/registry.h"
 #include "core/dict/walk.h"
+#include "core/write/cast_losses.h"
+#include "core/write/source_watch.h"
 
 namespace tdscope {
 namespace {
 
-Shipment shipmentOf(const Dataset& dataset, const MoveRequest& request) {
-  Extract part = extract(dataset, request.scope);
-  Shipment shipment{std::move(part.dict), {}, part.rows, dataset.protectedPath(), request.keep};
+Shipment shipmentOf(TensorDict dict, const RowModel& rows, const MoveRequest& request) {
+  Shipment shipment{std::move(dict), {}, rows, request.keep};
   for (const Leaf& leaf : leavesOf(shipment.dict)) {
     const DType own = leaf.values.dtype();
-    shipment.dtypes.push_back(request.floatsOnly && !isFloating(own) ? own : request.dtype.value_or(own));
+    shipment.dtypes.push_back(request.dtype && castApplies(own, *request.dtype, request.floatsOnly) ? *request.dtype
+                                                                                                    : own);
   }
   return shipment;
 }
 
+Shipment shipmentOf(const Dataset& dataset, const MoveRequest& request) {
+  Extract part = extract(dataset, request.scope);
+  return shipmentOf(std::move(part.dict), part.rows, request);
+}
+
+void warnOfIdleCast(const Shipment& shipment, const MoveRequest& request, Caveats& caveats) {
+  if (request.dtype && !shipment.dtypes.empty() && std::ranges::count(shipment.dtypes, *request.dtype) == 0)
+    caveats.warnings.emplace_back(
+        "Nothing is cast, since the dtype is only for floating-point leaves and there are none.");
+}
+
 DevicePtr deviceFor(const Shipment& shipment, const MoveRequest& request) {
-  if (request.container != Container::Folder)
-    return diskDevice(request.device.substr(request.device.find(':') + 1), request.container);
   if (request.device != kSameDevice) return openDevice(request.device);
   // Where the leaves are, not where the dict's label says: a folder saved from a GPU is still labelled "cuda:0".
   std::string name;
@@ -37,15 +48,20 @@ DevicePtr deviceFor(const Shipment& shipment, const MoveRequest& request) {
   return openDevice(name.empty() ? "cpu" : name);
 }
 
-Equivalents moveEquivalents(const Dataset& dataset, const MoveRequest& request, const std::string& device) {
+Equivalents castEquivalents(const Dataset& dataset, const MoveRequest& request) {
   Equivalents lines = startEquivalents(dataset, request.scope, "to", request.device);
-  if (request.dtype) {
-    const std::string name(dtypeName(*request.dtype));
-    extendEquivalents(lines,
-                      request.floatsOnly ? pythonCastOfFloats(*request.dtype) : fmt::format(".to(torch.{})", name),
-                      commandOption("dtype", name) + (request.floatsOnly ? " --floats-only" : ""));
-  }
+  if (!request.dtype) return lines;
+  const std::string name(dtypeName(*request.dtype));
+  const bool castsAll = castApplies(DType::Int64, *request.dtype, request.floatsOnly);
+  extendEquivalents(lines, castsAll ? fmt::format(".to(torch.{})", name) : pythonCastOfFloats(*request.dtype),
+                    commandOption("dtype", name) + floatsOnlyOption(request.floatsOnly));
+  return lines;
+}
+
+Equivalents moveEquivalents(const Dataset& dataset, const MoveRequest& request, const std::string& device) {
+  Equivalents lines = castEquivalents(dataset, request);
   if (request.keep) extendEquivalents(lines, "", " --keep");
+  if (request.allowsLoss) extendEquivalents(lines, "", " --allow-loss");
   if (lines.python.empty() || request.device == kSameDevice) return lines;
 
   if (device == "ram") {
@@ -58,9 +74,6 @@ Equivalents moveEquivalents(const Dataset& dataset, const MoveRequest& request, 
     lines.differences.emplace_back(
         "share_memory_() fails on a mapped dict, hence the clone, and its memory has no name that another program "
         "could open.");
-  } else if (device.starts_with("disk:")) {
-    lines.python += fmt::format(".memmap({}, copy_existing=True)", pythonQuoted(device.substr(device.find(':') + 1)));
-    lines.differences.emplace_back("Python fills the holes of sparse files, and writes over a folder that exists.");
   } else if (device.starts_with("opencl")) {
     withdrawPython(lines, "torch has no OpenCL device.");
   } else if (device == "meta" && holdsJaggedLeaf(extract(dataset, request.scope).dict)) {
@@ -77,14 +90,7 @@ void addVerdicts(Plan& plan, const Device& device, const Shipment& shipment, con
     job.checkpoint();
     const DType dtype = shipment.dtypes[blanks.size()];
     const Storage before = values.storage();
-    if (before.kind == StorageKind::None && device.name() != "meta") {
-      throw Error(ErrorKind::Unavailable,
-                  "is on the meta device, so it has no values to move; Create like gives it storage", {},
-                  formatKey(key));
-    }
-    if (isComplex(values.dtype()) && !isComplex(dtype) && dtype != DType::Bool) {
-      plan.warnings.push_back(fmt::format("{} loses its imaginary part.", formatKey(key)));
-    }
+    if (before.kind == StorageKind::None && device.name() != "meta") throw lackOfValues(key);
     Prediction prediction = device.predict(values, dtype);
     plan.leaves.push_back({key,
                            {before.device, values.dtype(), before.kind},
@@ -98,32 +104,28 @@ void addVerdicts(Plan& plan, const Device& device, const Shipment& shipment, con
 
 Plan planOn(const Device& device, const Shipment& shipment, const Dataset& dataset, const MoveRequest& request,
             const Job& job) {
-  if (request.keep && device.name() != "shm") throw Error(ErrorKind::Argument, "only shared memory can be kept");
-  Plan plan;
+  Plan plan{.place = device.place(),
+            .allowsLoss = request.allowsLoss,
+            .equivalents = moveEquivalents(dataset, request, device.name())};
   addVerdicts(plan, device, shipment, job);
-  plan.place = device.place();
-  plan.equivalents = moveEquivalents(dataset, request, device.name());
+  warnOfIdleCast(shipment, request, plan.caveats);
   try {
     plan.room = device.headroom();
-    const std::vector<std::string> omissions = device.inspect(shipment);
-    plan.leavesSomethingOut = !omissions.empty() || totalsOf(shipment.dict).damaged > 0;
-    plan.warnings.insert(plan.warnings.end(), omissions.begin(), omissions.end());
+    plan.caveats.losses = device.inspect(shipment);
   } catch (const Error& error) {
     plan.refusal = error.what();
-  }
-  if (device.keepsHoles()) {  // it writes files
-    for (const auto& losses :
-         {lossesFromSource(dataset, request.scope), lossesToFormat(shipment.dict, request.container)})
-      plan.warnings.insert(plan.warnings.end(), losses.begin(), losses.end());
   }
   plan.settleBudget();
   if (device.keepsHoles()) plan.warnOfOvercommit(plan.preview.totalsOf(0).bytes);
   return plan;
 }
 
-std::string resultName(const Dataset& dataset, const MoveRequest& request, const std::string& device,
-                       const Delivery& delivery) {
-  if (device.starts_with("disk:")) return fileName(delivery.path);
+void addLossesOfCasts(Plan& plan, const Shipment& shipment, const MoveRequest& request, const Job& job) {
+  if (request.device != "meta" && !plan.refusal)
+    addLosses(plan.caveats.losses, lossesOfCasts(leavesOf(shipment.dict), shipment.dtypes, job));
+}
+
+std::string resultName(const Dataset& dataset, const MoveRequest& request, const std::string& device) {
   const Selection& selection = request.scope.selection;
   std::string name = selection.key.empty() ? dataset.name : dataset.name + "/" + join(selection.key, "/");
   if (!trim(selection.index).empty()) name += fmt::format("[{}]", trim(selection.index));
@@ -131,45 +133,87 @@ std::string resultName(const Dataset& dataset, const MoveRequest& request, const
   return request.device == kSameDevice ? name : name + " on " + device;
 }
 
+/// Empty unless the move is to disk, and so a copy like any other.
+std::optional<OutputPlace> placeOnDisk(const MoveRequest& request) {
+  constexpr std::string_view kDisk = "disk:";
+  if (request.keep && request.device != "shm") throw Error(ErrorKind::Argument, "only shared memory can be kept");
+  if (!request.device.starts_with(kDisk) || request.device == kDisk) return std::nullopt;
+  return OutputPlace{withHomeExpanded(request.device.substr(kDisk.size())), request.allowsLoss};
+}
+
+Output outputOfMove(const Dataset& dataset, const MoveRequest& request, const std::string& path) {
+  Output output = copyOf(dataset, request.scope, path);
+  const Shipment shipment = shipmentOf(output.content.dict, {}, request);
+  output.content.dict = castLeaves(shipment);
+  if (!request.dtype) return output;
+  output.casts = shipment.dtypes;
+  warnOfIdleCast(shipment, request, output.caveats);
+  // Its batches have the old dtypes.
+  std::erase_if(output.content.companions, [](const Companion& each) { return each.path == "prefetch.pkl"; });
+  return output;
+}
+
+Plan describedMove(PlannedOutput planned, const Dataset& dataset, const MoveRequest& request, const Output& output,
+                   const std::string& path) {
+  Equivalents lines = castEquivalents(dataset, request);
+  if (output.writer == &kSafetensorsWriter) withdrawPython(lines, "Save a copy shows the Python for safetensors.");
+  finishWithWriting(lines, output, planned, path);
+  planned.plan.equivalents = std::move(lines);
+  return std::move(planned.plan);
+}
+
+Outcome moveToDisk(const Dataset& dataset, const MoveRequest& request, const OutputPlace& place, const Job& job) {
+  const std::int64_t privateBytesBefore = privateMemoryBytes();
+  const auto outputFrom = [&](const Dataset& source) { return outputOfMove(source, request, place.path); };
+  const Output output = outputFrom(dataset);
+  Plan plan = describedMove(writeOutput(dataset, output, outputFrom, place, job), dataset, request, output, place.path);
+  return Outcome::ofWritten(std::move(plan), place.path, privateBytesBefore);
+}
+
 }  // namespace
 
-Plan planMove(const Dataset& dataset, const MoveRequest& request, const Job& job) {
+Plan planMove(const Dataset& dataset, const MoveRequest& request, const Job& job, bool checksCasts) {
+  if (const auto place = placeOnDisk(request)) {
+    const Output output = outputOfMove(dataset, request, place->path);
+    return describedMove(planOutput(dataset, output, *place, checksCasts, job), dataset, request, output, place->path);
+  }
   const Shipment shipment = shipmentOf(dataset, request);
-  return planOn(*deviceFor(shipment, request), shipment, dataset, request, job);
+  Plan plan = planOn(*deviceFor(shipment, request), shipment, dataset, request, job);
+  if (checksCasts) addLossesOfCasts(plan, shipment, request, job);
+  return plan;
 }
 
-std::vector<std::string> overflowWarnings(const Dataset& dataset, const MoveRequest& request, const Job& job) {
-  if (request.device == "meta") return {};
-  const Shipment shipment = shipmentOf(dataset, request);
-  return findOverflows(leavesOf(shipment.dict), shipment.dtypes, job);
-}
-
-Outcome runMove(const Dataset& dataset, const MoveRequest& request, const Job& job, const Dataset* origin) {
+Outcome runMove(const Dataset& dataset, const MoveRequest& request, const Job& job) {
+  if (const auto place = placeOnDisk(request)) return moveToDisk(dataset, request, *place, job);
   const Shipment shipment = shipmentOf(dataset, request);
   const DevicePtr device = deviceFor(shipment, request);
   Plan plan = planOn(*device, shipment, dataset, request, job);
+  plan.throwIfRefused();  // before any scan
+  // Shared memory that is kept outlives us, as a file does.
+  const SourceWatch watch(dataset, request.keep ? leavesOf(shipment.dict) : std::vector<Leaf>(), job);
+  const double checking = request.dtype ? 1 : 0;
+  addLossesOfCasts(plan, shipment, request, job.part(checking, 3));
   plan.throwIfRefused();
-  std::optional<SourceWatch> watch;
-  if (device->keepsHoles()) watch.emplace(origin != nullptr ? *origin : dataset, shipment.dict, job);
   const std::int64_t privateBytesBefore = privateMemoryBytes();
-  const Delivery delivery = device->receive(shipment, job);
+  const Delivery delivery = device->receive(shipment, job.part(3 - checking, 3));
+  if (const auto change = request.keep ? watch.change() : std::nullopt) {
+    plan.caveats.losses.push_back(*change);
+    std::error_code ignored;
+    if (plan.stopsAtLoss()) std::filesystem::remove_all(delivery.path, ignored);
+    plan.throwIfRefused();
+  }
 
   auto result = std::make_shared<Dataset>();
-  result->name = resultName(dataset, request, device->name(), delivery);
+  result->name = resultName(dataset, request, device->name());
   result->path = delivery.path;
   result->memmapPath = delivery.memmapPath;
   result->format = delivery.format;
   result->originPath = dataset.protectedPath();
-  result->isTemporary = !device->name().starts_with("disk:") && !request.keep;
+  result->isTemporary = !request.keep;
   result->rows = shipment.rows;
   const std::optional<std::string> label = request.device == kSameDevice ? shipment.dict.device() : device->name();
-  result->root = label && !label->starts_with("disk:") ? withDeviceLabel(delivery.dict, *label) : delivery.dict;
-  Outcome outcome = Outcome::observe(std::move(plan), std::move(result), privateBytesBefore, {});
-  if (const auto change = watch ? watch->warningOfChange() : std::nullopt) {
-    outcome.plan.warnings.push_back(*change);
-    outcome.sourceChanged = true;
-  }
-  return outcome;
+  result->root = label ? withDeviceLabel(delivery.dict, *label) : delivery.dict;
+  return Outcome::observe(std::move(plan), std::move(result), privateBytesBefore, {});
 }
 
 }  // namespace tdscope

@@ -1,5 +1,7 @@
 #include "core/actions/outcome.h"
 
+#include "core/formats/open.h"
+
 namespace tdscope {
 
 Outcome Outcome::observe(Plan plan, DatasetPtr result, std::int64_t privateBytesBefore, const Job& job) {
@@ -18,6 +20,10 @@ Outcome Outcome::observe(Plan plan, DatasetPtr result, std::int64_t privateBytes
     }
   }
   return {std::move(plan), std::move(result), change};
+}
+
+Outcome Outcome::ofWritten(Plan plan, const std::string& path, std::int64_t privateBytesBefore) {
+  return observe(std::move(plan), openDataset(path), privateBytesBefore, {});
 }
 
 }  // namespace tdscope

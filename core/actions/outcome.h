@@ -12,18 +12,17 @@
 
 namespace tdscope {
 
-/// How Plan::preview is made.
-inline constexpr CatalogOptions kPreviewOptions{.withStackedViews = false, .withContent = true};
-
 /// An action that has run.
 struct Outcome {
   Plan plan;  ///< Every leaf has its observation.
   DatasetPtr result;
   std::int64_t privateByteChange = 0;
-  bool sourceChanged = false;  ///< While it was copied. The last of the plan's warnings then says so.
 
   /// Checks `result` against the kernel, leaf by leaf. `privateBytesBefore` is from before the action.
   [[nodiscard]] static Outcome observe(Plan plan, DatasetPtr result, std::int64_t privateBytesBefore, const Job& job);
+  /// The same for what has been written to `path`. It is read back like any other dataset, so what is observed is what
+  /// a later reader gets. It is in place by now, so a cancel comes too late.
+  [[nodiscard]] static Outcome ofWritten(Plan plan, const std::string& path, std::int64_t privateBytesBefore);
 };
 
 }  // namespace tdscope

@@ -6,10 +6,9 @@
 
 #include "core/actions/pendulum.h"
 #include "core/base/parallel.h"
-#include "core/base/staged_output.h"
-#include "core/formats/memmap_writer.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/memory_source.h"
+#include "core/write/output.h"
 
 namespace tdscope {
 namespace {
@@ -74,10 +73,12 @@ TensorDict sampleBuffer(const Job& job) {
 }  // namespace
 
 void writeSample(const std::string& destination, const Job& job) {
-  writeStaged({destination}, job, [&](const std::string& staged) {
-    const MemmapLayout layout = layOutMemmap(sampleBuffer(job.part(3, 4)), {kSampleFilledRows});
-    writeMemmapFolder(layout, staged, LeafContent::Values, job.part(1, 4));
-  });
+  const Output output{.writer = &treeWriterFor(destination),
+                      .content = {sampleBuffer(job.part(3, 4)), {kSampleFilledRows}}};
+  if (!output.writer->recordsRows)
+    throw Error(ErrorKind::Argument, "the sample is a buffer, and that format has no filled length", destination);
+  writeOutput(
+      {}, output, [](const Dataset&) { return std::optional<Output>(); }, {destination}, job.part(1, 4));
 }
 
 }  // namespace tdscope

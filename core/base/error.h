@@ -15,6 +15,7 @@ enum class ErrorKind : std::uint8_t {
   Refused,       ///< Possible, but unsafe or past a limit.
   Unavailable,   ///< A device, or a leaf's values, cannot be had.
   Unsupported,   ///< The data is valid, but of a kind that tdscope does not read.
+  Lossy,         ///< An output would lose data, and that was not allowed. The cause has a line for each kind of loss.
   Disconnected,  ///< The machine that has the dataset cannot be reached, or no longer.
 };
 

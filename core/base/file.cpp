@@ -64,6 +64,11 @@ File File::openToChange(const std::string& path) {
   return {orMinusErrno(::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK)), path, "be opened for writing"};
 }
 
+std::optional<File> File::uncached() const {
+  const int descriptor = platform::openToWriteUncached(m_descriptor);
+  return descriptor >= 0 ? std::optional(File(descriptor, m_path, "be opened")) : std::nullopt;
+}
+
 File File::createUnnamed(const std::string& folder) {
   return {orMinusErrno(platform::createUnnamedFile(folder)), folder, "hold a temporary file"};
 }

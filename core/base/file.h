@@ -38,6 +38,9 @@ class File {
   [[nodiscard]] static File createInMemory();
   [[nodiscard]] static File createInPrivateMemory();
 
+  /// This file again, as platform::openToWriteUncached() opens it; empty where that cannot be done.
+  [[nodiscard]] std::optional<File> uncached() const;
+
   /// Makes an empty file unless it exists, and waits until no other thread or process holds it like this.
   [[nodiscard]] static File locked(const std::string& path, const Job& job);
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "core/device/borrowed_source.h"
 #include "core/dict/leaf_scan.h"
+#include "core/tensor/derived.h"
 
 namespace tdscope {
 
@@ -22,6 +24,13 @@ std::int64_t castByteSize(const Tensor& leaf, DType dtype) { return checkedByteS
 std::string copyReason(std::string_view outcome, const Tensor& leaf, DType dtype, std::string_view otherwise) {
   if (leaf.dtype() == dtype) return fmt::format("{}: {}", outcome, otherwise);
   return fmt::format("{}: {} to {} needs new memory", outcome, dtypeName(leaf.dtype()), dtypeName(dtype));
+}
+
+TensorDict castLeaves(const Shipment& shipment) {
+  std::vector<Tensor> cast;
+  for (const Leaf& leaf : leavesOf(shipment.dict))
+    cast.push_back(castLazily(unborrowed(leaf.values), shipment.dtypes[cast.size()]));
+  return withLeaves(shipment.dict, cast);
 }
 
 }  // namespace tdscope

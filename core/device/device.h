@@ -21,8 +21,7 @@ struct Shipment {
   TensorDict dict;
   std::vector<DType> dtypes;  ///< What each leaf becomes, in the order of leavesOf().
   RowModel rows;
-  std::string sourcePath;  ///< Nothing may be written inside it.
-  bool keep = false;       ///< Shared memory outlives the result.
+  bool keep = false;  ///< Shared memory outlives the result.
 };
 
 struct Delivery {
@@ -46,8 +45,8 @@ class Device {
 
   /// Reads no value.
   [[nodiscard]] virtual Prediction predict(const Tensor& leaf, DType dtype) const = 0;
-  /// Throws Error if the shipment as a whole cannot be taken; else returns warnings.
-  [[nodiscard]] virtual std::vector<std::string> inspect(const Shipment& /*shipment*/) const { return {}; }
+  /// Throws Error if the shipment as a whole cannot be taken; else returns what is lost of it.
+  [[nodiscard]] virtual Losses inspect(const Shipment& /*shipment*/) const { return {}; }
   [[nodiscard]] virtual Delivery receive(const Shipment& shipment, const Job& job) const = 0;
 };
 
@@ -62,6 +61,8 @@ class LeafDevice : public Device {
 
 using DevicePtr = std::unique_ptr<const Device>;
 
+/// Its dict with each leaf in its new dtype, as views that the host reads.
+[[nodiscard]] TensorDict castLeaves(const Shipment& shipment);
 /// The bytes of `leaf` once it is cast.
 [[nodiscard]] std::int64_t castByteSize(const Tensor& leaf, DType dtype);
 /// "copied: float32 to float16 needs new memory" if the dtype changes, else `outcome` and `otherwise`.

@@ -20,7 +20,6 @@ extern const DeviceFamily kCpuFamily;
 extern const DeviceFamily kRamFamily;
 extern const DeviceFamily kPinnedFamily;
 extern const DeviceFamily kShmFamily;
-extern const DeviceFamily kDiskFamily;
 extern const DeviceFamily kMetaFamily;
 extern const DeviceFamily kOpenClFamily;
 extern const DeviceFamily kCudaFamily;

@@ -11,6 +11,12 @@
 namespace tdscope {
 namespace {
 
+/// It is listed here, but a move to it is a write like any other.
+constexpr DeviceFamily kDiskFamily{
+    "disk", "FOLDER", "a copy in new files, mapped from there", [](std::string_view) -> DevicePtr {
+      throw Error(ErrorKind::Argument, "the disk device needs a new folder, as in disk:/data/copy");
+    }};
+
 constexpr std::array kFamilies{&kCpuFamily,  &kRamFamily,  &kPinnedFamily, &kShmFamily,
                                &kDiskFamily, &kMetaFamily, &kOpenClFamily, &kCudaFamily};
 

@@ -2,29 +2,23 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/node_index.h"
 
 namespace tdscope {
 
-std::vector<std::string> describeUnshown(const std::vector<Unshown>& unshown) {
-  std::map<std::string, std::vector<std::string>> byKind;
-  for (const auto& [key, what, detail, isContent] : unshown) {
-    const std::string place = key.empty() && detail.empty() ? "the root" : formatKey(key);
-    byKind[what].push_back(detail.empty() ? place : (key.empty() ? detail : fmt::format("{} ({})", place, detail)));
+std::vector<std::string> describeUnreadContent(const Dataset& dataset) {
+  Losses content;
+  for (const Unshown& each : dataset.unshown) {
+    if (each.isContent) content.push_back({each.key, LossKind::Data, each.what, each.detail});
   }
-  std::vector<std::string> lines;
-  for (const auto& [what, items] : byKind) lines.push_back(what + ": " + joinSome(items));
-  return lines;
+  return listLosses(content, LossKind::Data);
 }
 
-std::vector<std::string> describeUnreadContent(const Dataset& dataset) {
-  std::vector<Unshown> content = dataset.unshown;
-  std::erase_if(content, [](const Unshown& each) { return !each.isContent; });
-  return describeUnshown(content);
+std::vector<Leaf> storedLeavesOf(const Dataset& dataset) {
+  if (dataset.layout.isTimeline()) return storedLeavesOf(*dataset.layout.stored);
+  return leavesOf(dataset.uncutRoot.value_or(dataset.root));
 }
 
 OpenOptions effectiveOptions(const Dataset& dataset, RowChoice choice) {

@@ -9,7 +9,9 @@
 #include "core/dict/ring.h"
 #include "core/dict/step_layout.h"
 #include "core/dict/tensor_dict.h"
+#include "core/dict/walk.h"
 #include "core/tensor/complex_parts.h"
+#include "core/vocabulary/loss.h"
 #include "core/vocabulary/open_options.h"
 #include "core/vocabulary/selection.h"
 
@@ -21,6 +23,15 @@ struct Unshown {
   std::string what;        ///< Its kind, in the plural: "HDF5 attributes".
   std::string detail;      ///< "units, scale"
   bool isContent = false;  ///< Data in its own right, which a verdict therefore does not cover.
+  bool isEntry = false;    ///< It would be one of the tree's if it could, so a copy without it loses data.
+
+  [[nodiscard]] Loss asLoss() const { return {key, isEntry ? LossKind::Data : LossKind::Form, what, detail}; }
+};
+
+/// A file that goes with a tree, and is copied as it is.
+struct Companion {
+  std::string path;  ///< Within the dataset's folder.
+  Tensor bytes;
 };
 
 /// A replay buffer whose rows are not the dataset's own, as one in a training checkpoint.
@@ -28,14 +39,19 @@ struct InnerBuffer {
   Key key;          ///< Of the dict that holds its steps.
   Shape batchSize;  ///< At full capacity.
   RowModel rows;
-  std::vector<Range> runs;  ///< The rows that hold steps, where those are not simply the first.
+  std::vector<Range> runs;   ///< The rows that hold steps, where those are not simply the first.
+  std::optional<Key> state;  ///< Of the dict that has its length and cursor too, if the tree has those.
 };
 
-/// Something for which the format's own reader would refuse a file, though its values can be read.
+/// A look for a fault in a file whose values can be read all the same.
 struct Verification {
   Key key;
-  std::function<void(const Job&)> run;  ///< Throws an Error that names the file. It may read all of that.
+  /// Throws an Error that names the file. It may read all of that, or only what holds the given leaves.
+  std::function<void(const std::vector<Leaf>&, const Job&)> run;
+  bool isOfValues = true;  ///< The fault would be in them, and so in a copy too.
 };
+
+struct Writer;
 
 /// An immutable snapshot. Reloading makes a new one, over new sources.
 struct Dataset {
@@ -58,7 +74,10 @@ struct Dataset {
   std::vector<std::string> otherFiles;  ///< Those outside `path` that its values are in.
   std::int64_t openedNanoseconds = 0;   ///< Since 1970; just before its files were first looked at.
 
-  bool holdsEpisodeFiles = false;  ///< Each of its entries is a file with the steps of one episode.
+  std::string episodeFileSuffix;  ///< Set if each of its entries is a file with the steps of one episode.
+  /// Set where a copy should stay what this is, though the same name would choose another format for other sources.
+  const Writer* writer = nullptr;
+  std::vector<Companion> companions;  ///< For that writer.
   std::vector<Verification> verifications;
   std::vector<InnerBuffer> innerBuffers;
   std::optional<Node> uncutRoot;  ///< Set if `root` has only the chosen rows of its inner buffers.
@@ -73,10 +92,11 @@ inline const Key kPriorityKey{"sampler", "priority"};
 
 using DatasetPtr = std::shared_ptr<const Dataset>;
 
-/// A line for each kind: "HDF5 attributes: a (units), b (scale) and 3 more".
-[[nodiscard]] std::vector<std::string> describeUnshown(const std::vector<Unshown>& unshown);
-/// The same for those that are content.
+/// A line for each kind of content that is not shown, as listLosses() has them.
 [[nodiscard]] std::vector<std::string> describeUnreadContent(const Dataset& dataset);
+
+/// As its files hold them, before any steps were joined or rows cut.
+[[nodiscard]] std::vector<Leaf> storedLeavesOf(const Dataset& dataset);
 
 /// Its options under this choice of rows, less those that change nothing in it.
 [[nodiscard]] OpenOptions effectiveOptions(const Dataset& dataset, RowChoice choice);

@@ -458,11 +458,13 @@ Tensor maskOver(const Evaluated& leaf, const Evaluated& mask) {
   return reshaped(sides[1].values, leaf.values.shape());
 }
 
+Key keyOfDefinition(std::string_view definition) { return parseKey(trim(definition.substr(0, definition.find('=')))); }
+
 TensorDict withDerived(const TensorDict& dict, std::string_view definition, const StepOrderOf& stepOrder,
                        const ChosenRows& chosen) {
   const std::size_t equals = definition.find('=');
   if (equals == std::string_view::npos) throw Error(ErrorKind::Argument, "a derived entry is KEY = EXPRESSION");
-  const Key key = parseKey(trim(definition.substr(0, equals)));
+  const Key key = keyOfDefinition(definition);
   if (key.empty() || dict.contains(key))
     throw Error(ErrorKind::Argument, "a derived entry needs a key that is new", {}, formatKey(key));
   if (dict.isStack()) throw Error(ErrorKind::Argument, "a lazy stack takes no derived entry; save a dense copy first");

@@ -64,4 +64,7 @@ struct EpisodeFolds {
 /// torch's `leaf[mask]`. Otherwise it must broadcast to the leaf's shape, or this throws Error.
 [[nodiscard]] Tensor maskOver(const Evaluated& leaf, const Evaluated& mask);
 
+/// The KEY of "KEY = EXPRESSION".
+[[nodiscard]] Key keyOfDefinition(std::string_view definition);
+
 }  // namespace tdscope

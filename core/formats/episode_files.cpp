@@ -77,7 +77,7 @@ void readEpisodeFiles(const Candidate& candidate, Dataset& dataset, const Job& j
       dataset.unshown.push_back({{}, "other files in the folder", name, true});
   }
   dataset.root = all;
-  dataset.holdsEpisodeFiles = true;
+  dataset.episodeFileSuffix = fileExtension(names.at(0));
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ Node readInnerFile(const Format& format, const Candidate& file, const Key& key, 
     outer.unshown.push_back(std::move(each));
   }
   for (Verification& each : inner.verifications)
-    outer.verifications.push_back({joinKeys(key, each.key), std::move(each.run)});
+    outer.verifications.push_back({joinKeys(key, each.key), std::move(each.run), each.isOfValues});
   return inner.isNamedAfterFile ? inner.dict().entries().front().node : inner.root;
 }
 

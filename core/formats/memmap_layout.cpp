@@ -10,6 +10,7 @@
 #include "core/dict/walk.h"
 #include "core/formats/annotations.h"
 #include "core/formats/file_tree.h"
+#include "core/formats/fitting.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/torchrl/torchrl_rows.h"
 
@@ -22,13 +23,6 @@ constexpr std::string_view kSharedDataClass = "tensordict.tensorclass.NonTensorD
 constexpr std::string_view kRowDataClass = "tensordict.tensorclass.NonTensorStack";
 
 std::string typeText(std::string_view className) { return fmt::format("<class '{}'>", className); }
-
-Tensor jsonBytes(const Json& json) {
-  const std::string text = json.dump(Json::NonFinite::AsPython);
-  return Tensor::copyOf(std::as_bytes(std::span(text)), DType::UInt8, {std::ssize(text)});
-}
-
-Tensor wholeFile(const SourcePtr& source) { return {source, DType::UInt8, Shape{source->byteSize()}}; }
 
 std::optional<DataRole> roleOf(const Node& node) {
   if (const auto* value = node.as<Value>()) return value->role;
@@ -56,7 +50,7 @@ class Planner {
         addFile(folder, {kPickledFieldsFile, wholeFile(node.as<Opaque>()->pickle), true}, key);
       }
     }
-    addFile(folder, {kMetaFile, jsonBytes(meta), true}, key);
+    addFile(folder, {kMetaFile, tensorOfJson(meta), true}, key);
     addTensors(dict, joinPath(path, kClassFolder), key, true);
     return className;
   }
@@ -80,15 +74,8 @@ class Planner {
 
   bool isOmitted(const Node& node, const Key& key) {
     const auto* opaque = node.as<Opaque>();
-    if (const auto* damaged = node.as<Damaged>()) {
-      m_layout.omissions.push_back(
-          fmt::format("{} is left out because it is damaged: {}", formatKey(key), damaged->error));
-    } else if (opaque != nullptr && !opaque->pickle) {
-      m_layout.omissions.push_back(
-          fmt::format("{} is left out because tdscope cannot read it ({})", formatKey(key), opaque->description));
-    } else {
-      return false;
-    }
+    if (node.as<Damaged>() == nullptr && (opaque == nullptr || opaque->pickle)) return false;
+    m_layout.losses.push_back(entryLeftOut(key, node, "a memmap folder"));
     return true;
   }
 
@@ -105,9 +92,9 @@ class Planner {
       const Key here = childKey(key, name);
       if ((fieldsAreWritten && roleOf(node) == DataRole::ClassField) || isOmitted(node, here)) continue;
       if (name == "shape" || name == "device" || name == "_type") {
-        // Most saved arguments have a device, which should not stand in the way of copying the weights.
+        // Most saved arguments have a device, which one may well do without.
         if (totalsOf(node).leaves == 0) {
-          m_layout.omissions.push_back(formatKey(here) + " is left out because meta.json uses this name itself");
+          m_layout.losses.push_back({here, LossKind::Data, "entries whose names meta.json uses itself"});
           continue;
         }
         throw Error(ErrorKind::Refused, "meta.json uses this name itself, so the entry would be lost; leave it out", {},
@@ -128,7 +115,7 @@ class Planner {
     // load.
     meta.add("shape", dict.batchSize()).add("device", "cpu").add("_type", typeText(kDictClass));
     addAnnotations(meta, dict);
-    addFile(folder, {kMetaFile, jsonBytes(meta), true}, key);
+    addFile(folder, {kMetaFile, tensorOfJson(meta), true}, key);
     return kDictClass;
   }
 
@@ -136,7 +123,7 @@ class Planner {
     const std::size_t stackDim = *stack.traits().stackDim;
     Json meta = Json::Object{{"_type", typeText(kStackClass)}, {"stack_dim", stackDim}};
     addAnnotations(meta, stack);
-    addFile(folder, {kMetaFile, jsonBytes(meta), true}, key);
+    addFile(folder, {kMetaFile, tensorOfJson(meta), true}, key);
     Shape memberBatch = stack.batchSize();
     memberBatch.erase(memberBatch.begin() + static_cast<std::ptrdiff_t>(stackDim));
     for (const auto& [name, node] : stack.entries()) {
@@ -192,7 +179,7 @@ class Planner {
     } else {
       meta.add("_metadata", {});
     }
-    addFile(folder, {kMetaFile, jsonBytes(meta), true}, key);
+    addFile(folder, {kMetaFile, tensorOfJson(meta), true}, key);
     return className;
   }
 
@@ -208,8 +195,11 @@ MemmapLayout layOutMemmap(const TensorDict& dict, const RowModel& rows, FileName
   planner.addDict(dict, "", {});
   // What is only guessed is not recorded, so whoever opens the copy is told the same.
   if (rows.recordedLength || (rows.filledRows && !rows.isEstimated))
-    planner.addFile(0, {kStorageMetadataFile, jsonBytes(storageMetadata(dict.batchSize(), rows)), true}, {});
-  return planner.take();
+    planner.addFile(0, {kStorageMetadataFile, tensorOfJson(storageMetadata(dict.batchSize(), rows)), true}, {});
+  MemmapLayout layout = planner.take();
+  noteLabels(dict, layout.losses);
+  noteBytesInText(dict, layout.losses);
+  return layout;
 }
 
 }  // namespace tdscope

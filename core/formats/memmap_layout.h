@@ -11,8 +11,9 @@ namespace tdscope {
 struct LaidOutFile {
   std::string name;
   Tensor content;
-  bool isMetadata = false;  ///< Written even where the leaves' values are not.
-  std::string linkTo;       ///< If set, a file that holds the content already, and gets a second name.
+  bool isMetadata = false;        ///< Written even where the leaves' values are not.
+  std::string linkTo;             ///< If set, a file that holds the content already, and gets a second name.
+  std::int64_t paddingBytes = 0;  ///< Zeros after the content, in a folder.
 };
 
 struct LaidOutFolder {
@@ -23,8 +24,8 @@ struct LaidOutFolder {
 /// A dict as the files of today's memmap folder, before anything is written.
 struct MemmapLayout {
   std::vector<LaidOutFolder> folders;  ///< Parents first.
-  std::vector<std::string> omissions;  ///< One sentence for each entry that cannot be written.
-  std::vector<Key> encodedKeys;        ///< Those whose files tensordict before 0.14 does not find.
+  Losses losses;
+  std::vector<Key> encodedKeys;  ///< Those whose files tensordict before 0.14 does not find.
 };
 
 enum class FileNames : std::uint8_t {

@@ -85,10 +85,10 @@ Node readNpy(const Candidate& file, Dataset& dataset, const Job& job) {
 
 }  // namespace
 
-std::string npyHeader(DType dtype, const Shape& shape) {
+std::string npyHeader(std::string_view code, const Shape& shape) {
   constexpr std::size_t kAlignment = 64;
   constexpr std::size_t kPreambleBytes = 10;
-  std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", numpyCode(dtype),
+  std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", code,
                                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   text.append(kAlignment - 1 - (kPreambleBytes + text.size()) % kAlignment, ' ').push_back('\n');
   const std::string versionAndLength{1, 0, static_cast<char>(text.size() & 0xFFU),

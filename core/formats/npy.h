@@ -5,7 +5,7 @@
 
 namespace tdscope {
 
-/// All that precedes the C-order values in a .npy file. `dtype` is one that NumPy has.
-[[nodiscard]] std::string npyHeader(DType dtype, const Shape& shape);
+/// All that precedes the C-order values in a .npy file. `code` is NumPy's for their type.
+[[nodiscard]] std::string npyHeader(std::string_view code, const Shape& shape);
 
 }  // namespace tdscope

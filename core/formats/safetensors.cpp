@@ -11,11 +11,12 @@
 #include "core/dict/walk.h"
 #include "core/formats/byte_cursor.h"
 #include "core/formats/file_tree.h"
+#include "core/formats/fitting.h"
 #include "core/formats/format.h"
 #include "core/formats/grouping.h"
 #include "core/formats/metadata.h"
+#include "core/tensor/file_filler.h"
 #include "core/tensor/source_views.h"
-#include "core/tensor/transfer.h"
 
 namespace tdscope {
 namespace {
@@ -117,45 +118,6 @@ bool recognisesSafetensors(const Candidate& candidate) {
   return head.size() > kLengthBytes + 1 && head.substr(5, 4) == std::string_view("\0\0\0{", 4);
 }
 
-}  // namespace
-
-TensorDict readSafetensors(const SourcePtr& file, const std::string& label, Dataset& dataset) {
-  const std::string start = readBytes(file, 0, std::min(file->byteSize(), kKiB));
-  rejectLfsPointer(start, label);
-  const auto length = ByteCursor(start, "the header").number<std::int64_t>();
-  if (length > kMaxMetadataBytes)
-    throw Error(ErrorKind::Refused, "the header is past the limit of " + formatBytes(kMaxMetadataBytes));
-  const Json header = Json::parse(readBytes(file, kLengthBytes, length));
-  if (header.as<Json::Object>() == nullptr) throw Error(ErrorKind::Format, "the header should be a JSON object");
-  const SourcePtr data = sliceSource(file, kLengthBytes + length, file->byteSize() - kLengthBytes - length);
-  TensorDict dict(DictTraits{.attributes = freeTextOf(header)});
-  for (const Json::Member& member : *header.as<Json::Object>()) {
-    if (member.first != kFreeTextKey)
-      dict.adopt(member.first, readOrDamaged(label, [&] { return readSafetensor(data, member.second); }));
-  }
-  if (std::string flaw = totalsOf(dict).damaged == 0 ? flawInCoverage(header, data->byteSize()) : ""; !flaw.empty()) {
-    dataset.verifications.push_back({{}, [label, cause = std::move(flaw)](const Job&) {
-                                       throw Error(ErrorKind::Format, cause + ", so safetensors refuses it", label);
-                                     }});
-  }
-  return withNumberedNamesSorted(dict);
-}
-
-TensorDict fitToSafetensors(const TensorDict& dict, std::vector<std::string>& omissions) {
-  const TensorDict flat = withDottedNames(dict);
-  TensorDict fitting(DictTraits{.attributes = asFreeText(dict.traits().attributes)});
-  for (const auto& [name, node] : flat.entries()) {
-    const auto* tensor = node.as<Tensor>();
-    if (tensor != nullptr && codeOf(tensor->dtype()) != kTypeCodes.end() && name != kFreeTextKey && isUtf8(name)) {
-      fitting.adopt(name, *tensor);
-    } else {
-      omissions.push_back(fmt::format("{} ({}) is left out because safetensors cannot hold it.", formatKey({name}),
-                                      tensor != nullptr ? dtypeName(tensor->dtype()) : kindName(node.kind())));
-    }
-  }
-  return fitting;
-}
-
 void writeSafetensors(const TensorDict& dict, const std::string& path, const Job& job) {
   // The format allows no gaps, so the widest types go first to keep every tensor aligned.
   const std::vector<Leaf> leaves = leavesOf(dict);
@@ -185,12 +147,83 @@ void writeSafetensors(const TensorDict& dict, const std::string& path, const Job
   writeNewFile(path, [&](const File& file) {
     file.writeAt(0, header);
     file.resize(std::ssize(header) + dataBytes);
-    for (std::size_t i = 0; i < leaves.size(); ++i) {
-      copyToFile(leaves[i].values, file, std::ssize(header) + offsets[i],
-                 job.part(static_cast<double>(leaves[i].values.byteSize()), static_cast<double>(dataBytes)));
-    }
+    std::vector<PlacedTensor> placed;
+    for (std::size_t i = 0; i < leaves.size(); ++i)
+      placed.push_back({leaves[i].values, std::ssize(header) + offsets[i]});
+    fillFile(file, placed, job);
   });
 }
+
+void noteStructure(const TensorDict& dict, Losses& losses) {
+  const auto note = [&](const Key& key, const char* reason, std::string detail = {}) {
+    losses.push_back({key, LossKind::Form, reason, std::move(detail)});
+  };
+  forEachNode(dict, {}, [&](const Key& key, const Node& node) {
+    const auto* inner = node.as<TensorDict>();
+    if (!key.empty() && node.attributes()) note(key, "attributes other than the root's");
+    if (inner == nullptr) return;
+    if (!inner->traits().names.empty()) note(key, "dimension names");
+    if (key.size() == 1) note(key, "nesting, since safetensors joins keys by dots");
+    if (!key.empty() && inner->entries().empty()) note(key, "empty dicts");
+    if (inner->isStack()) note(key, "lazy stacks, whose members go by their numbers");
+    if (!inner->batchSize().empty() && (key.empty() || inner->batchSize() != dict.batchSize()))
+      note(key, "batch sizes", formatShape(inner->batchSize()));
+  });
+  if (const Attributes& attributes = dict.traits().attributes) {
+    for (const auto& [name, value] : *attributes->as<Json::Object>()) {
+      if (value.as<std::string>() == nullptr) note({}, "the types of attributes, which become text", name);
+    }
+  }
+}
+
+Fitted fitSafetensors(const Content& content) {
+  Fitted fitted{.dict = TensorDict(DictTraits{.attributes = asFreeText(content.dict.traits().attributes)}),
+                .loading = "from safetensors.torch import load_file\ndata = load_file(path)\n"};
+  Losses& losses = fitted.caveats.losses;
+  noteLabels(content.dict, losses);
+  noteTensorclasses(content.dict, losses);
+  noteStructure(content.dict, losses);
+  const TensorDict flat = withDottedNames(content.dict);
+  for (const auto& [name, node] : flat.entries()) {
+    const auto* tensor = node.as<Tensor>();
+    if (tensor != nullptr && codeOf(tensor->dtype()) != kTypeCodes.end() && name != kFreeTextKey && isUtf8(name)) {
+      fitted.dict.adopt(name, *tensor);
+    } else {
+      losses.push_back(entryLeftOut({name}, node, "safetensors"));
+    }
+  }
+  noteBytesInText(fitted.dict, losses);
+  fitted.write = [dict = fitted.dict](const std::string& path, const Job& job) { writeSafetensors(dict, path, job); };
+  return fitted;
+}
+
+}  // namespace
+
+TensorDict readSafetensors(const SourcePtr& file, const std::string& label, Dataset& dataset) {
+  const std::string start = readBytes(file, 0, std::min(file->byteSize(), kKiB));
+  rejectLfsPointer(start, label);
+  const auto length = ByteCursor(start, "the header").number<std::int64_t>();
+  if (length > kMaxMetadataBytes)
+    throw Error(ErrorKind::Refused, "the header is past the limit of " + formatBytes(kMaxMetadataBytes));
+  const Json header = Json::parse(readBytes(file, kLengthBytes, length));
+  if (header.as<Json::Object>() == nullptr) throw Error(ErrorKind::Format, "the header should be a JSON object");
+  const SourcePtr data = sliceSource(file, kLengthBytes + length, file->byteSize() - kLengthBytes - length);
+  TensorDict dict(DictTraits{.attributes = freeTextOf(header)});
+  for (const Json::Member& member : *header.as<Json::Object>()) {
+    if (member.first != kFreeTextKey)
+      dict.adopt(member.first, readOrDamaged(label, [&] { return readSafetensor(data, member.second); }));
+  }
+  if (std::string flaw = totalsOf(dict).damaged == 0 ? flawInCoverage(header, data->byteSize()) : ""; !flaw.empty()) {
+    dataset.verifications.push_back({{},
+                                     [label, cause = std::move(flaw)](const std::vector<Leaf>&, const Job&) {
+                                       throw Error(ErrorKind::Format, cause + ", so safetensors refuses it", label);
+                                     },
+                                     false});
+  }
+  return withNumberedNamesSorted(dict);
+}
+
+const Writer kSafetensorsWriter{{"safetensors", {".safetensors"}}, fitSafetensors};
 
 const Format kSafetensorsFormat{
     "safetensors file",

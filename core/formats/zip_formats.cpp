@@ -57,7 +57,9 @@ std::optional<Json> readTextMember(const Candidate& member) {
   return isUtf8(text) ? std::optional<Json>(text) : std::nullopt;
 }
 
-TensorDict readMembers(const ZipTree& tree, const Candidate& archive, Dataset& dataset, const Job& job) {
+TensorDict readMembers(const std::shared_ptr<const ZipTree>& members, const Candidate& archive, Dataset& dataset,
+                       const Job& job) {
+  const ZipTree& tree = *members;
   TensorDict dict;
   for (const std::string& path : tree.paths()) {
     job.checkpoint();
@@ -75,8 +77,11 @@ TensorDict readMembers(const ZipTree& tree, const Candidate& archive, Dataset& d
       isShown = text.has_value();
       return Value(std::move(text).value_or(Json()));
     });
-    if (auto check = node.as<Damaged>() == nullptr ? tree.crcCheckOf(path) : nullptr)
-      dataset.verifications.push_back({isShown ? Key{name} : Key(), std::move(check)});
+    if (node.as<Damaged>() == nullptr) {
+      dataset.verifications.push_back(
+          {isShown ? Key{name} : Key(),
+           [members, path](const std::vector<Leaf>&, const Job& own) { members->checkCrc(path, own); }, isShown});
+    }
     if (isShown) {
       dict.adopt(name, std::move(node));
     } else {
@@ -99,6 +104,10 @@ void readZip(const Candidate& candidate, Dataset& dataset, const Job& job) {
   const auto tree = std::make_shared<const ZipTree>(candidate.content, candidate.path);
   if (tree->isRecovered())
     dataset.notes.push_back(candidate.path + " is truncated. What lies before the cut is shown.");
+  if (isTorchSave(*tree) || isTreeDataset(*tree)) {
+    dataset.verifications.push_back(
+        {{}, [tree](const std::vector<Leaf>& leaves, const Job& own) { tree->checkCrcsUnder(leaves, own); }});
+  }
   if (isTorchSave(*tree)) {
     setRoot(dataset, readTorchSave(*tree, candidate, dataset, job));
     dataset.format = "torch.save file";
@@ -108,7 +117,7 @@ void readZip(const Candidate& candidate, Dataset& dataset, const Job& job) {
     dataset.format = isTdz ? "tdz archive" : "zipped " + dataset.format;
     dataset.memmapPath = isTdz ? candidate.path : "";
   } else {
-    dataset.root = readMembers(*tree, candidate, dataset, job);
+    dataset.root = readMembers(tree, candidate, dataset, job);
     dataset.format = isNpz(*tree) ? "npz archive" : "zip of checkpoints";
   }
 }

@@ -62,9 +62,10 @@ void checkPlainNumbers(const Dataset& dataset, Problems& problems) {
 
 void verifyFiles(const Dataset& dataset, const Job& job, Problems& problems) {
   std::vector<std::string> failures(dataset.verifications.size());
+  const std::vector<Leaf> leaves = failures.empty() ? std::vector<Leaf>() : storedLeavesOf(dataset);
   parallelFor(failures.size(), [&](std::size_t i) {
     try {
-      dataset.verifications[i].run(job.part(0, 1));
+      dataset.verifications[i].run(leaves, job.part(0, 1));
     } catch (const Error& error) {
       failures[i] = error.what();
     }

@@ -1,181 +1,183 @@
 #include "core/inspect/save_episodes.h"
 
-#include "core/actions/copy_losses.h"
-#include "core/actions/save_copy.h"
-#include "core/actions/source_watch.h"
-#include "core/base/staged_output.h"
-#include "core/base/text.h"
-#include "core/dict/walk.h"
-#include "core/formats/hdf5/hdf5_writer.h"
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "core/base/file.h"
+#include "core/expression/computed.h"
+#include "core/formats/layouts/boundaries.h"
 #include "core/formats/layouts/known_layouts.h"
-#include "core/formats/zip/npz_writer.h"
-#include "core/inspect/save_rows.h"
+#include "core/formats/layouts/torchrl_steps.h"
+#include "core/formats/torchrl/checkpoint_writer.h"
+#include "core/query/encoded_pictures.h"
+#include "core/write/output.h"
+#include "core/write/source_losses.h"
 
 namespace tdscope {
 namespace {
 
-/// Some episodes, one after another.
-class ChosenEpisodes {
- public:
-  std::vector<std::string> warnings;
+/// Null for TorchRL's own.
+const KnownLayout* otherLayoutOf(const Dataset& steps) {
+  const KnownLayout* known = steps.layout.isTimeline() ? &knownLayouts()[steps.layout.place] : nullptr;
+  return known != nullptr && (known->store != nullptr || known->names) ? known : nullptr;
+}
 
-  ChosenEpisodes(const EpisodeSet& set, const std::vector<std::size_t>& places) : m_set(set) {
-    for (const std::size_t place : places) {
-      addStoredRows(m_episodes.emplace_back(set.episodes[place]), set.steps, m_rows);
-      m_ends.push_back(std::ssize(m_rows));
-    }
-    m_picked = pickRows(set.dataset, m_rows);
-    TensorDict dict = m_picked.dict();
-    if (set.dataset.showsPriorities) dict.erase({kPriorityKey[0]});
-    m_picked.root = dict;
-  }
+/// The one that writes what the source is, if that is all that its library needs to load it.
+const Writer* writerOfSource(const Dataset& source, const Owner& owner) {
+  if (source.path.empty() || !source.episodeFileSuffix.empty()) return nullptr;
+  if (!owner.fileBeside.empty() && fileStatus(parentPath(source.path) + "/" + std::string(owner.fileBeside)))
+    return nullptr;
+  if (source.writer == &kZarr2Writer) return source.writer;
+  const Writer* writer = findWriter(source.path);
+  const bool isOtherFolder = writer == &kMemmapWriter && source.memmapPath.empty();
+  return isOtherFolder || writer == nullptr || writer->format.holdsOneLeaf ? nullptr : writer;
+}
 
-  [[nodiscard]] std::int64_t stepCount() const { return m_ends.back(); }
+Loss lossOfOwner(const Owner& owner) {
+  const std::string_view suffix = owner.writer != nullptr ? owner.writer->format.suffixes[0] : "";
+  const std::string remedy = owner.writer == nullptr
+                                 ? "it loads only its own pickles; save a TorchRL checkpoint instead"
+                             : suffix.empty() ? "name a folder instead"
+                                              : fmt::format("end the name in {} instead", suffix);
+  return {{}, LossKind::Data, fmt::format("the form that {} loads", owner.name), remedy};
+}
 
-  [[nodiscard]] bool hasStepTexts() const {
-    bool found = false;
-    forEachNode(m_picked.root, {}, [&](const Key&, const Node& node) {
-      found = found || (node.as<Value>() != nullptr && node.as<Value>()->role == DataRole::PerRow);
-    });
-    return found;
-  }
+TensorDict withPicturesDecoded(const TensorDict& dict, const Key& at) {
+  return dict.transformed(dict.batchSize(), [&](const Entry& entry) -> Node {
+    const Key key = childKey(at, entry.name);
+    if (const auto* inner = entry.node.as<TensorDict>()) return withPicturesDecoded(*inner, key);
+    const bool hasRows = entry.node.as<Jagged>() != nullptr || entry.node.shape().value_or(Shape()).size() == 2;
+    return hasRows && holdsEncodedPictures(entry.node) ? decodedLazily(entry.node, key) : entry.node;
+  });
+}
 
-  [[nodiscard]] Dataset underTorchRlKeys() {
-    const StepLayout& layout = m_set.dataset.layout;
-    if (!layout.roles) return m_picked;
-    const StepRoles& roles = *layout.roles;
-    const TensorDict& picked = m_picked.dict();
-    TensorDict dict = picked;
-    // A user who named the keys may have code that knows them, so then they all stay.
-    const bool renames = m_set.dataset.options.stepKeys.isEmpty();
-    const auto take = [&](const Key& key) {
-      if (renames && !key.empty()) dict.erase(key);
-      return m_picked.root.at(key);
-    };
-    for (const Key& key : roles.ends) take(key);
-    for (const Key& key : {roles.terminated, roles.truncated, layout.madeId}) take(key);
-    for (const Key& key : m_set.steps.rewardKeys()) {
-      const Tensor reward = *take(key).as<Tensor>();
-      dict.set({"next", "reward"}, reward.rank() == 1 ? reward[{Slice{}, NewAxis{}}] : reward);
-    }
-    if (!roles.action.empty() && renames) dict.set({"action"}, take(roles.action));
-    for (const auto& [key, next] : renames ? roles.observations : std::vector<StepRoles::Observation>()) {
-      const bool isUsual = roles.observations.size() == 1 && (key[0] == "obs" || key[0] == "observations");
-      const Key name = isUsual ? Key{"observation"} : key;
-      dict.set(name, take(key));
-      dict.set(joinKeys({"next"}, name), next.empty() ? followingSteps().root.at(key) : take(next));
-    }
-    addFlagsAndIds(dict);
-    leaveOutSharedValues(dict);
-    if (m_following)
-      warnings.emplace_back(
-          "The source stores no next observations. Each is taken from the following step, and an episode's last "
-          "repeats its own.");
-    if (const std::string_view caution = knownLayouts()[layout.place].caution; !caution.empty())
-      warnings.emplace_back(caution);
-    Dataset converted = m_picked;
-    converted.root = dict;
-    return converted;
-  }
-
-  [[nodiscard]] Dataset inSourceLayout() {
-    const StepLayout& layout = m_set.dataset.layout;
-    KeptSteps kept{layout, m_picked.dict(), m_ends};
-    if (!layout.madeId.empty()) kept.steps.erase(layout.madeId);
-    for (const Episode& episode : m_episodes) {
-      if (std::string name = groupNameOf(m_set, episode); !name.empty()) kept.groups.push_back(std::move(name));
-    }
-    const auto isOpen = [](const Episode& episode) { return !episode.isComplete(); };
-    if (const auto open = std::count_if(m_episodes.begin(), m_episodes.end() - 1, isOpen);
-        open > 0 && kept.groups.empty())
-      warnings.push_back(formatCount(open, "episode has", "episodes have") +
-                         " no done flag, and may read as one with the next.");
-    return {.name = m_picked.name,
-            .format = m_picked.format,
-            .root = knownLayouts()[layout.place].store(kept),
-            .unshown = layout.stored->unshown,
-            .originPath = m_picked.originPath};
-  }
-
- private:
-  const Dataset& followingSteps() {
-    if (m_following) return *m_following;
-    std::vector<Shape> rows;
-    for (std::size_t row = 0, episode = 0; row < m_rows.size(); ++row) {
-      const bool isLast = std::cmp_equal(row + 1, m_ends[episode]);
-      rows.push_back(m_rows[isLast ? row : row + 1]);
-      if (isLast) ++episode;
-    }
-    return m_following.emplace(pickRows(m_set.dataset, rows));
-  }
-
-  void addFlagsAndIds(TensorDict& dict) const {
-    const auto addFlag = [&](const char* name, bool (*isSet)(Ending)) {
-      std::vector<std::byte> flags(m_rows.size());
-      for (std::size_t i = 0; i < m_ends.size(); ++i)
-        flags[static_cast<std::size_t>(m_ends[i] - 1)] = isSet(m_episodes[i].ending) ? std::byte{1} : std::byte{0};
-      dict.set({"next", name}, Tensor::copyOf(flags, DType::Bool, {stepCount(), 1}));
-    };
-    addFlag("done", [](Ending ending) { return isFlagged(ending); });
-    addFlag("terminated", [](Ending ending) { return ending == Ending::Terminated || ending == Ending::Done; });
-    addFlag("truncated", [](Ending ending) { return ending == Ending::Truncated; });
-    Timeline numbered{TensorDict(DictTraits{{stepCount()}})};
-    addRunNumbers(numbered, m_ends, "id");
-    dict.set({"collector", "traj_ids"}, numbered.steps.get(numbered.madeId));
-  }
-
-  /// A storage holds only what each step has.
-  void leaveOutSharedValues(TensorDict& dict) {
-    std::vector<Unshown> lost;
-    forEachNode(dict, {}, [&](const Key& key, const Node& node) {
-      if (node.as<Value>() != nullptr && node.as<Value>()->role != DataRole::PerRow)
-        lost.push_back({key, "text that belongs to no step"});
-    });
-    for (const Unshown& each : lost) dict.erase(each.key);
-    std::ranges::copy(sentencesOfLosses(lost), std::back_inserter(warnings));
-  }
-
-  const EpisodeSet& m_set;
-  std::vector<Episode> m_episodes;
-  std::vector<Shape> m_rows;
-  std::vector<std::int64_t> m_ends;
-  Dataset m_picked;
-  std::optional<Dataset> m_following;
+struct EpisodesOutput {
+  Output output;
+  std::int64_t episodes = 0;
+  std::int64_t steps = 0;
+  std::string loading;  ///< Empty for the writer's own.
 };
 
-SavedRows saveByExtension(const Dataset& dataset, const std::string& destination, const Job& job) {
-  const bool isHdf5 = isHdf5Name(destination);
-  if (!isHdf5 && fileExtension(destination) != ".npz") {
-    const Outcome outcome = runCopy(dataset, {.destination = destination}, job);
-    return {outcome.plan.warnings, outcome.plan.leavesSomethingOut || outcome.sourceChanged};
+EpisodesOutput asTransitions(KeptSteps& kept, const EpisodeSaving& how) {
+  Output output{.writer = &treeWriterFor(kept.destination, &kCheckpointWriter),
+                .caveats = {lossesBesideTree(kept.timeline, {{}})}};
+  TensorDict all = *kept.all.root().as<TensorDict>();
+  if (const KnownLayout* known = otherLayoutOf(kept.timeline); known != nullptr && known->conventions.encodesPictures)
+    all = withPicturesDecoded(all, {});
+  const TensorDict& dict = output.content.dict = underTorchRlKeys(kept, all, output.caveats.losses);
+  const std::int64_t steps = dict.batchSize()[0];
+  // One of a single step may have gone with that step.
+  const double ends =
+      readReals(reduced(Reduction::Sum, reduced(Reduction::Any, dict.tensor({"next", "done"}), 1), 0))[0];
+  if (output.writer->recordsRows) output.content.rows.filledRows = steps;
+  if (how.capacity && output.writer == &kCheckpointWriter) setCapacity(output.content, *how.capacity);
+  return {std::move(output), std::min(static_cast<std::int64_t>(ends), std::ssize(kept.episodes)), steps};
+}
+
+EpisodesOutput inOwnLayout(KeptSteps& kept, const KnownLayout& known) {
+  if (known.store == nullptr) {
+    throw Error(ErrorKind::Refused,
+                fmt::format("{} cannot be written again; save a TorchRL checkpoint instead", known.name),
+                kept.timeline.path);
   }
-  std::vector<Unshown> lost;
-  const SourceWatch watch(dataset, dataset.root, job);
-  writeStaged({destination, OutputKind::File, dataset.protectedPath()}, job,
-              [&](const std::string& staged) { lost = (isHdf5 ? writeHdf5 : writeNpz)(dataset.dict(), staged, job); });
-  SavedRows saved{lossesFromSource(dataset, {}), std::ranges::any_of(lost, &Unshown::isContent)};
-  std::ranges::copy(sentencesOfLosses(lost), std::back_inserter(saved.warnings));
-  if (const auto change = watch.warningOfChange()) {
-    saved.warnings.push_back(*change);
-    saved.hasFindings = true;
+  const Owner& owner = known.owner;
+  const Writer* asSource = writerOfSource(kept.source(), owner);
+  if (asSource != nullptr && !asSource->takes(kept.destination)) asSource = nullptr;
+  const bool isOwners = owner.writer != nullptr && owner.writer->takes(kept.destination) &&
+                        (asSource == nullptr || owner.files == nullptr);
+  Output output{.writer = isOwners ? owner.writer : &treeWriterFor(kept.destination, asSource),
+                .caveats = {lossesBesideTree(kept.source(), {{}})}};
+  Losses& losses = output.caveats.losses;
+  if (!isOwners && asSource == nullptr && !owner.name.empty()) losses.push_back(lossOfOwner(owner));
+
+  const bool takesGroups =
+      kept.layout().groupNames && !kept.layout().groupNames->empty() && known.conventions.timing == Timing::Departure;
+  if (!takesGroups) markBoundaries(kept, losses);
+  TensorDict stored = known.store(kept);
+  for (const Unshown& each : kept.timeline.unshown) {
+    if (!each.isEntry || takesGroups || each.key.empty()) continue;
+    losses.push_back(each.asLoss());
+    stored.erase(each.key);  // its rows are no longer those of the steps
   }
-  return saved;
+  output.content = isOwners && owner.files != nullptr ? owner.files(kept, stored) : Content{stored};
+  return {std::move(output), std::ssize(kept.episodes), kept.ends.back(),
+          isOwners && owner.loading != nullptr ? owner.loading(stored) : ""};
+}
+
+EpisodesOutput outputOfEpisodes(const EpisodeSet& set, const std::vector<std::size_t>& places,
+                                const std::string& destination, const EpisodeSaving& how) {
+  std::vector<Episode> episodes;
+  episodes.reserve(places.size());
+  for (const std::size_t place : places) episodes.push_back(set.episodes[place]);
+  KeptSteps kept(set.dataset, set.steps, std::move(episodes));
+  kept.destination = destination;
+  kept.dreamerVersion = how.dreamerVersion;
+  for (const Episode& episode : kept.episodes) {
+    if (std::string name = groupNameOf(set, episode); !name.empty()) kept.groups.push_back(std::move(name));
+  }
+  const KnownLayout* known = how.keepsLayout ? otherLayoutOf(set.dataset) : nullptr;
+  EpisodesOutput made = known != nullptr ? inOwnLayout(kept, *known) : asTransitions(kept, how);
+  if (how.capacity && made.output.writer != &kCheckpointWriter)
+    throw Error(ErrorKind::Argument, "only a TorchRL checkpoint, which is a folder, has a capacity", destination);
+  if (takesMostOf(set.dataset, {{}}, kept.steps)) made.output.readWhole = {{}};
+  return made;
+}
+
+/// Where the same episodes are in a later list of the same dataset; empty unless all are still there, unchanged.
+std::optional<std::vector<std::size_t>> placesAfterChange(const EpisodeSet& before,
+                                                          const std::vector<std::size_t>& places,
+                                                          const EpisodeSet& after) {
+  std::vector<std::size_t> found;
+  for (const std::size_t place : places) {
+    const Episode old = before.episodes[place];
+    const auto start = after.steps.positionOf(before.steps.storedIndex(old.first()));
+    found.push_back(start ? after.episodes.placeFrom(*start) : after.episodes.size());
+    if (found.back() == after.episodes.size()) return std::nullopt;
+    const Episode now = after.episodes[found.back()];
+    const bool isSame = now.length == old.length && now.ending == old.ending &&
+                        std::bit_cast<std::uint64_t>(now.totalReturn) == std::bit_cast<std::uint64_t>(old.totalReturn);
+    if (now.first() != *start || now.idBits != old.idBits || !isSame) return std::nullopt;
+  }
+  return found;
 }
 
 }  // namespace
 
-bool hasOwnLayout(const Dataset& steps) {
-  return steps.layout.isTimeline() && knownLayouts()[steps.layout.place].store != nullptr;
+std::optional<std::string> suffixOfOwnLayout(const Dataset& steps) {
+  const KnownLayout* known = otherLayoutOf(steps);
+  if (known == nullptr || known->store == nullptr) return std::nullopt;
+  const Dataset& source = *steps.layout.stored;
+  const Owner& owner = known->owner;
+  if (const Writer* own = writerOfSource(source, owner)) {
+    const std::string suffix = fileExtension(source.path);
+    return std::string(own != &kMemmapWriter && std::ranges::count(own->format.suffixes, suffix) > 0
+                           ? suffix
+                           : own->format.suffixes[0]);
+  }
+  if (owner.writer == nullptr && !owner.name.empty()) return std::nullopt;
+  return std::string((owner.writer != nullptr ? *owner.writer : kHdf5Writer).format.suffixes[0]);
+}
+
+bool isOfDreamer(const Dataset& steps) {
+  const KnownLayout* known = otherLayoutOf(steps);
+  return known != nullptr && known->conventions.timing == Timing::Arrival;
 }
 
 SavedEpisodes saveEpisodes(const EpisodeSet& set, const std::vector<std::size_t>& places,
-                           const std::string& destination, bool keepsLayout, const Job& job) {
-  ChosenEpisodes chosen(set, places);
-  const bool isCheckpoint = !keepsLayout || !hasOwnLayout(set.dataset);
-  SavedRows saved = isCheckpoint ? saveCheckpoint(chosen.underTorchRlKeys(), destination, job)
-                                 : saveByExtension(chosen.inSourceLayout(), destination, job);
-  saved.warnings.insert(saved.warnings.end(), chosen.warnings.begin(), chosen.warnings.end());
-  return {saved, std::ssize(places), chosen.stepCount(), isCheckpoint, chosen.hasStepTexts()};
+                           const std::string& destination, const EpisodeSaving& how, const Job& job) {
+  const EpisodesOutput made = outputOfEpisodes(set, places, destination, how);
+  const auto remake = [&](const Dataset& changed) -> std::optional<Output> {
+    const EpisodeTable table(changed, {.joinsById = set.joinsById}, nullptr, false, job.part(0, 1));
+    const auto moved = placesAfterChange(set, places, table.all());
+    return moved ? std::optional(outputOfEpisodes(table.all(), *moved, destination, how).output) : std::nullopt;
+  };
+  const PlannedOutput written = writeOutput(set.dataset, made.output, remake, {destination, how.allowsLoss}, job);
+  return {.caveats = written.plan.caveats,
+          .episodes = made.episodes,
+          .steps = made.steps,
+          .loading = made.loading.empty() ? written.fitted.loading : made.loading};
 }
 
 }  // namespace tdscope

@@ -3,12 +3,12 @@
 
 namespace tdscope {
 
-/// Whether episodes of this dataset can be saved in a layout other than TorchRL's.
-[[nodiscard]] bool hasOwnLayout(const Dataset& steps);
+/// As FoundEpisodes::ownSuffix. Blocks.
+[[nodiscard]] std::optional<std::string> suffixOfOwnLayout(const Dataset& steps);
+[[nodiscard]] bool isOfDreamer(const Dataset& steps);
 
-/// Those at `places`, in that order, as SaveEpisodesRequest says. Blocks, and throws Error and Cancelled; the
-/// destination is then absent.
+/// Those at `places`, in that order. Blocks, and throws Error and Cancelled; the destination is then absent.
 [[nodiscard]] SavedEpisodes saveEpisodes(const EpisodeSet& set, const std::vector<std::size_t>& places,
-                                         const std::string& destination, bool keepsLayout, const Job& job);
+                                         const std::string& destination, const EpisodeSaving& how, const Job& job);
 
 }  // namespace tdscope

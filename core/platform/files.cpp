@@ -107,6 +107,15 @@ bool renameWithoutReplacing(const std::string& from, const std::string& to) {
   return ::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0;
 }
 
+int openToWriteUncached(int descriptor) {
+  if (!canSyncFileSystem(descriptor) || isOnMemoryFileSystem(descriptor)) return -1;
+  return ::open(pathOfDescriptor(descriptor).c_str(), O_WRONLY | O_DIRECT | O_CLOEXEC);
+}
+
+bool allocateWithoutWriting(int descriptor, std::int64_t byteOffset, std::int64_t byteSize) {
+  return ::fallocate(descriptor, 0, byteOffset, byteSize) == 0;
+}
+
 bool isOnMemoryFileSystem(int descriptor) { return fileSystemType(descriptor) == TMPFS_MAGIC; }
 
 bool mayCacheStatus(int descriptor) {

@@ -46,6 +46,12 @@ inline constexpr const char* kOwnDescriptorsFolder = "/proc/self/fd";
 /// Fails if anything is at `to`, and on file systems that cannot check that in the same step.
 [[nodiscard]] bool renameWithoutReplacing(const std::string& from, const std::string& to);
 
+/// Opens the same file again, for writes that bypass the page cache. Those must be of whole pages, from aligned memory.
+/// Fails on any but a local disk, where each such write would wait for a server or could not be made.
+[[nodiscard]] int openToWriteUncached(int descriptor);
+/// Takes the disk space for a range within the file, where the file system does that without writing to it.
+bool allocateWithoutWriting(int descriptor, std::int64_t byteOffset, std::int64_t byteSize);
+
 /// Whether the file's pages are its only storage, as on tmpfs.
 [[nodiscard]] bool isOnMemoryFileSystem(int descriptor);
 /// Whether even currentStatusOfPath() may be answered from a cache: that of a FUSE program, or of a guest's 9P client.

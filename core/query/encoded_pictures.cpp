@@ -11,6 +11,8 @@
 #include "core/base/text.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"
+#include "core/tensor/derived.h"
+#include "core/tensor/generated.h"
 #include "core/tensor/region_reader.h"
 #include "core/tensor/strided_copy.h"
 #include "core/vocabulary/picture_coding.h"
@@ -124,6 +126,32 @@ bool holdsEncodedPictures(const Node& node) {
     return false;  // the view that is shown instead says why
   }
   return false;
+}
+
+Tensor decodedLazily(const Node& node, const Key& key) {
+  const auto* jagged = node.as<Jagged>();
+  const auto starts = jagged != nullptr ? jagged->starts() : nullptr;
+  const Tensor files = reshaped(*node.values(), {node.values()->elementCount()});
+  const std::int64_t count = pictureCount(node);
+  const Shape each = decodePicture(pictureFile(node, 0)).shape();
+  const auto decode = [=](Range rows, std::span<std::byte> out) {
+    const auto startOf = [&](std::int64_t row) {
+      return starts ? (*starts)[static_cast<std::size_t>(row)] : row * (files.size(0) / count);
+    };
+    const Tensor some = clone(files[{Slice{startOf(rows.begin), startOf(rows.end)}}]);
+    for (std::int64_t row = rows.begin; row < rows.end; ++row) {
+      try {
+        const Tensor picture =
+            decodePicture(some[{Slice{startOf(row) - startOf(rows.begin), startOf(row + 1) - startOf(rows.begin)}}]);
+        if (picture.shape() != each) throw Error(ErrorKind::Format, "its picture is not of the first one's size");
+        std::ranges::copy(writableBytes(picture), out.begin() + (row - rows.begin) * picture.byteSize());
+      } catch (const Error& error) {
+        throw Error(error.kind(), fmt::format("row {}: {}", row, error.cause()), error.file(), formatKey(key));
+      }
+    }
+  };
+  return generated(DType::UInt8, withLeading(leadingSizes(each, each[2] == 1 ? 2 : 3), 0, {count}), decode,
+                   "decoded when read");
 }
 
 Tensor decodePictures(const Node& node, const Slice& rows, std::int64_t mostSide, const Job& job) {

@@ -6,6 +6,7 @@
 #include "core/base/file.h"
 #include "core/base/output_file.h"
 #include "core/base/text.h"
+#include "core/formats/writer.h"
 #include "core/vocabulary/requests/episodes.h"
 
 namespace tdscope {
@@ -93,7 +94,7 @@ class StagedStream {
   std::deque<std::future<std::string>> m_coming;  // last, since destroying it waits for what uses the rest
 };
 
-void fillFile(const File& file, const StagedFile& listed, StagedStream& stream) {
+void fillFromStream(const File& file, const StagedFile& listed, StagedStream& stream) {
   file.resize(listed.byteSize);
   for (Range left : listed.data) {
     while (!left.empty()) {
@@ -135,7 +136,7 @@ void Download::fetch(const Job& job) const {
       if (listed.isFolder) {
         makeFolder(path);
       } else {
-        writeNewFile(path, [&](const File& file) { fillFile(file, listed, stream); });
+        writeNewFile(path, [&](const File& file) { fillFromStream(file, listed, stream); });
       }
     }
   });
@@ -156,8 +157,15 @@ ImportedMarks readMarksInto(const Snapshot& dataset, const Handle& list, const s
   }
 }
 
-Destination datasetDestination(const std::string& path) {
-  return {path, isFolder(containerOf(path)) ? OutputKind::Folder : OutputKind::File};
+std::vector<OutputFormat> outputFormats() {
+  std::vector<OutputFormat> formats;
+  for (const Writer* writer : writers()) formats.push_back(writer->format);
+  return formats;
+}
+
+Destination datasetDestination(const std::string& path, bool replacesFile) {
+  const Writer* writer = findWriter(path);  // a name with none is refused where the values are
+  return {path, writer != nullptr ? writer->format.kind : OutputKind::File, {}, replacesFile};
 }
 
 Plan planDownload(const Snapshot& dataset, CopyRequest copy, const Job& job) {

@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/staged_output.h"
 #include "core/service/snapshot.h"
+#include "core/vocabulary/output_format.h"
 #include "core/vocabulary/requests/actions.h"
 #include "core/vocabulary/requests/episodes.h"
 #include "core/vocabulary/requests/files.h"
@@ -55,8 +56,10 @@ void writeMarks(const Snapshot& dataset, const Handle& list, const std::string& 
 [[nodiscard]] ImportedMarks readMarksInto(const Snapshot& dataset, const Handle& list, const std::string& file,
                                           const Job& job);
 
-/// For a new dataset, whose extension says whether it is a file.
-[[nodiscard]] Destination datasetDestination(const std::string& path);
+/// The formats that a suffix chooses, with the folder that any other name makes first.
+[[nodiscard]] std::vector<OutputFormat> outputFormats();
+/// For new values, whose suffix says whether they are a file.
+[[nodiscard]] Destination datasetDestination(const std::string& path, bool replacesFile = false);
 
 // A copy of a remote dataset, whose destination is on this machine.
 

@@ -20,7 +20,7 @@ Scheduler::Callback attempt(const Scheduler::Work& work, const Scheduler::Failed
   } catch (const std::bad_alloc&) {
     failure = {"Out of memory"};
   } catch (const Error& error) {
-    failure = {error.what(), false, error.kind() == ErrorKind::Disconnected};
+    failure = {error.what(), false, error.kind() == ErrorKind::Disconnected, error.kind() == ErrorKind::Lossy};
   } catch (const std::exception& error) {
     failure = {error.what()};
   }

@@ -58,6 +58,7 @@ class Scheduler {
     std::string message;
     bool cancelled = false;
     bool disconnected = false;  ///< It says nothing about the dataset, whose host cannot be reached.
+    bool isLossy = false;       ///< A write was refused, since it would lose data.
   };
   using Failed = std::function<void(const Failure&)>;
 

@@ -1,5 +1,7 @@
 #include "core/tensor/checksum.h"
 
+#include <isa-l/crc64.h>
+
 #include <array>
 #include <functional>
 
@@ -40,7 +42,9 @@ std::uint64_t checksumOfWritten(const Tensor& tensor, const Job& job) {
   };
   const auto add = [itemSize = itemBytes(tensor.dtype())](Part& part, const Block& block) {
     part.checksum.add(static_cast<std::uint64_t>(block.positions.end));
-    if (!block.isHole()) part.checksum.add(asChars(block.data[0], block.count() * itemSize));
+    if (block.isHole()) return;
+    part.checksum.add(::crc64_ecma_refl(0, reinterpret_cast<const unsigned char*>(block.data[0]),
+                                        static_cast<std::uint64_t>(block.count() * itemSize)));
   };
   return foldBlocks(BlockReader(inAnyOrder(tensor)), job, Part(), add).checksum.value();
 }

@@ -9,6 +9,13 @@
 
 namespace tdscope {
 
+Error lackOfValues(const Key& key) {
+  return {ErrorKind::Unavailable,
+          "is on the meta device, so it has no values to move; Create like gives it storage",
+          {},
+          formatKey(key)};
+}
+
 void Plan::settleBudget() {
   allocatedBytes = 0;
   for (const LeafVerdict& leaf : leaves) allocatedBytes = saturatingAdd(allocatedBytes, leaf.allocatedBytes);
@@ -19,7 +26,7 @@ void Plan::settleBudget() {
 
 void Plan::warnOfOvercommit(std::int64_t apparentBytes) {
   if (refusal || apparentBytes <= room.bytes) return;
-  warnings.push_back(fmt::format(
+  caveats.warnings.push_back(fmt::format(
       "The sparse files span {}, but {} is {}. A program that writes into them through a mapping will crash "
       "with a bus error once that runs out.",
       formatBytes(apparentBytes), room.limit, formatBytes(room.bytes)));
@@ -27,6 +34,7 @@ void Plan::warnOfOvercommit(std::int64_t apparentBytes) {
 
 void Plan::throwIfRefused() const {
   if (refusal) throw Error(ErrorKind::Refused, *refusal);
+  if (stopsAtLoss()) throw refusalToLose(caveats.losses);
 }
 
 std::string Plan::summary() const {

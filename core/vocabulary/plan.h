@@ -5,6 +5,7 @@
 
 #include "core/base/memory.h"
 #include "core/vocabulary/catalog.h"
+#include "core/vocabulary/loss.h"
 
 namespace tdscope {
 
@@ -35,6 +36,9 @@ struct LeafVerdict {
   [[nodiscard]] bool isMapped() const { return (observed ? observed->storage : after.storage) == StorageKind::Mapped; }
 };
 
+/// For a leaf on the meta device.
+[[nodiscard]] Error lackOfValues(const Key& key);
+
 /// An action as it is shown before anything happens.
 struct Plan {
   Catalog preview;                  ///< The result's structure, shapes and dtypes, with no values.
@@ -42,15 +46,17 @@ struct Plan {
   std::int64_t allocatedBytes = 0;
   std::string place;  ///< Where those bytes come from: "private memory".
   Headroom room;
-  std::vector<std::string> warnings;
-  std::optional<std::string> refusal;  ///< Why the action cannot run.
-  bool leavesSomethingOut = false;     ///< A damaged entry, for one, is not carried over.
+  Caveats caveats;
+  std::optional<std::string> refusal;  ///< Why the action cannot run, whatever loss is allowed.
+  bool allowsLoss = false;
   Equivalents equivalents;
 
   /// Totals the leaves, and refuses what does not fit.
   void settleBudget();
   /// Warns if writing into the holes of a result of `apparentBytes` could fill the disk.
   void warnOfOvercommit(std::int64_t apparentBytes);
+  [[nodiscard]] bool stopsAtLoss() const { return !allowsLoss && losesData(caveats.losses); }
+  /// Also if it stops at a loss.
   void throwIfRefused() const;
   /// "11 of 12 leaves will be mapped. Takes 2 GiB of private memory; free memory allows 21 GiB."
   [[nodiscard]] std::string summary() const;

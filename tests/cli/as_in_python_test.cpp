@@ -68,7 +68,8 @@ class AsInPythonTest : public QObject {
     COMPARE_TEXT(box.answer("find data '(action < 2) | (action > 8)'", "rows"), "[[0],[1],[9]]");
     COMPARE_TEXT(box.answer("find data '(action < 2) & ~next/done'", "rows"), "[[0]]");
     COMPARE_TEXT(box.answer("find data 'torch.abs(action) // 4 == 2'", "rows"), "[[8],[9]]");
-    COMPARE_TEXT(box.cli("to data ram --dtype bf16 --dry-run --json").field({"action"}, "dtype"), "\"bfloat16\"");
+    COMPARE_TEXT(box.cli("to data ram --dtype bf16 --no-floats-only --dry-run --json").field({"action"}, "dtype"),
+                 "\"bfloat16\"");
   }
 
   void aTildeIsTheHomeFolderWhereTheShellLeavesIt() {

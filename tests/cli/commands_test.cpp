@@ -96,7 +96,17 @@ class CommandsTest : public QObject {
     VERIFY_CONTAINS(run.field({"action"}, "error"), "action.memmap: is missing");
     VERIFY_CONTAINS(run.field({"pixels"}, "stats"), "\"count\":288");
     QCOMPARE(cli("ls data next").status, 0);
-    QCOMPARE(cli("like data new").status, 1);
+    for (const std::string write :
+         {"like data new", "convert data copy.h5", "find data 'next/reward > 0' --save rows"}) {
+      const ProgramRun stopped = cli(write);
+      QCOMPARE(stopped.status, 2);
+      VERIFY_CONTAINS(stopped.err, "would lose\n  damaged entries: action");
+      VERIFY_CONTAINS(stopped.err, "--allow-loss");
+      const ProgramRun allowed = cli(write + " --allow-loss --json");
+      QCOMPARE(allowed.status, 1);
+      VERIFY_CONTAINS(allowed.json().find("losses")->dump(),
+                      R"({"key":["action"],"kind":"data","reason":"damaged entries")");
+    }
     for (const char* wrong : {"show data action", "ls nowhere", "ls data nothing", "show data pixels --index 10", "ls",
                               "frobnicate", "to data tpu", ""}) {
       const ProgramRun failed = cli(wrong);
@@ -124,11 +134,13 @@ class CommandsTest : public QObject {
   }
 
   void toReportsWhatStaysMapped() {
-    const ProgramRun cast = cli("to data cpu --dtype float32 --json");
+    const ProgramRun cast = cli("to data cpu --dtype float32 --no-floats-only --json");
     COMPARE_TEXT(cast.field({"observation"}, "mapped") + cast.field({"action"}, "mapped"), "truefalse");
     COMPARE_TEXT(cast.field({"action"}, "reason"), "\"copied: int64 to float32 needs new memory\"");
     COMPARE_TEXT(cli("to data ram --json").field({"action"}, "device"), "\"ram\"");
-    VERIFY_CONTAINS(cli("to data cpu --dtype int8 --dry-run").err, "pixels would overflow");
+    const ProgramRun lossy = cli("to data cpu --dtype int8 --dry-run");
+    QCOMPARE(lossy.status, 2);
+    VERIFY_CONTAINS(lossy.err, "int8 cannot hold: pixels (they run from 0 to 255");
   }
 
   void sharedMemoryOutlivesTheCommandOnlyIfKept() {

@@ -43,7 +43,7 @@ class CopyWarningsTest : public QObject {
     const Workspace box;
     save(everyKind(), box / "data");
     writeFile(box / "data/notes.txt", "kept beside the data");
-    const std::string warnings = box.answer("convert data copy.safetensors", "warnings");
+    const std::string warnings = box.answer("convert data copy.safetensors --allow-loss", "warnings");
     for (const char* loss : {"tensorclasses", "lazy stacks", "batch sizes", "notes.txt"})
       VERIFY_CONTAINS(warnings, loss);
     VERIFY_CONTAINS(box.answer("convert data plain --plain", "warnings"), "does not keep tensorclasses");
@@ -68,8 +68,9 @@ class CopyWarningsTest : public QObject {
     const ProgramRun run = box.shell(
         "while echo $RANDOM | dd of=data/action.memmap conv=notrunc status=none; do :; done & writer=$!; "
         "tdscope-cli convert data copy; status=$?; kill $writer; exit $status");
-    QCOMPARE(run.status, 1);
-    VERIFY_CONTAINS(run.out + run.err, "The source changed while it was copied");
+    QCOMPARE(run.status, 2);
+    VERIFY_CONTAINS(run.err, "one state of the source, which changed meanwhile");
+    QVERIFY(!fileStatus(box / "copy"));
   }
 
   // tests/peer runs these lines in Python.
@@ -102,7 +103,9 @@ class CopyWarningsTest : public QObject {
     QFETCH(QString, member);
     QFETCH(QString, wanted);
     const Workspace box;
-    const auto agent = [](std::int64_t width) { return TensorDict({3}, {{"x", counting({3, width})}}); };
+    const auto agent = [](std::int64_t width) {
+      return TensorDict({3}, {{"x", counting({3, width}, DType::Float32)}});
+    };
     save(TensorDict({3}, {{"agents", TensorDict::lazyStack({agent(2), agent(5)}, 1)},
                           {"tokens", Jagged(counting({7}), 1, {2, 4, 1})},
                           {"task", Value("reach")}}),

@@ -34,7 +34,13 @@ class EpisodeCommandsTest : public QObject {
 
     VERIFY_CONTAINS(here.cli("episodes demos --where 'not dropped' --same-layout --save kept.hdf5").out, "import h5py");
     COMPARE_TEXT(each(here.cli("episodes kept.hdf5 --json").json(), "name"), R"(["demo_0","demo_10"])");
-    VERIFY_CONTAINS(here.cli("episodes demos --where 'return < 0' --save none").err, "no rows");
+    VERIFY_CONTAINS(here.cli("episodes demos --where 'return < 0' --save none").err, "no episodes");
+
+    const ProgramRun saved = here.cli("episodes demos --save all --capacity 50 --json");
+    VERIFY_CONTAINS(saved.err, "1 more is marked as dropped");
+    COMPARE_TEXT(saved.json().find("saved")->dump(), R"({"episodes":2,"steps":5,"dropped":1})");
+    COMPARE_TEXT(here.answer("episodes all", "capacity"), "50");
+    VERIFY_CONTAINS(here.answer("episodes demos --with-dropped --save whole", "saved"), R"("episodes":3,)");
   }
 
   void otherCommandsSeeTheStoredTreeOrTheSteps() {

@@ -24,7 +24,7 @@ class InspectCommandsTest : public QObject {
                  "0]\",\"index\":[1337,0]}");
     QCOMPARE(cli("check buffer --length 1337").status, 0);
     COMPARE_TEXT(cli("find buffer 'isnan(next/reward)' --json").out,
-                 "{\"count\":1,\"warnings\":[],\"rows\":[[1337]]}\n");
+                 "{\"count\":1,\"warnings\":[],\"losses\":[],\"rows\":[[1337]]}\n");
     VERIFY_CONTAINS(cli("find buffer 'action >'").err, "column 9");
   }
 

@@ -19,6 +19,14 @@ class ReleasedTest : public QObject {
     return text != nullptr && text->find("'prompt').flatten_keys(") != std::string::npos;
   }
 
+  /// A sentence is for people, and may be put otherwise as long as it still names its key.
+  static bool isReworded(const Json& now, const Json& released) {
+    const auto* is = now.as<std::string>();
+    const auto* was = released.as<std::string>();
+    const std::size_t end = was != nullptr ? was->find(" is left out because") : std::string::npos;
+    return is != nullptr && end != std::string::npos && is->find(was->substr(0, end)) != std::string::npos;
+  }
+
   /// A release's last digit of these depended on the processor that summed the values.
   static bool differsByRounding(const Json& now, const Json& released, const std::string& field) {
     const auto* is = now.as<double>();
@@ -46,7 +54,9 @@ class ReleasedTest : public QObject {
     const auto* itemsNow = now.as<Json::Array>();
     if (kVarying.contains(field) || wasWrong(released))
       return typeOf(now) == typeOf(released) ? "" : field + " has another type";
-    if (differsByRounding(now, released, field) || differsByFileSystemOverhead(now, released, field)) return {};
+    if (isReworded(now, released) || differsByRounding(now, released, field) ||
+        differsByFileSystemOverhead(now, released, field))
+      return {};
     if (members != nullptr) {
       for (const auto& [name, value] : *members) {
         const Json* found = now.find(name);
@@ -66,7 +76,10 @@ class ReleasedTest : public QObject {
   }
 
   /// Applies the upgrade steps of CHANGELOG.md to a command.
-  static std::string upgraded(const std::string& word) { return word == "n = step_count * 2 + 1" ? word + ".0" : word; }
+  static std::string upgraded(const std::string& word) {
+    if (word == "out/copy.safetensors") return word + " --allow-loss";
+    return shellQuoted(word == "n = step_count * 2 + 1" ? word + ".0" : word);
+  }
 
   static char typeOf(const Json& json) { return json.as<std::int64_t>() != nullptr ? '0' : json.dump().front(); }
 
@@ -109,7 +122,7 @@ class ReleasedTest : public QObject {
       const Json::Array& words = *released.get<Json::Array>("run");
       commands.insert(*words.front().as<std::string>());
       std::string command = "XDG_STATE_HOME=$PWD/state_home tdscope-cli";
-      for (const Json& word : words) command += " " + shellQuoted(upgraded(*word.as<std::string>()));
+      for (const Json& word : words) command += " " + upgraded(*word.as<std::string>());
       if (command.find("--list") != std::string::npos && !fileStatus(benchmarkProgram())) continue;
       const ProgramRun run = runShell(box.path(), command + " --json");
       QVERIFY2(run.status == *released.get<std::int64_t>("status"), (command + ": " + run.err).c_str());

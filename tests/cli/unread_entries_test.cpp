@@ -102,7 +102,8 @@ class UnreadEntriesTest : public QObject {
     QCOMPARE(box.cli("diff a.h5 b.h5").status, 1);
     COMPARE_TEXT(listed.field({"x"}, "attributes"), "{\"units\":[0,0,0,0]}");
     VERIFY_CONTAINS(box.answer("diff a.h5 a.h5", "not_compared"), "HDF5 attributes: x (peer)");
-    VERIFY_CONTAINS(box.answer("convert a.h5 copy", "warnings"), "does not keep HDF5 attributes: x (peer)");
+    VERIFY_CONTAINS(box.answer("convert a.h5 copy --allow-loss", "warnings"),
+                    "does not keep HDF5 attributes: x (peer)");
   }
 
   void aLaterHdf5VersionIsOpaque() {

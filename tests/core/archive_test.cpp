@@ -118,12 +118,12 @@ class ArchiveTest : public QObject {
 
   void aTensorclassCanBeWrittenAsAPlainDict() {
     const Sandbox box;
-    VERIFY_CONTAINS(planCopy(*inMemory(everyKind()), {{}, box / "kept"}).warnings.at(0),
+    VERIFY_CONTAINS(planCopy(*inMemory(everyKind()), {{}, box / "kept"}).caveats.warnings.at(0),
                     "only where lab.Sample is defined");
     const Outcome plain = runCopy(*inMemory(everyKind()), {{}, box / "plain", true});
     COMPARE_TEXT(structureOf(plain.result->root.at({"sample"})),
                  "[] dict [3]\nlabel tensor [3] int64\nmask value null\n");
-    QCOMPARE(plain.plan.warnings,
+    QCOMPARE(plain.plan.caveats.sentences(),
              std::vector<std::string>{"The copy does not keep tensorclasses: sample (lab.Sample)."});
   }
 };

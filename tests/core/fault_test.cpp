@@ -80,11 +80,26 @@ class FaultTest : public QObject {
   void aMoveSaysWhatHappenedAndLeavesNothing_data() { addMishapRows(); }
   void aMoveSaysWhatHappenedAndLeavesNothing() {
     QFETCH(QString, mishap);
-    for (const std::string device : {"ram", "shm", "disk:", "opencl:0", "cuda:0"}) {
+    for (const std::string device : {"ram", "shm", "opencl:0", "cuda:0"}) {
       const Sandbox box;
       const DatasetPtr source = save(ones(6 * kMiB), box / "data");
-      const MoveRequest request{.device = device == "disk:" ? device + box / "moved" : device, .dtype = DType::Int16};
+      const MoveRequest request{.device = device, .dtype = DType::Int16};
       VERIFY_ERROR(runMove(*source, request, during(box / "data/x.memmap", mishap)), "x.memmap: was " + mishap);
+      QCOMPARE(listFolder(box.path()), std::vector<std::string>{"data"});
+    }
+  }
+
+  void aWriteReadsTheSourceAgainAndLeavesNothingUnlessThatIsWhole_data() { addMishapRows(); }
+  void aWriteReadsTheSourceAgainAndLeavesNothingUnlessThatIsWhole() {
+    QFETCH(QString, mishap);
+    const Sandbox box;
+    const DatasetPtr source = save(ones(6 * kMiB), box / "data");
+    const std::string error = errorOf(
+        [&] { return runMove(*source, {.device = "disk:" + box / "moved"}, during(box / "data/x.memmap", mishap)); });
+    if (mishap == "replaced") {
+      QVERIFY(error.empty() && readFile(box / "moved/x.memmap") == readFile(box / "data/x.memmap"));
+    } else {
+      VERIFY_CONTAINS(error, mishap == "deleted" ? "x.memmap: is missing" : "x.memmap: is too short");
       QCOMPARE(listFolder(box.path()), std::vector<std::string>{"data"});
     }
   }

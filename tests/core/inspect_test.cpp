@@ -109,12 +109,11 @@ class InspectTest : public QObject {
     QVERIFY(rows.filledRows == 37 && rows.isEstimated);
   }
 
-  void chosenRowsAreSavedAsACheckpoint() {
+  void foundRowsAreSavedInTheirOrder() {
     const Sandbox box;
-    QVERIFY(
-        saveCheckpoint(pickRows({.root = reshape(steps(), {5, 2})}, {{4, 1}, {0, 1}}), box / "cut").warnings.empty());
-    const DatasetPtr saved = openDataset(box / "cut");
-    QVERIFY(saved->rows.filledRows == 2 && realsOf(saved->dict().tensor({"action"})) == (std::vector<double>{9, 1}));
+    const FoundRows found{.count = 2, .batchSize = {5, 2}, .positions = {9, 1}};
+    QVERIFY(saveFoundRows({.root = reshape(steps(), {5, 2})}, {found, box / "cut"}).sentences().empty());
+    QCOMPARE(realsOf(openDataset(box / "cut")->dict().tensor({"action"})), (std::vector<double>{9, 1}));
   }
 
   void checkFindsOnlyTheSamplesPlantedNan() {

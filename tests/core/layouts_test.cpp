@@ -1,4 +1,6 @@
+#include "core/base/text.h"
 #include "core/formats/layouts/as_steps.h"
+#include "core/formats/locate.h"
 #include "core/formats/metadata.h"
 #include "core/formats/open.h"
 #include "core/inspect/check.h"
@@ -130,8 +132,9 @@ class LayoutsTest : public QObject {
   }
 
   static SavedEpisodes saveSome(const Dataset& dataset, const std::vector<std::size_t>& places, const std::string& path,
-                                bool keepsLayout) {
-    return saveEpisodes(EpisodeTable(dataset, {}, nullptr, false, {}).all(), places, path, keepsLayout, {});
+                                bool keepsLayout, bool allowsLoss = false) {
+    const EpisodeSaving how{.keepsLayout = keepsLayout, .allowsLoss = allowsLoss, .dreamerVersion = 3};
+    return saveEpisodes(EpisodeTable(dataset, {}, nullptr, false, {}).all(), places, path, how, {});
   }
 
  private slots:
@@ -167,44 +170,60 @@ class LayoutsTest : public QObject {
     const Sandbox box;
     const QStringList all = episodesOf(*stored, false);
     const QStringList wanted{all[1], all[2]};
-    QVERIFY(saveSome(*stored, {1, 2}, box / "checkpoint", false).isCheckpoint);
+    const SavedEpisodes saved = saveSome(*stored, {1, 2}, box / "checkpoint", false);
     const DatasetPtr checkpoint = openDataset(box / "checkpoint");
     COMPARE_TEXT(stepLayoutName(*checkpoint), "TorchRL");
-    QCOMPARE(episodesOf(*checkpoint, false), wanted);
-    QVERIFY(checkpoint->dict().contains({"action"}));
-    if (!hasOwnLayout(steps)) return;
-    for (const char* name : {"kept.h5", "kept.npz", "kept.zarr", "kept"}) {
-      QVERIFY(!saveSome(*stored, {1, 2}, box / name, true).isCheckpoint);
-      const DatasetPtr kept = openDataset(box / name);
+    QCOMPARE(episodesOf(*checkpoint).size(), saved.episodes);
+    QCOMPARE(checkpoint->dict().tensor({"action"}).size(0), saved.steps);
+    if (!steps.layout.roles && tag != "TorchRL arrays" && tag != "TorchRL episodes") return;
+    const std::string own = suffixOfOwnLayout(steps).value_or("none");
+    for (const std::string suffix : {".h5", ".npz", ".zarr", ""}) {
+      if (suffix == ".npz" && steps.layout.name == "Tianshou") continue;  // its counters are attributes
+      const std::string path = box / ("kept" + suffix);
+      if (suffix == own) {
+        QVERIFY(!losesData(saveSome(*stored, {1, 2}, path, true).caveats.losses));
+      } else {
+        (void)saveSome(*stored, {1, 2}, path, true, true);
+      }
+      const DatasetPtr kept = openDataset(locateDatasets(path, {}).paths.at(0));
       // A format with a batch size makes TorchRL's arrays plain TorchRL.
-      QVERIFY2(stepLayoutName(stepsOf(*kept)) == steps.layout.name || tag == "TorchRL arrays", name);
-      QVERIFY2(episodesOf(*kept, false) == wanted, name);
+      QVERIFY2(stepLayoutName(stepsOf(*kept)) == steps.layout.name || tag == "TorchRL arrays", path.c_str());
+      QVERIFY2(episodesOf(*kept, false) == wanted, path.c_str());
     }
   }
 
-  void aCheckpointHasEachNextObservationOrSaysHowItWasMade() {
+  void aCheckpointHasOnlyTheSourcesOwnTransitions() {
     const Sandbox box;
     const auto firstChannel = [&](const char* name, const Key& key) {
       return realsOf(resolveValues(*openDataset(box / name), {key, ":, 0"}));
     };
-    QVERIFY(saveSome(*inMemory(storedAs("Minari")), {0}, box / "stored", false).rows.warnings.empty());
+    QVERIFY(saveSome(*inMemory(storedAs("Minari")), {0}, box / "stored", false).caveats.sentences().empty());
     QCOMPARE(firstChannel("stored", {"observation"}), (std::vector<double>{0, 3, 6}));
     QCOMPARE(firstChannel("stored", {"next", "observation"}), (std::vector<double>{3, 6, 9}));
-    VERIFY_CONTAINS(saveSome(*inMemory(storedAs("D4RL")), {0, 1}, box / "made", false).rows.warnings.at(0),
-                    "no next observations");
-    QCOMPARE(firstChannel("made", {"next", "observation"}), (std::vector<double>{3, 6, 6, 12, 15, 18, 18}));
-    QCOMPARE(firstChannel("made", {"next", "terminated"}), (std::vector<double>{0, 0, 1, 0, 0, 0, 0}));
-    QCOMPARE(firstChannel("made", {"next", "truncated"}), (std::vector<double>{0, 0, 0, 0, 0, 0, 1}));
+    VERIFY_CONTAINS(join(saveSome(*inMemory(storedAs("D4RL")), {0, 1}, box / "made", false).caveats.sentences(), " "),
+                    "have no next observation: 1 step");
+    QCOMPARE(firstChannel("made", {"next", "observation"}), (std::vector<double>{3, 6, 6, 12, 15, 18}));
+    QCOMPARE(firstChannel("made", {"next", "terminated"}), (std::vector<double>{0, 0, 1, 0, 0, 0}));
+    QCOMPARE(firstChannel("made", {"next", "truncated"}), (std::vector<double>{0, 0, 0, 0, 0, 1}));
   }
 
-  void thePythonForACheckpointKeepsEachStepsText() {
+  void thePythonForACheckpointLoadsItInPlace() {
     const Sandbox box;
     TensorDict dict = storedAs("D4RL");
-    VERIFY_CONTAINS(saveSome(*inMemory(dict), {0}, box / "plain", false).python("/a"), "\nbuffer.loads('/a')\n");
     dict.set({"task"}, Value(Json::Array(10, "lift"), DataRole::PerRow));
-    const std::string python = saveSome(*inMemory(dict), {0}, box / "texts", false).python("/a");
-    VERIFY_CONTAINS(python, "\nbuffer.extend(TensorDict.load_memmap('/a/storage'))\n");
+    COMPARE_TEXT(saveSome(*inMemory(dict), {0}, box / "texts", false).python("/a"),
+                 "path = '/a'\nfrom torchrl.data import LazyMemmapStorage, ReplayBuffer\n"
+                 "storage = LazyMemmapStorage(3, ndim=1, scratch_dir=path + '/storage', existsok=True)\n"
+                 "buffer = ReplayBuffer(storage=storage)\nbuffer.loads(path)\n");
     QVERIFY(openDataset(box / "texts/storage")->dict().contains({"task"}));
+  }
+
+  void aFormatThatItsLibraryDoesNotLoadIsRefused() {
+    const Sandbox box;
+    VERIFY_ERROR(saveSome(*inMemory(storedAs("D4RL")), {0}, box / "a.zarr", true), "D4RL loads: end the name in .h5");
+    VERIFY_ERROR(saveSome(*inMemory(storedAs("Minari")), {0}, box / "a.h5", true), "Minari loads: name a folder");
+    VERIFY_ERROR(saveSome(*inMemory(storedAs("Stable-Baselines3")), {0}, box / "a.h5", true), "a TorchRL checkpoint");
+    QVERIFY(listFolder(box.path()).empty());
   }
 
   void savingDemonstrationsCorrectsTheirTotalAndTheirLists() {
@@ -220,7 +239,7 @@ class LayoutsTest : public QObject {
     QVERIFY(kept->dict().contains({"data", "demo_10"}) && !kept->dict().contains({"data", "demo_0"}));
   }
 
-  void aVectorBufferIsSavedAsAPlainOneWithTheAttributesThatTianshouReads() {
+  void aVectorBufferIsSavedAsOneOfOneEnvironmentWithTheAttributesThatTianshouReads() {
     TensorDict dict = storedAs("Tianshou, vector");
     dict.set({"_meta", "rew"},
              dict.get({"_meta", "rew"}).withAttributes(attributesFrom({{"__data_type__", "ndarray"}})));
@@ -229,7 +248,8 @@ class LayoutsTest : public QObject {
     const Sandbox box;
     (void)saveSome(*inMemory(dict), {3}, box / "kept.h5", true);
     const DatasetPtr kept = openDataset(box / "kept.h5");
-    QVERIFY(kept->root.at({"_meta", "rew"}).attributes() && !kept->dict().contains({"_offset"}));
+    QVERIFY(kept->root.at({"_meta", "rew"}).attributes());
+    QCOMPARE(realsOf(kept->dict().tensor({"_lengths"})), std::vector<double>{3});
     QVERIFY(kept->root.at({"_meta"}).attributes() && !kept->dict().contains({"_meta", "__data_type__"}));
     QCOMPARE(realsOf(kept->dict().tensor({"_indices"})), (std::vector<double>{0, 1, 2}));
   }

@@ -40,7 +40,8 @@ class LikeTest : public QObject {
     const Sandbox box;
     const DatasetPtr saved = save(steps(), box / "data");
     for (const std::string device : {"cpu", "cuda:0"}) {
-      const Outcome outcome = runMove(*inMemory(withDeviceLabel(saved->dict(), device)), {.dtype = DType::Float32});
+      const Outcome outcome =
+          runMove(*inMemory(withDeviceLabel(saved->dict(), device)), {.dtype = DType::Float32, .floatsOnly = false});
       QVERIFY(outcome.result->dict().device() == device);
       QVERIFY(outcome.result->root.at({"next"}).as<TensorDict>()->device() == device);
       for (const LeafVerdict& leaf : outcome.plan.leaves)
@@ -52,7 +53,7 @@ class LikeTest : public QObject {
     const Sandbox box;
     const Outcome outcome = runLike(*save(everyKind(), box / "data"), {.destination = box / "like"});
     COMPARE_TEXT(structureOf(outcome.result->root), structureOf(everyKind()));
-    QVERIFY(isAllMapped(outcome) && outcome.plan.warnings.empty());
+    QVERIFY(isAllMapped(outcome) && outcome.plan.caveats.losses.empty());
   }
 
   void noSourceValueIsRead() {
@@ -95,8 +96,8 @@ class LikeTest : public QObject {
     const Node& root = outcome.result->root;
     QCOMPARE(*root.at({"agents", "1", "ragged"}).shape(), (Shape{4, 5}));
     QCOMPARE(root.at({"tokens"}).as<Jagged>()->sizes(), (std::vector<std::int64_t>{1, 2, 3, 2, 2, 2, 1, 2}));
-    VERIFY_CONTAINS(outcome.plan.warnings.at(0), "tokens gets 4 components");
-    VERIFY_CONTAINS(outcome.plan.warnings.at(1), "prompt has an item for each row");
+    VERIFY_CONTAINS(outcome.plan.caveats.warnings.at(0), "tokens gets 4 components");
+    VERIFY_CONTAINS(outcome.plan.caveats.warnings.at(1), "prompt has an item for each row");
   }
 
   void reservingTakesTheSpace() {
@@ -110,7 +111,7 @@ class LikeTest : public QObject {
     LikeRequest request{.destination = box / "like", .batchSize = Shape{diskHeadroom(box.path()).bytes}};
     const Plan sparse = planLike(*inMemory(steps()), request);
     QVERIFY(!sparse.refusal);
-    VERIFY_CONTAINS(sparse.warnings.at(0), "will crash");
+    VERIFY_CONTAINS(sparse.caveats.warnings.at(0), "will crash");
     request.reserve = true;
     VERIFY_ERROR(runLike(*inMemory(steps()), request), "free disk space allows only");
   }
@@ -121,8 +122,7 @@ class LikeTest : public QObject {
     const Outcome made = runLike(*source, {.destination = box / "new", .batchSize = Shape{500}, .asBuffer = true});
     QCOMPARE(made.result->rows.filledRows, 0);
     QVERIFY(!made.result->rows.isEstimated);
-    VERIFY_CONTAINS(made.plan.equivalents.python,
-                    "LazyMemmapStorage(500, ndim=1, scratch_dir='" + box / "new/storage'");
+    VERIFY_CONTAINS(made.plan.equivalents.python, "LazyMemmapStorage(500, ndim=1, scratch_dir=path + '/storage'");
     VERIFY_CONTAINS(made.plan.equivalents.command, " --as-buffer");
     VERIFY_ERROR(runLike(*source, {.destination = box / "row", .fromRow = 0, .asBuffer = true}), "needs a batch size");
   }

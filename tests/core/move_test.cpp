@@ -6,6 +6,7 @@
 #include "core/analysis/statistics.h"
 #include "core/device/opencl_context.h"
 #include "core/device/registry.h"
+#include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
 #include "core/formats/open.h"
 #include "core/tensor/derived.h"
@@ -24,7 +25,18 @@ class MoveTest : public QObject {
 
   /// Gives each move to disk a folder of its own.
   MoveRequest requestFor(const std::string& device, std::optional<DType> dtype = std::nullopt) {
-    return {.device = device == "disk:" ? device + m_box / std::to_string(m_folders++) : device, .dtype = dtype};
+    return {.device = device == "disk:" ? device + m_box / std::to_string(m_folders++) : device,
+            .dtype = dtype,
+            .floatsOnly = false,
+            .allowsLoss = true};
+  }
+
+  static std::vector<std::string> lossesOfCast(const TensorDict& dict, DType dtype) {
+    std::vector<std::string> lost;
+    const Plan plan = planMove(*inMemory(dict), {.dtype = dtype, .floatsOnly = false}, {}, true);
+    for (const Loss& loss : plan.caveats.losses)
+      lost.push_back(formatKey(loss.key) + ": " + (loss.detail.empty() ? loss.reason : loss.detail));
+    return lost;
   }
 
   /// Worked out from the table of devices in the manual, not by the code under test.
@@ -212,18 +224,37 @@ class MoveTest : public QObject {
     QCOMPARE(outcome.plan.allocatedBytes, 80);
   }
 
-  void warnsOnlyOfValuesThatWouldOverflow() {
+  void aCastLosesWhatOverflowsOrChangesAndNotWhatIsRounded() {
+    using Lines = std::vector<std::string>;
     TensorDict dict;
-    dict.set({"fits"}, tensorOf<float>({-100, 127.9F}, DType::Float32));
+    dict.set({"whole"}, tensorOf<float>({-100, -0.0F, 127}, DType::Float32));
+    dict.set({"fraction"}, tensorOf<float>({0.75F}, DType::Float32));
     dict.set({"rounds"}, tensorOf<float>({65519}, DType::Float32));
     dict.set({"large"}, tensorOf<std::int64_t>({70'000}, DType::Int64));
-    dict.set({"nan"}, tensorOf<float>({NAN}, DType::Float32));
-    const auto half = overflowWarnings(*inMemory(dict), {.dtype = DType::Float16});
-    QCOMPARE(half, std::vector<std::string>{
-                       "large would overflow: its values run from 70000 to 70000, but float16 holds -65504 to 65504."});
-    const auto bytes = overflowWarnings(*inMemory(dict), {.dtype = DType::Int8});
-    QCOMPARE(bytes.size(), 3U);
-    VERIFY_CONTAINS(bytes[2], "nan has 1 NaN or infinite value");
+    dict.set({"id"}, tensorOf<std::int64_t>({2, 3001}, DType::Int64));
+    dict.set({"infinite"}, tensorOf<float>({INFINITY}, DType::Float32));
+    dict.set({"real"}, tensorOf<float>({1, 0}, DType::Complex64));
+    dict.set({"turned"}, tensorOf<float>({1, 2}, DType::Complex64));
+    QCOMPARE(lossesOfCast(dict, DType::Float16),
+             (Lines{"large: they run from 70000 to 70000, and would overflow -65504 to 65504",
+                    "id: 3001 would become 3000", "turned: imaginary parts"}));
+    QCOMPARE(lossesOfCast(dict, DType::Int32),
+             (Lines{"fraction: 0.75 would become 0", "infinite: 1 NaN or infinite value", "turned: imaginary parts"}));
+    QCOMPARE(lossesOfCast(selectKeys(dict, {{"infinite"}}), DType::Float8E4M3Fn).size(), 1U);
+    QCOMPARE(lossesOfCast(selectKeys(dict, {{"id"}}), DType::Bool).size(), 1U);
+    QCOMPARE(lossesOfCast(dict, DType::Complex128), Lines());
+  }
+
+  void aFloatingDtypeIsForFloatingLeavesAndALossStopsEveryMove() {
+    const DatasetPtr source = inMemory(
+        TensorDict({}, {{"id", tensorOf<std::int64_t>({3001}, DType::Int64)}, {"x", counting({1}, DType::Float32)}}));
+    for (const std::string& device : {std::string("ram"), "disk:" + m_box / "cast"}) {
+      VERIFY_ERROR(runMove(*source, {.device = device, .dtype = DType::Float16, .floatsOnly = false}),
+                   "would become 3000");
+      QVERIFY(!fileStatus(m_box / "cast"));
+      COMPARE_TEXT(structureOf(runMove(*source, {.device = device, .dtype = DType::Float16}).result->root),
+                   "[] dict []\nid tensor [1] int64\nx tensor [1] float16\n");
+    }
   }
 
   void overflowIsExactAtTheEndsOf64Bits() {
@@ -233,12 +264,12 @@ class MoveTest : public QObject {
     dict.set({"past"}, tensorOf<std::uint64_t>({kHalf}, DType::UInt64));
     dict.set({"real_inside"}, tensorOf<double>({-0x1p63, 0x1p63 - 1024}, DType::Float64));
     dict.set({"real_past"}, tensorOf<double>({0x1p63}, DType::Float64));
-    const auto warnings = overflowWarnings(*inMemory(dict), {.dtype = DType::Int64});
+    const auto warnings = lossesOfCast(dict, DType::Int64);
     QCOMPARE(warnings.size(), 2U);
     COMPARE_TEXT(warnings[0],
-                 "past would overflow: its values run from 9223372036854775808 to 9223372036854775808, but int64 holds "
-                 "-9223372036854775808 to 9223372036854775807.");
-    VERIFY_CONTAINS(warnings[1], "real_past would overflow");
+                 "past: they run from 9223372036854775808 to 9223372036854775808, and would overflow "
+                 "-9223372036854775808 to 9223372036854775807");
+    VERIFY_CONTAINS(warnings[1], "real_past: they run");
   }
 
   void unknownDevicesAreExplained() {

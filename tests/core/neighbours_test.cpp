@@ -54,14 +54,14 @@ class NeighboursTest : public QObject {
   void safetensorsRoundTripAndSayWhatTheyCannotHold() {
     TensorDict dict = steps();
     dict.set({"note"}, Value("hello"));
-    const Outcome outcome = runCopy(*inMemory(dict), {{}, m_box / "x.safetensors"});
-    VERIFY_CONTAINS(outcome.plan.warnings.at(0), "note (value) is left out");
-    QVERIFY(outcome.plan.leavesSomethingOut && outcome.plan.contradictions().empty());
+    VERIFY_ERROR(runCopy(*inMemory(dict), {{}, m_box / "x.safetensors"}), "safetensors cannot hold: note (value)");
+    const Outcome outcome = runCopy(*inMemory(dict), {.destination = m_box / "x.safetensors", .allowsLoss = true});
+    QVERIFY(losesData(outcome.plan.caveats.losses) && outcome.plan.contradictions().empty());
     const DatasetPtr grouped = openDataset(m_box / "x.safetensors", {}, {.groupDottedNames = true});
     QCOMPARE(valuesAt(grouped, "next/reward", "-1"), std::vector<double>{9});
     QCOMPARE(resolveValues(*grouped, {{"action"}}).storage().fileByteOffset % 8, 0);
     dict.set({"next.reward"}, counting({10}));
-    VERIFY_ERROR(planCopy(*inMemory(dict), {{}, m_box / "y.safetensors"}), "the same as another");
+    VERIFY_ERROR(runCopy(*inMemory(dict), {{}, m_box / "y.safetensors"}), "the same as another");
   }
 
   void oneBadSafetensorLeavesTheRest() {

@@ -36,7 +36,9 @@ class OutputTest : public QObject {
     QCOMPARE(npy.substr(0, 10), std::string("\x93NUMPY\x01\x00\x76\x00", 10));
     VERIFY_CONTAINS(npy.substr(10, 118), "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 2), }");
     QCOMPARE(npy.substr(128), bytesOf(values));
-    COMPARE_TEXT(exported(*inMemory(everyKind()), {{"tokens"}}, box / "x.csv"), "0,1\n2,3,4,5,6,7\n8,9,10,11\n");
+    VERIFY_ERROR(exported(*inMemory(everyKind()), {{"tokens"}}, box / "y.npy"), "the shapes of a jagged leaf's");
+    exportValues(*inMemory(everyKind()), {{{"tokens"}}, box / "y.csv", false, true});
+    COMPARE_TEXT(readFile(box / "y.csv"), "0,1\n2,3,4,5,6,7\n8,9,10,11\n");
     VERIFY_ERROR(exported(*dataset, part, box / "x.txt"), ".npy, .csv or .bin");
     VERIFY_ERROR(exported(*dataset, {{"next"}}, box / "y.bin"), "a tensor is needed");
   }
@@ -69,14 +71,14 @@ class OutputTest : public QObject {
   void destinationsThatWouldLoseDataAreRefused() {
     const Sandbox box;
     const DatasetPtr source = save(steps(), box / "data");
-    writeFile(box / "taken/precious.bin", "x");
+    writeFile(box / "taken/precious.dat", "x");
     std::filesystem::create_directory_symlink(box / "data", box / "alias");
     VERIFY_ERROR(runLike(*source, {.destination = box / "taken"}), "exists and is not empty");
-    VERIFY_ERROR(runCopy(*source, {{}, box / "taken/precious.bin"}), "is not a folder");
-    VERIFY_ERROR(exportValues(*source, {{{"action"}}, box / "taken/precious.bin"}), "exists and is not empty");
+    VERIFY_ERROR(runCopy(*source, {{}, box / "taken/precious.dat"}), "is not a folder");
+    VERIFY_ERROR(exportValues(*source, {{{"action"}}, box / "taken/precious.dat"}), "exists and is not empty");
     VERIFY_ERROR(runCopy(*source, {{}, box / "alias/next/new"}), "inside the source");
     VERIFY_ERROR(exportValues(*source, {{{"action"}}, box / "data/x.npy", true}), "inside the source");
-    COMPARE_TEXT(readFile(box / "taken/precious.bin"), "x");
+    COMPARE_TEXT(readFile(box / "taken/precious.dat"), "x");
     makeFolder(box / "empty");
     QVERIFY(runLike(*source, {.destination = box / "empty/"}).plan.contradictions().empty());
   }

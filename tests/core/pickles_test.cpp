@@ -102,10 +102,10 @@ class PicklesTest : public QObject {
     using namespace pickled;
     const std::string arguments = object("argparse", "Namespace", {{"device", text("cuda")}, {"shape", list({"N"})}});
     const DatasetPtr dataset = opened(torchFileOf(dict({{"args", arguments}, {"w", tensor(0, {2}, {1})}})));
-    const Outcome outcome = runCopy(*dataset, {{}, m_box / "copy"});
+    const Outcome outcome = runCopy(*dataset, {.destination = m_box / "copy", .allowsLoss = true});
     QCOMPARE(numbersAt(outcome.result, "w"), (std::vector<double>{0, 1}));
-    QVERIFY(outcome.plan.leavesSomethingOut);
-    VERIFY_CONTAINS(join(outcome.plan.warnings, "\n"), "args/device is left out");
+    VERIFY_CONTAINS(outcome.plan.caveats.sentences().at(0),
+                    "loses entries whose names meta.json uses itself: args/device");
   }
 
   void filesWithinFilesOpenToAStatedDepth() {

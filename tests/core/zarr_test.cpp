@@ -111,7 +111,7 @@ class ZarrTest : public QObject {
     dict.set({"list"}, Value(Json::Array(10, 1)));
     dict.set({"empty"}, counting({10, 0}));
     const Outcome outcome = runCopy(*inMemory(dict), {{}, m_box / "copy.zarr"});
-    QVERIFY(!outcome.plan.leavesSomethingOut && outcome.plan.contradictions().empty());
+    QVERIFY(!losesData(outcome.plan.caveats.losses) && outcome.plan.contradictions().empty());
     const DatasetPtr copy = openDataset(m_box / "copy.zarr");
     QVERIFY(diffNodes(dict, copy->root, {}, {}).empty() && resolveValues(*copy, {{"pixels"}}).isMapped());
     COMPARE_TEXT(resolve(*copy, {{}, "2"}).at({"task"}).as<Value>()->json->dump(), "\"lift\"");
@@ -121,13 +121,13 @@ class ZarrTest : public QObject {
   void aCopySaysWhatZarrCannotHold() {
     TensorDict dict = everyKind();
     dict.set({"narrow"}, counting({3}, DType::BFloat16));
-    const Outcome outcome = runCopy(*inMemory(dict), {{}, m_box / "kinds.zarr"});
-    const std::string warnings = join(outcome.plan.warnings, "\n");
-    for (const char* part : {"(jagged) is left out", "narrow (bfloat16 to float32)", "lazy stacks", "tensorclasses"})
+    const Outcome outcome = runCopy(*inMemory(dict), {.destination = m_box / "kinds.zarr", .allowsLoss = true});
+    const std::string warnings = join(outcome.plan.caveats.sentences(), "\n");
+    for (const char* part : {"tokens (jagged)", "narrow (bfloat16 to float32)", "lazy stacks", "tensorclasses"})
       VERIFY_CONTAINS(warnings, part);
-    QVERIFY(outcome.plan.leavesSomethingOut && outcome.plan.contradictions().empty());
+    QVERIFY(losesData(outcome.plan.caveats.losses) && outcome.plan.contradictions().empty());
     dict.set({".."}, counting({3}));
-    VERIFY_ERROR(runCopy(*inMemory(dict), {{}, m_box / "out.zarr"}), "Zarr cannot have an entry of this name");
+    VERIFY_ERROR(runCopy(*inMemory(dict), {{}, m_box / "out.zarr"}), "entries whose names Zarr cannot hold");
   }
 };
 

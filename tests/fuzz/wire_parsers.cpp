@@ -134,8 +134,7 @@ int parseRequest(std::string_view bytes) {
   const RequestKind& kind = readKind(reader);
   const std::any request = kind.request.read(reader);
   // These look at this machine's files and devices.
-  if (kind.onlyLooks && kind.type != typeid(BrowseRequest) && kind.type != typeid(PlanRequest) &&
-      kind.type != typeid(OverflowRequest))
+  if (kind.onlyLooks && kind.type != typeid(BrowseRequest) && kind.type != typeid(PlanRequest))
     (void)kind.handle({smallDataset(), request}, {}, {});
   return 1;
 }

@@ -1,7 +1,9 @@
-"""Round trips with Python tensordict. Run it with a Python that has tensordict, after a release build."""
+"""Round trips between the command line and the Python libraries that load what it writes."""
 
+import io
 import itertools
 import json
+import pickle
 import subprocess
 import tempfile
 import unittest
@@ -9,10 +11,13 @@ import warnings
 import zipfile
 from pathlib import Path
 
+import h5py
 import numpy
+import PIL.Image
 import safetensors.torch
 import tensordict
 import torch
+import zarr
 from tensordict import LazyStackedTensorDict, NonTensorData, NonTensorStack, TensorDict, tensorclass
 
 CLI = Path(__file__).resolve().parents[2] / "build/release/bin/tdscope-cli"
@@ -49,7 +54,7 @@ class Labelled:
 
 def cli(*arguments):
     done = subprocess.run([CLI, *map(str, arguments), "--json"], capture_output=True, check=False)
-    if done.returncode != 1:  # it was done, and left something out
+    if done.returncode != 1:  # it was done, with a loss that was allowed
         done.check_returncode()
     return json.loads(done.stdout)
 
@@ -133,7 +138,8 @@ class PeerTest(unittest.TestCase):
 
     def test_python_agrees_on_what_stays_mapped(self):
         source = self.steps()
-        for chosen in (["cpu"], ["cpu", "--dtype", "float32"], ["same", "--dtype", "half", "--floats-only"], ["ram"]):
+        casts = [["cpu", "--dtype", "float32", "--no-floats-only"], ["same", "--dtype", "half"]]
+        for chosen in (["cpu"], ["ram"], *casts):
             report = cli("to", source, *chosen)
             moved = eval(report["python"])
             for node in (node for node in report["nodes"] if node["kind"] == "tensor"):
@@ -156,7 +162,7 @@ class PeerTest(unittest.TestCase):
                         source = source[(whole >= torch.iinfo(dtype).min) & (whole <= torch.iinfo(dtype).max)]
                 folder = self.folder / f"{source_name}-{name}"
                 TensorDict({"x": source}).memmap(folder / "in")
-                cli("to", folder / "in", f"disk:{folder}/out", "--dtype", name)
+                cli("to", folder / "in", f"disk:{folder}/out", "--dtype", name, "--no-floats-only", "--allow-loss")
                 ours = torch.from_numpy(numpy.fromfile(folder / "out/x.memmap", numpy.uint8)).view(dtype)
                 theirs = source.to(dtype)
                 both_nan = ours.to(torch.complex128).isnan() & theirs.to(torch.complex128).isnan()
@@ -181,18 +187,68 @@ class PeerTest(unittest.TestCase):
         ours = TensorDict(safetensors.torch.load_file(self.folder / "x.safetensors"), [6]).unflatten_keys(".")
         self.assert_equal_values(ours, TensorDict.load_memmap(self.folder / "steps"))
 
+    def test_arrays_load_in_their_libraries(self):
+        tensors = {
+            name: torch.arange(12).reshape(4, 3).to(getattr(torch, name))
+            for name in ("bool", "uint8", "int64", "float16", "float64", "complex64")
+        }
+        texts = ["a", "été", "", "\U0001f600 lift"]
+        TensorDict({"inner": tensors, "task": NonTensorStack(*texts)}, [4]).memmap(self.folder / "in")
+        zarr.open_group(self.folder / "old.zarr", zarr_format=2)["task"] = numpy.array(texts)
+        for name, load in {"a.h5": h5py.File, "a.npz": numpy.load, "a.zarr": zarr.open}.items():
+            cli("convert", self.folder / "in", self.folder / name)
+            ours = load(self.folder / name)
+            for key, wanted in tensors.items():
+                numpy.testing.assert_array_equal(ours["inner/" + key][...], wanted.numpy(), strict=True)
+        cli("convert", self.folder / "old.zarr", self.folder / "new.zarr")
+        self.assertEqual(zarr.open(self.folder / "new.zarr", zarr_format=2)["task"][...].tolist(), texts)
+        self.assertEqual(h5py.File(self.folder / "a.h5")["task"].asstr()[...].tolist(), texts)
+        self.assertEqual(numpy.load(self.folder / "a.npz")["task"].tolist(), texts)
+
+    def test_minaris_pictures_are_decoded_as_pillow_does(self):
+        files = []
+        for frame in numpy.random.default_rng(0).integers(0, 256, (4, 40, 48, 3), numpy.uint8):
+            PIL.Image.fromarray(frame).save(file := io.BytesIO(), "JPEG")
+            files.append(file.getvalue())
+        with h5py.File(self.folder / "main_data.hdf5", "w") as data:
+            episode = data.create_group("episode_0")
+            rows = episode.create_dataset("observations", (4,), h5py.vlen_dtype(numpy.uint8))
+            for row, file in enumerate(files):
+                rows[row] = numpy.frombuffer(file, numpy.uint8)
+            episode.update(actions=[1, 2, 3], rewards=[0.5] * 3, terminations=[False, False, True])
+        cli("episodes", self.folder / "main_data.hdf5", "--save", self.folder / "buffer")
+        ours = TensorDict.load_memmap(self.folder / "buffer/storage")
+        theirs = numpy.stack([PIL.Image.open(io.BytesIO(file)) for file in files])
+        numpy.testing.assert_array_equal(ours["observation"].numpy(), theirs[:-1], strict=True)
+        numpy.testing.assert_array_equal(ours["next", "observation"].numpy(), theirs[1:], strict=True)
+
+    def test_what_tianshou_unpickles_is_a_pickle_of_its_classes(self):
+        class Loader(pickle.Unpickler):
+            def find_class(self, module, name):
+                return type(name, (), {}) if module == "tianshou.data" else super().find_class(module, name)
+
+        steps = {"rew": numpy.arange(4.0), "done": numpy.arange(4) % 2 == 1, "note": numpy.array(list("abcé"), object)}
+        lists = {"_offset": [0, 2], "_lengths": [2, 2], "last_index": [1, 3]}
+        state = {"_meta": steps, "_size": 0, "weight": {"_value": numpy.arange(8.0)}, "options": {"alpha": 0.5}}
+        (self.folder / "a.pkl").write_bytes(pickle.dumps(state | {k: numpy.array(v) for k, v in lists.items()}))
+        cli("episodes", self.folder / "a.pkl", "--pick", 1, "--same-layout", "--save", self.folder / "b.h5")
+        saved = h5py.File(self.folder / "b.h5")
+        tree, (part,), notes = (Loader(io.BytesIO(saved[key][()])).load() for key in ("weight", "buffers", "_meta/note"))
+        self.assertEqual((type(tree).__name__, tree._bound, tree._value.tolist()), ("SegmentTree", 2, [0, 13, 6, 7]))
+        self.assertEqual((part._size, part.options, part._meta.done.tolist()), (2, {"alpha": 0.5}, [False, True]))
+        self.assertEqual(notes.tolist(), ["c", "é"])
+        self.assertTrue(tree._value.flags.writeable)
+
     def test_loads_our_archive(self):
         cli("sample", self.folder / "sample")
         cli("convert", self.folder / "sample", self.folder / "x.tdz", "--index", "1400:")
-        self.assertIsNone(zipfile.ZipFile(self.folder / "x.tdz").testzip())
-        if not hasattr(tensordict, "_archive"):
-            self.skipTest("loading .tdz needs tensordict 0.14")
+        zipfile.ZipFile(self.folder / "x.tdz").extractall(self.folder / "unpacked")  # this checks each CRC
         theirs = TensorDict.load_memmap(self.folder / "sample")[1400:]
-        self.assert_equal_values(TensorDict.load_memmap(self.folder / "x.tdz"), theirs)
+        ours = "x.tdz" if hasattr(tensordict, "_archive") else "unpacked"  # it loads an archive since 0.14
+        self.assert_equal_values(TensorDict.load_memmap(self.folder / ours), theirs)
 
+    @unittest.skipUnless(hasattr(TensorDict, "from_zarr"), "Zarr needs tensordict 0.14")
     def test_zarr_goes_both_ways(self):
-        if not hasattr(TensorDict, "from_zarr"):
-            self.skipTest("Zarr needs tensordict 0.14")
         theirs = TensorDict.load_memmap(self.steps()).clone().refine_names("time")
         theirs.update({"task": "lift", "hollow": torch.zeros(6, 0), "zeros": torch.zeros(6, dtype=torch.complex64)})
         theirs.to_zarr(self.folder / "theirs.zarr")
@@ -249,7 +305,7 @@ class PeerTest(unittest.TestCase):
         for number, (source, scope, action) in enumerate(itertools.product(self.irregular_sources(), scopes, actions)):
             ours, theirs = (action[1].format(self.folder / f"{who}{number}") for who in ("ours", "theirs"))
             try:
-                plan = cli(action[0], source, theirs, *action[2:], *scope, "--dry-run")
+                plan = cli(action[0], source, theirs, *action[2:], *scope, "--allow-loss", "--dry-run")
             except subprocess.CalledProcessError:
                 continue  # this source has no such key, or cannot take that size
             with self.subTest(source=source.name, scope=scope, action=action, line=plan["python"]):
@@ -259,13 +315,9 @@ class PeerTest(unittest.TestCase):
                 result = eval(plan["python"])
                 ran += 1
                 if ours != theirs:
-                    cli(action[0], source, ours, *action[2:], *scope)
+                    cli(action[0], source, ours, *action[2:], *scope, "--allow-loss")
                     load = safetensors.torch.load_file if ours.endswith(".safetensors") else TensorDict.load_memmap
                     self.assertEqual(*(content(load(path.removeprefix("disk:"))) for path in (ours, theirs)))
                 else:
                     self.assertEqual(list(result.batch_size), plan["nodes"][0]["shape"])
         self.assertGreater(ran, 200)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -85,21 +85,39 @@ class DialogsTest : public QObject {
     QTRY_VERIFY(m_ui->text("planErrorText").contains("must be a whole number"));
   }
 
-  void moveShowsWhatStaysMappedAndWarnsOfOverflow() {
+  void moveShowsWhatStaysMappedAndStopsAtALoss() {
     m_ui->trigger("moveToDevice");
     awaitPlan();
     VERIFY_CONTAINS(m_ui->text("planSummaryText"), "5 of 5 leaves will be mapped. Takes no private memory");
     choose("dtype", "int8");
+    QTRY_VERIFY(m_ui->text("lossesText").contains("int8 cannot hold: pixels"));
+    QVERIFY(!m_ui->find("runAction")->isEnabled());
+    m_ui->click("allowLoss");
     awaitPlan();
-    VERIFY_CONTAINS(m_ui->text("planWarningsText"), "pixels would overflow");
     choose("dtype", "float16");
-    m_ui->click("floatsOnly");
     awaitPlan();
+    QVERIFY(!m_ui->find("allowLoss")->isVisible());
     QCOMPARE(planned(0, ui::PlanModel::AfterColumn) + " " + planned(1, ui::PlanModel::AfterColumn), "copied mapped");
     QCOMPARE(planned(0, ui::PlanModel::WhyColumn), "copied: float32 to float16 needs new memory");
     m_ui->click("runAction");
     m_ui->click("cancelAction");
     QCOMPARE(m_ui->treeRow({"run as float16 on cpu"}).siblingAtColumn(4).data().toString(), "3 of 5 mapped");
+  }
+
+  void aSaveThatWouldLoseDataAsksFirst() {
+    writeFile(*m_box / "run/pixels.memmap", "cut");
+    m_ui->trigger("reload");
+    m_ui->trigger("saveCopy");
+    m_ui->type("destination", asText(*m_box / "copy.h5"));
+    QTRY_VERIFY(m_ui->text("lossesText").contains("damaged entries: pixels"));
+    QCOMPARE(m_ui->find<QComboBox>("copyFormat")->currentText(), "HDF5");
+    QVERIFY(!m_ui->find("runAction")->isEnabled());
+    m_ui->click("allowLoss");
+    awaitPlan();
+    m_ui->click("runAction");
+    VERIFY_CONTAINS(m_ui->text("planErrorText"), "The copy loses damaged entries: pixels");
+    m_ui->click("cancelAction");
+    COMPARE_TEXT(openDataset(*m_box / "copy.h5")->format, "HDF5 file");
   }
 
   void movedDataIsBrowsableMovableAndReleased() {

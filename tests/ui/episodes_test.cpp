@@ -1,3 +1,5 @@
+#include <QSpinBox>
+
 #include "core/formats/open.h"
 #include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"
@@ -89,6 +91,22 @@ class EpisodesTest : public WindowTest {
     VERIFY_CONTAINS(ui().find<QPlainTextEdit>("episodesPython")->toPlainText(), box() / "kept.h5");
     QCOMPARE(realsOf(resolveValues(*openDataset(box() / "kept.h5", {}, {.asSteps = true}), {{"rewards"}})),
              (std::vector<double>{0, 1, 2, 7, 8, 9}));
+  }
+
+  void aSaveThatWouldLoseDataWaitsForTheBoxBesideTheList() {
+    TensorDict dict = demonstrations();
+    dict.set({"data", "demo_0", "force"}, counting({3}));
+    review(dict);
+    ui().click("saveEpisodes");
+    ui().click("saveAsCheckpoint");
+    ui().find<QSpinBox>("capacity")->setValue(500);
+    ui().click("acceptEpisodes");
+    ui().answerFileDialog("saveRowsDialog", box() / "kept");
+    VERIFY_CONTAINS(ui().text("lossesText"), "data/*/force");
+    QVERIFY(!ui().find("saveWithLoss")->isEnabled() && !fileStatus(box() / "kept"));
+    ui().click("allowLoss");
+    ui().click("saveWithLoss");
+    VERIFY_CONTAINS(ui().find<QPlainTextEdit>("episodesPython")->toPlainText(), "LazyMemmapStorage(500,");
   }
 
   void addsAColumnAndFiltersAndSorts() {

@@ -13,6 +13,7 @@
 #include "ui/common/qt_text.h"
 #include "ui/common/take_away.h"
 #include "ui/dialogs/equivalents_box.h"
+#include "ui/dialogs/loss_box.h"
 #include "ui/dialogs/plan_model.h"
 #include "ui/dialogs/scope_editor.h"
 
@@ -27,6 +28,7 @@ ActionDialog::ActionDialog(const Focus& focus, const QString& verb, bool takesSt
       m_model(new PlanModel(this)),
       m_summary(new Notice("planSummary", this)),
       m_warnings(new Notice("planWarnings", this)),
+      m_losses(new LossBox(this)),
       m_error(new Notice("planError", this)),
       m_equivalents(new EquivalentsBox(this)),
       m_progress(new QProgressBar(this)),
@@ -57,7 +59,8 @@ ActionDialog::ActionDialog(const Focus& focus, const QString& verb, bool takesSt
   auto* verdict = new QVBoxLayout;
   verdict->addWidget(m_options);
   verdict->addWidget(table, 1);
-  for (Notice* notice : {m_summary, m_warnings, m_error}) verdict->addWidget(notice);
+  for (QWidget* part : std::initializer_list<QWidget*>{m_summary, m_warnings, m_losses, m_error})
+    verdict->addWidget(part);
   auto* columns = new QHBoxLayout;
   columns->setSpacing(16);
   columns->addWidget(m_scope);
@@ -75,6 +78,7 @@ ActionDialog::ActionDialog(const Focus& focus, const QString& verb, bool takesSt
   connect(buttons, &QDialogButtonBox::accepted, this, &ActionDialog::run);
   connect(buttons, &QDialogButtonBox::rejected, this, &ActionDialog::reject);
   connect(m_scope, &ScopeEditor::changed, this, &ActionDialog::optionsChanged);
+  connect(m_losses, &LossBox::changed, this, &ActionDialog::showWhetherItRuns);
   m_settle.setSingleShot(true);
   m_settle.setInterval(60);
   connect(&m_settle, &QTimer::timeout, this, &ActionDialog::replan);
@@ -95,6 +99,7 @@ void ActionDialog::reject() {
 void ActionDialog::optionsChanged() {
   if (!m_options->isEnabled()) return;
   // Only a plan that has been shown can be run.
+  m_hasPlan = false;
   m_run->setEnabled(false);
   m_planning.abandon();
   m_checking.abandon();
@@ -106,10 +111,9 @@ void ActionDialog::replan() {
   try {
     const AnyAction planned = action();
     const auto take = [this, planned](Plan plan) {
-      m_run->setEnabled(!plan.refusal);
       showPlan(std::move(plan));
       const auto* move = std::get_if<MoveRequest>(&planned);
-      if (move != nullptr && move->dtype && m_run->isEnabled()) checkRanges(*move);
+      if (move != nullptr && move->dtype && m_hasPlan) checkCasts(planned);
     };
     const auto plan = [source = m_dataset, planned, isDownload = downloads()](const Job& job) {
       return isDownload ? planDownload(*source, std::get<CopyRequest>(planned), job)
@@ -121,48 +125,70 @@ void ActionDialog::replan() {
   }
 }
 
-void ActionDialog::checkRanges(const MoveRequest& move) {
+void ActionDialog::checkCasts(const AnyAction& move) {
   m_warnings->showLines(m_warningLines.isEmpty() ? Tone::Neutral : Tone::Caution,
                         m_warningLines + QStringList(tr("Checking that the values fit…")));
   m_checking.ask(
-      tr("Checking ranges"), m_dataset, OverflowRequest{move},
-      [this](const std::vector<std::string>& found) { addWarnings(found); },
+      tr("Checking ranges"), m_dataset, PlanRequest{move, true}, [this](Plan plan) { showPlan(std::move(plan)); },
       [this](const JobFailure& failure) {
-        addWarnings({"The values were not checked: " + failure.message.toStdString()});
+        m_warnings->showLines(Tone::Caution,
+                              m_warningLines + QStringList(tr("The values were not checked: %1").arg(failure.message)));
+        showWhetherItRuns();
       });
+  showWhetherItRuns();
 }
 
 void ActionDialog::showPlan(Plan plan) {
+  m_hasPlan = !plan.refusal;
   m_summary->showMessage(Tone::Info, plan.refusal ? QString() : shown(plan.summary()));
   m_error->showMessage(Tone::Bad, sentence(shown(plan.refusal.value_or(""))));
-  m_warningLines.clear();
-  addWarnings(plan.warnings);
-  if (const Remote* remote = m_dataset->service()->remote(); remote != nullptr && !plan.equivalents.command.empty())
-    plan.equivalents.differences.push_back(
-        tr("These lines are for %1.").arg(shown(remote->host.label())).toStdString());
-  m_equivalents->setEquivalents(plan.equivalents);
+  showWarnings(plan.caveats);
+  QStringList lost;
+  for (const std::string& line : listLosses(plan.caveats.losses, LossKind::Data)) lost << shown(line);
+  m_losses->setLosses(plan.refusal ? QStringList() : lost);
+  m_lines = plan.equivalents;
+  if (const Remote* remote = m_dataset->service()->remote(); remote != nullptr && !m_lines.command.empty())
+    m_lines.differences.push_back(tr("These lines are for %1.").arg(shown(remote->host.label())).toStdString());
   m_model->setPlan(std::move(plan));
+  showWhetherItRuns();
 }
 
 void ActionDialog::showProblem(const QString& message) { showPlan({.refusal = message.toStdString()}); }
 
-void ActionDialog::addWarnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) m_warningLines << shown(warning);
+void ActionDialog::showWarnings(const Caveats& caveats) {
+  m_warningLines.clear();
+  for (const auto& some : {describeLosses(caveats.losses, LossKind::Form), caveats.warnings}) {
+    for (const std::string& warning : some) m_warningLines << shown(warning);
+  }
   m_warnings->showLines(Tone::Caution, m_warningLines);
+}
+
+void ActionDialog::showWhetherItRuns() {
+  // A run finds what a cast loses by itself. But a loss can be allowed only once all of it is listed.
+  const bool isListed = !m_losses->isAllowed() || !m_checking.isRunning();
+  m_run->setEnabled(m_hasPlan && m_options->isEnabled() && !m_losses->stopsTheWrite() && isListed);
+  Equivalents lines = m_lines;
+  if (m_losses->isAllowed() && !lines.command.empty()) lines.command += " --allow-loss";
+  m_equivalents->setEquivalents(lines);
 }
 
 void ActionDialog::run() {
   m_error->clear();
+  m_checking.abandon();
+  m_warnings->showLines(Tone::Caution, m_warningLines);
+  AnyAction chosen = action();
+  std::visit([&](auto& request) { request.allowsLoss = m_losses->isAllowed(); }, chosen);
   const ServicePtr holder = downloads() ? m_local : m_dataset->service();
   m_running.start(
       windowTitle(),
-      [source = m_dataset, holder, chosen = action(), isDownload = downloads()](const Job& job) {
+      [source = m_dataset, holder, chosen, isDownload = downloads()](const Job& job) {
         return isDownload ? runDownload(*source, std::get<CopyRequest>(chosen), *holder, job)
                           : source->ask(RunRequest{chosen}, job);
       },
       [this, holder](ActionReport outcome) { showOutcome(holder, std::move(outcome)); },
       [this](const JobFailure& failure) {
         setRunning(false);
+        if (!failure.losses.isEmpty()) m_losses->setLosses(failure.losses);
         const QString left = failure.disconnected && !downloads()
                                  ? tr("The host removes what is unfinished, so the result is whole or absent.")
                                  : tr("Nothing was made.");
@@ -172,7 +198,8 @@ void ActionDialog::run() {
 }
 
 void ActionDialog::setRunning(bool running) {
-  for (QWidget* input : std::initializer_list<QWidget*>{m_scope, m_options, m_run}) input->setEnabled(!running);
+  for (QWidget* input : std::initializer_list<QWidget*>{m_scope, m_options, m_losses}) input->setEnabled(!running);
+  showWhetherItRuns();
   m_progress->setValue(0);
   m_progress->setVisible(running);
   if (running) {
@@ -191,7 +218,10 @@ void ActionDialog::showOutcome(const ServicePtr& service, ActionReport outcome) 
   m_cancel->setFocus();
   QStringList contradictions;
   for (const std::string& line : outcome.plan.contradictions()) contradictions << shown(line);
-  if (outcome.sourceChanged) contradictions << shown(outcome.plan.warnings.back());
+  for (const std::string& line : describeLosses(outcome.plan.caveats.losses, LossKind::Data))
+    contradictions << shown(line);
+  m_losses->hide();
+  showWarnings(outcome.plan.caveats);
   m_error->showLines(Tone::Bad, contradictions);
   const std::string path = service->addressOf(outcome.result.facts.path);
   const QString where = path.empty() ? QString() : tr(" It is at %1").arg(shown(path));

@@ -14,6 +14,7 @@ class QPushButton;
 namespace tdscope::ui {
 
 class EquivalentsBox;
+class LossBox;
 class Notice;
 class PlanModel;
 class ScopeEditor;
@@ -47,10 +48,11 @@ class ActionDialog : public QDialog {
 
  private:
   void replan();
-  void checkRanges(const MoveRequest& move);
+  void checkCasts(const AnyAction& move);
   void showPlan(Plan plan);
   void showProblem(const QString& message);
-  void addWarnings(const std::vector<std::string>& warnings);
+  void showWarnings(const Caveats& caveats);
+  void showWhetherItRuns();
   void run();
   void setRunning(bool running);
   /// `service` holds its result.
@@ -64,12 +66,15 @@ class ActionDialog : public QDialog {
   PlanModel* m_model;
   Notice* m_summary;
   Notice* m_warnings;
+  LossBox* m_losses;
   Notice* m_error;
   EquivalentsBox* m_equivalents;
   QProgressBar* m_progress;
   QPushButton* m_run;
   QPushButton* m_cancel;
   QStringList m_warningLines;
+  Equivalents m_lines;
+  bool m_hasPlan = false;  // one that is not refused, for the options as they stand
   QTimer m_settle;
   QTimer m_poll;
   LatestJob m_planning;

@@ -1,9 +1,11 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFormLayout>
-#include <QRegularExpression>
 
+#include "core/base/text.h"
+#include "core/service/download.h"
 #include "ui/common/controls.h"
+#include "ui/common/qt_text.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/path_edit.h"
 #include "ui/dialogs/scope_editor.h"
@@ -11,20 +13,33 @@
 namespace tdscope::ui {
 namespace {
 
+/// The usual suffix of the format that a name has, and the length of its own.
+std::pair<QString, qsizetype> formatIn(const QString& name) {
+  for (const OutputFormat& format : outputFormats()) {
+    for (const std::string_view suffix : format.suffixes) {
+      if (!suffix.empty() && name.endsWith(shown(suffix), Qt::CaseInsensitive))
+        return {shown(format.suffixes[0]), std::ssize(suffix)};
+    }
+  }
+  return {};
+}
+
 class CopyDialog final : public ActionDialog {
  public:
   CopyDialog(const Focus& focus, QWidget* parent)
       : ActionDialog(focus, tr("Save"), false, parent),
         m_destination(new PathEdit(focus.dataset, "-copy", this)),
         m_format(new QComboBox(this)),
+        m_capacity(new QLineEdit(this)),
         m_plain(new QCheckBox(tr("Write tensorclasses as plain dicts, which Python loads without their class"), this)) {
     setObjectName("copyDialog");
     setWindowTitle(tr("Save a copy"));
     m_format->setObjectName("copyFormat");
-    m_format->addItem(tr("Memmap folder"), "");
-    m_format->addItem(tr(".tdz archive"), ".tdz");
-    m_format->addItem(tr("safetensors"), ".safetensors");
-    m_format->addItem(tr("Zarr store"), ".zarr");
+    for (const OutputFormat& format : outputFormats()) {
+      if (!format.holdsOneLeaf) m_format->addItem(shown(format.name), shown(format.suffixes[0]));
+    }
+    m_capacity->setObjectName("capacity");
+    m_capacity->setPlaceholderText(tr("as it is; or the steps that a TorchRL checkpoint is to have room for"));
     m_plain->setObjectName("plainClasses");
     auto* row = new QHBoxLayout;
     row->addWidget(m_format);
@@ -32,14 +47,17 @@ class CopyDialog final : public ActionDialog {
     if (dataset()->isRemote()) options().addRow(tr("&Where"), m_destination->makePlaceChoice());
     options().addRow(tr("&Save as"), m_destination);
     options().addRow(tr("Format"), row);
-    // The name's extension decides the format, so the two mirror each other.
-    const QRegularExpression extension(R"((\.tdz|\.safetensors|\.zarr)?$)", QRegularExpression::CaseInsensitiveOption);
-    connect(m_format, &QComboBox::activated, this, [this, extension] {
-      m_destination->setText(m_destination->text().remove(extension) + m_format->currentData().toString());
+    options().addRow(tr("Ca&pacity"), m_capacity);
+    options().setRowVisible(m_capacity, !dataset()->stepLayout.empty() || dataset()->rows.filledRows);
+    // The name's suffix decides the format, so the two mirror each other.
+    connect(m_format, &QComboBox::activated, this, [this] {
+      const QString text = m_destination->text();
+      m_destination->setText(text.chopped(formatIn(text).second) + m_format->currentData().toString());
     });
-    connect(m_destination, &QLineEdit::textChanged, this, [this, extension](const QString& text) {
-      m_format->setCurrentIndex(std::max(0, m_format->findData(extension.match(text).captured().toLower())));
+    connect(m_destination, &QLineEdit::textChanged, this, [this](const QString& text) {
+      m_format->setCurrentIndex(std::max(0, m_format->findData(formatIn(text).first)));
     });
+    connect(m_capacity, &QLineEdit::textChanged, this, &CopyDialog::optionsChanged);
     connect(m_plain, &QCheckBox::toggled, this, &CopyDialog::optionsChanged);
     connect(m_destination, &QLineEdit::textChanged, this, &CopyDialog::optionsChanged);
     chainTabsByLayout(*this);
@@ -48,13 +66,17 @@ class CopyDialog final : public ActionDialog {
 
  private:
   [[nodiscard]] AnyAction action() const override {
-    return CopyRequest{scopeEditor().scope(), m_destination->path(), m_plain->isChecked()};
+    CopyRequest request{scopeEditor().scope(), m_destination->path(), m_plain->isChecked()};
+    if (const QString steps = m_capacity->text().trimmed(); !steps.isEmpty())
+      request.capacity = parseInteger(steps.toStdString(), "the capacity");
+    return request;
   }
 
   [[nodiscard]] bool downloads() const override { return m_destination->downloads(); }
 
   PathEdit* m_destination;
   QComboBox* m_format;
+  QLineEdit* m_capacity;
   QCheckBox* m_plain;
 };
 

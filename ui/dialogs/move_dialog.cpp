@@ -45,6 +45,8 @@ class MoveDialog final : public ActionDialog {
                               addDevices({{kSameDevice, "stay on the present device, and change only the dtype"}});
                             });
 
+    connect(m_dtype, &QComboBox::currentIndexChanged, this,
+            [this] { m_floatsOnly->setChecked(chosenDType() && isFloating(*chosenDType())); });
     for (QComboBox* box : {m_device, m_dtype})
       connect(box, &QComboBox::currentIndexChanged, this, &MoveDialog::showRelevantOptions);
     for (QCheckBox* box : {m_keep, m_floatsOnly}) connect(box, &QCheckBox::toggled, this, &MoveDialog::optionsChanged);
@@ -55,6 +57,9 @@ class MoveDialog final : public ActionDialog {
 
  private:
   [[nodiscard]] std::string chosenDevice() const { return m_device->currentData().toString().toStdString(); }
+  [[nodiscard]] std::optional<DType> chosenDType() const {
+    return m_dtype->currentIndex() > 0 ? std::optional(parseDType(m_dtype->currentText().toStdString())) : std::nullopt;
+  }
   [[nodiscard]] bool isDisk() const { return chosenDevice().starts_with("disk:"); }
 
   void addDevices(const std::vector<DeviceInfo>& devices) {
@@ -80,10 +85,9 @@ class MoveDialog final : public ActionDialog {
   [[nodiscard]] AnyAction action() const override {
     MoveRequest request{scopeEditor().scope(), isDisk() ? "disk:" + m_folder->path() : chosenDevice()};
     request.keep = chosenDevice() == "shm" && m_keep->isChecked();
-    if (m_dtype->currentIndex() > 0) {
-      request.dtype = parseDType(m_dtype->currentText().toStdString());
+    request.dtype = chosenDType();
+    if (request.dtype && m_floatsOnly->isChecked() != isFloating(*request.dtype))
       request.floatsOnly = m_floatsOnly->isChecked();
-    }
     return request;
   }
 

@@ -2,17 +2,22 @@
 
 #include <QApplication>
 #include <QButtonGroup>
+#include <QCheckBox>
 #include <QClipboard>
+#include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QFontDatabase>
+#include <QFormLayout>
 #include <QLabel>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QRadioButton>
+#include <QSpinBox>
 #include <QVBoxLayout>
 
-#include "core/base/text.h"
+#include <limits>
+
 #include "ui/common/expression_edit.h"
 #include "ui/common/notice.h"
 
@@ -89,17 +94,49 @@ void askWhatToSave(QWidget* parent, const EpisodeBook& episodes, std::int64_t se
   if (counts.kept + counts.dropped > 0) likeliest = counts.dropped > 0 ? NotDropped : Kept;
   if (selectedCount > 1) likeliest = Selected;
   which->button(static_cast<int>(likeliest))->setChecked(true);
+  auto* withDropped = new QCheckBox(QDialog::tr("Also those among them that are dropped"), dialog);
+  withDropped->setObjectName("withDropped");
+  dialog->layout()->addWidget(withDropped);
+  withDropped->setVisible(counts.dropped > 0);
+  const auto offerDropped = [which, withDropped] {
+    withDropped->setEnabled(which->checkedId() >= static_cast<int>(Listed));
+  };
+  QObject::connect(which, &QButtonGroup::idToggled, withDropped, offerDropped);
+  offerDropped();
 
   auto* form = new QButtonGroup(dialog);
   dialog->layout()->addWidget(mutedLabel({}, dialog, QDialog::tr("How")));
-  if (found.hasOwnLayout)
+  if (found.ownSuffix)
     addEpisodeChoice(dialog, form, 1, "saveInLayout",
                      QDialog::tr("In the source's layout (%1)").arg(shown(found.layout)));
   addEpisodeChoice(dialog, form, 0, "saveAsCheckpoint", QDialog::tr("As a checkpoint that TorchRL loads"));
   form->buttons().front()->setChecked(true);
+  auto* capacity = new QSpinBox(dialog);
+  capacity->setObjectName("capacity");
+  capacity->setRange(0, std::numeric_limits<int>::max());
+  capacity->setSingleStep(100'000);
+  capacity->setGroupSeparatorShown(true);
+  capacity->setSpecialValueText(QDialog::tr("just these steps"));
+  capacity->setToolTip(QDialog::tr("With room for more steps, training can go on in the checkpoint"));
+  capacity->setEnabled(form->checkedId() == 0);
+  QObject::connect(form->button(0), &QAbstractButton::toggled, capacity, &QWidget::setEnabled);
+  auto* dreamer = new QComboBox(dialog);
+  dreamer->setObjectName("dreamerVersion");
+  dreamer->addItem(QDialog::tr("as the values tell"), 0);
+  dreamer->addItem(QDialog::tr("Dreamer 2: a row's action led to it"), 2);
+  dreamer->addItem(QDialog::tr("Dreamer 3: a row's action was taken from it"), 3);
+  auto* details = new QFormLayout;
+  static_cast<QVBoxLayout*>(dialog->layout())->addLayout(details);
+  details->addRow(QDialog::tr("Ca&pacity"), capacity);
+  details->addRow(QDialog::tr("&Written by"), dreamer);
+  details->setRowVisible(dreamer, found.isOfDreamer);
   addEpisodeButtons(dialog, QDialog::tr("Save…"));
-  QObject::connect(dialog, &QDialog::accepted, parent, [which, form, take = std::move(save)] {
-    take({static_cast<EpisodesToSave::Which>(which->checkedId()), form->checkedId() == 1});
+  QObject::connect(dialog, &QDialog::accepted, parent, [=, take = std::move(save)] {
+    EpisodeSaving how{.keepsLayout = form->checkedId() == 1,
+                      .withDropped = withDropped->isEnabled() && withDropped->isChecked()};
+    if (!how.keepsLayout && capacity->value() > 0) how.capacity = capacity->value();
+    if (dreamer->currentIndex() > 0) how.dreamerVersion = dreamer->currentData().toInt();
+    take({static_cast<EpisodesToSave::Which>(which->checkedId()), how});
   });
   dialog->open();
 }
@@ -108,11 +145,9 @@ void showSavedEpisodes(QWidget* parent, const SavedEpisodes& saved, const std::s
   QDialog* dialog = makeEpisodeDialog(parent, "savedEpisodesDialog", QDialog::tr("Saved"));
   dialog->setMinimumWidth(620);
   auto* notice = new Notice("savedEpisodes", dialog);
-  QStringList lines{QDialog::tr("%1 with %2 saved.")
-                        .arg(shown(formatCount(saved.episodes, "episode", "episodes")),
-                             shown(formatCount(saved.steps, "step", "steps")))};
-  for (const std::string& warning : saved.rows.warnings) lines << shown(warning);
-  notice->showLines(saved.rows.hasFindings ? Tone::Caution : Tone::Good, lines);
+  QStringList lines{shown(saved.describe())};
+  for (const std::string& warning : saved.caveats.sentences()) lines << shown(warning);
+  notice->showLines(losesData(saved.caveats.losses) ? Tone::Caution : Tone::Good, lines);
   auto* python = new QPlainTextEdit(QString::fromStdString(saved.python(path)).trimmed(), dialog);
   python->setObjectName("episodesPython");
   python->setAccessibleName(QDialog::tr("The Python that loads them"));

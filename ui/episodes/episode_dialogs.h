@@ -12,7 +12,7 @@ struct EpisodesToSave {
   enum class Which : std::uint8_t { NotDropped, Kept, Listed, Selected };
 
   Which which = Which::NotDropped;
-  bool keepsLayout = false;
+  EpisodeSaving how;
 };
 
 void askWhatToSave(QWidget* parent, const EpisodeBook& episodes, std::int64_t selectedCount,

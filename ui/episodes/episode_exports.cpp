@@ -13,22 +13,6 @@
 #include "ui/episodes/episodes_page.h"
 
 namespace tdscope::ui {
-namespace {
-
-/// The source's own, where that can be written; else that of HDF5, which holds any layout.
-QString extensionLike(const OpenDataset& source) {
-  const std::string extension = fileExtension(source.path);
-  if (isEpisodeFile(source.path) || extension == ".zarr") return shown(extension);
-  if (source.format.find("Zarr") != std::string::npos) return ".zarr";
-  return source.format == "memmap folder" ? "" : ".h5";
-}
-
-Destination folderAt(const std::string& path) { return {path}; }
-Destination fileOrFolderAt(const std::string& path) {
-  return {path, isEpisodeFile(path) ? OutputKind::File : OutputKind::Folder};
-}
-
-}  // namespace
 
 void EpisodesPage::save() {
   const ListedEpisodesPtr listed = m_episodes->listed();
@@ -38,8 +22,9 @@ void EpisodesPage::save() {
     using enum EpisodesToSave::Which;
     if (!dataset()) return;
     const auto saved = std::make_shared<SavedEpisodes>();
-    const auto write = [listed, selected, wanted, saved](const std::string& path, const Job& job) {
-      SaveEpisodesRequest request{listed->found.list, std::nullopt, path, wanted.keepsLayout};
+    const auto write = [listed, selected, wanted, saved](const std::string& path, bool allowsLoss, const Job& job) {
+      SaveEpisodesRequest request{listed->found.list, std::nullopt, path, wanted.how};
+      request.how.allowsLoss = allowsLoss;
       if (wanted.which == Selected) request.places = selected;
       if (wanted.which == NotDropped || wanted.which == Kept) {
         const EpisodeQuery query{.joinsById = listed->query.joinsById,
@@ -47,13 +32,10 @@ void EpisodesPage::save() {
         request.list = listed->dataset->ask(EpisodesRequest{query, listed->found.list}, job.part(0, 1)).list;
       }
       *saved = listed->dataset->ask(request, job);
-      return saved->rows.warnings;
+      return saved->caveats;
     };
-    saveAs("-kept" + (wanted.keepsLayout ? extensionLike(*listed->dataset) : ""),
-           wanted.keepsLayout ? fileOrFolderAt : folderAt, write,
-           [this, saved](const std::string& path, const std::vector<std::string>& /*warnings*/) {
-             showSavedEpisodes(this, *saved, path);
-           });
+    saveAs("-kept" + shown(wanted.how.keepsLayout ? listed->found.ownSuffix.value_or("") : ""), write,
+           [this, saved](const std::string& path) { showSavedEpisodes(this, *saved, path); });
   });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 #include <QString>
+#include <QStringList>
 
+#include "core/base/text.h"
 #include "core/service/job_slot.h"
 #include "core/service/snapshot.h"
 #include "ui/common/qt_text.h"
@@ -12,6 +14,15 @@ struct JobFailure {
   QString message;
   bool cancelled = false;
   bool disconnected = false;
+  QStringList losses;  ///< Of a write that was refused since it would lose data: a line for each kind.
+
+  [[nodiscard]] static JobFailure of(const Scheduler::Failure& failure) {
+    if (!failure.isLossy) return {shown(failure.message), failure.cancelled, failure.disconnected};
+    JobFailure lossy{QObject::tr("It would lose data")};
+    for (const std::string_view line : split(failure.message, '\n')) lossy.losses << shown(trim(line));
+    lossy.losses.removeFirst();
+    return lossy;
+  }
 };
 
 using OnFailure = std::function<void(const JobFailure&)>;
@@ -25,7 +36,7 @@ class LatestJob : public JobSlot {
   template <typename Work, typename Done>
   void start(const QString& label, Work work, Done done, const OnFailure& failed = {}) {
     JobSlot::start(label.toStdString(), std::move(work), std::move(done), [failed](const Scheduler::Failure& failure) {
-      if (failed) failed({shown(failure.message), failure.cancelled, failure.disconnected});
+      if (failed) failed(JobFailure::of(failure));
     });
   }
 

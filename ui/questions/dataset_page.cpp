@@ -8,6 +8,7 @@
 #include "ui/common/elided_label.h"
 #include "ui/common/qt_text.h"
 #include "ui/dialogs/file_dialogs.h"
+#include "ui/dialogs/loss_box.h"
 #include "ui/dialogs/path_edit.h"
 
 namespace tdscope::ui {
@@ -42,21 +43,31 @@ void DatasetPage::summariseRows(const QString& text) {
   m_summary->setToolTip(plainToolTip(sentence(text) + "\n" + shown(join(guesses, " "))));
 }
 
-void DatasetPage::saveAs(const QString& suffix, Destination (*destinationOf)(const std::string&), Write write,
-                         Saved saved) {
-  const auto save = [this, source = dataset(), destinationOf, writer = std::move(write), then = std::move(saved)](
+void DatasetPage::startSaving(const Saving& saving, bool allowsLoss) {
+  const auto work = [source = saving.source, write = saving.write, path = saving.path, downloads = saving.downloads,
+                     allowsLoss](const Job& job) {
+    const auto writeTo = [&](const std::string& place, const Job& part) { return write(place, allowsLoss, part); };
+    return downloads ? writeOnThisMachine(*source, datasetDestination(path), job, writeTo) : writeTo(path, job);
+  };
+  anotherJob().start(
+      tr("Saving"), work,
+      [this, saving](const Caveats& caveats) {
+        const std::string where = saving.downloads ? saving.path : saving.source->service()->addressOf(saving.path);
+        const std::string remarks = join(caveats.sentences(), " ");
+        summarise(tr("Saved to %1").arg(shown(where)) + (remarks.empty() ? "" : ". " + shown(remarks)));
+        if (saving.saved) saving.saved(saving.path);
+      },
+      [this, saving](const JobFailure& failure) {
+        summarise(tr("Not saved: %1").arg(failure.message));
+        if (!failure.losses.isEmpty())
+          askToAllowLoss(this, failure.losses, [this, saving] { startSaving(saving, true); });
+      });
+}
+
+void DatasetPage::saveAs(const QString& suffix, Write write, Saved saved) {
+  const auto save = [this, source = dataset(), writer = std::move(write), then = std::move(saved)](
                         const std::string& path, bool downloads) {
-    anotherJob().start(
-        tr("Saving"),
-        [source, writer, destination = destinationOf(path), downloads](const Job& job) {
-          return downloads ? writeOnThisMachine(*source, destination, job, writer) : writer(destination.path, job);
-        },
-        [this, then, path,
-         where = downloads ? path : source->service()->addressOf(path)](const std::vector<std::string>& warnings) {
-          summarise(tr("Saved to %1").arg(shown(where)) + (warnings.empty() ? "" : ". " + shown(join(warnings, " "))));
-          if (then) then(path, warnings);
-        },
-        [this](const JobFailure& failure) { summarise(tr("Not saved: %1").arg(failure.message)); });
+    startSaving({source, writer, then, path, downloads}, false);
   };
   if (dataset()->isRemote()) return askWhereToCreateFrom(dataset(), suffix, this, save);
   askWhereToCreate(this, shown(dataset()->name), suffix, [save](const std::string& path) { save(path, false); });

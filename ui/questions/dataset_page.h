@@ -1,7 +1,7 @@
 #pragma once
 #include <QWidget>
 
-#include "core/base/staged_output.h"
+#include "core/vocabulary/loss.h"
 #include "ui/common/take_away.h"
 #include "ui/jobs/job_set.h"
 #include "ui/state/workspace.h"
@@ -51,15 +51,24 @@ class DatasetPage : public QWidget {
   /// The same for an answer that rests on the dataset's filled length and order, which may be guessed.
   void summariseRows(const QString& text);
 
-  /// Makes a dataset at the path, on a worker, and returns any warnings.
-  using Write = std::function<std::vector<std::string>(const std::string&, const Job&)>;
-  using Saved = std::function<void(const std::string& path, const std::vector<std::string>& warnings)>;
-  /// Asks for the path first. `destinationOf` says whether that is a file or a folder.
-  void saveAs(const QString& suffix, Destination (*destinationOf)(const std::string&), Write write, Saved saved = {});
+  /// Makes a dataset at the path, on a worker.
+  using Write = std::function<Caveats(const std::string& path, bool allowsLoss, const Job&)>;
+  using Saved = std::function<void(const std::string& path)>;
+  /// Asks for the path first, and before any loss of data.
+  void saveAs(const QString& suffix, Write write, Saved saved = {});
   /// For anything else that the user asked to have written.
   [[nodiscard]] LatestJob& anotherJob() { return m_writing.another(); }
 
  private:
+  struct Saving {
+    OpenDatasetPtr source;
+    Write write;
+    Saved saved;
+    std::string path;
+    bool downloads = false;
+  };
+  void startSaving(const Saving& saving, bool allowsLoss);
+
   Workspace& m_workspace;
   int m_id;
   QLabel* m_summary;

@@ -4,7 +4,6 @@
 #include <QTreeView>
 
 #include "core/base/text.h"
-#include "core/service/download.h"
 #include "core/vocabulary/answer_sheets.h"
 #include "core/vocabulary/expression_text.h"
 #include "core/vocabulary/requests/entries.h"
@@ -240,11 +239,11 @@ class FindPage final : public QuestionPage {
 
   void save() {
     const auto ranked = m_sought == Sought::True ? nullptr : m_found;
-    saveAs("-found", datasetDestination,
-           [source = dataset(), text = m_asked, ranked](const std::string& path, const Job& job) {
+    saveAs("-found",
+           [source = dataset(), text = m_asked, ranked](const std::string& path, bool allowsLoss, const Job& job) {
              FoundRows all = ranked ? *ranked : source->ask(FindRequest{text, kMostFoundRows}, job);
              std::ranges::sort(all.positions);
-             return source->ask(SaveFoundRequest{std::move(all), path}, job).warnings;
+             return source->ask(SaveFoundRequest{std::move(all), path, false, allowsLoss}, job);
            });
   }
 

@@ -10,6 +10,7 @@
 #include "core/service/download.h"
 #include "core/vocabulary/requests/exports.h"
 #include "ui/common/qt_text.h"
+#include "ui/dialogs/loss_box.h"
 
 namespace tdscope::ui {
 namespace {
@@ -39,55 +40,68 @@ QByteArray pngOf(const QImage& image) {
 }  // namespace
 
 void Exporter::exportValues(const Focus& focus) {
-  ask(focus, {{"npy", tr("NumPy array")}, {"csv", tr("Comma-separated text")}, {"bin", tr("Raw bytes")}},
-      [source = focus.dataset, selection = focus.subject.selection](const std::string& file, const Job& job) {
+  SaveFormats formats;
+  for (const bool holdsOneLeaf : {true, false}) {
+    for (const OutputFormat& format : outputFormats()) {
+      if (format.holdsOneLeaf == holdsOneLeaf && format.kind == OutputKind::File)
+        formats.emplace_back(shown(format.suffixes[0].substr(1)), shown(format.name));
+    }
+  }
+  ask(focus, formats,
+      [source = focus.dataset, selection = focus.subject.selection](const std::string& file, bool allowsLoss,
+                                                                    const Job& job) {
         // The file dialog has asked about replacing.
         const auto write = [&](const std::string& path, const Job& part) {
-          return source->ask(ExportRequest{selection, path, true}, part);
+          return source->ask(ExportRequest{selection, path, true, allowsLoss}, part);
         };
-        std::vector<std::string> warnings =
-            writeOnThisMachine(*source, {file, OutputKind::File, {}, true}, job, write).warnings;
-        std::ranges::copy(source->guesses(), std::back_inserter(warnings));
-        return warnings;
+        return writeOnThisMachine(*source, datasetDestination(file, true), job, write).caveats;
       });
 }
 
 void Exporter::exportPicture(const Focus& focus, View& view) {
   ask(focus, {{"png", tr("PNG image")}, {"pdf", tr("PDF document")}},
-      [image = view.toImage(), pdf = pdfOf(view), source = focus.dataset->protectedLocalPath()](const std::string& file,
-                                                                                                const Job& job) {
+      [image = view.toImage(), pdf = pdfOf(view), source = focus.dataset->protectedLocalPath()](
+          const std::string& file, bool /*allowsLoss*/, const Job& job) {
         const std::string extension = fileExtension(file);
         if (extension != ".png" && extension != ".pdf")
           throw Error(ErrorKind::Argument, "the name should end in .png or .pdf", file);
         const QByteArray bytes = extension == ".pdf" ? pdf : pngOf(image);
         writeStaged({file, OutputKind::File, source, true}, job,
                     [&](const std::string& staged) { writeNewFile(staged, bytes.toStdString()); });
-        return std::vector<std::string>();
+        return Caveats();
       });
 }
 
 void Exporter::exportReport(const Focus& focus) {
-  ask({focus.dataset}, {{"html", tr("Web page")}}, [source = focus.dataset](const std::string& file, const Job& job) {
-    writeOnThisMachine(*source, {file, OutputKind::File, {}, true}, job, [&](const std::string& path, const Job& part) {
-      return source->ask(ReportRequest{path, true}, part);
-    });
-    return std::vector<std::string>();
-  });
+  ask({focus.dataset}, {{"html", tr("Web page")}},
+      [source = focus.dataset](const std::string& file, bool /*allowsLoss*/, const Job& job) {
+        writeOnThisMachine(*source, {file, OutputKind::File, {}, true}, job,
+                           [&](const std::string& path, const Job& part) {
+                             return source->ask(ReportRequest{path, true}, part);
+                           });
+        return Caveats();
+      });
 }
 
 void Exporter::ask(const Focus& focus, const SaveFormats& formats, Write write) {
-  askWhereToSave(m_window, focus.title(), formats, [this, writeTo = std::move(write)](const std::string& path) {
-    m_jobs.another().start(
-        tr("Exporting"), [writeTo, path](const Job& job) { return writeTo(path, job); },
-        [this, path](const std::vector<std::string>& warnings) {
-          const QString done = tr("Exported to %1").arg(shown(path));
-          emit finished(warnings.empty() ? Tone::Good : Tone::Caution,
-                        warnings.empty() ? done : done + ". " + shown(join(warnings, " ")));
-        },
-        [this](const JobFailure& failure) {
-          emit finished(failure.cancelled ? Tone::Neutral : Tone::Bad, failure.message);
-        });
-  });
+  askWhereToSave(m_window, focus.title(), formats,
+                 [this, writeTo = std::move(write)](const std::string& file) { start(writeTo, file, false); });
+}
+
+void Exporter::start(const Write& write, const std::string& file, bool allowsLoss) {
+  m_jobs.another().start(
+      tr("Exporting"), [write, file, allowsLoss](const Job& job) { return write(file, allowsLoss, job); },
+      [this, file](const Caveats& caveats) {
+        const QString done = tr("Exported to %1").arg(shown(file));
+        const std::string remarks = join(caveats.sentences(), " ");
+        emit finished(remarks.empty() ? Tone::Good : Tone::Caution,
+                      remarks.empty() ? done : done + ". " + shown(remarks));
+      },
+      [this, write, file](const JobFailure& failure) {
+        if (failure.losses.isEmpty())
+          return emit finished(failure.cancelled ? Tone::Neutral : Tone::Bad, failure.message);
+        askToAllowLoss(m_window, failure.losses, [this, write, file] { start(write, file, true); });
+      });
 }
 
 }  // namespace tdscope::ui

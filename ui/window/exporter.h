@@ -1,6 +1,7 @@
 #pragma once
 #include <QObject>
 
+#include "core/vocabulary/loss.h"
 #include "ui/common/theme.h"
 #include "ui/dialogs/file_dialogs.h"
 #include "ui/jobs/job_set.h"
@@ -22,9 +23,10 @@ class Exporter final : public QObject {
   void finished(tdscope::ui::Tone tone, const QString& message);
 
  private:
-  /// Runs on a worker, and returns any warnings.
-  using Write = std::function<std::vector<std::string>(const std::string&, const Job&)>;
+  /// Runs on a worker.
+  using Write = std::function<Caveats(const std::string& file, bool allowsLoss, const Job&)>;
   void ask(const Focus& focus, const SaveFormats& formats, Write write);
+  void start(const Write& write, const std::string& file, bool allowsLoss);
 
   QWidget* m_window;
   JobSet m_jobs;

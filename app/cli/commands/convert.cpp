@@ -1,6 +1,8 @@
 #include "app/cli/plan_output.h"
 #include "app/cli/save_place.h"
 #include "app/cli/target.h"
+#include "app/cli/writing.h"
+#include "core/base/text.h"
 
 namespace tdscope::cli {
 namespace {
@@ -10,14 +12,17 @@ class ConvertCommand final : public Command {
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
     arguments.requiredPath("DEST", m_request.destination,
-                           "A .tdz or .safetensors file, a .zarr store, or a new or empty folder");
+                           "A new or empty folder, or a name that ends in .tdz, .safetensors, .zarr, .h5 or .npz");
     m_target.declareScope(arguments);
     arguments.flag("--plain", m_request.plainClasses, "Write each tensorclass as a plain dict");
+    arguments.optional("--capacity", m_capacity, "Make it a TorchRL checkpoint with room for this many steps");
+    declareAllowLoss(arguments, m_request.allowsLoss);
     m_place.declare(arguments);
     arguments.flag("--dry-run", m_dryRun, "Show the plan, and write nothing");
   }
 
   ExitStatus run(Console& console, Machines& machines) override {
+    if (m_capacity) m_request.capacity = parseInteger(*m_capacity, "--capacity");
     const OpenedTarget target = m_target.open(console, machines);
     m_request.scope = target.scope;
     const Job job = console.job("Copying");
@@ -34,6 +39,7 @@ class ConvertCommand final : public Command {
  private:
   Target m_target;
   CopyRequest m_request;
+  std::optional<std::string> m_capacity;
   SavePlace m_place;
   bool m_dryRun = false;
 };

@@ -9,6 +9,7 @@
 #include "app/cli/command.h"
 #include "app/cli/save_place.h"
 #include "app/cli/target.h"
+#include "app/cli/writing.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/service/video.h"
@@ -105,8 +106,13 @@ class EpisodesCommand final : public Command {
     arguments.optional("--note", m_note, "Give the listed episodes this note");
     arguments.optionalPath("--export-marks", m_marksFile, "Write all marks and notes to this new JSON file");
     arguments.optionalPath("--import-marks", m_importedFile, "First take the marks and notes of such a file");
-    arguments.optionalPath("--save", m_destination, "Save the listed episodes as a checkpoint that TorchRL loads");
-    arguments.flag("--same-layout", m_keepsLayout, "Save them in the source's layout: as .h5, .npz, .zarr or a folder");
+    arguments.optionalPath("--save", m_destination,
+                           "Save the listed episodes: as a checkpoint that TorchRL loads, or as the suffix says");
+    arguments.flag("--same-layout", m_saving.keepsLayout, "Save them in the source's layout, for its own library");
+    arguments.flag("--with-dropped", m_saving.withDropped, "Also save those that are marked as dropped");
+    arguments.optional("--capacity", m_capacity, "Give the checkpoint room for this many steps");
+    arguments.optional("--dreamer", m_dreamer, "The version of Dreamer that wrote them, 2 or 3, where that is asked");
+    declareAllowLoss(arguments, m_saving.allowsLoss);
     m_place.declare(arguments);
     arguments.optionalPath("--video", m_videoFile, "Write the one listed episode as a new .mp4, .webm or .gif");
     arguments.repeatable("--camera", m_cameras, "A key for the video; by default every camera, side by side");
@@ -114,6 +120,8 @@ class EpisodesCommand final : public Command {
   }
 
   ExitStatus run(Console& console, Machines& machines) override {
+    if (m_capacity) m_saving.capacity = parseInteger(*m_capacity, "--capacity");
+    if (m_dreamer) m_saving.dreamerVersion = parseInteger(*m_dreamer, "--dreamer");
     m_target.readAsSteps();
     const Snapshot dataset = m_target.open(console, machines).dataset;
     m_query.filter = m_filter.value_or("");
@@ -136,12 +144,12 @@ class EpisodesCommand final : public Command {
     if (m_marksFile) writeMarks(dataset, found.list, *m_marksFile, false, console.job("Exporting"));
     if (m_videoFile) film(console, dataset, found, picked);
     Json summary = episodesSummaryJson(found);
-    SavedRows saved;
+    Caveats saved;
     if (m_destination) saved = save(console, dataset, found, picked, summary);
     saved.warnings.insert(saved.warnings.end(), found.warnings.begin(), found.warnings.end());
-    console.tellWarnings(saved.warnings);
+    const ExitStatus status = tellCaveats(console, saved);
     if (console.wantsJson()) {
-      console.printJson(summary.add("warnings", saved.warnings), "episodes", picked.count(), [&](std::int64_t i) {
+      console.printJson(addCaveats(summary, saved), "episodes", picked.count(), [&](std::int64_t i) {
         const PickedEpisodes::Item item = picked.at(i);
         return episodeJson(found, item.summary, item.agentReturns);
       });
@@ -159,7 +167,7 @@ class EpisodesCommand final : public Command {
       if (const auto* python = summary.get<std::string>("python"))
         console.print("\nIn Python:\n" + printableLines(*python));
     }
-    return saved.hasFindings || hasUnmatchedMarks ? ExitStatus::Findings : ExitStatus::Done;
+    return hasUnmatchedMarks ? ExitStatus::Findings : status;
   }
 
  private:
@@ -185,20 +193,22 @@ class EpisodesCommand final : public Command {
     exportVideo(dataset, video, console.job("Encoding"));
   }
 
-  SavedRows save(Console& console, const Snapshot& dataset, const FoundEpisodes& found, const PickedEpisodes& picked,
-                 Json& summary) const {
-    const bool isFile = m_keepsLayout && found.hasOwnLayout && isEpisodeFile(*m_destination);
-    const SavedEpisodes saved = m_place.write(
-        dataset, {*m_destination, isFile ? OutputKind::File : OutputKind::Folder}, console.job("Saving"),
-        [&](const std::string& path, const Job& job) {
-          return dataset.ask(SaveEpisodesRequest{found.list, picked.placesOf({0, picked.count()}), path, m_keepsLayout},
-                             job);
-        });
+  Caveats save(Console& console, const Snapshot& dataset, const FoundEpisodes& found, const PickedEpisodes& picked,
+               Json& summary) const {
+    const SavedEpisodes saved =
+        m_place.write(dataset, datasetDestination(*m_destination), console.job("Saving"),
+                      [&](const std::string& path, const Job& job) {
+                        return dataset.ask(
+                            SaveEpisodesRequest{found.list, picked.placesOf({0, picked.count()}), path, m_saving}, job);
+                      });
+    if (!console.wantsJson() || saved.dropped > 0) console.tell(saved.describe());
+    summary.add("saved",
+                Json::Object{{"episodes", saved.episodes}, {"steps", saved.steps}, {"dropped", saved.dropped}});
     if (dataset.isRemote()) console.tell("saved to " + m_place.addressOf(dataset, *m_destination));
     summary.add("python",
                 saved.python(m_place.isDownloadFrom(dataset) ? *m_destination
                                                              : destinationOn(*dataset.service(), *m_destination)));
-    return saved.rows;
+    return saved.caveats;
   }
 
   Target m_target;
@@ -211,7 +221,9 @@ class EpisodesCommand final : public Command {
   std::optional<std::string> m_marksFile;
   std::optional<std::string> m_importedFile;
   std::optional<std::string> m_destination;
-  bool m_keepsLayout = false;
+  EpisodeSaving m_saving;
+  std::optional<std::string> m_capacity;
+  std::optional<std::string> m_dreamer;
   SavePlace m_place;
   std::optional<std::string> m_videoFile;
   std::vector<std::string> m_cameras;

@@ -1,8 +1,10 @@
 
 #include <fmt/format.h>
 
+#include "app/answers/results.h"
 #include "app/cli/command.h"
 #include "app/cli/target.h"
+#include "app/cli/writing.h"
 #include "core/base/text.h"
 #include "core/service/download.h"
 #include "core/vocabulary/requests/exports.h"
@@ -15,35 +17,34 @@ class ExportCommand final : public Command {
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments);
     m_target.declareKey(arguments);
-    arguments.requiredPath("-o,--output", m_file, "The file to write: .npy, .csv or .bin");
+    arguments.requiredPath("-o,--output", m_file, "The file to write: .npy, .csv or .bin, or one as for convert");
     arguments.flag("--force", m_replace, "Replace the file if it exists");
+    declareAllowLoss(arguments, m_allowsLoss);
   }
 
   ExitStatus run(Console& console, Machines& machines) override {
     const OpenedTarget target = m_target.open(console, machines);
     const auto write = [&](const std::string& file, const Job& job) {
-      return target.dataset.ask(ExportRequest{target.scope.selection, file, m_replace}, job);
+      return target.dataset.ask(ExportRequest{target.scope.selection, file, m_replace, m_allowsLoss}, job);
     };
     const Exported done =
-        writeOnThisMachine(target.dataset, {m_file, OutputKind::File, {}, m_replace}, console.job("Exporting"), write);
+        writeOnThisMachine(target.dataset, datasetDestination(m_file, m_replace), console.job("Exporting"), write);
     if (console.wantsJson()) {
-      console.printJson(Json::Object{{"file", m_file},
-                                     {"shape", done.shape},
-                                     {"dtype", dtypeName(done.dtype)},
-                                     {"bytes", done.byteSize},
-                                     {"warnings", done.warnings}});
+      Json json = Json::Object{
+          {"file", m_file}, {"shape", done.shape}, {"dtype", dtypeName(done.dtype)}, {"bytes", done.byteSize}};
+      console.printJson(addCaveats(json, done.caveats));
     } else {
       console.print(fmt::format("Wrote {} {} to {} ({})\n", dtypeName(done.dtype), formatShape(done.shape),
                                 printable(m_file), formatBytes(done.byteSize)));
     }
-    console.tellWarnings(done.warnings);
-    return done.sourceChanged ? ExitStatus::Findings : ExitStatus::Done;
+    return tellCaveats(console, done.caveats);
   }
 
  private:
   Target m_target;
   std::string m_file;
   bool m_replace = false;
+  bool m_allowsLoss = false;
 };
 
 }  // namespace

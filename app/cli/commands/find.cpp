@@ -6,6 +6,7 @@
 #include "app/cli/save_place.h"
 #include "app/cli/sheet_output.h"
 #include "app/cli/target.h"
+#include "app/cli/writing.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -20,7 +21,8 @@ class FindCommand final : public Command {
     arguments.optional("--limit", m_limit, "List at most this many rows; by default 100, or with --save all");
     arguments.repeatable("--show", m_shown, "Add a column: a key or an expression; may be repeated");
     arguments.optionalPath("--save", m_destination,
-                           "Save the listed rows as a memmap folder, .tdz, .safetensors or .zarr");
+                           "Save the listed rows in the format that this name has, as for convert");
+    declareAllowLoss(arguments, m_allowsLoss);
     m_place.declare(arguments);
   }
 
@@ -30,17 +32,18 @@ class FindCommand final : public Command {
       throw Error(ErrorKind::Argument, "--limit takes 0 to " + formatCount(kMostFoundRows));
     const Snapshot dataset = m_target.open(console, machines).dataset;
     const FoundRows found = dataset.ask(FindRequest{m_expression, limit, m_shown}, console.job("Searching"));
-    SavedRows saved;
+    Caveats saved;
     if (m_destination) {
       saved = m_place.write(dataset, datasetDestination(*m_destination), console.job("Saving"),
                             [&](const std::string& path, const Job& job) {
-                              return dataset.ask(SaveFoundRequest{found, path, m_limit.has_value()}, job);
+                              return dataset.ask(SaveFoundRequest{found, path, m_limit.has_value(), m_allowsLoss}, job);
                             });
       m_destination = m_place.addressOf(dataset, *m_destination);
     }
-    console.tellWarnings(saved.warnings);
+    const ExitStatus status = tellCaveats(console, saved);
     if (console.wantsJson()) {
-      Json json = Json::Object{{"count", found.count}, {"warnings", saved.warnings}};
+      Json json = Json::Object{{"count", found.count}};
+      addCaveats(json, saved);
       Json::Array shown;
       for (const ShownCells& cells : found.cells) shown.push_back(shownJson(m_shown, cells));
       if (!m_shown.empty()) json.add("shown", std::move(shown));
@@ -51,7 +54,7 @@ class FindCommand final : public Command {
     } else {
       printText(console, found);
     }
-    return saved.hasFindings ? ExitStatus::Findings : ExitStatus::Done;
+    return status;
   }
 
  private:
@@ -77,6 +80,7 @@ class FindCommand final : public Command {
   std::optional<std::string> m_limit;
   std::optional<std::string> m_destination;
   std::vector<std::string> m_shown;
+  bool m_allowsLoss = false;
   SavePlace m_place;
 };
 

@@ -1,6 +1,7 @@
 
 #include "app/cli/plan_output.h"
 #include "app/cli/target.h"
+#include "app/cli/writing.h"
 #include "core/base/text.h"
 #include "core/vocabulary/requests/entries.h"
 
@@ -19,11 +20,13 @@ class LikeCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     m_target.declarePath(arguments, kWholeCapacity);
-    arguments.requiredPath("DEST", m_request.destination, "A new or empty folder");
+    arguments.requiredPath("DEST", m_request.destination, "A new or empty folder, or a file as for convert");
     m_target.declareScope(arguments);
     arguments.optional("--batch", m_batch, "The new batch size, such as 1000,4");
     arguments.optional("--from-row", m_row, "Take the structure of this row");
     arguments.repeatable("--dtype", m_dtypes, "KEY=DTYPE for what is under a key, or DTYPE for all; may be repeated");
+    declareFloatsOnly(arguments, m_request.floatsOnly);
+    declareAllowLoss(arguments, m_request.allowsLoss);
     arguments.flag("--reserve", m_request.reserve, "Take the disk space now, instead of making sparse files");
     arguments.flag("--as-buffer", m_request.asBuffer, "Make it an empty TorchRL buffer, and print how to load it");
     arguments.flag("--dry-run", m_dryRun, "Show the plan, and make nothing");

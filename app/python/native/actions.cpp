@@ -17,7 +17,7 @@ Acted outcomeOn(const ServicePtr& service, const ActionReport& outcome) {
 }
 
 Acted planOrRun(const Snapshot& dataset, const AnyAction& action, bool isDryRun, const Job& job) {
-  if (isDryRun) return {planJson(dataset.ask(PlanRequest{action}, job)), std::nullopt};
+  if (isDryRun) return {planJson(dataset.ask(PlanRequest{action, true}, job)), std::nullopt};
   return outcomeOn(dataset.service(), dataset.ask(RunRequest{action}, job));
 }
 
@@ -27,50 +27,58 @@ std::string placeOn(const Snapshot& dataset, const std::string& destination) {
 
 Acted createLike(const HeldSnapshot& dataset, const std::string& destination, const std::vector<Key>& keys,
                  const std::optional<std::vector<std::int64_t>>& batchSize, std::optional<std::int64_t> fromRow,
-                 const std::vector<std::pair<Key, std::string>>& dtypes, bool reserve, bool asBuffer, bool isDryRun) {
-  LikeRequest request{
-      {{.rows = kWholeCapacity}, keys}, placeOn(*dataset, destination), fromRow, {}, {}, reserve, asBuffer};
+                 const std::vector<std::pair<Key, std::string>>& dtypes, std::optional<bool> floatsOnly, bool reserve,
+                 bool asBuffer, bool allowsLoss, bool isDryRun) {
+  LikeRequest request{{{.rows = kWholeCapacity}, keys},
+                      placeOn(*dataset, destination),
+                      fromRow,
+                      {},
+                      {},
+                      reserve,
+                      asBuffer,
+                      floatsOnly,
+                      allowsLoss};
   if (batchSize) request.batchSize = shapeOf(*batchSize);
   for (const auto& [key, dtype] : dtypes) request.dtypes.push_back({key, parseDType(dtype)});
   return watched("Creating", [&](const Job& job) { return planOrRun(*dataset, request, isDryRun, job); });
 }
 
 Acted moveTo(const HeldSnapshot& dataset, const std::string& device, const std::vector<Key>& keys,
-             const std::optional<std::string>& dtype, bool floatsOnly, bool keep, bool isDryRun) {
-  MoveRequest request{{{}, keys}, deviceOn(*dataset->service(), device), {}, floatsOnly, keep};
+             const std::optional<std::string>& dtype, std::optional<bool> floatsOnly, bool keep, bool allowsLoss,
+             bool isDryRun) {
+  MoveRequest request{{{}, keys}, deviceOn(*dataset->service(), device), {}, floatsOnly, keep, allowsLoss};
   if (dtype) request.dtype = parseDType(*dtype);
-  return watched("Moving", [&](const Job& job) -> Acted {
-    Plan plan = dataset->ask(PlanRequest{request}, job.part(0, 1));
-    // A refusal should not wait for a scan.
-    const auto overflows =
-        plan.refusal ? std::vector<std::string>() : dataset->ask(OverflowRequest{request}, job.part(1, 3));
-    plan.warnings.insert(plan.warnings.end(), overflows.begin(), overflows.end());
-    if (isDryRun) return {planJson(plan), std::nullopt};
-    ActionReport outcome = dataset->ask(RunRequest{request}, job.part(2, 3));
-    outcome.plan.warnings.insert(outcome.plan.warnings.begin(), overflows.begin(), overflows.end());
-    return outcomeOn(dataset->service(), outcome);
-  });
+  return watched("Moving", [&](const Job& job) { return planOrRun(*dataset, request, isDryRun, job); });
 }
 
 Acted saveCopy(const HeldSnapshot& dataset, const std::string& destination, const std::vector<Key>& keys, bool plain,
-               bool downloads, bool isDryRun) {
+               std::optional<std::int64_t> capacity, bool allowsLoss, bool downloads, bool isDryRun) {
   return watched("Copying", [&, local = connections()->local()](const Job& job) -> Acted {
     if (!downloads || !dataset->isRemote())
-      return planOrRun(*dataset, CopyRequest{{{}, keys}, placeOn(*dataset, destination), plain}, isDryRun, job);
-    const CopyRequest request{{{}, keys}, withHomeExpanded(destination), plain};
+      return planOrRun(*dataset, CopyRequest{{{}, keys}, placeOn(*dataset, destination), plain, allowsLoss, capacity},
+                       isDryRun, job);
+    const CopyRequest request{{{}, keys}, withHomeExpanded(destination), plain, allowsLoss, capacity};
     if (isDryRun) return {planJson(planDownload(*dataset, request, job)), std::nullopt};
     return outcomeOn(local, runDownload(*dataset, request, *local, job));
   });
 }
 
-std::vector<std::string> saveEpisodesOf(const HeldSnapshot& dataset, const std::string& destination,
-                                        std::vector<std::int64_t> places, bool joinsById, bool keepsLayout) {
+/// The warnings, and the Python that loads them.
+std::pair<std::vector<std::string>, std::string> saveEpisodesOf(const HeldSnapshot& dataset,
+                                                                const std::string& destination,
+                                                                std::vector<std::int64_t> places, bool joinsById,
+                                                                bool keepsLayout, bool withDropped,
+                                                                std::optional<std::int64_t> capacity,
+                                                                std::optional<std::int64_t> dreamer, bool allowsLoss) {
+  const EpisodeSaving how{keepsLayout, withDropped, allowsLoss, capacity, dreamer};
   return watched("Saving", [&](const Job& job) {
     const FoundEpisodes found = dataset->ask(EpisodesRequest{{.joinsById = joinsById}}, job.part(1, 2));
     for (std::int64_t& place : places) place += place < 0 && place >= -found.count ? found.count : 0;
-    return dataset
-        ->ask(SaveEpisodesRequest{found.list, places, placeOn(*dataset, destination), keepsLayout}, job.part(1, 2))
-        .rows.warnings;
+    const std::string path = placeOn(*dataset, destination);
+    const SavedEpisodes saved = dataset->ask(SaveEpisodesRequest{found.list, places, path, how}, job.part(1, 2));
+    std::vector<std::string> warnings = saved.caveats.sentences();
+    if (saved.dropped > 0) warnings.push_back(saved.describe());
+    return std::pair(std::move(warnings), saved.python(path));
   });
 }
 
@@ -91,12 +99,11 @@ std::pair<std::int64_t, std::string> importMarksOf(const HeldSnapshot& dataset, 
 
 /// Has the service write one file, which ends up on this machine.
 template <typename MakeRequest>
-auto writeFileHere(const char* label, const Snapshot& dataset, const std::string& file, bool replaces,
+auto writeFileHere(const char* label, const Snapshot& dataset, const Destination& destination,
                    const MakeRequest& requestFor, ChosenScan* scan = nullptr) {
   return watched(label, [&](const Job& whole) {
     return writeOnThisMachine(
-        dataset, {withHomeExpanded(file), OutputKind::File, {}, replaces},
-        scan != nullptr ? scan->applyTo(whole) : whole,
+        dataset, destination, scan != nullptr ? scan->applyTo(whole) : whole,
         [&](const std::string& path, const Job& job) { return dataset.ask(requestFor(path), job); });
   });
 }
@@ -106,25 +113,27 @@ auto writeFileHere(const char* label, const Snapshot& dataset, const std::string
 void bindActions(SnapshotClass& snapshot) {
   const auto given = nb::arg();
   const auto maybe = nb::arg().none();
-  snapshot.def("like", createLike, given, given, maybe, maybe, given, given, given, given)
-      .def("to", moveTo, given, given, maybe, given, given, given)
-      .def("save", saveCopy)
-      .def("save_episodes", saveEpisodesOf)
+  snapshot.def("like", createLike, given, given, maybe, maybe, given, maybe, given, given, given, given)
+      .def("to", moveTo, given, given, maybe, maybe, given, given, given)
+      .def("save", saveCopy, given, given, given, maybe, given, given, given)
+      .def("save_episodes", saveEpisodesOf, given, given, given, given, given, maybe, maybe, given)
       .def("export_marks", exportMarksOf)
       .def("import_marks", importMarksOf)
       .def("export",
            [](const HeldSnapshot& dataset, const Key& key, const std::string& index, const std::string& file,
-              bool replaces) {
-             return writeFileHere("Exporting", *dataset, file, replaces,
+              bool replaces, bool allowsLoss) {
+             return writeFileHere("Exporting", *dataset, datasetDestination(withHomeExpanded(file), replaces),
                                   [&](const std::string& path) {
-                                    return ExportRequest{{key, index}, path, replaces};
+                                    return ExportRequest{{key, index}, path, replaces, allowsLoss};
                                   })
-                 .warnings;
+                 .caveats.sentences();
            })
       .def("report", [](const HeldSnapshot& dataset, const std::string& file, bool replaces, nb::handle scan) {
         ChosenScan chosen(scan);
         const auto request = [&](const std::string& path) { return ReportRequest{path, replaces}; };
-        return problemsJson(writeFileHere("Reporting", *dataset, file, replaces, request, &chosen).problems);
+        return problemsJson(writeFileHere("Reporting", *dataset,
+                                          {withHomeExpanded(file), OutputKind::File, {}, replaces}, request, &chosen)
+                                .problems);
       });
 }
 

@@ -15,7 +15,10 @@ void raiseInPython(const std::exception_ptr& failure, void* /*payload*/) {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
     const nb::object kind = nb::module_::import_("tdscope._errors").attr(errorClassOf(error.kind()));
-    PyErr_SetObject(kind.ptr(), kind(printable(error.what()), error.file(), error.cause()).ptr());
+    const std::string message = error.kind() == ErrorKind::Lossy
+                                    ? printableLines(error.what()) + "\nTo accept that, pass allow_loss=True."
+                                    : printable(error.what());
+    PyErr_SetObject(kind.ptr(), kind(message, error.file(), error.cause()).ptr());
   }
 }
 

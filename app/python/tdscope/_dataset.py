@@ -351,19 +351,21 @@ class Dataset:
         keys: Iterable[Key] | None = None,
         as_buffer: bool = False,
         reserve: bool = False,
+        floats_only: bool | None = None,
+        allow_loss: bool = False,
         dry_run: bool = False,
     ) -> Outcome:
         """Makes a mapped folder of zeros with the same structure, on the dataset's machine.
 
         `dtype` is one for all leaves, or a dict of them by key. `as_buffer` makes it an empty TorchRL buffer, which the
-        outcome's `python` loads. `reserve` takes the disk space now.
+        outcome's `python` loads. `reserve` takes the disk space now. `floats_only` and `allow_loss` are as for `to()`.
         """
         by_key = dtype if isinstance(dtype, Mapping) else ({} if dtype is None else {(): dtype})
         dtypes = [(self._names(key), _dtype_name(each)) for key, each in by_key.items()]
         sizes = [batch_size] if isinstance(batch_size, int) else batch_size
         return self._outcome(
             *self._source.snapshot.like(
-                os.fsdecode(destination), self._all_names(keys), sizes, from_row, dtypes, reserve, as_buffer, dry_run
+                os.fsdecode(destination), self._all_names(keys), sizes, from_row, dtypes, floats_only, reserve, as_buffer, allow_loss, dry_run
             )
         )
 
@@ -372,19 +374,21 @@ class Dataset:
         device: Any = "same",
         *,
         dtype: Any = None,
-        floats_only: bool = False,
+        floats_only: bool | None = None,
         keys: Iterable[Key] | None = None,
         keep: bool = False,
+        allow_loss: bool = False,
         dry_run: bool = False,
     ) -> Outcome:
         """Moves its rows to one of `devices()`, or casts them, and says of each leaf whether it stays mapped.
 
-        `keep` leaves shared memory in place once the result is gone.
+        A floating-point `dtype` is for the floating-point leaves, unless `floats_only` is False. A cast that would lose
+        data raises `Error`, unless `allow_loss`. `keep` leaves shared memory in place once the result is gone.
         """
         warn(self.guesses)
         name = None if dtype is None else _dtype_name(dtype)
         return self._outcome(
-            *self._source.snapshot.to(str(device), self._all_names(keys), name, floats_only, keep, dry_run)
+            *self._source.snapshot.to(str(device), self._all_names(keys), name, floats_only, keep, allow_loss, dry_run)
         )
 
     def save(
@@ -393,28 +397,44 @@ class Dataset:
         *,
         keys: Iterable[Key] | None = None,
         plain: bool = False,
+        capacity: int | None = None,
+        allow_loss: bool = False,
         download: bool = False,
         dry_run: bool = False,
     ) -> Outcome:
-        """Saves a copy as .tdz, .safetensors, .zarr or a memmap folder, beside the dataset or, with `download`, here.
+        """Saves a copy beside the dataset or, with `download`, here: as .tdz, .safetensors, .zarr, .h5, .npz or a folder.
 
-        A replay buffer that was opened with `filled=False` keeps its capacity. `plain` writes each tensorclass as a
-        plain dict.
+        `plain` writes each tensorclass as a plain dict. `capacity` makes it a TorchRL checkpoint with room for that many
+        steps. A copy that would lose data raises `Error`, unless `allow_loss`.
         """
         warn(self.guesses)
-        return self._outcome(
-            *self._source.snapshot.save(os.fsdecode(destination), self._all_names(keys), plain, download, dry_run)
-        )
+        path, names = os.fsdecode(destination), self._all_names(keys)
+        return self._outcome(*self._source.snapshot.save(path, names, plain, capacity, allow_loss, download, dry_run))
 
     def save_episodes(
-        self, destination: Path, picked: Iterable[int], *, by_id: bool = True, same_layout: bool = False
-    ) -> None:
-        """Saves the episodes with these numbers, which are each one's `episode`, as a checkpoint that TorchRL loads.
+        self,
+        destination: Path,
+        picked: Iterable[int],
+        *,
+        by_id: bool = True,
+        same_layout: bool = False,
+        with_dropped: bool = False,
+        capacity: int | None = None,
+        dreamer: int | None = None,
+        allow_loss: bool = False,
+    ) -> str:
+        """Saves the episodes with these numbers, which are each one's `episode`, and returns the Python that loads them.
 
-        `same_layout` keeps the source's layout instead, in the format that the name ends in: .h5, .npz or .zarr.
+        A folder is a checkpoint that TorchRL loads, with room for `capacity` steps. `same_layout` keeps the source's
+        layout instead, for its own library. Those that are marked as dropped are left out, unless `with_dropped`.
+        `dreamer` is the version that wrote them, 2 or 3, where their values do not tell.
         """
         warn(self.guesses)
-        warn(self._source.snapshot.save_episodes(os.fsdecode(destination), list(picked), by_id, same_layout))
+        warnings, python = self._source.snapshot.save_episodes(
+            os.fsdecode(destination), list(picked), by_id, same_layout, with_dropped, capacity, dreamer, allow_loss
+        )
+        warn(warnings)
+        return python
 
     def export_marks(self, file: Path, *, force: bool = False) -> None:
         """Writes the marks and notes of its episodes as JSON, on this machine. `force` replaces a file that exists."""

@@ -115,10 +115,10 @@ class Leaf:
             raise Error(error)
         return statistics_in(scan)[0]
 
-    def export(self, file: str | os.PathLike[str], *, force: bool = False) -> None:
+    def export(self, file: str | os.PathLike[str], *, force: bool = False, allow_loss: bool = False) -> None:
         """Writes a .npy, .csv or .bin file on this machine. `force` replaces one that exists."""
         warn(self._source.guesses)
-        warn(self._source.snapshot.export(self._names, self._index, os.fsdecode(file), force))
+        warn(self._source.snapshot.export(self._names, self._index, os.fsdecode(file), force, allow_loss))
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _CPU

@@ -280,6 +280,7 @@ class Outcome:
     allocated_in: str
     available_bytes: int | None
     warnings: list[str]
+    losses: list[dict[str, Any]]
     python: str
     python_differences: list[str]
     private_bytes_change: int | None

@@ -106,6 +106,7 @@ TDSCOPE_H5_FUNCTION(H5Pset_chunk_cache);
 TDSCOPE_H5_FUNCTION(H5Pset_elink_cb);
 TDSCOPE_H5_FUNCTION(H5Pset_file_locking);
 TDSCOPE_H5_FUNCTION(H5Pset_fill_time);
+TDSCOPE_H5_FUNCTION(H5Pset_libver_bounds);
 TDSCOPE_H5_FUNCTION(H5Screate_simple);
 TDSCOPE_H5_FUNCTION(H5Sget_select_bounds);
 TDSCOPE_H5_FUNCTION(H5Sget_select_npoints);

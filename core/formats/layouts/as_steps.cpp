@@ -63,6 +63,20 @@ bool lacksNamedKey(const Dataset& stored, const Node& steps) {
   });
 }
 
+/// Whether an entry that the timeline lacks belongs to its steps all the same, and does not merely lie beside them.
+bool isOfSteps(const Node& stored, const Timeline& timeline, const Key& key) {
+  if (std::ranges::count(key, "*") > 0) return true;  // each episode or each step has its own
+  const Node* node = stored.find(key);
+  if (node == nullptr || !isWithin(key, timeline.home)) return false;
+  if (const auto* opaque = node->as<Opaque>()) return opaque->holdsTensorData;
+  const bool hasHomeOfItsOwn = !timeline.home.empty() && timeline.groupNames.empty();
+  const std::int64_t rows = timeline.steps.batchSize().at(0);
+  return std::ranges::any_of(leavesOf(*node), [&](const Leaf& leaf) {
+    constexpr std::int64_t kFewestRows = 5;  // with fewer, any short vector would have a row too many
+    return hasHomeOfItsOwn || (leaf.values.rank() > 0 && rows >= kFewestRows && leaf.values.size(0) == rows + 1);
+  });
+}
+
 Dataset datasetOfTimeline(const Dataset& stored, Timeline timeline, std::size_t place) {
   const KnownLayout& known = knownLayouts()[place];
   Dataset steps = stored;
@@ -73,7 +87,9 @@ Dataset datasetOfTimeline(const Dataset& stored, Timeline timeline, std::size_t 
   if (steps.rows.timeAxis >= timeline.steps.batchSize().size()) steps.rows.timeAxis = 0;
   if (!keepsRows || !timeline.leftovers.empty() || stored.dict().isStack()) steps.memmapPath.clear();
   for (const Key& key : timeline.leftovers) {
-    steps.unshown.push_back({{}, "entries that are no part of the steps", formatKey(key), true});
+    steps.unshown.push_back(isOfSteps(stored.root, timeline, key)
+                                ? Unshown{key, "entries that do not fit the steps", "", true, true}
+                                : Unshown{{}, "entries that are no part of the steps", formatKey(key), true});
     const Node* node = stored.root.find(key);
     if (const auto* damaged = node != nullptr ? node->as<Damaged>() : nullptr) steps.notes.push_back(damaged->error);
   }

@@ -68,8 +68,4 @@ std::string indexOf(const Episode& episode, const Steps& steps) {
   return formatIndex(index);
 }
 
-void addStoredRows(const Episode& episode, const Steps& steps, std::vector<Shape>& rows) {
-  for (const std::int64_t position : positionsOf(episode, steps)) rows.push_back(steps.storedIndex(position));
-}
-
 }  // namespace tdscope

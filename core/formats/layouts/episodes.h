@@ -107,7 +107,5 @@ struct ExtendedEpisodes {
 [[nodiscard]] std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps);
 /// The index that picks them from the rows as the user numbers them.
 [[nodiscard]] std::string indexOf(const Episode& episode, const Steps& steps);
-/// Appends the batch indices at which those steps are stored.
-void addStoredRows(const Episode& episode, const Steps& steps, std::vector<Shape>& rows);
 
 }  // namespace tdscope

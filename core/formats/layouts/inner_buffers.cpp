@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/node_index.h"
+#include "core/expression/expression.h"
 #include "core/formats/layouts/buffer_layouts.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/reshape.h"
@@ -31,6 +32,10 @@ std::vector<Range> chosenRuns(const InnerBuffer& buffer, RowChoice choice) {
   }
   older.insert(older.end(), newer.begin(), newer.end());
   return older;
+}
+
+bool isAllRows(const std::vector<Range>& runs, const InnerBuffer& buffer) {
+  return runs == std::vector<Range>{{0, buffer.batchSize.front()}};
 }
 
 /// The dict with these entries in place of its own, under as much of its batch size as they all still have.
@@ -64,6 +69,7 @@ void findBuffersUnder(const Node& node, const Key& key, Dataset& dataset) {
     buffer = guessedBufferIn(node, dataset.options.stepKeys);
   }
   if (buffer) {
+    buffer->state = key;
     buffer->key = joinKeys(key, buffer->key);
     dataset.innerBuffers.push_back(std::move(*buffer));
     return;
@@ -101,27 +107,38 @@ Node withRuns(const Node& node, const Shape& capacity, const std::vector<Range>&
   return node.holding(indexNode(node, {std::move(rows)}));
 }
 
+Node withRowsOfInnerBuffers(const Dataset& dataset, FunctionRef<RowChoice(const InnerBuffer&)> choose) {
+  const Node whole = dataset.uncutRoot.value_or(dataset.root);
+  Node root = whole;
+  for (const InnerBuffer& buffer : dataset.innerBuffers) {
+    const std::vector<Range> runs = chosenRuns(buffer, choose(buffer));
+    if (whole.find(buffer.key) == nullptr || isAllRows(runs, buffer)) continue;
+    std::vector<Key> keys{buffer.key};
+    for (const std::string& definition : dataset.options.derived) {
+      if (const Key derived = keyOfDefinition(definition); !isWithin(derived, buffer.key)) keys.push_back(derived);
+    }
+    for (const Key& key : keys) root = withRunsAt(root, key, buffer.batchSize, runs);
+  }
+  return root;
+}
+
 void chooseRowsOfInnerBuffers(Dataset& dataset) {
   if (dataset.layout.isTimeline() || dataset.rows.filledRows) return;  // its own rows are the buffer's
   findBuffersUnder(dataset.root, {}, dataset);
-  const Node whole = dataset.root;
+  const RowChoice choice = dataset.options.rowChoice;
+  bool cutsAny = false;
   for (const InnerBuffer& buffer : dataset.innerBuffers) {
-    if (whole.find(buffer.key) == nullptr) continue;  // its names were grouped
+    if (dataset.root.find(buffer.key) == nullptr) continue;  // its names were grouped
     RowModel used = buffer.rows;
-    if (!dataset.options.rowChoice.oldestFirst) used.order = RingOrder::Known;
-    for (const std::string& guess : describeGuesses(used, dataset.options.rowChoice))
+    if (!choice.oldestFirst) used.order = RingOrder::Known;
+    for (const std::string& guess : describeGuesses(used, choice))
       dataset.notes.push_back(buffer.key.empty() ? guess : formatKey(buffer.key) + ": " + guess);
-    const std::vector<Range> runs = chosenRuns(buffer, dataset.options.rowChoice);
-    if (runs == std::vector<Range>{{0, buffer.batchSize.front()}}) continue;
-    std::vector<Key> keys{buffer.key};
-    for (const std::string& definition : dataset.options.derived) {
-      const Key derived = parseKey(trim(std::string_view(definition).substr(0, definition.find('='))));
-      if (!isWithin(derived, buffer.key)) keys.push_back(derived);
-    }
-    for (const Key& key : keys) dataset.root = withRunsAt(dataset.root, key, buffer.batchSize, runs);
-    dataset.uncutRoot = whole;
-    dataset.memmapPath.clear();
+    cutsAny = cutsAny || !isAllRows(chosenRuns(buffer, choice), buffer);
   }
+  if (!cutsAny) return;
+  dataset.uncutRoot = dataset.root;
+  dataset.root = withRowsOfInnerBuffers(dataset, [&](const InnerBuffer&) { return choice; });
+  dataset.memmapPath.clear();
 }
 
 Node withRowsOfItsBuffer(Dataset dataset, const Tensor& values) {

@@ -5,7 +5,9 @@
 #include "core/base/text.h"
 #include "core/dict/typed_key.h"
 #include "core/formats/layouts/buffer_layouts.h"
+#include "core/formats/layouts/dreamer.h"
 #include "core/formats/layouts/store_steps.h"
+#include "core/formats/layouts/store_tianshou.h"
 #include "core/formats/metadata.h"
 #include "core/formats/torchrl/ring_seam.h"
 #include "core/vocabulary/requests/opening.h"
@@ -107,7 +109,7 @@ bool hasStepDimensions(const Dataset& stored) {
 }
 
 MaybeTimeline findEpisodeFiles(const Dataset& stored, std::string_view inEach) {
-  if (!stored.holdsEpisodeFiles) return std::nullopt;
+  if (stored.episodeFileSuffix.empty()) return std::nullopt;
   std::vector<StepGroup> groups;
   for (const auto& [name, node] : stored.dict().entries()) {
     const auto length = node.as<TensorDict>() != nullptr ? stepsInGroup(node) : std::nullopt;
@@ -131,39 +133,82 @@ MaybeTimeline findD4rl(const Dataset& stored) {
 }
 
 constexpr StepNames kDreamerNames{"is_last", "is_terminal", "", "reward", "action", "", "", "is_first"};
-constexpr std::string_view kDreamerCaution =
-    "Dreamer stores each reward with the observation that it came with. The rows are kept as they are, "
-    "so next/reward is the reward that came before each row's observation.";
+constexpr Owner kDreamer{"Dreamer", &kFilesWriter, nullptr, filesOfDreamer};
+
+std::string loadingOfMinari(const TensorDict& /*stored*/) {
+  return "from minari import MinariDataset\ndata = MinariDataset(path + '/data')\n";
+}
+
+std::string loadingOfDiffusionPolicy(const TensorDict& /*stored*/) {
+  return "from diffusion_policy.common.replay_buffer import ReplayBuffer\nbuffer = "
+         "ReplayBuffer.create_from_path(path)\n";
+}
+
+std::string loadingOfD3rlpy(const TensorDict& /*stored*/) {
+  return "from d3rlpy.dataset import InfiniteBuffer, ReplayBuffer\n"
+         "buffer = ReplayBuffer.load(open(path, 'rb'), InfiniteBuffer())\n";
+}
 
 constexpr std::string_view kTorchRlFlags = "next/done next/terminated next/truncated";
 
 constexpr std::array kKnownLayouts{
     KnownLayout{"TorchRL state dict", findStateDict, std::nullopt, nullptr},
-    KnownLayout{"Tianshou", findTianshou,
+    KnownLayout{"Tianshou",
+                findTianshou,
                 StepNames{"done terminated truncated", "terminated", "truncated", "rew", "act", "obs", "obs_next"},
-                storeTianshou},
-    KnownLayout{"Stable-Baselines3", findStableBaselines,
+                storeTianshou,
+                {"Tianshou", &kHdf5Writer, loadingOfTianshou}},
+    KnownLayout{"Stable-Baselines3",
+                findStableBaselines,
                 StepNames{"dones", "", "timeouts", "rewards", "actions", "observations", "next_observations"},
-                storeStableBaselines},
+                storeStableBaselines,
+                {"Stable-Baselines3"}},
     KnownLayout{"Dreamer, a file for each chunk",
-                [](const Dataset& stored) { return findEpisodeFiles(stored, "is_last"); }, kDreamerNames, nullptr,
-                kDreamerCaution},
-    KnownLayout{"a file for each episode", [](const Dataset& stored) { return findEpisodeFiles(stored, {}); },
-                withEnds(kUsualNames, ""), storeGroups},
+                [](const Dataset& stored) { return findEpisodeFiles(stored, "is_last"); },
+                kDreamerNames,
+                storeSteps,
+                kDreamer,
+                {Timing::Arrival}},
+    KnownLayout{"a file for each episode",
+                [](const Dataset& stored) { return findEpisodeFiles(stored, {}); },
+                withEnds(kUsualNames, ""),
+                storeGroups,
+                {"", &kFilesWriter, nullptr, filesOfEpisodes}},
     KnownLayout{"a list of transitions", [](const Dataset& stored) { return findTransitions(stored.root); },
                 kUsualNames, nullptr},
-    KnownLayout{"Diffusion Policy", findEpisodeEnds, StepNames{.reward = "reward rewards", .action = "action actions"},
-                storeWithEnds},
-    KnownLayout{"robomimic", [](const Dataset& stored) { return findGroups(stored, {"data"}, "demo_"); },
-                StepNames{"", "dones", "", "rewards", "actions", "obs", "next_obs"}, storeRobomimic},
-    KnownLayout{"Minari", [](const Dataset& stored) { return findGroups(stored, {}, "episode_", "terminations"); },
-                withEnds(kUsualNames, ""), storeGroups},
-    KnownLayout{"d3rlpy 2", findNumberedArrays, withEnds(kUsualNames, ""), storeNumberedArrays},
-    KnownLayout{"d3rlpy", [](const Dataset& stored) { return findArrays(stored, "episode_terminals"); },
-                withEnds(kUsualNames, "episode_terminals"), storeArrays},
-    KnownLayout{"D4RL", findD4rl, withEnds(kUsualNames, "terminals timeouts"), storeArrays},
-    KnownLayout{"Dreamer", [](const Dataset& stored) { return findArrays(stored, "is_last"); }, kDreamerNames,
-                storeArrays, kDreamerCaution},
+    KnownLayout{"Diffusion Policy",
+                findEpisodeEnds,
+                StepNames{.reward = "reward rewards", .action = "action actions"},
+                storeWithEnds,
+                {"Diffusion Policy", &kZarr2Writer, loadingOfDiffusionPolicy}},
+    KnownLayout{"robomimic",
+                [](const Dataset& stored) { return findGroups(stored, {"data"}, "demo_"); },
+                StepNames{"", "dones", "", "rewards", "actions", "obs", "next_obs"},
+                storeRobomimic,
+                {"robomimic", &kHdf5Writer}},
+    KnownLayout{"Minari",
+                [](const Dataset& stored) { return findGroups(stored, {}, "episode_", "terminations"); },
+                withEnds(kUsualNames, ""),
+                storeGroups,
+                {"Minari", &kFilesWriter, loadingOfMinari, filesOfMinari, kMinariMetadataFile},
+                {.encodesPictures = true}},
+    KnownLayout{"d3rlpy 2",
+                findNumberedArrays,
+                withEnds(kUsualNames, ""),
+                storeNumberedArrays,
+                {"d3rlpy", &kHdf5Writer, loadingOfD3rlpy}},
+    KnownLayout{"d3rlpy",
+                [](const Dataset& stored) { return findArrays(stored, "episode_terminals"); },
+                withEnds(kUsualNames, "episode_terminals"),
+                storeArrays,
+                {"d3rlpy", &kHdf5Writer}},
+    KnownLayout{"D4RL", findD4rl, withEnds(kUsualNames, "terminals timeouts"), storeArrays, {"D4RL", &kHdf5Writer}},
+    KnownLayout{"Dreamer",
+                [](const Dataset& stored) { return findArrays(stored, "is_last"); },
+                kDreamerNames,
+                storeArrays,
+                kDreamer,
+                {Timing::Arrival}},
     KnownLayout{"episode_index",
                 [](const Dataset& stored) { return findArrays(stored, "episode_index episode_id episode_ids"); },
                 withEnds(kUsualNames, ""), storeArrays},

@@ -2,6 +2,7 @@
 #include <span>
 
 #include "core/formats/layouts/timeline.h"
+#include "core/formats/writer.h"
 
 namespace tdscope {
 
@@ -17,14 +18,33 @@ struct StepNames {
   std::string_view first;
 };
 
-/// Some of a timeline's episodes, on their way back into the layout that they came from.
-struct KeptSteps {
-  const StepLayout& layout;
-  TensorDict steps;                 ///< With one batch dimension, and without the id that was made up.
-  std::vector<std::int64_t> ends;   ///< The row after each episode's last.
-  std::vector<std::string> groups;  ///< The name of each one's group, if they were groups.
+/// What the reward in a row has to do with the observation in it.
+enum class Timing : std::uint8_t {
+  /// The row's action was taken from it, and the reward followed. An episode's last observation is in a key of its own,
+  /// in a row to spare, or nowhere.
+  Departure,
+  /// The reward came with it. An episode's last row has its last observation, and is no step. So it is in Dreamer,
+  /// whose version says which action a row has.
+  Arrival,
+};
 
-  [[nodiscard]] const Node& stored() const { return layout.stored->root; }
+/// What a layout's rows mean, beyond their names.
+struct Conventions {
+  Timing timing = Timing::Departure;
+  bool encodesPictures = false;  ///< As JPEG, which its library decodes.
+};
+
+struct KeptSteps;
+
+/// The library that a layout is of, and what that loads.
+struct Owner {
+  std::string_view name;           ///< Empty if there is none, so that any format will do.
+  const Writer* writer = nullptr;  ///< Null if it loads none that tdscope writes.
+  /// Lines of Python that load the stored tree from `path`. Null if the format's own will do.
+  std::string (*loading)(const TensorDict& stored) = nullptr;
+  /// For kFilesWriter: the files that hold the stored tree.
+  Content (*files)(const KeptSteps& kept, const TensorDict& stored) = nullptr;
+  std::string_view fileBeside;  ///< If the source has this, a file like the source's is not enough.
 };
 
 /// One way in which programs store steps. A new one is an entry in known_layouts.cpp.
@@ -33,9 +53,10 @@ struct KnownLayout {
   /// Empty unless the tree is laid out so. It reads a few values at most, and throws Error if those make no sense.
   std::optional<Timeline> (*find)(const Dataset& stored);
   std::optional<StepNames> names;  ///< Empty for TorchRL's.
-  /// The tree that the source would have if it held only those episodes. Null where that is a TorchRL checkpoint.
+  /// The tree that the source would have if it held only those episodes. Null if it cannot be stored again.
   TensorDict (*store)(const KeptSteps& kept);
-  std::string_view caution;  ///< What to know when its steps are given TorchRL's names.
+  Owner owner;
+  Conventions conventions;
 };
 
 /// In the order in which they are tried.

@@ -174,18 +174,25 @@ std::optional<Tensor> Steps::first() const {
   return hasCounted ? std::optional(computed(Unary::Not, *hasCounted)) : std::nullopt;
 }
 
-std::optional<Tensor> Steps::trajectoryIds() const {
+Key Steps::idKey() const {
+  if (!m_chosen.id.empty()) {
+    (void)chosenLeaf(m_chosen.id);
+    return findTypedKey(m_root, m_chosen.id);
+  }
   const Key ownKey = m_layout.roles ? m_layout.roles->id : m_layout.madeId;
-  const Tensor* ids = ownKey.empty() ? conventionalIds(m_root) : leaf(ownKey);
-  if (ids == nullptr) ids = leaf({"episode_index"});
-  if (!m_chosen.id.empty()) ids = &chosenLeaf(m_chosen.id);
-  if (ids != nullptr && !ids->startsWith(batchSize())) ids = nullptr;
   // A collector gives a new id on every row on which one agent of a group is done.
   const Node* next = m_root.find({"next"});
   const auto isGroupsDone = [](const Leaf& each) { return each.key.size() > 1 && each.key.back() == "done"; };
-  if (ids == nullptr ||
-      (m_chosen.id.empty() && ownKey.empty() && next != nullptr && std::ranges::any_of(leavesOf(*next), isGroupsDone)))
-    return std::nullopt;
+  if (ownKey.empty() && next != nullptr && std::ranges::any_of(leavesOf(*next), isGroupsDone)) return {};
+  for (const Key& key : {ownKey.empty() ? conventionalIdKey(m_root) : ownKey, Key{"episode_index"}}) {
+    if (leaf(key) != nullptr) return key;
+  }
+  return {};
+}
+
+std::optional<Tensor> Steps::trajectoryIds() const {
+  const Tensor* ids = leaf(idKey());
+  if (ids == nullptr) return std::nullopt;
   const std::size_t rank = batchSize().size();
   const auto whole = ExactIntegers::of(*ids);
   if (whole && ids->elementCount() == count()) return castLazily(reshaped(*ids, batchSize()), DType::Int64);

@@ -44,6 +44,8 @@ class Steps {
   [[nodiscard]] std::optional<Tensor> flag(const Key& key) const;
   /// As int64, whose bits also hold any uint64, or else as float64.
   [[nodiscard]] std::optional<Tensor> trajectoryIds() const;
+  /// Where those are; empty if there are none.
+  [[nodiscard]] Key idKey() const;
   /// False in the padding.
   [[nodiscard]] std::optional<Tensor> mask() const;
   [[nodiscard]] std::vector<Key> rewardKeys() const;

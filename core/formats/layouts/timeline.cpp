@@ -1,48 +1,15 @@
 #include "core/formats/layouts/timeline.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/base/text.h"
 #include "core/formats/metadata.h"
 #include "core/tensor/derived.h"
+#include "core/tensor/generated.h"
 #include "core/tensor/region_reader.h"
 
 namespace tdscope {
 namespace {
-
-/// For each row, the number of the run that it is in.
-class RunNumberSource final : public Source {
- public:
-  explicit RunNumberSource(std::vector<std::int64_t> ends)
-      : Source(checkedByteSize({ends.empty() ? 0 : ends.back()}, kItemBytes)), m_ends(std::move(ends)) {}
-
-  [[nodiscard]] Storage storage() const override { return {.kind = StorageKind::Streamed, .note = kComputedNote}; }
-  [[nodiscard]] std::unique_ptr<Lease> lease() const override { return std::make_unique<RunNumberLease>(m_ends); }
-
- private:
-  static constexpr std::int64_t kItemBytes = sizeof(std::int64_t);
-
-  class RunNumberLease final : public Lease {
-   public:
-    explicit RunNumberLease(const std::vector<std::int64_t>& ends) : m_ends(ends) {}
-
-    void read(std::int64_t byteOffset, std::span<std::byte> out) override {
-      if (out.empty()) return;
-      const Range rows{byteOffset / kItemBytes, ceilDiv(byteOffset + std::ssize(out), kItemBytes)};
-      m_numbers.clear();
-      for (auto end = std::ranges::upper_bound(m_ends, rows.begin); std::ssize(m_numbers) < rows.size(); ++end)
-        m_numbers.resize(static_cast<std::size_t>(std::min(*end, rows.end) - rows.begin), end - m_ends.begin());
-      std::memcpy(out.data(), std::as_bytes(std::span(m_numbers)).data() + byteOffset % kItemBytes, out.size());
-    }
-
-   private:
-    const std::vector<std::int64_t>& m_ends;
-    std::vector<std::int64_t> m_numbers;
-  };
-
-  std::vector<std::int64_t> m_ends;
-};
 
 /// A string, or a list of them such as the names of the joints.
 bool isTextBesideSteps(const Json& json) {
@@ -99,6 +66,10 @@ std::vector<std::int64_t> integersOf(const Tensor& list) {
   return integers;
 }
 
+Tensor listOfIntegers(const std::vector<std::int64_t>& integers) {
+  return Tensor::copyOf(std::as_bytes(std::span(integers)), DType::Int64, {std::ssize(integers)});
+}
+
 std::optional<std::int64_t> countIn(const Node& dict, const std::string& name) {
   const Node* entry = dict.find({name});
   const Json* json = dict.attributes() ? dict.attributes()->find(name) : nullptr;
@@ -125,10 +96,13 @@ Timeline gatherSteps(const Node& root, const Key& home, const Shape& batchSize) 
   return timeline;
 }
 
+Tensor runNumbers(std::vector<std::int64_t> ends) {
+  return integersByRun(std::move(ends), [](std::size_t run, std::int64_t) { return static_cast<std::int64_t>(run); });
+}
+
 void addRunNumbers(Timeline& timeline, std::vector<std::int64_t> ends, std::string name) {
   while (timeline.steps.child(name) != nullptr) name += '_';
-  timeline.steps.adopt(
-      name, Tensor(std::make_shared<RunNumberSource>(std::move(ends)), DType::Int64, timeline.steps.batchSize()));
+  timeline.steps.adopt(name, runNumbers(std::move(ends)));
   timeline.madeId = {name};
 }
 

@@ -25,6 +25,7 @@ struct Timeline {
 [[nodiscard]] std::optional<std::int64_t> countIn(const Node& dict, const std::string& name);
 /// All of a short list of integers. Blocks, and throws Error.
 [[nodiscard]] std::vector<std::int64_t> integersOf(const Tensor& list);
+[[nodiscard]] Tensor listOfIntegers(const std::vector<std::int64_t>& integers);
 
 /// What has a value for each step in the dict at `home`, and any text beside it.
 [[nodiscard]] Timeline gatherSteps(const Node& root, const Key& home, const Shape& batchSize);
@@ -52,7 +53,9 @@ struct StepGroup {
 /// A list of tuples or dicts, each of which is one step, at the root or just below it. Empty if there is none.
 [[nodiscard]] std::optional<Timeline> findTransitions(const Node& root);
 
-/// Gives the timeline a leaf that numbers the runs of rows that stop before each of `ends`.
+/// For each row, the number of its run. The runs stop before each of `ends`.
+[[nodiscard]] Tensor runNumbers(std::vector<std::int64_t> ends);
+/// Gives the timeline such a leaf.
 void addRunNumbers(Timeline& timeline, std::vector<std::int64_t> ends, std::string name);
 
 }  // namespace tdscope

@@ -214,7 +214,7 @@ void readDistributedCheckpoint(const FileTree& tree, Dataset& dataset, const Job
       job.checkpoint();
       const Node node = readOrDamaged(label, [&] { return reader.read(name, accounts[name]); });
       if (!root.put(reader.keyOf(name), node) && !root.put(Key{name}, node))
-        dataset.unshown.push_back({{}, "entries whose key is taken", name, true});
+        dataset.unshown.push_back({{}, "entries whose key is taken", name, true, true});
     }
     dataset.root = root.finish();
   } catch (const Error& error) {

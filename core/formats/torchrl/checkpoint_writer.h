@@ -1,11 +1,12 @@
 #pragma once
-#include <cstdint>
-#include <string>
+#include "core/formats/writer.h"
 
 namespace tdscope {
 
-/// Makes a folder with all of a TorchRL checkpoint but its storage, for a buffer that is empty or just full. Returns
-/// where the storage goes. Throws Error.
-[[nodiscard]] std::string startCheckpoint(const std::string& path, std::int64_t writtenRows);
+/// The dict's first `filledRows` rows, and then blank ones up to `capacity`, which take no disk. Throws Error.
+[[nodiscard]] TensorDict withBlankRows(const TensorDict& dict, std::int64_t filledRows, std::int64_t capacity);
+
+/// Gives a buffer, whose rows are oldest first, room for this many steps. Throws Error if it has more.
+void setCapacity(Content& buffer, std::int64_t steps);
 
 }  // namespace tdscope

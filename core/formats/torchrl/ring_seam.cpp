@@ -64,11 +64,11 @@ std::optional<std::int64_t> seamOf(const Tensor& ids) {
 
 }  // namespace
 
-const Tensor* conventionalIds(const Node& root) {
+Key conventionalIdKey(const Node& root) {
   for (const Key& key : {Key{"collector", "traj_ids"}, Key{"episode"}}) {
-    if (const Node* node = root.find(key); node != nullptr && node->as<Tensor>() != nullptr) return node->as<Tensor>();
+    if (const Node* node = root.find(key); node != nullptr && node->as<Tensor>() != nullptr) return key;
   }
-  return nullptr;
+  return {};
 }
 
 std::optional<std::int64_t> findRingSeam(const TensorDict& dict, const std::string& idKey) {

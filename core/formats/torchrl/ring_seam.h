@@ -11,7 +11,11 @@ namespace tdscope {
 /// reads a few thousand ids at most, however many there are.
 [[nodiscard]] std::optional<std::int64_t> findRingSeam(const TensorDict& dict, const std::string& idKey);
 
-/// The leaf of trajectory ids by TorchRL's conventions; null if there is none.
-[[nodiscard]] const Tensor* conventionalIds(const Node& root);
+/// The leaf of trajectory ids by TorchRL's conventions; empty if there is none.
+[[nodiscard]] Key conventionalIdKey(const Node& root);
+/// The same leaf, or null.
+[[nodiscard]] inline const Tensor* conventionalIds(const Node& root) {
+  return root.at(conventionalIdKey(root)).as<Tensor>();
+}
 
 }  // namespace tdscope

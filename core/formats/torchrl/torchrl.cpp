@@ -1,8 +1,10 @@
 #include "core/formats/torchrl/torchrl.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/text.h"
+#include "core/formats/fitting.h"
 #include "core/formats/hdf5/hdf5_reader.h"
 #include "core/formats/memmap_names.h"
 #include "core/formats/memmap_reader.h"
@@ -88,6 +90,33 @@ void readRows(const FileTree& tree, const std::string& storage, const Json& meta
   inferRows(dataset, counters, isPytree != nullptr && *isPytree);
 }
 
+/// What ReplayBuffer.dumps writes beside the storage.
+constexpr std::array kBufferParts{"buffer_metadata.json", "writer",      "sampler", "rng_state",
+                                  "transform.t",          "prefetch.pkl"};
+
+/// The file at `path` within the buffer's folder, or all files below it.
+void addCompanions(const FileTree& tree, const std::string& buffer, const std::string& path, Dataset& dataset) {
+  constexpr std::ptrdiff_t kDeepest = 4;  // a link may lead back up
+  const std::string whole = joinPath(buffer, path);
+  if (tree.has(whole)) return dataset.companions.push_back({path, wholeFile(tree.open(whole))});
+  if (!tree.has(whole, FileType::Folder) || std::ranges::count(path, '/') >= kDeepest) return;
+  for (const std::string& name : tree.list(whole)) addCompanions(tree, buffer, joinPath(path, name), dataset);
+}
+
+/// A copy of a whole buffer's dump is one too, with the same writer and sampler.
+void keepAsCheckpoint(const FileTree& tree, const std::string& storage, Dataset& dataset) {
+  if (fileName(storage) != "storage") return;
+  dataset.writer = &kCheckpointWriter;
+  const std::string buffer = storage == "storage" ? "" : parentPath(storage);
+  for (const char* part : kBufferParts) {
+    try {
+      addCompanions(tree, buffer, part, dataset);
+    } catch (const Error& error) {
+      dataset.unshown.push_back({{}, "parts of the checkpoint that cannot be read", error.what(), true});
+    }
+  }
+}
+
 /// All that lies beside the folders on the way to the storage.
 void noteOtherParts(const FileTree& tree, const std::string& storage, Dataset& dataset) {
   if (storage.empty()) return;
@@ -127,6 +156,7 @@ void readStorage(const FileTree& tree, const std::string& storage, Dataset& data
 void readBuffer(const FileTree& tree, const std::string& storage, Dataset& dataset, const Job& job) {
   noteOtherParts(tree, storage, dataset);
   readStorage(tree, storage, dataset, job);
+  keepAsCheckpoint(tree, storage, dataset);
   const auto sampler = besideStorage(tree, storage, "sampler");
   if (dataset.options.withSampler && sampler) addPriorities(tree, *sampler, dataset);
 }

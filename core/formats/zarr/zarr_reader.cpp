@@ -10,6 +10,7 @@
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickle_files.h"
 #include "core/formats/pickle/pickle_summary.h"
+#include "core/formats/writer.h"
 #include "core/formats/zarr/zarr_chunks.h"
 #include "core/tensor/derived.h"
 #include "core/tensor/source_views.h"
@@ -147,6 +148,7 @@ void readZarrStore(const std::shared_ptr<const FileTree>& tree, const Candidate&
                    const Job& job) {
   const char* file = zarrFileIn(*tree, "");
   dataset.format = "Zarr store";
+  if (!tree->has(kZarrMetadataFile)) dataset.writer = &kZarr2Writer;
   setRoot(dataset, ZarrReader(tree, candidate, dataset, job).read("", file != nullptr ? file : kZarrMetadataFile, {}));
 }
 

@@ -1,10 +1,11 @@
-#include "core/formats/zip/npz_writer.h"
+// A file as NumPy's savez writes it, with nested keys joined by slashes.
 
 #include <algorithm>
+#include <climits>
 
 #include "core/base/file.h"
 #include "core/base/text.h"
-#include "core/dict/walk.h"
+#include "core/formats/fitting.h"
 #include "core/formats/npy.h"
 #include "core/formats/plain_array.h"
 #include "core/formats/zip/tdz_writer.h"
@@ -14,38 +15,46 @@ namespace tdscope {
 namespace {
 
 /// The header fills a whole number of elements of any dtype, so it can go before the values as more of them.
-Tensor asNpyFile(const Tensor& values) {
-  const std::string header = npyHeader(values.dtype(), values.shape());
-  const Shape length{std::ssize(header) / itemBytes(values.dtype())};
-  return concatenated({Tensor::copyOf(std::as_bytes(std::span(header)), values.dtype(), length), values},
-                      values.dtype());
+Tensor asNpyFile(const NumpyArray& array) {
+  const std::string header = npyHeader(array.code, array.shape);
+  const DType dtype = array.values.dtype();
+  const Shape length{std::ssize(header) / itemBytes(dtype)};
+  return concatenated({Tensor::copyOf(std::as_bytes(std::span(header)), dtype, length), array.values}, dtype);
 }
 
-std::optional<Tensor> numbersIn(const Node& node) {
-  if (const auto* tensor = node.as<Tensor>()) return *tensor;
-  const auto array = node.as<Value>() != nullptr ? PlainArray::of(*node.as<Value>()->json) : std::nullopt;
-  return array ? array->numbers : std::nullopt;
+/// Zip readers take a backslash for a slash.
+bool isNpzName(const std::string& name) {
+  return std::ranges::all_of(split(name, '/'), isEntryName) && name.find('\\') == std::string::npos && isUtf8(name) &&
+         name.size() <= NAME_MAX;
+}
+
+Fitted fitNpz(const Content& content) {
+  Fitted fitted{.loading = "import numpy\ndata = numpy.load(path)\n"};
+  Losses& losses = fitted.caveats.losses;
+  const TensorDict groups = asPlainGroups(content.dict, {".npz", isNpzName, asPlainArray}, losses);
+  if (!groups.batchSize().empty())
+    losses.push_back({{}, LossKind::Form, "batch sizes", formatShape(groups.batchSize())});
+  LaidOutFolder members;
+  forEachNode(groups, {}, [&](const Key& key, const Node& node) {
+    if (node.attributes()) losses.push_back({key, LossKind::Form, "attributes"});
+    if (const auto* dict = node.as<TensorDict>()) {
+      if (dict->entries().empty()) losses.push_back({key, LossKind::Form, "empty dicts"});
+      return;
+    }
+    const std::string name = join(key, "/");
+    if (!fitted.dict.adopt(name, node))
+      throw Error(ErrorKind::Refused, "joined by slashes, this key is the same as another", {}, formatKey(key));
+    members.files.push_back({name + ".npy", asNpyFile(NumpyArray::of(node))});
+  });
+  if (members.files.empty()) throw Error(ErrorKind::Refused, "there is no entry that a .npz file can hold");
+  fitted.write = [layout = MemmapLayout{{members}}](const std::string& path, const Job& job) {
+    writeTdz(layout, path, job);
+  };
+  return fitted;
 }
 
 }  // namespace
 
-std::vector<Unshown> writeNpz(const TensorDict& dict, const std::string& path, const Job& job) {
-  std::vector<Unshown> lost;
-  LaidOutFolder members;
-  forEachNode(dict, {}, [&](const Key& key, const Node& node) {
-    node.throwIfDamaged();
-    if (node.attributes()) lost.push_back({key, "attributes"});
-    if (node.as<TensorDict>() != nullptr) return;
-    const auto values = numbersIn(node);
-    if (!values || !std::ranges::all_of(key, isEntryName))
-      return lost.push_back({key, "entries that are no arrays of numbers, or have odd names", "", true});
-    const DType dtype = nearestNumpyType(values->dtype());
-    if (dtype != values->dtype())
-      lost.push_back({key, "dtypes that NumPy lacks", std::string(dtypeName(values->dtype()))});
-    members.files.push_back({join(key, "/") + ".npy", asNpyFile(castLazily(*values, dtype))});
-  });
-  writeTdz({{members}}, path, job);
-  return lost;
-}
+const Writer kNpzWriter{{"NumPy archive", {".npz"}}, fitNpz};
 
 }  // namespace tdscope

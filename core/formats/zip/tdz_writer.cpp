@@ -1,12 +1,12 @@
 #include "core/formats/zip/tdz_writer.h"
 
-#include <zlib.h>
-
 #include "core/base/output_file.h"
 #include "core/formats/byte_cursor.h"
 #include "core/formats/file_tree.h"
+#include "core/formats/memmap_writer.h"
+#include "core/formats/zip/zip_crc.h"
 #include "core/formats/zip/zip_directory.h"
-#include "core/tensor/blocks.h"
+#include "core/tensor/file_filler.h"
 
 namespace tdscope {
 namespace {
@@ -17,37 +17,18 @@ constexpr std::uint32_t kEarliestZipTime = 0x00210000;  // so that equal data gi
 constexpr std::uint16_t kPaddingExtraId = 0x6474;
 constexpr std::int64_t kMemberAlignment = 64;
 
-struct RunningCrc {
-  uLong value = 0;
-  std::int64_t byteSize = 0;
-
-  void merge(const RunningCrc& later) {
-    value = crc32_combine(value, later.value, later.byteSize);
-    byteSize += later.byteSize;
-  }
-
-  /// By doubling, since a hole may be terabytes long.
-  static RunningCrc ofZeros(std::int64_t count) {
-    const Bytef zero = 0;
-    RunningCrc total;
-    for (RunningCrc run{crc32_z(0, &zero, 1), 1}; count > 0; count /= 2) {
-      if (count % 2 == 1) total.merge(run);
-      run.merge(RunningCrc(run));
-    }
-    return total;
-  }
-};
-
 std::uint32_t copyWithCrc(const Tensor& content, const File& file, std::int64_t byteOffset, const Job& job) {
-  const std::int64_t itemSize = itemBytes(content.dtype());
-  const RunningCrc crc = foldBlocks(BlockReader(content), job, RunningCrc(), [&](RunningCrc& part, const Block& block) {
-    const std::int64_t length = block.count() * itemSize;
-    if (block.isHole()) return part.merge(RunningCrc::ofZeros(length));
-    const std::span bytes(block.data[0], static_cast<std::size_t>(length));
-    file.writeAt(byteOffset + block.positions.begin * itemSize, bytes);
-    part = {crc32_z(part.value, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()), part.byteSize + length};
-  });
-  return static_cast<std::uint32_t>(crc.value);
+  const BlockReader reader({content}, kMostPartsOfOutput);
+  std::vector<RunningCrc> parts(reader.partCount());
+  const auto observe = [&](std::size_t part, const Block& block) {
+    const std::int64_t length = block.count() * itemBytes(content.dtype());
+    if (block.isHole()) return parts[part].merge(RunningCrc::ofZeros(length));
+    parts[part].add({block.data[0], static_cast<std::size_t>(length)});
+  };
+  fillFile(file, byteOffset, content.dtype(), reader, observe, job);
+  RunningCrc whole;
+  for (const RunningCrc& part : parts) whole.merge(part);
+  return whole.value;
 }
 
 template <typename... Fields>
@@ -89,7 +70,20 @@ std::string endRecords(std::int64_t count, std::int64_t directoryOffset, std::in
          packFields(kZipEndMagic, std::uint32_t{0}, kZipSeeExtra, kZipSeeExtra, kZipSeeExtra, std::uint16_t{0});
 }
 
+Fitted fitTdz(const Content& content) {
+  MemmapLayout layout = layOutMemmap(content.dict, content.rows, FileNames::Encoded);
+  Fitted fitted{.dict = content.dict,
+                .caveats = caveatsOfMemmap(layout, content.dict),
+                .loading = "from tensordict import TensorDict\ndata = TensorDict.load_memmap(path)\n"};
+  fitted.write = [laidOut = std::move(layout)](const std::string& path, const Job& job) {
+    writeTdz(laidOut, path, job);
+  };
+  return fitted;
+}
+
 }  // namespace
+
+const Writer kTdzWriter{{".tdz archive", {".tdz"}}, fitTdz, true};
 
 void writeTdz(const MemmapLayout& layout, const std::string& path, const Job& job) {
   // Metadata goes first, so that an archive that is cut short still lists all it had.

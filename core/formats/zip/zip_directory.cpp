@@ -149,7 +149,7 @@ SourcePtr openZipMember(const SourcePtr& archive, const ZipMember& member, const
   try {
     if ((member.flags & kEncryptedFlag) != 0) throw Error(ErrorKind::Unsupported, "is encrypted");
     SourcePtr packed = sliceSource(archive, readLocalHeader(archive, member.headerOffset).second, member.packedBytes);
-    // A stored member's CRC is not checked: that would read it all, and one filled through a mapping has a stale CRC.
+    // Checking a stored member's CRC would read it all, so that is left to those who do so anyway.
     if (member.method == 0) return packed;
     return decompressedSource(
         {std::move(packed), compressionOf(member.method), label, "compressed in the archive", member.crc},

@@ -1,11 +1,11 @@
 #include "core/formats/zip/zip_tree.h"
 
-#include <isa-l/crc.h>
-
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/tensor/region_reader.h"
+#include "core/base/text.h"
+#include "core/formats/zip/zip_crc.h"
+#include "core/tensor/blocks.h"
 
 namespace tdscope {
 namespace {
@@ -66,25 +66,51 @@ std::vector<std::string> ZipTree::list(const std::string& folder) const {
   return {names.begin(), names.end()};
 }
 
-std::function<void(const Job&)> ZipTree::crcCheckOf(const std::string& path) const {
+bool ZipTree::hasItsCrc(const std::string& path, const Job& job) const {
   const ZipMember& member = m_files.at(path);
-  if (member.method != 0 || m_recovered) return nullptr;
-  return [archive = m_archive, member, label = describe(path)](const Job& job) {
-    const SourcePtr bytes = openZipMember(archive, member, label);
-    RegionReader reader(Tensor(bytes, DType::UInt8, Shape{bytes->byteSize()}));
-    std::uint32_t crc = 0;
-    for (Range piece; piece.end < bytes->byteSize(); reader.doneWith(piece)) {
-      job.checkpoint();
-      piece = {piece.end, std::min(piece.end + kMiB, bytes->byteSize())};
-      crc = ::crc32_gzip_refl(crc, reinterpret_cast<const unsigned char*>(reader.view(piece)),
-                              static_cast<std::uint64_t>(piece.size()));
-    }
-    reader.verify();
-    if (crc != member.crc)
-      throw Error(ErrorKind::Format,
-                  "does not have the CRC that the archive records, so its bytes have changed and NumPy refuses it",
-                  label);
+  if (member.method != 0 || m_recovered) return true;
+  const SourcePtr bytes = open(path);
+  const auto add = [](RunningCrc& part, const Block& block) {
+    if (block.isHole()) return part.merge(RunningCrc::ofZeros(block.count()));
+    part.add({block.data[0], static_cast<std::size_t>(block.count())});
   };
+  const BlockReader reader(Tensor(bytes, DType::UInt8, Shape{bytes->byteSize()}));
+  return foldBlocks(reader, job, RunningCrc(), add).value == member.crc;
+}
+
+void ZipTree::checkCrc(const std::string& path, const Job& job) const {
+  if (hasItsCrc(path, job)) return;
+  throw Error(ErrorKind::Format,
+              "does not have the CRC that the archive records, so its bytes have changed and NumPy refuses it",
+              describe(path));
+}
+
+void ZipTree::checkCrcsUnder(const std::vector<Leaf>& leaves, const Job& job) const {
+  std::map<std::int64_t, const std::string*> byOffset;
+  for (const auto& [path, member] : m_files) byOffset.emplace(member.headerOffset, &path);
+  std::set<std::string> wanted;
+  const Storage archive = m_archive->storage();
+  bool isAnyElsewhere = false;  // as one that is joined from chunks, which may be any of the members
+  for (const Leaf& leaf : leaves) {
+    const Storage own = leaf.values.storage();
+    const auto after = byOffset.upper_bound(own.fileByteOffset - archive.fileByteOffset - 1);
+    if (!own.file.empty() && own.file == archive.file && after != byOffset.begin()) {
+      wanted.insert(*std::prev(after)->second);
+    } else {
+      isAnyElsewhere = isAnyElsewhere || own.kind == StorageKind::Streamed;
+    }
+  }
+  std::vector<std::string> changed;
+  for (const auto& [path, member] : m_files) {
+    const bool matters = isAnyElsewhere || wanted.contains(path) || path.ends_with(".json") || path.ends_with(".pkl");
+    if (matters && member.crc != 0 && !hasItsCrc(path, job) && member.crc != RunningCrc::ofZeros(member.byteSize).value)
+      changed.push_back(path);
+  }
+  if (changed.empty()) return;
+  throw Error(ErrorKind::Format,
+              "the CRC of " + joinSome(changed) +
+                  " is not the one that the archive records, so it is damaged or was changed in place",
+              m_label);
 }
 
 SourcePtr ZipTree::open(const std::string& path) const {

@@ -1,9 +1,9 @@
 #pragma once
-#include <functional>
 #include <map>
 #include <set>
 
 #include "core/base/job.h"
+#include "core/dict/walk.h"
 #include "core/formats/file_tree.h"
 #include "core/formats/zip/zip_directory.h"
 
@@ -31,11 +31,17 @@ class ZipTree final : public FileTree {
   [[nodiscard]] SourcePtr open(const std::string& path) const override;
   [[nodiscard]] bool mayHaveLost(const std::string& /*path*/) const override { return m_recovered; }
 
-  /// What reads a stored member whole, and throws Error unless it has its CRC. Null for a compressed one, whose CRC is
-  /// checked whenever it is read to its end.
-  [[nodiscard]] std::function<void(const Job&)> crcCheckOf(const std::string& path) const;
+  // A compressed member's CRC is checked whenever it is read to its end. These read stored ones whole, and throw Error
+  // unless they have theirs.
+
+  void checkCrc(const std::string& path, const Job& job) const;
+  /// Those that hold any of these leaves, and the metadata. A member whose CRC was never worked out for its values
+  /// passes: torch.save can leave it out, and a .tdz that is filled through a mapping keeps that of its zeros.
+  void checkCrcsUnder(const std::vector<Leaf>& leaves, const Job& job) const;
 
  private:
+  [[nodiscard]] bool hasItsCrc(const std::string& path, const Job& job) const;
+
   SourcePtr m_archive;
   std::string m_label;
   std::string m_top;

@@ -26,17 +26,14 @@ std::vector<LeafSummary> listScope(const Dataset& dataset, const ScopeListReques
 
 Plan planAction(const Dataset& dataset, const PlanRequest& request, const Job& job) {
   if (const auto* like = std::get_if<LikeRequest>(&request.action)) return planLike(dataset, *like);
-  if (const auto* move = std::get_if<MoveRequest>(&request.action)) return planMove(dataset, *move, job);
+  if (const auto* move = std::get_if<MoveRequest>(&request.action))
+    return planMove(dataset, *move, job, request.checksCasts);
   return planCopy(dataset, std::get<CopyRequest>(request.action), job);
-}
-
-std::vector<std::string> checkOverflow(const Dataset& dataset, const OverflowRequest& request, const Job& job) {
-  return overflowWarnings(dataset, request.move, job);
 }
 
 ActionReport runAction(const Dataset& dataset, const RunRequest& request, const Job& job) {
   Outcome outcome = outcomeOf(dataset, request.action, job);
-  return {std::move(outcome.plan), handOver(outcome.result), outcome.privateByteChange, outcome.sourceChanged};
+  return {std::move(outcome.plan), handOver(outcome.result), outcome.privateByteChange};
 }
 
 std::vector<DeviceInfo> findDevices(const DevicesRequest& /*request*/, const Job& /*job*/,

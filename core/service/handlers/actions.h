@@ -10,8 +10,6 @@ namespace tdscope {
 
 [[nodiscard]] std::vector<LeafSummary> listScope(const Dataset& dataset, const ScopeListRequest& request);
 [[nodiscard]] Plan planAction(const Dataset& dataset, const PlanRequest& request, const Job& job);
-[[nodiscard]] std::vector<std::string> checkOverflow(const Dataset& dataset, const OverflowRequest& request,
-                                                     const Job& job);
 [[nodiscard]] ActionReport runAction(const Dataset& dataset, const RunRequest& request, const Job& job);
 [[nodiscard]] std::vector<DeviceInfo> findDevices(const DevicesRequest& request, const Job& job,
                                                   const std::function<void(std::vector<DeviceInfo>)>& draft);

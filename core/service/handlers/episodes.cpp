@@ -52,7 +52,8 @@ FoundEpisodes listEpisodes(const Dataset& dataset, const EpisodesRequest& reques
           .layout = stepLayoutName(all.dataset),
           .fitsTree = isAsAsked || (batchSize == dataset.dict().batchSize() && all.dataset.rows == dataset.rows &&
                                     layout.madeId.empty()),
-          .hasOwnLayout = hasOwnLayout(all.dataset),
+          .ownSuffix = suffixOfOwnLayout(all.dataset),
+          .isOfDreamer = isOfDreamer(all.dataset),
           .guesses = layout.guess.empty() ? std::vector<std::string>() : std::vector{layout.guess},
           .columnNames = table->columnNames(),
           .counts = table->counts(),
@@ -150,8 +151,17 @@ ImportedMarks importMarks(const ImportMarksRequest& request, const Job& job) {
 
 SavedEpisodes saveListedEpisodes(const SaveEpisodesRequest& request, const Job& job) {
   const auto& table = request.list.held<EpisodeTable>();
-  const auto places = placesAtRows(table, request.places ? *request.places : placesIn({0, table.rowCount()}));
-  return saveEpisodes(table.all(), places, request.destination, request.keepsLayout, job);
+  auto places = placesAtRows(table, request.places ? *request.places : placesIn({0, table.rowCount()}));
+  const auto marks = table.review().marks();
+  const std::size_t dropped = std::erase_if(places, [&](std::size_t place) {
+    const auto mark = marks->find(place);
+    return !request.how.withDropped && mark != marks->end() && mark->second.decision == Decision::Drop;
+  });
+  if (places.empty() && dropped > 0)
+    throw Error(ErrorKind::Argument, "there is nothing to save, since each of those episodes is marked as dropped");
+  SavedEpisodes saved = saveEpisodes(table.all(), places, request.destination, request.how, job);
+  saved.dropped = static_cast<std::int64_t>(dropped);
+  return saved;
 }
 
 ReviewKeys findReviewKeys(const Dataset& dataset, const ReviewKeysRequest& /*request*/) {

@@ -112,7 +112,6 @@ std::span<const RequestKind> requestKinds() {
       bindLook<BytesRequest, bytesOfLeaf>(),
 
       bindLook<PlanRequest, planAction>(),
-      bindLook<OverflowRequest, checkOverflow>(),
       bindHandler<RunRequest, runAction>(),
       bindHandler<DevicesRequest, findDevices>(),
       bindHandler<ExportRequest, exportValues>(),

@@ -39,8 +39,6 @@ bool isWellFormed(const Range& range) {
 
 bool isWellFormed(const Slice& slice) { return slice.step != 0; }
 
-bool isWellFormed(const ActionReport& report) { return !report.sourceChanged || !report.plan.warnings.empty(); }
-
 bool isWellFormed(const Catalog& catalog) {
   const std::vector<CatalogEntry>& entries = catalog.entries;
   if (entries.empty() || entries[0].parent != 0 || entries[0].end != entries.size()) return false;

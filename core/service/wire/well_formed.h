@@ -32,12 +32,12 @@ namespace tdscope {
 // An enumeration that is not listed cannot travel.
 constexpr auto lastValueOf(Change /*type*/) { return Change::Renamed; }
 constexpr auto lastValueOf(ComplexPart /*type*/) { return ComplexPart::Phase; }
-constexpr auto lastValueOf(Container /*type*/) { return Container::Zarr; }
 constexpr auto lastValueOf(DataRole /*type*/) { return DataRole::ClassField; }
 constexpr auto lastValueOf(DType /*type*/) { return DType::Complex128; }
 constexpr auto lastValueOf(Ending /*type*/) { return Ending::Unfinished; }
-constexpr auto lastValueOf(ErrorKind /*type*/) { return ErrorKind::Unsupported; }
+constexpr auto lastValueOf(ErrorKind /*type*/) { return ErrorKind::Lossy; }
 constexpr auto lastValueOf(Fidelity /*type*/) { return Fidelity::Exact; }
+constexpr auto lastValueOf(LossKind /*type*/) { return LossKind::Form; }
 constexpr auto lastValueOf(NodeKind /*type*/) { return NodeKind::Damaged; }
 constexpr auto lastValueOf(Paging /*type*/) { return Paging::Evict; }
 constexpr auto lastValueOf(PixelLayout /*type*/) { return PixelLayout::ColourFrames; }
@@ -54,7 +54,6 @@ constexpr auto lastValueOf(Decision /*type*/) { return Decision::Drop; }
 [[nodiscard]] bool isWellFormed(const Slice& slice);
 
 // In answers.
-[[nodiscard]] bool isWellFormed(const ActionReport& report);
 [[nodiscard]] bool isWellFormed(const Catalog& catalog);
 [[nodiscard]] bool isWellFormed(const DatasetFacts& facts);
 [[nodiscard]] bool isWellFormed(const Density& density);

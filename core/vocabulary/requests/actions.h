@@ -15,7 +15,15 @@ struct DTypeOverride {
   DType dtype = DType::Float32;
 };
 
-/// A new memmap folder of zeros with the structure of a scope. No source value is read.
+// In each of these, a destination's suffix chooses its format. One that would lose data fails, unless it `allowsLoss`.
+// `floatsOnly` leaves alone what is not floating-point. By default, a dtype that is floating-point does so.
+
+/// Whether `dtype` applies to a leaf that has `own`.
+[[nodiscard]] inline bool castApplies(DType own, DType dtype, std::optional<bool> floatsOnly) {
+  return isFloating(own) || !floatsOnly.value_or(isFloating(dtype));
+}
+
+/// A new dataset of zeros with the structure of a scope. No source value is read.
 struct LikeRequest {
   Scope scope;
   std::string destination;
@@ -24,16 +32,9 @@ struct LikeRequest {
   std::vector<DTypeOverride> dtypes;    ///< A later one wins.
   bool reserve = false;                 ///< Take the disk space now, instead of making sparse files.
   bool asBuffer = false;                ///< Lay it out as the checkpoint of a TorchRL buffer with no row filled.
+  std::optional<bool> floatsOnly;       ///< It does not hold for a leaf that is named itself.
+  bool allowsLoss = false;
 };
-
-enum class Container : std::uint8_t { Folder, Tdz, Safetensors, Zarr };
-
-[[nodiscard]] inline bool isFolder(Container container) {
-  return container == Container::Folder || container == Container::Zarr;
-}
-
-/// What a copy with this name is written as.
-[[nodiscard]] Container containerOf(const std::string& destination);
 
 /// As a device name: leave everything where it is, and keep the dict's device label. For changing only the dtype.
 inline constexpr const char* kSameDevice = "same";
@@ -42,33 +43,29 @@ inline constexpr const char* kSameDevice = "same";
 struct MoveRequest {
   Scope scope;
   std::string device = kSameDevice;
-  std::optional<DType> dtype;               ///< Applies to every leaf, as in Python.
-  bool floatsOnly = false;                  ///< Cast only floating-point leaves.
-  bool keep = false;                        ///< Shared memory outlives the result.
-  Container container = Container::Folder;  ///< What a disk device writes.
+  std::optional<DType> dtype;
+  std::optional<bool> floatsOnly;
+  bool keep = false;  ///< Shared memory outlives the result.
+  bool allowsLoss = false;
 };
 
 /// A scope and its values as a new dataset. Streams, and keeps holes.
 struct CopyRequest {
   Scope scope;
-  std::string destination;    ///< A .tdz, .safetensors or .zarr by its extension, else a memmap folder.
+  std::string destination;
   bool plainClasses = false;  ///< Write each tensorclass as a plain dict, which Python loads without the class.
+  bool allowsLoss = false;
+  std::optional<std::int64_t> capacity;  ///< Makes it a TorchRL checkpoint with room for this many steps.
 };
 
 using AnyAction = std::variant<LikeRequest, MoveRequest, CopyRequest>;
 
-/// What an action would do. It reads no value, and changes nothing.
+/// What an action would do. It changes nothing.
 struct PlanRequest {
   using Answer = Plan;
 
   AnyAction action;
-};
-
-/// The warnings that take a scan of the values: those that the new dtype cannot hold.
-struct OverflowRequest {
-  using Answer = std::vector<std::string>;
-
-  MoveRequest move;
+  bool checksCasts = false;  ///< Also finds what a cast would lose. Otherwise no value is read.
 };
 
 /// An action that has run.
@@ -76,8 +73,7 @@ struct ActionReport {
   Plan plan;  ///< Every leaf has its observation.
   Opened result;
   std::int64_t privateByteChange = 0;
-  bool sourceChanged = false;  ///< While it was copied. The last of the plan's warnings then says so.
-  bool isDownload = false;     ///< It was made on another machine and fetched, so no leaf has an observation.
+  bool isDownload = false;  ///< It was made on another machine and fetched, so no leaf has an observation.
 
   [[nodiscard]] std::string summary() const;
 };

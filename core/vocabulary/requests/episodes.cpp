@@ -5,9 +5,7 @@
 #include <array>
 #include <numeric>
 
-#include "core/base/file.h"
 #include "core/base/text.h"
-#include "core/vocabulary/requests/actions.h"
 
 namespace tdscope {
 
@@ -41,33 +39,17 @@ std::string ImportedMarks::describe() const {
                                  " more: " + joinSome(unmatched) + ".";
 }
 
-bool isHdf5Name(const std::string& path) { return fileExtension(path) == ".h5" || fileExtension(path) == ".hdf5"; }
-
-bool isEpisodeFile(const std::string& destination) {
-  return isHdf5Name(destination) || fileExtension(destination) == ".npz" || !isFolder(containerOf(destination));
+std::string SavedEpisodes::describe() const {
+  const std::string saved =
+      formatCount(episodes, "episode", "episodes") + " with " + formatCount(steps, "step", "steps") + " saved.";
+  if (dropped == 0) return saved;
+  return saved + " " +
+         formatCount(dropped, "more is marked as dropped, and was", "more are marked as dropped, and were") +
+         " left out.";
 }
 
 std::string SavedEpisodes::python(const std::string& path) const {
-  const std::string quoted = pythonQuoted(path);
-  if (isCheckpoint) {
-    const std::string empty = fmt::format(
-        "from torchrl.data import LazyTensorStorage, TensorDictReplayBuffer\n"
-        "buffer = TensorDictReplayBuffer(storage=LazyTensorStorage({}))\n",
-        steps);
-    if (!hasStepTexts) return fmt::format("{}buffer.loads({})\n", empty, quoted);
-    return fmt::format(
-        "from tensordict import TensorDict\n{}# buffer.loads() would give every step the first step's text.\n"
-        "buffer.extend(TensorDict.load_memmap({}))\n",
-        empty, pythonQuoted(path + "/storage"));
-  }
-  if (isHdf5Name(path)) return fmt::format("import h5py\ndata = h5py.File({})\n", quoted);
-  if (fileExtension(path) == ".npz") return fmt::format("import numpy\ndata = numpy.load({})\n", quoted);
-  switch (containerOf(path)) {
-    case Container::Zarr: return fmt::format("import zarr\ndata = zarr.open({}, mode='r')\n", quoted);
-    case Container::Safetensors:
-      return fmt::format("from safetensors.torch import load_file\ndata = load_file({})\n", quoted);
-    default: return fmt::format("from tensordict import TensorDict\ndata = TensorDict.load_memmap({})\n", quoted);
-  }
+  return "path = " + pythonQuoted(path) + "\n" + loading;
 }
 
 std::string EpisodeSummary::describeEnding() const {

@@ -66,7 +66,9 @@ struct FoundEpisodes {
   RowModel rows;
   std::string layout;
   bool fitsTree = true;  ///< An episode's index applies to the dataset that was asked, and not only to its timeline.
-  bool hasOwnLayout = false;             ///< They can be saved in a layout other than TorchRL's.
+  /// Set if they can be saved in a layout other than TorchRL's: what the name should then end in, if anything.
+  std::optional<std::string> ownSuffix;
+  bool isOfDreamer = false;
   std::vector<std::string> guesses;      ///< Those of the layout.
   std::vector<std::string> columnNames;  ///< The query's, and then the episodes' own attributes.
   EpisodeCounts counts;
@@ -203,14 +205,25 @@ struct ImportMarksRequest {
 };
 
 struct SavedEpisodes {
-  SavedRows rows;
+  Caveats caveats;
   std::int64_t episodes = 0;
   std::int64_t steps = 0;
-  bool isCheckpoint = true;
-  bool hasStepTexts = false;  ///< Or any other non-tensor value for each step.
+  std::int64_t dropped = 0;  ///< How many more were asked for, and left out since they are marked as dropped.
+  std::string loading;       ///< Python that loads them from `path`.
 
-  /// A short program that loads them from `path`.
+  /// "3 episodes with 250 steps saved."
+  [[nodiscard]] std::string describe() const;
+  /// A short program that loads them from there.
   [[nodiscard]] std::string python(const std::string& path) const;
+};
+
+struct EpisodeSaving {
+  /// In the source's layout. Otherwise they get TorchRL's keys, and a folder is a checkpoint that TorchRL loads.
+  bool keepsLayout = false;
+  bool withDropped = false;
+  bool allowsLoss = false;
+  std::optional<std::int64_t> capacity;        ///< Of a checkpoint, in steps. By default it is just full.
+  std::optional<std::int64_t> dreamerVersion;  ///< For Dreamer's steps, where their values do not tell.
 };
 
 struct SaveEpisodesRequest {
@@ -218,15 +231,9 @@ struct SaveEpisodesRequest {
 
   Handle list;
   std::optional<std::vector<std::int64_t>> places;  ///< By default, all that are listed.
-  std::string destination;
-  /// In the source's layout, and in the format that the extension names. Otherwise, and where the source's layout is
-  /// TorchRL's, they become a checkpoint that TorchRL loads.
-  bool keepsLayout = false;
+  std::string destination;                          ///< Its suffix chooses the format.
+  EpisodeSaving how;
 };
-
-[[nodiscard]] bool isHdf5Name(const std::string& path);
-/// Whether episodes saved in their source's layout under this name are one file.
-[[nodiscard]] bool isEpisodeFile(const std::string& destination);
 
 /// What one would want to see of a step. A key that the dataset lacks is empty.
 struct ReviewKeys {

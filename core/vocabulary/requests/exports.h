@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/vocabulary/dtype.h"
+#include "core/vocabulary/loss.h"
 #include "core/vocabulary/requests/check.h"
 #include "core/vocabulary/selection.h"
 #include "core/vocabulary/shape.h"
@@ -13,20 +14,21 @@ struct Exported {
   DType dtype = DType::Float32;  ///< As written.
   Shape shape;
   std::int64_t byteSize = 0;
-  std::vector<std::string> warnings;  ///< Of what the file does not keep, or of a source that changed.
-  bool sourceChanged = false;
+  Caveats caveats;
 };
 
 /// One leaf, or a slice of it, as a file. The extension chooses the format:
 /// - `.bin`: C-order little-endian bytes, with a jagged leaf's components in a row.
 /// - `.npy`: the same under NumPy's header. A dtype that NumPy lacks is widened, exactly, to float32 or complex64.
 /// - `.csv`: a line for each step of the first dimension, or for each component of a jagged leaf. No header.
+/// - That of a dataset: one with this leaf alone.
 struct ExportRequest {
   using Answer = Exported;
 
   Selection selection;
   std::string file;
   bool replace = false;  ///< The user agreed to replace an existing file.
+  bool allowsLoss = false;
 };
 
 struct Reported {

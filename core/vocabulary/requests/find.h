@@ -5,6 +5,7 @@
 
 #include "core/base/json.h"
 #include "core/vocabulary/key.h"
+#include "core/vocabulary/loss.h"
 #include "core/vocabulary/shape.h"
 
 namespace tdscope {
@@ -57,18 +58,14 @@ struct LocateRequest {
   Sought sought = Sought::True;
 };
 
-struct SavedRows {
-  std::vector<std::string> warnings;  ///< Of all that the copy drops or changes.
-  bool hasFindings = false;           ///< An entry was left out, or the source changed meanwhile.
-};
-
-/// Saves the listed rows as a memmap folder, .tdz, .safetensors or .zarr.
+/// Saves the listed rows in the format that the destination's suffix names.
 struct SaveFoundRequest {
-  using Answer = SavedRows;
+  using Answer = Caveats;
 
   FoundRows found;
   std::string destination;
   bool someWillDo = false;  ///< Otherwise it is refused if more rows were found than listed.
+  bool allowsLoss = false;
 };
 
 }  // namespace tdscope

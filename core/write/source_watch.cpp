@@ -1,4 +1,4 @@
-#include "core/actions/source_watch.h"
+#include "core/write/source_watch.h"
 
 #include <filesystem>
 #include <thread>
@@ -44,16 +44,25 @@ std::vector<std::uint64_t> checksumsOf(const std::vector<Leaf>& leaves, const Jo
   return checksums;
 }
 
+Loss lossToChange(std::string what) {
+  return {{}, LossKind::Data, "one state of the source, which changed meanwhile", std::move(what)};
+}
+
 }  // namespace
 
-SourceWatch::SourceWatch(const Dataset& source, const Node& copied, const Job& job)
-    : m_source(source), m_leaves(leavesOf(copied)) {
+SourceWatch::SourceWatch(const Dataset& source, std::vector<Leaf> copied, const Job& job)
+    : m_source(source), m_leaves(std::move(copied)) {
   std::erase_if(m_leaves, [](const Leaf& leaf) {
     const Storage storage = leaf.values.storage();
     return storage.file.empty() && storage.kind != StorageKind::Streamed;  // a copy of our own
   });
   if (m_leaves.empty() || source.protectedPath().empty()) return;
-  m_files = dataFilesOf(source.protectedPath(), m_leaves);
+  const std::vector<Leaf> stored = storedLeavesOf(source);
+  m_files = dataFilesOf(source.protectedPath(), stored);
+  // Nobody writes through a mapping what cannot be read through one. A view's own leaves do not tell.
+  if (!source.path.empty() &&
+      std::ranges::all_of(stored, [](const Leaf& leaf) { return leaf.values.storage().file.empty(); }))
+    return;
   // A file that is gone cannot be watched, and the copy will say so itself.
   try {
     if (std::ranges::any_of(m_files, [](const auto& file) { return timeMayLag(file.first, file.second); }))
@@ -87,16 +96,23 @@ std::optional<std::string> SourceWatch::findChange() const {
   return "its length or cursor";
 }
 
-std::optional<std::string> SourceWatch::warningOfChange() const {
-  std::optional<std::string> change;
-  try {
-    change = findChange();
-  } catch (const Error& error) {
-    change = error.what();
+std::optional<Loss> SourceWatch::changeSinceOpening() const {
+  for (const auto& [path, status] : m_files) {
+    // A time in the future is a file server's clock, and no news.
+    if (m_source.openedNanoseconds > 0 && status.modifiedNanoseconds > m_source.openedNanoseconds &&
+        status.age().count() >= 0)
+      return lossToChange(path);
   }
-  if (!change) return std::nullopt;
-  return "The source changed while it was copied (" + *change +
-         "), so the copy may mix old and new data. Copy it again while nothing writes to it.";
+  return std::nullopt;
+}
+
+std::optional<Loss> SourceWatch::change() const {
+  try {
+    const auto what = findChange();
+    return what ? std::optional(lossToChange(*what)) : std::nullopt;
+  } catch (const Error& error) {
+    return lossToChange(error.what());
+  }
 }
 
 }  // namespace tdscope

@@ -14,12 +14,14 @@ namespace tdscope {
 /// Notices if another program writes a dataset while it is copied, which leaves the copy with parts of two states.
 class SourceWatch {
  public:
-  /// Call just before copying `copied`, a part of `source`, which must outlive the watch. Blocks, and throws Error and
+  /// Call just before copying `copied`, which are made of `source`. That must outlive the watch. Blocks, and throws
   /// Cancelled.
-  SourceWatch(const Dataset& source, const Node& copied, const Job& job);
+  SourceWatch(const Dataset& source, std::vector<Leaf> copied, const Job& job);
 
+  /// Whether a file was written after the dataset was opened, so that its length, for one, may be out of date.
+  [[nodiscard]] std::optional<Loss> changeSinceOpening() const;
   /// Call once the copy is made. Blocks, and never throws Error.
-  [[nodiscard]] std::optional<std::string> warningOfChange() const;
+  [[nodiscard]] std::optional<Loss> change() const;
 
  private:
   [[nodiscard]] std::optional<std::string> findChange() const;

@@ -1,0 +1,14 @@
+#pragma once
+#include "core/formats/layouts/kept_steps.h"
+#include "core/formats/writer.h"
+
+namespace tdscope {
+
+/// 2 if a row's action led to its observation, and 3 if it was taken from it. Blocks. Throws Error, asking for it, if
+/// the user has not said and the values do not tell.
+[[nodiscard]] std::int64_t dreamerVersionOf(const KeptSteps& kept);
+
+/// A replay folder: in version 2 a file for each episode, and in version 3 one chunk. As Owner::files.
+[[nodiscard]] Content filesOfDreamer(const KeptSteps& kept, const TensorDict& stored);
+
+}  // namespace tdscope
