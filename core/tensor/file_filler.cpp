@@ -128,7 +128,8 @@ void fillFile(const File& file, const std::vector<PlacedTensor>& tensors, const 
   for (auto rest = std::span(tensors); !rest.empty();) {
     std::size_t count = 1;
     for (std::int64_t bytes = rest[0].values.byteSize(); !isInOrder && count < rest.size(); ++count) {
-      if ((bytes += rest[count].values.byteSize()) > kBatchBytes) break;
+      bytes += rest[count].values.byteSize();
+      if (bytes > kBatchBytes) break;
     }
     std::vector<std::uint8_t> isWritten(count);
     parallelFor(count, [&](std::size_t i) {

@@ -233,7 +233,9 @@ class PeerTest(unittest.TestCase):
         (self.folder / "a.pkl").write_bytes(pickle.dumps(state | {k: numpy.array(v) for k, v in lists.items()}))
         cli("episodes", self.folder / "a.pkl", "--pick", 1, "--same-layout", "--save", self.folder / "b.h5")
         saved = h5py.File(self.folder / "b.h5")
-        tree, (part,), notes = (Loader(io.BytesIO(saved[key][()])).load() for key in ("weight", "buffers", "_meta/note"))
+        tree, (part,), notes = (
+            Loader(io.BytesIO(saved[key][()])).load() for key in ("weight", "buffers", "_meta/note")
+        )
         self.assertEqual((type(tree).__name__, tree._bound, tree._value.tolist()), ("SegmentTree", 2, [0, 13, 6, 7]))
         self.assertEqual((part._size, part.options, part._meta.done.tolist()), (2, {"alpha": 0.5}, [False, True]))
         self.assertEqual(notes.tolist(), ["c", "é"])
@@ -243,7 +245,7 @@ class PeerTest(unittest.TestCase):
         cli("sample", self.folder / "sample")
         cli("convert", self.folder / "sample", self.folder / "x.tdz", "--index", "1400:")
         zipfile.ZipFile(self.folder / "x.tdz").extractall(self.folder / "unpacked")  # this checks each CRC
-        theirs = TensorDict.load_memmap(self.folder / "sample")[1400:]
+        theirs = TensorDict.load_memmap(self.folder / "sample")[1400:2000]  # its filled rows
         ours = "x.tdz" if hasattr(tensordict, "_archive") else "unpacked"  # it loads an archive since 0.14
         self.assert_equal_values(TensorDict.load_memmap(self.folder / ours), theirs)
 

@@ -75,7 +75,8 @@ def test_kept_arrays_load_in_python(name):
         "timeouts": numpy.isin(numpy.arange(10), [6, 9]),
     }
     numpy.savez_compressed("d4rl.npz", **arrays, scale=numpy.array([1, 2]))
-    kept = loaded("d4rl.npz", "--where", "length == 3", "--same-layout", "--save", name)
+    allowing = ["--allow-loss"] if name == "kept.zarr" else []  # which is neither D4RL's format nor the source's
+    kept = loaded("d4rl.npz", "--where", "length == 3", "--same-layout", "--save", name, *allowing)
     for key, array in arrays.items():
         numpy.testing.assert_array_equal(kept[key][:], array[[0, 1, 2, 7, 8, 9]], strict=True)
     assert list(kept["scale"][:]) == [1, 2]

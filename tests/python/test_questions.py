@@ -108,7 +108,8 @@ def test_an_empty_buffer_records_that_no_row_is_filled(data):
     assert json.loads(Path("fresh/storage/storage_metadata.json").read_text())["len"] == 0
     assert TensorDict.load_memmap("fresh/storage").batch_size == (100,)
     assert made.dataset.batch_size == (0,)
-    assert f"LazyMemmapStorage(100, ndim=1, scratch_dir='{made.path}/storage'" in made.python
+    assert made.python.startswith(f"path = '{made.path}'")
+    assert "LazyMemmapStorage(100, ndim=1, scratch_dir=path + '/storage'" in made.python
 
 
 def test_lists_go_into_pandas_and_everything_is_short(pendulum):

@@ -149,7 +149,8 @@ class EpisodesCommand final : public Command {
     saved.warnings.insert(saved.warnings.end(), found.warnings.begin(), found.warnings.end());
     const ExitStatus status = tellCaveats(console, saved);
     if (console.wantsJson()) {
-      console.printJson(addCaveats(summary, saved), "episodes", picked.count(), [&](std::int64_t i) {
+      const Json& fields = m_destination ? addCaveats(summary, saved) : summary.add("warnings", found.warnings);
+      console.printJson(fields, "episodes", picked.count(), [&](std::int64_t i) {
         const PickedEpisodes::Item item = picked.at(i);
         return episodeJson(found, item.summary, item.agentReturns);
       });

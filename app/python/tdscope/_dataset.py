@@ -365,7 +365,16 @@ class Dataset:
         sizes = [batch_size] if isinstance(batch_size, int) else batch_size
         return self._outcome(
             *self._source.snapshot.like(
-                os.fsdecode(destination), self._all_names(keys), sizes, from_row, dtypes, floats_only, reserve, as_buffer, allow_loss, dry_run
+                os.fsdecode(destination),
+                self._all_names(keys),
+                sizes,
+                from_row,
+                dtypes,
+                floats_only,
+                reserve,
+                as_buffer,
+                allow_loss,
+                dry_run,
             )
         )
 
@@ -402,10 +411,10 @@ class Dataset:
         download: bool = False,
         dry_run: bool = False,
     ) -> Outcome:
-        """Saves a copy beside the dataset or, with `download`, here: as .tdz, .safetensors, .zarr, .h5, .npz or a folder.
+        """Saves a copy beside the dataset or, with `download`, here: .tdz, .safetensors, .zarr, .h5, .npz or a folder.
 
-        `plain` writes each tensorclass as a plain dict. `capacity` makes it a TorchRL checkpoint with room for that many
-        steps. A copy that would lose data raises `Error`, unless `allow_loss`.
+        `plain` writes each tensorclass as a plain dict. `capacity` makes it a TorchRL checkpoint with room for that
+        many steps. A copy that would lose data raises `Error`, unless `allow_loss`.
         """
         warn(self.guesses)
         path, names = os.fsdecode(destination), self._all_names(keys)
@@ -423,7 +432,7 @@ class Dataset:
         dreamer: int | None = None,
         allow_loss: bool = False,
     ) -> str:
-        """Saves the episodes with these numbers, which are each one's `episode`, and returns the Python that loads them.
+        """Saves the episodes with these numbers, each one's `episode`, and returns the Python that loads them.
 
         A folder is a checkpoint that TorchRL loads, with room for `capacity` steps. `same_layout` keeps the source's
         layout instead, for its own library. Those that are marked as dropped are left out, unless `with_dropped`.

@@ -151,7 +151,8 @@ class Leaf:
         if numpy_lacks(self.dtype) and copy is not False:
             warn(self._source.guesses)
             wider = "complex64" if self.dtype == "complex32" else "float32"
-            _, moved = self._source.view(self._names, self._index).snapshot.to("cpu", [], wider, False, False, False)
+            snapshot = self._source.view(self._names, self._index).snapshot
+            _, moved = snapshot.to("cpu", [], wider, False, False, False, False)
             assert moved is not None
             values = numpy.from_dlpack(Leaf(Source(moved, None), self._names[-1:]))
         else:

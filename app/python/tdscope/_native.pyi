@@ -69,13 +69,38 @@ class Snapshot:
         /,
     ) -> _Acted: ...
     def to(
-        self, device: str, keys: Sequence[_Names], dtype: str | None, floats_only: bool | None, keep: bool, allow_loss: bool, dry_run: bool, /
+        self,
+        device: str,
+        keys: Sequence[_Names],
+        dtype: str | None,
+        floats_only: bool | None,
+        keep: bool,
+        allow_loss: bool,
+        dry_run: bool,
+        /,
     ) -> _Acted: ...
     def save(
-        self, destination: str, keys: Sequence[_Names], plain: bool, capacity: int | None, allow_loss: bool, download: bool, dry_run: bool, /
+        self,
+        destination: str,
+        keys: Sequence[_Names],
+        plain: bool,
+        capacity: int | None,
+        allow_loss: bool,
+        download: bool,
+        dry_run: bool,
+        /,
     ) -> _Acted: ...
     def save_episodes(
-        self, destination: str, places: Sequence[int], by_id: bool, same_layout: bool, with_dropped: bool, capacity: int | None, dreamer: int | None, allow_loss: bool, /
+        self,
+        destination: str,
+        places: Sequence[int],
+        by_id: bool,
+        same_layout: bool,
+        with_dropped: bool,
+        capacity: int | None,
+        dreamer: int | None,
+        allow_loss: bool,
+        /,
     ) -> tuple[list[str], str]: ...
     def export_marks(self, file: str, force: bool, /) -> None: ...
     def import_marks(self, file: str, /) -> tuple[int, str]: ...

@@ -40,7 +40,7 @@ std::string ImportedMarks::describe() const {
 }
 
 std::string SavedEpisodes::describe() const {
-  const std::string saved =
+  std::string saved =
       formatCount(episodes, "episode", "episodes") + " with " + formatCount(steps, "step", "steps") + " saved.";
   if (dropped == 0) return saved;
   return saved + " " +
