@@ -71,14 +71,15 @@ class OutputTest : public QObject {
   void destinationsThatWouldLoseDataAreRefused() {
     const Sandbox box;
     const DatasetPtr source = save(steps(), box / "data");
-    writeFile(box / "taken/precious.dat", "x");
+    writeFile(box / "taken/precious.bin", "x");
+    writeFile(box / "taken/notes", "x");
     std::filesystem::create_directory_symlink(box / "data", box / "alias");
     VERIFY_ERROR(runLike(*source, {.destination = box / "taken"}), "exists and is not empty");
-    VERIFY_ERROR(runCopy(*source, {{}, box / "taken/precious.dat"}), "is not a folder");
-    VERIFY_ERROR(exportValues(*source, {{{"action"}}, box / "taken/precious.dat"}), "exists and is not empty");
+    VERIFY_ERROR(runCopy(*source, {{}, box / "taken/notes"}), "is not a folder");
+    VERIFY_ERROR(exportValues(*source, {{{"action"}}, box / "taken/precious.bin"}), "exists and is not empty");
     VERIFY_ERROR(runCopy(*source, {{}, box / "alias/next/new"}), "inside the source");
     VERIFY_ERROR(exportValues(*source, {{{"action"}}, box / "data/x.npy", true}), "inside the source");
-    COMPARE_TEXT(readFile(box / "taken/precious.dat"), "x");
+    COMPARE_TEXT(readFile(box / "taken/precious.bin"), "x");
     makeFolder(box / "empty");
     QVERIFY(runLike(*source, {.destination = box / "empty/"}).plan.contradictions().empty());
   }
