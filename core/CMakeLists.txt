@@ -42,6 +42,11 @@ function(tdscope_add_layer name)
     endif()
     set_source_files_properties(${LAYER_KERNELS} PROPERTIES
       COMPILE_DEFINITIONS "${instruction_sets}" COMPILE_OPTIONS "${vectorised}" SKIP_UNITY_BUILD_INCLUSION ON)
+    if(NOT TDSCOPE_SANITIZERS)  # which optimise these layers below
+      # Unoptimised, Highway does not inline its dispatch. The linker then keeps one file's for all, and that may choose
+      # an instruction set for which another has no kernel.
+      set_property(SOURCE ${LAYER_KERNELS} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Release>>:-O2>)
+    endif()
   endif()
 endfunction()
 
