@@ -4,6 +4,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <ctime>
 #include <random>
 
 #include "core/expression/computed.h"
@@ -58,7 +59,10 @@ std::int64_t dreamerVersionOf(const KeptSteps& kept) {
 
 Content filesOfDreamer(const KeptSteps& kept, const TensorDict& /*stored*/) {
   // Dreamer orders its files by name, and tells them apart by an id that must differ from those of other runs.
-  const std::string time = fmt::format("{:%Y%m%dT%H%M%S}", fmt::localtime(std::time(nullptr)));
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  ::localtime_r(&now, &local);
+  const std::string time = fmt::format("{:%Y%m%dT%H%M%S}", local);
   std::random_device entropy;
   const std::uint64_t id = std::uniform_int_distribution<std::uint64_t>(1)(entropy);
   TensorDict files;
