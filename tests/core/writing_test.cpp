@@ -12,6 +12,7 @@
 #include "core/formats/locate.h"
 #include "core/formats/open.h"
 #include "core/inspect/save_episodes.h"
+#include "core/inspect/save_rows.h"
 #include "core/tensor/file_filler.h"
 #include "core/tensor/source_views.h"
 #include "tests/support/aged_files.h"
@@ -159,6 +160,21 @@ class WritingTest : public QObject {
     patchFile(box / "data/next/done.memmap", 6, "\1");
     QCOMPARE(saveEpisodes(table.all(), {0}, box / "first", {}, {}).steps, 4);
     VERIFY_ERROR(saveEpisodes(table.all(), {1}, box / "second", {}, {}), "changed meanwhile");
+  }
+
+  void foundRowsAreSavedFromAChangedSourceOnlyIfTheyStillMatch() {
+    const Sandbox box;
+    const DatasetPtr source = save(steps(), box / "data");
+    const auto saveWhere = [&](const char* expression, const std::string& path) {
+      const FoundRows found = findRows(*inMemory(steps()), {expression, kMostFoundRows});
+      return saveFoundRows(*source, {.found = found, .destination = path, .expression = expression});
+    };
+    QTest::qSleep(20);  // a file's time is coarse
+    patchFile(box / "data/action.memmap", 0, "\x63");
+    QVERIFY(saveWhere("action > 7", box / "late").losses.empty());
+    QCOMPARE(valuesIn(box / "late", "action"), (Reals{8, 9}));
+    VERIFY_ERROR(saveWhere("action < 2", box / "early"), "changed meanwhile");
+    QCOMPARE(listFolder(box.path()), (std::vector<std::string>{"data", "late"}));
   }
 
   void aMemberWithTheWrongCrcStopsACopyThatReadsIt_data() {

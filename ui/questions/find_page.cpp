@@ -243,7 +243,7 @@ class FindPage final : public QuestionPage {
            [source = dataset(), text = m_asked, ranked](const std::string& path, bool allowsLoss, const Job& job) {
              FoundRows all = ranked ? *ranked : source->ask(FindRequest{text, kMostFoundRows}, job);
              std::ranges::sort(all.positions);
-             return source->ask(SaveFoundRequest{std::move(all), path, false, allowsLoss}, job);
+             return source->ask(SaveFoundRequest{std::move(all), path, false, allowsLoss, ranked ? "" : text}, job);
            });
   }
 

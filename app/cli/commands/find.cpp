@@ -34,10 +34,11 @@ class FindCommand final : public Command {
     const FoundRows found = dataset.ask(FindRequest{m_expression, limit, m_shown}, console.job("Searching"));
     Caveats saved;
     if (m_destination) {
-      saved = m_place.write(dataset, datasetDestination(*m_destination), console.job("Saving"),
-                            [&](const std::string& path, const Job& job) {
-                              return dataset.ask(SaveFoundRequest{found, path, m_limit.has_value(), m_allowsLoss}, job);
-                            });
+      saved = m_place.write(
+          dataset, datasetDestination(*m_destination), console.job("Saving"),
+          [&](const std::string& path, const Job& job) {
+            return dataset.ask(SaveFoundRequest{found, path, m_limit.has_value(), m_allowsLoss, m_expression}, job);
+          });
       m_destination = m_place.addressOf(dataset, *m_destination);
     }
     const ExitStatus status = tellCaveats(console, saved);

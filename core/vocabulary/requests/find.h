@@ -66,6 +66,7 @@ struct SaveFoundRequest {
   std::string destination;
   bool someWillDo = false;  ///< Otherwise it is refused if more rows were found than listed.
   bool allowsLoss = false;
+  std::string expression;  ///< What they were found by. If the source changes, they are saved only if it still holds.
 };
 
 }  // namespace tdscope
