@@ -28,6 +28,12 @@ struct StepRoles {
   std::vector<Observation> observations;
 };
 
+/// A writer that had filled a file at the row `last` went on in another, at the row `next`, which is a later one.
+struct ChunkSeam {
+  std::int64_t last = 0;
+  std::int64_t next = 0;
+};
+
 /// How a timeline was made from what a file stores. A dataset that is shown as it is stored has the default.
 struct StepLayout {
   std::string name;
@@ -40,6 +46,7 @@ struct StepLayout {
   std::vector<std::int64_t> clippedStarts;  ///< Rows before which a ring's writer may have taken steps away. Ascending.
   bool holdsPlainNumbers = false;           ///< Some of its leaves are stored as Python's numbers, and not as arrays.
   std::string guess;                        ///< A sentence, if the episodes rest on one.
+  std::vector<ChunkSeam> seams;
   std::shared_ptr<const Dataset> stored;
 
   [[nodiscard]] bool isTimeline() const { return stored != nullptr; }

@@ -115,7 +115,8 @@ ExtendedEpisodes fillEpisodeSet(EpisodeSet& set, const EpisodeSet* older, bool j
 std::string groupNameOf(const EpisodeSet& set, const Episode& episode) {
   const auto& names = set.dataset.layout.groupNames;
   // With as many episodes as groups, and none that spans two, each is one.
-  const bool areGroups = names && names->size() == set.episodes.size() && set.dataset.options.stepKeys.id.empty();
+  const bool areGroups = names && names->size() == set.episodes.size() && !set.episodes.isJoined() &&
+                         set.dataset.options.stepKeys.id.empty();
   return areGroups && episode.idBits && *episode.idBits < names->size() ? (*names)[*episode.idBits] : "";
 }
 

@@ -1,5 +1,7 @@
 // What every output has in common, and what the libraries that load one need of it.
 
+#include <fmt/format.h>
+
 #include <QRegularExpression>
 
 #include <mutex>
@@ -54,6 +56,24 @@ class WritingTest : public QObject {
                              {"is_first", digitsOf("100100")},
                              {"is_last", digitsOf("001001")},
                              {"is_terminal", digitsOf("001000")}}));
+  }
+
+  /// A chunk as Dreamer 3 names it. A row's reward and action are its position, and `flags` has 1 where an episode
+  /// starts and 2 where it terminates.
+  static void addChunk(const std::string& path, std::string_view positions, std::string_view flags) {
+    const auto where = [&](char digit) {
+      std::string digits(flags);
+      for (char& each : digits) each = each == digit ? '1' : '0';
+      return digitsOf(digits);
+    };
+    const Tensor values = digitsOf(positions, DType::Float32);
+    (void)runCopy(*inMemory(groupOf({{"position", values},
+                                     {"action", values},
+                                     {"reward", values},
+                                     {"is_first", where('1')},
+                                     {"is_last", where('2')},
+                                     {"is_terminal", where('2')}})),
+                  {{}, fmt::format("{}-{}.npz", path, positions.size())});
   }
 
   /// A job during whose first `times` copies the file gets another first byte.
@@ -231,6 +251,40 @@ class WritingTest : public QObject {
     VERIFY_ERROR(saveAt(*dreamerWith("010020"), {0}, box / "unsure"), "--dreamer 2 or 3");
     (void)saveAt(*dreamerWith("010020"), {0}, box / "told", {.dreamerVersion = 2});
     QCOMPARE(valuesIn(box / "told", "action"), (Reals{1, 0}));
+  }
+
+  void anEpisodeGoesOnInTheChunkThatItsOwnNames_data() {
+    QTest::addColumn<QString>("time");
+    QTest::newRow("later") << "20270102T030003";
+    QTest::newRow("the clock was set back") << "20270102T020000";
+  }
+  void anEpisodeGoesOnInTheChunkThatItsOwnNames() {
+    QFETCH(QString, time);
+    const Sandbox box;
+    addChunk(box / "run/20270102T030001-a-c", "01", "10");
+    addChunk(box / "run/20270102T030002-b-d", "56", "10");  // of another environment
+    addChunk(box / "run/" + time.toStdString() + "-c-e", "2", "0");
+    addChunk(box / "run/20270102T030004-d-f", "789", "100");  // which was reset
+    addChunk(box / "run/20270102T030005-e-0", "34", "02");
+    ageFiles(box / "run");
+    const DatasetPtr source = openDataset(box / "run");
+    QVERIFY(!losesData(saveAt(*source, {0, 1, 2}, box / "steps", {.dreamerVersion = 3}).caveats.losses));
+    QCOMPARE(valuesIn(box / "steps", "position"), (Reals{0, 1, 2, 3, 5, 7, 8}));
+    QCOMPARE(valuesIn(box / "steps", "next/reward"), (Reals{1, 2, 3, 4, 6, 8, 9}));
+    QCOMPARE(valuesIn(box / "steps", "next/done"), (Reals{0, 0, 0, 1, 1, 0, 1}));
+    (void)saveAt(*source, {0}, box / "own", {.keepsLayout = true, .dreamerVersion = 3});
+    QCOMPARE(valuesIn(box / "own/" + listFolder(box / "own").at(0), "is_first"), (Reals{1, 0, 0, 0, 0}));
+    QCOMPARE(findRows(*source, {"position == 3 and diff(position) == 1", 1}).count, 1);
+  }
+
+  void chunksWhoseNamesLeadInACircleKeepEveryRow() {
+    const Sandbox box;
+    addChunk(box / "run/20270102T030001-a-b", "01", "10");
+    addChunk(box / "run/20270102T030002-b-a", "23", "00");
+    addChunk(box / "run/20270102T030003-c-c", "45", "00");
+    ageFiles(box / "run");
+    (void)saveAt(*openDataset(box / "run"), {0, 1}, box / "steps", {.dreamerVersion = 3});
+    QCOMPARE(valuesIn(box / "steps", "next/position"), (Reals{1, 2, 3, 5}));
   }
 
   void dreamerGetsFilesUnderTheNamesThatItParses() {

@@ -163,7 +163,7 @@ class EpisodesCommand final : public Command {
       console.print(fmt::format("\n{} of {} steps filled{}\n", formatCount(elementCount(found.batchSize)),
                                 formatCount(found.capacity), dataset.rows.isEstimated ? " (estimated)" : ""));
       if (found.joinedFragments > 0 && m_query.joinsById)
-        console.print(formatCount(found.joinedFragments) + " fragments are joined by their trajectory ids\n");
+        console.print(formatCount(found.joinedFragments) + " fragments are joined into these episodes\n");
       if (dataset.isTimeline()) console.print("Layout: " + printable(found.layout) + "\n");
       if (const auto* python = summary.get<std::string>("python"))
         console.print("\nIn Python:\n" + printableLines(*python));

@@ -102,6 +102,7 @@ Dataset datasetOfTimeline(const Dataset& stored, Timeline timeline, std::size_t 
                   .clippedStarts = std::move(timeline.clippedStarts),
                   .holdsPlainNumbers = timeline.holdsPlainNumbers,
                   .guess = std::move(timeline.guess),
+                  .seams = std::move(timeline.seams),
                   .stored = std::make_shared<const Dataset>(stored)};
   return steps;
 }

@@ -4,9 +4,12 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ctime>
+#include <map>
 #include <random>
 
+#include "core/base/text.h"
 #include "core/expression/computed.h"
 #include "core/tensor/generated.h"
 
@@ -35,7 +38,62 @@ Tensor stepIdsOf(std::uint64_t chunk, std::int64_t count) {
   });
 }
 
+/// For each chunk, the place of its successor, if that is there. A name is TIME-ID-SUCCESSOR-LENGTH.
+std::vector<std::optional<std::size_t>> successorsOf(const std::vector<StepGroup>& chunks) {
+  std::map<std::string_view, std::size_t> byId;
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    const auto parts = split(chunks[i].name, '-');
+    if (parts.size() != 4) continue;
+    // One that was saved before it was full has been saved again.
+    std::size_t& place = byId.try_emplace(parts[1], i).first->second;
+    if (chunks[i].length > chunks[place].length) place = i;
+  }
+  std::vector<std::optional<std::size_t>> successors(chunks.size());
+  std::vector<bool> isTaken(chunks.size());
+  for (const auto& [id, place] : byId) {
+    const auto next = byId.find(split(chunks[place].name, '-')[2]);
+    if (next == byId.end() || isTaken[next->second]) continue;
+    successors[place] = next->second;
+    isTaken[next->second] = true;
+  }
+  return successors;
+}
+
+/// In the order of their names, which start with the local time. Where the clock was set back, a chunk still comes
+/// after the one that it continues.
+std::vector<StepGroup> inOrderOfWriting(const std::vector<StepGroup>& chunks) {
+  const auto successors = successorsOf(chunks);
+  std::vector<bool> waits(chunks.size());
+  for (const auto& next : successors) {
+    if (next) waits[*next] = true;
+  }
+  std::vector<StepGroup> ordered;
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    for (std::optional at = i; at && *at <= i && !waits[*at]; at = successors[*at]) {
+      ordered.push_back(chunks[*at]);
+      if (const auto next = successors[*at]) waits[*next] = false;
+    }
+  }
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    if (waits[i]) ordered.push_back(chunks[i]);  // their names lead in a circle
+  }
+  return ordered;
+}
+
 }  // namespace
+
+Timeline joinChunks(const Node& root, const std::vector<StepGroup>& files) {
+  const std::vector<StepGroup> chunks = inOrderOfWriting(files);
+  Timeline timeline = joinGroups(root, {}, chunks);
+  std::vector<std::int64_t> starts{0};
+  for (const StepGroup& chunk : chunks) starts.push_back(saturatingAdd(starts.back(), chunk.length));
+  const auto successors = successorsOf(chunks);
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    if (const auto next = successors[i]; next && *next > i)
+      timeline.seams.push_back({starts[i + 1] - 1, starts[*next]});
+  }
+  return timeline;
+}
 
 std::int64_t dreamerVersionOf(const KeptSteps& kept) {
   if (const auto given = kept.dreamerVersion) {

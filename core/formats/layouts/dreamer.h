@@ -1,8 +1,13 @@
 #pragma once
 #include "core/formats/layouts/kept_steps.h"
+#include "core/formats/layouts/timeline.h"
 #include "core/formats/writer.h"
 
 namespace tdscope {
+
+/// The files of a replay folder one after another. In version 3 each is a chunk of one environment's steps, which ends
+/// anywhere and has its successor's id in its name.
+[[nodiscard]] Timeline joinChunks(const Node& root, const std::vector<StepGroup>& files);
 
 /// 2 if a row's action led to its observation, and 3 if it was taken from it. Blocks. Throws Error, asking for it, if
 /// the user has not said and the values do not tell.

@@ -1,4 +1,4 @@
-// Which fragments of one trajectory id are one episode.
+// Which fragments are one episode.
 
 #include <algorithm>
 #include <cmath>
@@ -168,22 +168,48 @@ std::vector<std::size_t> clippedHeads(const EpisodeList::Fragments& all, std::si
   return clipped;
 }
 
+bool joinsAny(const std::vector<std::size_t>& next) {
+  return std::ranges::any_of(next, [](std::size_t each) { return each != 0; });
+}
+
+// Each of these two gives Joins::next, or nothing if no fragment can be continued.
+
+std::vector<std::size_t> nextByIds(const EpisodeList::Fragments& all, const Steps& steps, const Job& job) {
+  const auto staysOrFalls = [](const FragmentSpan& a, const FragmentSpan& b) { return a.idBits >= b.idBits; };
+  if (!all.hasIds || std::ranges::adjacent_find(all.spans, staysOrFalls) == all.spans.end()) return {};
+  std::vector<std::size_t> next = nextOfEachId(all, steps.stride());
+  if (joinsAny(next)) dropFalseJoins(next, all, steps, job);
+  return next;
+}
+
+std::vector<std::size_t> nextAcrossSeams(const EpisodeList& fragments, const Steps& steps) {
+  const EpisodeList::Fragments& all = fragments.fragments();
+  const bool flagsStarts = steps.first().has_value();
+  std::vector<std::size_t> next(all.spans.size());
+  for (const ChunkSeam& seam : steps.layout().seams) {
+    const std::size_t later = fragments.placeFrom(seam.next);
+    const bool startsAfresh = flagsStarts && !std::ranges::binary_search(all.clippedStarts, seam.next);
+    if (later == all.spans.size() || startsAfresh) continue;
+    const std::size_t earlier = fragments.placeFrom(seam.last + 1) - 1;
+    if (!isFlagged(all.endings[earlier])) next[earlier] = later;
+  }
+  return next;
+}
+
 }  // namespace
 
 EpisodeList joinedById(const EpisodeList& fragments, const Steps& steps, const Job& job) {
   const EpisodeList::Fragments& all = fragments.fragments();
-  const auto staysOrFalls = [](const FragmentSpan& a, const FragmentSpan& b) { return a.idBits >= b.idBits; };
-  if (!all.hasIds || std::ranges::adjacent_find(all.spans, staysOrFalls) == all.spans.end()) return fragments;
-  auto joins = std::make_shared<EpisodeList::Joins>(EpisodeList::Joins{.next = nextOfEachId(all, steps.stride())});
-  const auto joinsAny = [&] { return std::ranges::any_of(joins->next, [](std::size_t next) { return next != 0; }); };
-  if (joinsAny()) dropFalseJoins(joins->next, all, steps, job);
-  if (!joinsAny()) return fragments;
+  const bool areOfChunks = !steps.layout().seams.empty() && steps.idKey() == steps.layout().madeId;
+  auto joins = std::make_shared<EpisodeList::Joins>(
+      EpisodeList::Joins{.next = areOfChunks ? nextAcrossSeams(fragments, steps) : nextByIds(all, steps, job)});
+  if (!joinsAny(joins->next)) return fragments;
   std::vector<bool> continues(all.spans.size());
   for (std::size_t i = 0; i < continues.size(); ++i) {
     if (!continues[i]) joins->heads.push_back(i);
     if (joins->next[i] == 0) continue;
     continues[joins->next[i]] = true;
-    joins->firstUnfinished = i + 1;
+    joins->firstUnfinished = areOfChunks ? continues.size() : i + 1;
   }
   if (steps.hasWrapped()) {
     const auto firstContinuing = std::find(continues.begin(), continues.end(), true) - continues.begin();

@@ -16,7 +16,7 @@ struct Episode {
     std::int64_t length = 0;
   };
 
-  SmallVector<Piece, 1> pieces;  ///< One, unless fragments were joined by their id.
+  SmallVector<Piece, 1> pieces;  ///< One, unless fragments were joined.
   std::int64_t length = 0;
   double totalReturn = 0;
   std::vector<double> agentReturns;  ///< For each element of a step's rewards, if there are 2 to 64.
@@ -86,7 +86,8 @@ class EpisodeList {
 /// Runs of steps of one episode that are stored in a row.
 [[nodiscard]] EpisodeList findFragments(const Steps& steps, const Job& job = {});
 /// Joins the fragments of one trajectory id, which environments leave when they are flattened into one dimension. An id
-/// that a later collector has used again joins nothing. It may read a step on each side of each join.
+/// that a later collector has used again joins nothing. It may read a step on each side of each join. A layout's
+/// seams take the place of ids.
 [[nodiscard]] EpisodeList joinedById(const EpisodeList& fragments, const Steps& steps, const Job& job = {});
 [[nodiscard]] inline EpisodeList findEpisodes(const Steps& steps, const Job& job = {}) {
   return joinedById(findFragments(steps, job), steps, job);

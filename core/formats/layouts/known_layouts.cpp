@@ -108,15 +108,24 @@ bool hasStepDimensions(const Dataset& stored) {
   return stored.dict().batchSize().size() == 1 || stored.dict().batchSize().size() == 2;
 }
 
-MaybeTimeline findEpisodeFiles(const Dataset& stored, std::string_view inEach) {
-  if (stored.episodeFileSuffix.empty()) return std::nullopt;
+std::vector<StepGroup> filesWithSteps(const Dataset& stored) {
+  if (stored.episodeFileSuffix.empty()) return {};
   std::vector<StepGroup> groups;
   for (const auto& [name, node] : stored.dict().entries()) {
     const auto length = node.as<TensorDict>() != nullptr ? stepsInGroup(node) : std::nullopt;
     if (length > 0) groups.push_back({name, *node.as<TensorDict>(), *length});
   }
-  if (groups.empty() || (!inEach.empty() && firstKeyOf(groups[0].steps, inEach).empty())) return std::nullopt;
-  return joinGroups(stored.root, {}, groups);
+  return groups;
+}
+
+MaybeTimeline findEpisodeFiles(const Dataset& stored) {
+  const std::vector<StepGroup> files = filesWithSteps(stored);
+  return files.empty() ? MaybeTimeline() : joinGroups(stored.root, {}, files);
+}
+
+MaybeTimeline findChunks(const Dataset& stored) {
+  const std::vector<StepGroup> files = filesWithSteps(stored);
+  return files.empty() || !files[0].steps.contains({"is_last"}) ? MaybeTimeline() : joinChunks(stored.root, files);
 }
 
 MaybeTimeline withGuess(MaybeTimeline timeline, std::string sentence) {
@@ -163,14 +172,9 @@ constexpr std::array kKnownLayouts{
                 StepNames{"dones", "", "timeouts", "rewards", "actions", "observations", "next_observations"},
                 storeStableBaselines,
                 {"Stable-Baselines3"}},
-    KnownLayout{"Dreamer, a file for each chunk",
-                [](const Dataset& stored) { return findEpisodeFiles(stored, "is_last"); },
-                kDreamerNames,
-                storeSteps,
-                kDreamer,
-                {Timing::Arrival}},
+    KnownLayout{"Dreamer, a file for each chunk", findChunks, kDreamerNames, storeSteps, kDreamer, {Timing::Arrival}},
     KnownLayout{"a file for each episode",
-                [](const Dataset& stored) { return findEpisodeFiles(stored, {}); },
+                findEpisodeFiles,
                 withEnds(kUsualNames, ""),
                 storeGroups,
                 {"", &kFilesWriter, nullptr, filesOfEpisodes}},

@@ -262,7 +262,7 @@ bool Steps::mayInterleave() const {
   constexpr std::int64_t kStepsEach = 16384;
   const auto ids = trajectoryIds();
   if (!ids || stride() > 1) return false;
-  if (m_timeAxis == 1) return true;
+  if (m_timeAxis == 1 || !m_layout.seams.empty()) return true;
   const auto ends = done();
   const std::int64_t spacing = std::max(count() / kStretches, kStepsEach - 1);
   for (std::int64_t start = 0; start + 1 < count(); start += spacing) {

@@ -12,9 +12,10 @@ struct Timeline {
   std::vector<Key> leftovers;  ///< Stored entries that are no part of it.
   Key madeId;
   std::vector<std::string> groupNames;
-  std::vector<std::int64_t> clippedStarts;  ///< These three are as in StepLayout.
+  std::vector<std::int64_t> clippedStarts;  ///< These four are as in StepLayout.
   bool holdsPlainNumbers = false;
   std::string guess;
+  std::vector<ChunkSeam> seams;
 };
 
 /// The first of several keys, which are parted by spaces, that `dict` has. Empty if it has none.
