@@ -6,7 +6,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <ctime>
 #include <tuple>
 
 #include "core/base/error.h"
@@ -88,6 +87,13 @@ std::string formatAge(std::int64_t time) {
     if (seconds / length >= 2) return formatCount(seconds / length) + " " + unit;
   }
   return formatCount(seconds, "second", "seconds");
+}
+
+std::tm localTime() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  ::localtime_r(&now, &parts);
+  return parts;
 }
 
 std::string formatBytes(std::int64_t bytes) {

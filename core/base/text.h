@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <ctime>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,8 @@ namespace tdscope {
 [[nodiscard]] std::string formatBytes(std::int64_t bytes);
 /// How long ago a time in seconds after 1970 was: "40 seconds", "3 hours".
 [[nodiscard]] std::string formatAge(std::int64_t time);
+/// The date and time now, where the user is, for fmt to format.
+[[nodiscard]] std::tm localTime();
 
 [[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
 /// The first few, for a message: "a, b, c and 12 more".

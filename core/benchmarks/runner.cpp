@@ -19,13 +19,6 @@
 namespace tdscope {
 namespace {
 
-std::tm localTime() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  ::localtime_r(&now, &parts);
-  return parts;
-}
-
 std::vector<std::string> commandFor(const BenchmarkCases& cases) {
   std::vector<std::string> command{benchmarkProgram()};
   if (!cases.dataset.empty()) command.push_back("--dataset=" + cases.dataset);

@@ -69,10 +69,7 @@ struct Sighting {
   }
 
   [[nodiscard]] std::string lines() const {
-    const std::time_t now = std::time(nullptr);
-    std::tm local{};
-    ::localtime_r(&now, &local);
-    const std::string time = fmt::format("{:%H:%M:%S}  ", local);
+    const std::string time = fmt::format("{:%H:%M:%S}  ", localTime());
     const std::string rows = describeRows(dataset.rows, dataset.batchSize);
     std::vector<std::string> parts{
         rows.empty() ? formatCount(filledRowsOf(dataset.rows, dataset.batchSize), "row", "rows") : rows};

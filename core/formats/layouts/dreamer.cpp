@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ctime>
 #include <map>
 #include <random>
 
@@ -117,10 +116,7 @@ std::int64_t dreamerVersionOf(const KeptSteps& kept) {
 
 Content filesOfDreamer(const KeptSteps& kept, const TensorDict& /*stored*/) {
   // Dreamer orders its files by name, and tells them apart by an id that must differ from those of other runs.
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
-  ::localtime_r(&now, &local);
-  const std::string time = fmt::format("{:%Y%m%dT%H%M%S}", local);
+  const std::string time = fmt::format("{:%Y%m%dT%H%M%S}", localTime());
   std::random_device entropy;
   const std::uint64_t id = std::uniform_int_distribution<std::uint64_t>(1)(entropy);
   TensorDict files;
