@@ -17,8 +17,8 @@ include(cmake/build_settings.cmake)
 
 add_subdirectory(core)
 # It takes a few milliseconds, so it runs in every build of a program.
-add_custom_target(tdscope_check_faces
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_faces.cmake)
+add_custom_target(tdscope_check_front_ends
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/check_front_ends.cmake)
 if(TDSCOPE_BUILD_WINDOW)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Network PrintSupport Svg)
   include(cmake/qcustomplot.cmake)

@@ -10,19 +10,19 @@ target_link_libraries(tdscope_interrupts PRIVATE tdscope_base Threads::Threads)
 
 file(GLOB answer_sources CONFIGURE_DEPENDS answers/*.cpp)
 add_library(tdscope_answers STATIC ${answer_sources})
-target_link_libraries(tdscope_answers PUBLIC tdscope_service PRIVATE fmt::fmt)
+target_link_libraries(tdscope_answers PUBLIC tdscope_operations PRIVATE fmt::fmt)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tdscope-cli ${cli_sources})
 target_link_libraries(tdscope-cli PRIVATE tdscope_answers tdscope_interrupts CLI11::CLI11 fmt::fmt)
-add_dependencies(tdscope-cli tdscope_check_faces)
+add_dependencies(tdscope-cli tdscope_check_front_ends)
 target_compile_definitions(tdscope-cli PRIVATE TDSCOPE_VERSION="${PROJECT_VERSION}")
 
 if(TDSCOPE_BUILD_WINDOW)
   file(GLOB_RECURSE window_sources CONFIGURE_DEPENDS window/*.cpp)
   add_executable(tdscope ${window_sources})
   target_link_libraries(tdscope PRIVATE tdscope_ui tdscope_interrupts Qt6::Network CLI11::CLI11 PkgConfig::TurboJPEG)
-  add_dependencies(tdscope tdscope_check_faces)
+  add_dependencies(tdscope tdscope_check_front_ends)
   target_compile_options(tdscope PRIVATE -O0)  # it parses the options, and hands over
   target_compile_definitions(tdscope PRIVATE TDSCOPE_VERSION="${PROJECT_VERSION}")
 endif()

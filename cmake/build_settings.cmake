@@ -28,8 +28,30 @@ endif()
 # Each target is compiled as one unit. Most of a file's time would otherwise go into headers and templates that its
 # neighbours use too. So no two files of a target may use one name in their anonymous namespaces.
 option(TDSCOPE_UNITY_BUILD "Compile each target as one unit" ON)
+option(TDSCOPE_DEV_BUILD "Rebuild quickly after an edit: small units, over precompiled headers" OFF)
 set(CMAKE_UNITY_BUILD ${TDSCOPE_UNITY_BUILD})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(TDSCOPE_DEV_BUILD)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+endif()
+
+# In a dev build, the targets share cmake/precompiled/KIND.h. The first to name a kind compiles it for the others, which
+# must have the same options.
+function(tdscope_precompile kind)
+  if(NOT TDSCOPE_DEV_BUILD)
+    return()
+  endif()
+  foreach(target IN LISTS ARGN)
+    get_property(owner GLOBAL PROPERTY tdscope_precompiled_${kind})
+    if(owner)
+      target_precompile_headers(${target} REUSE_FROM ${owner})
+    else()
+      target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled/${kind}.h)
+      set_property(GLOBAL PROPERTY tdscope_precompiled_${kind} ${target})
+    endif()
+  endforeach()
+endfunction()
+
 # moc needs no library, so Qt's targets can compile while the core does.
 set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 

@@ -1,4 +1,4 @@
-find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS iostreams)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS iostreams)
 find_package(dlpack REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)  # 3.4 or 5, and the latter refuses a request for the former
 find_package(fmt REQUIRED)
@@ -20,55 +20,69 @@ pkg_check_modules(Png REQUIRED IMPORTED_TARGET GLOBAL libpng>=1.6)
 pkg_check_modules(TurboJPEG REQUIRED IMPORTED_TARGET GLOBAL libturbojpeg>=2.1)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
-set(vectorised $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-trapping-math)
+include(${PROJECT_SOURCE_DIR}/cmake/core_library.cmake)
 
-# One library for each folder. A layer links only the layers it stands on.
-function(tdscope_add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "ON;USES;KERNELS")
-  set(target tdscope_${name})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  add_library(${target} STATIC EXCLUDE_FROM_ALL ${sources})
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
-  list(TRANSFORM LAYER_ON PREPEND tdscope_)
-  target_link_libraries(${target} PUBLIC ${LAYER_ON} PRIVATE fmt::fmt ${LAYER_USES})
-  if(LAYER_KERNELS)
-    # Highway compiles a kernel once for each instruction set. These two add build time and no speed.
-    target_link_libraries(${target} PRIVATE hwy::hwy)
-    list(TRANSFORM LAYER_KERNELS PREPEND ${name}/)
-    set(instruction_sets "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
-    if(TDSCOPE_SANITIZERS STREQUAL "thread")
-      # Threads meet in the same way under each. One with wide vectors stays, since TSan is slow for each access.
-      set(instruction_sets "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3|HWY_AVX3_DL)")
-    endif()
-    set_source_files_properties(${LAYER_KERNELS} PROPERTIES
-      COMPILE_DEFINITIONS "${instruction_sets}" COMPILE_OPTIONS "${vectorised}" SKIP_UNITY_BUILD_INCLUSION ON)
-    if(NOT TDSCOPE_SANITIZERS)  # which optimise these layers below
-      # Unoptimised, Highway does not inline its dispatch. The linker then keeps one file's for all, and that may choose
-      # an instruction set for which another has no kernel.
-      set_property(SOURCE ${LAYER_KERNELS} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Release>>:-O2>)
-    endif()
-  endif()
-endfunction()
-
-tdscope_add_layer(platform USES rt)  # shm_open was not in libc before glibc 2.34
-tdscope_add_layer(base ON platform USES TBB::tbb nlohmann_json::nlohmann_json simdjson::simdjson ${CMAKE_DL_LIBS})
+# From the bottom up. A library may include only those that it stands on, directly or not.
+tdscope_add_library(platform USES rt)  # shm_open was not in libc before glibc 2.34
+tdscope_add_library(base ON platform USES TBB::tbb ${CMAKE_DL_LIBS})
 target_link_libraries(tdscope_base PUBLIC Boost::headers)
-tdscope_add_layer(vocabulary ON base USES dlpack::dlpack)
-tdscope_add_layer(tensor ON vocabulary USES Boost::iostreams Eigen3::Eigen PkgConfig::Isal KERNELS convert.cpp)
-# A fused product and sum would make a complex value's magnitude depend on the processor.
-set_property(SOURCE tensor/convert.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
-tdscope_add_layer(dict ON tensor)
-tdscope_add_layer(container ON dict)
-# The container's operations take nanoseconds, so inlining them shows.
-foreach(layer IN ITEMS tdscope_vocabulary tdscope_tensor tdscope_dict tdscope_container)
-  target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
-endforeach()
-tdscope_add_layer(expression ON dict KERNELS kernels.cpp)
-target_compile_options(tdscope_expression PRIVATE ${vectorised} -ffp-contract=off)
-tdscope_add_layer(formats ON expression
+tdscope_add_library(serial ON base USES nlohmann_json::nlohmann_json simdjson::simdjson)
+tdscope_add_library(vocabulary ON serial USES dlpack::dlpack)
+tdscope_add_library(tensor ON vocabulary USES Boost::iostreams Eigen3::Eigen PkgConfig::Isal)
+tdscope_add_library(dict ON tensor)
+tdscope_add_library(container ON dict)
+tdscope_add_library(expression ON dict)
+tdscope_add_library(analysis ON dict)
+tdscope_add_library(scan ON dict USES PkgConfig::Zstd)
+tdscope_add_library(io ON dict
   USES BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::Blosc PkgConfig::Isal PkgConfig::Zstd PkgConfig::Lzf)
-set_source_files_properties(formats/codecs/chunk_codecs.cpp PROPERTIES
+tdscope_add_library(formats ON io expression)
+tdscope_add_library(steps FOLDERS episodes/layouts episodes/finder ON formats scan)
+tdscope_add_library(open ON steps)
+tdscope_add_library(device ON open)
+tdscope_add_library(tokens ON steps)
+tdscope_add_library(views ON analysis device tokens USES PkgConfig::Png PkgConfig::TurboJPEG)
+tdscope_add_library(write ON analysis open)
+tdscope_add_library(actions ON write device)
+tdscope_add_library(search ON views write)
+tdscope_add_library(check ON search)
+tdscope_add_library(compare ON analysis expression scan)
+tdscope_add_library(episodes FOLDERS episodes/table episodes/marks episodes/saving episodes/live ON search)
+tdscope_add_library(sampling ON steps)
+tdscope_add_library(process ON device)
+tdscope_add_library(report ON check USES ZLIB::ZLIB)
+tdscope_add_library(benchmarks ON vocabulary)
+tdscope_add_library(cluster ON open)
+tdscope_add_library(service ON actions benchmarks cluster compare episodes process report sampling
+  USES PkgConfig::TurboJPEG)
+tdscope_add_library(remote ON service USES PkgConfig::Zstd)
+tdscope_add_library(operations ON remote)
+
+# The kernels of these two wait for memory, and their sums have the lanes of AVX2 on every processor, so no wider variant
+# is built. Nor may the compiler fuse a product and a sum, which would make a result depend on the processor.
+tdscope_add_kernels(tensor UP_TO_AVX2 convert.cpp)
+tdscope_add_kernels(analysis UP_TO_AVX2
+  kernels/moments_kernel.cpp kernels/bin_kernel.cpp kernels/column_sums.cpp kernels/float8_kernel.cpp)
+tdscope_add_kernels(analysis kernels/extremes_kernel.cpp kernels/change_kernel.cpp)
+tdscope_add_kernels(expression kernels.cpp)
+set_property(SOURCE tensor/convert.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
+target_compile_options(tdscope_analysis PRIVATE -ffp-contract=off)
+target_compile_options(tdscope_expression PRIVATE ${vectorised} -ffp-contract=off)
+set_source_files_properties(io/codecs/chunk_codecs.cpp analysis/quantiles.cpp PROPERTIES
   COMPILE_OPTIONS "${vectorised}" SKIP_UNITY_BUILD_INCLUSION ON)
+# Eigen is slow to compile, and its intrinsics do not compile after a precompiled header.
+set_source_files_properties(tensor/linear.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+# The container's operations take nanoseconds, so inlining them shows.
+foreach(library IN ITEMS tdscope_vocabulary tdscope_tensor tdscope_dict tdscope_container)
+  target_compile_options(${library} PRIVATE $<$<CONFIG:Release>:-O3>)
+endforeach()
+if(TDSCOPE_SANITIZERS)
+  # The sanitizers' presets optimise less, which saves a third of the build. These touch every value.
+  foreach(library IN ITEMS tdscope_base tdscope_tensor tdscope_expression tdscope_analysis)
+    target_compile_options(${library} PRIVATE -O1)
+  endforeach()
+endif()
+
 # HDF5 is loaded on first use, under the name that linking it would have recorded.
 list(GET HDF5_LINK_LIBRARIES 0 hdf5_library)
 file(REAL_PATH ${hdf5_library} hdf5_library)
@@ -79,42 +93,18 @@ if(TDSCOPE_RELOCATABLE)
 endif()
 target_include_directories(tdscope_formats SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
 target_compile_definitions(tdscope_formats PRIVATE H5_USE_110_API TDSCOPE_HDF5_LIBRARY="${hdf5_library}")
-tdscope_add_layer(analysis ON dict KERNELS moments_kernel.cpp bin_kernel.cpp extremes_kernel.cpp column_sums.cpp
-  change_kernel.cpp float8_kernel.cpp)
-# These wait for memory, and their sums have the lanes of AVX2 on every processor, so no wider variant is built.
-set_property(SOURCE analysis/moments_kernel.cpp analysis/bin_kernel.cpp analysis/column_sums.cpp
-  analysis/float8_kernel.cpp tensor/convert.cpp PROPERTY COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|(HWY_AVX2-1))")
-# A compiler that fused a product and a sum on its own would make merged results depend on the processor.
-target_compile_options(tdscope_analysis PRIVATE -ffp-contract=off)
-set_source_files_properties(analysis/quantiles.cpp PROPERTIES
-  COMPILE_OPTIONS "${vectorised}" SKIP_UNITY_BUILD_INCLUSION ON)
-if(TDSCOPE_SANITIZERS)
-  # The sanitizers' presets optimise less, which saves a third of the build. These layers touch every value.
-  foreach(layer IN ITEMS tdscope_base tdscope_tensor tdscope_expression tdscope_analysis)
-    target_compile_options(${layer} PRIVATE -O1)
-  endforeach()
-endif()
-tdscope_add_layer(device ON formats)
-tdscope_add_layer(query ON analysis device USES PkgConfig::Png PkgConfig::TurboJPEG)
-tdscope_add_layer(write ON analysis formats)
-tdscope_add_layer(actions ON write device)
-tdscope_add_layer(inspect ON actions query)
-tdscope_add_layer(sampling ON inspect)
-tdscope_add_layer(lending ON device)
-tdscope_add_layer(report ON inspect query USES Boost::headers ZLIB::ZLIB)
-tdscope_add_layer(benchmarks ON vocabulary)
-tdscope_add_layer(service ON report sampling lending benchmarks USES PkgConfig::TurboJPEG PkgConfig::Zstd)
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp *.h)
 set(build_name ${CMAKE_CURRENT_BINARY_DIR}/build_name.cpp)
 add_custom_command(OUTPUT ${build_name} DEPENDS ${core_sources}
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION} -DOUTPUT=${build_name}
           -P ${PROJECT_SOURCE_DIR}/cmake/build_name.cmake)
-target_sources(tdscope_service PRIVATE ${build_name})
-set_source_files_properties(${build_name} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_sources(tdscope_cluster PRIVATE ${build_name})
+set_source_files_properties(${build_name} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 # All of them, for the tests and the benchmarks. Their headers are not installed, and promise nothing.
 add_library(tdscope_layers INTERFACE)
 add_library(tdscope::layers ALIAS tdscope_layers)
-target_link_libraries(tdscope_layers INTERFACE tdscope_service tdscope_container)
+target_link_libraries(tdscope_layers INTERFACE tdscope_operations tdscope_container)
 
 add_subdirectory(api)

@@ -60,6 +60,7 @@ add_dependencies(tdscope-core-tests stand_in_cuda)
 target_compile_definitions(tdscope_core_tests PRIVATE TDSCOPE_STAND_IN_CUDA="$<TARGET_FILE:stand_in_cuda>")
 
 tdscope_add_tests(cli ALSO_THROUGH_LOOPBACK LINK tdscope_parsers PkgConfig::HDF5)
+tdscope_precompile(tests tdscope_cli_tests tdscope_core_tests)  # in this order, since the second has more definitions
 add_dependencies(tdscope-cli-tests tdscope-cli)
 # Each release's example, as it was then.
 file(GLOB released_examples CONFIGURE_DEPENDS released/*/example/main.cpp)
@@ -72,6 +73,7 @@ endforeach()
 
 if(TDSCOPE_BUILD_WINDOW)
   tdscope_add_tests(ui ALSO_THROUGH_LOOPBACK LINK tdscope_ui tdscope_parsers)
+  tdscope_precompile(widget_tests tdscope_ui_tests)
   add_dependencies(tdscope-ui-tests tdscope tdscope-cli)
   # The longest start first, so that no core idles at the end.
   set_tests_properties(ui/RandomWalkTest loopback/ui/RandomWalkTest PROPERTIES COST 100)

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/service/connections.h"
+#include "core/remote/connections.h"
 #include "core/service/snapshot.h"
 #include "core/vocabulary/requests/tokens.h"
 

@@ -10,7 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/function_ref.h"
 #include "core/base/job.h"
-#include "core/base/json.h"
+#include "core/serial/json.h"
 
 namespace tdscope::cli {
 

@@ -1,6 +1,6 @@
 #pragma once
 #include "app/cli/console.h"
-#include "core/service/connections.h"
+#include "core/remote/connections.h"
 
 namespace tdscope::cli {
 

@@ -6,7 +6,7 @@
 #include "app/cli/parser.h"
 #include "app/interrupts.h"
 #include "core/base/error.h"
-#include "core/service/login_help.h"
+#include "core/remote/login_help.h"
 
 namespace tdscope::cli {
 namespace {

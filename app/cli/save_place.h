@@ -1,7 +1,7 @@
 #pragma once
 #include "app/cli/arguments.h"
-#include "core/service/connections.h"
-#include "core/service/download.h"
+#include "core/remote/connections.h"
+#include "core/remote/download.h"
 
 namespace tdscope::cli {
 

@@ -21,7 +21,7 @@ target_link_options(_native PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOUR
 if(TDSCOPE_RELOCATABLE)
   target_link_options(_native PRIVATE -static-libstdc++) # the process may have loaded an older one
 endif()
-add_dependencies(_native tdscope_check_faces)
+add_dependencies(_native tdscope_check_front_ends)
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tdscope tdscope/*.*)
 file(MAKE_DIRECTORY ${package}/programs)

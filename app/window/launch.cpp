@@ -58,7 +58,7 @@ class Launcher final : public QObject {
     if (m_showsBenchmarks) m_options.view.reset();
     const auto then = [this](const QStringList& problems) { opened(problems); };
     if (m_options.refreshes) return m_window.opener().refreshAll(then);
-    if (m_options.loan) return m_window.opener().openLoan(*m_options.loan, then);
+    if (m_options.loan) return m_window.opener().openShared(*m_options.loan, then);
     if (m_options.paths.empty() && !m_options.sample) return opened({});
     if (m_options.paths.empty()) {
       m_window.opener().openSample(then);

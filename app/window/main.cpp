@@ -12,7 +12,7 @@
 #include "app/window/options.h"
 #include "core/base/file.h"
 #include "core/base/installation.h"
-#include "core/service/login_help.h"
+#include "core/remote/login_help.h"
 #include "ui/common/theme.h"
 #include "ui/window/main_window.h"
 

@@ -8,7 +8,7 @@
 #include "core/actions/move.h"
 #include "core/actions/save_copy.h"
 #include "core/base/file.h"
-#include "core/formats/open.h"
+#include "core/open/open.h"
 
 namespace tdscope::bench {
 namespace {

@@ -15,11 +15,11 @@
 #include "core/device/registry.h"
 #include "core/device/residency.h"
 #include "core/dict/walk.h"
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "core/sampling/sampler.h"
 #include "core/tensor/copy.h"
-#include "core/tensor/mapped_file.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
+#include "core/tensor/sources/mapped_file.h"
 
 namespace tdscope::bench {
 namespace {

@@ -7,17 +7,17 @@
 #include "bench/support/floors.h"
 #include "bench/support/workbench.h"
 #include "core/analysis/statistics.h"
+#include "core/check/check.h"
 #include "core/dict/walk.h"
+#include "core/episodes/table/episode_table.h"
 #include "core/expression/expression.h"
-#include "core/formats/open.h"
-#include "core/inspect/check.h"
-#include "core/inspect/episode_table.h"
-#include "core/inspect/find.h"
+#include "core/open/open.h"
 #include "core/report/html_report.h"
+#include "core/search/find.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"
-#include "core/tensor/derived.h"
 #include "core/tensor/reshape.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope::bench {
 namespace {

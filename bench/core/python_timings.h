@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/base/json.h"
-#include "core/vocabulary/key.h"
+#include "core/serial/json.h"
+#include "core/vocabulary/tensors/key.h"
 
 namespace tdscope::bench {
 

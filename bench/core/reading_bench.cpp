@@ -8,14 +8,14 @@
 #include "core/analysis/channels.h"
 #include "core/analysis/histogram.h"
 #include "core/base/memory.h"
-#include "core/formats/open.h"
-#include "core/inspect/diff.h"
-#include "core/inspect/find.h"
-#include "core/inspect/series/series.h"
-#include "core/inspect/top.h"
-#include "core/query/grid_query.h"
-#include "core/query/profile_query.h"
-#include "core/tensor/derived.h"
+#include "core/compare/diff.h"
+#include "core/compare/series.h"
+#include "core/open/open.h"
+#include "core/search/find.h"
+#include "core/search/top.h"
+#include "core/tensor/sources/derived.h"
+#include "core/views/plots/grid_query.h"
+#include "core/views/statistics/profile_query.h"
 
 namespace tdscope::bench {
 namespace {

@@ -5,8 +5,8 @@
 #include "bench/support/workbench.h"
 #include "core/analysis/statistics.h"
 #include "core/device/residency.h"
-#include "core/formats/open.h"
-#include "core/tensor/derived.h"
+#include "core/open/open.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope::bench {
 namespace {

@@ -14,7 +14,7 @@
 #include "core/base/error.h"
 #include "core/container/writable_mapping.h"
 #include "core/tensor/copy.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
 
 namespace tdscope::bench {
 namespace {

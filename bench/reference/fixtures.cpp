@@ -7,7 +7,7 @@
 #include "core/container/batch.h"
 #include "core/container/stacking.h"
 #include "core/tensor/create.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
 
 namespace tdscope::bench {
 

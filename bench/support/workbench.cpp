@@ -14,8 +14,8 @@
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
 #include "core/benchmarks/runner.h"
-#include "core/formats/memmap_writer.h"
-#include "core/tensor/derived.h"
+#include "core/formats/memmap/memmap_writer.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope::bench {
 namespace {

@@ -17,8 +17,8 @@
 #include "bench/support/workbench.h"
 #include "bench/ui/bench_window.h"
 #include "core/base/memory.h"
-#include "core/formats/open.h"
-#include "core/tensor/derived.h"
+#include "core/open/open.h"
+#include "core/tensor/sources/derived.h"
 #include "core/vocabulary/requests/kept.h"
 
 namespace tdscope::bench {

@@ -12,7 +12,7 @@
 #include "core/base/text.h"
 #include "core/dict/node_index.h"
 #include "core/dict/walk.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 #include "core/write/output.h"
 
 namespace tdscope {

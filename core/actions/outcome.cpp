@@ -1,6 +1,6 @@
 #include "core/actions/outcome.h"
 
-#include "core/formats/open.h"
+#include "core/open/open.h"
 
 namespace tdscope {
 

@@ -6,8 +6,8 @@
 
 #include "core/actions/pendulum.h"
 #include "core/base/parallel.h"
-#include "core/tensor/derived.h"
-#include "core/tensor/memory_source.h"
+#include "core/tensor/sources/derived.h"
+#include "core/tensor/sources/memory_source.h"
 #include "core/write/output.h"
 
 namespace tdscope {

@@ -4,7 +4,7 @@
 
 #include "core/base/file.h"
 #include "core/base/text.h"
-#include "core/formats/layouts/inner_buffers.h"
+#include "core/episodes/layouts/inner_buffers.h"
 #include "core/formats/torchrl/checkpoint_writer.h"
 #include "core/write/source_losses.h"
 

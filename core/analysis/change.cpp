@@ -3,11 +3,11 @@
 #include <array>
 #include <cmath>
 
-#include "core/analysis/change_kernel.h"
+#include "core/analysis/kernels/change_kernel.h"
 #include "core/tensor/convert.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/reading/storage_order.h"
 #include "core/tensor/reshape.h"
-#include "core/tensor/storage_order.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "core/analysis/scan_plan.h"
-#include "core/vocabulary/magnitudes.h"
+#include "core/vocabulary/results/magnitudes.h"
 
 namespace tdscope {
 

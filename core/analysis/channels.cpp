@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/analysis/kernels/moments_kernel.h"
 #include "core/analysis/masked.h"
-#include "core/analysis/moments_kernel.h"
 #include "core/tensor/convert.h"
+#include "core/tensor/reading/storage_order.h"
 #include "core/tensor/reshape.h"
-#include "core/tensor/storage_order.h"
 
 namespace tdscope {
 namespace {

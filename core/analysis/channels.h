@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/analysis/column_sums.h"
+#include "core/analysis/kernels/column_sums.h"
 #include "core/analysis/statistics.h"
 
 namespace tdscope {

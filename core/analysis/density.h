@@ -3,7 +3,7 @@
 
 #include "core/analysis/sample_values.h"
 #include "core/analysis/scan_plan.h"
-#include "core/vocabulary/density.h"
+#include "core/vocabulary/results/density.h"
 
 namespace tdscope {
 

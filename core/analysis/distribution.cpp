@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/analysis/bin_kernel.h"
-#include "core/tensor/storage_order.h"
+#include "core/analysis/kernels/bin_kernel.h"
+#include "core/tensor/reading/storage_order.h"
 
 namespace tdscope {
 namespace {

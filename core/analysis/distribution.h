@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/analysis/statistics.h"
-#include "core/vocabulary/histogram.h"
+#include "core/vocabulary/results/histogram.h"
 
 namespace tdscope {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/analysis/extremes_kernel.h"
+#include "core/analysis/kernels/extremes_kernel.h"
 #include "core/tensor/convert.h"
-#include "core/tensor/storage_order.h"
+#include "core/tensor/reading/storage_order.h"
 
 namespace tdscope {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/analysis/scan_plan.h"
 #include "core/base/job.h"
 #include "core/tensor/tensor.h"
-#include "core/vocabulary/extremes.h"
+#include "core/vocabulary/results/extremes.h"
 
 namespace tdscope {
 

@@ -7,7 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/tensor/convert.h"
-#include "core/tensor/storage_order.h"
+#include "core/tensor/reading/storage_order.h"
 
 namespace tdscope {
 namespace {

@@ -2,9 +2,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/analysis/bin_kernel.h"
 #include "core/analysis/distribution.h"
-#include "core/vocabulary/histogram.h"
+#include "core/analysis/kernels/bin_kernel.h"
+#include "core/vocabulary/results/histogram.h"
 
 // Histograms of a range that is given. computeDistribution() finds the range itself.
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/tensor/blocks.h"
+#include "core/tensor/reading/blocks.h"
 
 namespace tdscope {
 namespace {

@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "core/analysis/double_double.h"
+#include "core/analysis/kernels/double_double.h"
 
 namespace tdscope {
 

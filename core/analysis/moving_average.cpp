@@ -7,8 +7,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/tensor/convert.h"
-#include "core/tensor/region_reader.h"
-#include "core/tensor/storage_order.h"
+#include "core/tensor/reading/region_reader.h"
+#include "core/tensor/reading/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -92,9 +92,9 @@ class AverageSource final : public Source {
     return {.kind = StorageKind::Streamed, .note = "averaged when read"};
   }
   [[nodiscard]] bool prefersOrder() const override { return m_matrix.source()->prefersOrder(); }
-  [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const override {
+  [[nodiscard]] std::int64_t nextChunkBoundary(std::int64_t byteOffset) const override {
     constexpr auto kItemBytes = std::int64_t{sizeof(double)};
-    return std::max(byteOffset, tdscope::nextSeam(m_matrix, byteOffset / kItemBytes) * kItemBytes);
+    return std::max(byteOffset, tdscope::nextChunkBoundary(m_matrix, byteOffset / kItemBytes) * kItemBytes);
   }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override {
     return std::make_unique<AverageLease>(m_matrix, m_window);

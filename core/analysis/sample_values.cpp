@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/tensor/convert.h"
-#include "core/tensor/region_reader.h"
-#include "core/tensor/storage_order.h"
+#include "core/tensor/reading/region_reader.h"
+#include "core/tensor/reading/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 std::vector<std::int64_t> runStarts(const Tensor& tensor, std::int64_t runs) {
   constexpr std::int64_t kMostDecodedBytes = 16 * kMiB;
   const std::int64_t count = tensor.elementCount();
-  const std::int64_t chunk = nextSeam(tensor, 1);
+  const std::int64_t chunk = nextChunkBoundary(tensor, 1);
   const std::int64_t affordable = std::max<std::int64_t>(kMostDecodedBytes / itemBytes(tensor.dtype()), 1);
   const std::int64_t groups = std::clamp<std::int64_t>(affordable / chunk, 1, runs);
   const std::int64_t runsEach = ceilDiv(runs, groups);
@@ -27,7 +27,7 @@ std::vector<std::int64_t> runStarts(const Tensor& tensor, std::int64_t runs) {
   for (std::int64_t run = 0; run < runs; ++run) {
     std::int64_t stretch = run * spacing;
     if (!staysAtStart && !isSpread)
-      stretch = nextSeam(tensor, run / runsEach * (count / groups)) + run % runsEach * spacing;
+      stretch = nextChunkBoundary(tensor, run / runsEach * (count / groups)) + run % runsEach * spacing;
     // Each run starts at another place in its stretch, or all might fall on the same corner of a picture.
     constexpr std::int64_t kScatter = 2'654'435'761;
     starts.push_back(std::min(stretch + run * kScatter % (spacing - kSampleRunLength + 1), count - kSampleRunLength));

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/analysis/extremes.h"
-#include "core/vocabulary/value_range.h"
+#include "core/vocabulary/results/value_range.h"
 
 namespace tdscope {
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/tensor/blocks.h"
+#include "core/tensor/reading/blocks.h"
 
 // An analysis is a partial state: a struct of plain data, with no pointers, and these three functions.
 //

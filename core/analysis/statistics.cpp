@@ -1,8 +1,8 @@
 #include "core/analysis/statistics.h"
 
-#include "core/analysis/moments_kernel.h"
+#include "core/analysis/kernels/moments_kernel.h"
 #include "core/tensor/convert.h"
-#include "core/tensor/storage_order.h"
+#include "core/tensor/reading/storage_order.h"
 
 namespace tdscope {
 namespace {

@@ -6,8 +6,8 @@
 #include "core/analysis/scan_plan.h"
 #include "core/base/job.h"
 #include "core/tensor/tensor.h"
-#include "core/vocabulary/scalar.h"
-#include "core/vocabulary/statistics.h"
+#include "core/vocabulary/results/statistics.h"
+#include "core/vocabulary/tensors/scalar.h"
 
 namespace tdscope {
 

@@ -1,21 +1,21 @@
 #include "core/analysis/summary.h"
 
-#include "core/tensor/storage_order.h"
+#include "core/tensor/reading/storage_order.h"
 
 namespace tdscope {
 namespace {
 
 struct PartialSummary {
   PartialDistribution distribution;
-  PartialExtremes newer;  ///< Of the values stored before `seam`, which count as the last.
+  PartialExtremes newer;  ///< Of the values stored before `wrapPoint`, which count as the last.
   PartialExtremes older;
-  std::int64_t seam = 0;
+  std::int64_t wrapPoint = 0;
   std::int64_t count = 0;
 
   void add(const Block& block) {
     distribution.add(block);
-    addSide(newer, block, {0, seam}, count - seam);
-    addSide(older, block, {seam, count}, -seam);
+    addSide(newer, block, {0, wrapPoint}, count - wrapPoint);
+    addSide(older, block, {wrapPoint, count}, -wrapPoint);
   }
 
   static void addSide(PartialExtremes& band, const Block& block, Range side, std::int64_t shift) {

@@ -10,7 +10,7 @@
 #include "core/dict/node_index.h"
 #include "core/dict/typed_key.h"
 #include "core/dict/walk.h"
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "core/sampling/sampler.h"
 #include "core/tensor/hand_over.h"
 #include "core/tensor/transfer.h"
@@ -158,15 +158,15 @@ Dataset Dataset::sampleRows(std::int64_t count, std::uint64_t seed) const {
 Dataset Dataset::sampleRun(std::int64_t count, std::uint64_t seed) const {
   // A run lies within the newer rows, which are stored before the oldest, or within the older ones.
   const std::int64_t rows = m_state->rowCount(count, count);
-  const std::int64_t seam = m_state->ring.oldestRow;
-  const std::int64_t newerStarts = std::max<std::int64_t>(seam - count + 1, 0);
-  const std::int64_t starts = newerStarts + std::max<std::int64_t>(rows - seam - count + 1, 0);
+  const std::int64_t wrapPoint = m_state->ring.oldestRow;
+  const std::int64_t newerStarts = std::max<std::int64_t>(wrapPoint - count + 1, 0);
+  const std::int64_t starts = newerStarts + std::max<std::int64_t>(rows - wrapPoint - count + 1, 0);
   if (starts == 0)
     throw Error(ErrorKind::Argument,
-                fmt::format("no {} rows lie in a row: the buffer wraps at row {} of {}", count, seam, rows));
+                fmt::format("no {} rows lie in a row: the buffer wraps at row {} of {}", count, wrapPoint, rows));
   std::mt19937_64 random(seed);
   const std::int64_t drawn = std::uniform_int_distribution<std::int64_t>(0, starts - 1)(random);
-  const std::int64_t start = drawn < newerStarts ? drawn : drawn - newerStarts + seam;
+  const std::int64_t start = drawn < newerStarts ? drawn : drawn - newerStarts + wrapPoint;
   return Dataset(State::of(indexNode(m_state->stored, {Slice{start, start + count}}), guesses()));
 }
 

@@ -17,6 +17,11 @@ struct Range {
     return {std::max(begin, bounds.begin), std::min(end, bounds.end)};
   }
   bool operator==(const Range&) const = default;
+  /// For one from another program: its size, and the sum of two ends, cannot overflow.
+  [[nodiscard]] bool isValid() const {
+    constexpr std::int64_t kFurthest = std::int64_t{1} << 61;
+    return std::min(begin, end) >= -kFurthest && std::max(begin, end) <= kFurthest;
+  }
 };
 
 /// Ascending, disjoint and none empty.

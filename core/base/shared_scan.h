@@ -7,8 +7,8 @@
 
 #include "core/base/function_ref.h"
 #include "core/base/job.h"
-#include "core/base/packing.h"
 #include "core/base/range.h"
+#include "core/serial/archive.h"
 
 // Several processes share a request's scans by all running its handler. A scan is named by its place in that run. One
 // whose result is known returns it at once, and any other throws ScanDeferred, after a shard has done its own parts.
@@ -111,13 +111,13 @@ template <typename State, typename Run, typename Merge>
     return std::move(*total);
   }
   const auto runPacked = [&](const ScanCut& agreed, Range parts, const Job& own) {
-    return packed(run(agreed, parts, own));
+    return serialised(run(agreed, parts, own));
   };
   const auto mergePacked = [&](const std::vector<std::string>& runs) {
-    for (const std::string& states : runs) take(unpacked<std::vector<State>>(states));
-    return packed(total.value());
+    for (const std::string& states : runs) take(deserialised<std::vector<State>>(states));
+    return serialised(total.value());
   };
-  return unpacked<State>(scope->sharing().scan(scope->nextName(), cut, runPacked, mergePacked));
+  return deserialised<State>(scope->sharing().scan(scope->nextName(), cut, runPacked, mergePacked));
 }
 
 /// The same for a scan that lists items. `run` gives those of its parts, and the lists are joined.

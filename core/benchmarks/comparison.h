@@ -1,5 +1,5 @@
 #pragma once
-#include "core/vocabulary/benchmark_results.h"
+#include "core/vocabulary/results/benchmark_results.h"
 
 namespace tdscope {
 

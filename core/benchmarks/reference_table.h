@@ -1,7 +1,7 @@
 #pragma once
 #include <string_view>
 
-#include "core/vocabulary/benchmark_results.h"
+#include "core/vocabulary/results/benchmark_results.h"
 
 namespace tdscope {
 

@@ -1,8 +1,8 @@
 #pragma once
 #include <array>
 
-#include "core/base/json.h"
 #include "core/benchmarks/comparison.h"
+#include "core/serial/json.h"
 
 namespace tdscope {
 

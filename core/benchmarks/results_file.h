@@ -2,8 +2,8 @@
 #include <functional>
 #include <map>
 
-#include "core/base/json.h"
-#include "core/vocabulary/benchmark_results.h"
+#include "core/serial/json.h"
+#include "core/vocabulary/results/benchmark_results.h"
 
 namespace tdscope {
 

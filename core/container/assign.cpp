@@ -9,8 +9,8 @@
 #include "core/container/stacking.h"
 #include "core/dict/node_index.h"
 #include "core/tensor/copy.h"
+#include "core/tensor/reading/strided_copy.h"
 #include "core/tensor/reshape.h"
-#include "core/tensor/strided_copy.h"
 
 namespace tdscope {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "core/device/borrowed_source.h"
 #include "core/dict/leaf_scan.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 

@@ -4,8 +4,8 @@
 
 #include "core/device/borrowed_source.h"
 #include "core/device/device_family.h"
-#include "core/tensor/derived.h"
-#include "core/tensor/memory_source.h"
+#include "core/tensor/sources/derived.h"
+#include "core/tensor/sources/memory_source.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {

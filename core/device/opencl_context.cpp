@@ -10,7 +10,7 @@
 #include "core/base/error.h"
 #include "core/base/loaded_library.h"
 #include "core/base/text.h"
-#include "core/tensor/fault_guard.h"
+#include "core/tensor/sources/fault_guard.h"
 
 namespace tdscope {
 namespace {

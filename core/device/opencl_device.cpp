@@ -4,8 +4,8 @@
 #include "core/device/borrowed_source.h"
 #include "core/device/device_family.h"
 #include "core/device/opencl_context.h"
-#include "core/tensor/blocks.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/reading/blocks.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

@@ -12,8 +12,8 @@
 #include "core/device/borrowed_source.h"
 #include "core/platform/files.h"
 #include "core/platform/pages.h"
-#include "core/tensor/blocks.h"
-#include "core/tensor/mapped_file.h"
+#include "core/tensor/reading/blocks.h"
+#include "core/tensor/sources/mapped_file.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {

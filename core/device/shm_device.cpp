@@ -8,10 +8,10 @@
 #include "core/device/device_family.h"
 #include "core/device/observe.h"
 #include "core/dict/walk.h"
-#include "core/formats/memmap_writer.h"
-#include "core/formats/open.h"
+#include "core/formats/memmap/memmap_writer.h"
+#include "core/open/open.h"
 #include "core/platform/files.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {

@@ -120,7 +120,7 @@ using DatasetPtr = std::shared_ptr<const Dataset>;
 /// How the selection counts the node's rows. Its oldest row is 0 unless they are counted by age, and that differs.
 [[nodiscard]] Ring ringOf(const Dataset& dataset, const Selection& selection);
 /// The same values, with rows numbered as stored and maybe in another order. Empty for a slice that takes only some of
-/// the rows on both sides of a ring's seam.
+/// the rows on both sides of a ring's wrap point.
 [[nodiscard]] std::optional<Selection> inStoredOrder(const Dataset& dataset, const Selection& selection);
 /// The selected node, as a view. Touches no disk. Throws Error for a wrong key or index.
 [[nodiscard]] Node resolve(const Dataset& dataset, const Selection& selection);

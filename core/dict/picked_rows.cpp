@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "core/dict/stacked_views.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
 #include "core/tensor/reshape.h"
 
 namespace tdscope {

@@ -1,7 +1,7 @@
 #include "core/dict/ring.h"
 
 #include "core/dict/node_index.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {
@@ -32,7 +32,7 @@ Node unrolled(const Ring& ring, const Node& node) {
 
 Node indexByAge(const Ring& ring, const Node& node, const Index& index) {
   if (const auto stored = ring.storedIndex(index)) return indexNode(node, *stored);
-  // Indexing each side of the seam first spares reading the columns that are left out.
+  // Indexing each side of the wrap point first spares reading the columns that are left out.
   if (const auto* tensor = node.as<Tensor>(); tensor != nullptr && !gathersToFront(index)) {
     const Index complete = completeIndex(index, tensor->rank());
     if (const auto stored = ring.storedIndex(complete)) return (*tensor)[*stored];

@@ -4,7 +4,8 @@
 #include "core/dict/walk.h"
 #include "core/tensor/promotion.h"
 #include "core/tensor/reshape.h"
-#include "core/tensor/stacked.h"
+#include "core/tensor/sources/derived.h"
+#include "core/tensor/sources/stacked.h"
 
 namespace tdscope {
 namespace {

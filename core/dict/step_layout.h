@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/vocabulary/key.h"
+#include "core/vocabulary/tensors/key.h"
 
 namespace tdscope {
 
@@ -29,7 +29,7 @@ struct StepRoles {
 };
 
 /// A writer that had filled a file at the row `last` went on in another, at the row `next`, which is a later one.
-struct ChunkSeam {
+struct ChunkJoin {
   std::int64_t last = 0;
   std::int64_t next = 0;
 };
@@ -46,7 +46,7 @@ struct StepLayout {
   std::vector<std::int64_t> clippedStarts;  ///< Rows before which a ring's writer may have taken steps away. Ascending.
   bool holdsPlainNumbers = false;           ///< Some of its leaves are stored as Python's numbers, and not as arrays.
   std::string guess;                        ///< A sentence, if the episodes rest on one.
-  std::vector<ChunkSeam> seams;
+  std::vector<ChunkJoin> chunkJoins;
   std::shared_ptr<const Dataset> stored;
 
   [[nodiscard]] bool isTimeline() const { return stored != nullptr; }

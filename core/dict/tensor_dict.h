@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "core/base/job.h"
-#include "core/base/json.h"
 #include "core/dict/jagged.h"
+#include "core/serial/json.h"
 #include "core/tensor/tensor.h"
-#include "core/vocabulary/key.h"
 #include "core/vocabulary/node_kind.h"
+#include "core/vocabulary/tensors/key.h"
 
 namespace tdscope {
 

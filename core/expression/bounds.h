@@ -4,7 +4,7 @@
 
 #include "core/base/function_ref.h"
 #include "core/expression/computed.h"
-#include "core/vocabulary/extremes.h"
+#include "core/vocabulary/results/extremes.h"
 
 namespace tdscope {
 

@@ -8,9 +8,9 @@
 #include "core/expression/kernels.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/create.h"
-#include "core/tensor/derived.h"
 #include "core/tensor/linear.h"
 #include "core/tensor/reshape.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

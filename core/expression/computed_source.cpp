@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "core/tensor/convert.h"
-#include "core/tensor/storage_order.h"
+#include "core/tensor/reading/storage_order.h"
 
 namespace tdscope {
 namespace {
@@ -128,14 +128,15 @@ class ComputedSource final : public Source {
 
   [[nodiscard]] Storage storage() const override { return {.kind = StorageKind::Streamed, .note = kComputedNote}; }
   [[nodiscard]] bool prefersOrder() const override { return m_prefersOrder; }
-  [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const override {
+  [[nodiscard]] std::int64_t nextChunkBoundary(std::int64_t byteOffset) const override {
     if (m_computation.reach) return byteOffset;
     const std::int64_t groupBytes = std::max<std::int64_t>(m_computation.resultGroup, 1) * m_itemSize;
     const std::int64_t operandGroup = m_computation.operandGroup;
     const std::int64_t first = byteOffset / groupBytes * operandGroup;
-    std::int64_t seam = first;
-    for (const Tensor& operand : m_computation.operands) seam = std::max(seam, tdscope::nextSeam(operand, first));
-    return seam == first ? byteOffset : ceilDiv(seam, operandGroup) * groupBytes;
+    std::int64_t boundary = first;
+    for (const Tensor& operand : m_computation.operands)
+      boundary = std::max(boundary, tdscope::nextChunkBoundary(operand, first));
+    return boundary == first ? byteOffset : ceilDiv(boundary, operandGroup) * groupBytes;
   }
   [[nodiscard]] std::int64_t bytesReadEach() const override { return m_bytesReadEach; }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override {

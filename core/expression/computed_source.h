@@ -5,7 +5,7 @@
 #include "core/base/function_ref.h"
 #include "core/expression/bounds.h"
 #include "core/tensor/convert.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
 
 namespace tdscope {
 

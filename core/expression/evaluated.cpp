@@ -1,7 +1,7 @@
 #include "core/expression/evaluated.h"
 
 #include "core/base/error.h"
-#include "core/tensor/load_scalar.h"
+#include "core/tensor/reading/load_scalar.h"
 
 namespace tdscope {
 

@@ -7,7 +7,7 @@
 #include "core/dict/tensor_dict.h"
 #include "core/expression/exact_integers.h"
 #include "core/expression/row_groups.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
 
 namespace tdscope {
 

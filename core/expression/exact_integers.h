@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "core/expression/computed.h"
-#include "core/vocabulary/scalar.h"
+#include "core/vocabulary/tensors/scalar.h"
 
 namespace tdscope {
 

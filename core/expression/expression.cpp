@@ -17,7 +17,7 @@
 #include "core/expression/functions.h"
 #include "core/expression/operands.h"
 #include "core/expression/text_terms.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

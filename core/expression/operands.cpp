@@ -4,8 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/expression/rearranged.h"
-#include "core/tensor/derived.h"
 #include "core/tensor/promotion.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

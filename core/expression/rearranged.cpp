@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/expression/computed_source.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

@@ -11,10 +11,10 @@
 #include "core/expression/rearranged.h"
 #include "core/expression/text_terms.h"
 #include "core/tensor/create.h"
-#include "core/tensor/derived.h"
 #include "core/tensor/promotion.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
 #include "core/tensor/reshape.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/formats/codecs/decompressed_source.h"
 #include "core/formats/format.h"
+#include "core/io/codecs/decompressed_source.h"
 
 namespace tdscope {
 namespace {

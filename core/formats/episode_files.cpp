@@ -4,10 +4,10 @@
 #include <map>
 
 #include "core/base/text.h"
-#include "core/formats/file_tree.h"
+#include "core/dict/step_keys.h"
 #include "core/formats/format.h"
-#include "core/formats/layouts/timeline.h"
 #include "core/formats/metadata.h"
+#include "core/io/file_tree.h"
 
 namespace tdscope {
 namespace {

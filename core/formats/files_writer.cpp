@@ -1,8 +1,8 @@
 // A folder of files in other formats, as Minari, Dreamer and recorders of robots keep their episodes.
 
 #include "core/base/file.h"
-#include "core/formats/file_tree.h"
 #include "core/formats/fitting.h"
+#include "core/io/file_tree.h"
 
 namespace tdscope {
 namespace {

@@ -8,10 +8,10 @@
 #include "core/base/output_file.h"
 #include "core/base/text.h"
 #include "core/dict/stacked_views.h"
-#include "core/formats/element_type.h"
-#include "core/formats/file_tree.h"
-#include "core/formats/plain_array.h"
-#include "core/tensor/derived.h"
+#include "core/formats/arrays/element_type.h"
+#include "core/formats/arrays/plain_array.h"
+#include "core/io/file_tree.h"
+#include "core/tensor/sources/derived.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {

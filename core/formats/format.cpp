@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/walk.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

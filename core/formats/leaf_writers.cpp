@@ -4,11 +4,11 @@
 
 #include "core/base/output_file.h"
 #include "core/formats/fitting.h"
-#include "core/formats/npy.h"
-#include "core/tensor/blocks.h"
+#include "core/formats/numpy/npy.h"
 #include "core/tensor/file_filler.h"
-#include "core/tensor/load_scalar.h"
-#include "core/vocabulary/scalar.h"
+#include "core/tensor/reading/blocks.h"
+#include "core/tensor/reading/load_scalar.h"
+#include "core/vocabulary/tensors/scalar.h"
 
 namespace tdscope {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/dict/tensor_dict.h"
-#include "core/formats/file_tree.h"
+#include "core/io/file_tree.h"
 
 namespace tdscope {
 

@@ -6,8 +6,8 @@
 
 #include "core/base/file.h"
 #include "core/base/text.h"
-#include "core/tensor/checksum.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/reading/checksum.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 #include "core/base/job.h"
 #include "core/dict/dataset.h"
-#include "core/formats/file_tree.h"
 #include "core/formats/format.h"
+#include "core/io/file_tree.h"
 
 namespace tdscope {
 

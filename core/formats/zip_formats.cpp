@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/formats/elements.h"
+#include "core/formats/arrays/elements.h"
 #include "core/formats/format.h"
 #include "core/formats/grouping.h"
-#include "core/formats/memmap_names.h"
+#include "core/formats/memmap/memmap_names.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickle_files.h"
 #include "core/formats/tree_dataset.h"
-#include "core/formats/zip/zip_tree.h"
-#include "core/tensor/source_views.h"
+#include "core/io/zip/zip_tree.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/analysis/histogram.h"
-#include "core/query/picture.h"
+#include "core/views/pictures/picture.h"
 
 namespace tdscope {
 

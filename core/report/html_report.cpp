@@ -8,14 +8,14 @@
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
 #include "core/dict/node_text.h"
-#include "core/formats/layouts/as_steps.h"
-#include "core/inspect/kept_episodes.h"
-#include "core/query/grid_query.h"
-#include "core/query/picture_query.h"
-#include "core/query/subject.h"
-#include "core/query/summary_query.h"
+#include "core/episodes/finder/episode_scan.h"
+#include "core/episodes/layouts/as_steps.h"
 #include "core/report/figures.h"
-#include "core/vocabulary/statistics_text.h"
+#include "core/views/pictures/picture_query.h"
+#include "core/views/plots/grid_query.h"
+#include "core/views/statistics/summary_query.h"
+#include "core/views/subject.h"
+#include "core/vocabulary/results/statistics_text.h"
 
 namespace tdscope {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "core/base/job.h"
+#include "core/check/check.h"
 #include "core/dict/dataset.h"
-#include "core/inspect/check.h"
 
 namespace tdscope {
 

@@ -6,7 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/formats/layouts/episodes.h"
+#include "core/episodes/finder/episodes.h"
 
 namespace tdscope {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
-#include "core/tensor/mapped_file.h"
+#include "core/tensor/sources/mapped_file.h"
 
 namespace tdscope {
 namespace {

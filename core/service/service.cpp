@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "core/base/parallel.h"
+#include "core/service/handlers/answer_scan.h"
 #include "core/service/handlers/request_kind.h"
-#include "core/service/scans/answer_scan.h"
-#include "core/tensor/fault_guard.h"
+#include "core/tensor/sources/fault_guard.h"
 
 namespace tdscope {
 

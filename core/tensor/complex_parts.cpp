@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/tensor/convert.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

@@ -2,7 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/vocabulary/dtype.h"
+#include "core/vocabulary/tensors/dtype.h"
 
 namespace tdscope {
 

@@ -7,9 +7,9 @@
 #include "core/base/error.h"
 #include "core/tensor/convert.h"
 #include "core/tensor/create.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/reading/strided_copy.h"
 #include "core/tensor/reshape.h"
-#include "core/tensor/strided_copy.h"
+#include "core/tensor/sources/derived.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/tensor/copy.h"
-#include "core/tensor/memory_source.h"
+#include "core/tensor/sources/memory_source.h"
 
 namespace tdscope {
 

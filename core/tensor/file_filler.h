@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "core/base/file.h"
-#include "core/tensor/blocks.h"
+#include "core/tensor/reading/blocks.h"
 
 namespace tdscope {
 

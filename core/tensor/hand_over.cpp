@@ -8,7 +8,7 @@
 #include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/tensor/create.h"
-#include "core/tensor/fault_guard.h"
+#include "core/tensor/sources/fault_guard.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {

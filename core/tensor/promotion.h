@@ -1,5 +1,5 @@
 #pragma once
-#include "core/vocabulary/dtype.h"
+#include "core/vocabulary/tensors/dtype.h"
 
 namespace tdscope {
 

@@ -7,7 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/tensor/memory_source.h"
+#include "core/tensor/sources/memory_source.h"
 
 namespace tdscope {
 

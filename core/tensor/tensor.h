@@ -3,10 +3,10 @@
 #include <span>
 
 #include "core/base/function_ref.h"
-#include "core/tensor/source.h"
-#include "core/vocabulary/dtype.h"
-#include "core/vocabulary/index.h"
-#include "core/vocabulary/layout.h"
+#include "core/tensor/sources/source.h"
+#include "core/vocabulary/tensors/dtype.h"
+#include "core/vocabulary/tensors/index.h"
+#include "core/vocabulary/tensors/layout.h"
 
 namespace tdscope {
 

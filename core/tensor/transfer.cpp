@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/tensor/blocks.h"
+#include "core/tensor/reading/blocks.h"
 
 namespace tdscope {
 

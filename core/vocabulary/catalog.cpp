@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/vocabulary/validation.h"
+
 namespace tdscope {
 namespace {
 
@@ -62,5 +64,23 @@ std::vector<std::size_t> Catalog::leaves() const {
   }
   return places;
 }
+
+bool Catalog::isValid() const {
+  if (entries.empty() || entries[0].parent != 0 || entries[0].end != entries.size()) return false;
+  // Walks of the tree recurse. No format that is read nests this deep.
+  constexpr std::size_t kDeepest = 2048;
+  std::vector<std::size_t> ancestors;
+  for (std::size_t place = 0; place < entries.size(); ++place) {
+    const CatalogEntry& entry = entries[place];
+    while (!ancestors.empty() && entries[ancestors.back()].end == place) ancestors.pop_back();
+    if (place > 0 && (entry.parent != ancestors.back() || entry.end > entries[entry.parent].end)) return false;
+    if (entry.end <= place || entry.details >= details.size() || !areCounts({entry.byteSize})) return false;
+    ancestors.push_back(place);
+    if (ancestors.size() > kDeepest) return false;
+  }
+  return true;
+}
+
+bool EntryDetails::isValid() const { return componentRank <= kMaxRank; }
 
 }  // namespace tdscope

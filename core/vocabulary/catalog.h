@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "core/base/json.h"
-#include "core/vocabulary/dtype.h"
-#include "core/vocabulary/key.h"
+#include "core/serial/json.h"
 #include "core/vocabulary/node_kind.h"
 #include "core/vocabulary/storage.h"
+#include "core/vocabulary/tensors/dtype.h"
+#include "core/vocabulary/tensors/key.h"
 
 namespace tdscope {
 
@@ -43,6 +43,8 @@ struct EntryDetails {
   bool holdsTensorData = false;   ///< Of an opaque entry.
   std::string text;               ///< All of a damaged entry's error, or of an opaque one's description.
   Json content;                   ///< If asked for: non-tensor data, a pickle's state, or a jagged leaf's shapes.
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// A node and all that is below it, with no pointers and no values. An entry is named by its place: the top is 0,
@@ -63,6 +65,7 @@ struct Catalog {
   [[nodiscard]] const CatalogEntry* find(const Key& key) const;
   /// The places of the entries that have values.
   [[nodiscard]] std::vector<std::size_t> leaves() const;
+  [[nodiscard]] bool isValid() const;
 };
 
 }  // namespace tdscope

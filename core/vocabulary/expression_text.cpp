@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/serial/json.h"
 
 namespace tdscope {
 

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/vocabulary/key.h"
+#include "core/vocabulary/tensors/key.h"
 
 namespace tdscope {
 

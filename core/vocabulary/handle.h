@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/base/error.h"
+#include "core/serial/encoding.h"
 
 namespace tdscope {
 
@@ -37,6 +38,22 @@ class Handle {
 
   std::uint64_t m_id = 0;
   std::shared_ptr<const std::any> m_held;
+};
+
+/// One end's account of the handles that cross a connection.
+class HandleTable {
+ public:
+  virtual ~HandleTable() = default;
+
+  // Neither is called for a handle that names nothing. Both throw Error for one that is not of this connection.
+  virtual void noteSent(const Handle& handle) = 0;
+  [[nodiscard]] virtual Handle received(std::uint64_t id) = 0;
+};
+
+template <>
+struct Encoding<Handle> {
+  static void write(ArchiveWriter& writer, const Handle& handle);
+  static void read(ArchiveReader& reader, Handle& handle);
 };
 
 }  // namespace tdscope

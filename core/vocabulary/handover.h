@@ -1,8 +1,8 @@
 #pragma once
 #include <memory>
 
-#include "core/vocabulary/dtype.h"
-#include "core/vocabulary/shape.h"
+#include "core/vocabulary/tensors/dtype.h"
+#include "core/vocabulary/tensors/shape.h"
 
 struct DLManagedTensor;
 struct DLManagedTensorVersioned;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/base/error.h"
-#include "core/vocabulary/key.h"
+#include "core/vocabulary/tensors/key.h"
 
 namespace tdscope {
 

@@ -3,6 +3,8 @@
 #include <array>
 #include <set>
 
+#include "core/serial/archive.h"
+
 namespace tdscope {
 
 std::string_view kindName(NodeKind kind) {
@@ -29,6 +31,15 @@ Json DictTraits::namesAsJson() const {
   Json::Array listed;
   for (const std::string& name : names) listed.push_back(name.empty() ? Json() : Json(name));
   return listed;
+}
+
+void Encoding<Attributes>::write(ArchiveWriter& writer, const Attributes& attributes) {
+  writer.write(attributes ? *attributes : Json());
+}
+
+void Encoding<Attributes>::read(ArchiveReader& reader, Attributes& attributes) {
+  auto json = reader.read<Json>();
+  if (auto* members = json.as<Json::Object>()) attributes = attributesFrom(std::move(*members));
 }
 
 }  // namespace tdscope

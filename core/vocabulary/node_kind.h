@@ -5,8 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/json.h"
-#include "core/vocabulary/shape.h"
+#include "core/serial/encoding.h"
+#include "core/serial/json.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 
@@ -42,6 +43,12 @@ struct DictTraits {
   [[nodiscard]] const std::string& shownClass() const { return className.empty() ? objectClass : className; }
   /// As Python lists them, with null for a dimension that has none.
   [[nodiscard]] Json namesAsJson() const;
+};
+
+template <>
+struct Encoding<Attributes> {
+  static void write(ArchiveWriter& writer, const Attributes& attributes);
+  static void read(ArchiveReader& reader, Attributes& attributes);
 };
 
 }  // namespace tdscope

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/vocabulary/key.h"
 #include "core/vocabulary/rows.h"
+#include "core/vocabulary/tensors/key.h"
 
 namespace tdscope {
 

@@ -60,4 +60,6 @@ std::vector<std::string> Plan::contradictions() const {
   return sentences;
 }
 
+bool Plan::isValid() const { return leaves.size() == preview.leaves().size(); }
+
 }  // namespace tdscope

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -40,9 +41,9 @@ std::vector<Slice> Ring::storedSlices(const Slice& slice) const {
     return Slice{start, stop < 0 ? std::nullopt : std::optional(stop), step};
   };
   const std::int64_t first = storedRow(picked.byteOffset);
-  const std::int64_t beforeSeam = step > 0 ? ceilDiv(rowCount - first, step) : first / -step + 1;
-  if (count <= beforeSeam) return {run(0, count)};
-  return {run(0, beforeSeam), run(beforeSeam, count - beforeSeam)};
+  const std::int64_t beforeWrapPoint = step > 0 ? ceilDiv(rowCount - first, step) : first / -step + 1;
+  if (count <= beforeWrapPoint) return {run(0, count)};
+  return {run(0, beforeWrapPoint), run(beforeWrapPoint, count - beforeWrapPoint)};
 }
 
 std::optional<Index> Ring::storedIndex(const Index& index) const {
@@ -88,5 +89,7 @@ std::string describeRows(const RowModel& rows, const Shape& batchSize) {
   if (rows.order == RingOrder::Known) return text;
   return text + (rows.order == RingOrder::Inferred ? " (guessed)" : ", in an unknown order");
 }
+
+bool Ring::isValid() const { return areCounts({rowCount}) && allWithin(0, rowCount, {oldestRow}); }
 
 }  // namespace tdscope

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/vocabulary/index.h"
+#include "core/vocabulary/tensors/index.h"
 
 namespace tdscope {
 
@@ -59,6 +59,7 @@ struct Ring {
   /// An index into the stored rows that picks what `index` picks of the counted ones. There is none for a slice that
   /// runs over the last stored row into the first. Throws Error for an index that does not fit.
   [[nodiscard]] std::optional<Index> storedIndex(const Index& index) const;
+  [[nodiscard]] bool isValid() const;
 };
 
 // In these, `batchSize` is the dataset's.

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/vocabulary/scalar.h"
+#include "core/vocabulary/tensors/scalar.h"
 
 namespace tdscope {
 namespace {

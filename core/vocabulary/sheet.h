@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/json.h"
+#include "core/serial/json.h"
 
 namespace tdscope {
 

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/base/text.h"
-#include "core/vocabulary/shape.h"
+#include "core/vocabulary/tensors/shape.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -47,5 +48,7 @@ std::string Totals::badge() const {
   if (leaves == 0) return {};
   return fmt::format("{} of {} mapped", formatCount(count(StorageKind::Mapped)), formatCount(leaves));
 }
+
+bool Totals::isValid() const { return areCounts({leaves, damaged}) && bytes >= 0 && mappedBytes >= 0; }
 
 }  // namespace tdscope

@@ -55,6 +55,7 @@ struct Totals {
   [[nodiscard]] std::optional<StorageKind> commonStorage() const;
   /// "mapped", "copied", "11 of 12 mapped", "2 damaged".
   [[nodiscard]] std::string badge() const;
+  [[nodiscard]] bool isValid() const;
 };
 
 /// Where a tensor's bytes really are.

@@ -2,11 +2,11 @@
 #include <optional>
 #include <string>
 
-#include "core/vocabulary/dtype.h"
 #include "core/vocabulary/node_kind.h"
 #include "core/vocabulary/rows.h"
 #include "core/vocabulary/selection.h"
 #include "core/vocabulary/storage.h"
+#include "core/vocabulary/tensors/dtype.h"
 
 namespace tdscope {
 
@@ -30,6 +30,7 @@ struct RowAxis {
   /// The opposite of pickedRowAt().
   [[nodiscard]] std::optional<std::int64_t> pickedPositionOf(std::int64_t row) const;
   [[nodiscard]] bool isByAge() const { return ring.oldestRow != 0; }
+  [[nodiscard]] bool isValid() const;
 };
 
 /// What a dimension is called. Either part may be missing.
@@ -84,6 +85,7 @@ struct Subject {
   [[nodiscard]] std::string positionName(std::size_t axis, std::int64_t position) const;
   /// The same rows of another key: all of them, unless this subject's are the dataset's.
   [[nodiscard]] Selection sameRowsOf(Key key) const;
+  [[nodiscard]] bool isValid() const;
 };
 
 }  // namespace tdscope

@@ -10,10 +10,10 @@
 #include "core/analysis/statistics.h"
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
-#include "core/tensor/blocks.h"
 #include "core/tensor/convert.h"
-#include "core/tensor/derived.h"
-#include "core/tensor/load_scalar.h"
+#include "core/tensor/reading/blocks.h"
+#include "core/tensor/reading/load_scalar.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

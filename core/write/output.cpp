@@ -8,7 +8,7 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/dict/cataloguing.h"
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "core/tensor/transfer.h"
 #include "core/write/cast_losses.h"
 #include "core/write/source_losses.h"

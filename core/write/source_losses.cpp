@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/formats/stray_files.h"
+#include "core/formats/memmap/stray_files.h"
 
 namespace tdscope {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "core/base/error.h"
 #include "core/dict/leaf_scan.h"
-#include "core/formats/memmap_names.h"
-#include "core/formats/open.h"
-#include "core/tensor/checksum.h"
+#include "core/formats/memmap/memmap_names.h"
+#include "core/open/open.h"
+#include "core/tensor/reading/checksum.h"
 
 namespace tdscope {
 namespace {

@@ -1,6 +1,6 @@
 // Which rows of a replay buffer are filled, in which order, and whether that is known or guessed.
 
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/cli/workspace.h"
 #include "tests/support/test_registry.h"
 

@@ -5,8 +5,8 @@
 
 #include "core/actions/like.h"
 #include "core/actions/move.h"
-#include "core/formats/open.h"
-#include "core/tensor/derived.h"
+#include "core/open/open.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/cli/run_program.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "core/open/open.h"
 #include "tests/cli/workspace.h"
 #include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"

@@ -7,8 +7,8 @@
 
 #include <csignal>
 
-#include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/serial/json.h"
 
 namespace tdscope::test {
 

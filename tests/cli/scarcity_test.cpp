@@ -1,7 +1,7 @@
 // What the commands do with little memory, and with data that they could not afford to read. How fast they are is
 // for the benchmarks to say: here a wrong order of growth shows as a hang.
 
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/cli/workspace.h"
 #include "tests/fuzz/sample_files.h"
 #include "tests/support/test_registry.h"

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "tests/cli/run_program.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/mishaps.h"

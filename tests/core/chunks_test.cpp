@@ -8,9 +8,9 @@
 #include "core/tensor/chunks/chunked_source.h"
 #include "core/tensor/chunks/tiles.h"
 #include "core/tensor/copy.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/reading/storage_order.h"
 #include "core/tensor/reshape.h"
-#include "core/tensor/storage_order.h"
+#include "core/tensor/sources/derived.h"
 #include "core/tensor/transfer.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
@@ -165,8 +165,8 @@ class ChunksTest : public QObject {
   void whatIsComputedFromChunksIsCutBetweenThem() {
     const Tensor values = numberedChunks({70'000, 1000}, {7001, 300}).values;
     for (const Tensor& made : {castLazily(values, DType::Float32), computed(Binary::Greater, values, 3)})
-      QCOMPARE(nextSeam(made, 5), 7001 * 1000);
-    QCOMPARE(nextSeam(values[{Slice{1}, 4}], 1), 7000);
+      QCOMPARE(nextChunkBoundary(made, 5), 7001 * 1000);
+    QCOMPARE(nextChunkBoundary(values[{Slice{1}, 4}], 1), 7000);
   }
 
   void aTransposedChunkOnDiskIsReadInLongRuns() {

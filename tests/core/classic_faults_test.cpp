@@ -1,4 +1,4 @@
-#include "core/inspect/check.h"
+#include "core/check/check.h"
 #include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"
 

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "core/tensor/derived.h"
-#include "core/tensor/load_scalar.h"
-#include "core/vocabulary/scalar.h"
+#include "core/tensor/reading/load_scalar.h"
+#include "core/tensor/sources/derived.h"
+#include "core/vocabulary/tensors/scalar.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

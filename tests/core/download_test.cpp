@@ -1,4 +1,4 @@
-#include "core/service/download.h"
+#include "core/remote/download.h"
 
 #include "core/base/file.h"
 #include "tests/support/fixtures.h"

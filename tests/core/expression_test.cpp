@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "core/analysis/statistics.h"
-#include "core/inspect/find.h"
-#include "core/tensor/derived.h"
+#include "core/search/find.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

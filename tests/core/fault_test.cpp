@@ -8,7 +8,7 @@
 #include "core/analysis/statistics.h"
 #include "core/container/writable_mapping.h"
 #include "core/dict/walk.h"
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "core/tensor/create.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/mishaps.h"

@@ -2,8 +2,8 @@
 
 #include "core/analysis/statistics.h"
 #include "core/dict/node_text.h"
-#include "core/formats/open.h"
-#include "core/inspect/live.h"
+#include "core/episodes/live/live.h"
+#include "core/open/open.h"
 #include "tests/fuzz/sample_stores.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"

@@ -2,14 +2,18 @@
 
 #include "core/base/installation.h"
 #include "core/base/text.h"
-#include "core/formats/open.h"
-#include "core/inspect/row_values.h"
-#include "core/inspect/zones.h"
-#include "core/service/scans/kept_store.h"
-#include "core/service/scans/scan_cache.h"
-#include "core/service/scans/sealed_file.h"
+#include "core/open/open.h"
+#include "core/scan/kept_store.h"
+#include "core/scan/scan_cache.h"
+#include "core/scan/sealed_file.h"
+#include "core/search/row_values.h"
+#include "core/search/zones.h"
 #include "core/tensor/copy.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
+#include "core/vocabulary/requests/grid.h"
+#include "core/vocabulary/requests/histogram.h"
+#include "core/vocabulary/requests/summaries.h"
+#include "core/vocabulary/requests/top.h"
 #include "tests/support/scan_fixtures.h"
 #include "tests/support/test_registry.h"
 
@@ -80,7 +84,7 @@ class KeptScansTest : public QObject {
  private slots:
   void init() {
     if (File::openFolder(Sandbox().path()).livesInMemory()) SKIP_OUTSIDE_CI("the temporary folder is on tmpfs");
-    (void)tendCache({true});
+    (void)manageCache({true});
   }
 
   void aPreparedDatasetIsShownWithNoScan() {
@@ -229,7 +233,7 @@ class KeptScansTest : public QObject {
     const Sandbox box("/dev/shm");
     saveCounting(box / "data");
     VERIFY_CONTAINS(prepare(box / "data"), "it is on tmpfs");
-    QCOMPARE(tendCache({}).bytes, 0);
+    QCOMPARE(manageCache({}).bytes, 0);
   }
 
   void aLongScanIsKeptAndADamagedOneIsRebuilt() {
@@ -263,8 +267,8 @@ class KeptScansTest : public QObject {
     const auto restore = qScopeGuard([] { qunsetenv("TDSCOPE_CACHE_MIB"); });
     COMPARE_TEXT(prepare(box / "data"), "");
     QVERIFY(!fileStatus(keptFolderOf(box / "old") + "/entry"));
-    QCOMPARE(tendCache({}).datasets, 2);
-    QCOMPARE(tendCache({true, box / "data"}).datasets, 1);
+    QCOMPARE(manageCache({}).datasets, 2);
+    QCOMPARE(manageCache({true, box / "data"}).datasets, 1);
     VERIFY_CONTAINS(errorOf([] { return keptFolderOf(parentPath(cacheFolder())); }),
                     "the cache lies within the dataset");
   }
@@ -280,12 +284,10 @@ class KeptScansTest : public QObject {
     std::vector<std::string> forms;
     for (const std::string& name : listFolder(keptFolderOf(box / "data"))) {
       const std::string entry = readSealed(keptFolderOf(box / "data") + "/" + name).value();
-      Unpacker fields{entry};
-      std::string what;
-      std::string stamps;
-      std::int64_t madeAt = 0;
-      std::string result;
-      fields(what, stamps, madeAt, result);
+      ArchiveReader fields(entry);
+      (void)fields.read<std::array<std::string, 2>>();  // what it is of, and the stamps
+      (void)fields.read<std::int64_t>();                // when it was made
+      const auto result = fields.read<std::string>();
       forms.push_back(digestOf(result).substr(0, 6));
     }
     std::ranges::sort(forms);

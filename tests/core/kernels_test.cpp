@@ -6,7 +6,7 @@
 
 #include "core/analysis/channels.h"
 #include "core/analysis/histogram.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

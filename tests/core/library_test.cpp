@@ -59,7 +59,7 @@ class LibraryTest : public QObject {
     QVERIFY(std::isnan(column.slice("0:0").statistics().mean));
   }
 
-  void aRingIsOldestFirstAndNoRunSpansItsSeam() {
+  void aRingIsOldestFirstAndNoRunSpansItsWrapPoint() {
     const v1::Dataset ring = opened(steps(), {.filledRows = 10, .oldestRow = 4});
     QCOMPARE(actionsOf(ring.slice("5:8")), (std::vector<std::int64_t>{9, 0, 1}));
     std::set<std::int64_t> starts;
@@ -127,7 +127,7 @@ class LibraryTest : public QObject {
     QCOMPARE(sampler.fields().at(0).shape, std::vector<std::int64_t>{600});
     std::vector<std::int64_t> actions(600);
     sampler.fill(0, std::array{std::as_writable_bytes(std::span(actions))});
-    // The only episode that is long enough runs over the seam.
+    // The only episode that is long enough runs over the wrap point.
     for (std::size_t i = 0; i < actions.size(); ++i) QCOMPARE(actions[i], static_cast<std::int64_t>((8 + i % 6) % 10));
     VERIFY_CONTAINS(
         failureOf([&] { sampler.fill(0, std::array{std::as_writable_bytes(std::span(actions).first(9))}); }),

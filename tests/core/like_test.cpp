@@ -4,7 +4,7 @@
 
 #include "core/actions/move.h"
 #include "core/dict/walk.h"
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "core/dict/walk.h"
-#include "core/formats/locate.h"
-#include "core/formats/memmap_layout.h"
-#include "core/formats/open.h"
+#include "core/formats/memmap/memmap_layout.h"
 #include "core/formats/torchrl/torchrl_rows.h"
+#include "core/open/locate.h"
+#include "core/open/open.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

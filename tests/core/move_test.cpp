@@ -8,9 +8,9 @@
 #include "core/device/registry.h"
 #include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
-#include "core/formats/open.h"
-#include "core/tensor/derived.h"
-#include "core/tensor/memory_source.h"
+#include "core/open/open.h"
+#include "core/tensor/sources/derived.h"
+#include "core/tensor/sources/memory_source.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

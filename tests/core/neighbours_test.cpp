@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "core/actions/save_copy.h"
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "tests/fuzz/sample_files.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"

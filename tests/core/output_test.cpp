@@ -9,8 +9,8 @@
 #include "core/actions/save_copy.h"
 #include "core/analysis/statistics.h"
 #include "core/base/scratch_folder.h"
-#include "core/formats/open.h"
-#include "core/tensor/derived.h"
+#include "core/open/open.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

@@ -5,8 +5,8 @@
 #include "core/analysis/density.h"
 #include "core/analysis/extremes.h"
 #include "core/analysis/histogram.h"
-#include "core/tensor/derived.h"
 #include "core/tensor/reshape.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 
@@ -68,7 +68,7 @@ class PartialStatesTest : public QObject {
     const auto runShard = [&](Range parts) {
       const auto plan = makePlan();
       const auto add = [](Partial& part, const Block& block) { part.add(block); };
-      return unpacked<std::vector<Partial>>(packed(foldParts(plan.reader, cut, parts, {}, plan.empty, add)));
+      return deserialised<std::vector<Partial>>(serialised(foldParts(plan.reader, cut, parts, {}, plan.empty, add)));
     };
     const std::int64_t partCount = cut.allParts().size();
     QVERIFY(partCount >= 3);

@@ -2,11 +2,11 @@
 
 #include "core/analysis/masked.h"
 #include "core/analysis/quantiles.h"
-#include "core/query/histogram_query.h"
-#include "core/query/profile_query.h"
-#include "core/tensor/derived.h"
 #include "core/tensor/reshape.h"
-#include "core/vocabulary/value_range.h"
+#include "core/tensor/sources/derived.h"
+#include "core/views/plots/histogram_query.h"
+#include "core/views/statistics/profile_query.h"
+#include "core/vocabulary/results/value_range.h"
 #include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"
 

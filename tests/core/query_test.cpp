@@ -2,13 +2,13 @@
 
 #include <cmath>
 
-#include "core/formats/open.h"
-#include "core/query/grid_query.h"
-#include "core/query/result_cache.h"
-#include "core/query/storage_query.h"
-#include "core/query/subject.h"
-#include "core/query/summary_query.h"
-#include "core/query/table_query.h"
+#include "core/open/open.h"
+#include "core/scan/result_cache.h"
+#include "core/views/plots/grid_query.h"
+#include "core/views/statistics/summary_query.h"
+#include "core/views/storage_query.h"
+#include "core/views/subject.h"
+#include "core/views/table_query.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

@@ -1,9 +1,9 @@
 #include <filesystem>
 
 #include "core/base/installation.h"
-#include "core/inspect/episode_table.h"
-#include "core/inspect/live.h"
-#include "core/vocabulary/write_rate.h"
+#include "core/episodes/live/live.h"
+#include "core/episodes/table/episode_table.h"
+#include "core/vocabulary/results/write_rate.h"
 #include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"
 

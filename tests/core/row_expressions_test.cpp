@@ -3,12 +3,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/episodes/layouts/steps.h"
 #include "core/expression/expression.h"
-#include "core/formats/layouts/steps.h"
-#include "core/inspect/find.h"
-#include "core/inspect/row_values.h"
-#include "core/inspect/top.h"
-#include "core/tensor/derived.h"
+#include "core/search/find.h"
+#include "core/search/row_values.h"
+#include "core/search/top.h"
+#include "core/tensor/sources/derived.h"
 #include "core/vocabulary/expression_text.h"
 #include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"

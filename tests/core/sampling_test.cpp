@@ -1,11 +1,11 @@
 #include <set>
 
 #include "core/dict/walk.h"
-#include "core/inspect/top.h"
+#include "core/operations/values.h"
 #include "core/sampling/sampler.h"
-#include "core/service/values.h"
-#include "core/tensor/derived.h"
+#include "core/search/top.h"
 #include "core/tensor/reshape.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/made_dataset.h"
 #include "tests/support/test_registry.h"

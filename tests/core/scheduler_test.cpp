@@ -2,7 +2,7 @@
 
 #include <latch>
 
-#include "core/query/result_cache.h"
+#include "core/scan/result_cache.h"
 #include "core/service/job_slot.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"

@@ -1,13 +1,13 @@
-#include "core/inspect/series/series.h"
+#include "core/compare/series.h"
 
 #include <cmath>
 #include <filesystem>
 
 #include "core/analysis/change.h"
 #include "core/base/text.h"
-#include "core/inspect/diff.h"
-#include "core/inspect/series/optimizer_state.h"
-#include "core/inspect/series/step_order.h"
+#include "core/compare/diff.h"
+#include "core/compare/optimizer_state.h"
+#include "core/compare/step_order.h"
 #include "core/tensor/create.h"
 #include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"

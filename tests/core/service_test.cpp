@@ -4,9 +4,9 @@
 #include <future>
 
 #include "core/dict/cataloguing.h"
-#include "core/query/picture_query.h"
+#include "core/remote/wire/remote_service.h"
 #include "core/service/snapshot.h"
-#include "core/service/wire/remote_service.h"
+#include "core/views/pictures/picture_query.h"
 #include "core/vocabulary/requests/diff.h"
 #include "core/vocabulary/requests/entries.h"
 #include "core/vocabulary/requests/summaries.h"

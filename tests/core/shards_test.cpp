@@ -1,8 +1,15 @@
-#include "core/service/shards.h"
+#include "core/cluster/shards.h"
 
 #include "core/actions/sample.h"
-#include "core/service/scans/shard_order.h"
+#include "core/cluster/shard_order.h"
+#include "core/vocabulary/requests/episodes.h"
+#include "core/vocabulary/requests/exports.h"
+#include "core/vocabulary/requests/find.h"
+#include "core/vocabulary/requests/histogram.h"
 #include "core/vocabulary/requests/kept.h"
+#include "core/vocabulary/requests/profile.h"
+#include "core/vocabulary/requests/scatter.h"
+#include "core/vocabulary/requests/top.h"
 #include "tests/support/scan_fixtures.h"
 #include "tests/support/test_registry.h"
 
@@ -188,7 +195,7 @@ class ShardsTest : public QObject {
     InTurn runner;
     VERIFY_CONTAINS(errorOf([&] { return slice.ask(CheckRequest{}, runner.job(2)); }), "only a whole dataset on disk");
     VERIFY_CONTAINS(errorOf([&] { return whole.ask(CheckRequest{}, runner.job(1001)); }), "1 to 1,000 shards");
-    VERIFY_CONTAINS(errorOf([&] { return runShard(packed(std::string("0.0.1-other")), 0, {}); }),
+    VERIFY_CONTAINS(errorOf([&] { return runShard(serialised(std::string("0.0.1-other")), 0, {}); }),
                     "is for tdscope 0.0.1-other");
   }
 };

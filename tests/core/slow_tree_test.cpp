@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "core/base/parallel.h"
-#include "core/formats/file_tree.h"
-#include "core/formats/memmap_reader.h"
-#include "core/formats/open.h"
+#include "core/formats/memmap/memmap_reader.h"
+#include "core/io/file_tree.h"
+#include "core/open/open.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

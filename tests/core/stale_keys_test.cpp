@@ -1,4 +1,4 @@
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "core/service/snapshot.h"
 #include "core/vocabulary/requests/actions.h"
 #include "core/vocabulary/requests/entries.h"

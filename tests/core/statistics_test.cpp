@@ -4,8 +4,8 @@
 
 #include "core/analysis/extremes.h"
 #include "core/analysis/histogram.h"
-#include "core/tensor/derived.h"
-#include "core/tensor/load_scalar.h"
+#include "core/tensor/reading/load_scalar.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "core/base/json.h"
 #include "core/base/memory.h"
+#include "core/serial/json.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

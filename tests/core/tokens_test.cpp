@@ -1,9 +1,9 @@
 // tests/python/test_tokens.py compares each kind of decoder with the tokenizers package.
 
 #include "core/base/text.h"
-#include "core/formats/tokenizer/tokenizer.h"
-#include "core/query/token_keys.h"
-#include "core/query/tokens_query.h"
+#include "core/tokens/token_keys.h"
+#include "core/tokens/tokenizer.h"
+#include "core/tokens/tokens_query.h"
 #include "tests/support/test_registry.h"
 #include "tests/support/token_fixtures.h"
 

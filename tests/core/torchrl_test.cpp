@@ -1,6 +1,6 @@
 #include "core/actions/like.h"
-#include "core/formats/open.h"
 #include "core/formats/torchrl/compact_buffer.h"
+#include "core/open/open.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

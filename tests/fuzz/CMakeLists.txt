@@ -3,7 +3,7 @@ find_package(LibLZMA REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(tdscope_parsers STATIC parsers.cpp sample_files.cpp sample_stores.cpp store_seeds.cpp wire_parsers.cpp)
-target_link_libraries(tdscope_parsers PUBLIC tdscope_service PRIVATE BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB
+target_link_libraries(tdscope_parsers PUBLIC tdscope_remote PRIVATE BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB
   PkgConfig::Blosc PkgConfig::Png PkgConfig::TurboJPEG PkgConfig::Zstd PkgConfig::Lzf)
 
 # Always compiled, so that it is checked with the rest; only clang can link it.

@@ -7,7 +7,7 @@
 #include <array>
 
 #include "core/base/text.h"
-#include "core/formats/byte_cursor.h"
+#include "core/io/byte_cursor.h"
 #include "core/tensor/tensor.h"
 
 namespace tdscope::test {

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/tensor/source.h"
-#include "core/vocabulary/shape.h"
+#include "core/tensor/sources/source.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope::test {
 

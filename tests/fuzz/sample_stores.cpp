@@ -7,8 +7,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "core/base/json.h"
-#include "core/formats/byte_cursor.h"
+#include "core/io/byte_cursor.h"
+#include "core/serial/json.h"
 
 extern "C" {
 #include <lzf.h>

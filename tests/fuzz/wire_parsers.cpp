@@ -4,12 +4,22 @@
 #include <numeric>
 
 #include "core/dict/dataset.h"
+#include "core/remote/wire/frames.h"
+#include "core/serial/archive.h"
 #include "core/service/handlers/request_kind.h"
-#include "core/service/wire/archive.h"
-#include "core/service/wire/frames.h"
+#include "core/vocabulary/requests/actions.h"
 #include "core/vocabulary/requests/ahead.h"
+#include "core/vocabulary/requests/entries.h"
 #include "core/vocabulary/requests/files.h"
-#include "tests/support/no_handles.h"
+#include "core/vocabulary/requests/find.h"
+#include "core/vocabulary/requests/grid.h"
+#include "core/vocabulary/requests/histogram.h"
+#include "core/vocabulary/requests/opening.h"
+#include "core/vocabulary/requests/pictures.h"
+#include "core/vocabulary/requests/record.h"
+#include "core/vocabulary/requests/scatter.h"
+#include "core/vocabulary/requests/summaries.h"
+#include "core/vocabulary/requests/table.h"
 
 namespace tdscope::test {
 namespace {
@@ -44,15 +54,14 @@ std::vector<std::any> soundRequests() {
 }
 
 std::string numbered(const std::any& request, Codec RequestKind::*codec, const std::any& value) {
-  NoHandles handles;
-  WireWriter writer(handles);
+  ArchiveWriter writer;
   const std::size_t number = kindNumberOf(request);
   writer.write(static_cast<std::uint8_t>(number));
   (requestKinds()[number].*codec).write(writer, value);
   return writer.finish();
 }
 
-const RequestKind& readKind(WireReader& reader) {
+const RequestKind& readKind(ArchiveReader& reader) {
   return requestKinds()[reader.read<std::uint8_t>() % requestKinds().size()];
 }
 
@@ -109,8 +118,7 @@ std::vector<std::string> frameSeeds() {
 }
 
 int parseAnswer(std::string_view bytes) {
-  NoHandles handles;
-  WireReader reader(std::string(bytes), handles);
+  ArchiveReader reader(bytes);
   useAnswer(readKind(reader).answer.read(reader));
   return 1;
 }
@@ -129,12 +137,11 @@ std::vector<std::string> answerSeeds() {
 }
 
 int parseRequest(std::string_view bytes) {
-  NoHandles handles;
-  WireReader reader(std::string(bytes), handles);
+  ArchiveReader reader(bytes);
   const RequestKind& kind = readKind(reader);
   const std::any request = kind.request.read(reader);
   // These look at this machine's files and devices.
-  if (kind.onlyLooks && kind.type != typeid(BrowseRequest) && kind.type != typeid(PlanRequest))
+  if (kind.isReadOnly && kind.type != typeid(BrowseRequest) && kind.type != typeid(PlanRequest))
     (void)kind.handle({smallDataset(), request}, {}, {});
   return 1;
 }

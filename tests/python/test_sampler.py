@@ -33,7 +33,7 @@ def test_a_seed_gives_the_same_batches_fresh_or_filled(data):
 
 
 @pytest.mark.parametrize("cursor", [0, 9])
-def test_slices_lie_within_an_episode_also_across_the_seam(steps, tmp_path, cursor):
+def test_slices_lie_within_an_episode_also_across_the_wrap_point(steps, tmp_path, cursor):
     ring = tdscope.open(write_ring(steps, tmp_path / "ring", cursor))
     rows = next(ring.sampler(4000, slice_length=4, seed=0))["row"].reshape(-1, 4)
     assert (rows.diff() == 1).all()

@@ -8,12 +8,12 @@
 
 #include "core/dict/node_text.h"
 #include "core/dict/walk.h"
-#include "core/formats/memmap_writer.h"
-#include "core/formats/open.h"
+#include "core/formats/memmap/memmap_writer.h"
 #include "core/formats/pickle/pickle_summary.h"
+#include "core/open/open.h"
 #include "core/tensor/convert.h"
-#include "core/tensor/derived.h"
-#include "core/tensor/mapped_file.h"
+#include "core/tensor/sources/derived.h"
+#include "core/tensor/sources/mapped_file.h"
 
 namespace tdscope::test {
 

@@ -12,7 +12,7 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/dict/dataset.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
 #include "core/vocabulary/catalog.h"
 
 namespace tdscope::test {

@@ -1,10 +1,9 @@
 #pragma once
 #include <mutex>
 
+#include "core/serial/archive.h"
 #include "core/service/handlers/request_kind.h"
-#include "core/service/wire/archive.h"
 #include "tests/support/fixtures.h"
-#include "tests/support/no_handles.h"
 
 namespace tdscope::test {
 
@@ -18,9 +17,8 @@ class LyingService final : public Service {
     std::any answer = m_honest->exchange(question, job, onDraft);
     const RequestKind& kind = requestKinds()[kindNumberOf(question.request)];
     const std::lock_guard lock(m_mutex);
-    if (!kind.onlyLooks || m_dice.between(0, 2) > 0) return answer;
-    NoHandles handles;
-    WireWriter writer(handles);
+    if (!kind.isReadOnly || m_dice.between(0, 2) > 0) return answer;
+    ArchiveWriter writer;
     kind.answer.write(writer, answer);
     const std::string sound = writer.finish();
     for (int tries = 0; tries < 20 && !sound.empty(); ++tries) {
@@ -30,7 +28,7 @@ class LyingService final : public Service {
       for (std::int64_t edits = m_dice.between(1, 3); edits > 0; --edits)
         bytes[static_cast<std::size_t>(m_dice.between(0, reach - 1))] =
             static_cast<char>(m_dice.between(0, 1) * m_dice.between(0, 255));
-      WireReader reader(std::move(bytes), handles);
+      ArchiveReader reader(bytes);
       if (errorOf([&] { return answer = kind.answer.read(reader); }).empty()) break;
     }
     return answer;

@@ -1,11 +1,11 @@
 #pragma once
 #include <filesystem>
 
+#include "core/serial/archive.h"
 #include "core/service/handlers/request_kind.h"
 #include "core/service/snapshot.h"
-#include "core/service/wire/archive.h"
+#include "core/vocabulary/requests/summaries.h"
 #include "tests/support/fixtures.h"
-#include "tests/support/no_handles.h"
 
 namespace tdscope::test {
 
@@ -27,10 +27,7 @@ inline Snapshot snapshotOf(const std::string& path, const OpenOptions& options =
 /// Every bit of an answer that holds no handle.
 template <typename Answer>
 std::string bitsOf(const Answer& answer) {
-  NoHandles handles;
-  WireWriter writer(handles);
-  writer.write(answer);
-  return writer.finish();
+  return serialised(answer);
 }
 
 /// Leaves come as they are finished.

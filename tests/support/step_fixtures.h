@@ -3,7 +3,7 @@
 
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/support/fixtures.h"
 
 namespace tdscope::test {

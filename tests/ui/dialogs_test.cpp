@@ -1,6 +1,6 @@
 #include <latch>
 
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_driver.h"

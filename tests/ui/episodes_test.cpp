@@ -1,6 +1,6 @@
 #include <QSpinBox>
 
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_test.h"

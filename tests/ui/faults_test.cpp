@@ -1,6 +1,6 @@
 #include <atomic>
 
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/cli/run_program.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/mishaps.h"

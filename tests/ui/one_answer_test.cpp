@@ -74,7 +74,7 @@ class OneAnswerTest : public WindowTest {
   void comparePython(const char* button, const std::string& command) {
     const std::string python = qEnvironmentVariable("TDSCOPE_TEST_PYTHON").toStdString();
     if (python.empty()) return;
-    writeFile(box() / "asked.py", takeAway(button, "copyProgram").toStdString());
+    writeFile(box() / "asked.py", exportButton(button, "copyProgram").toStdString());
     const ProgramRun run =
         runShell(box().path(), command + " --json | " + shellQuoted(python) + " " +
                                    shellQuoted(TDSCOPE_SOURCE_DIR "/tests/python/same_answer.py") + " asked.py");
@@ -83,8 +83,8 @@ class OneAnswerTest : public WindowTest {
 
   /// Returns the window's table.
   QString compareAll(const char* button) {
-    const QString shown = takeAway(button, "copyTable");
-    const std::string command = takeAway(button, "copyCommand").toStdString();
+    const QString shown = exportButton(button, "copyTable");
+    const std::string command = exportButton(button, "copyCommand").toStdString();
     m_commands << asText(command);
     const ProgramRun run = runShell(box().path(), command + " --csv");
     [&] {
@@ -100,8 +100,8 @@ class OneAnswerTest : public WindowTest {
 
   void compareValues() {
     QStringList shown;
-    for (const QStringList& row : tableOf(takeAway("viewTakeAway", "copyTable"), '\t').mid(1)) shown << row.back();
-    const std::string command = takeAway("viewTakeAway", "copyCommand").toStdString();
+    for (const QStringList& row : tableOf(exportButton("viewTakeAway", "copyTable"), '\t').mid(1)) shown << row.back();
+    const std::string command = exportButton("viewTakeAway", "copyCommand").toStdString();
     m_commands << asText(command);
     QStringList listed;
     const Json answer = runShell(box().path(), command + " --json").json();

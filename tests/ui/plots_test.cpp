@@ -1,4 +1,4 @@
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 #include "core/vocabulary/requests/histogram.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"

@@ -1,7 +1,7 @@
 #include <filesystem>
 
 #include "core/actions/sample.h"
-#include "core/formats/open.h"
+#include "core/open/open.h"
 #include "core/vocabulary/requests/table.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"

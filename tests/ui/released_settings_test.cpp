@@ -2,7 +2,7 @@
 
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_test.h"
-#include "ui/state/readings.h"
+#include "ui/state/dataset_preferences.h"
 
 namespace tdscope::test {
 
@@ -18,7 +18,7 @@ class ReleasedSettingsTest : public WindowTest {
   void readingsOpenWhole() {
     use("efe24bc/config_home/tdscope/tdscope.conf");
     const ui::Settings settings;
-    const ui::Readings readings(settings);
+    const ui::DatasetPreferences readings(settings);
     const std::string address = settings.recentPaths().at(0);
     QCOMPARE(readings.columnsOf(address), std::vector<std::string>{"peak = max(abs(action))"});
     COMPARE_TEXT(readings.optionsFor(address).stepKeys.reward, "action");

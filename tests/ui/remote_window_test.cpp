@@ -4,12 +4,13 @@
 #include <QTreeWidget>
 
 #include "core/actions/sample.h"
-#include "core/formats/open.h"
-#include "core/query/picture_query.h"
+#include "core/open/open.h"
+#include "core/views/pictures/picture_query.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_host.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_test.h"
+#include "ui/common/theme.h"
 #include "ui/panels/view_pane.h"
 
 namespace tdscope::test {

@@ -3,7 +3,7 @@
 #include <latch>
 
 #include "core/dict/walk.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 #include "tests/fuzz/sample_stores.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"

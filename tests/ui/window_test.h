@@ -59,7 +59,7 @@ class WindowTest : public QObject {
   }
 
   /// Chooses from the menu of a button that takes an answer away, and returns what the clipboard then holds.
-  QString takeAway(const char* button, const char* action) {
+  QString exportButton(const char* button, const char* action) {
     QMenu* menu = ui().find<QToolButton>(button)->menu();
     emit menu->aboutToShow();
     menu->findChild<QAction*>(action)->trigger();

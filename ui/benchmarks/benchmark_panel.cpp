@@ -9,9 +9,9 @@
 #include "ui/benchmarks/results_model.h"
 #include "ui/benchmarks/run_controls.h"
 #include "ui/benchmarks/run_picker.h"
+#include "ui/common/export_button.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
-#include "ui/common/take_away.h"
 #include "ui/dialogs/file_dialogs.h"
 
 namespace tdscope::ui {
@@ -85,9 +85,13 @@ void BenchmarkPanel::layOut() {
   m_baseline->setAccessibleName(tr("Baseline"));
   m_export->setObjectName("benchExport");
   m_table->setAccessibleName(tr("Results"));
-  auto* takeAway = new TakeAway([this] { return Takings{{}, tr("benchmarks"), sheetOfModel(*m_sorted)}; }, this);
-  takeAway->serve(*m_table);
-  connect(takeAway, &TakeAway::told, this,
+  auto* exportButton = new ExportButton(
+      [this] {
+        return Exportable{{}, tr("benchmarks"), sheetOfModel(*m_sorted)};
+      },
+      this);
+  exportButton->serve(*m_table);
+  connect(exportButton, &ExportButton::told, this,
           [this](const QString& message) { m_problem->showMessage(Tone::Info, message); });
   m_table->setAlternatingRowColors(true);
   m_table->setTextElideMode(Qt::ElideRight);  // a note starts with its verdict

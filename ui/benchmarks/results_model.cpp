@@ -1,8 +1,8 @@
 #include "ui/benchmarks/results_model.h"
 
 #include "core/benchmarks/report.h"
+#include "ui/common/export_button.h"
 #include "ui/common/qt_text.h"
-#include "ui/common/take_away.h"
 
 namespace tdscope::ui {
 namespace {

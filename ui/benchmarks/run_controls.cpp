@@ -12,7 +12,7 @@
 #include "core/base/text.h"
 #include "core/benchmarks/kept_runs.h"
 #include "core/benchmarks/reference_table.h"
-#include "core/service/measure.h"
+#include "core/operations/measure.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 

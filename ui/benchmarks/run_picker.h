@@ -1,7 +1,7 @@
 #pragma once
 #include <QComboBox>
 
-#include "core/vocabulary/benchmark_results.h"
+#include "core/vocabulary/results/benchmark_results.h"
 #include "ui/jobs/latest_job.h"
 
 namespace tdscope::ui {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/vocabulary/key.h"
+#include "core/vocabulary/tensors/key.h"
 
 class QLabel;
 class QWidget;

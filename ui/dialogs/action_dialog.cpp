@@ -7,11 +7,11 @@
 #include <QTreeView>
 
 #include "core/base/error.h"
-#include "core/service/download.h"
+#include "core/remote/download.h"
 #include "ui/common/badge.h"
+#include "ui/common/export_button.h"
 #include "ui/common/notice.h"
 #include "ui/common/qt_text.h"
-#include "ui/common/take_away.h"
 #include "ui/dialogs/equivalents_box.h"
 #include "ui/dialogs/loss_box.h"
 #include "ui/dialogs/plan_model.h"
@@ -40,9 +40,13 @@ ActionDialog::ActionDialog(const Focus& focus, const QString& verb, bool takesSt
   m_scope->setFixedWidth(fontMetrics().horizontalAdvance('0') * 37);
   QTreeView* table = makeListView("planTable", m_model, this);
   table->setAccessibleName(tr("Plan"));
-  auto* takeAway = new TakeAway([this] { return Takings{m_dataset, tr("plan"), sheetOfModel(*m_model)}; }, this);
-  takeAway->serve(*table);
-  connect(takeAway, &TakeAway::told, this,
+  auto* exportButton = new ExportButton(
+      [this] {
+        return Exportable{m_dataset, tr("plan"), sheetOfModel(*m_model)};
+      },
+      this);
+  exportButton->serve(*table);
+  connect(exportButton, &ExportButton::told, this,
           [this](const QString& message) { m_warnings->showMessage(Tone::Info, message); });
   table->setSelectionMode(QAbstractItemView::NoSelection);
   table->setTextElideMode(Qt::ElideRight);

@@ -3,7 +3,7 @@
 #include <QFormLayout>
 
 #include "core/base/text.h"
-#include "core/service/download.h"
+#include "core/remote/download.h"
 #include "ui/common/controls.h"
 #include "ui/common/qt_text.h"
 #include "ui/dialogs/dialogs.h"

@@ -1,8 +1,8 @@
 #include "ui/dialogs/plan_model.h"
 
 #include "ui/common/badge.h"
+#include "ui/common/export_button.h"
 #include "ui/common/qt_text.h"
-#include "ui/common/take_away.h"
 
 namespace tdscope::ui {
 namespace {

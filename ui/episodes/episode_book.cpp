@@ -1,13 +1,13 @@
 #include "ui/episodes/episode_book.h"
 
-#include "ui/state/readings.h"
+#include "ui/state/dataset_preferences.h"
 
 namespace tdscope::ui {
 
 EpisodeBook::EpisodeBook(Workspace& workspace, Settings& settings, int id)
     : m_workspace(workspace), m_settings(settings), m_id(id) {
   const OpenDataset& dataset = *workspace.dataset(workspace.placeOf(id));
-  if (!dataset.path.empty()) m_query.columns = Readings(settings).columnsOf(dataset.address());
+  if (!dataset.path.empty()) m_query.columns = DatasetPreferences(settings).columnsOf(dataset.address());
   connect(&workspace, &Workspace::snapshotOffered, this, &EpisodeBook::followDataset);
   for (const auto signal : {&Workspace::datasetAdded, &Workspace::datasetRefreshed}) {
     connect(&workspace, signal, this, [this](int place) {
@@ -77,7 +77,7 @@ void EpisodeBook::update() {
 
 void EpisodeBook::take(ListedEpisodesPtr listed, std::optional<std::int64_t> chosenRow) {
   if (m_listed && listed->query.columns != m_listed->query.columns && !listed->dataset->path.empty()) {
-    Readings readings(m_settings);
+    DatasetPreferences readings(m_settings);
     readings.rememberColumns(listed->dataset->address(), listed->query.columns);
     readings.save(m_settings);
   }

@@ -4,8 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/service/download.h"
-#include "core/service/video.h"
+#include "core/operations/video.h"
+#include "core/remote/download.h"
 #include "core/vocabulary/answer_sheets.h"
 #include "ui/dialogs/file_dialogs.h"
 #include "ui/episodes/episode_dialogs.h"
@@ -66,7 +66,7 @@ void EpisodesPage::exportVideo() {
       });
 }
 
-Takings EpisodesPage::takings() const {
+Exportable EpisodesPage::exportable() const {
   const ListedEpisodesPtr listed = m_episodes->listed();
   if (!listed) return {};
   const auto sheet = [listed](const Job& job) {

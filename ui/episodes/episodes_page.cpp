@@ -41,7 +41,7 @@ EpisodesPage::EpisodesPage(Workspace& workspace, int id, std::shared_ptr<Episode
       m_table(new QTableView(this)),
       m_filter(new ExpressionEdit("episodeFilter", tr("Filter, such as return > 0"), this)),
       m_note(new QLineEdit(this)) {
-  takeAway().serve(*m_table);
+  exportButton().serve(*m_table);
   m_table->disconnect(SIGNAL(customContextMenuRequested(QPoint)));  // its own menu has more
   setUpTable();
   auto* body = new TurningBox(0, this);
@@ -200,7 +200,7 @@ void EpisodesPage::fillMenu(QMenu& menu) {
   add("importMarks", tr("&Import marks…"), listed != nullptr, [this] { importMarks(); });
   add("unmarkEpisodes", tr("&Unmark"), selected > 0, [this] { decide(Decision::None); });
   menu.addSeparator();
-  takeAway().addTo(menu);
+  exportButton().addTo(menu);
   menu.addSeparator();
   QAction* joins = add("joinById", tr("&Join fragments by id"), true,
                        [this](bool on) { change([on](EpisodeQuery& query) { query.joinsById = on; }); });

@@ -54,7 +54,7 @@ class EpisodesPage final : public DatasetPage {
   void exportVideo();
   void exportMarks();
   void importMarks();
-  [[nodiscard]] Takings takings() const override;
+  [[nodiscard]] Exportable exportable() const override;
 
   std::shared_ptr<EpisodeBook> m_episodes;
   EpisodeModel* m_model;

@@ -3,7 +3,7 @@
 #include <QVBoxLayout>
 
 #include "core/base/text.h"
-#include "core/vocabulary/statistics_text.h"
+#include "core/vocabulary/results/statistics_text.h"
 #include "ui/common/qt_text.h"
 #include "ui/panels/fact_grid.h"
 #include "ui/views/wording.h"

@@ -19,9 +19,9 @@ ViewPane::ViewPane(Workspace& workspace, QWidget* parent)
       m_stack(new QStackedWidget(this)),
       m_remark(new ElidedLabel("viewRemark", this)),
       m_tag(plainLabel("viewProgress", this)),
-      m_takeAway(new TakeAway([this] { return m_view != nullptr ? m_view->takings() : Takings(); }, this)),
+      m_takeAway(new ExportButton([this] { return m_view != nullptr ? m_view->exportable() : Exportable(); }, this)),
       m_takeAwayButton(m_takeAway->makeButton("viewTakeAway", this)) {
-  connect(m_takeAway, &TakeAway::told, m_remark, &QLabel::setText);
+  connect(m_takeAway, &ExportButton::told, m_remark, &QLabel::setText);
   setAcceptDrops(true);
   m_stack->setFrameShape(QFrame::StyledPanel);
   m_stack->setMinimumSize(160, 30);

@@ -54,7 +54,7 @@ class ViewPane final : public QWidget {
   QStackedWidget* m_stack;
   QLabel* m_remark;
   QLabel* m_tag;
-  TakeAway* m_takeAway;
+  ExportButton* m_takeAway;
   QWidget* m_takeAwayButton;
   QLabel* m_message = nullptr;
   QPushButton* m_retry = nullptr;

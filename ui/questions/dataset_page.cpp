@@ -4,7 +4,7 @@
 #include <QToolButton>
 
 #include "core/base/text.h"
-#include "core/service/download.h"
+#include "core/remote/download.h"
 #include "ui/common/elided_label.h"
 #include "ui/common/qt_text.h"
 #include "ui/dialogs/file_dialogs.h"
@@ -17,15 +17,15 @@ DatasetPage::DatasetPage(Workspace& workspace, int id, const QString& name)
     : m_workspace(workspace),
       m_id(id),
       m_summary(new ElidedLabel(name + "Summary", this)),
-      m_takeAway(new TakeAway([this] { return takings(); }, this)) {
-  connect(m_takeAway, &TakeAway::told, this, &DatasetPage::summarise);
+      m_takeAway(new ExportButton([this] { return exportable(); }, this)) {
+  connect(m_takeAway, &ExportButton::told, this, &DatasetPage::summarise);
   m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
 
 QHBoxLayout* DatasetPage::makeFoot() {
   auto* foot = new QHBoxLayout;
   foot->addWidget(m_summary, 1);
-  foot->addWidget(m_takeAway->makeButton(m_summary->objectName().replace("Summary", "TakeAway"), this));
+  foot->addWidget(m_takeAway->makeButton(m_summary->objectName().replace("Summary", "ExportButton"), this));
   return foot;
 }
 

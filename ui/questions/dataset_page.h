@@ -2,7 +2,7 @@
 #include <QWidget>
 
 #include "core/vocabulary/loss.h"
-#include "ui/common/take_away.h"
+#include "ui/common/export_button.h"
 #include "ui/jobs/job_set.h"
 #include "ui/state/workspace.h"
 
@@ -45,8 +45,8 @@ class DatasetPage : public QWidget {
   [[nodiscard]] QLabel& summary() const { return *m_summary; }
   /// The same, beside the button that takes the answer away.
   [[nodiscard]] QHBoxLayout* makeFoot();
-  [[nodiscard]] TakeAway& takeAway() const { return *m_takeAway; }
-  [[nodiscard]] virtual Takings takings() const { return {}; }
+  [[nodiscard]] ExportButton& exportButton() const { return *m_takeAway; }
+  [[nodiscard]] virtual Exportable exportable() const { return {}; }
   void summarise(const QString& text);
   /// The same for an answer that rests on the dataset's filled length and order, which may be guessed.
   void summariseRows(const QString& text);
@@ -72,7 +72,7 @@ class DatasetPage : public QWidget {
   Workspace& m_workspace;
   int m_id;
   QLabel* m_summary;
-  TakeAway* m_takeAway;
+  ExportButton* m_takeAway;
   JobSet m_writing;
 };
 

@@ -22,7 +22,7 @@ QuestionPage::QuestionPage(Workspace& workspace, int id, const QString& name, co
       m_buttons(new QHBoxLayout(new QWidget(this))),
       m_body(new QHBoxLayout),
       m_name(name) {
-  takeAway().serve(*m_list);
+  exportButton().serve(*m_list);
   m_list->setAccessibleName(sentence(name));
   m_list->header()->setSortIndicator(-1, Qt::AscendingOrder);
   m_list->setSortingEnabled(true);
@@ -78,7 +78,7 @@ void QuestionPage::offer(std::function<Sheet()> sheet, Reproduction reproduction
   m_reproduction = std::move(reproduction);
 }
 
-Takings QuestionPage::takings() const {
+Exportable QuestionPage::exportable() const {
   if (!m_sheet) return {};
   return {dataset(), m_name,
           [sheet = m_sheet, order = m_model->items()](const Job&) { return sheet().reordered(order); }, m_reproduction};

@@ -51,7 +51,7 @@ class QuestionPage : public DatasetPage {
 
  private:
   void showStaleness();
-  [[nodiscard]] Takings takings() const override;
+  [[nodiscard]] Exportable exportable() const override;
 
   AnswerModel* m_model;
   QTreeView* m_list;

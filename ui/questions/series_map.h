@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "core/vocabulary/requests/series.h"
-#include "core/vocabulary/value_range.h"
+#include "core/vocabulary/results/value_range.h"
 #include "ui/questions/answer_model.h"
 #include "ui/state/open_dataset.h"
 

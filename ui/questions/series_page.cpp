@@ -8,7 +8,7 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/service/checkpoints.h"
+#include "core/operations/checkpoints.h"
 #include "core/vocabulary/answer_sheets.h"
 #include "core/vocabulary/requests/summaries.h"
 #include "ui/common/turning_box.h"

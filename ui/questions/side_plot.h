@@ -1,7 +1,7 @@
 #pragma once
 #include <qcustomplot.h>
 
-#include "core/vocabulary/histogram.h"
+#include "core/vocabulary/results/histogram.h"
 
 namespace tdscope::ui {
 

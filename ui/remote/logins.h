@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "core/service/connections.h"
+#include "core/remote/connections.h"
 
 namespace tdscope::ui {
 

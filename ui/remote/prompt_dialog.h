@@ -1,5 +1,5 @@
 #pragma once
-#include "core/service/login_help.h"
+#include "core/remote/login_help.h"
 
 class QDialog;
 class QWidget;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/vocabulary/index.h"
+#include "core/vocabulary/tensors/index.h"
 
 namespace tdscope::ui {
 

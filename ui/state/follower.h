@@ -2,7 +2,7 @@
 #include <QObject>
 #include <QTimer>
 
-#include "core/vocabulary/write_rate.h"
+#include "core/vocabulary/results/write_rate.h"
 #include "ui/state/workspace.h"
 
 namespace tdscope::ui {

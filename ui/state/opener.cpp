@@ -5,9 +5,9 @@
 #include <map>
 
 #include "core/base/error.h"
-#include "core/vocabulary/requests/lending.h"
+#include "core/vocabulary/requests/sharing.h"
 #include "ui/common/qt_text.h"
-#include "ui/state/readings.h"
+#include "ui/state/dataset_preferences.h"
 
 namespace tdscope::ui {
 
@@ -30,7 +30,8 @@ struct Opener::Batch {
   }
 
   /// The dataset under the step keys that the user once gave it, if they still fit.
-  Opened asRemembered(const ServicePtr& service, const Opened& dataset, const Readings& readings, const Job& job) {
+  Opened asRemembered(const ServicePtr& service, const Opened& dataset, const DatasetPreferences& readings,
+                      const Job& job) {
     const Snapshot plain(service, dataset);
     const OpenOptions options = readings.optionsFor(plain.address());
     if (options == plain.options) return dataset;
@@ -46,7 +47,7 @@ struct Opener::Batch {
 
   /// A failure is noted, and the other paths still open.
   void addAllAt(Connections& connections, const std::string& text, const Route& route, const std::string& folder,
-                const Readings& readings, const Job& job) {
+                const DatasetPreferences& readings, const Job& job) {
     try {
       const auto [service, path] = connections.locate(text, route, job, folder);
       const OpenAnswer found = service->ask(OpenRequest{path, readings.optionsFor()}, job);
@@ -66,7 +67,7 @@ void Opener::open(std::vector<std::string> paths, Then then, const Route& route,
   run(
       tr("Opening"),
       [connections = m_connections, route, folder, all = std::move(paths),
-       readings = Readings(m_settings)](const Job& job) {
+       readings = DatasetPreferences(m_settings)](const Job& job) {
         Batch batch;
         for (const std::string& path : all) batch.addAllAt(*connections, path, route, folder, readings, job);
         return batch;
@@ -75,7 +76,7 @@ void Opener::open(std::vector<std::string> paths, Then then, const Route& route,
 }
 
 void Opener::openAsBytes(const UnknownFile& file, Then then) {
-  OpenOptions options = Readings(m_settings).optionsFor();
+  OpenOptions options = DatasetPreferences(m_settings).optionsFor();
   options.rawLeaves = {formatKey(file.key) + "=uint8"};
   run(
       tr("Opening"),
@@ -98,10 +99,10 @@ void Opener::openSample(Then then) {
       std::move(then));
 }
 
-void Opener::openLoan(const std::string& path, Then then) {
+void Opener::openShared(const std::string& path, Then then) {
   const int earlier = m_workspace.placeOfLent();
-  const OpenLoanRequest request{
-      path, earlier >= 0 ? m_workspace.dataset(earlier)->options : Readings(m_settings).optionsFor()};
+  const OpenSharedRequest request{
+      path, earlier >= 0 ? m_workspace.dataset(earlier)->options : DatasetPreferences(m_settings).optionsFor()};
   m_jobs.another().start(
       {},
       [service = m_workspace.service(), request](const Job& job) {
@@ -174,7 +175,7 @@ void Opener::run(const QString& label, std::function<Batch(const Job&)> work, Th
   const auto finish = [this, told = std::move(then)](Batch batch) {
     for (auto& [dataset, key] : batch.opened) {
       const Remote* remote = dataset->service()->remote();
-      if (!dataset->isTemporary && !dataset->isLent)
+      if (!dataset->isTemporary && !dataset->isShared)
         m_settings.addRecent(dataset->address(), remote != nullptr ? remote->route.prefix : "");
       m_workspace.add(std::move(dataset), key);
     }

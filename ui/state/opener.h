@@ -2,7 +2,7 @@
 #include <QObject>
 #include <QStringList>
 
-#include "core/service/connections.h"
+#include "core/remote/connections.h"
 #include "ui/jobs/job_set.h"
 #include "ui/state/settings.h"
 #include "ui/state/workspace.h"
@@ -36,7 +36,7 @@ class Opener final : public QObject {
   /// Writes the sample into the user's cache first, if it is not there.
   void openSample(Then then = {});
   /// Shows what another process has lent. It takes the place of an earlier loan, and keeps its selection and options.
-  void openLoan(const std::string& path, Then then);
+  void openShared(const std::string& path, Then then);
   /// Takes a new snapshot of the current dataset, and keeps the selection.
   void reload();
   /// The same for every dataset that has a path. The views keep the old values until the new are there.

@@ -45,7 +45,7 @@ int Workspace::placeOf(const OpenDatasetPtr& dataset) const {
 }
 
 int Workspace::placeOfLent() const {
-  const auto found = std::ranges::find_if(m_open, [](const Open& open) { return open.dataset->isLent; });
+  const auto found = std::ranges::find_if(m_open, [](const Open& open) { return open.dataset->isShared; });
   return found != m_open.end() ? static_cast<int>(found - m_open.begin()) : -1;
 }
 
@@ -68,7 +68,7 @@ QString Workspace::nameOf(const OpenDataset& dataset) const {
 void Workspace::add(OpenDatasetPtr dataset, const Key& key) {
   const std::string& path = dataset->path;
   int place = path.empty() ? count() : 0;
-  if (dataset->isLent && placeOfLent() >= 0) place = placeOfLent();
+  if (dataset->isShared && placeOfLent() >= 0) place = placeOfLent();
   while (place < count() && (this->dataset(place)->path != path || !this->dataset(place)->sharesMachineWith(*dataset)))
     ++place;
   // A move's result owns its shared memory, which a snapshot opened from the same path would not keep alive.

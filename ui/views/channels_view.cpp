@@ -4,10 +4,10 @@
 
 #include "core/base/error.h"
 #include "core/vocabulary/answer_sheets.h"
-#include "core/vocabulary/pixel_layout.h"
 #include "core/vocabulary/requests/summaries.h"
-#include "core/vocabulary/statistics_text.h"
-#include "core/vocabulary/value_range.h"
+#include "core/vocabulary/results/pixel_layout.h"
+#include "core/vocabulary/results/statistics_text.h"
+#include "core/vocabulary/results/value_range.h"
 #include "ui/common/expression_edit.h"
 #include "ui/common/item_views.h"
 #include "ui/common/qt_text.h"
@@ -191,8 +191,8 @@ class ChannelsView final : public View {
     return std::move(leaf.channels);
   }
 
-  [[nodiscard]] Takings takings() const override {
-    if (progress() != Progress::Complete || m_model->channels().empty()) return View::takings();
+  [[nodiscard]] Exportable exportable() const override {
+    if (progress() != Progress::Complete || m_model->channels().empty()) return View::exportable();
     const ProfileRequest whole = request();
     const bool isCut = std::ssize(m_model->channels()) < subject().shape[static_cast<std::size_t>(*whole.options.axis)];
     const auto sheet = [source = dataset(), whole, isCut, listed = m_model->channels(),
@@ -203,7 +203,7 @@ class ChannelsView final : public View {
         all.rows.push_back(withProfileCells(Sheet::Row(1, i < called.size() ? Json(called[i]) : Json(i)), channels[i]));
       return all;
     };
-    return takingsOf(sheet, reproduce(*dataset(), whole));
+    return exportableOf(sheet, reproduce(*dataset(), whole));
   }
 
   ChannelsModel* m_model;

@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/vocabulary/picture.h"
+#include "core/vocabulary/results/picture.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/plot/plot_view.h"

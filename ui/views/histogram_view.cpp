@@ -26,7 +26,7 @@ class HistogramView final : public PlotView {
     plot().axisRect()->setMinimumMargins({15, 2 * fontMetrics().height(), 24, 10});
   }
 
-  [[nodiscard]] Takings takings() const override {
+  [[nodiscard]] Exportable exportable() const override {
     const ProfileOptions asked{.quantiles = {kShownQuantiles.begin(), kShownQuantiles.end()},
                                .mask = options().text("mask")};
     const auto sheet = [bins = m_found ? m_found->bins.inside : Histogram()](const Job&) {
@@ -35,7 +35,7 @@ class HistogramView final : public PlotView {
         counts.rows.push_back({bins.edge(bin), bins.edge(bin + 1), bins.counts[bin]});
       return counts;
     };
-    Takings all = takingsOf(sheet, reproduce(*dataset(), ProfileRequest{subject().selection, asked}));
+    Exportable all = exportableOf(sheet, reproduce(*dataset(), ProfileRequest{subject().selection, asked}));
     if (!m_found || m_found->isSample) all.sheet = {};
     return all;
   }

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/vocabulary/value_range.h"
+#include "core/vocabulary/results/value_range.h"
 #include "ui/views/option_bar.h"
 
 namespace tdscope::ui {

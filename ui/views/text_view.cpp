@@ -39,8 +39,8 @@ class TextView final : public View {
                : nullptr;
   }
 
-  [[nodiscard]] Takings takings() const override {
-    return takingsOf({}, reproduceValues(*dataset(), selectionAtCursor()));
+  [[nodiscard]] Exportable exportable() const override {
+    return exportableOf({}, reproduceValues(*dataset(), selectionAtCursor()));
   }
 
  private:

@@ -20,7 +20,7 @@ View::View(Workspace& workspace, QWidget* parent)
 void View::present(const Focus& focus, const QVariantMap& savedOptions) {
   m_isRefreshing = focus.dataset && dataset() && focus.dataset != dataset() &&
                    focus.subject.selection == subject().selection && focus.dataset->address() == dataset()->address() &&
-                   (!focus.dataset->path.empty() || focus.dataset->isLent);
+                   (!focus.dataset->path.empty() || focus.dataset->isShared);
   m_focus = focus;
   m_options->restore(savedOptions);
   setProgress(Progress::Reading);
@@ -38,9 +38,9 @@ void View::setProgress(Progress progress) {
   emit progressed();
 }
 
-Takings View::takings() const { return takingsOf({}, reproduceValues(*dataset(), subject().selection)); }
+Exportable View::exportable() const { return exportableOf({}, reproduceValues(*dataset(), subject().selection)); }
 
-Takings View::takingsOf(std::function<Sheet(const Job&)> sheet, Reproduction reproduction) const {
+Exportable View::exportableOf(std::function<Sheet(const Job&)> sheet, Reproduction reproduction) const {
   return {dataset(), m_focus.title(), std::move(sheet), std::move(reproduction)};
 }
 

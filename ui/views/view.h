@@ -1,7 +1,7 @@
 #pragma once
 #include <QWidget>
 
-#include "ui/common/take_away.h"
+#include "ui/common/export_button.h"
 #include "ui/state/workspace.h"
 #include "ui/views/option_bar.h"
 
@@ -34,7 +34,7 @@ class View : public QWidget {
   /// Shows the element that Find has landed on, in the row at the cursor.
   virtual void pointAt(const FoundValue& /*value*/) {}
   /// By default, no table, and the lines that give the values.
-  [[nodiscard]] virtual Takings takings() const;
+  [[nodiscard]] virtual Exportable exportable() const;
   [[nodiscard]] virtual QImage toImage();
   /// Fills a page whose resolution is the screen's.
   virtual void print(QPagedPaintDevice& page);
@@ -63,7 +63,7 @@ class View : public QWidget {
   [[nodiscard]] std::int64_t position() const;
   void pickPosition(std::int64_t position);
   void setProgress(Progress progress);
-  [[nodiscard]] Takings takingsOf(std::function<Sheet(const Job&)> sheet, Reproduction reproduction) const;
+  [[nodiscard]] Exportable exportableOf(std::function<Sheet(const Job&)> sheet, Reproduction reproduction) const;
   /// Of the row at the cursor, or the view's own if it has no cursor.
   [[nodiscard]] Selection selectionAtCursor() const;
   [[nodiscard]] OnFailure reportFailure();

@@ -3,7 +3,7 @@
 #include <QObject>
 
 #include "core/base/text.h"
-#include "core/vocabulary/scalar.h"
+#include "core/vocabulary/tensors/scalar.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {

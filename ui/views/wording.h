@@ -1,7 +1,7 @@
 #pragma once
 #include <QString>
 
-#include "core/vocabulary/extremes.h"
+#include "core/vocabulary/results/extremes.h"
 #include "core/vocabulary/subject.h"
 
 namespace tdscope::ui {

@@ -7,7 +7,7 @@
 #include "core/base/file.h"
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
-#include "core/service/download.h"
+#include "core/remote/download.h"
 #include "core/vocabulary/requests/exports.h"
 #include "ui/common/qt_text.h"
 #include "ui/dialogs/loss_box.h"

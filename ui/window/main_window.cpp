@@ -35,7 +35,7 @@
 #include "ui/panels/welcome_page.h"
 #include "ui/remote/host_list.h"
 #include "ui/remote/remote_open_dialog.h"
-#include "ui/state/readings.h"
+#include "ui/state/dataset_preferences.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/window/exporter.h"
 #include "ui/window/window_actions.h"
@@ -252,7 +252,7 @@ void MainWindow::wireQuestions() {
     connect(entry.first, &QAction::triggered, this, [this, make = entry.second] {
       ReadingDialog* dialog = make(m_workspace.focus(), this);
       connect(dialog, &ReadingDialog::opened, this, [this](const OpenDatasetPtr& dataset, const Key& key) {
-        Readings readings(m_settings);
+        DatasetPreferences readings(m_settings);
         readings.rememberOptions(dataset->path.empty() ? "" : dataset->address(), dataset->options);
         readings.save(m_settings);
         m_workspace.add(dataset, key);

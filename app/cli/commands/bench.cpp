@@ -8,7 +8,7 @@
 #include "core/benchmarks/reference_table.h"
 #include "core/benchmarks/report.h"
 #include "core/benchmarks/results_file.h"
-#include "core/service/measure.h"
+#include "core/operations/measure.h"
 #include "core/vocabulary/requests/benchmarks.h"
 #include "core/vocabulary/requests/opening.h"
 

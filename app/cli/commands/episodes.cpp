@@ -12,7 +12,7 @@
 #include "app/cli/writing.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/service/video.h"
+#include "core/operations/video.h"
 #include "core/vocabulary/answer_sheets.h"
 #include "core/vocabulary/requests/entries.h"
 

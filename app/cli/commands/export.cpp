@@ -6,7 +6,7 @@
 #include "app/cli/target.h"
 #include "app/cli/writing.h"
 #include "core/base/text.h"
-#include "core/service/download.h"
+#include "core/remote/download.h"
 #include "core/vocabulary/requests/exports.h"
 
 namespace tdscope::cli {

@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/target.h"
 #include "core/base/text.h"
-#include "core/service/download.h"
+#include "core/remote/download.h"
 #include "core/vocabulary/requests/exports.h"
 
 namespace tdscope::cli {

@@ -5,7 +5,7 @@
 #include "app/cli/reading.h"
 #include "app/cli/sheet_output.h"
 #include "core/base/text.h"
-#include "core/service/checkpoints.h"
+#include "core/operations/checkpoints.h"
 
 namespace tdscope::cli {
 namespace {

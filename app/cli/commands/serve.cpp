@@ -1,4 +1,6 @@
 #include "app/cli/command.h"
+#include "core/cluster/build_name.h"
+#include "core/remote/connections.h"
 
 namespace tdscope::cli {
 namespace {

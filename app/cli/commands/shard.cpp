@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "core/base/text.h"
-#include "core/service/shards.h"
+#include "core/cluster/shards.h"
 
 namespace tdscope::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/vocabulary/requests/table.h"
-#include "core/vocabulary/scalar.h"
+#include "core/vocabulary/tensors/scalar.h"
 
 namespace tdscope::cli {
 namespace {

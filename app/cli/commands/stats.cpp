@@ -9,7 +9,7 @@
 #include "app/cli/target.h"
 #include "core/base/text.h"
 #include "core/vocabulary/requests/summaries.h"
-#include "core/vocabulary/statistics_text.h"
+#include "core/vocabulary/results/statistics_text.h"
 
 namespace tdscope::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "app/cli/command.h"
 #include "app/cli/target.h"
 #include "core/base/text.h"
-#include "core/vocabulary/write_rate.h"
+#include "core/vocabulary/results/write_rate.h"
 
 namespace tdscope::cli {
 namespace {

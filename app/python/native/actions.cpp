@@ -2,7 +2,7 @@
 #include "app/python/native/bindings.h"
 #include "app/python/native/scans.h"
 #include "core/base/file.h"
-#include "core/service/download.h"
+#include "core/remote/download.h"
 #include "core/vocabulary/requests/exports.h"
 
 namespace tdscope::python {

@@ -29,6 +29,6 @@ void bindOpening(nb::module_& module, SnapshotClass& snapshot);
 void bindQuestions(nb::module_& module, SnapshotClass& snapshot);
 void bindActions(SnapshotClass& snapshot);
 void bindValues(nb::module_& module, SnapshotClass& snapshot);
-void bindLending(nb::module_& module);
+void bindSharing(nb::module_& module);
 
 }  // namespace tdscope::python

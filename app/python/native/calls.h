@@ -6,7 +6,7 @@
 
 #include "app/python/native/conversions.h"
 #include "core/base/function_ref.h"
-#include "core/service/connections.h"
+#include "core/remote/connections.h"
 
 namespace tdscope::python {
 

@@ -6,8 +6,8 @@
 
 #include <string>
 
-#include "core/base/json.h"
-#include "core/vocabulary/shape.h"
+#include "core/serial/json.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope::python {
 

@@ -35,7 +35,7 @@ void bindAll(nb::module_& module) {
   bindQuestions(module, snapshot);
   bindActions(snapshot);
   bindValues(module, snapshot);
-  bindLending(module);
+  bindSharing(module);
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/benchmarks/report.h"
-#include "core/service/checkpoints.h"
-#include "core/service/measure.h"
+#include "core/operations/checkpoints.h"
+#include "core/operations/measure.h"
 #include "core/vocabulary/requests/entries.h"
 #include "core/vocabulary/requests/top.h"
 

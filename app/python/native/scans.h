@@ -1,6 +1,6 @@
 #pragma once
 #include "app/python/native/calls.h"
-#include "core/service/shards.h"
+#include "core/cluster/shards.h"
 
 namespace tdscope::python {
 

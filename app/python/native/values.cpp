@@ -1,4 +1,4 @@
-#include "core/service/values.h"
+#include "core/operations/values.h"
 
 #include "app/python/native/bindings.h"
 

@@ -5,7 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/formats/hdf5/hdf5_library.h"
-#include "core/tensor/checksum.h"
+#include "core/tensor/reading/checksum.h"
 
 namespace tdscope {
 namespace {

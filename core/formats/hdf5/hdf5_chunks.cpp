@@ -7,7 +7,7 @@
 #include "core/formats/hdf5/hdf5_filters.h"
 #include "core/formats/hdf5/hdf5_types.h"
 #include "core/tensor/chunks/chunked_source.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

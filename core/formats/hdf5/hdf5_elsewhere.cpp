@@ -5,8 +5,8 @@
 
 #include "core/formats/hdf5/hdf5_chunks.h"
 #include "core/tensor/chunks/tiles.h"
-#include "core/tensor/derived.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/derived.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

@@ -3,9 +3,9 @@
 #include "core/base/error.h"
 #include "core/base/output_file.h"
 #include "core/base/text.h"
-#include "core/formats/file_tree.h"
+#include "core/io/file_tree.h"
 #include "core/tensor/chunks/held_chunks.h"
-#include "core/tensor/mapped_file.h"
+#include "core/tensor/sources/mapped_file.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {

@@ -1,8 +1,8 @@
 #pragma once
 #include <optional>
 
-#include "core/formats/codecs/chunk_codecs.h"
 #include "core/formats/hdf5/hdf5_library.h"
+#include "core/io/codecs/chunk_codecs.h"
 
 namespace tdscope {
 

@@ -2,7 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/text.h"
-#include "core/formats/elements.h"
+#include "core/formats/arrays/elements.h"
 #include "core/formats/grouping.h"
 #include "core/formats/hdf5/hdf5_checksum.h"
 #include "core/formats/hdf5/hdf5_chunks.h"
@@ -12,7 +12,7 @@
 #include "core/formats/hdf5/hdf5_values.h"
 #include "core/formats/link_guard.h"
 #include "core/formats/metadata.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-#include "core/formats/elements.h"
+#include "core/formats/arrays/elements.h"
 #include "core/formats/metadata.h"
 
 namespace tdscope {

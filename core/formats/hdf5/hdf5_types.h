@@ -1,5 +1,5 @@
 #pragma once
-#include "core/formats/element_type.h"
+#include "core/formats/arrays/element_type.h"
 #include "core/formats/hdf5/hdf5_library.h"
 
 namespace tdscope {

@@ -5,14 +5,14 @@
 #include <cstring>
 
 #include "core/base/text.h"
-#include "core/formats/elements.h"
-#include "core/formats/file_tree.h"
+#include "core/formats/arrays/elements.h"
+#include "core/formats/arrays/ragged.h"
 #include "core/formats/hdf5/hdf5_chunks.h"
 #include "core/formats/hdf5/hdf5_types.h"
 #include "core/formats/metadata.h"
-#include "core/formats/ragged.h"
+#include "core/io/file_tree.h"
 #include "core/tensor/chunks/chunked_source.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

@@ -3,11 +3,11 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/dict/key_shapes.h"
+#include "core/formats/arrays/plain_array.h"
 #include "core/formats/fitting.h"
 #include "core/formats/hdf5/hdf5_types.h"
-#include "core/formats/plain_array.h"
 #include "core/tensor/file_filler.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
 
 namespace tdscope {
 namespace {

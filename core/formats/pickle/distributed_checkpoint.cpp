@@ -6,14 +6,14 @@
 #include <map>
 #include <set>
 
-#include "core/formats/codecs/decompressed_source.h"
 #include "core/formats/format.h"
 #include "core/formats/grouping.h"
-#include "core/formats/memmap_names.h"
+#include "core/formats/memmap/memmap_names.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickled_data.h"
+#include "core/io/codecs/decompressed_source.h"
 #include "core/tensor/chunks/tiles.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

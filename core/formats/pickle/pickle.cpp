@@ -10,11 +10,11 @@
 
 #include "core/base/range.h"
 #include "core/base/text.h"
-#include "core/formats/byte_cursor.h"
-#include "core/formats/codecs/decompressed_source.h"
 #include "core/formats/pickle/pickle_input.h"
-#include "core/tensor/source_views.h"
-#include "core/vocabulary/shape.h"
+#include "core/io/byte_cursor.h"
+#include "core/io/codecs/decompressed_source.h"
+#include "core/tensor/sources/source_views.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/job.h"
-#include "core/tensor/source.h"
+#include "core/tensor/sources/source.h"
 
 namespace tdscope {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <unordered_map>
 
-#include "core/tensor/checksum.h"
+#include "core/tensor/reading/checksum.h"
 
 namespace tdscope {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickle_tree.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

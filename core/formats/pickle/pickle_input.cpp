@@ -7,8 +7,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/formats/file_tree.h"
-#include "core/tensor/source_views.h"
+#include "core/io/file_tree.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

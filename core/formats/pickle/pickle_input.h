@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/base/job.h"
-#include "core/tensor/source.h"
+#include "core/tensor/sources/source.h"
 
 namespace tdscope {
 

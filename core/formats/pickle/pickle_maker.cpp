@@ -4,9 +4,9 @@
 
 #include <bit>
 
-#include "core/formats/byte_cursor.h"
-#include "core/formats/element_type.h"
-#include "core/tensor/derived.h"
+#include "core/formats/arrays/element_type.h"
+#include "core/io/byte_cursor.h"
+#include "core/tensor/sources/derived.h"
 
 // The opcodes are those of protocol 4, which Python's pickletools lists.
 

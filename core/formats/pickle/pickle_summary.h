@@ -2,7 +2,7 @@
 #include <string>
 
 #include "core/dict/tensor_dict.h"
-#include "core/tensor/source.h"
+#include "core/tensor/sources/source.h"
 
 namespace tdscope {
 

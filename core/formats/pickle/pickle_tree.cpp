@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/formats/elements.h"
+#include "core/formats/arrays/elements.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickled_data.h"
 #include "core/formats/pickle/pickled_kinds.h"
-#include "core/tensor/source_views.h"
-#include "core/vocabulary/picture_coding.h"
+#include "core/tensor/sources/source_views.h"
+#include "core/vocabulary/results/picture_coding.h"
 
 namespace tdscope {
 namespace {

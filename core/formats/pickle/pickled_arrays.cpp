@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "core/formats/elements.h"
+#include "core/formats/arrays/elements.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickled_data.h"
 #include "core/formats/pickle/pickled_kinds.h"
-#include "core/tensor/load_scalar.h"
+#include "core/tensor/reading/load_scalar.h"
 #include "core/tensor/reshape.h"
 
 namespace tdscope {

@@ -1,9 +1,9 @@
 #pragma once
 #include <optional>
 
-#include "core/base/json.h"
 #include "core/formats/pickle/pickle.h"
-#include "core/vocabulary/shape.h"
+#include "core/serial/json.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 

@@ -1,12 +1,12 @@
 // tensordict's own classes, as they are pickled.
 
-#include "core/formats/consolidated.h"
-#include "core/formats/memmap_names.h"
+#include "core/formats/memmap/consolidated.h"
+#include "core/formats/memmap/memmap_names.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickled_data.h"
 #include "core/formats/pickle/pickled_kinds.h"
 #include "core/tensor/reshape.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include "core/base/file.h"
-#include "core/formats/memmap_names.h"
+#include "core/formats/arrays/ragged.h"
+#include "core/formats/memmap/memmap_names.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickled_data.h"
 #include "core/formats/pickle/pickled_kinds.h"
-#include "core/formats/ragged.h"
-#include "core/tensor/mapped_file.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/mapped_file.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

@@ -3,10 +3,10 @@
 #include <map>
 
 #include "core/base/error.h"
-#include "core/formats/byte_cursor.h"
-#include "core/formats/memmap_names.h"
-#include "core/tensor/source_views.h"
-#include "core/vocabulary/shape.h"
+#include "core/formats/memmap/memmap_names.h"
+#include "core/io/byte_cursor.h"
+#include "core/tensor/sources/source_views.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 

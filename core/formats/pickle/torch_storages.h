@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/formats/pickle/pickle.h"
-#include "core/vocabulary/dtype.h"
+#include "core/vocabulary/tensors/dtype.h"
 
 namespace tdscope {
 

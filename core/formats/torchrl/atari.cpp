@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/formats/memmap_names.h"
-#include "core/formats/memmap_reader.h"
+#include "core/formats/memmap/memmap_names.h"
+#include "core/formats/memmap/memmap_reader.h"
 #include "core/formats/metadata.h"
 
 namespace tdscope {

@@ -2,7 +2,7 @@
 #include "core/base/job.h"
 #include "core/dict/dataset.h"
 #include "core/dict/tensor_dict.h"
-#include "core/formats/file_tree.h"
+#include "core/io/file_tree.h"
 
 namespace tdscope {
 

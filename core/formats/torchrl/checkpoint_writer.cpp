@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/formats/fitting.h"
 #include "core/formats/torchrl/torchrl_rows.h"
-#include "core/tensor/derived.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

@@ -8,10 +8,10 @@
 #include "core/base/text.h"
 #include "core/dict/walk.h"
 #include "core/formats/metadata.h"
-#include "core/tensor/derived.h"
-#include "core/tensor/load_scalar.h"
-#include "core/tensor/region_reader.h"
-#include "core/vocabulary/scalar.h"
+#include "core/tensor/reading/load_scalar.h"
+#include "core/tensor/reading/region_reader.h"
+#include "core/tensor/sources/derived.h"
+#include "core/vocabulary/tensors/scalar.h"
 
 namespace tdscope {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "core/formats/link_guard.h"
-#include "core/formats/memmap_names.h"
-#include "core/formats/memmap_reader.h"
+#include "core/formats/memmap/memmap_names.h"
+#include "core/formats/memmap/memmap_reader.h"
 #include "core/formats/metadata.h"
 
 namespace tdscope {

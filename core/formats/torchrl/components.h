@@ -1,6 +1,6 @@
 #pragma once
-#include "core/formats/file_tree.h"
 #include "core/formats/format.h"
+#include "core/io/file_tree.h"
 
 namespace tdscope {
 

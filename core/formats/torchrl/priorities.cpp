@@ -2,8 +2,8 @@
 
 #include "core/expression/computed.h"
 #include "core/formats/metadata.h"
-#include "core/tensor/derived.h"
 #include "core/tensor/reshape.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/formats/memmap_leaf.h"
-#include "core/formats/memmap_names.h"
+#include "core/formats/memmap/memmap_leaf.h"
+#include "core/formats/memmap/memmap_names.h"
 #include "core/formats/metadata.h"
 #include "core/formats/torchrl/torchrl_rows.h"
 

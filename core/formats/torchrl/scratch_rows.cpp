@@ -4,8 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/dict/walk.h"
-#include "core/formats/torchrl/ring_seam.h"
-#include "core/tensor/region_reader.h"
+#include "core/formats/torchrl/wrap_point.h"
+#include "core/tensor/reading/region_reader.h"
 
 namespace tdscope {
 namespace {
@@ -84,10 +84,10 @@ RowModel estimateScratchRows(const TensorDict& dict, const StepKeys& keys) {
   const std::int64_t filled = holdsSteps ? rowsBeforeZeros(dict).value_or(0) : 0;
   if (filled == 0) return {};
   if (filled < dict.batchSize().front()) return {.filledRows = filled, .isEstimated = true};
-  const std::optional<std::int64_t> seam = findRingSeam(dict, keys.id);
-  if (seam > 0) return {.filledRows = filled, .oldestRow = *seam, .order = RingOrder::Inferred};
+  const std::optional<std::int64_t> wrapPoint = findWrapPoint(dict, keys.id);
+  if (wrapPoint > 0) return {.filledRows = filled, .oldestRow = *wrapPoint, .order = RingOrder::Inferred};
   // A replay buffer's writer adds `index`. Without that, a full folder is more likely a dataset than a ring.
-  if (!seam && dict.child("index") != nullptr) return {.filledRows = filled, .order = RingOrder::Unknown};
+  if (!wrapPoint && dict.child("index") != nullptr) return {.filledRows = filled, .order = RingOrder::Unknown};
   return {};
 }
 
@@ -95,11 +95,11 @@ RowModel estimateLostRows(const TensorDict& dict, const StepKeys& keys) {
   if (dict.batchSize().empty()) return {};
   const std::int64_t filled = rowsBeforeZeros(dict).value_or(dict.batchSize().front());
   if (filled < dict.batchSize().front()) return {.filledRows = filled, .isEstimated = true};
-  const std::optional<std::int64_t> seam = findRingSeam(dict, keys.id);
+  const std::optional<std::int64_t> wrapPoint = findWrapPoint(dict, keys.id);
   return {.filledRows = filled,
-          .oldestRow = seam.value_or(0),
+          .oldestRow = wrapPoint.value_or(0),
           .isEstimated = true,
-          .order = seam ? RingOrder::Inferred : RingOrder::Unknown};
+          .order = wrapPoint ? RingOrder::Inferred : RingOrder::Unknown};
 }
 
 }  // namespace tdscope

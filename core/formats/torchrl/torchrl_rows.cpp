@@ -7,10 +7,10 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/walk.h"
-#include "core/formats/torchrl/ring_seam.h"
 #include "core/formats/torchrl/scratch_rows.h"
+#include "core/formats/torchrl/wrap_point.h"
 #include "core/tensor/convert.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
 
 namespace tdscope {
 namespace {
@@ -31,7 +31,7 @@ Shape leadingSizesOfLeaves(const TensorDict& dict) {
 }
 
 /// Those that give a whole number of rows within the capacity, from the fewest dimensions up.
-std::vector<LengthReading> readingsOf(std::int64_t length, const Shape& sizes) {
+std::vector<LengthReading> preferencesOf(std::int64_t length, const Shape& sizes) {
   std::vector<LengthReading> readings;
   std::int64_t stepsPerRow = 1;
   for (std::size_t ndim = 1; ndim <= sizes.size() && length >= 0; ++ndim) {
@@ -80,7 +80,7 @@ void inferRows(Dataset& dataset, const BufferCounters& counters, bool isPytree) 
   if (dataset.dict().batchSize().empty()) return;
   const Shape sizes = isPytree ? leadingSizesOfLeaves(dataset.dict()) : dataset.dict().batchSize();
   const std::int64_t capacity = sizes[0];
-  const std::vector<LengthReading> readings = readingsOf(counters.length, sizes);
+  const std::vector<LengthReading> readings = preferencesOf(counters.length, sizes);
   if (readings.empty()) {
     dataset.notes.push_back(fmt::format("The recorded length is not used: {} does not fit the shape {}.",
                                         formatCount(counters.length), formatShape(sizes)));
@@ -107,7 +107,7 @@ void inferRows(Dataset& dataset, const BufferCounters& counters, bool isPytree) 
     rows.oldestRow = *counters.cursor > 0 && *counters.cursor < capacity ? *counters.cursor : 0;
     return;
   }
-  rows.oldestRow = findRingSeam(dataset.dict(), dataset.options.stepKeys.id).value_or(0);
+  rows.oldestRow = findWrapPoint(dataset.dict(), dataset.options.stepKeys.id).value_or(0);
   rows.order = rows.oldestRow > 0 ? RingOrder::Inferred : RingOrder::Unknown;
 }
 

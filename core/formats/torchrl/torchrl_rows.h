@@ -1,8 +1,8 @@
 #pragma once
 #include <optional>
 
-#include "core/base/json.h"
 #include "core/dict/dataset.h"
+#include "core/serial/json.h"
 
 namespace tdscope {
 

@@ -1,6 +1,6 @@
 #pragma once
-#include "core/formats/codecs/chunk_codecs.h"
-#include "core/formats/element_type.h"
+#include "core/formats/arrays/element_type.h"
+#include "core/io/codecs/chunk_codecs.h"
 
 namespace tdscope {
 

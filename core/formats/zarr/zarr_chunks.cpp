@@ -7,11 +7,11 @@
 
 #include "core/base/budget_cache.h"
 #include "core/base/text.h"
-#include "core/formats/byte_cursor.h"
-#include "core/formats/elements.h"
+#include "core/formats/arrays/elements.h"
 #include "core/formats/metadata.h"
+#include "core/io/byte_cursor.h"
 #include "core/tensor/chunks/chunked_source.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/base/text.h"
-#include "core/formats/elements.h"
+#include "core/formats/arrays/elements.h"
 #include "core/formats/grouping.h"
 #include "core/formats/link_guard.h"
 #include "core/formats/metadata.h"
@@ -12,8 +12,8 @@
 #include "core/formats/pickle/pickle_summary.h"
 #include "core/formats/writer.h"
 #include "core/formats/zarr/zarr_chunks.h"
-#include "core/tensor/derived.h"
-#include "core/tensor/source_views.h"
+#include "core/tensor/sources/derived.h"
+#include "core/tensor/sources/source_views.h"
 
 namespace tdscope {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "core/base/text.h"
 #include "core/dict/key_shapes.h"
-#include "core/formats/file_tree.h"
+#include "core/formats/arrays/plain_array.h"
 #include "core/formats/fitting.h"
-#include "core/formats/memmap_writer.h"
-#include "core/formats/plain_array.h"
+#include "core/formats/memmap/memmap_writer.h"
 #include "core/formats/zarr/zarr_array.h"
+#include "core/io/file_tree.h"
 
 namespace tdscope {
 namespace {

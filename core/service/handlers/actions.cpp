@@ -5,9 +5,9 @@
 #include "core/actions/save_copy.h"
 #include "core/device/registry.h"
 #include "core/dict/walk.h"
-#include "core/query/leaves_query.h"
 #include "core/report/html_report.h"
 #include "core/service/handlers/opening.h"
+#include "core/views/statistics/leaves_query.h"
 
 namespace tdscope {
 namespace {

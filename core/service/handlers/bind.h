@@ -2,16 +2,16 @@
 #include <type_traits>
 
 #include "core/dict/dataset.h"
+#include "core/serial/archive.h"
 #include "core/service/handlers/previews.h"
 #include "core/service/handlers/request_kind.h"
-#include "core/service/wire/archive.h"
 
 namespace tdscope {
 
 template <typename Value>
 Codec codecOf() {
-  return {[](WireWriter& writer, const std::any& value) { writer.write(std::any_cast<const Value&>(value)); },
-          [](WireReader& reader) -> std::any { return reader.read<Value>(); }};
+  return {[](ArchiveWriter& writer, const std::any& value) { writer.write(std::any_cast<const Value&>(value)); },
+          [](ArchiveReader& reader) -> std::any { return reader.read<Value>(); }};
 }
 
 /// Gives the handler the job and the draft callback, where it takes them.
@@ -55,11 +55,11 @@ RequestKind bindHandler() {
   return {typeid(Request), handle, codecOf<Request>(), codecOf<Draft>(), codecOf<Answer>(), preview};
 }
 
-/// The same for a request that only looks: see RequestKind::onlyLooks.
+/// The same for a request that only looks: see RequestKind::isReadOnly.
 template <typename Request, auto Handler>
-RequestKind bindLook() {
+RequestKind bindReadOnly() {
   RequestKind kind = bindHandler<Request, Handler>();
-  kind.onlyLooks = true;
+  kind.isReadOnly = true;
   return kind;
 }
 

@@ -11,10 +11,10 @@
 #include "core/dict/cataloguing.h"
 #include "core/dict/node_text.h"
 #include "core/dict/typed_key.h"
-#include "core/formats/raw_folder.h"
-#include "core/query/subject.h"
-#include "core/tensor/load_scalar.h"
-#include "core/tensor/region_reader.h"
+#include "core/formats/memmap/raw_folder.h"
+#include "core/tensor/reading/load_scalar.h"
+#include "core/tensor/reading/region_reader.h"
+#include "core/views/subject.h"
 
 namespace tdscope {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "core/base/file.h"
 #include "core/base/scratch_folder.h"
-#include "core/formats/open.h"
+#include "core/open/open.h"
 
 namespace tdscope {
 namespace {

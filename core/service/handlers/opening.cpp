@@ -6,11 +6,11 @@
 #include "core/actions/scope.h"
 #include "core/base/text.h"
 #include "core/dict/walk.h"
-#include "core/formats/layouts/as_steps.h"
-#include "core/formats/locate.h"
-#include "core/formats/open.h"
-#include "core/formats/raw_folder.h"
-#include "core/inspect/live.h"
+#include "core/episodes/layouts/as_steps.h"
+#include "core/episodes/live/live.h"
+#include "core/formats/memmap/raw_folder.h"
+#include "core/open/locate.h"
+#include "core/open/open.h"
 #include "core/service/handlers/entries.h"
 
 namespace tdscope {
@@ -28,7 +28,7 @@ Opened handOver(DatasetPtr dataset, Key key) {
                      .protectedPath = dataset->protectedPath(),
                      .lacksMetadata = dataset->lacksMetadata,
                      .isTemporary = dataset->isTemporary,
-                     .isLent = dataset->lent != nullptr,
+                     .isShared = dataset->lent != nullptr,
                      .stepLayout = stepLayoutName(*dataset),
                      .layoutGuess = dataset->layout.guess};
   return {Handle(std::move(dataset)), std::move(facts), std::move(key)};
@@ -55,7 +55,7 @@ OpenAnswer openDatasets(const OpenRequest& request, const Job& job) {
 
 Opened reopenDataset(const Dataset& dataset, const ReopenRequest& request, const Job& job) {
   const DatasetPtr fresh =
-      dataset.lent ? readLent(dataset.lent, request.options) : openDataset(dataset.path, job, request.options);
+      dataset.lent ? readShared(dataset.lent, request.options) : openDataset(dataset.path, job, request.options);
   if (!request.namesAddedEntry) return handOver(fresh);
   Key added;
   for (const Leaf& leaf : leavesOf(fresh->root)) {

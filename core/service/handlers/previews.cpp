@@ -1,7 +1,7 @@
 #include "core/service/handlers/previews.h"
 
-#include "core/query/picture_query.h"
-#include "core/query/record_query.h"
+#include "core/views/pictures/picture_query.h"
+#include "core/views/record_query.h"
 
 namespace tdscope {
 namespace {

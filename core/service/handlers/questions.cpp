@@ -1,8 +1,8 @@
 #include "core/service/handlers/questions.h"
 
-#include "core/inspect/check.h"
-#include "core/inspect/diff.h"
-#include "core/inspect/series/series.h"
+#include "core/check/check.h"
+#include "core/compare/diff.h"
+#include "core/compare/series.h"
 #include "core/service/handlers/opening.h"
 
 namespace tdscope {

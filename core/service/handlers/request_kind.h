@@ -6,13 +6,13 @@
 
 namespace tdscope {
 
-class WireReader;
-class WireWriter;
+class ArchiveReader;
+class ArchiveWriter;
 
 /// Serialises one type, held in a std::any.
 struct Codec {
-  void (*write)(WireWriter& writer, const std::any& value);
-  std::any (*read)(WireReader& reader);
+  void (*write)(ArchiveWriter& writer, const std::any& value);
+  std::any (*read)(ArchiveReader& reader);
 };
 
 /// Whether a request may read all of a dataset. One that does can be run in shards.
@@ -28,7 +28,7 @@ struct RequestKind {
   /// A draft that crosses a slow link much sooner than this answer or draft; empty if there is none.
   std::any (*previewOf)(const std::any& answer);
   /// It makes nothing and its answer holds no handle, so a client that no longer wants it need not wait.
-  bool onlyLooks = false;
+  bool isReadOnly = false;
   Scanning scanning = Scanning::No;
 
   [[nodiscard]] RequestKind scans(Scanning how = Scanning::MayReuse) const {

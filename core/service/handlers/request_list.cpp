@@ -4,34 +4,34 @@
 
 #include "core/actions/export.h"
 #include "core/benchmarks/runner.h"
-#include "core/inspect/find.h"
-#include "core/inspect/prepare.h"
-#include "core/inspect/row_values.h"
-#include "core/inspect/save_rows.h"
-#include "core/inspect/top.h"
-#include "core/lending/whereabouts.h"
-#include "core/query/grid_query.h"
-#include "core/query/histogram_query.h"
-#include "core/query/leaves_query.h"
-#include "core/query/picture_query.h"
-#include "core/query/profile_query.h"
-#include "core/query/range_query.h"
-#include "core/query/record_query.h"
-#include "core/query/scatter_query.h"
-#include "core/query/storage_query.h"
-#include "core/query/summary_query.h"
-#include "core/query/table_query.h"
-#include "core/query/tokens_query.h"
+#include "core/episodes/table/episode_requests.h"
+#include "core/process/storage_location.h"
+#include "core/scan/scan_cache.h"
+#include "core/search/find.h"
+#include "core/search/row_values.h"
+#include "core/search/save_rows.h"
+#include "core/search/top.h"
 #include "core/service/handlers/actions.h"
 #include "core/service/handlers/bind.h"
 #include "core/service/handlers/entries.h"
-#include "core/service/handlers/episodes.h"
 #include "core/service/handlers/files.h"
-#include "core/service/handlers/lending.h"
 #include "core/service/handlers/opening.h"
 #include "core/service/handlers/questions.h"
 #include "core/service/handlers/sampling.h"
-#include "core/service/scans/scan_cache.h"
+#include "core/service/handlers/sharing.h"
+#include "core/tokens/tokens_query.h"
+#include "core/views/pictures/picture_query.h"
+#include "core/views/plots/grid_query.h"
+#include "core/views/plots/histogram_query.h"
+#include "core/views/plots/range_query.h"
+#include "core/views/plots/scatter_query.h"
+#include "core/views/prepare.h"
+#include "core/views/record_query.h"
+#include "core/views/statistics/leaves_query.h"
+#include "core/views/statistics/profile_query.h"
+#include "core/views/statistics/summary_query.h"
+#include "core/views/storage_query.h"
+#include "core/views/table_query.h"
 
 namespace tdscope {
 
@@ -45,82 +45,82 @@ std::span<const RequestKind> requestKinds() {
       bindHandler<SampleRequest, openSample>(),
       bindHandler<PollRequest, pollDataset>(),
 
-      bindLook<WhereaboutsRequest, findWhereabouts>(),
-      bindHandler<LendRequest, lendTree>(),
-      bindHandler<OpenLoanRequest, openLoan>(),
+      bindReadOnly<StorageLocationRequest, findStorageLocations>(),
+      bindHandler<ShareRequest, shareTree>(),
+      bindHandler<OpenSharedRequest, openShared>(),
 
-      bindLook<CatalogRequest, listEntries>(),
-      bindLook<DescribeRequest, describeSelection>(),
-      bindLook<FindKeyRequest, findKey>(),
-      bindLook<TextRequest, textOfEntry>(),
-      bindLook<ValuesRequest, valuesOfLeaf>(),
-      bindLook<PythonRequest, pythonOfEntry>(),
-      bindLook<FolderRequest, folderOfEntry>(),
-      bindLook<RawPreviewRequest, previewRawLeaf>(),
+      bindReadOnly<CatalogRequest, listEntries>(),
+      bindReadOnly<DescribeRequest, describeSelection>(),
+      bindReadOnly<FindKeyRequest, findKey>(),
+      bindReadOnly<TextRequest, textOfEntry>(),
+      bindReadOnly<ValuesRequest, valuesOfLeaf>(),
+      bindReadOnly<PythonRequest, pythonOfEntry>(),
+      bindReadOnly<FolderRequest, folderOfEntry>(),
+      bindReadOnly<RawPreviewRequest, previewRawLeaf>(),
 
-      bindLook<TableRequest, queryTable>(),
-      bindLook<SheetRequest, querySheet>(),
-      bindLook<GridRequest, queryGrid>().scans(),
-      bindLook<RangeRequest, queryRange>().scans(),
-      bindLook<HeatmapRequest, queryHeatmap>().scans(),
-      bindLook<HistogramRequest, queryHistogram>().scans(),
-      bindLook<PictureRequest, queryPicture>(),
-      bindLook<DetailRequest, queryDetail>(),
-      bindLook<PixelRequest, queryPixel>(),
-      bindLook<RecordRequest, queryRecord>(),
-      bindLook<AheadRequest<PictureRequest>, picturesAhead>(),
-      bindLook<AheadRequest<RecordRequest>, recordsAhead>(),
-      bindLook<ScatterRequest, queryScatter>().scans(),
-      bindLook<PairRequest, queryPair>(),
-      bindLook<TokensRequest, queryTokens>(),
-      bindLook<DecodeRequest, decodeTokens>(),
+      bindReadOnly<TableRequest, queryTable>(),
+      bindReadOnly<SheetRequest, querySheet>(),
+      bindReadOnly<GridRequest, queryGrid>().scans(),
+      bindReadOnly<RangeRequest, queryRange>().scans(),
+      bindReadOnly<HeatmapRequest, queryHeatmap>().scans(),
+      bindReadOnly<HistogramRequest, queryHistogram>().scans(),
+      bindReadOnly<PictureRequest, queryPicture>(),
+      bindReadOnly<DetailRequest, queryDetail>(),
+      bindReadOnly<PixelRequest, queryPixel>(),
+      bindReadOnly<RecordRequest, queryRecord>(),
+      bindReadOnly<AheadRequest<PictureRequest>, picturesAhead>(),
+      bindReadOnly<AheadRequest<RecordRequest>, recordsAhead>(),
+      bindReadOnly<ScatterRequest, queryScatter>().scans(),
+      bindReadOnly<PairRequest, queryPair>(),
+      bindReadOnly<TokensRequest, queryTokens>(),
+      bindReadOnly<DecodeRequest, decodeTokens>(),
 
-      bindLook<StatisticsRequest, queryStatistics>().scans(),
-      bindLook<DistributionRequest, queryDistribution>().scans(),
-      bindLook<ChannelsRequest, queryChannels>().scans(),
-      bindLook<ProfileRequest, queryProfiles>().scans(),
-      bindLook<LeafListRequest, listLeaves>(),
-      bindLook<ScopeListRequest, listScope>(),
-      bindLook<LeafScanRequest, scanEachLeaf>().scans(),
+      bindReadOnly<StatisticsRequest, queryStatistics>().scans(),
+      bindReadOnly<DistributionRequest, queryDistribution>().scans(),
+      bindReadOnly<ChannelsRequest, queryChannels>().scans(),
+      bindReadOnly<ProfileRequest, queryProfiles>().scans(),
+      bindReadOnly<LeafListRequest, listLeaves>(),
+      bindReadOnly<ScopeListRequest, listScope>(),
+      bindReadOnly<LeafScanRequest, scanEachLeaf>().scans(),
       bindHandler<PrepareRequest, prepareDataset>().scans(Scanning::Prepares),
-      bindHandler<CacheRequest, tendCache>(),
-      bindLook<StorageRequest, queryStorage>(),
+      bindHandler<CacheRequest, manageCache>(),
+      bindReadOnly<StorageRequest, queryStorage>(),
       bindHandler<PagingRequest, changePaging>(),
 
-      bindLook<CheckRequest, findProblems>().scans(Scanning::AlwaysReads),
-      bindLook<FindRequest, findRows>().scans(),
-      bindLook<TopRequest, rankRows>().scans(),
-      bindLook<LocateRequest, locateValue>(),
+      bindReadOnly<CheckRequest, findProblems>().scans(Scanning::AlwaysReads),
+      bindReadOnly<FindRequest, findRows>().scans(),
+      bindReadOnly<TopRequest, rankRows>().scans(),
+      bindReadOnly<LocateRequest, locateValue>(),
       bindHandler<SaveFoundRequest, saveFoundRows>(),
       bindHandler<EpisodesRequest, listEpisodes>().scans(),
-      bindLook<EpisodePageRequest, pageOfEpisodes>(),
-      bindLook<EpisodeIndexRequest, indexOfEpisode>(),
-      bindLook<EpisodePlaceRequest, placeOfEpisode>(),
-      bindLook<EpisodeStartsRequest, startsOfEpisodes>(),
-      bindLook<ReturnCurveRequest, curveOfReturns>(),
+      bindReadOnly<EpisodePageRequest, pageOfEpisodes>(),
+      bindReadOnly<EpisodeIndexRequest, indexOfEpisode>(),
+      bindReadOnly<EpisodePlaceRequest, placeOfEpisode>(),
+      bindReadOnly<EpisodeStartsRequest, startsOfEpisodes>(),
+      bindReadOnly<ReturnCurveRequest, curveOfReturns>(),
       bindHandler<MarkEpisodesRequest, markEpisodes>(),
       bindHandler<ExportMarksRequest, exportMarks>(),
       bindHandler<ImportMarksRequest, importMarks>(),
       bindHandler<SaveEpisodesRequest, saveListedEpisodes>(),
-      bindLook<ReviewKeysRequest, findReviewKeys>(),
-      bindLook<DiffRequest, compareDatasets>().scans(Scanning::AlwaysReads),
-      bindLook<SeriesRequest, followCheckpoints>(),
+      bindReadOnly<ReviewKeysRequest, findReviewKeys>(),
+      bindReadOnly<DiffRequest, compareDatasets>().scans(Scanning::AlwaysReads),
+      bindReadOnly<SeriesRequest, followCheckpoints>(),
       bindHandler<SubtractRequest, openDifference>(),
 
       bindHandler<SamplerRequest, makeSampler>(),
-      bindLook<DrawRequest, drawBatch>(),
-      bindLook<BytesRequest, bytesOfLeaf>(),
+      bindReadOnly<DrawRequest, drawBatch>(),
+      bindReadOnly<BytesRequest, bytesOfLeaf>(),
 
-      bindLook<PlanRequest, planAction>(),
+      bindReadOnly<PlanRequest, planAction>(),
       bindHandler<RunRequest, runAction>(),
       bindHandler<DevicesRequest, findDevices>(),
       bindHandler<ExportRequest, exportValues>(),
       bindHandler<ReportRequest, writeReportPage>().scans(),
 
-      bindLook<BrowseRequest, browseFolder>(),
+      bindReadOnly<BrowseRequest, browseFolder>(),
       bindHandler<StagingRequest, makeStaging>(),
-      bindLook<StagedFilesRequest, listStagedFiles>(),
-      bindLook<StagedBytesRequest, readStagedBytes>(),
+      bindReadOnly<StagedFilesRequest, listStagedFiles>(),
+      bindReadOnly<StagedBytesRequest, readStagedBytes>(),
       bindHandler<BenchmarkListRequest, listBenchmarks>(),
       bindHandler<BenchmarkRequest, runBenchmarks>(),
   };

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/sampling/sampler.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
 
 namespace tdscope {
 

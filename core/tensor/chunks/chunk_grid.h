@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "core/base/range.h"
-#include "core/vocabulary/shape.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 

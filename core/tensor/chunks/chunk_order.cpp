@@ -15,7 +15,7 @@ class ChunkOrderSource final : public Source {
   [[nodiscard]] bool prefersOrder() const override { return m_chunked->prefersOrder(); }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override { return std::make_unique<ChunkOrderLease>(*this); }
 
-  [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const override {
+  [[nodiscard]] std::int64_t nextChunkBoundary(std::int64_t byteOffset) const override {
     if (m_view.source().array().cost == ChunkCost::Plain || byteOffset >= byteSize()) return byteOffset;
     const Range run = runOf(boxAt(byteOffset));
     return run.begin == byteOffset ? byteOffset : run.end;

@@ -6,10 +6,10 @@
 
 #include "core/base/budget_cache.h"
 #include "core/base/parallel.h"
-#include "core/tensor/region_reader.h"
+#include "core/tensor/reading/region_reader.h"
+#include "core/tensor/reading/storage_order.h"
+#include "core/tensor/reading/strided_copy.h"
 #include "core/tensor/reshape.h"
-#include "core/tensor/storage_order.h"
-#include "core/tensor/strided_copy.h"
 
 namespace tdscope {
 namespace {

@@ -161,8 +161,9 @@ Range ChunkView::slabAt(std::int64_t byteOffset) const {
   return slab;
 }
 
-std::int64_t ChunkView::nextSeam(std::int64_t byteOffset) const {
-  // A view that repeats as a whole has no seam, but is usually one row, and not worth giving up the other cores for.
+std::int64_t ChunkView::nextChunkBoundary(std::int64_t byteOffset) const {
+  // A view that repeats as a whole has no chunk boundary, but is usually one row, and not worth giving up the other
+  // cores for.
   const bool repeatsWhole = !m_walks.empty() && m_walks.front().step == 0;
   if (m_source->array().cost == ChunkCost::Plain || repeatsWhole || byteOffset >= byteSize()) return byteOffset;
   const Range slab = slabAt(byteOffset);

@@ -34,8 +34,8 @@ class ChunkView {
 
   /// The *slab* around a byte: the shortest run of bytes that shares no chunk with any other.
   [[nodiscard]] Range slabAt(std::int64_t byteOffset) const;
-  /// As Source::nextSeam().
-  [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const;
+  /// As Source::nextChunkBoundary().
+  [[nodiscard]] std::int64_t nextChunkBoundary(std::int64_t byteOffset) const;
 
   /// Whether reading so many bytes takes long enough to look for missing chunks first.
   [[nodiscard]] bool isWorthListing(std::int64_t byteCount) const;

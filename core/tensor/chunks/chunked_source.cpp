@@ -87,8 +87,8 @@ const std::optional<std::vector<std::int64_t>>& ChunkedSource::storedCells() con
   return m_storedCells;
 }
 
-std::int64_t ChunkedSource::nextSeam(std::int64_t byteOffset) const {
-  return ChunkView::whole(*this).nextSeam(byteOffset);
+std::int64_t ChunkedSource::nextChunkBoundary(std::int64_t byteOffset) const {
+  return ChunkView::whole(*this).nextChunkBoundary(byteOffset);
 }
 
 std::unique_ptr<Lease> ChunkedSource::lease() const { return std::make_unique<ChunkedLease>(*this); }

@@ -38,7 +38,7 @@ class ChunkedSource final : public Source {
   [[nodiscard]] Storage storage() const override { return {.kind = StorageKind::Streamed, .note = m_array.note}; }
   [[nodiscard]] bool prefersOrder() const override { return m_array.cost == ChunkCost::InOrder; }
   [[nodiscard]] const ChunkedSource* chunks() const override { return this; }
-  [[nodiscard]] std::int64_t nextSeam(std::int64_t byteOffset) const override;
+  [[nodiscard]] std::int64_t nextChunkBoundary(std::int64_t byteOffset) const override;
   [[nodiscard]] std::unique_ptr<Lease> lease() const override;
 
  private:

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/vocabulary/benchmark_results.h"
+#include "core/vocabulary/results/benchmark_results.h"
 
 namespace tdscope {
 
@@ -28,6 +28,8 @@ struct BenchmarkRequest {
   BenchmarkCases cases;
   int repetitions = 1;
   double secondsEach = 0.1;  ///< The least time for a case that chooses its own number of iterations.
+
+  [[nodiscard]] bool isValid() const;
 };
 
 }  // namespace tdscope

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/vocabulary/key.h"
-#include "core/vocabulary/shape.h"
+#include "core/vocabulary/tensors/key.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "core/base/json.h"
 #include "core/base/range.h"
+#include "core/serial/json.h"
 #include "core/vocabulary/handle.h"
-#include "core/vocabulary/key.h"
 #include "core/vocabulary/requests/find.h"
 #include "core/vocabulary/rows.h"
+#include "core/vocabulary/tensors/key.h"
 
 namespace tdscope {
 
@@ -53,6 +53,8 @@ struct EpisodeCounts {
   std::int64_t dropped = 0;
   /// The oldest one's number. It rises as a buffer that is followed live overwrites its episodes.
   std::int64_t firstNumber = 0;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// A dataset's episodes. There may be millions, so the service holds them, and gives a page at a time.
@@ -73,6 +75,8 @@ struct FoundEpisodes {
   std::vector<std::string> columnNames;  ///< The query's, and then the episodes' own attributes.
   EpisodeCounts counts;
   std::vector<std::string> warnings;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 struct EpisodesRequest {
@@ -101,6 +105,7 @@ struct EpisodeSummary {
   [[nodiscard]] std::string describeEnding() const;
   /// A cell, as a table shows it.
   [[nodiscard]] std::string describeCell(std::size_t column) const;
+  [[nodiscard]] bool isValid() const;
 };
 
 struct EpisodePage {
@@ -108,6 +113,7 @@ struct EpisodePage {
   std::vector<double> agentReturns;  ///< As many for each episode, or none.
 
   [[nodiscard]] std::span<const double> agentReturnsOf(std::size_t episode) const;
+  [[nodiscard]] bool isValid() const;
 };
 
 /// A page size that is quick to make and to send.

@@ -2,11 +2,11 @@
 #include <string>
 #include <vector>
 
-#include "core/vocabulary/dtype.h"
 #include "core/vocabulary/loss.h"
 #include "core/vocabulary/requests/check.h"
 #include "core/vocabulary/selection.h"
-#include "core/vocabulary/shape.h"
+#include "core/vocabulary/tensors/dtype.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 

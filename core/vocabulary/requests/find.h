@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "core/base/json.h"
-#include "core/vocabulary/key.h"
+#include "core/serial/json.h"
 #include "core/vocabulary/loss.h"
-#include "core/vocabulary/shape.h"
+#include "core/vocabulary/tensors/key.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 
@@ -29,6 +29,7 @@ struct FoundRows {
 
   /// The positions as batch indices.
   [[nodiscard]] std::vector<Shape> rows() const;
+  [[nodiscard]] bool isValid() const;
 };
 
 /// The filled rows in which any element of the expression is true; the first `limit` are listed.
@@ -38,6 +39,8 @@ struct FindRequest {
   std::string expression;
   std::int64_t limit = 0;
   std::vector<std::string> shown;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// The value that made a row be found.

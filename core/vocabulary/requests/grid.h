@@ -2,10 +2,10 @@
 #include <limits>
 #include <optional>
 
-#include "core/vocabulary/extremes.h"
+#include "core/vocabulary/results/extremes.h"
+#include "core/vocabulary/results/value_range.h"
 #include "core/vocabulary/selection.h"
-#include "core/vocabulary/shape.h"
-#include "core/vocabulary/value_range.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 
@@ -18,6 +18,8 @@ struct Plane {
   Shape at;  ///< For each dimension, where it is held; the entries of those two are ignored.
 
   bool operator==(const Plane&) const = default;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 enum class Fidelity : std::uint8_t {
@@ -38,6 +40,7 @@ struct GridAnswer {
   [[nodiscard]] bool coversColumns(Range columns) const {
     return columns.begin >= firstColumn && columns.end <= firstColumn + grid.width * grid.columnStep;
   }
+  [[nodiscard]] bool isValid() const;
 };
 
 /// A rectangle of a matrix, reduced to what a screen can show. A line plot's envelope is such a grid with a column for
@@ -54,6 +57,8 @@ struct GridRequest {
   std::int64_t columnLimit = std::numeric_limits<std::int64_t>::max();  ///< Later columns are never looked at.
   std::optional<Plane> plane;  ///< By default, the matrix is the first dimension by all the others.
   std::int64_t averageWindow = 1;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// The range for a colour scale. It is empty where no value looked at is finite.
@@ -67,6 +72,8 @@ struct RangeRequest {
 struct ShadedGrid {
   GridAnswer answer;
   std::optional<ValueRange> range;  ///< Of the whole selection.
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// A grid with the range of its colours.

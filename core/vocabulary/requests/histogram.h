@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "core/vocabulary/histogram.h"
+#include "core/vocabulary/results/histogram.h"
+#include "core/vocabulary/results/value_range.h"
 #include "core/vocabulary/selection.h"
-#include "core/vocabulary/value_range.h"
 
 namespace tdscope {
 
@@ -18,6 +18,8 @@ struct HistogramAnswer {
   std::vector<double> quantiles;
   bool quantilesAreExact = true;
   bool isSample = false;  ///< It is a draft, and all of it is about a sample of the values.
+
+  [[nodiscard]] bool isValid() const;
 };
 
 struct HistogramRequest {
@@ -28,6 +30,8 @@ struct HistogramRequest {
   std::size_t mostBins = 64;
   RangeChoice range;  ///< The automatic one has all finite values, less far outliers.
   std::string mask;   ///< As in ProfileOptions.
+
+  [[nodiscard]] bool isValid() const;
 };
 
 }  // namespace tdscope

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "core/vocabulary/handle.h"
-#include "core/vocabulary/key.h"
 #include "core/vocabulary/open_options.h"
 #include "core/vocabulary/requests/check.h"
 #include "core/vocabulary/rows.h"
 #include "core/vocabulary/selection.h"
+#include "core/vocabulary/tensors/key.h"
 
 namespace tdscope {
 
@@ -27,7 +27,7 @@ struct DatasetFacts {
   std::string protectedPath;     ///< The folder or file that no output may be written into.
   bool lacksMetadata = false;    ///< Its leaves are bare files.
   bool isTemporary = false;      ///< Made by a move, and gone once released.
-  bool isLent = false;           ///< It shows an object in another process.
+  bool isShared = false;         ///< It shows an object in another process.
   std::string stepLayout;        ///< How the tree holds steps: "TorchRL", "Minari". Empty if it holds none.
   std::string layoutGuess;       ///< A sentence, if the tree's episodes rest on one.
 
@@ -42,6 +42,7 @@ struct DatasetFacts {
   [[nodiscard]] Ring numbering() const { return options.rowChoice.oldestFirst ? ringOf(rows, batchSize) : Ring(); }
   /// The number of the oldest row.
   [[nodiscard]] std::int64_t oldestRowNumber() const { return numbering().ageOf(ringOf(rows, batchSize).oldestRow); }
+  [[nodiscard]] bool isValid() const;
 };
 
 /// An immutable snapshot of a dataset, which the service now holds.
@@ -115,13 +116,15 @@ struct SeenNans {
 /// What one look at a dataset that is being written leaves for the next.
 struct LiveState {
   std::optional<std::size_t> fingerprint;
-  std::optional<std::int64_t> recordedRows;  ///< The length that its metadata gave.
-  std::int64_t writtenRows = 0;              ///< How far the data reached when that length was first seen.
-  std::optional<std::int64_t> firstSeam;     ///< Where its trajectory ids dropped then.
-  std::vector<WriteMark> marks;              ///< Of the last two changes, the later first.
+  std::optional<std::int64_t> recordedRows;    ///< The length that its metadata gave.
+  std::int64_t writtenRows = 0;                ///< How far the data reached when that length was first seen.
+  std::optional<std::int64_t> firstWrapPoint;  ///< Where its trajectory ids dropped then.
+  std::vector<WriteMark> marks;                ///< Of the last two changes, the later first.
   /// For each leaf in which NaN was found, how many of the newest rows had not been seen then.
   std::vector<std::pair<Key, std::int64_t>> rowsSinceNan;
   std::vector<SeenNans> seenNans;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// What was written between two looks.
@@ -129,6 +132,8 @@ struct Growth {
   std::optional<std::int64_t> newSteps;  ///< Empty if that cannot be told, as when the data was replaced.
   std::int64_t readRows = 0;             ///< The newest rows, which were read: new or unfinished ones, or else all.
   Problems nans;                         ///< In those rows, less those that the last look reported.
+
+  [[nodiscard]] bool isValid() const;
 };
 
 struct PollAnswer {

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "core/vocabulary/index.h"
-#include "core/vocabulary/picture.h"
+#include "core/vocabulary/results/picture.h"
 #include "core/vocabulary/selection.h"
+#include "core/vocabulary/tensors/index.h"
 
 namespace tdscope {
 
@@ -20,6 +20,8 @@ struct PictureRequest {
   RangeChoice range;
   double aspect = 1.5;
   std::int64_t mostSide = kUsualPictureSide;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// A rectangle of the first tile, for zooming into a picture too large to draw whole.

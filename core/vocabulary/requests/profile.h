@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/vocabulary/results/statistics.h"
 #include "core/vocabulary/selection.h"
-#include "core/vocabulary/statistics.h"
 
 namespace tdscope {
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "core/vocabulary/node_kind.h"
-#include "core/vocabulary/picture.h"
-#include "core/vocabulary/scalar.h"
+#include "core/vocabulary/results/picture.h"
 #include "core/vocabulary/selection.h"
+#include "core/vocabulary/tensors/scalar.h"
 
 namespace tdscope {
 

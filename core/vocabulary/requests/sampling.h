@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "core/base/range.h"
-#include "core/vocabulary/dtype.h"
 #include "core/vocabulary/handle.h"
 #include "core/vocabulary/selection.h"
-#include "core/vocabulary/shape.h"
+#include "core/vocabulary/tensors/dtype.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 

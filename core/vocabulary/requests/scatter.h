@@ -2,7 +2,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/vocabulary/density.h"
+#include "core/vocabulary/results/density.h"
 #include "core/vocabulary/selection.h"
 
 namespace tdscope {
@@ -30,6 +30,8 @@ struct ScatterRequest {
   std::optional<std::pair<ValueRange, ValueRange>> window;  ///< By default all finite pairs, less far outliers.
   std::int64_t width = 1;                                   ///< In cells.
   std::int64_t height = 1;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// The point at one position of two columns.

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/vocabulary/handle.h"
-#include "core/vocabulary/key.h"
-#include "core/vocabulary/magnitudes.h"
+#include "core/vocabulary/results/magnitudes.h"
+#include "core/vocabulary/tensors/key.h"
 
 namespace tdscope {
 
@@ -47,6 +47,8 @@ struct Series {
   std::vector<SeriesStep> steps;  ///< In order. Each layer has a cell for each.
   std::vector<SeriesLayer> layers;
   std::vector<std::size_t> unrelated;  ///< The places of those that share no key with the others, and so are left out.
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// Follows each leaf through checkpoints, which are put in order by the numbers in their paths.

@@ -19,6 +19,8 @@ struct StorageRequest {
 
   Selection selection;
   std::size_t stretches = 1;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 enum class Paging : std::uint8_t { Prefetch, Evict };

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/vocabulary/histogram.h"
 #include "core/vocabulary/node_kind.h"
+#include "core/vocabulary/results/histogram.h"
 #include "core/vocabulary/selection.h"
 #include "core/vocabulary/storage.h"
 
@@ -21,6 +21,8 @@ struct DistributionRequest {
 
   Selection selection;
   std::size_t mostBins = 64;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 inline constexpr std::int64_t kMostChannels = 4096;
@@ -32,6 +34,8 @@ struct ChannelsRequest {
 
   Selection selection;
   std::size_t axis = 0;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// One row of a dict's overview.
@@ -80,6 +84,8 @@ struct LeafScanRequest {
   Selection selection;
   bool withStackedViews = false;
   std::size_t mostBins = 0;  ///< 0 for the statistics alone, which is quicker.
+
+  [[nodiscard]] bool isValid() const;
 };
 
 }  // namespace tdscope

@@ -21,6 +21,7 @@ struct TablePage {
   [[nodiscard]] const std::string& at(std::int64_t row, std::int64_t column) const {
     return cells.at(placeOf(row, column));
   }
+  [[nodiscard]] bool isValid() const;
 };
 
 /// A rectangle of the selection's table, as Subject describes it.
@@ -30,6 +31,8 @@ struct TableRequest {
   Selection selection;
   Range rows;
   Range columns;
+
+  [[nodiscard]] bool isValid() const;
 };
 
 inline constexpr std::int64_t kMostSheetCells = 4'000'000;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/vocabulary/selection.h"
-#include "core/vocabulary/shape.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 
@@ -21,6 +21,7 @@ struct TokenValues {
     if (token < first || token - first >= std::ssize(values)) return std::nullopt;
     return values[static_cast<std::size_t>(token - first)];
   }
+  [[nodiscard]] bool isValid() const;
 };
 
 struct TokenRow {
@@ -31,6 +32,8 @@ struct TokenRow {
   std::int64_t sequenceCount = 0;  ///< That the index picks.
   std::vector<TokenValues> shown;
   Key key;  ///< Of the ids.
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// One sequence of a leaf of token ids, whose last dimension runs along the tokens. It may be jagged, or a key of a

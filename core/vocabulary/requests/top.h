@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "core/vocabulary/requests/find.h"
-#include "core/vocabulary/scalar.h"
-#include "core/vocabulary/shape.h"
+#include "core/vocabulary/tensors/scalar.h"
+#include "core/vocabulary/tensors/shape.h"
 
 namespace tdscope {
 
@@ -21,6 +21,8 @@ struct Ranking {
   std::vector<RankedRow> rows;
   bool isOfTimeline = false;  ///< As in FoundRows.
   Shape batchSize;            ///< Likewise.
+
+  [[nodiscard]] bool isValid() const;
 };
 
 /// The filled rows in which an expression is highest, best first. A row of several values counts by its best, NaN comes

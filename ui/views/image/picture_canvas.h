@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "core/vocabulary/picture.h"
+#include "core/vocabulary/results/picture.h"
 
 namespace tdscope::ui {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/vocabulary/answer_sheets.h"
-#include "core/vocabulary/statistics_text.h"
+#include "core/vocabulary/results/statistics_text.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/jobs/gui_scheduler.h"

@@ -72,9 +72,9 @@ class OverviewView final : public View {
     connect(&m_timer, &QTimer::timeout, this, &OverviewView::showScanned);
   }
 
-  [[nodiscard]] Takings takings() const override {
-    return takingsOf(progress() == Progress::Complete ? m_model->sheet() : nullptr,
-                     reproduce(*dataset(), ProfileRequest{subject().selection}));
+  [[nodiscard]] Exportable exportable() const override {
+    return exportableOf(progress() == Progress::Complete ? m_model->sheet() : nullptr,
+                        reproduce(*dataset(), ProfileRequest{subject().selection}));
   }
 
  private:

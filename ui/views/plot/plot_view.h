@@ -1,7 +1,7 @@
 #pragma once
 #include <qcustomplot.h>
 
-#include "core/vocabulary/value_range.h"
+#include "core/vocabulary/results/value_range.h"
 #include "ui/common/colour_map.h"
 #include "ui/views/view.h"
 

@@ -28,8 +28,8 @@ class RecordView final : public View {
     return subject().shape.empty() ? nullptr : &subject().rows;
   }
 
-  [[nodiscard]] Takings takings() const override {
-    return takingsOf({}, reproduceValues(*dataset(), selectionAtCursor()));
+  [[nodiscard]] Exportable exportable() const override {
+    return exportableOf({}, reproduceValues(*dataset(), selectionAtCursor()));
   }
 
  private:

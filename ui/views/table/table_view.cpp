@@ -73,8 +73,8 @@ class TableView final : public View {
     fetch();
   }
 
-  [[nodiscard]] Takings takings() const override {
-    Takings all = View::takings();
+  [[nodiscard]] Exportable exportable() const override {
+    Exportable all = View::exportable();
     all.sheet = [source = dataset(), request = SheetRequest{subject().selection}](const Job& job) {
       return source->ask(request, job);
     };

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/vocabulary/requests/table.h"
-#include "core/vocabulary/value_range.h"
+#include "core/vocabulary/results/value_range.h"
 #include "ui/state/workspace.h"
 
 namespace tdscope::ui {

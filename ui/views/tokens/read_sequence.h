@@ -1,6 +1,6 @@
 #pragma once
 #include "core/vocabulary/requests/tokens.h"
-#include "core/vocabulary/value_range.h"
+#include "core/vocabulary/results/value_range.h"
 #include "ui/state/open_dataset.h"
 #include "ui/views/tokens/token_flow.h"
 

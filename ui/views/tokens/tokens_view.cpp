@@ -93,14 +93,14 @@ class TokensView final : public View {
     options().change("colour", QString::fromStdString(value.expression));
   }
 
-  [[nodiscard]] Takings takings() const override {
-    if (!m_read || m_read->row.sequenceCount == 0) return View::takings();
+  [[nodiscard]] Exportable exportable() const override {
+    if (!m_read || m_read->row.sequenceCount == 0) return View::exportable();
     const auto read = std::make_shared<const ReadSequence>(m_read->withUsefulValues());
     TokensRequest request = read->request;
     // The stored row names the sequence whatever the dataset's rows are counted by.
     request.selection = {read->row.key, formatIndex(Index(read->row.row.begin(), read->row.row.end()))};
-    return takingsOf([read](const Job&) { return sheetOf(read->row, read->decoded, read->request.shown); },
-                     reproduceTokens(*dataset(), request, tokenizer()));
+    return exportableOf([read](const Job&) { return sheetOf(read->row, read->decoded, read->request.shown); },
+                        reproduceTokens(*dataset(), request, tokenizer()));
   }
 
  private:

@@ -1,0 +1,25 @@
+# Fails if the window or the command line reaches past the service. Run with -DROOT=<the source folder> -P.
+# The headers that they may include are held to the same rule, so nothing gets through one of those either.
+file(GLOB_RECURSE front_ends RELATIVE ${ROOT} ${ROOT}/ui/*.h ${ROOT}/ui/*.cpp ${ROOT}/app/*.h ${ROOT}/app/*.cpp)
+set(open_folders platform base serial vocabulary benchmarks operations)
+foreach(folder IN LISTS open_folders)
+  file(GLOB_RECURSE headers RELATIVE ${ROOT} ${ROOT}/core/${folder}/*.h)
+  list(APPEND front_ends ${headers})
+endforeach()
+file(GLOB doors RELATIVE ${ROOT} ${ROOT}/core/service/*.h ${ROOT}/core/remote/*.h ${ROOT}/core/cluster/shards.h)
+list(JOIN open_folders | open_folders)
+
+foreach(name IN LISTS front_ends doors)
+  file(READ ${ROOT}/${name} text)
+  string(REGEX MATCHALL "#include [\"<][./]*core/[^\">]*" includes "${text}")
+  string(REGEX MATCH "#include .core/benchmarks/runner\\.h" runner "${text}")
+  list(FILTER includes EXCLUDE REGEX "core/((${open_folders})/[a-z_/]+|(service|remote)/[a-z_]+|cluster/(shards|build_name))\\.h$")
+  if(includes OR runner)
+    message(SEND_ERROR "${name} reaches past the service: ${includes} ${runner}")
+  endif()
+
+  string(REGEX REPLACE "\"[^\"\n]*\"|//[^\n]*|enum class [^}]*" "" code "${text}")
+  if(code MATCHES "[^A-Za-z0-9_:](tdscope::)?(Dataset|Node|Tensor|TensorDict|Source)(Ptr)?[^A-Za-z0-9_]")
+    message(SEND_ERROR "${name} names ${CMAKE_MATCH_2}, which only the core may hold; ask the service instead")
+  endif()
+endforeach()

@@ -1,0 +1,4 @@
+#pragma once
+#include <QTest>
+
+#include "cmake/precompiled/widgets.h"

@@ -1,0 +1,6 @@
+#pragma once
+#include <qcustomplot.h>
+
+#include <QtWidgets>
+
+#include "cmake/precompiled/standard.h"

@@ -1,0 +1,142 @@
+#include <map>
+
+#include "core/base/error.h"
+#include "core/formats/metadata.h"
+#include "core/platform/files.h"
+#include "core/process/shared_snapshot.h"
+#include "core/tensor/sources/mapped_file.h"
+
+namespace tdscope {
+namespace {
+
+/// A file that stays readable whatever its lender does next.
+struct KeptFile {
+  File file;
+  std::shared_ptr<MappedFile> mapped;
+
+  explicit KeptFile(File opened)
+      : file(std::move(opened)),
+        mapped(std::make_shared<MappedFile>(platform::pathOfDescriptor(file.descriptor()), file.status())) {}
+};
+
+/// Bytes that are read from a kept file, and described as their lender holds them.
+class LentSource final : public Source {
+ public:
+  LentSource(std::shared_ptr<const KeptFile> file, Range bytes, Storage original)
+      : Source(bytes.size()),
+        m_file(std::move(file)),
+        m_bytes(m_file->mapped->region(bytes.begin, bytes.size())),
+        m_original(std::move(original)) {}
+
+  [[nodiscard]] Storage storage() const override { return m_original; }
+  [[nodiscard]] std::unique_ptr<Lease> lease() const override { return m_bytes->lease(); }
+  [[nodiscard]] std::optional<Observation> observedByOwner() const override {
+    return Observation{m_original.kind, "as the kernel listed it in the process that holds it"};
+  }
+
+ private:
+  std::shared_ptr<const KeptFile> m_file;
+  SourcePtr m_bytes;
+  Storage m_original;
+};
+
+class Borrower {
+ public:
+  Borrower(const SnapshotManifest& terms, File loan)
+      : m_terms(terms), m_loan(std::make_shared<KeptFile>(std::move(loan))) {
+    for (const SnapshotSlot& slot : terms.slots) m_slotOffsets.emplace(slot.entry, slot.byteOffset);
+  }
+
+  /// The next entry, with all that is below it.
+  [[nodiscard]] Entry take(std::size_t depth) {
+    checkNesting(depth);
+    const std::size_t place = m_next++;
+    if (place >= std::min(m_terms.tree.entries.size(), m_terms.traced.size()))
+      throw Error(ErrorKind::Format, "lists fewer entries than its dicts have");
+    const HeldEntry& entry = m_terms.tree.entries[place];
+    if (entry.kind == NodeKind::Dict || entry.kind == NodeKind::Stack) return {entry.name, takeDict(entry, depth)};
+    if (entry.kind == NodeKind::Value) return {entry.name, Value(entry.content, entry.role)};
+    if (entry.kind != NodeKind::Tensor && entry.kind != NodeKind::Jagged) {
+      const auto* description = entry.content.as<std::string>();
+      return {entry.name, Opaque{description != nullptr ? *description : "", entry.role}};
+    }
+    return {entry.name, readOrDamaged(m_terms.tree.name, [&]() -> Node {
+              const Tensor values = valuesAt(place);
+              if (entry.kind == NodeKind::Tensor) return values;
+              return Jagged(values, entry.componentRank, entry.componentSizes);
+            })};
+  }
+
+ private:
+  [[nodiscard]] TensorDict takeDict(const HeldEntry& entry, std::size_t depth) {
+    DictTraits traits = entry.traits;
+    traits.stackDim.reset();
+    TensorDict dict(traits);
+    std::vector<Node> members;
+    for (std::int64_t i = 0; i < entry.childCount; ++i) {
+      Entry child = take(depth + 1);
+      if (entry.traits.stackDim) {
+        members.push_back(std::move(child.node));
+      } else {
+        dict.adopt(child.name, std::move(child.node));
+      }
+    }
+    if (members.empty()) return dict;
+    return stackOfSoundMembers(std::move(members), static_cast<std::int64_t>(*entry.traits.stackDim), {});
+  }
+
+  [[nodiscard]] Tensor valuesAt(std::size_t place) {
+    const HeldEntry& entry = m_terms.tree.entries[place];
+    const auto& [whereabouts, path, inode] = m_terms.traced[place];
+    const Shape& shape = entry.tensor.shape;
+    const std::int64_t byteSize = checkedByteSize(shape, itemBytes(entry.dtype));
+    const Storage original{.kind = whereabouts.storage, .device = entry.tensor.device, .note = whereabouts.reason};
+    if (const auto slot = m_slotOffsets.find(place); slot != m_slotOffsets.end())
+      return {std::make_shared<LentSource>(m_loan, Range{0, byteSize}.shifted(slot->second), original), entry.dtype,
+              shape};
+    if (path.empty()) return {absentSource(byteSize, original), entry.dtype, shape};
+
+    Layout layout = layoutOf(entry.tensor);
+    const Range bounds = layout.bounds(itemBytes(entry.dtype));
+    const Range bytes = bounds.shifted(whereabouts.fileByteOffset);
+    layout.byteOffset = -bounds.begin;
+    if (!whereabouts.file.empty()) return {namedFile(path)->region(bytes.begin, bytes.size()), entry.dtype, layout};
+    return {std::make_shared<LentSource>(unnamedFile(path, inode), bytes, original), entry.dtype, layout};
+  }
+
+  [[nodiscard]] std::shared_ptr<MappedFile> namedFile(const std::string& path) {
+    std::shared_ptr<MappedFile>& known = m_named[path];
+    if (!known) known = std::make_shared<MappedFile>(path, File::openToRead(path).status());
+    return known;
+  }
+
+  [[nodiscard]] std::shared_ptr<const KeptFile> unnamedFile(const std::string& path, std::uint64_t inode) {
+    std::shared_ptr<const KeptFile>& known = m_unnamed[path];
+    if (!known) known = std::make_shared<KeptFile>(File::openToRead(path));
+    // Its path is a descriptor's number, which the lender may have used again.
+    if (known->mapped->status().identity.inode != inode)
+      throw Error(ErrorKind::Io, "was closed by the process that held it", path);
+    return known;
+  }
+
+  const SnapshotManifest& m_terms;
+  std::shared_ptr<const KeptFile> m_loan;
+  std::map<std::size_t, std::int64_t> m_slotOffsets;
+  std::map<std::string, std::shared_ptr<MappedFile>> m_named;
+  std::map<std::string, std::shared_ptr<const KeptFile>> m_unnamed;
+  std::size_t m_next = 0;
+};
+
+}  // namespace
+
+Dataset sharedDataset(const SnapshotManifest& terms, File loan) {
+  Dataset dataset{.name = terms.tree.name,
+                  .format = "object in a running program",
+                  .root = Borrower(terms, std::move(loan)).take(0).node,
+                  .rows = terms.rows,
+                  .originPath = terms.tree.folder};
+  if (dataset.root.as<TensorDict>() == nullptr) throw Error(ErrorKind::Format, "does not start with a dict");
+  return dataset;
+}
+
+}  // namespace tdscope

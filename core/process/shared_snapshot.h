@@ -1,0 +1,25 @@
+#pragma once
+#include <memory>
+
+#include "core/base/file.h"
+#include "core/dict/dataset.h"
+#include "core/process/storage_location.h"
+
+namespace tdscope {
+
+/// All that a loan says of itself.
+struct SnapshotManifest {
+  ShareRequest tree;
+  RowModel rows;
+  std::vector<Traced> traced;  ///< One for each entry. Only that of a leaf with no slot has a readable path.
+  std::vector<SnapshotSlot> slots;
+  std::int64_t endOfSlots = 0;
+};
+
+/// Slots start after the first page. Throws Error if they would not fit in memory.
+[[nodiscard]] SnapshotManifest planSharedSnapshot(const ShareRequest& request);
+
+/// A leaf whose file cannot be opened is damaged. Throws Error if the terms make no tree.
+[[nodiscard]] Dataset sharedDataset(const SnapshotManifest& terms, File loan);
+
+}  // namespace tdscope

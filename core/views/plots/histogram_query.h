@@ -1,0 +1,21 @@
+#pragma once
+#include <array>
+#include <functional>
+#include <optional>
+
+#include "core/analysis/histogram.h"
+#include "core/analysis/sample_values.h"
+#include "core/dict/dataset.h"
+#include "core/scan/cached_view.h"
+#include "core/vocabulary/requests/histogram.h"
+
+namespace tdscope {
+
+/// Where counting takes a long scan, `draft` is first given a quick answer. Blocks, and throws Error and Cancelled.
+[[nodiscard]] HistogramAnswer queryHistogram(const Dataset& dataset, const HistogramRequest& request, const Job& job,
+                                             const std::function<void(HistogramAnswer)>& draft = {});
+
+/// Keeps what a first histogram of these values needs. They are read again only if a few lie far from the rest.
+void prepareHistogram(const CachedView& view, const Distribution& whole, const Job& job);
+
+}  // namespace tdscope

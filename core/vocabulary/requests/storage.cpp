@@ -1,0 +1,7 @@
+#include "core/vocabulary/requests/storage.h"
+
+namespace tdscope {
+
+bool StorageRequest::isValid() const { return stretches >= 1 && stretches <= 4096; }
+
+}  // namespace tdscope
