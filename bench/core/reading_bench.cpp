@@ -119,7 +119,9 @@ void registerReadingCases() {
   // One half against the other, so that it touches the bytes that the floor does. The noise repeats, so they are equal.
   registerScan("diff", DType::Float32, [](const Tensor& values, const Job& job) {
     const std::int64_t half = values.size(0) / 2 / kNoisePeriod * kNoisePeriod;
-    benchmark::DoNotOptimize(diffNodes(values[{Slice{0, half}}], values[{Slice{half, 2 * half}}], {}, job));
+    const Dataset before{.root = TensorDict({}, {{"x", values[{Slice{0, half}}]}})};
+    const Dataset after{.root = TensorDict({}, {{"x", values[{Slice{half, 2 * half}}]}})};
+    benchmark::DoNotOptimize(diffDatasets(before, after, {}, job));
   });
   registerScan("histogram", DType::Float32, [](const Tensor& values, const Job& job) {
     benchmark::DoNotOptimize(computeHistogram(values, -80, 80, 256, job));

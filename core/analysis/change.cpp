@@ -108,13 +108,16 @@ ValueChange PartialChange::finish() const {
   return {magnitudesOf(before), magnitudesOf(after), static_cast<double>(std::sqrt(squaredGaps))};
 }
 
-ValueChange computeChange(const Tensor& before, const Tensor& after, const Job& job) {
+ScanPlan<PartialChange> planChange(const Tensor& before, const Tensor& after) {
   if (isComplex(before.dtype()) != isComplex(after.dtype()))
-    return computeChange(castLazily(before, DType::Complex128), castLazily(after, DType::Complex128), job);
+    return planChange(castLazily(before, DType::Complex128), castLazily(after, DType::Complex128));
   const std::vector<std::size_t> order = storageOrder(after);
-  return ScanPlan<PartialChange>{BlockReader({permuted(before, order), permuted(after, order)}),
-                                 {{before.dtype()}, {after.dtype()}}}
-      .run(job);
+  return planFold<PartialChange>(BlockReader({permuted(before, order), permuted(after, order)}),
+                                 {{before.dtype()}, {after.dtype()}});
+}
+
+ValueChange computeChange(const Tensor& before, const Tensor& after, const Job& job) {
+  return planChange(before, after).run(job);
 }
 
 std::array<ValueChange, 2> computeChanges(const Tensor& first, const Tensor& before, const Tensor& after,
@@ -123,13 +126,13 @@ std::array<ValueChange, 2> computeChanges(const Tensor& first, const Tensor& bef
     return {computeChange(first, after, job.part(1, 2)), computeChange(before, after, job.part(1, 2))};
   const std::vector<std::size_t> order = storageOrder(after);
   const std::vector<Tensor> views{permuted(first, order), permuted(before, order), permuted(after, order)};
-  return ScanPlan<PartialChanges>{BlockReader(views),
-                                  {{{first.dtype()}, {after.dtype()}}, {{before.dtype()}, {after.dtype()}}}}
+  return planFold<PartialChanges>(BlockReader(views),
+                                  {{{first.dtype()}, {after.dtype()}}, {{before.dtype()}, {after.dtype()}}})
       .run(job);
 }
 
 Magnitudes computeMagnitudes(const Tensor& values, const Job& job) {
-  return ScanPlan<PartialChange>{BlockReader(inAnyOrder(values)), {{values.dtype()}, {values.dtype()}}}.run(job).after;
+  return planFold<PartialChange>(BlockReader(inAnyOrder(values)), {{values.dtype()}, {values.dtype()}}).run(job).after;
 }
 
 }  // namespace tdscope

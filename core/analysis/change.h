@@ -1,7 +1,7 @@
 #pragma once
 #include <array>
 
-#include "core/analysis/scan_plan.h"
+#include "core/tensor/reading/scan_plan.h"
 #include "core/vocabulary/results/magnitudes.h"
 
 namespace tdscope {
@@ -35,6 +35,8 @@ struct PartialChange {
   void merge(const PartialChange& later);
   [[nodiscard]] ValueChange finish() const;
 };
+
+[[nodiscard]] ScanPlan<PartialChange> planChange(const Tensor& before, const Tensor& after);
 
 // Each is one pass on all cores. They block, and throw Error and Cancelled.
 

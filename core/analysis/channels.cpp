@@ -122,9 +122,9 @@ ScanPlan<PartialChannels> planChannelStatistics(const ChannelViews& channels) {
   const std::int64_t partsThatFit = std::max<std::int64_t>(kMostTotals / std::max<std::int64_t>(layout.channels, 1), 2);
   const std::int64_t partsThatPay =
       channels.views[0].byteSize() / kBytesWorthAMerge / std::max<std::int64_t>(columns.width, 1);
-  return {
+  return planFold<PartialChannels>(
       BlockReader(channels.views, std::min(partsThatFit, std::max(partsThatPay, kPartsForAllCores))),
-      {layout, std::vector<Moments>(static_cast<std::size_t>(layout.channels)), columns, channels.views.size() > 1}};
+      {layout, std::vector<Moments>(static_cast<std::size_t>(layout.channels)), columns, channels.views.size() > 1});
 }
 
 std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size_t axis, const Job& job) {

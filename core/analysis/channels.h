@@ -29,6 +29,8 @@ struct ChannelViews {
   /// With no axis, all values are one channel.
   [[nodiscard]] static ChannelViews of(const Tensor& values, std::optional<std::size_t> axis,
                                        const std::optional<Tensor>& mask = std::nullopt);
+
+  [[nodiscard]] std::int64_t byteSize() const { return views[0].byteSize(); }
 };
 
 struct PartialChannels {
@@ -50,5 +52,14 @@ struct PartialChannels {
 /// channel and core. Blocks, and throws Error and Cancelled.
 [[nodiscard]] std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size_t axis,
                                                                const Job& job = {});
+
+/// As the aggregate of a Scan.
+struct ChannelStatisticsOf {
+  using Result = std::vector<Statistics>;
+
+  [[nodiscard]] ScanPlan<PartialChannels> plan(const ChannelViews& channels) const {
+    return planChannelStatistics(channels);
+  }
+};
 
 }  // namespace tdscope

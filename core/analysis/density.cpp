@@ -91,7 +91,7 @@ Density PartialDensity::finish() && {
 
 ScanPlan<PartialDensity> planDensity(const Tensor& xs, const Tensor& ys, Density frame) {
   constexpr std::int64_t kMostGrids = 16;
-  return {BlockReader({xs, ys}, kMostGrids), {xs.dtype(), ys.dtype(), std::move(frame)}};
+  return planFold<PartialDensity>(BlockReader({xs, ys}, kMostGrids), {xs.dtype(), ys.dtype(), std::move(frame)});
 }
 
 Density computeDensity(const Tensor& xs, const Tensor& ys, Density frame, const Job& job) {

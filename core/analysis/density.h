@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "core/analysis/sample_values.h"
-#include "core/analysis/scan_plan.h"
+#include "core/tensor/reading/scan_plan.h"
 #include "core/vocabulary/results/density.h"
 
 namespace tdscope {
@@ -22,5 +22,16 @@ struct PartialDensity {
 /// Fills in `frame`, which gives the ranges and the cell counts, from two tensors of one element count. One pass on all
 /// cores. Blocks, and throws Error and Cancelled.
 [[nodiscard]] Density computeDensity(const Tensor& xs, const Tensor& ys, Density frame, const Job& job = {});
+
+/// As the aggregate of a Scan.
+struct DensityOf {
+  using Result = Density;
+
+  Density frame;
+
+  [[nodiscard]] ScanPlan<PartialDensity> plan(const std::pair<Tensor, Tensor>& pairs) const {
+    return planDensity(pairs.first, pairs.second, frame);
+  }
+};
 
 }  // namespace tdscope

@@ -48,6 +48,11 @@ void includeMoments(PartialDistribution& state, const Moments& moments) {
 
 }  // namespace
 
+PartialDistribution PartialDistribution::empty(DType dtype) {
+  constexpr int kFinestExponent = -1022;
+  return {.dtype = dtype, .exponent = isIntegral(dtype) ? 0 : kFinestExponent};
+}
+
 void PartialDistribution::add(const Block& block) {
   const Moments found = momentsOfBlock(dtype, block);
   includeMoments(*this, found);
@@ -76,9 +81,7 @@ Distribution PartialDistribution::finish() const {
 }
 
 ScanPlan<PartialDistribution> planDistribution(const Tensor& tensor) {
-  constexpr int kFinestExponent = -1022;
-  return {BlockReader(inAnyOrder(tensor)),
-          {.dtype = tensor.dtype(), .exponent = isIntegral(tensor.dtype()) ? 0 : kFinestExponent}};
+  return planFold(BlockReader(inAnyOrder(tensor)), PartialDistribution::empty(tensor.dtype()));
 }
 
 Distribution computeDistribution(const Tensor& tensor, const Job& job) { return planDistribution(tensor).run(job); }

@@ -16,6 +16,8 @@ struct PartialDistribution {
   std::int64_t firstBin = 0;  ///< The place of counts[0] on the grid.
   std::vector<std::int64_t> counts;
 
+  [[nodiscard]] static PartialDistribution empty(DType dtype);
+
   void add(const Block& block);
   void merge(const PartialDistribution& later);
   [[nodiscard]] Distribution finish() const;
@@ -26,5 +28,12 @@ struct PartialDistribution {
 /// Needs no range beforehand: the bins widen as the values spread. One pass over the values, on all cores. Blocks, and
 /// throws Error and Cancelled.
 [[nodiscard]] Distribution computeDistribution(const Tensor& tensor, const Job& job = {});
+
+/// As the aggregate of a Scan.
+struct DistributionOf {
+  using Result = Distribution;
+
+  [[nodiscard]] ScanPlan<PartialDistribution> plan(const Tensor& values) const { return planDistribution(values); }
+};
 
 }  // namespace tdscope

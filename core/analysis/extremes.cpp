@@ -139,7 +139,7 @@ ScanPlan<PartialExtremes> planExtremes(const Tensor& matrix, std::int64_t rowSte
   if (isTransposed) std::swap(rowStep, columnStep);
   const Tensor stored = inStorageOrder(matrix);
   const ExtremesGrid grid{rowStep, columnStep, ceilDiv(stored.size(0), rowStep), ceilDiv(stored.size(1), columnStep)};
-  return {BlockReader(stored), {stored.dtype(), stored.size(1), isTransposed, grid}};
+  return planFold<PartialExtremes>(BlockReader(stored), {stored.dtype(), stored.size(1), isTransposed, grid});
 }
 
 ExtremesGrid computeExtremes(const Tensor& matrix, std::int64_t rowStep, std::int64_t columnStep, const Job& job) {

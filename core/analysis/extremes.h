@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "core/analysis/scan_plan.h"
 #include "core/base/job.h"
+#include "core/tensor/reading/scan_plan.h"
 #include "core/tensor/tensor.h"
 #include "core/vocabulary/results/extremes.h"
 
@@ -33,5 +33,17 @@ struct PartialExtremes {
 /// One pass over a tensor of two dimensions, on all cores. Blocks, and throws Error and Cancelled.
 [[nodiscard]] ExtremesGrid computeExtremes(const Tensor& matrix, std::int64_t rowStep, std::int64_t columnStep,
                                            const Job& job = {});
+
+/// As the aggregate of a Scan.
+struct ExtremesOf {
+  using Result = ExtremesGrid;
+
+  std::int64_t rowStep = 1;
+  std::int64_t columnStep = 1;
+
+  [[nodiscard]] ScanPlan<PartialExtremes> plan(const Tensor& matrix) const {
+    return planExtremes(matrix, rowStep, columnStep);
+  }
+};
 
 }  // namespace tdscope

@@ -45,7 +45,8 @@ BoundedHistogram PartialBoundedHistogram::finish() const {
 ScanPlan<PartialHistogram> planHistogram(const Tensor& tensor, double low, double high, std::size_t bins) {
   const BinRule rule{.low = low, .high = high, .origin = low, .scale = binsPerUnit(low, high, bins)};
   const double binWidth = (high - low) / static_cast<double>(bins);
-  return {BlockReader(inAnyOrder(tensor)), {tensor.dtype(), rule, binWidth, std::vector<std::int64_t>(bins)}};
+  return planFold<PartialHistogram>(BlockReader(inAnyOrder(tensor)),
+                                    {tensor.dtype(), rule, binWidth, std::vector<std::int64_t>(bins)});
 }
 
 ScanPlan<PartialBoundedHistogram> planBoundedHistogram(const Tensor& tensor, double low, double high,
@@ -58,8 +59,9 @@ ScanPlan<PartialBoundedHistogram> planBoundedHistogram(const Tensor& tensor, dou
                      .scale = binsPerUnit(low, high, bins) * kJustBelowOne,
                      .firstBin = -1};
   const double binWidth = (high - low) / static_cast<double>(bins);
-  return {BlockReader(inAnyOrder(tensor)),
-          {.padded = {tensor.dtype(), rule, binWidth, std::vector<std::int64_t>(bins + 2)}}};
+  return planFold<PartialBoundedHistogram>(
+      BlockReader(inAnyOrder(tensor)),
+      {.padded = {tensor.dtype(), rule, binWidth, std::vector<std::int64_t>(bins + 2)}});
 }
 
 Histogram computeHistogram(const Tensor& tensor, double low, double high, std::size_t bins, const Job& job) {

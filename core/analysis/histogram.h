@@ -42,4 +42,17 @@ struct PartialBoundedHistogram {
 [[nodiscard]] BoundedHistogram computeBoundedHistogram(const Tensor& tensor, double low, double high, std::size_t bins,
                                                        const Job& job = {});
 
+/// As the aggregate of a Scan.
+struct BoundedHistogramOf {
+  using Result = BoundedHistogram;
+
+  double low = 0;
+  double high = 1;
+  std::size_t bins = 1;
+
+  [[nodiscard]] ScanPlan<PartialBoundedHistogram> plan(const Tensor& values) const {
+    return planBoundedHistogram(values, low, high, bins);
+  }
+};
+
 }  // namespace tdscope

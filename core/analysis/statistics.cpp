@@ -31,7 +31,7 @@ Statistics statisticsOf(const Moments& moments, DType dtype) {
 }
 
 ScanPlan<PartialStatistics> planStatistics(const Tensor& tensor) {
-  return {BlockReader(inAnyOrder(tensor)), {.dtype = tensor.dtype()}};
+  return planFold<PartialStatistics>(BlockReader(inAnyOrder(tensor)), {.dtype = tensor.dtype()});
 }
 
 Statistics computeStatistics(const Tensor& tensor, const Job& job) { return planStatistics(tensor).run(job); }

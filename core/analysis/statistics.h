@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "core/analysis/moments.h"
-#include "core/analysis/scan_plan.h"
 #include "core/base/job.h"
+#include "core/tensor/reading/scan_plan.h"
 #include "core/tensor/tensor.h"
 #include "core/vocabulary/results/statistics.h"
 #include "core/vocabulary/tensors/scalar.h"
@@ -28,5 +28,12 @@ struct PartialStatistics {
 
 /// One pass over the values, on all cores. Blocks. Throws Error if the file shrinks, and Cancelled.
 [[nodiscard]] Statistics computeStatistics(const Tensor& tensor, const Job& job = {});
+
+/// As the aggregate of a Scan.
+struct StatisticsOf {
+  using Result = Statistics;
+
+  [[nodiscard]] ScanPlan<PartialStatistics> plan(const Tensor& values) const { return planStatistics(values); }
+};
 
 }  // namespace tdscope

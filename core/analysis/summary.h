@@ -9,12 +9,27 @@ struct MatrixSummary {
   ExtremesGrid grid;
 };
 
-/// Whether computeSummary() takes this matrix.
-[[nodiscard]] bool canSummariseAtOnce(const Tensor& matrix);
+struct PartialSummary {
+  PartialDistribution distribution;
+  PartialExtremes newer;  ///< Of the values stored before the wrap point, which count as the last.
+  PartialExtremes older;
+  std::int64_t wrapPoint = 0;
+  std::int64_t count = 0;
 
-/// In one pass, what computeDistribution() finds of a matrix, and what computeExtremes() finds of its rows counted from
-/// `oldestRow` as in a ring. Blocks, and throws Error and Cancelled.
-[[nodiscard]] MatrixSummary computeSummary(const Tensor& matrix, std::int64_t oldestRow, std::int64_t rowStep,
-                                           std::int64_t columnStep, const Job& job = {});
+  void add(const Block& block);
+  void merge(const PartialSummary& later);
+  [[nodiscard]] MatrixSummary finish() &&;
+};
+
+/// In one pass, a matrix's distribution, and the extremes of its rows counted from `oldestRow` as in a ring.
+struct SummaryOf {
+  using Result = MatrixSummary;
+
+  std::int64_t oldestRow = 0;
+  ExtremesOf cells;
+
+  [[nodiscard]] static bool takes(const Tensor& matrix);
+  [[nodiscard]] ScanPlan<PartialSummary> plan(const Tensor& matrix) const;
+};
 
 }  // namespace tdscope

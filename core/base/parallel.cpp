@@ -126,4 +126,17 @@ void leaveWorkerThreadsBehind() { isForkedChild = true; }
 
 void runWithPriority(Priority priority, const std::function<void()>& work) { runInArena(priority, work); }
 
+void forEachBySize(std::size_t count, const std::function<std::int64_t(std::size_t)>& bytesOf,
+                   const std::function<void(std::size_t)>& task) {
+  if (count == 1) return task(0);
+  std::vector<std::uint8_t> isLarge(count);
+  parallelFor(count, [&](std::size_t i) {
+    isLarge[i] = bytesOf(i) >= kLargeTaskBytes ? 1 : 0;
+    if (isLarge[i] == 0) task(i);
+  });
+  for (std::size_t i = 0; i < count; ++i) {
+    if (isLarge[i] != 0) task(i);
+  }
+}
+
 }  // namespace tdscope

@@ -30,4 +30,10 @@ class OnThisThreadOnly {
 /// Runs `work` on this thread. The worker threads serve its parallelFor calls ahead of those of lower priority.
 void runWithPriority(Priority priority, const std::function<void()>& work);
 
+/// For tasks that each read `bytesOf(i)`. The small ones run side by side. Then the large ones take turns, since each
+/// fills every core, and the disk, alone.
+void forEachBySize(std::size_t count, const std::function<std::int64_t(std::size_t)>& bytesOf,
+                   const std::function<void(std::size_t)>& task);
+inline constexpr std::int64_t kLargeTaskBytes = std::int64_t{8} << 20;
+
 }  // namespace tdscope

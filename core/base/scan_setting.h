@@ -23,7 +23,7 @@ struct ScanNews {
 };
 
 class KeptScans;
-class ScanScope;
+class ScanExecutor;
 class ShardRunner;
 
 /// What a Job carries for its scans. The pointers stay in one process, and outlive the job.
@@ -33,7 +33,7 @@ struct ScanSetting {
   ShardRunner* runner = nullptr;                  ///< Runs the shards in place of Slurm.
   // The service sets these.
   KeptScans* kept = nullptr;
-  ScanScope* scope = nullptr;
+  ScanExecutor* executor = nullptr;  ///< By default, scans run on this machine's cores.
 };
 
 }  // namespace tdscope

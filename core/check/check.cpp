@@ -1,30 +1,16 @@
 #include "core/check/check.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
-#include "core/analysis/statistics.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
-#include "core/dict/leaf_scan.h"
-#include "core/episodes/layouts/as_steps.h"
-#include "core/expression/computed.h"
-#include "core/search/true_groups.h"
 
 namespace tdscope {
-namespace {
 
-/// TorchRL's flags at the root describe the state before the action, and are normally all false.
-bool isRootFlag(const Dataset& steps, const Key& key) {
-  const std::string& name = key.back();
-  return (name == "done" || name == "terminated" || name == "truncated") && std::ranges::count(key, "next") == 0 &&
-         steps.root.find({"next"}) != nullptr;
-}
+namespace {
 
 /// What shows only once its episodes are laid side by side.
 void addDamageOf(const Dataset& timeline, Problems& problems) {
@@ -75,80 +61,41 @@ void verifyFiles(const Dataset& dataset, const Job& job, Problems& problems) {
   }
 }
 
-/// Returns whether every value is zero.
-bool checkLeaf(const Dataset& dataset, const Dataset* timeline, const Leaf& leaf, const Job& job, Problems& problems) {
-  const auto report = [&](Severity severity, const Tensor& truths, std::string_view one, std::string_view many) {
-    const TrueGroups found = findTrueGroups(truths, 1, 1, job.part(0, 1));
-    if (found.count == 0) return;  // a running job has written over it since
-    Shape index = unravel(found.first[0], truths.shape());
-    if (!index.empty() && dataset.root.at(leaf.key).as<Tensor>() != nullptr)
-      index[0] = rowNumberOf(dataset, leaf.key, index[0]);
-    problems.push_back({leaf.key, severity,
-                        fmt::format("{}, first at {}", formatCount(found.count, one, many), formatShape(index)),
-                        index});
-  };
-  const auto asBytes = [](const Tensor& values) { return Tensor(values.source(), DType::UInt8, values.layout()); };
-  const bool isBool = leaf.values.dtype() == DType::Bool;
-  const Statistics stats = computeStatistics(isBool ? asBytes(leaf.values) : leaf.values, job);
-  const Tensor ordered = resolveValues(dataset, inTimeOrder(dataset, leaf.key));
-  if (stats.nan > 0) report(Severity::Error, computed(Unary::IsNan, ordered), "NaN", "NaNs");
-  if (stats.inf > 0) report(Severity::Warning, computed(Unary::IsInf, ordered), "infinite value", "infinite values");
-  if (isBool && toDouble(stats.finite->max) > 1)
-    report(Severity::Error, computed(Binary::Greater, asBytes(ordered), 1), "bool that is neither 0 nor 1",
-           "bools that are neither 0 nor 1");
-  const bool isNormal = stats.zeros == stats.count && isRootFlag(timeline != nullptr ? *timeline : dataset, leaf.key);
-  if (stats.count > 1 && stats.nan + stats.inf == 0 && stats.finite->min == stats.finite->max && !isNormal)
-    problems.push_back({leaf.key, Severity::Note, "every value is " + formatBriefly(stats.finite->min)});
-  return stats.zeros == stats.count;
-}
-
 }  // namespace
 
-void checkValues(const Dataset& dataset, const Dataset* timeline, const Job& job, Problems& problems) {
-  std::vector<Leaf> leaves = leavesOf(resolve(dataset, *inStoredOrder(dataset, {})));
-  std::erase_if(leaves, [](const Leaf& leaf) {
-    return leaf.values.elementCount() == 0 || leaf.values.storage().kind == StorageKind::None;
-  });
-  if (leaves.empty() && totalsOf(dataset.root).leaves > 0)
-    problems.push_back({{}, Severity::Note, "no value was checked, since its leaves hold none in any filled row"});
-  std::vector<Problems> each(leaves.size());
-  std::vector<std::uint8_t> isZero(leaves.size());
-  scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
-    try {
-      isZero[i] = checkLeaf(dataset, timeline, leaves[i], part, each[i]) ? 1 : 0;
-    } catch (const Error& error) {
-      each[i].push_back({leaves[i].key, Severity::Error, error.what()});
-    }
-  });
-  for (const Problems& some : each) problems.insert(problems.end(), some.begin(), some.end());
-  if (!leaves.empty() && std::ranges::count(isZero, 0) == 0)
-    problems.push_back({{}, Severity::Warning, "every value of every leaf is zero"});
+DatasetCheck::DatasetCheck(ScanContext& context) : m_context(context) {
+  checkStructure(context.dataset(), m_problems);
+  try {
+    if (const auto& timeline = context.get(DatasetTimeline())) m_timeline = &*timeline;
+  } catch (const Error& error) {
+    m_problems.push_back({{}, Severity::Error, std::string("the steps cannot be checked: ") + error.what()});
+  }
+  if (m_timeline != nullptr) addDamageOf(*m_timeline, m_problems);
+  if (m_timeline == nullptr || !m_timeline->layout.holdsPlainNumbers) checkPlainNumbers(context.dataset(), m_problems);
+}
+
+void DatasetCheck::addScans(const Scans& scans) {
+  m_values.emplace(scans.part(1, 2), m_timeline);
+  m_steps.emplace(scans.part(1, 2), StepsInput{m_timeline != nullptr});
+}
+
+Problems DatasetCheck::finish() {
+  const Job& job = m_context.job();
+  m_values->appendTo(m_problems);
+  if (countOf(m_problems, Severity::Error) > 0)
+    runScans(m_context, job.part(0, 1), [&](const Scans& scans) { m_steps->explainNans(scans, m_problems); });
+  m_steps->appendTo(m_problems);
+  verifyFiles(m_context.dataset(), job, m_problems);
+  groupNotes(m_problems);
+  std::ranges::stable_sort(m_problems, {}, &Problem::severity);
+  return std::move(m_problems);
 }
 
 Problems checkDataset(const Dataset& dataset, const Job& job) {
-  Problems problems;
-  checkStructure(dataset, problems);
-  std::optional<Dataset> timeline;
-  try {
-    timeline = timelineOf(dataset);
-  } catch (const Error& error) {
-    problems.push_back({{}, Severity::Error, std::string("the steps cannot be checked: ") + error.what()});
-  }
-  if (timeline) addDamageOf(*timeline, problems);
-  if (!timeline || !timeline->layout.holdsPlainNumbers) checkPlainNumbers(dataset, problems);
-  ScanBranches branches(job);
-  branches.run(job.part(1, 2), [&](const Job& share) {
-    const bool judgesTimeline = timeline && timeline->layout.holdsPlainNumbers;
-    checkValues(judgesTimeline ? *timeline : dataset, timeline ? &*timeline : nullptr, share, problems);
-  });
-  branches.run(job.part(1, 2), [&](const Job& share) {
-    checkSteps(timeline ? *timeline : dataset, branches.haveAllEnded(), share, problems);
-  });
-  branches.finish();
-  verifyFiles(dataset, job, problems);
-  groupNotes(problems);
-  std::ranges::stable_sort(problems, {}, &Problem::severity);
-  return problems;
+  ScanContext context(dataset, job);
+  DatasetCheck check(context);
+  runScans(context, job, [&](const Scans& scans) { check.addScans(scans); });
+  return check.finish();
 }
 
 }  // namespace tdscope

@@ -1,184 +1,139 @@
-// The mistakes that environments and data pipelines make again and again. Each finding is a strong hint, and no proof.
+#include "core/check/classic_faults.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
+#include <deque>
 
 #include "core/analysis/channels.h"
 #include "core/base/text.h"
-#include "core/check/check.h"
+#include "core/check/frozen_cameras.h"
 #include "core/dict/walk.h"
-#include "core/episodes/finder/episodes.h"
 #include "core/expression/computed.h"
 #include "core/search/true_groups.h"
-#include "core/tensor/reading/region_reader.h"
 #include "core/tensor/sources/derived.h"
-#include "core/vocabulary/results/pixel_layout.h"
 
 namespace tdscope {
+
 namespace {
 
-bool showsPictures(const Steps& steps, const Tensor& leaf) {
-  return looksLikePictures(leaf.shape(), leaf.dtype(), leaf.rank() - steps.batchSize().size());
-}
+/// A leaf as a matrix with a row for each step.
+struct StepChannelsInput {
+  StepsInput steps;
+  Key key;
 
-std::int64_t countTrueSteps(const Steps& steps, const Tensor& truths, const Job& job) {
-  return findTrueGroups(truths, truths.elementCount() / steps.count(), 0, job.part(0, 1)).count;
-}
-
-/// Compares the values that one leaf has at two steps.
-class StepComparer {
- public:
-  StepComparer(const Steps& steps, const Tensor& leaf)
-      : m_earlier(leaf),
-        m_later(m_earlier.fork()),
-        m_width(leaf.elementCount() / steps.count()),
-        m_itemSize(itemBytes(leaf.dtype())) {}
-
-  bool areSame(std::int64_t a, std::int64_t b) {
-    const Range first{a * m_width, (a + 1) * m_width};
-    const Range second{b * m_width, (b + 1) * m_width};
-    const bool same =
-        std::memcmp(m_earlier.view(first), m_later.view(second), static_cast<std::size_t>(m_width * m_itemSize)) == 0;
-    m_earlier.doneWith(first);
-    m_later.doneWith(second);
-    return same;
+  [[nodiscard]] Shape rowShape(ScanContext& context) const {
+    const Steps& all = steps.resolve(context);
+    return withLeading(all.leaf(key)->shape(), all.batchSize().size(), {});
   }
-  void verify() {
-    m_earlier.verify();
-    m_later.verify();
+  [[nodiscard]] Tensor matrix(ScanContext& context) const {
+    const Steps& all = steps.resolve(context);
+    return reshaped(*all.leaf(key), {all.count(), elementCount(rowShape(context))});
   }
-
- private:
-  RegionReader m_earlier;
-  RegionReader m_later;
-  std::int64_t m_width;
-  std::int64_t m_itemSize;
+  [[nodiscard]] ChannelViews resolve(ScanContext& context) const { return ChannelViews::of(matrix(context), 1); }
 };
 
-constexpr std::int64_t kFrozenSteps = 20;
-constexpr std::int64_t kShortestFrozenEpisode = 10;
+/// Where one of its channels is on one side of a bound.
+struct BeyondBoundInput {
+  StepChannelsInput leaf;
+  std::int64_t channel = 0;
+  Binary comparison = Binary::LessOrEqual;
+  double bound = 0;
 
-/// Where a camera first shows one frame for kFrozenSteps in a row, or for the whole of a shorter episode, while the
-/// other observations move on. It looks at every tenth frame, and closer only where two of those are the same.
-std::optional<std::int64_t> firstFrozenStep(StepComparer& camera, std::vector<StepComparer>& others,
-                                            std::span<const std::int64_t> positions, const Job& job) {
-  const auto length = std::ssize(positions);
-  const std::int64_t wanted = std::min(length, kFrozenSteps);
-  if (wanted < kShortestFrozenEpisode) return std::nullopt;
-  const auto at = [&](std::int64_t step) { return positions[static_cast<std::size_t>(step)]; };
-  const std::int64_t leap = wanted / 2;
-  for (std::int64_t probe = 0; probe + leap < length; probe += leap) {
-    job.checkpoint();
-    if (!camera.areSame(at(probe), at(probe + leap))) continue;
-    Range run{probe, probe + 1};
-    while (run.begin > 0 && run.size() < wanted && camera.areSame(at(run.begin - 1), at(probe))) --run.begin;
-    while (run.end < length && run.size() < wanted && camera.areSame(at(probe), at(run.end))) ++run.end;
-    const auto moves = [&](StepComparer& other) { return !other.areSame(at(run.begin), at(run.end - 1)); };
-    if (run.size() == wanted && (others.empty() || std::ranges::any_of(others, moves))) return at(run.begin);
+  [[nodiscard]] Tensor resolve(ScanContext& context) const {
+    return computed(comparison, leaf.matrix(context)[{Slice{}, channel}], bound);
   }
-  return std::nullopt;
-}
+};
 
-/// The first such step of each episode that has one.
-std::vector<std::int64_t> findFrozenSteps(const Steps& steps, const EpisodeList& episodes, const Tensor& frames,
-                                          std::vector<StepComparer>& others, const Job& job) {
-  // Holes are frames that were never written, which would cost as much to compare as real ones.
-  const Ranges stored = RegionReader(frames).storedPositions();
-  const std::int64_t writtenSteps =
-      ceilDiv(stored.empty() ? 0 : stored.back().end, frames.elementCount() / steps.count());
-  const auto count = static_cast<std::int64_t>(episodes.size());
-  const auto list = [&](const ScanCut& cut, Range parts, const Job& own) {
-    StepComparer camera(steps, frames);
-    std::vector<std::int64_t> frozen;
-    for (Range places = cut.positionsOf(parts); !places.empty(); ++places.begin) {
-      Episode episode = episodes[static_cast<std::size_t>(places.begin)];
-      for (Episode::Piece& piece : episode.pieces)
-        piece.length = std::min(piece.length, ceilDiv(writtenSteps - piece.first, steps.stride()));
-      if (const auto step = firstFrozenStep(camera, others, positionsOf(episode, steps), own)) frozen.push_back(*step);
-      own.advance(1, count);
-    }
-    camera.verify();
-    for (StepComparer& other : others) other.verify();
-    return frozen;
-  };
-  const std::int64_t bytesRead = totalSize(stored) * itemBytes(frames.dtype()) / (kFrozenSteps / 2);
-  return sharedList<std::int64_t>(
-      ScanCut::evenly({{0, count}}, count, count / kMostShards, bytesRead / std::max<std::int64_t>(count, 1)), job,
-      list);
-}
+/// A channel that may sit at one or both ends of its range on most steps, though it takes values between them too.
+struct SaturationSuspect {
+  static constexpr double kLeastShare = 0.8;
+  static constexpr double kNearness = 0.01;
 
-/// Whether a channel sits at one or both ends of its range on most steps, though it takes values between them too.
-std::optional<double> saturatedShare(const Steps& steps, const Tensor& channel, const Statistics& stats,
-                                     const Job& job) {
-  constexpr double kLeastShare = 0.8;
-  constexpr double kNearness = 0.01;
-  const double low = toDouble(stats.finite->min);
-  const double high = toDouble(stats.finite->max);
-  const double range = high - low;
-  // The mean of (high - x)(x - low), which is known already, is small only if most values are near an end.
-  const double inward =
-      (high - stats.finite->mean) * (stats.finite->mean - low) - stats.finite->std * stats.finite->std;
-  if (!(inward <= range * range * ((1 - kLeastShare) / 4 + kNearness))) return std::nullopt;
-  // An end at zero does not count: a force or a speed is often zero.
-  const auto countNear = [&](double end, Binary within, double direction, const Job& own) {
-    return countTrueSteps(steps,
-                          computed(within, channel, end + direction * kNearness * std::min(std::abs(end), range)), own);
-  };
+  std::string name;
+  Statistics stats;
   std::int64_t atLow = 0;
   std::int64_t atHigh = 0;
-  ScanBranches branches(job);
-  branches.run(job, [&](const Job& own) { atLow = countNear(low, Binary::LessOrEqual, 1, own); });
-  branches.run(job, [&](const Job& own) { atHigh = countNear(high, Binary::GreaterOrEqual, -1, own); });
-  branches.finish();
-  const double share =
-      static_cast<double>((low != 0 ? atLow : 0) + (high != 0 ? atHigh : 0)) / static_cast<double>(steps.count());
-  const bool isTwoValued = atLow + atHigh + (low != 0 && high != 0 ? stats.zeros : 0) >= steps.count();  // a gripper
-  return share >= kLeastShare && !isTwoValued ? std::optional(share) : std::nullopt;
+
+  [[nodiscard]] double low() const { return toDouble(stats.finite->min); }
+  [[nodiscard]] double high() const { return toDouble(stats.finite->max); }
+  [[nodiscard]] double marginAt(double end) const { return kNearness * std::min(std::abs(end), high() - low()); }
+
+  /// The mean of (high - x)(x - low), which is known already, is small only if most values are near an end.
+  [[nodiscard]] bool isWorthCounting() const {
+    const double range = high() - low();
+    const double inward =
+        (high() - stats.finite->mean) * (stats.finite->mean - low()) - stats.finite->std * stats.finite->std;
+    return inward <= range * range * ((1 - kLeastShare) / 4 + kNearness);
+  }
+
+  /// Once they are counted. An end at zero does not count: a force or a speed is often zero.
+  [[nodiscard]] std::optional<double> saturatedShare() const {
+    const double share =
+        static_cast<double>((low() != 0 ? atLow : 0) + (high() != 0 ? atHigh : 0)) / static_cast<double>(stats.count);
+    const bool isTwoValued =
+        atLow + atHigh + (low() != 0 && high() != 0 ? stats.zeros : 0) >= stats.count;  // a gripper
+    return share >= kLeastShare && !isTwoValued ? std::optional(share) : std::nullopt;
+  }
+};
+
+std::string listDimensions(const std::vector<std::string>& some) {
+  return (some.size() == 1 ? "dimension " : "dimensions ") + joinSome(some);
 }
 
-void checkChannels(const Steps& steps, const Key& key, Severity severity, const Job& job, Problems& problems) {
-  constexpr std::int64_t kMostCheckedChannels = 1024;
-  const Tensor* leaf = steps.leaf(key);
-  if (leaf == nullptr || !isFloating(leaf->dtype()) || leaf->elementCount() == 0 || showsPictures(steps, *leaf)) return;
-  const Shape row = withLeading(leaf->shape(), steps.batchSize().size(), {});
-  if (elementCount(row) > kMostCheckedChannels) return;
-  const Tensor matrix = reshaped(*leaf, {steps.count(), elementCount(row)});
-  const std::vector<Statistics> channels = computeChannelStatistics(matrix, 1, job);
+void judgeChannels(const Scans& scans, const StepChannelsInput& leaf, const std::vector<Statistics>& channels,
+                   Severity severity, Findings& findings) {
+  const Shape row = leaf.rowShape(scans.context());
   std::vector<std::string> dead;
-  std::vector<std::string> saturated;
-  ScanBranches branches(job);
+  const auto suspects = std::make_shared<std::deque<SaturationSuspect>>();
   for (std::int64_t i = 0; i < std::ssize(channels); ++i) {
-    const Statistics& stats = channels[static_cast<std::size_t>(i)];
-    const std::string name = row.size() > 1 ? formatShape(unravel(i, row)) : std::to_string(i);
-    if (!stats.finite) continue;
-    if (stats.finite->min == stats.finite->max) {
-      dead.push_back(fmt::format("{} (always {})", name, formatBriefly(stats.finite->min)));
-      continue;
+    const SaturationSuspect channel{row.size() > 1 ? formatShape(unravel(i, row)) : std::to_string(i),
+                                    channels[static_cast<std::size_t>(i)]};
+    const auto& finite = channel.stats.finite;
+    if (finite && finite->min == finite->max) {
+      dead.push_back(fmt::format("{} (always {})", channel.name, formatBriefly(finite->min)));
+    } else if (finite && channel.isWorthCounting()) {
+      SaturationSuspect& suspect = suspects->emplace_back(channel);
+      const auto count = [&](Binary comparison, double bound, std::int64_t& into) {
+        scans.add(Scan{BeyondBoundInput{leaf, i, comparison, bound}, TrueGroupsOf{.most = 0}},
+                  [&into](const TrueGroups& found, const Scans&) { into = found.count; });
+      };
+      count(Binary::LessOrEqual, suspect.low() + suspect.marginAt(suspect.low()), suspect.atLow);
+      count(Binary::GreaterOrEqual, suspect.high() - suspect.marginAt(suspect.high()), suspect.atHigh);
     }
-    branches.run(job, [&](const Job& own) {
-      if (const auto share = saturatedShare(steps, matrix[{Slice{}, i}], stats, own))
-        saturated.push_back(fmt::format("{} ({:.0f}% of steps)", name, std::floor(100 * *share)));
-    });
   }
-  branches.finish();
-  const auto dimensions = [](const std::vector<std::string>& some) {
-    return (some.size() == 1 ? "dimension " : "dimensions ") + joinSome(some);
-  };
   // A leaf that is constant throughout has a note already.
   const auto isLikeFirst = [&](const Statistics& each) {
     return each.finite && each.finite->min == channels[0].finite->min;
   };
   const bool isConstant = dead.size() == channels.size() && std::ranges::all_of(channels, isLikeFirst);
-  if (!dead.empty() && !isConstant) problems.push_back({key, severity, "dead " + dimensions(dead)});
-  if (!saturated.empty())
-    problems.push_back({key, severity, "saturated at the ends of its range in " + dimensions(saturated)});
+  if (!dead.empty() && !isConstant) findings.add({leaf.key, severity, "dead " + listDimensions(dead)});
+  findings.addLater([suspects, key = leaf.key, severity] {
+    std::vector<std::string> saturated;
+    for (const SaturationSuspect& suspect : *suspects) {
+      if (const auto share = suspect.saturatedShare())
+        saturated.push_back(fmt::format("{} ({:.0f}% of steps)", suspect.name, std::floor(100 * *share)));
+    }
+    return saturated.empty()
+               ? Problems()
+               : Problems{{key, severity, "saturated at the ends of its range in " + listDimensions(saturated)}};
+  });
 }
 
-}  // namespace
+void checkChannels(const Scans& scans, const StepChannelsInput& input, Severity severity, Findings& findings) {
+  constexpr std::int64_t kMostCheckedChannels = 1024;
+  const Steps& steps = input.steps.resolve(scans.context());
+  const Tensor* leaf = steps.leaf(input.key);
+  if (leaf == nullptr || !isFloating(leaf->dtype()) || leaf->elementCount() == 0 || showsPictures(steps, *leaf) ||
+      elementCount(input.rowShape(scans.context())) > kMostCheckedChannels)
+    return;
+  scans.add(Scan{input, ChannelStatisticsOf()},
+            [input, severity, &findings](const std::vector<Statistics>& channels, const Scans& next) {
+              judgeChannels(next, input, channels, severity, findings);
+            });
+}
 
-void checkEndings(const Steps& steps, const Job& job, Problems& problems) {
+void checkEndings(const Steps& steps, const EpisodeList& episodes, Findings& findings) {
   struct OfOneLength {
     std::int64_t length = 0;
     std::int64_t terminated = 0;
@@ -188,7 +143,6 @@ void checkEndings(const Steps& steps, const Job& job, Problems& problems) {
   OfOneLength runnerUp;
   std::int64_t open = 0;
   std::int64_t truncated = 0;
-  const EpisodeList episodes = findEpisodes(steps, job);
   for (std::size_t place = 0; place < episodes.size(); ++place) {
     const Episode episode = episodes[place];
     open += episode.isComplete() ? 0 : 1;
@@ -200,7 +154,7 @@ void checkEndings(const Steps& steps, const Job& job, Problems& problems) {
       tally.firstEnd = episode.last(steps.stride());
   }
   if (open > 0)
-    problems.push_back({{}, Severity::Note, formatCount(open, "episode ends", "episodes end") + " with no done flag"});
+    findings.add({{}, Severity::Note, formatCount(open, "episode ends", "episodes end") + " with no done flag"});
 
   // A time limit piles episodes up at the greatest length. Real ends thin out towards it.
   constexpr std::int64_t kShortestLimit = 20;
@@ -213,93 +167,102 @@ void checkEndings(const Steps& steps, const Job& job, Problems& problems) {
   const Key key =
       roles ? (roles->terminated.empty() ? roles->truncated : roles->terminated) : Key{"next", "terminated"};
   const Shape index = steps.numberedIndex(longest.firstEnd);
-  problems.push_back(
-      {key, Severity::Warning,
-       fmt::format("{} episodes are terminated at exactly {} steps, none is longer and none is truncated, "
-                   "so a time limit seems to be recorded as termination; first at {}",
-                   formatCount(longest.terminated), formatCount(longest.length), formatShape(index)),
-       index});
+  findings.add({key, Severity::Warning,
+                fmt::format("{} episodes are terminated at exactly {} steps, none is longer and none is truncated, "
+                            "so a time limit seems to be recorded as termination; first at {}",
+                            formatCount(longest.terminated), formatCount(longest.length), formatShape(index)),
+                index});
 }
 
-void checkCameras(const Steps& steps, const Job& job, Problems& problems) {
-  constexpr std::size_t kMostOthers = 8;
-  std::vector<Key> cameras;
-  std::vector<StepComparer> others;
-  for (const Leaf& leaf : leavesOf(steps.root())) {
-    const bool isNext = leaf.key[0].starts_with("next") || leaf.key[0] == "obs_next";
-    if (!isNext && steps.leaf(leaf.key) != nullptr && showsPictures(steps, leaf.values) &&
-        leaf.values.elementCount() > 0)
-      cameras.push_back(leaf.key);
+void checkCameras(const Scans& scans, StepsInput input, const EpisodeList& episodes, Findings& findings) {
+  const Steps& steps = input.resolve(scans.context());
+  const Cameras::Made& leaves = scans.context().get(Cameras{input});
+  const bool isAlone = leaves.others.empty();
+  for (const Key& key : leaves.cameras) {
+    const auto report = [key, isAlone, &steps, &own = findings.reserve()](const std::vector<std::int64_t>& frozen,
+                                                                          const Scans&) {
+      if (frozen.empty()) return;
+      const Shape index = steps.numberedIndex(frozen[0]);
+      own.add({key, isAlone ? Severity::Note : Severity::Warning,
+               fmt::format("the camera seems frozen in {}: its frames repeat{}, first at {}",
+                           formatCount(std::ssize(frozen), "episode", "episodes"),
+                           isAlone ? "" : " while the other observations change", formatShape(index)),
+               index});
+    };
+    scans.part(1, static_cast<double>(leaves.cameras.size()))
+        .add(Scan{CameraInput{input, key}, FrozenStepsOf{episodes}}, report);
   }
-  if (cameras.empty()) return;
-  for (const auto& [key, next] : steps.observations()) {
-    const Tensor& leaf = *steps.leaf(key);
-    if (isFloating(leaf.dtype()) && !showsPictures(steps, leaf) && leaf.elementCount() > 0 &&
-        others.size() < kMostOthers)
-      others.emplace_back(steps, leaf);
-  }
-  const EpisodeList episodes = findEpisodes(steps, job.part(0, 1));
-  ScanBranches branches(job);
-  for (const Key& key : cameras) {
-    std::vector<std::int64_t> frozen;
-    branches.run(job.part(1, static_cast<double>(cameras.size())),
-                 [&](const Job& own) { frozen = findFrozenSteps(steps, episodes, *steps.leaf(key), others, own); });
-    if (frozen.empty()) continue;
-    const Shape index = steps.numberedIndex(frozen[0]);
-    problems.push_back({key, others.empty() ? Severity::Note : Severity::Warning,
-                        fmt::format("the camera seems frozen in {}: its frames repeat{}, first at {}",
-                                    formatCount(std::ssize(frozen), "episode", "episodes"),
-                                    others.empty() ? "" : " while the other observations change", formatShape(index)),
-                        index});
-  }
-  branches.finish();
 }
 
-void checkDimensions(const Steps& steps, const Job& job, Problems& problems) {
+/// The steps at which a leaf has a NaN.
+struct NanStepsInput {
+  StepsInput steps;
+  Key key;
+  bool leavesOutEnds = false;
+
+  [[nodiscard]] Tensor resolve(ScanContext& context) const {
+    const Steps& all = steps.resolve(context);
+    const Tensor hasNan = reduced(Reduction::Any, computed(Unary::IsNan, *all.leaf(key)), all.batchSize().size());
+    return leavesOutEnds ? computed(Binary::Greater, hasNan, *all.done()) : hasNan;
+  }
+};
+
+void checkWhereNansAre(const Scans& scans, const NanStepsInput& nans, Findings& findings) {
+  scans.add(Scan{nans, TrueGroupsOf()}, [nans, &findings](const TrueGroups& found, const Scans& next) {
+    if (found.count < 2) return;
+    const Problem problem{
+        nans.key, Severity::Warning,
+        fmt::format("NaN only on done steps, {} of them: an episode's last value was likely never written. "
+                    "Multiplying by (1 - done) does not remove it",
+                    formatCount(found.count)),
+        nans.steps.resolve(next.context()).numberedIndex(found.first[0])};
+    next.add(Scan{NanStepsInput{nans.steps, nans.key, true}, TrueGroupsOf{.most = 0}},
+             [problem, &findings](const TrueGroups& elsewhere, const Scans&) {
+               if (elsewhere.count == 0) findings.add(problem);
+             });
+  });
+}
+
+}  // namespace
+
+void checkDimensions(const Scans& scans, StepsInput input, Findings& findings) {
   constexpr std::int64_t kFewestSteps = 50;
+  const Steps& steps = input.resolve(scans.context());
   if (steps.count() < kFewestSteps) return;
   const std::vector<StepRoles::Observation> observations = steps.observations();
-  const Job share = job.part(1, static_cast<double>(observations.size() + 1));
-  ScanBranches branches(job);
-  const auto check = [&](const Key& key, Severity severity) {
-    branches.run(share, [&](const Job& own) { checkChannels(steps, key, severity, own, problems); });
-  };
+  const Scans share = scans.part(1, static_cast<double>(observations.size() + 1));
   if (const Key action = steps.actionKey(); !action.empty()) {
-    for (const Leaf& leaf : leavesOf(steps.root().at(action), action)) check(leaf.key, Severity::Warning);
+    for (const Leaf& leaf : leavesOf(steps.root().at(action), action))
+      checkChannels(share, {input, leaf.key}, Severity::Warning, findings.reserve());
   }
   // Many sound environments observe a few constants.
   for (const auto& [key, next] : observations) {
-    if (key != steps.actionKey()) check(key, Severity::Note);
+    if (key != steps.actionKey()) checkChannels(share, {input, key}, Severity::Note, findings.reserve());
   }
-  branches.finish();
 }
 
-void checkNansAtEnds(const Steps& steps, const Job& job, Problems& problems) {
-  const auto done = steps.done();
+void checkEpisodes(const Scans& scans, StepsInput input, Findings& findings) {
+  const auto judge = [input, &findings](const EpisodeList& fragments, const Scans& next) {
+    const Steps& steps = input.resolve(next.context());
+    const EpisodeList episodes = joinedById(fragments, steps, next.job().part(0, 1));
+    checkEndings(steps, episodes, findings);
+    checkCameras(next, input, episodes, findings);
+  };
+  scans.add(FragmentsScan{input}, judge, 0.5);
+}
+
+void checkNansAtEnds(const Scans& scans, StepsInput input, const Problems& problems, Findings& findings) {
+  const Steps& steps = input.resolve(scans.context());
   // Problems name the keys as they are stored, which in a timeline says nothing of which leaves to read again.
   const auto hasError = [&](const Key& key) {
     return steps.layout().isTimeline() || std::ranges::any_of(problems, [&](const Problem& each) {
              return each.key == key && each.severity == Severity::Error;
            });
   };
-  const auto checkOne = [&](const Key& key, const Tensor& values, const Job& own) {
-    if (!done || isIntegral(values.dtype()) || steps.leaf(key) == nullptr || values.elementCount() == 0 ||
-        !hasError(key))
-      return;
-    const Tensor hasNan = reduced(Reduction::Any, computed(Unary::IsNan, values), steps.batchSize().size());
-    const TrueGroups found = findTrueGroups(hasNan, 1, 1, own.part(0, 1));
-    if (found.count < 2 || countTrueSteps(steps, computed(Binary::Greater, hasNan, *done), own) > 0) return;
-    problems.push_back(
-        {key, Severity::Warning,
-         fmt::format("NaN only on done steps, {} of them: an episode's last value was likely never written. "
-                     "Multiplying by (1 - done) does not remove it",
-                     formatCount(found.count)),
-         steps.numberedIndex(found.first[0])});
-  };
-  ScanBranches branches(job);
-  for (const Leaf& leaf : leavesOf(steps.root()))
-    branches.run(job, [&](const Job& own) { checkOne(leaf.key, leaf.values, own); });
-  branches.finish();
+  for (const auto& [key, values] : leavesOf(steps.root())) {
+    if (!isIntegral(values.dtype()) && steps.leaf(key) != nullptr && values.elementCount() > 0 && hasError(key))
+      checkWhereNansAre(scans, {input, key}, findings.reserve());
+  }
 }
 
 }  // namespace tdscope

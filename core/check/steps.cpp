@@ -1,52 +1,58 @@
-// What must hold between the keys of reinforcement-learning steps.
+#include "core/check/steps.h"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "core/base/error.h"
-#include "core/base/shared_scan.h"
 #include "core/base/text.h"
-#include "core/check/check.h"
+#include "core/check/classic_faults.h"
 #include "core/dict/walk.h"
 #include "core/expression/computed.h"
 #include "core/search/true_groups.h"
 #include "core/tensor/reshape.h"
 
 namespace tdscope {
+
 namespace {
 
-/// `wrong` starts with the batch size of the steps, or has one step less along the time axis.
-void reportSteps(const Steps& steps, const Key& key, const Tensor& wrong, const std::string& what, const Job& job,
-                 Problems& problems) {
+/// The input's values start with the batch size of the steps, or have one step less along the time axis.
+template <typename Input>
+void addStepCount(const Scans& scans, const Input& wrong, const std::string& what, Findings& findings) {
+  const Steps& steps = wrong.steps.resolve(scans.context());
   const std::size_t rank = steps.batchSize().size();
-  const Shape shape = wrong.shape();
-  const TrueGroups found = findTrueGroups(wrong, elementCount(withLeading(shape, rank, {})), 1, job);
-  if (found.count == 0) return;
-  const Shape at = unravel(found.first[0], leadingSizes(shape, rank));
-  const Shape index = steps.numberedIndex(rank == 1 ? at[0] : at[0] * steps.batchSize()[1] + at[1]);
-  problems.push_back(
-      {key, Severity::Warning,
-       fmt::format("{} in {}, first at {}", what, formatCount(found.count, "step", "steps"), formatShape(index)),
-       index});
+  const Shape shape = wrong.resolve(scans.context()).shape();
+  const auto report = [=, &steps, &findings](const TrueGroups& found, const Scans&) {
+    if (found.count == 0) return;
+    const Shape at = unravel(found.first[0], leadingSizes(shape, rank));
+    const Shape index = steps.numberedIndex(rank == 1 ? at[0] : at[0] * steps.batchSize()[1] + at[1]);
+    findings.add(
+        {wrong.key, Severity::Warning,
+         fmt::format("{} in {}, first at {}", what, formatCount(found.count, "step", "steps"), formatShape(index)),
+         index});
+  };
+  scans.add(Scan{wrong, TrueGroupsOf{elementCount(withLeading(shape, rank, {}))}}, report);
 }
 
-void checkDoneFlag(const Steps& steps, const Key& key, const Job& job, Problems& problems) {
-  const Tensor& done = *steps.leaf(key);
-  const auto beside = [&](const char* name) {
-    const Tensor* flag = steps.leaf(childKey({key.begin(), key.end() - 1}, name));
-    return flag != nullptr && sameShape(*flag, done) ? flag : nullptr;
-  };
-  const Tensor* terminated = beside("terminated");
-  const Tensor* truncated = beside("truncated");
-  if (terminated == nullptr) return;
-  const Tensor ended = computed(Binary::Or, *terminated, truncated != nullptr ? *truncated : *terminated);
-  // With no `truncated`, or in a group when the whole episode ends, `done` may be true for a reason that is not stored.
-  const bool mayExceed = truncated == nullptr || key.size() > 2;
-  const Tensor wrong =
-      computed(mayExceed ? Binary::Less : Binary::NotEqual, computed(Binary::NotEqual, done, 0), ended);
-  reportSteps(steps, key, wrong, "disagrees with terminated and truncated", job, problems);
-}
+/// Where a done flag disagrees with those beside it.
+struct WrongDoneInput {
+  StepsInput steps;
+  Key key;
+
+  /// Null unless it has the same shape.
+  [[nodiscard]] const Tensor* flagBeside(ScanContext& context, const char* name) const {
+    const Tensor* flag = steps.resolve(context).leaf(childKey({key.begin(), key.end() - 1}, name));
+    return flag != nullptr && sameShape(*flag, *steps.resolve(context).leaf(key)) ? flag : nullptr;
+  }
+
+  [[nodiscard]] Tensor resolve(ScanContext& context) const {
+    const Tensor& terminated = *flagBeside(context, "terminated");
+    const Tensor* truncated = flagBeside(context, "truncated");
+    const Tensor ended = computed(Binary::Or, terminated, truncated != nullptr ? *truncated : terminated);
+    // With no `truncated`, or in a group when the whole episode ends, `done` may be true for a reason that is not
+    // stored.
+    const bool mayExceed = truncated == nullptr || key.size() > 2;
+    return computed(mayExceed ? Binary::Less : Binary::NotEqual,
+                    computed(Binary::NotEqual, *steps.resolve(context).leaf(key), 0), ended);
+  }
+};
 
 /// `found`, less the steps that end their episode. Each operation gives 0 of zeros, so that holes are skipped.
 Tensor insideEpisodes(const Steps& steps, Tensor found) {
@@ -63,57 +69,80 @@ Tensor insideEpisodes(const Steps& steps, Tensor found) {
   return found;
 }
 
-void checkContinuity(const Steps& steps, const StepRoles::Observation& keys, const Job& job, Problems& problems) {
-  const Tensor& next = *steps.leaf(keys.next);
-  if (next.elementCount() == 0) return;
-  const Tensor wrong =
-      insideEpisodes(steps, rowsDiffer(withoutOneStep(steps, next, false),
-                                       withoutOneStep(steps, *steps.leaf(keys.key), true), steps.batchSize().size()));
-  reportSteps(steps, keys.next, wrong, "differs from the following step's " + formatKey(keys.key), job, problems);
-}
+/// Where the next observation, at `key`, is not the following step's.
+struct BrokenContinuityInput {
+  StepsInput steps;
+  Key key;
+  Key observation;
 
-void checkAllSteps(const Steps& steps, bool hasValueProblems, const Job& job, Problems& problems) {
-  const std::vector<StepRoles::Observation> observations = steps.observations();
-  const Job share = job.part(1, static_cast<double>(observations.size() + 4));
-  ScanBranches branches(job);
-  for (const Leaf& leaf : leavesOf(steps.root())) {
-    const bool isOfThisStep = steps.layout().roles ? leaf.key.size() == 1 : leaf.key.front() == "next";
-    if (leaf.key.back() == "done" && isOfThisStep && steps.leaf(leaf.key) != nullptr)
-      branches.run(share.part(0, 1), [&](const Job& own) { checkDoneFlag(steps, leaf.key, own, problems); });
+  [[nodiscard]] Tensor resolve(ScanContext& context) const {
+    const Steps& all = steps.resolve(context);
+    return insideEpisodes(all, rowsDiffer(withoutOneStep(all, *all.leaf(key), false),
+                                          withoutOneStep(all, *all.leaf(observation), true), all.batchSize().size()));
   }
-  if (steps.count() == 0) return branches.finish();
-  branches.run(share, [&](const Job& own) { checkDimensions(steps, own, problems); });
-  if (!steps.done()) return branches.finish();
-  branches.run(share, [&](const Job& own) { checkEndings(steps, own, problems); });
-  branches.run(share, [&](const Job& own) { checkCameras(steps, own, problems); });
-  branches.run(share, [&](const Job& own) {
-    if (!hasValueProblems) throw ScanDeferred();
-    if (countOf(problems, Severity::Error) > 0) checkNansAtEnds(steps, own, problems);
-  });
-  const bool skipsSteps = steps.leaf({"steps_to_next_obs"}) != nullptr;  // `next` is several steps ahead
-  for (const StepRoles::Observation& keys : observations) {
-    if (!keys.next.empty() && !skipsSteps)
-      branches.run(share, [&](const Job& own) { checkContinuity(steps, keys, own, problems); });
-  }
-  branches.finish();
-}
+};
 
 }  // namespace
 
-void checkSteps(const Dataset& dataset, bool hasValueProblems, const Job& job, Problems& problems) {
+StepChecks::StepChecks(const Scans& scans, StepsInput input) : m_input(input) {
+  const Dataset& dataset = input.dataset(scans.context());
   const Node* next = dataset.root.find({"next"});
   const bool hasNext = next != nullptr && next->as<TensorDict>() != nullptr;
-  const std::size_t rank = dataset.dict().batchSize().size();
   if (!hasNext && !dataset.layout.isTimeline()) return;
-  const Key key = hasNext ? Key{"next"} : Key();
-  if (rank == 0 || rank > 2)
-    return problems.push_back(
-        {key, Severity::Note, "the steps were not checked, since that needs one or two batch dimensions"});
-  try {
-    checkAllSteps(Steps(dataset), hasValueProblems, job, problems);
-  } catch (const Error& error) {
-    problems.push_back({key, Severity::Error, std::string("the steps cannot be checked: ") + error.what()});
+  if (hasNext) m_blamed = {"next"};
+  const std::size_t rank = dataset.dict().batchSize().size();
+  if (rank == 0 || rank > 2) {
+    m_findings.add(
+        {m_blamed, Severity::Note, "the steps were not checked, since that needs one or two batch dimensions"});
+  } else {
+    addCheck(scans, m_findings, [&](const Scans& all, Findings&) { addAll(all); });
   }
+}
+
+void StepChecks::addCheck(const Scans& scans, Findings& findings,
+                          FunctionRef<void(const Scans&, Findings&)> add) const {
+  const auto fail = [this, &findings](const Error& error) {
+    findings.fail({m_blamed, Severity::Error, std::string("the steps cannot be checked: ") + error.what()});
+  };
+  scans.catching(fail, [&](const Scans& guarded) { add(guarded, findings); });
+}
+
+void StepChecks::addAll(const Scans& scans) {
+  ScanContext& context = scans.context();
+  const Steps& steps = m_input.resolve(context);
+  const std::vector<StepRoles::Observation> observations = steps.observations();
+  const auto parts = static_cast<double>(observations.size() + 3);
+  for (const Leaf& leaf : leavesOf(steps.root())) {
+    const bool isOfThisStep = steps.layout().roles ? leaf.key.size() == 1 : leaf.key.front() == "next";
+    const WrongDoneInput wrong{m_input, leaf.key};
+    if (leaf.key.back() != "done" || !isOfThisStep || steps.leaf(leaf.key) == nullptr ||
+        wrong.flagBeside(context, "terminated") == nullptr)
+      continue;
+    addCheck(scans.part(0, 1), m_findings.reserve(), [&](const Scans& own, Findings& findings) {
+      addStepCount(own, wrong, "disagrees with terminated and truncated", findings);
+    });
+  }
+  if (steps.count() == 0) return;
+  addCheck(scans.part(1, parts), m_findings.reserve(),
+           [&](const Scans& own, Findings& findings) { checkDimensions(own, m_input, findings); });
+  if (!steps.done()) return;
+  addCheck(scans.part(2, parts), m_findings.reserve(),
+           [&](const Scans& own, Findings& findings) { checkEpisodes(own, m_input, findings); });
+  m_ofNans = &m_findings.reserve();
+  if (steps.leaf({"steps_to_next_obs"}) != nullptr) return;  // `next` is several steps ahead
+  for (const StepRoles::Observation& keys : observations) {
+    if (keys.next.empty() || steps.leaf(keys.next)->elementCount() == 0) continue;
+    addCheck(scans.part(1, parts), m_findings.reserve(), [&](const Scans& own, Findings& findings) {
+      addStepCount(own, BrokenContinuityInput{m_input, keys.next, keys.key},
+                   "differs from the following step's " + formatKey(keys.key), findings);
+    });
+  }
+}
+
+void StepChecks::explainNans(const Scans& scans, const Problems& problems) {
+  if (m_ofNans == nullptr) return;
+  addCheck(scans, *m_ofNans,
+           [&](const Scans& own, Findings& findings) { checkNansAtEnds(own, m_input, problems, findings); });
 }
 
 }  // namespace tdscope

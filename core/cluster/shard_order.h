@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "core/base/error.h"
-#include "core/base/shared_scan.h"
+#include "core/tensor/reading/scan_cut.h"
 #include "core/vocabulary/open_options.h"
 
 namespace tdscope {
 
 // What the process that answers a request, and those that run its shards, tell each other. They are of one build.
 
-/// What a scan, or some of its parts, came to.
+/// What one shard's parts of a scan came to.
 struct ScanOutcome {
   /// What is wrong with the data, which is a finding and no failure of the shard.
   struct Fault {
@@ -21,18 +21,11 @@ struct ScanOutcome {
     std::string key;
   };
 
-  std::string name;
-  std::string bytes;
+  std::size_t scan = 0;  ///< Its place in the order.
+  std::string states;
   std::optional<Fault> fault;
 
-  [[nodiscard]] static ScanOutcome ofFault(const std::string& name, const Error& error) {
-    return {name, {}, Fault{error.kind(), error.cause(), error.file(), error.key()}};
-  }
-  /// Throws the fault, if there is one.
-  [[nodiscard]] const std::string& result() const {
-    if (fault) throw Error(fault->kind, fault->cause, fault->file, fault->key);
-    return bytes;
-  }
+  [[noreturn]] void throwFault() const { throw Error(fault->kind, fault->cause, fault->file, fault->key); }
 };
 
 struct WantedScan {
@@ -41,7 +34,7 @@ struct WantedScan {
     Range parts;
   };
 
-  std::string name;
+  std::string key;  ///< As scanKeyOf() gives it.
   ScanCut cut;
   std::vector<Share> shares;  ///< In order of both parts and shards.
 };
@@ -54,12 +47,9 @@ struct DatasetRecipe {
 };
 
 struct ShardOrder {
-  std::string build;  ///< It comes first, so that any build can read it.
-  std::size_t kind = 0;
-  std::string request;                  ///< As the wire has it. A handle in it names the last dataset.
-  std::vector<DatasetRecipe> datasets;  ///< The request is about the first.
-  std::vector<ScanOutcome> known;       ///< From earlier rounds. Both lists are sorted by name.
-  std::vector<WantedScan> wanted;
+  std::string build;                    ///< It comes first, so that any build can read it.
+  std::vector<DatasetRecipe> datasets;  ///< The second is the other side of a comparison.
+  std::vector<WantedScan> scans;
 };
 
 /// Gives each shard a run of the scans' parts, of about equal bytes. Returns the shards that have any.

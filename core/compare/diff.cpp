@@ -4,114 +4,39 @@
 
 #include <array>
 #include <cmath>
-#include <complex>
-#include <cstring>
 #include <map>
 
-#include "core/analysis/change.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/compare/mismatches.h"
 #include "core/dict/leaf_scan.h"
 #include "core/dict/node_index.h"
 #include "core/dict/stacked_views.h"
 #include "core/expression/computed.h"
 #include "core/expression/term.h"
-#include "core/tensor/reading/blocks.h"
-#include "core/tensor/reading/storage_order.h"
-#include "core/tensor/reshape.h"
-#include "core/tensor/sources/derived.h"
+#include "core/scan/scans.h"
 
 namespace tdscope {
 namespace {
 
-struct Mismatches {
-  std::int64_t count = 0;
-  std::int64_t first = 0;
-  double largest = NAN;
+/// What two trees' metadata says of their differences, and which values are still to be compared.
+struct TreeComparison {
+  template <typename Side>
+  struct Pair {
+    std::size_t place = 0;  ///< Of its item in `found`, which counts no value so far.
+    Side before;
+    Side after;
+  };
 
-  void merge(const Mismatches& later) {
-    if (count == 0) first = later.first;
-    count += later.count;
-    largest = std::fmax(largest, later.largest);
-  }
+  std::vector<Difference> found;
+  std::vector<Pair<Tensor>> leaves;
+  std::vector<Pair<Opaque>> opaque;
 };
-
-bool isNan(std::complex<double> value) { return std::isnan(value.real()) || std::isnan(value.imag()); }
-bool isNan(double value) { return std::isnan(value); }
-
-/// The tensors have the dtypes of T and U, which differ only if they are int64 and uint64.
-template <typename T, typename U>
-Mismatches compareAs(const Tensor& before, const Tensor& after, Tolerance tolerance, const Job& job) {
-  const auto add = [tolerance](Mismatches& part, const Block& block) {
-    if (block.isHole() ||
-        (std::is_same_v<T, U> &&
-         std::memcmp(block.data[0], block.data[1], static_cast<std::size_t>(block.count()) * sizeof(T)) == 0))
-      return;
-    for (std::int64_t i = 0; i < block.count(); ++i) {
-      const T a = reinterpret_cast<const T*>(block.data[0])[i];
-      const U b = reinterpret_cast<const U*>(block.data[1])[i];
-      double gap = 0;
-      double size = 0;
-      if constexpr (std::is_integral_v<T>) {
-        if (std::cmp_equal(a, b)) continue;
-        gap = std::abs(static_cast<double>(WideInteger{a} - WideInteger{b}));
-        size = std::abs(static_cast<double>(b));
-      } else {
-        using Wide = std::conditional_t<std::is_floating_point_v<T>, double, T>;
-        if (a == b || (isNan(Wide(a)) && isNan(Wide(b)))) continue;
-        gap = std::abs(Wide(a) - Wide(b));
-        size = std::abs(Wide(b));
-      }
-      if (!std::isfinite(gap) || gap > tolerance.absolute + tolerance.relative * size)
-        part.merge({1, block.positions.begin + i, gap});
-    }
-  };
-  return foldShared(BlockReader({before, after}), job, Mismatches(), add);
-}
-
-bool hasSameBytes(const Tensor& before, const Tensor& after, const Job& job) {
-  struct Unequal : std::exception {};
-  const auto itemSize = static_cast<std::size_t>(itemBytes(before.dtype()));
-  const std::vector<std::size_t> order = storageOrder(before);
-  const BlockReader reader({permuted(before, order), permuted(after, order)});
-  const auto listUnequal = [&](const ScanCut& cut, Range parts, const Job& own) -> Ranges {
-    try {
-      reader.forEachInCut(cut, parts, own, [&](std::size_t, const Block& block) {
-        if (!block.isHole() &&
-            std::memcmp(block.data[0], block.data[1], static_cast<std::size_t>(block.count()) * itemSize) != 0)
-          throw Unequal();
-      });
-    } catch (const Unequal&) {
-      return {parts};
-    }
-    return {};
-  };
-  return sharedList<Range>(reader.cut(), job, listUnequal).empty();
-}
-
-Mismatches compareValues(const Tensor& before, const Tensor& after, Tolerance tolerance, const Job& job) {
-  // Equal leaves are the usual case, and need no cast.
-  if (before.dtype() == after.dtype() && hasSameBytes(before, after, job)) return {};
-  const auto either = [&](auto test) { return test(before.dtype()) || test(after.dtype()); };
-  const auto widened = [&](const Tensor& values) {
-    if (either(isComplex)) return castLazily(values, DType::Complex128);
-    if (either(isFloating)) return castLazily(values, DType::Float64);
-    return values.dtype() == DType::UInt64 ? values : castLazily(values, DType::Int64);
-  };
-  const Tensor a = widened(before);
-  const Tensor b = widened(after);
-  if (either(isComplex)) return compareAs<std::complex<double>, std::complex<double>>(a, b, tolerance, job);
-  if (either(isFloating)) return compareAs<double, double>(a, b, tolerance, job);
-  const auto with = [&]<typename T>(T) {
-    return b.dtype() == DType::UInt64 ? compareAs<T, std::uint64_t>(a, b, tolerance, job)
-                                      : compareAs<T, std::int64_t>(a, b, tolerance, job);
-  };
-  return a.dtype() == DType::UInt64 ? with(std::uint64_t()) : with(std::int64_t());
-}
 
 class Differ {
  public:
-  explicit Differ(const Job& job) : m_job(job) {}
+  TreeComparison result;
+
   void compare(const Key& key, const Node& before, const Node& after) {
     for (const Node* side : {&before, &after}) {
       if (const auto* damaged = side->as<Damaged>()) return note(key, Change::Unreadable, damaged->error);
@@ -128,27 +53,12 @@ class Differ {
       // dump() would mend text that is not UTF-8, and might so make two the same.
       return json.as<std::string>() != nullptr ? '"' + *json.as<std::string>() : json.dump(Json::NonFinite::AsPython);
     };
-    if (textOf(before) != textOf(after)) m_found.push_back({key, Change::Values, "non-tensor data", 1, NAN});
-  }
-
-  std::vector<Difference> finish(Tolerance tolerance) {
-    scanLeaves(m_before, m_job, [&](std::size_t i, const Job& part) {
-      Difference& own = m_found[m_places[i]];
-      try {
-        const Mismatches found = compareValues(m_before[i].values, m_after[i], tolerance, part);
-        own = {own.key, Change::Values, {}, found.count, found.largest, unravel(found.first, m_after[i].shape())};
-        if (found.count > 0) own.relative = computeChange(m_before[i].values, m_after[i], part.part(0, 1)).relative();
-      } catch (const Error& error) {
-        own = {own.key, Change::Unreadable, error.what()};
-      }
-    });
-    std::erase_if(m_found, [](const Difference& each) { return each.change == Change::Values && each.count == 0; });
-    return std::move(m_found);
+    if (textOf(before) != textOf(after)) result.found.push_back({key, Change::Values, "non-tensor data", 1, NAN});
   }
 
  private:
   void note(const Key& key, Change change, std::string detail = {}) {
-    m_found.push_back({key, change, std::move(detail)});
+    result.found.push_back({key, change, std::move(detail)});
   }
 
   /// In any order, since not every format keeps one.
@@ -186,12 +96,8 @@ class Differ {
     for (const Opaque* side : {&before, &after}) {
       if (!side->checksum) return note(key, Change::Unreadable, "cannot be compared: " + side->description);
     }
-    try {
-      if (before.checksum(m_job) == after.checksum(m_job)) return;
-      m_found.push_back({key, Change::Values, before.holdsTensorData ? "stored content" : "non-tensor data", 1, NAN});
-    } catch (const Error& error) {
-      note(key, Change::Unreadable, error.what());
-    }
+    result.opaque.push_back({result.found.size(), before, after});
+    note(key, Change::Values);
   }
 
   /// Each member of a lazy stack with the same slice of a dict that is not stacked alike.
@@ -239,18 +145,62 @@ class Differ {
       return note(key, Change::Reshaped, "of its components");
     if (a.shape() != b.shape())
       return note(key, Change::Reshaped, fmt::format("{} to {}", formatShape(a.shape()), formatShape(b.shape())));
-    m_places.push_back(m_found.size());
+    result.leaves.push_back({result.found.size(), a, b});
     note(key, Change::Values);
-    m_before.push_back({key, a});
-    m_after.push_back(b);
   }
-
-  const Job& m_job;
-  std::vector<Difference> m_found;
-  std::vector<Leaf> m_before;  // whose values are still to be compared
-  std::vector<Tensor> m_after;
-  std::vector<std::size_t> m_places;
 };
+
+/// A recipe for the comparison of a context's two datasets.
+struct ComparedTrees {
+  [[nodiscard]] static TreeComparison make(ScanContext& context) {
+    const Dataset& before = context.dataset();
+    const Dataset& after = context.other();
+    const Key first = before.dict().entries().empty() ? Key() : Key{before.dict().entries().front().name};
+    const Key paired = counterpartOf(first, before, after);
+    Differ differ;
+    if (paired == first) {
+      differ.compare({}, resolve(before, {}), resolve(after, {}));
+    } else {
+      differ.compare(first, resolve(before, {first}), resolve(after, {paired}));
+    }
+    return std::move(differ.result);
+  }
+};
+
+struct LeafPairInput {
+  std::size_t number = 0;
+
+  [[nodiscard]] TensorPair resolve(ScanContext& context) const {
+    const auto& [place, before, after] = context.get(ComparedTrees()).leaves.at(number);
+    return {before, after};
+  }
+};
+
+void addComparison(const Scans& scans, LeafPairInput input, Tolerance tolerance, Difference& into) {
+  const auto locate = [input, tolerance, &into](const Scans& from) {
+    from.add(Scan{input, MismatchesOf{tolerance}}, [input, &into](const Mismatches& found, const Scans& next) {
+      into = {into.key,    Change::Values, {},
+              found.count, found.largest,  unravel(found.first, input.resolve(next.context()).after.shape())};
+      if (found.count == 0) return;
+      next.add(Scan{input, ChangeOf()},
+               [&into](const ValueChange& change, const Scans&) { into.relative = change.relative(); });
+    });
+  };
+  const auto [before, after] = input.resolve(scans.context());
+  if (before.dtype() != after.dtype()) return locate(scans);
+  scans.add(Scan{input, AnyDifferenceOf()}, [locate, whole = scans.job()](bool differs, const Scans& next) {
+    if (differs) locate(next.withProgressOf(whole));  // it stopped at the first difference
+  });
+}
+
+void compareChecksums(const Opaque& before, const Opaque& after, Difference& into, const Job& job) {
+  try {
+    if (before.checksum(job) != after.checksum(job))
+      into = {into.key, Change::Values, before.holdsTensorData ? "stored content" : "non-tensor data", 1, NAN};
+  } catch (const Error& error) {
+    into = {into.key, Change::Unreadable, error.what()};
+  }
+}
 
 }  // namespace
 
@@ -267,12 +217,6 @@ Dataset subtractDatasets(const Dataset& before, const Dataset& after, const Sele
           .isTemporary = true};
 }
 
-std::vector<Difference> diffNodes(const Node& before, const Node& after, Tolerance tolerance, const Job& job) {
-  Differ differ(job);
-  differ.compare({}, before, after);
-  return differ.finish(tolerance);
-}
-
 Key counterpartOf(const Key& key, const Dataset& dataset, const Dataset& other) {
   const auto isLone = [](const Dataset& each) {
     return each.dict().entries().size() == 1 && each.dict().entries().front().node.as<TensorDict>() == nullptr;
@@ -282,13 +226,26 @@ Key counterpartOf(const Key& key, const Dataset& dataset, const Dataset& other) 
 }
 
 std::vector<Difference> diffDatasets(const Dataset& before, const Dataset& after, Tolerance tolerance, const Job& job) {
-  const Key first = before.dict().entries().empty() ? Key() : Key{before.dict().entries().front().name};
-  const Key paired = counterpartOf(first, before, after);
-
-  if (paired == first) return diffNodes(resolve(before, {}), resolve(after, {}), tolerance, job);
-  Differ differ(job);
-  differ.compare(first, resolve(before, {first}), resolve(after, {paired}));
-  return differ.finish(tolerance);
+  ScanContext context(before, job, &after);
+  const TreeComparison& trees = context.get(ComparedTrees());
+  std::vector<Difference> found = trees.found;
+  for (const auto& pair : trees.opaque) compareChecksums(pair.before, pair.after, found[pair.place], job);
+  std::vector<Leaf> leaves;
+  for (const auto& pair : trees.leaves) leaves.push_back({{}, pair.before});
+  const std::vector<double> shares = sharesOfLeaves(leaves);
+  runScans(context, job, [&](const Scans& scans) {
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+      Difference& own = found[trees.leaves[i].place];
+      scans.part(shares[i], 1)
+          .catching(
+              [&own](const Error& error) {
+                own = {own.key, Change::Unreadable, error.what()};
+              },
+              [&](const Scans& each) { addComparison(each, {i}, tolerance, own); });
+    }
+  });
+  std::erase_if(found, [](const Difference& each) { return each.change == Change::Values && each.count == 0; });
+  return found;
 }
 
 }  // namespace tdscope

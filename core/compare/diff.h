@@ -10,11 +10,8 @@ namespace tdscope {
 /// Throws Error unless both have values of one shape there.
 [[nodiscard]] Dataset subtractDatasets(const Dataset& before, const Dataset& after, const Selection& selection);
 
-/// What changes from `before` to `after`. A leaf whose dtype differs has its values compared too. Blocks, and throws
-/// Cancelled.
-[[nodiscard]] std::vector<Difference> diffNodes(const Node& before, const Node& after, Tolerance tolerance,
-                                                const Job& job = {});
-/// The same for whole datasets. A lone array that is only named after its file is compared with the other's one entry.
+/// What changes from `before` to `after`. A leaf whose dtype differs has its values compared too. A lone array that is
+/// only named after its file is compared with the other's one entry. Blocks, and throws Cancelled.
 [[nodiscard]] std::vector<Difference> diffDatasets(const Dataset& before, const Dataset& after, Tolerance tolerance,
                                                    const Job& job = {});
 /// `key`, a key of `dataset`, as `other` has it in such a comparison.

@@ -8,8 +8,10 @@
 
 namespace tdscope {
 
-/// Calls `scan` with each leaf's place and its share of the job. Small leaves run side by side. Large ones take turns,
-/// since each fills every core, and the disk, alone.
+/// Each one's fraction of the time that it takes to read them all.
+[[nodiscard]] std::vector<double> sharesOfLeaves(const std::vector<Leaf>& leaves);
+
+/// Calls `scan` with each leaf's place and its share of the job, as forEachBySize() does.
 void scanLeaves(const std::vector<Leaf>& leaves, const Job& job,
                 const std::function<void(std::size_t, const Job&)>& scan);
 

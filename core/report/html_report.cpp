@@ -2,18 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/distribution.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
-#include "core/base/shared_scan.h"
 #include "core/base/staged_output.h"
 #include "core/base/text.h"
 #include "core/dict/node_text.h"
 #include "core/episodes/finder/episode_scan.h"
-#include "core/episodes/layouts/as_steps.h"
 #include "core/report/figures.h"
+#include "core/scan/scans.h"
 #include "core/views/pictures/picture_query.h"
 #include "core/views/plots/grid_query.h"
-#include "core/views/statistics/summary_query.h"
 #include "core/views/subject.h"
 #include "core/vocabulary/results/statistics_text.h"
 
@@ -67,14 +66,19 @@ std::string problemsSection(const Problems& problems) {
   return html + "</table>\n" + cutNote(problems.size(), "problems");
 }
 
-std::string episodesSection(const Dataset& dataset, const Job& job) {
-  std::vector<double> returns;
-  try {
-    const EpisodeList episodes = keptEpisodes(stepsOf(dataset), job);
-    for (std::size_t i = 0; i < episodes.size(); ++i) returns.push_back(episodes[i].totalReturn);
-  } catch (const Error&) {
-    return {};  // it holds no steps, or the problems say why they cannot be read
-  }
+void addEpisodeScan(const Scans& scans, std::vector<double>& returns) {
+  // An error means that it holds no steps, or else the problems say why they cannot be read.
+  scans.catching(
+      [](const Error&) {},
+      [&](const Scans& own) {
+        own.add<Caching::Cached>(FragmentsScan(), [&returns](const EpisodeList& fragments, const Scans& next) {
+          const EpisodeList episodes = joinedById(fragments, StepsInput().resolve(next.context()), next.job());
+          for (std::size_t i = 0; i < episodes.size(); ++i) returns.push_back(episodes[i].totalReturn);
+        });
+      });
+}
+
+std::string episodesSection(const Dataset& dataset, const std::vector<double>& returns) {
   if (returns.empty()) return {};
   const Tensor column = Tensor::copyOf(std::as_bytes(std::span(returns)), DType::Float64, {std::ssize(returns), 1});
   const ExtremesGrid grid = computeExtremes(column, ceilDiv(column.size(0), 2 * kFigureCells), 1);
@@ -89,16 +93,48 @@ std::string episodesSection(const Dataset& dataset, const Job& job) {
          "<div class=\"wide\">" + envelopeSvg(grid.cells) + "</div>\n";
 }
 
-/// Some frames of a leaf of pictures; for any other, the lowest to the highest value along its rows.
-std::string rowsFigure(const Dataset& dataset, const Subject& subject, const Job& job) {
+/// What is read for one row of the table.
+struct ReportedEntry {
+  Key key;
+  std::optional<Subject> subject;  ///< Of a leaf.
+  Distribution distribution;
+  std::string envelope;  ///< The lowest to the highest value along its rows.
+  std::string error;
+  std::string envelopeError;
+};
+
+bool hasRowsToPlot(const Subject& subject) {
+  return subject.kind == NodeKind::Tensor && !subject.shape.empty() && subject.rows.count >= 2;
+}
+
+bool hasFrames(const Subject& subject) {
+  return hasRowsToPlot(subject) && looksLikePictures(subject.shape, *subject.dtype, subject.featureRank);
+}
+
+void addEntryScans(const Scans& scans, ReportedEntry& entry) {
+  const Dataset& dataset = scans.context().dataset();
+  if (dataset.root.at(entry.key).values() == nullptr) return;
+  scans.part(1, 2).catching([&entry](const Error& error) { entry.error = error.what(); },
+                            [&](const Scans& own) {
+                              if (!entry.subject.emplace(describe(dataset, {entry.key})).readable) return;
+                              own.add<Caching::Cached>(
+                                  Scan{LeafInput::inAnyOrder(dataset, entry.subject->selection), DistributionOf()},
+                                  [&entry](const Distribution& found, const Scans&) { entry.distribution = found; });
+                            });
+  if (!entry.subject || !entry.subject->readable || !hasRowsToPlot(*entry.subject) || hasFrames(*entry.subject)) return;
+  const Subject& subject = *entry.subject;
+  scans.part(1, 2).catching(
+      [&entry](const Error& error) { entry.envelopeError = error.what(); },
+      [&](const Scans& own) {
+        addGridScan(own, {subject.selection, {0, subject.rows.count}, {0, subject.columnCount()}, kFigureCells, 1},
+                    [&entry](const GridAnswer& found) { entry.envelope = envelopeSvg(found.grid.cells); });
+      });
+}
+
+std::string framesFigure(const Dataset& dataset, const Subject& subject, const Job& job) {
   constexpr std::int64_t kFrames = 4;
   constexpr std::int64_t kStripPixels = 384;
   const std::int64_t rows = subject.rows.count;
-  if (subject.kind != NodeKind::Tensor || subject.shape.empty() || rows < 2) return {};
-  if (!looksLikePictures(subject.shape, *subject.dtype, subject.featureRank))
-    return envelopeSvg(
-        queryGrid(dataset, {subject.selection, {0, rows}, {0, subject.columnCount()}, kFigureCells, 1}, job)
-            .grid.cells);
   return pictureImg(queryPicture(dataset,
                                  {.selection = subject.selection,
                                   .frames = {0, rows, ceilDiv(rows, kFrames)},
@@ -107,28 +143,22 @@ std::string rowsFigure(const Dataset& dataset, const Subject& subject, const Job
                                  job));
 }
 
-std::string valueCells(const Dataset& dataset, const Subject& subject, const Job& job) {
+std::string valueCells(const Dataset& dataset, const ReportedEntry& entry, const Job& job) {
   constexpr std::size_t kBins = 40;
-  std::shared_ptr<const Distribution> found;
-  std::string figure;
-  ScanBranches branches(job);
-  branches.run(job.part(1, 2), [&](const Job& share) {
-    found = cachedDistribution(CachedView::inAnyOrder(dataset, subject.selection), share);
-  });
-  branches.run(job.part(1, 2), [&](const Job& share) { figure = rowsFigure(dataset, subject, share); });
-  branches.finish();
-  const Statistics& stats = found->statistics;
+  const std::string figure = hasFrames(*entry.subject) ? framesFigure(dataset, *entry.subject, job) : entry.envelope;
+  const Statistics& stats = entry.distribution.statistics;
   std::string html;
   for (const std::string& text : finiteTexts(stats, 4)) html += element("td", text, "number");
   html += element("td", describeNotFinite(stats), stats.nan + stats.inf > 0 ? "number error" : "number note");
-  return html + "<td>" + histogramSvg(found->histogram.coarsened(kBins)) + "</td><td>" + figure + "</td>";
+  return html + "<td>" + histogramSvg(entry.distribution.histogram.coarsened(kBins)) + "</td><td>" + figure + "</td>";
 }
 
 std::string remarkCell(std::string_view text, std::string_view style) {
   return fmt::format(R"(<td colspan="7" class="text {}">{}</td>)", style, htmlEscaped(text));
 }
 
-std::string entryRow(const Dataset& dataset, const Key& key, const Job& job) {
+std::string entryRow(const Dataset& dataset, const ReportedEntry& entry, const Job& job) {
+  const Key& key = entry.key;
   const Node& node = dataset.root.at(key);
   const Totals totals = totalsOf(node);
   const std::string html =
@@ -138,30 +168,25 @@ std::string entryRow(const Dataset& dataset, const Key& key, const Job& job) {
       element("td", totals.badge(), "note");
   if (node.values() == nullptr)
     return html + remarkCell(oneLineText(node), node.as<Damaged>() != nullptr ? "error" : "") + "</tr>\n";
+  if (const std::string& error = entry.error.empty() ? entry.envelopeError : entry.error; !error.empty())
+    return html + remarkCell(error, "error") + "</tr>\n";
   try {
-    const Subject subject = describe(dataset, {key});
-    return html + (subject.readable ? valueCells(dataset, subject, job) : remarkCell("no values", "note")) + "</tr>\n";
+    return html + (entry.subject->readable ? valueCells(dataset, entry, job) : remarkCell("no values", "note")) +
+           "</tr>\n";
   } catch (const Error& error) {
     return html + remarkCell(error.what(), "error") + "</tr>\n";
   }
 }
 
-std::string treeSection(const Dataset& dataset, const Job& job) {
-  std::vector<Key> keys;
-  forEachListedNode(dataset.root, {}, [&](const Key& key, const Node&) {
-    if (!key.empty()) keys.push_back(key);
-  });
-  std::string html = element("h2", "Entries") + cutNote(keys.size(), "entries") + "<table>\n<tr>";
+/// `entries` are the first of `count`.
+std::string treeSection(const Dataset& dataset, const std::vector<ReportedEntry>& entries, std::size_t count,
+                        const Job& job) {
+  std::string html = element("h2", "Entries") + cutNote(count, "entries") + "<table>\n<tr>";
   for (const char* title : {"Key", "Type", "Shape"}) html += element("th", title);
   html += element("th", "Size", "number") + element("th", "Storage");
   for (const char* title : {"Min", "Max", "Mean", "Std", "Not finite"}) html += element("th", title, "number");
   html += element("th", "Histogram") + element("th", "Along the rows") + "</tr>\n";
-  keys.resize(std::min(keys.size(), kMostReportedEntries));
-  ScanBranches branches(job);
-  for (const Key& key : keys)
-    branches.run(job.part(1, static_cast<double>(keys.size())),
-                 [&](const Job& share) { html += entryRow(dataset, key, share); });
-  branches.finish();
+  for (const ReportedEntry& entry : entries) html += entryRow(dataset, entry, job);
   return html + "</table>\n" +
          element("p", "In a plot, red marks NaN or infinity. Statistics are of the finite values.", "note");
 }
@@ -177,24 +202,28 @@ std::string heading(const Dataset& dataset) {
 }
 
 std::string pageOf(const Dataset& dataset, Problems& problems, const Job& job) {
-  std::string episodes;
-  std::string tree;
-  ScanBranches branches(job);
-  branches.run(job.part(4, 10), [&](const Job& share) { problems = checkDataset(dataset, share); });
-  branches.run(job.part(1, 10), [&](const Job& share) { episodes = episodesSection(dataset, share); });
-  branches.run(job.part(5, 10), [&](const Job& share) { tree = treeSection(dataset, share); });
-  branches.finish();
-  return std::string(kPageHead) + heading(dataset) + problemsSection(problems) + episodes + tree + "</body></html>\n";
+  std::vector<ReportedEntry> entries;
+  std::size_t count = 0;
+  forEachListedNode(dataset.root, {}, [&](const Key& key, const Node&) {
+    if (!key.empty() && ++count <= kMostReportedEntries) entries.push_back({key});
+  });
+  ScanContext context(dataset, job);
+  DatasetCheck check(context);
+  std::vector<double> returns;
+  runScans(context, job, [&](const Scans& scans) {
+    check.addScans(scans.part(4, 10));
+    addEpisodeScan(scans.part(1, 10), returns);
+    for (ReportedEntry& entry : entries) addEntryScans(scans.part(1, 2 * static_cast<double>(entries.size())), entry);
+  });
+  problems = check.finish();
+  return std::string(kPageHead) + heading(dataset) + problemsSection(problems) + episodesSection(dataset, returns) +
+         treeSection(dataset, entries, count, job.part(0, 1)) + "</body></html>\n";
 }
 
 }  // namespace
 
 Problems writeHtmlReport(const Dataset& dataset, const std::string& file, bool replace, const Job& job) {
   Problems problems;
-  if (const ScanScope* scope = job.scans().scope; scope != nullptr && !scope->sharing().isAnswering()) {
-    (void)pageOf(dataset, problems, job);
-    return problems;
-  }
   writeStaged({file, OutputKind::File, dataset.protectedPath(), replace}, job,
               [&](const std::string& staged) { writeNewFile(staged, pageOf(dataset, problems, job)); });
   return problems;

@@ -1,54 +1,72 @@
 #pragma once
-#include <memory>
-#include <optional>
-#include <string>
+#include <atomic>
+#include <map>
+#include <mutex>
 
-#include "core/base/shared_scan.h"
-#include "core/serial/archive.h"
-#include "core/tensor/sources/source.h"
+#include "core/scan/file_stamps.h"
+#include "core/scan/scan.h"
 
 namespace tdscope {
 
-/// What a kept result is of. It means the same in every process.
-struct KeptName {
-  SourcePtr source;  ///< One of the dataset's; null for a result of all of it.
-  std::string text;  ///< Which of its values, and what of them. Results of two types never have the same.
+/// What a cached result is of. It means the same in every process.
+struct ResultKey {
+  ScanOrigin origin;
+  std::string scan;  ///< As scanKeyOf() gives it.
 };
 
-/// One dataset's results on disk, for the length of a request. None of this throws Error: a scan that cannot be kept,
-/// or found, is only made again. Safe on any thread.
+/// A dataset's kept scans in the user's cache, a file for each, for the length of a request. It looks at the dataset's
+/// files only once a result is to be used or kept, and then once: a change during a scan gives stamps that never come
+/// back. Safe on any thread.
 ///
 /// A result is stored as serialised() gives it. So a change to such a struct, or to what a scan finds, needs a new
 /// kKeptFormat.
 class KeptScans {
  public:
-  virtual ~KeptScans() = default;
+  /// With `isPreparing` it finds nothing and keeps all. Touches no disk.
+  KeptScans(const Dataset& dataset, bool isPreparing, Job job);
+  KeptScans(const KeptScans&) = delete;
+  KeptScans& operator=(const KeptScans&) = delete;
+  ~KeptScans();
 
+  // None of these throws Error: a scan that cannot be kept, or found, is only made again.
+
+  /// False if find() would find nothing.
+  [[nodiscard]] bool hasAny();
   /// Empty unless the dataset's files are as they were before it was scanned.
-  [[nodiscard]] virtual std::optional<std::string> find(const KeptName& name) = 0;
+  [[nodiscard]] std::optional<std::string> find(const ResultKey& name);
   /// Call before the scan. False if its result could go stale unnoticed, or is not worth keeping.
-  [[nodiscard]] virtual bool startKeeping(const KeptName& name, bool isLong) = 0;
+  [[nodiscard]] bool startKeeping(const ResultKey& name);
   /// For a request that is long in all, though each of its scans may be short.
-  virtual void keepShortScans() = 0;
-  virtual void keep(const KeptName& name, const std::string& result) = 0;
+  void keepShortScans() { m_keepsShortScans = true; }
+  void keep(const ResultKey& name, const std::string& result);
+
+  /// Before a scan whose purpose is to be kept. Throws Error if nothing can be.
+  void requireKeepable();
+  /// After that scan. Throws Error if any of it is lost, or stale already.
+  void requireAllKept();
+
+  /// When the oldest of the results that were found was made. For when no scan runs.
+  [[nodiscard]] std::optional<std::int64_t> oldestUsed() const { return m_oldestUsed; }
+
+ private:
+  // For these, the caller holds the mutex.
+  void locate();
+  [[nodiscard]] bool isSettled();
+  [[nodiscard]] std::optional<std::string> fullNameOf(const ResultKey& name);
+
+  const Dataset& m_dataset;
+  bool m_isPreparing;
+  Job m_job;
+  std::atomic<bool> m_keepsShortScans;
+  std::mutex m_mutex;
+  std::optional<std::string> m_folder;  // empty text if there can be none
+  bool m_hadFolder = false;
+  std::optional<FileStamps> m_stamps;
+  std::string m_digest;  // empty unless the files are settled
+  std::optional<Error> m_obstacle;
+  std::optional<std::map<std::uint64_t, Key>> m_keysBySource;
+  std::map<std::string, std::int64_t> m_written;  // each file's size
+  std::optional<std::int64_t> m_oldestUsed;
 };
-
-template <typename Result>
-[[nodiscard]] std::optional<Result> keptResult(const KeptName& name, const Job& job) {
-  KeptScans* kept = job.scans().kept;
-  const auto found = kept != nullptr && !isReplayed(job) ? kept->find(name) : std::nullopt;
-  return found ? std::optional(deserialised<Result>(*found)) : std::nullopt;
-}
-
-/// The kept result, or else that of `scan`, which is then kept.
-template <typename Result, typename Scan>
-[[nodiscard]] Result keptOrScanned(const KeptName& name, bool isLong, const Job& job, const Scan& scan) {
-  if (auto found = keptResult<Result>(name, job)) return std::move(*found);
-  KeptScans* kept = job.scans().kept;
-  const bool keeps = kept != nullptr && kept->startKeeping(name, isLong);
-  Result result = scan();
-  if (keeps) kept->keep(name, serialised(result));
-  return result;
-}
 
 }  // namespace tdscope

@@ -8,7 +8,7 @@ namespace tdscope {
 // Where kept scans and unfinished shards lie in the user's cache. All of these block, and throw Error.
 
 /// The version of all that is kept. Each has a folder of its own, so that releases can share a home.
-inline constexpr int kKeptFormat = 2;
+inline constexpr int kKeptFormat = 3;
 
 /// Neither need exist yet. Both refuse a cache that lies within the dataset.
 [[nodiscard]] std::string keptFolderOf(const std::string& dataset);

@@ -1,6 +1,7 @@
 #include "core/search/find.h"
 
 #include "core/expression/computed.h"
+#include "core/scan/scans.h"
 #include "core/search/row_values.h"
 #include "core/search/true_groups.h"
 #include "core/search/zones.h"
@@ -9,21 +10,33 @@ namespace tdscope {
 
 namespace {
 
-std::optional<Ranges> whereMayBeTrue(const Dataset& dataset, const Tensor& values, const Job& job) {
-  const std::vector<Zone> zones = keptZonesOf(dataset, values, job);
+std::optional<Ranges> whereMayBeTrue(ScanContext& context, const Tensor& values) {
+  const std::vector<Zone> zones = keptZonesOf(context, values);
   if (zones.empty()) return std::nullopt;
   return positionsOfZones(zones, [](const Bounds& bounds) { return bounds.mayBeTrue(); });
 }
 
+/// An expression's values. Jagged rows are reduced to one each, so that all are of one width.
+struct ConditionInput {
+  ExpressionInput expression;
+
+  [[nodiscard]] Tensor resolve(ScanContext& context) const {
+    const Evaluated& result = expression.resolve(context).result;
+    return result.groups().starts ? reduced(Reduction::Any, result.values, result.groups()) : result.values;
+  }
+};
+
 }  // namespace
 
 FoundRows findRows(const Dataset& dataset, const FindRequest& request, const Job& job) {
-  const EvaluatedByRow evaluated = evaluateByRow(request.expression, dataset, request.shown);
-  const Tensor& values = evaluated.result.values;
+  ScanContext context(dataset, job);
+  const ConditionInput input{{request.expression, request.shown}};
+  const EvaluatedByRow& evaluated = input.expression.resolve(context);
   const RowGroups groups = evaluated.result.groups();
-  TrueGroups rows =
-      groups.starts ? findTrueGroups(reduced(Reduction::Any, values, groups), 1, request.limit, job)
-                    : findTrueGroups(values, groups.width, request.limit, job, whereMayBeTrue(dataset, values, job));
+  const TrueGroupsOf aggregate =
+      groups.starts ? TrueGroupsOf{1, request.limit}
+                    : TrueGroupsOf{groups.width, request.limit, whereMayBeTrue(context, evaluated.result.values)};
+  TrueGroups rows = runScan(context, Scan{input, aggregate}, job);
   FoundRows found{rows.count, groups.batchSize, std::move(rows.first), evaluated.isOfTimeline};
   if (request.shown.empty()) return found;
   RowValues reader(evaluated, Sought::True);

@@ -2,6 +2,7 @@
 #include "core/base/job.h"
 #include "core/dict/dataset.h"
 #include "core/expression/evaluated.h"
+#include "core/scan/scan.h"
 #include "core/tensor/reading/region_reader.h"
 #include "core/vocabulary/requests/find.h"
 
@@ -19,6 +20,17 @@ struct EvaluatedByRow {
 /// as evaluate() does, and for an expression that does not vary by row.
 [[nodiscard]] EvaluatedByRow evaluateByRow(std::string_view expression, const Dataset& dataset,
                                            const std::vector<std::string>& shown = {});
+
+/// The same as the input of a Scan.
+struct ExpressionInput {
+  std::string expression;
+  std::vector<std::string> shown;
+
+  [[nodiscard]] const EvaluatedByRow& resolve(ScanContext& context) const { return context.get(*this); }
+  [[nodiscard]] EvaluatedByRow make(ScanContext& context) const {
+    return evaluateByRow(expression, context.dataset(), shown);
+  }
+};
 
 /// Finds the element of a row that decides its result, and reads the shown expressions there.
 class RowValues {

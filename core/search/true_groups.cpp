@@ -21,30 +21,6 @@ const std::byte* firstNonZero(const std::byte* at, const std::byte* end) {
   return std::find_if(at, end, [](std::byte truth) { return truth != std::byte{0}; });
 }
 
-struct FoundGroups {
-  std::size_t most = 0;
-  TrueGroups found;
-  std::int64_t lowest = -1;
-  std::int64_t highest = -1;
-
-  void add(std::int64_t group) {
-    if (found.count++ == 0) lowest = group;
-    highest = group;
-    if (found.first.size() <= most)
-      found.first.push_back(group);  // one more, since the first may be the last part's too
-  }
-
-  void merge(const FoundGroups& later) {
-    if (later.found.count == 0) return;
-    if (found.count == 0) lowest = later.lowest;
-    const std::ptrdiff_t shared = later.lowest == highest ? 1 : 0;
-    found.count += later.found.count - shared;
-    found.first.insert(found.first.end(), later.found.first.begin() + shared, later.found.first.end());
-    found.first.resize(std::min(found.first.size(), most));
-    highest = later.highest;
-  }
-};
-
 /// The order in which to read truths that are worked out from Fortran-order leaves alone, whose rows lie side by side.
 std::optional<std::vector<std::size_t>> orderWithRowsLast(const Tensor& truths) {
   const std::vector<Tensor> inputs = elementwiseInputs(truths);
@@ -57,8 +33,8 @@ std::optional<std::vector<std::size_t>> orderWithRowsLast(const Tensor& truths) 
 }
 
 /// Goes down each column of a band of rows in turn, and marks the rows.
-FoundGroups findTrueRowsInBand(const Tensor& truths, const std::vector<std::size_t>& order, Range within,
-                               std::int64_t most, const Job& job) {
+PartialTrueGroups findTrueRowsInBand(const Tensor& truths, const std::vector<std::size_t>& order, Range within,
+                                     std::int64_t most, const Job& job) {
   const std::int64_t rows = within.size();
   const Tensor band = withInputViews(truths, [&](const Tensor& input) {
     return permuted(input[{Slice{within.begin, within.end}}], order);
@@ -76,41 +52,57 @@ FoundGroups findTrueRowsInBand(const Tensor& truths, const std::vector<std::size
       if (mark.load(std::memory_order_relaxed) == 0) mark.store(1, std::memory_order_relaxed);
     }
   });
-  FoundGroups found{static_cast<std::size_t>(most)};
+  PartialTrueGroups found{static_cast<std::size_t>(most)};
   for (std::size_t row = 0; row < marks.size(); ++row) {
     if (marks[row] != 0) found.add(within.begin + static_cast<std::int64_t>(row));
   }
   return found;
 }
 
-FoundGroups findTrueRowsByColumn(const Tensor& truths, const std::vector<std::size_t>& order, std::int64_t most,
-                                 const Job& job) {
+ScanPlan<PartialTrueGroups> planByColumn(const Tensor& truths, const std::vector<std::size_t>& order,
+                                         std::int64_t most) {
+  constexpr std::int64_t kBandRows = 16 * kMiB;
   const std::int64_t rows = truths.size(0);
-  const std::int64_t bandRows = isReplayed(job) ? std::clamp(rows / kMostShards, 64 * kKiB, 16 * kMiB) : 16 * kMiB;
   const std::int64_t rowBytes = elementwiseInputs(truths).front().byteSize() / std::max<std::int64_t>(rows, 1);
-  const auto run = [&](const ScanCut& cut, Range bands, const Job& own) {
-    std::vector<FoundGroups> total{{static_cast<std::size_t>(most)}};
-    for (std::int64_t band = bands.begin; band < bands.end; ++band)
-      total[0].merge(findTrueRowsInBand(truths, order, cut.positionsOf(band), most, own));
+  const auto scanParts = [=](const ScanCut& cut, Range parts, const Job& job) {
+    PartialTrueGroups total{static_cast<std::size_t>(most)};
+    for (Range left = cut.positionsOf(parts); !left.empty(); left.begin += kBandRows)
+      total.merge(
+          findTrueRowsInBand(truths, order, {left.begin, std::min(left.begin + kBandRows, left.end)}, most, job));
     return total;
   };
-  return sharedScan<FoundGroups>(ScanCut::evenly({{0, rows}}, rows, bandRows, rowBytes), job, run,
-                                 [](FoundGroups& total, const FoundGroups& later) { total.merge(later); });
-}
-
-TrueGroups firstOf(FoundGroups all) {
-  all.found.first.resize(std::min(all.found.first.size(), all.most));
-  return std::move(all.found);
+  return planInRuns<PartialTrueGroups>(
+      ScanCut::evenly({{0, rows}}, rows, std::clamp(rows / kMostShards, 64 * kKiB, kBandRows), rowBytes), scanParts);
 }
 
 }  // namespace
 
-TrueGroups findTrueGroups(const Tensor& values, std::int64_t width, std::int64_t most, const Job& job,
-                          const std::optional<Ranges>& only) {
+void PartialTrueGroups::add(std::int64_t group) {
+  if (found.count++ == 0) lowest = group;
+  highest = group;
+  if (found.first.size() <= most) found.first.push_back(group);  // one more, since the first may be the last part's too
+}
+
+void PartialTrueGroups::merge(const PartialTrueGroups& later) {
+  if (later.found.count == 0) return;
+  if (found.count == 0) lowest = later.lowest;
+  const std::ptrdiff_t shared = later.lowest == highest ? 1 : 0;
+  found.count += later.found.count - shared;
+  found.first.insert(found.first.end(), later.found.first.begin() + shared, later.found.first.end());
+  found.first.resize(std::min(found.first.size(), most));
+  highest = later.highest;
+}
+
+TrueGroups PartialTrueGroups::finish() && {
+  found.first.resize(std::min(found.first.size(), most));
+  return std::move(found);
+}
+
+ScanPlan<PartialTrueGroups> TrueGroupsOf::plan(const Tensor& values) const {
   const Tensor truths = asTruths(values);
   if (const auto order = orderWithRowsLast(truths); order && width * truths.size(0) == truths.elementCount())
-    return firstOf(findTrueRowsByColumn(truths, *order, most, job));
-  const auto add = [width](FoundGroups& part, const Block& block) {
+    return planByColumn(truths, *order, most);
+  const auto add = [width = width](PartialTrueGroups& part, const Block& block) {
     if (block.isHole()) return;
     const std::byte* first = block.data[0];
     for (std::int64_t at = std::max(block.positions.begin, (part.highest + 1) * width); at < block.positions.end;
@@ -123,7 +115,7 @@ TrueGroups findTrueGroups(const Tensor& values, std::int64_t width, std::int64_t
   // Each part may list as many as the result does.
   const std::int64_t parts =
       std::clamp<std::int64_t>((1 << 23) / std::max<std::int64_t>(most, 1), 4, BlockReader::kMostParts);
-  return firstOf(foldShared(BlockReader({truths}, parts, only), job, FoundGroups{static_cast<std::size_t>(most)}, add));
+  return planFold(BlockReader({truths}, parts, only), PartialTrueGroups{static_cast<std::size_t>(most)}, add);
 }
 
 }  // namespace tdscope

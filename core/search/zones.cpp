@@ -1,6 +1,5 @@
 #include "core/search/zones.h"
 
-#include "core/base/shared_scan.h"
 #include "core/dict/walk.h"
 #include "core/views/plots/grid_query.h"
 
@@ -49,14 +48,16 @@ bool isViewOf(const Tensor& view, const Tensor& leaf) {
 
 }  // namespace
 
-std::vector<Zone> keptZonesOf(const Dataset& dataset, const Tensor& values, const Job& job) {
-  if (job.scans().kept == nullptr || isReplayed(job) || values.elementCount() == 0) return {};
+std::vector<Zone> keptZonesOf(ScanContext& context, const Tensor& values) {
+  if (context.job().scans().kept == nullptr || values.elementCount() == 0) return {};
+  const Dataset& dataset = context.dataset();
   const std::vector<Leaf> leaves = leavesOf(dataset.root);
   std::int64_t mostBands = 0;
   const BoundsOfRun boundsOf = boundsOfComputed(values, [&](const Tensor& view) -> BoundsOfRun {
     for (const auto& [key, leaf] : leaves) {
       if (!isViewOf(view, leaf) || dataset.root.at(key).as<Tensor>() == nullptr) continue;
-      const auto summary = keptSummaryOf(dataset, key, job);
+      const auto scan = summaryScanOf(context, {LeafInput::of(dataset, {key})});
+      const auto summary = scan ? CachedScan(context, *scan).findKept() : std::nullopt;
       if (!summary) continue;
       mostBands = std::max(mostBands, summary->height);
       const Ring ring{resolveValues(dataset, {key}).size(0), ringOf(dataset, {key}).oldestRow};

@@ -1,9 +1,8 @@
 #pragma once
 #include <vector>
 
-#include "core/base/job.h"
-#include "core/dict/dataset.h"
 #include "core/expression/bounds.h"
+#include "core/scan/scan.h"
 
 namespace tdscope {
 
@@ -15,7 +14,7 @@ struct Zone {
 
 /// All of `values`, which is worked out from the dataset's leaves, in order. Empty if none of those leaves has a kept
 /// summary that the job may use. Blocks.
-[[nodiscard]] std::vector<Zone> keptZonesOf(const Dataset& dataset, const Tensor& values, const Job& job);
+[[nodiscard]] std::vector<Zone> keptZonesOf(ScanContext& context, const Tensor& values);
 
 [[nodiscard]] Ranges positionsOfZones(const std::vector<Zone>& zones, FunctionRef<bool(const Bounds&)> isWanted);
 

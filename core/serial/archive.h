@@ -34,7 +34,7 @@ concept List = requires(Value list) {
   list.resize(0);
 };
 template <typename Value>
-concept Number = std::is_arithmetic_v<Value> && !std::is_same_v<Value, bool>;
+concept Number = (std::is_arithmetic_v<Value> && !std::is_same_v<Value, bool>) || std::is_same_v<Value, __int128_t>;
 
 /// x86's long double ends in padding, which may hold anything.
 template <typename Value>
@@ -75,7 +75,7 @@ class ArchiveWriter {
   void write(const Value& value) {
     if constexpr (archive::HasEncoding<Value>) {
       Encoding<Value>::write(*this, value);
-    } else if constexpr (std::is_arithmetic_v<Value> || std::is_enum_v<Value>) {
+    } else if constexpr (archive::Number<Value> || std::is_same_v<Value, bool> || std::is_enum_v<Value>) {
       writeBytes(&value, archive::kBytes<Value>);
     } else if constexpr (archive::FlatList<Value>) {
       write(std::uint64_t{value.size()});

@@ -1,57 +1,51 @@
 #include "core/views/prepare.h"
 
-#include "core/analysis/sample_values.h"
 #include "core/analysis/summary.h"
 #include "core/dict/leaf_scan.h"
 #include "core/episodes/finder/episode_scan.h"
-#include "core/episodes/layouts/as_steps.h"
+#include "core/scan/scans.h"
 #include "core/views/plots/grid_query.h"
 #include "core/views/plots/histogram_query.h"
 #include "core/views/plots/range_query.h"
-#include "core/views/statistics/summary_query.h"
 #include "core/views/subject.h"
 
 namespace tdscope {
 namespace {
 
-template <typename Result>
-void keepPrepared(const KeptName& name, const Result& result, const Job& job) {
-  KeptScans* kept = job.scans().kept;
-  if (kept != nullptr && kept->startKeeping(name, true)) kept->keep(name, serialised(result));
-}
+/// A leaf's rows as they are stored.
+struct StoredMatrixInput {
+  LeafInput leaf;
 
-void prepareLeaf(const Dataset& dataset, const Key& key, const Job& job) {
-  const Selection whole{key};
-  const CachedView view = CachedView::inAnyOrder(dataset, whole);
-  const Tensor matrix = asMatrix(view.values);
-  const auto steps = dataset.root.at(key).as<Tensor>() != nullptr ? summaryStepsOf(matrix) : std::nullopt;
-  MatrixSummary summary;
-  if (!steps) {
-    summary.distribution = computeDistribution(view.values, job);
-  } else if (view.values.isContiguous() && canSummariseAtOnce(matrix)) {
-    summary = computeSummary(matrix, ringOf(dataset, whole).oldestRow, steps->rows, steps->columns, job);
-  } else {
-    ScanBranches branches(job);
-    branches.run(job.part(1, 2),
-                 [&](const Job& share) { summary.distribution = computeDistribution(view.values, share); });
-    branches.run(job.part(1, 2), [&](const Job& share) {
-      summary.grid = computeExtremes(asMatrix(resolveValues(dataset, whole)), steps->rows, steps->columns, share);
-    });
-    branches.finish();
-  }
-  keepPrepared(view.keptName(kDistributionResult), summary.distribution, job);
-  if (!steps) return;
-  keepPrepared(summaryNameOf(dataset, key), summary.grid, job);
-  prepareHistogram(view, summary.distribution, job.part(0, 1));
-  prepareRanges(view, job.part(0, 1));
-}
+  [[nodiscard]] Tensor resolve(ScanContext& context) const { return asMatrix(leaf.resolve(context)); }
+};
 
-std::optional<std::int64_t> prepareEpisodes(const Dataset& dataset, const Job& job) {
-  try {
-    return static_cast<std::int64_t>(keptEpisodes(stepsOf(dataset), job).size());
-  } catch (const Error&) {
-    return std::nullopt;  // it holds no steps, or a leaf's error says why they cannot be read
+void addScansOfLeaf(const Scans& scans, const Key& key) {
+  ScanContext& context = scans.context();
+  const Dataset& dataset = context.dataset();
+  const LeafInput leaf = LeafInput::inAnyOrder(dataset, {key});
+  const auto summary = dataset.root.at(key).as<Tensor>() != nullptr
+                           ? summaryScanOf(context, {LeafInput::of(dataset, {key})})
+                           : std::nullopt;
+  const auto keepDistribution = [leaf, isLarge = summary.has_value()](const Distribution& found, const Scans& next) {
+    CachedScan(next.context(), Scan{leaf, DistributionOf()}).keep(found);
+    if (!isLarge) return;
+    prepareRanges(next.context(), leaf);
+    prepareHistogram(next, leaf, found);
+  };
+  if (!summary) return scans.add(Scan{leaf, DistributionOf()}, keepDistribution);
+  const auto keepGrid = [cached = CachedScan(context, *summary)](const ExtremesGrid& grid, const Scans&) {
+    cached.keep(grid);
+  };
+  const StoredMatrixInput matrix{leaf};
+  if (leaf.resolve(context).isContiguous() && SummaryOf::takes(matrix.resolve(context))) {
+    return scans.add(Scan{matrix, SummaryOf{ringOf(dataset, {key}).oldestRow, summary->aggregate}},
+                     [=](const MatrixSummary& found, const Scans& next) {
+                       keepGrid(found.grid, next);
+                       keepDistribution(found.distribution, next);
+                     });
   }
+  scans.part(1, 2).add(Scan{leaf, DistributionOf()}, keepDistribution);
+  scans.part(1, 2).add(*summary, keepGrid);
 }
 
 }  // namespace
@@ -65,18 +59,27 @@ Prepared prepareDataset(const Dataset& dataset, const PrepareRequest& /*request*
     if (values != nullptr && values->storage().kind != StorageKind::None) leaves.push_back({key, *values});
   });
   std::vector<std::string> errors(leaves.size());
-  ScanBranches branches(job);
-  branches.run(job.part(19, 20), [&](const Job& share) {
-    scanLeaves(leaves, share, [&](std::size_t i, const Job& own) {
-      try {
-        prepareLeaf(dataset, leaves[i].key, own);
-      } catch (const Error& error) {
+  std::mutex mutex;  // a leaf may have two scans
+  const std::vector<double> shares = sharesOfLeaves(leaves);
+  ScanContext context(dataset, job);
+  runScans(context, job, [&](const Scans& scans) {
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+      const auto noteError = [&, i](const Error& error) {
+        const std::lock_guard lock(mutex);
         errors[i] = error.what();
-      }
-    });
+      };
+      scans.part(19 * shares[i], 20).catching(noteError, [&](const Scans& own) { addScansOfLeaf(own, leaves[i].key); });
+    }
+    // An error means that it holds no steps, or else a leaf's error says why they cannot be read.
+    scans.part(1, 20).catching([](const Error&) {},
+                               [&](const Scans& own) {
+                                 own.add(FragmentsScan(), [&](const EpisodeList& fragments, const Scans& next) {
+                                   CachedScan(context, FragmentsScan()).keep(fragments);
+                                   prepared.episodes = static_cast<std::int64_t>(
+                                       joinedById(fragments, StepsInput().resolve(context), next.job()).size());
+                                 });
+                               });
   });
-  branches.run(job.part(1, 20), [&](const Job& share) { prepared.episodes = prepareEpisodes(dataset, share); });
-  branches.finish();
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     if (!errors[i].empty()) {
       prepared.errors.push_back(errors[i]);

@@ -58,7 +58,7 @@ class InspectTest : public QObject {
 
   static QString differencesOf(const Node& before, const Node& after, Tolerance tolerance = {}) {
     QStringList listed;
-    for (const Difference& each : diffNodes(before, after, tolerance)) {
+    for (const Difference& each : diffDatasets({.root = before}, {.root = after}, tolerance)) {
       listed << asText(formatKey(each.key) + " " + std::string(changeWord(each.change))) +
                     (each.count > 0
                          ? QString(" %1 by %2 at ").arg(each.count).arg(each.largest) + asText(formatShape(each.first))

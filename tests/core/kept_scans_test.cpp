@@ -1,9 +1,11 @@
+#include "core/scan/kept_scans.h"
+
 #include <sys/mman.h>
 
 #include "core/base/installation.h"
 #include "core/base/text.h"
 #include "core/open/open.h"
-#include "core/scan/kept_store.h"
+#include "core/scan/executor.h"
 #include "core/scan/scan_cache.h"
 #include "core/scan/sealed_file.h"
 #include "core/search/row_values.h"
@@ -22,12 +24,16 @@ namespace tdscope::test {
 class KeptScansTest : public QObject {
   Q_OBJECT
 
-  /// Throws ScanDeferred at the first scan.
-  struct NoScans final : ScanSharing {
-    std::string scan(const std::string& /*name*/, const ScanCut& /*cut*/, RunParts /*run*/, Merge /*merge*/) override {
-      throw ScanDeferred();
+  /// Takes only scans whose results are known.
+  struct NoReading final : ScanExecutor {
+    bool wasAskedToRead = false;
+
+    void run(ScanTasks tasks) override {
+      for (const auto& task : tasks) {
+        wasAskedToRead = task->cut().has_value() || wasAskedToRead;
+        run(task->finish());
+      }
     }
-    [[nodiscard]] bool isReplayed() const override { return false; }
   };
 
   static Job reusing() { return Job().with({.options = {.reuses = true}}); }
@@ -51,19 +57,20 @@ class KeptScansTest : public QObject {
 
   template <typename Request>
   static void compareWithNoScan(const std::string& path, const Request& request) {
-    NoScans none;
-    ScanScope scope(none);
+    NoReading executor;
     const Snapshot dataset = snapshotOf(path);
-    const auto answer = dataset.ask(request, Job().with({.options = {.reuses = true}, .scope = &scope}));
+    const auto answer = dataset.ask(request, Job().with({.options = {.reuses = true}, .executor = &executor}));
+    QVERIFY2(!executor.wasAskedToRead, typeid(Request).name());
     QVERIFY2(dataset.keptSince() && bitsOf(answer) == bitsOf(snapshotOf(path).ask(request)), typeid(Request).name());
   }
 
   /// The share of an expression's values that `find` has to read.
   static double shareToRead(const std::string& path, const std::string& expression) {
     const DatasetPtr dataset = openDataset(path);
-    KeptStore store(*dataset, false, {});
+    KeptScans store(*dataset, false, {});
     const Tensor values = evaluateByRow(expression, *dataset).result.values;
-    const auto zones = keptZonesOf(*dataset, values, Job().with({.kept = &store}));
+    ScanContext context(*dataset, Job().with({.kept = &store}));
+    const auto zones = keptZonesOf(context, values);
     const Ranges read = positionsOfZones(zones, [](const Bounds& bounds) { return bounds.mayBeTrue(); });
     return zones.empty() ? 1 : static_cast<double>(totalSize(read)) / static_cast<double>(values.elementCount());
   }
@@ -291,7 +298,7 @@ class KeptScansTest : public QObject {
       forms.push_back(digestOf(result).substr(0, 6));
     }
     std::ranges::sort(forms);
-    COMPARE_TEXT(std::to_string(kKeptFormat) + ": " + join(forms, " "), "2: 04faea 14632d 71c1d5 c0e5d3 cdb45e");
+    COMPARE_TEXT(std::to_string(kKeptFormat) + ": " + join(forms, " "), "3: 04faea 2e2fdd 71c1d5 c0e5d3 d6dfe3");
   }
 };
 

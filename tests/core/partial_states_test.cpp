@@ -5,53 +5,13 @@
 #include "core/analysis/density.h"
 #include "core/analysis/extremes.h"
 #include "core/analysis/histogram.h"
+#include "core/serial/archive.h"
 #include "core/tensor/reshape.h"
 #include "core/tensor/sources/derived.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 
 namespace tdscope::test {
-
-/// Every field of a result, so that two results can be compared bit for bit.
-class ResultBits {
- public:
-  template <typename Result>
-  static std::vector<std::int64_t> of(const Result& result) {
-    ResultBits bits;
-    bits.add(result);
-    return bits.m_words;
-  }
-
- private:
-  template <typename... Fields>
-  void addAll(const Fields&... fields) {
-    (add(fields), ...);
-  }
-  template <typename Item>
-  void add(const std::vector<Item>& items) {
-    add(std::ssize(items));
-    for (const Item& item : items) add(item);
-  }
-  void add(std::int64_t word) { m_words.push_back(word); }
-  void add(bool flag) { m_words.push_back(flag ? 1 : 0); }
-  void add(double real) { add(std::bit_cast<std::int64_t>(real)); }
-  void add(const Statistics& found) {
-    addAll(found.count, found.nan, found.inf, found.zeros);
-    if (found.finite)
-      addAll(toDouble(found.finite->min), toDouble(found.finite->max), found.finite->mean, found.finite->std);
-  }
-  void add(const Histogram& found) { addAll(found.low, found.width, found.counts); }
-  void add(const BoundedHistogram& found) { addAll(found.inside, found.below, found.above); }
-  void add(const Distribution& found) { addAll(found.statistics, found.histogram); }
-  void add(const Extremes& found) { addAll(found.min, found.max, found.hasNan, found.hasInfinity); }
-  void add(const ExtremesGrid& found) {
-    addAll(found.rowStep, found.columnStep, found.height, found.width, found.cells);
-  }
-  void add(const Density::Point& found) { addAll(found.x, found.y, found.position); }
-  void add(const Density& found) { addAll(found.counts, found.inside, found.outside, found.notFinite, found.points); }
-
-  std::vector<std::int64_t> m_words;
-};
 
 class PartialStatesTest : public QObject {
   Q_OBJECT
@@ -63,21 +23,19 @@ class PartialStatesTest : public QObject {
   /// another machine.
   template <typename MakePlan, typename Result>
   static void checkShards(const MakePlan& makePlan, const Result& whole) {
-    using Partial = decltype(makePlan().empty);
-    const ScanCut cut = makePlan().reader.cut();
+    const ScanCut cut = makePlan().cut;
+    using States = decltype(makePlan().runParts(cut, {}, {}));
     const auto runShard = [&](Range parts) {
-      const auto plan = makePlan();
-      const auto add = [](Partial& part, const Block& block) { part.add(block); };
-      return deserialised<std::vector<Partial>>(serialised(foldParts(plan.reader, cut, parts, {}, plan.empty, add)));
+      return deserialised<States>(serialised(makePlan().runParts(cut, parts, {})));
     };
     const std::int64_t partCount = cut.allParts().size();
     QVERIFY(partCount >= 3);
     for (const std::int64_t edge : {std::int64_t{1}, partCount - 1}) {
-      const std::vector<Partial> later = runShard({edge, partCount});
-      std::vector<Partial> states = runShard({0, edge});
-      states.insert(states.end(), later.begin(), later.end());
-      for (const Partial& state : std::span(states).subspan(1)) states.front().merge(state);
-      QVERIFY(ResultBits::of(std::move(states.front()).finish()) == ResultBits::of(whole));
+      const States later = runShard({edge, partCount});
+      std::optional<typename States::value_type> total;
+      mergeStates(total, runShard({0, edge}));
+      mergeStates(total, later);
+      QVERIFY(serialised(std::move(*total).finish()) == serialised(whole));
     }
   }
 

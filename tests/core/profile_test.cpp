@@ -31,6 +31,15 @@ class ProfileTest : public QObject {
     return kind == 1 ? 1000 + dice.normal() * 1e-9 : std::exp(20 * dice.normal()) * dice.normal();
   }
 
+  static std::vector<std::vector<double>> computeQuantiles(const ChannelViews& channels,
+                                                           std::span<const Statistics> statistics,
+                                                           std::span<const double> fractions,
+                                                           std::int64_t room = kQuantileRoom) {
+    QuantileSearch search(statistics, fractions, room);
+    while (const auto pass = search.nextPass()) search.take(pass->plan(channels).run());
+    return search.quantiles();
+  }
+
  private slots:
   void quantilesOfEachChannelAreExactHoweverLittleRoomThereIs() {
     Dice dice(7);
@@ -51,7 +60,7 @@ class ProfileTest : public QObject {
       const auto axis = static_cast<std::size_t>(dice.between(0, 2));
       const ChannelViews channels = ChannelViews::of(tensor, axis, mask);
       const std::vector<Statistics> statistics = planChannelStatistics(channels).run();
-      const auto quantiles = computeQuantiles(channels, statistics, kFractions, {}, round < 30 ? 1 : kQuantileRoom);
+      const auto quantiles = computeQuantiles(channels, statistics, kFractions, round < 30 ? 1 : kQuantileRoom);
       QCOMPARE(std::ssize(quantiles), tensor.size(axis));
       for (std::size_t channel = 0; channel < quantiles.size(); ++channel) {
         Index index(axis, Slice{});
@@ -82,8 +91,7 @@ class ProfileTest : public QObject {
   void valuesThatChangeBetweenPassesAreRefused() {
     const std::vector before{computeStatistics(counting({100}))};
     VERIFY_ERROR(computeQuantiles(ChannelViews::of(counting({100})[{Slice{1}}], {}), before, kFractions), "changed");
-    VERIFY_ERROR(computeQuantiles(ChannelViews::of(counting({100})[{Slice{1}}], {}), before, kFractions, {}, 1),
-                 "changed");
+    VERIFY_ERROR(computeQuantiles(ChannelViews::of(counting({100})[{Slice{1}}], {}), before, kFractions, 1), "changed");
   }
 
   void maskedValuesAreReadFromAnyPlace() {

@@ -97,7 +97,9 @@ class ReviewTest : public QObject {
     COMPARE_TEXT(where("contains(task, 'cup') and length == 3"), "0");
     COMPARE_TEXT(where(R"(task != "push the cup")"), "02");
     COMPARE_TEXT(where("task == 'return > 0'"), "");
-    VERIFY_ERROR(where("length == 'long'"), "is not a column of text");
+    COMPARE_TEXT(where("'push' in task and len(task) == 12"), "1");
+    COMPARE_TEXT(where("task in ['push the cup', 'other']"), "1");
+    VERIFY_ERROR(where("length == 'long'"), "long: no such key");
     VERIFY_ERROR(where("reward > 0"), "reward");
   }
 

@@ -81,7 +81,8 @@ class SeriesTest : public QObject {
     QCOMPARE(computeChange(four(0), four(0)).relative(), 0.0);
     QCOMPARE(computeChange(four(0), four(1)).relative(), HUGE_VAL);
     QCOMPARE(computeChange(four(1), tensorOf<float>({1, 1, 1, 1, 1, 1, 1, 1}, DType::Complex64)).relative(), 1.0);
-    QCOMPARE(diffNodes(four(2), four(3), {}).at(0).relative, 0.5);
+    const auto holding = [](const Tensor& leaf) { return Dataset{.root = TensorDict({}, {{"x", leaf}})}; };
+    QCOMPARE(diffDatasets(holding(four(2)), holding(four(3)), {}).at(0).relative, 0.5);
   }
 
   void stepsSortByNumber() {

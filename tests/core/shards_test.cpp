@@ -52,9 +52,13 @@ class ShardsTest : public QObject {
     QVERIFY2(runner.rounds > 0 && runner.rounds <= 6, qPrintable(QString::number(runner.rounds)));
   }
 
+  /// A product that passes 127 bits in the later episodes alone.
+  static constexpr const char* kRoundedOnlyIfLarge = "(max(collector/traj_ids - 1152921504606846976) * 1000003) ** 4";
+
   static std::string episodeBits(const std::string& path, const OpenOptions& options, const Job& job) {
     const Snapshot dataset = snapshotOf(path, options);
-    const FoundEpisodes found = dataset.ask(EpisodesRequest{{.columns = {"sum(wide)", "last(observation)"}}}, job);
+    const FoundEpisodes found = dataset.ask(
+        EpisodesRequest{{.columns = {"sum(wide)", "last(observation)", "std(wide)", kRoundedOnlyIfLarge}}}, job);
     std::string bits;
     for (std::int64_t first = 0; first < found.count; first += kEpisodesPerPage)
       bits += bitsOf(dataset.ask(

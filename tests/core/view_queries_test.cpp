@@ -80,7 +80,8 @@ class ViewQueriesTest : public QObject {
   void complexValuesHaveFourParts() {
     const DatasetPtr dataset = holding(tensorOf<float>({3, -4, 0, 2}, DType::Complex64));
     const auto partsOf = [&](ComplexPart part) {
-      return realsOf(CachedView::of(*dataset, {.key = {"x"}, .part = part}).values);
+      ScanContext context(*dataset, {});
+      return realsOf(LeafInput::of(*dataset, {.key = {"x"}, .part = part}).resolve(context));
     };
     QCOMPARE(partsOf(ComplexPart::Magnitude), (std::vector<double>{5, 2}));
     QCOMPARE(partsOf(ComplexPart::Real), (std::vector<double>{3, 0}));

@@ -113,7 +113,7 @@ class ZarrTest : public QObject {
     const Outcome outcome = runCopy(*inMemory(dict), {{}, m_box / "copy.zarr"});
     QVERIFY(!losesData(outcome.plan.caveats.losses) && outcome.plan.contradictions().empty());
     const DatasetPtr copy = openDataset(m_box / "copy.zarr");
-    QVERIFY(diffNodes(dict, copy->root, {}, {}).empty() && resolveValues(*copy, {{"pixels"}}).isMapped());
+    QVERIFY(diffDatasets({.root = dict}, *copy, {}).empty() && resolveValues(*copy, {{"pixels"}}).isMapped());
     COMPARE_TEXT(resolve(*copy, {{}, "2"}).at({"task"}).as<Value>()->json->dump(), "\"lift\"");
     QCOMPARE(copy->root.at({"list"}).as<Value>()->role, DataRole::Shared);
   }

@@ -1,12 +1,13 @@
 // One walk over the steps, in order of time, that cuts them into episodes.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <thread>
 
 #include "core/base/error.h"
 #include "core/base/function_ref.h"
 #include "core/base/parallel.h"
-#include "core/base/shared_scan.h"
 #include "core/episodes/finder/episodes.h"
 #include "core/expression/computed.h"
 #include "core/tensor/convert.h"
@@ -292,46 +293,70 @@ Fragments fragmentsWithin(const Steps& steps, Range range, const Job& job) {
   return fragmentsMet(steps, [&](EpisodeFinder& finder) { finder.walk(range, job); });
 }
 
-/// Adds those of `from` that start within `starts`, once they have been moved back by `shift`.
-void appendFragments(Fragments& to, const Fragments& from, Range starts, std::int64_t shift) {
-  for (std::size_t i = 0; i < from.spans.size(); ++i) {
-    const std::int64_t first = from.spans[i].first - shift;
-    if (first < starts.begin || first >= starts.end) continue;
-    to.spans.emplace_back(from.spans[i]).first = first;
-    to.endings.push_back(from.endings[i]);
-    if (std::ranges::binary_search(from.clippedStarts, first + shift)) to.clippedStarts.push_back(first);
-    for (std::size_t agent = 0; agent < to.agentCount; ++agent)
-      to.agentReturns.push_back(from.agentReturns[i * to.agentCount + agent]);
+/// In place, since there may be millions.
+Fragments onlyThoseStarting(Fragments all, Range starts) {
+  const auto isOutside = [starts](std::int64_t first) { return first < starts.begin || first >= starts.end; };
+  const auto agents = static_cast<std::ptrdiff_t>(all.agentCount);
+  while (!all.spans.empty() && isOutside(all.spans.front().first)) {
+    all.spans.pop_front();
+    all.endings.pop_front();
+    all.agentReturns.erase(all.agentReturns.begin(), all.agentReturns.begin() + agents);
   }
-}
-
-/// A part has the episodes that start in it, whole, so that each return is summed in the same order as in one walk.
-Fragments sharedFragments(const Steps& steps, const Job& job) {
-  const auto run = [&](const ScanCut& cut, Range parts, const Job& own) {
-    const std::int64_t each = cut.isInOrder ? parts.size() : 1;
-    std::vector<Fragments> found(static_cast<std::size_t>(parts.size() / each));
-    parallelFor(found.size(), [&](std::size_t i) {
-      const Range starts = cut.positionsOf(Range{0, each}.shifted(parts.begin + static_cast<std::int64_t>(i)));
-      const Fragments met =
-          fragmentsMet(steps, [&](EpisodeFinder& finder) { finder.walkThoseStarting(starts, cut.stored, own); });
-      found[i] = {.agentCount = met.agentCount, .hasIds = met.hasIds, .firstWholeStart = met.firstWholeStart};
-      appendFragments(found[i], met, starts, 0);
-    });
-    return found;
-  };
-  const auto ignore = [](const TrackedEpisode&, Ending) {};
-  return sharedScan<Fragments>(EpisodeFinder(steps, ignore).cut(), job, run,
-                               [&](Fragments& total, const Fragments& later) {
-                                 appendFragments(total, later, {0, steps.count()}, 0);
-                               });
+  while (!all.spans.empty() && isOutside(all.spans.back().first)) all.spans.pop_back();
+  all.endings.resize(all.spans.size());
+  all.agentReturns.resize(all.spans.size() * all.agentCount);
+  std::erase_if(all.clippedStarts, isOutside);
+  return all;
 }
 
 }  // namespace
 
-EpisodeList findFragments(const Steps& steps, const Job& job) {
-  return EpisodeList(std::make_shared<const Fragments>(
-      job.scans().scope != nullptr ? sharedFragments(steps, job) : fragmentsWithin(steps, {0, steps.count()}, job)));
+void Fragments::append(const Fragments& other, Range starts, std::int64_t shift) {
+  for (std::size_t i = 0; i < other.spans.size(); ++i) {
+    const std::int64_t first = other.spans[i].first - shift;
+    if (first < starts.begin || first >= starts.end) continue;
+    spans.emplace_back(other.spans[i]).first = first;
+    endings.push_back(other.endings[i]);
+    if (std::ranges::binary_search(other.clippedStarts, first + shift)) clippedStarts.push_back(first);
+    for (std::size_t agent = 0; agent < agentCount; ++agent)
+      agentReturns.push_back(other.agentReturns[i * agentCount + agent]);
+  }
 }
+
+void Fragments::merge(Fragments later) {
+  const auto moveOver = [](auto& from, auto& to) {
+    for (; !from.empty(); from.pop_front()) to.push_back(from.front());  // so that none is held twice
+  };
+  moveOver(later.spans, spans);
+  moveOver(later.endings, endings);
+  moveOver(later.agentReturns, agentReturns);
+  clippedStarts.insert(clippedStarts.end(), later.clippedStarts.begin(), later.clippedStarts.end());
+}
+
+ScanPlan<Fragments> FragmentsOf::plan(const Steps& steps) {
+  const auto runParts = [&steps](const ScanCut& cut, Range parts, const Job& job) {
+    // Each walk decodes the chunks at its ends for itself, so there are only enough for the cores.
+    constexpr double kBytesWorthAWalk = 4 * kMiB;
+    const double worthwhile =
+        std::min<double>(cut.bytesOf(parts) / kBytesWorthAWalk, std::thread::hardware_concurrency());
+    const std::int64_t walks = cut.isInOrder ? 1 : std::clamp<std::int64_t>(std::llround(worthwhile), 1, parts.size());
+    std::vector<Fragments> found(static_cast<std::size_t>(walks));
+    parallelFor(found.size(), [&](std::size_t i) {
+      const auto partOf = [&](std::size_t walk) {
+        return parts.begin + parts.size() * static_cast<std::int64_t>(walk) / walks;
+      };
+      const Range starts = cut.positionsOf({partOf(i), partOf(i + 1)});
+      Fragments met =
+          fragmentsMet(steps, [&](EpisodeFinder& finder) { finder.walkThoseStarting(starts, cut.stored, job); });
+      found[i] = onlyThoseStarting(std::move(met), starts);
+    });
+    return found;
+  };
+  const auto ignore = [](const TrackedEpisode&, Ending) {};
+  return {EpisodeFinder(steps, ignore).cut(), runParts};
+}
+
+EpisodeList findFragments(const Steps& steps, const Job& job) { return FragmentsOf::plan(steps).run(job); }
 
 ExtendedEpisodes extendEpisodes(const EpisodeList& earlier, const Steps& steps, std::int64_t droppedSteps,
                                 std::int64_t settled, const Job& job) {
@@ -365,10 +390,10 @@ ExtendedEpisodes extendEpisodes(const EpisodeList& earlier, const Steps& steps, 
 
   auto all = std::make_shared<Fragments>(
       Fragments{.agentCount = old.agentCount, .hasIds = old.hasIds, .firstWholeStart = tail.firstWholeStart});
-  appendFragments(*all, head, {0, from}, 0);
+  all->append(head, {0, from}, 0);
   const auto reusedAt = std::ssize(all->spans);
-  appendFragments(*all, old, {from, until}, droppedSteps);
-  appendFragments(*all, tail, {std::max(firstUnread, until), steps.count()}, 0);
+  all->append(old, {from, until}, droppedSteps);
+  all->append(tail, {std::max(firstUnread, until), steps.count()}, 0);
   return {EpisodeList(all), {static_cast<std::int64_t>(begin), static_cast<std::int64_t>(end)}, reusedAt};
 }
 

@@ -1,11 +1,25 @@
 #pragma once
 #include "core/episodes/finder/episodes.h"
+#include "core/episodes/layouts/as_steps.h"
+#include "core/scan/scan.h"
 
 namespace tdscope {
 
-// As findFragments() and findEpisodes(), from a kept scan if the job may use one. `steps` are those of `timeline`.
+/// A recipe for what timelineOf() gives.
+struct DatasetTimeline {
+  [[nodiscard]] static std::optional<Dataset> make(ScanContext& context) { return timelineOf(context.dataset()); }
+};
 
-[[nodiscard]] EpisodeList keptFragments(const Dataset& timeline, const Steps& steps, const Job& job);
-[[nodiscard]] EpisodeList keptEpisodes(const Dataset& timeline, const Job& job);
+/// The dataset's steps. Throws Error if it has none.
+struct StepsInput {
+  bool usesTimeline = true;  ///< If it has one.
+
+  [[nodiscard]] const Dataset& dataset(ScanContext& context) const;
+  [[nodiscard]] const Steps& resolve(ScanContext& context) const { return context.get(*this); }
+  [[nodiscard]] ScanOrigin origin(ScanContext& context) const;
+  [[nodiscard]] Steps make(ScanContext& context) const { return Steps(dataset(context)); }
+};
+
+using FragmentsScan = Scan<StepsInput, FragmentsOf>;
 
 }  // namespace tdscope

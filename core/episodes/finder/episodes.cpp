@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/serial/archive.h"
+
 namespace tdscope {
 
 Episode EpisodeList::operator[](std::size_t place) const {
@@ -40,6 +42,18 @@ SmallVector<std::size_t, 1> EpisodeList::fragmentsOf(std::size_t place) const {
   SmallVector<std::size_t, 1> places{m_joins->heads[place]};
   while (const std::size_t next = m_joins->next[places.back()]) places.push_back(next);
   return places;
+}
+
+void Encoding<EpisodeList>::write(ArchiveWriter& writer, const EpisodeList& episodes) {
+  writer.write(*episodes.m_fragments);
+  writer.write(episodes.isJoined());
+  if (episodes.isJoined()) writer.write(*episodes.m_joins);
+}
+
+void Encoding<EpisodeList>::read(ArchiveReader& reader, EpisodeList& episodes) {
+  episodes = reader.read<EpisodeList::Fragments>().finish();
+  if (reader.read<bool>())
+    episodes.m_joins = std::make_shared<const EpisodeList::Joins>(reader.read<EpisodeList::Joins>());
 }
 
 std::vector<std::int64_t> positionsOf(const Episode& episode, const Steps& steps) {

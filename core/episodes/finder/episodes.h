@@ -5,6 +5,7 @@
 #include "core/base/function_ref.h"
 #include "core/base/job.h"
 #include "core/episodes/layouts/steps.h"
+#include "core/tensor/reading/scan_plan.h"
 #include "core/vocabulary/requests/episodes.h"
 
 namespace tdscope {
@@ -51,6 +52,12 @@ class EpisodeList {
     bool hasIds = false;
     std::int64_t firstWholeStart = 0;         ///< One that starts before this position may have lost its start.
     std::vector<std::int64_t> clippedStarts;  ///< So may one that starts at any of these, which rise.
+
+    /// Adds those of `other` that start within `starts`, once they have been moved back by `shift`.
+    void append(const Fragments& other, Range starts, std::int64_t shift);
+    // As the state of a scan.
+    void merge(Fragments later);
+    [[nodiscard]] EpisodeList finish() && { return EpisodeList(std::make_shared<const Fragments>(std::move(*this))); }
   };
 
   /// Which fragments are one episode. They are named by their places.
@@ -77,8 +84,24 @@ class EpisodeList {
   [[nodiscard]] SmallVector<std::size_t, 1> fragmentsOf(std::size_t place) const;
 
  private:
+  friend struct Encoding<EpisodeList>;
+
   std::shared_ptr<const Fragments> m_fragments = std::make_shared<const Fragments>();
   std::shared_ptr<const Joins> m_joins;
+};
+
+template <>
+struct Encoding<EpisodeList> {
+  static void write(ArchiveWriter& writer, const EpisodeList& episodes);
+  static void read(ArchiveReader& reader, EpisodeList& episodes);
+};
+
+/// As the aggregate of a Scan. An episode belongs to the part in which it starts, which reads on to its end, since
+/// joining two halves would round its return otherwise.
+struct FragmentsOf {
+  using Result = EpisodeList;
+
+  [[nodiscard]] static ScanPlan<EpisodeList::Fragments> plan(const Steps& steps);
 };
 
 // These skip holes. They block, and throw Error, if there is neither a done flag nor an id, and Cancelled.

@@ -9,9 +9,11 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/dict/typed_key.h"
-#include "core/episodes/table/episode_folds.h"
+#include "core/episodes/finder/episode_scan.h"
+#include "core/episodes/table/column_scan.h"
 #include "core/expression/computed.h"
 #include "core/expression/expression.h"
+#include "core/scan/scans.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/reading/region_reader.h"
 #include "core/tensor/sources/derived.h"
@@ -96,6 +98,20 @@ void fillWithText(const Steps& steps, const EpisodeList& episodes, const Value& 
   setTexts(items, column);
 }
 
+void fillWithNumbers(ColumnValues values, const ReusedValues& reused, EpisodeColumn& column) {
+  column.numbers = std::move(values.numbers);
+  column.wholes = std::move(values.wholes);
+  column.isOfTruths = values.isOfTruths;
+  for (std::int64_t i = 0; i < reused.from.size(); ++i) {
+    const auto from = static_cast<std::size_t>(reused.from.begin + i);
+    const auto to = static_cast<std::size_t>(reused.place + i);
+    column.numbers[to] = reused.column->numbers[from];
+    if (!column.wholes.empty())
+      column.wholes[to] =
+          reused.column->wholes.empty() ? static_cast<WideInteger>(column.numbers[to]) : reused.column->wholes[from];
+  }
+}
+
 const Value* textNamedBy(const Steps& steps, std::string_view expression) {
   try {
     const Node* node = steps.root().find(findTypedKey(steps.root(), trim(expression)));
@@ -145,7 +161,12 @@ Json EpisodeColumn::cell(std::size_t place) const {
   return std::isnan(numbers[place]) ? Json() : toJson(scalarOf(wholes[place]));
 }
 
-Tensor EpisodeColumn::values() const {
+Node EpisodeColumn::values() const {
+  if (!texts.empty()) {
+    Json::Array rows;
+    for (const double place : numbers) rows.emplace_back(texts[static_cast<std::size_t>(place)]);
+    return Value(std::move(rows), DataRole::PerRow);
+  }
   Tensor reals = Tensor::copyOf(std::as_bytes(std::span(numbers)), DType::Float64, {std::ssize(numbers)});
   if (isOfTruths) return computed(Binary::Equal, reals, 1);
   if (wholes.empty() || std::ranges::any_of(numbers, [](double number) { return std::isnan(number); })) return reals;
@@ -157,36 +178,41 @@ Tensor EpisodeColumn::values() const {
   return clampedTo(exactCopyOf(wholes, WholeKind::Int64), fits(std::int64_t()) ? DType::Int64 : DType::UInt64);
 }
 
-EpisodeColumn computeEpisodeColumn(const Steps& steps, const EpisodeList& episodes, const std::string& definition,
-                                   ReusedValues reused, const Job& job) {
-  const ColumnDefinition parsed(definition);
-  EpisodeColumn column{definition, parsed.name, std::vector<double>(episodes.size())};
-  if (const Value* text = textNamedBy(steps, parsed.argument)) {
-    if (!parsed.call.empty() && parsed.call != "first" && parsed.call != "last")
-      throw Error(ErrorKind::Argument, "of a text, only the first or the last can be taken");
-    fillWithText(steps, episodes, *text, parsed.call == "last", column);
-    return column;
+std::vector<EpisodeColumn> computeEpisodeColumns(ScanContext& context, const EpisodeList& episodes,
+                                                 const std::vector<WantedColumn>& wanted, const Job& job) {
+  const Steps& steps = StepsInput().resolve(context);
+  std::vector<EpisodeColumn> columns;
+  EpisodeColumnsOf aggregate{episodes};
+  std::vector<std::size_t> scanned;
+  std::vector<bool> isOneReduction;
+  for (const auto& [definition, reused] : wanted) {
+    const ColumnDefinition parsed(definition);
+    const std::string label = printableUpTo(definition, 60);
+    EpisodeColumn& column = columns.emplace_back(EpisodeColumn{definition, parsed.name});
+    if (const Value* text = textNamedBy(steps, parsed.argument)) {
+      if (!parsed.call.empty() && parsed.call != "first" && parsed.call != "last")
+        throw Error(ErrorKind::Argument, "of a text, only the first or the last can be taken", {}, label);
+      column.numbers.resize(episodes.size());
+      fillWithText(steps, episodes, *text, parsed.call == "last", column);
+      continue;
+    }
+    scanned.push_back(columns.size() - 1);
+    isOneReduction.push_back(!parsed.call.empty());
+    aggregate.columns.push_back({label, parsed.expression, Range{0, reused.from.size()}.shifted(reused.place)});
   }
+  if (scanned.empty()) return columns;
 
-  const Range known = Range{0, reused.from.size()}.shifted(reused.place);
-  const Evaluated result = evaluateByEpisode(
-      parsed.expression, *steps.root().as<TensorDict>(), [&] { return steps.order(); },
-      foldsOver(steps, episodes, known, job));
-  column.numbers = readReals(result.values);
-  column.isOfTruths = result.values.dtype() == DType::Bool;
-  if (const auto exact = result.isWhole() ? result.exact : ExactIntegers::of(result.values)) {
-    column.wholes.resize(episodes.size());
-    std::ranges::copy(readAll(wideItems(*exact)), reinterpret_cast<std::byte*>(column.wholes.data()));
+  std::vector<ColumnValues> found = runScan(context, Scan{StepsInput(), aggregate}, job);
+  // Shards that met integers of other sizes may have rounded where one machine does not, or the other way round.
+  bool mayDiffer = false;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    mayDiffer = mayDiffer || (!found[i].partsAgreeOnBits && !isOneReduction[i]);
+    aggregate.columns[i].integerBits = found[i].integerBits;
   }
-  for (std::int64_t i = 0; i < known.size(); ++i) {
-    const auto from = static_cast<std::size_t>(reused.from.begin + i);
-    const auto to = static_cast<std::size_t>(known.begin + i);
-    column.numbers[to] = reused.column->numbers[from];
-    if (!column.wholes.empty())
-      column.wholes[to] =
-          reused.column->wholes.empty() ? static_cast<WideInteger>(column.numbers[to]) : reused.column->wholes[from];
-  }
-  return column;
+  if (mayDiffer) found = runScan(context, Scan{StepsInput(), aggregate}, job.part(0, 1));
+  for (std::size_t i = 0; i < found.size(); ++i)
+    fillWithNumbers(std::move(found[i]), wanted[scanned[i]].reused, columns[scanned[i]]);
+  return columns;
 }
 
 std::vector<EpisodeColumn> attributeColumns(const std::vector<const Json*>& attributes) {

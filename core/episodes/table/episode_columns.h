@@ -1,6 +1,7 @@
 #pragma once
 #include "core/episodes/finder/episodes.h"
 #include "core/expression/exact_integers.h"
+#include "core/scan/scan.h"
 
 namespace tdscope {
 
@@ -17,7 +18,7 @@ struct EpisodeColumn {
   /// Null where an episode lacks the attribute.
   [[nodiscard]] Json cell(std::size_t place) const;
   /// For a filter. An attribute that an episode lacks is false or NaN.
-  [[nodiscard]] Tensor values() const;
+  [[nodiscard]] Node values() const;
 };
 
 /// The values of an earlier column that still hold.
@@ -27,10 +28,16 @@ struct ReusedValues {
   std::int64_t place = 0;  ///< Where the first of them is now.
 };
 
-/// `definition` is "EXPRESSION" or "NAME = EXPRESSION". It is read as evaluateByEpisode() does, but for a text, which
-/// counts by its first or its last. Blocks, and throws Error and Cancelled.
-[[nodiscard]] EpisodeColumn computeEpisodeColumn(const Steps& steps, const EpisodeList& episodes,
-                                                 const std::string& definition, ReusedValues reused, const Job& job);
+struct WantedColumn {
+  /// "EXPRESSION" or "NAME = EXPRESSION". It is read as evaluateByEpisode() does, but for a text, which counts by its
+  /// first or its last.
+  std::string definition;
+  ReusedValues reused;
+};
+
+/// Of the context's steps. Blocks, and throws Error, which names the definition, and Cancelled.
+[[nodiscard]] std::vector<EpisodeColumn> computeEpisodeColumns(ScanContext& context, const EpisodeList& episodes,
+                                                               const std::vector<WantedColumn>& wanted, const Job& job);
 
 /// A column for each attribute that is a number, a truth or a short text in the episodes that have it. `attributes` has
 /// those of each episode, which may be null.

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "core/base/parallel.h"
-#include "core/base/shared_scan.h"
 #include "core/expression/computed_source.h"
 #include "core/expression/rearranged.h"
 #include "core/expression/term.h"
@@ -15,14 +14,11 @@
 namespace tdscope {
 namespace {
 
-/// What is known of an episode after some of its steps. Shards send it to each other.
+/// What is known of an episode after some of its steps.
 template <typename Number>
 struct Folded {
-  std::array<std::uint64_t, sizeof(Number) / sizeof(std::uint64_t)> bits{};
+  Number value = 0;
   std::int64_t place = 0;  ///< Of the step that has the least or the greatest.
-
-  [[nodiscard]] Number value() const { return std::bit_cast<Number>(bits); }
-  void set(Number value) { bits = std::bit_cast<decltype(bits)>(value); }
 };
 
 enum class Fold : std::uint8_t { Sum, Least, Greatest };
@@ -38,7 +34,7 @@ struct StepRun {
 template <typename Number>
 void foldRun(Fold fold, StepRun& run, std::int64_t stride, const std::byte* items, Range block,
              Folded<Number>& folded) {
-  Number soFar = folded.value();
+  Number soFar = folded.value;
   for (; run.next <= run.last && run.next < block.end; run.next += stride, ++run.number) {
     Number value{};
     std::memcpy(&value, items + (run.next - block.begin) * std::int64_t{sizeof value}, sizeof value);
@@ -52,13 +48,13 @@ void foldRun(Fold fold, StepRun& run, std::int64_t stride, const std::byte* item
     soFar = value;
     folded.place = run.number;
   }
-  folded.set(soFar);
+  folded.value = soFar;
 }
 
 class EpisodeFolder {
  public:
-  EpisodeFolder(const Steps& steps, const EpisodeList& episodes, Range known, const Job& job)
-      : m_steps(steps), m_episodes(episodes), m_known(known), m_job(job) {}
+  EpisodeFolder(const Steps& steps, const EpisodeList& episodes, FoldSetting& setting, const Job& job)
+      : m_steps(steps), m_episodes(episodes), m_setting(setting), m_job(job) {}
 
   Evaluated fold(OverEpisode over, const Evaluated& a) {
     const RowGroups rows = a.groups();
@@ -131,7 +127,7 @@ class EpisodeFolder {
   }
 
   static Tensor valuesOf(const std::vector<Folded<double>>& all) {
-    return tensorOf(each(all, [](const Folded<double>& one) { return one.value(); }), DType::Float64);
+    return tensorOf(each(all, [](const Folded<double>& one) { return one.value; }), DType::Float64);
   }
 
   /// How many values each episode has.
@@ -158,8 +154,11 @@ class EpisodeFolder {
     const auto placesOf = [](const auto& all) {
       return Evaluated{tensorOf(each(all, [](const auto& one) { return one.place; }), DType::Int64), 1};
     };
-    const auto wholes = [](const std::vector<WideInteger>& values, WholeKind kind) {
-      const ExactIntegers exact = exactCopyOf(values, kind);
+    const auto wholes = [this](const std::vector<WideInteger>& values, WholeKind kind) {
+      ExactIntegers exact = exactCopyOf(values, kind);
+      if (m_setting.integerBits.size() == m_integerFolds) m_setting.integerBits.push_back(0);
+      int& shared = m_setting.integerBits[m_integerFolds++];
+      exact.bits = shared = std::max(shared, exact.bits);
       return Evaluated{.values = narrowed(exact, DType::Float64), .batchRank = 1, .exact = exact};
     };
 
@@ -172,7 +171,7 @@ class EpisodeFolder {
               : 0;
     if (bits > std::numeric_limits<double>::digits && bits < 8 * static_cast<int>(sizeof(WideInteger))) {
       const auto all = foldSteps<WideInteger>(fold, wideItems(*exact), over.steps);
-      return isPlace ? placesOf(all) : wholes(each(all, [](const auto& one) { return one.value(); }), exact->kind);
+      return isPlace ? placesOf(all) : wholes(each(all, [](const auto& one) { return one.value; }), exact->kind);
     }
     const Tensor ofSteps = reduced(ofStep, a.values, a.groups());
     const auto all = foldSteps<double>(fold, castLazily(ofSteps, DType::Float64), over.steps);
@@ -180,7 +179,7 @@ class EpisodeFolder {
     if (ofSteps.dtype() == DType::Bool || (a.values.dtype() == DType::Bool && fold != Fold::Sum && exact))
       return {asTruths(valuesOf(all)), 1};
     if (!exact || bits > std::numeric_limits<double>::digits) return {valuesOf(all), 1};
-    return wholes(each(all, [](const auto& one) { return static_cast<WideInteger>(one.value()); }), exact->kind);
+    return wholes(each(all, [](const auto& one) { return static_cast<WideInteger>(one.value); }), exact->kind);
   }
 
   /// One pass over the steps of some episodes, which may run side by side.
@@ -221,38 +220,30 @@ class EpisodeFolder {
   template <typename Number>
   std::vector<Folded<Number>> foldSteps(Fold fold, const Tensor& ofSteps,
                                         OverEpisode::Steps taken = OverEpisode::Steps::All) {
-    const RegionReader reader(ofSteps);
-    const auto count = static_cast<std::int64_t>(m_episodes.size());
     std::vector<Folded<Number>> all(m_episodes.size());
-    const auto list = [&](const ScanCut& cut, Range parts, const Job& own) {
-      parallelFor(static_cast<std::size_t>(parts.size()), [&](std::size_t i) {
-        const Range places = cut.positionsOf(parts.begin + static_cast<std::int64_t>(i));
-        for (const Range& unread : cut.stored) {
-          if (const Range some = places.clippedTo(unread); !some.empty())
-            foldSome(fold, taken, reader.fork(), some, all, own);
-        }
-        own.advance(1, cut.allParts().size());
-      });
-      const Range places = cut.positionsOf(parts);
-      return std::vector(all.begin() + places.begin, all.begin() + places.end);
-    };
-
-    Ranges unread;
-    appendRange(unread, {0, m_known.begin});
-    appendRange(unread, {m_known.end, count});
+    m_setting.bytesEach += static_cast<double>(itemBytes(ofSteps.dtype()) * ofSteps.source()->bytesReadEach());
+    const RegionReader reader(ofSteps);
+    // Environments share their rows, so a task with few episodes of each would read mostly those of other tasks.
+    constexpr std::int64_t kTasks = 32;
+    const std::int64_t inTask = std::max(ceilDiv(totalSize(m_setting.wanted), kTasks), 4 * m_steps.stride());
+    Ranges tasks;
+    for (Range left : m_setting.wanted) {
+      for (; !left.empty(); left.begin += inTask)
+        tasks.push_back({left.begin, std::min(left.begin + inTask, left.end)});
+    }
     // How many passes an expression takes is not known, so each has half of the progress that is left.
     const Job job = m_job.part(m_share /= 2, 1);
-    // Environments share their rows, so a part with few episodes of each would read mostly those of other parts.
-    const std::int64_t inPart =
-        std::max(ceilDiv(count - m_known.size(), isReplayed(job) ? kMostShards : 32), 4 * m_steps.stride());
-    const std::int64_t bytesEach =
-        ofSteps.byteSize() / std::max<std::int64_t>(count, 1) * ofSteps.source()->bytesReadEach();
-    return sharedList<Folded<Number>>(ScanCut::evenly(unread, count, inPart, bytesEach), job, list);
+    parallelFor(tasks.size(), [&](std::size_t i) {
+      foldSome(fold, taken, reader.fork(), tasks[i], all, job);
+      job.advance(1, std::ssize(tasks));
+    });
+    return all;
   }
 
   const Steps& m_steps;
   const EpisodeList& m_episodes;
-  Range m_known;
+  FoldSetting& m_setting;
+  std::size_t m_integerFolds = 0;
   const Job& m_job;
   double m_share = 1;
   std::shared_ptr<const std::vector<Piece>> m_pieces;
@@ -260,8 +251,8 @@ class EpisodeFolder {
 
 }  // namespace
 
-EpisodeFolds foldsOver(const Steps& steps, const EpisodeList& episodes, Range known, const Job& job) {
-  const auto folder = std::make_shared<EpisodeFolder>(steps, episodes, known, job);
+EpisodeFolds foldsOver(const Steps& steps, const EpisodeList& episodes, FoldSetting& setting, const Job& job) {
+  const auto folder = std::make_shared<EpisodeFolder>(steps, episodes, setting, job);
   return {[folder](OverEpisode over, const Evaluated& a) { return folder->fold(over, a); },
           [folder](const Tensor& byEpisode) { return folder->spread(byEpisode); }};
 }

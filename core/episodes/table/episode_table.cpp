@@ -9,8 +9,8 @@
 #include "core/episodes/finder/episode_scan.h"
 #include "core/episodes/layouts/as_steps.h"
 #include "core/episodes/live/write_marks.h"
-#include "core/episodes/table/text_filter.h"
 #include "core/expression/expression.h"
+#include "core/scan/scans.h"
 #include "core/search/true_groups.h"
 
 namespace tdscope {
@@ -84,7 +84,8 @@ void chooseEpisodes(EpisodeSet& set, bool joinsById) {
 }
 
 /// Reads only the two ends of a buffer that has grown since `older`, which may be null.
-ExtendedEpisodes fillEpisodeSet(EpisodeSet& set, const EpisodeSet* older, bool joinsById, const Job& job) {
+ExtendedEpisodes fillEpisodeSet(ScanContext& context, EpisodeSet& set, const EpisodeSet* older, bool joinsById,
+                                const Job& job) {
   const Shape rowShape = withLeading(set.steps.batchSize(), 1, {});
   const bool isComparable = older != nullptr && older->steps.timeAxis() == set.steps.timeAxis() &&
                             withLeading(older->steps.batchSize(), 1, {}) == rowShape &&
@@ -94,7 +95,7 @@ ExtendedEpisodes fillEpisodeSet(EpisodeSet& set, const EpisodeSet* older, bool j
   const std::int64_t rowSteps = elementCount(rowShape);
   ExtendedEpisodes found =
       since ? extendEpisodes(older->fragments, set.steps, since->dropped * rowSteps, since->settled * rowSteps, job)
-            : ExtendedEpisodes{keptFragments(set.dataset, set.steps, job)};
+            : ExtendedEpisodes{runScan<Caching::Cached>(context, FragmentsScan(), job)};
   set.fragments = found.all;
   set.joined = joinedById(set.fragments, set.steps, job.part(0, 1));
   chooseEpisodes(set, joinsById);
@@ -126,38 +127,40 @@ EpisodeTable::EpisodeTable(const Dataset& dataset, const EpisodeQuery& query, co
     throw Error(ErrorKind::Refused, "at most " + formatCount(kMostEpisodeColumns) + " columns can be added");
   const auto parts = static_cast<double>(query.columns.size() + 1);
   const bool isSame = earlier != nullptr && !isOlder;
+  ScanContext context(dataset, job);
+  if (isSame) context.set(StepsInput(), earlier->all().steps);
   ExtendedEpisodes found;
   if (isSame && earlier->all().joinsById == query.joinsById) {
     m_set = earlier->m_set;
   } else {
-    const Dataset steps = isSame ? earlier->all().dataset : stepsOf(dataset);
-    auto set = std::make_shared<EpisodeSet>(isSame ? earlier->all() : EpisodeSet{steps, Steps(steps)});
+    auto set = std::make_shared<EpisodeSet>(
+        isSame ? earlier->all() : EpisodeSet{StepsInput().dataset(context), StepsInput().resolve(context)});
     if (isSame) {
       chooseEpisodes(*set, query.joinsById);
     } else {
-      found = fillEpisodeSet(*set, earlier != nullptr ? &earlier->all() : nullptr, query.joinsById, job.part(1, parts));
+      found = fillEpisodeSet(context, *set, earlier != nullptr ? &earlier->all() : nullptr, query.joinsById,
+                             job.part(1, parts));
     }
     m_set = std::move(set);
   }
 
+  std::vector<std::shared_ptr<const EpisodeColumn>> columns;
+  std::vector<WantedColumn> wanted;
   for (const std::string& definition : query.columns) {
     std::shared_ptr<const EpisodeColumn> column;
     for (std::size_t i = 0; earlier != nullptr && i < earlier->m_columns.size(); ++i) {
       if (!definition.empty() && earlier->m_columns[i]->definition == definition) column = earlier->m_columns[i];
     }
-    if (!column || earlier->m_set != m_set) {
-      ReusedValues reused;
-      if (column && !all().episodes.isJoined() && !earlier->all().episodes.isJoined())
-        reused = {column.get(), found.reused, found.reusedAt};
-      try {
-        column = std::make_shared<const EpisodeColumn>(
-            computeEpisodeColumn(all().steps, all().episodes, definition, reused, job.part(1, parts)));
-      } catch (const Error& error) {
-        throw error.atKey(printableUpTo(definition, 60));
-      }
-    }
-    addColumn(std::move(column));
+    if (columns.emplace_back(column && earlier->m_set == m_set ? column : nullptr)) continue;
+    const bool mayReuse = column && !all().episodes.isJoined() && !earlier->all().episodes.isJoined();
+    wanted.push_back(
+        {definition, mayReuse ? ReusedValues{column.get(), found.reused, found.reusedAt} : ReusedValues()});
   }
+  std::vector<EpisodeColumn> computed =
+      computeEpisodeColumns(context, all().episodes, wanted, job.part(parts - 1, parts));
+  auto next = computed.begin();
+  for (const auto& column : columns)
+    addColumn(column ? column : std::make_shared<const EpisodeColumn>(std::move(*next++)));
   for (const auto& column : all().attributes) addColumn(column);
   m_review = std::make_unique<Review>(
       ReviewedEpisodes{all().dataset, all().steps, all().fragments, all().joined, query.joinsById}, job);
@@ -203,30 +206,18 @@ std::optional<std::vector<double>> EpisodeTable::valuesOf(std::string_view name)
 void EpisodeTable::filter(const std::string& expression, const Job& job) {
   const auto count = static_cast<std::int64_t>(all().episodes.size());
   TensorDict fields(DictTraits{{count}});
-  const auto add = [&](const std::string& name, const std::vector<double>& values) {
-    fields.adopt(name, Tensor::copyOf(std::as_bytes(std::span(values)), DType::Float64, {count}));
-  };
-  const std::string numeric = withoutTextTests(expression, [&](const TextTest& test) {
-    const EpisodeColumn* column = columnNamed(test.name);
-    if (column == nullptr || (column->texts.empty() && count > 0))
-      throw Error(ErrorKind::Argument, "is not a column of text", {}, test.name);
-    std::vector<double> passes = column->numbers;
-    for (double& each : passes) each = test.passes(column->texts[static_cast<std::size_t>(each)]) ? 1 : 0;
-    std::string name = "_" + std::to_string(fields.entries().size());
-    add(name, passes);
-    return name;
-  });
   // Those that it does not mention are there only for a message to list.
   for (const std::string& name : allNames()) {
-    if (numeric.find(name) == std::string::npos) {
+    if (expression.find(name) == std::string::npos) {
       fields.adopt(name, Tensor::meta(DType::Float64, {count}));
     } else if (const EpisodeColumn* column = columnNamed(name)) {
       fields.adopt(name, column->values());
     } else {
-      add(name, valuesOf(name).value());
+      const std::vector<double> values = valuesOf(name).value();
+      fields.adopt(name, Tensor::copyOf(std::as_bytes(std::span(values)), DType::Float64, {count}));
     }
   }
-  const Evaluated result = evaluate(numeric, fields);
+  const Evaluated result = evaluate(expression, fields);
   if (result.values.shape() != Shape{count})
     throw Error(ErrorKind::Argument, "a filter needs one value for each episode");
   m_places = findTrueGroups(result.values, 1, count, job).first;

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/base/job.h"
-#include "core/base/shared_scan.h"
 #include "core/tensor/reading/region_reader.h"
+#include "core/tensor/reading/scan_cut.h"
 
 namespace tdscope {
 
@@ -67,15 +67,6 @@ template <typename State, typename Add>
   std::vector<State> states(static_cast<std::size_t>(parts.size()), empty);
   reader.forEachInCut(cut, parts, job, [&](std::size_t part, const Block& block) { add(states[part], block); });
   return states;
-}
-
-/// As foldBlocks(), but shards may share the work, so the state must be plain data.
-template <typename State, typename Add>
-[[nodiscard]] State foldShared(const BlockReader& reader, const Job& job, const State& empty, const Add& add) {
-  return sharedScan<State>(
-      reader.cut(), job,
-      [&](const ScanCut& cut, Range parts, const Job& own) { return foldParts(reader, cut, parts, own, empty, add); },
-      [](State& total, const State& later) { total.merge(later); });
 }
 
 /// Folds each part into a copy of `empty` with `add(result, block)`, then joins the parts in order with `merge(later)`.

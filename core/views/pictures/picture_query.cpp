@@ -1,6 +1,6 @@
 #include "core/views/pictures/picture_query.h"
 
-#include "core/scan/cached_view.h"
+#include "core/scan/leaf_inputs.h"
 #include "core/scan/result_cache.h"
 #include "core/tensor/reading/load_scalar.h"
 #include "core/tensor/reading/region_reader.h"
@@ -18,6 +18,10 @@ struct Framed {
   bool isDecoded = false;
 };
 
+struct PixelLayoutOf {
+  using Result = PixelLayout;
+};
+
 Framed frame(const Dataset& dataset, const PictureRequest& request, const Job& job) {
   if (const Node node = resolve(dataset, request.selection); holdsEncodedPictures(node)) {
     const Tensor pictures = decodePictures(node, request.frames, request.mostSide, job);
@@ -28,13 +32,17 @@ Framed frame(const Dataset& dataset, const PictureRequest& request, const Job& j
              .aspect = request.aspect},
             true};
   }
-  const CachedView view = CachedView::of(dataset, request.selection);
+  ScanContext context(dataset, job);
+  const LeafInput leaf = LeafInput::of(dataset, request.selection);
+  const Tensor& values = leaf.resolve(context);
   const auto detect = [&] {
-    return view.values.rank() < 2 ? PixelLayout::Grey
-                                  : detectLayout(view.values, describe(dataset, request.selection).featureRank);
+    return values.rank() < 2 ? PixelLayout::Grey
+                             : detectLayout(values, describe(dataset, request.selection).featureRank);
   };
-  Framed framed{view.values,
-                {.layout = request.layout ? *request.layout : *cachedResult(view.resultKey<PixelLayout>(), job, detect),
+  Framed framed{values,
+                {.layout = request.layout ? *request.layout
+                                          : *cachedResult(CachedScan(context, Scan{leaf, PixelLayoutOf()}).memoryKey(),
+                                                          job, detect),
                  .mostSide = request.mostSide,
                  .aspect = request.aspect}};
   PixelLayout& layout = framed.style.layout;

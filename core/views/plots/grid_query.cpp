@@ -1,11 +1,9 @@
 #include "core/views/plots/grid_query.h"
 
-#include <fmt/format.h>
-
 #include <bit>
 
 #include "core/analysis/moving_average.h"
-#include "core/scan/cached_view.h"
+#include "core/scan/leaf_inputs.h"
 #include "core/scan/result_cache.h"
 #include "core/tensor/reading/storage_order.h"
 #include "core/tensor/reshape.h"
@@ -15,7 +13,6 @@
 namespace tdscope {
 namespace {
 
-constexpr std::string_view kSummaryResult = "extremes";
 constexpr std::int64_t kSummaryCells = std::int64_t{1} << 18;
 constexpr std::int64_t kSummaryWidth = 512;
 
@@ -56,18 +53,20 @@ GridAnswer sampledGrid(const Tensor& matrix, const GridAxis& rows, const GridAxi
   return {std::move(grid), rows.span.begin, columns.span.begin, Fidelity::Sampled};
 }
 
-CachedView matrixOf(const Dataset& dataset, const GridRequest& request) {
-  CachedView matrix = CachedView::of(dataset, request.selection);
-  if (const auto& plane = request.plane) {
-    Index index(plane->at.begin(), plane->at.end());
-    index.at(plane->down) = index.at(plane->across) = Slice{};
-    matrix.values = matrix.values[index];
-    if (plane->down > plane->across) matrix.values = permuted(matrix.values, {1, 0});
-    matrix.identity += fmt::format(" plane {} {} {}", plane->down, plane->across, formatIndex(index));
-  }
-  matrix.values = asMatrix(matrix.values)[{Slice{}, Slice{0, request.columnLimit}}];
-  if (request.averageWindow > 1) matrix.values = movingAverage(matrix.values, request.averageWindow);
-  matrix.identity += fmt::format(" columns {} average {}", matrix.values.size(1), request.averageWindow);
+/// A rectangle of a matrix.
+struct RectangleInput {
+  MatrixInput matrix;
+  Slice rows;
+  Slice columns;
+
+  [[nodiscard]] Tensor resolve(ScanContext& context) const { return matrix.resolve(context)[{rows, columns}]; }
+};
+
+MatrixInput matrixOf(ScanContext& context, const GridRequest& request) {
+  MatrixInput matrix{LeafInput::of(context.dataset(), request.selection), request.plane};
+  if (auto& plane = matrix.plane) plane->at.at(plane->down) = plane->at.at(plane->across) = 0;
+  if (matrix.resolve(context).size(1) > request.columnLimit) matrix.columnLimit = request.columnLimit;
+  matrix.averageWindow = request.averageWindow;
   return matrix;
 }
 
@@ -84,42 +83,61 @@ GridAnswer fromSummary(const ExtremesGrid& summary, const GridAxis& rows, const 
 
 }  // namespace
 
-std::optional<SummarySteps> summaryStepsOf(const Tensor& matrix) {
-  if (matrix.elementCount() <= kSummaryCells) return std::nullopt;
-  const std::int64_t columns = stepFor(matrix.size(1), kSummaryWidth);
-  return SummarySteps{stepFor(matrix.size(0), kSummaryCells / ceilDiv(matrix.size(1), columns)), columns};
+Tensor MatrixInput::resolve(ScanContext& context) const {
+  Tensor values = leaf.resolve(context);
+  if (plane) {
+    Index index(plane->at.begin(), plane->at.end());
+    index.at(plane->down) = index.at(plane->across) = Slice{};
+    values = values[index];
+    if (plane->down > plane->across) values = permuted(values, {1, 0});
+  }
+  values = asMatrix(values)[{Slice{}, Slice{0, columnLimit}}];
+  return averageWindow > 1 ? movingAverage(values, averageWindow) : values;
 }
 
-KeptName summaryNameOf(const Dataset& dataset, const Key& key) {
-  return matrixOf(dataset, {.selection = {key}}).keptName(kSummaryResult);
+std::optional<SummaryScan> summaryScanOf(ScanContext& context, const MatrixInput& matrix) {
+  const Tensor values = matrix.resolve(context);
+  if (values.elementCount() <= kSummaryCells) return std::nullopt;
+  const std::int64_t columns = stepFor(values.size(1), kSummaryWidth);
+  return SummaryScan{matrix, {stepFor(values.size(0), kSummaryCells / ceilDiv(values.size(1), columns)), columns}};
 }
 
-std::optional<ExtremesGrid> keptSummaryOf(const Dataset& dataset, const Key& key, const Job& job) {
-  return keptResult<ExtremesGrid>(summaryNameOf(dataset, key), job);
+void addGridScan(const Scans& scans, const GridRequest& request, const std::function<void(GridAnswer)>& then,
+                 const std::function<void(GridAnswer)>& draft) {
+  ScanContext& context = scans.context();
+  const MatrixInput input = matrixOf(context, request);
+  const Tensor matrix = input.resolve(context);
+  const GridAxis rows(request.rows, matrix.size(0), request.mostHeight);
+  const GridAxis columns(request.columns, matrix.size(1), request.mostWidth);
+  const Tensor visible = matrix[{rows.slice(), columns.slice()}];
+  if (visible.elementCount() == 0) return then({});
+
+  const auto whole = summaryScanOf(context, input);
+  const bool summaryIsFineEnough =
+      whole && whole->aggregate.rowStep <= rows.step && whole->aggregate.columnStep <= columns.step;
+  const auto summary = whole ? CachedScan(context, *whole).find() : nullptr;
+  if (summary && summaryIsFineEnough) return then(fromSummary(*summary, rows, columns));
+  constexpr std::int64_t kFewestTellingRows = 8;
+  if (draft && isLongScan(visible) && (summary || rowsToSample(matrix) >= kFewestTellingRows))
+    draft(summary ? fromSummary(*summary, rows, columns) : sampledGrid(matrix, rows, columns, scans.job()));
+  if (summaryIsFineEnough && visible.elementCount() >= matrix.elementCount() / 2)
+    return scans.add<Caching::Cached>(
+        *whole, [=](const ExtremesGrid& made, const Scans&) { then(fromSummary(made, rows, columns)); });
+  scans.add(Scan{RectangleInput{input, rows.slice(), columns.slice()}, ExtremesOf{rows.step, columns.step}},
+            [=](ExtremesGrid grid, const Scans&) {
+              then({std::move(grid), rows.span.begin, columns.span.begin});
+            });
 }
 
 GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const Job& job,
                      const std::function<void(GridAnswer)>& draft) {
-  const CachedView view = matrixOf(dataset, request);
-  const Tensor& matrix = view.values;
-  const GridAxis rows(request.rows, matrix.size(0), request.mostHeight);
-  const GridAxis columns(request.columns, matrix.size(1), request.mostWidth);
-  const Tensor visible = matrix[{rows.slice(), columns.slice()}];
-  if (visible.elementCount() == 0) return {};
-
-  const auto steps = summaryStepsOf(matrix);
-  const bool summaryIsFineEnough = steps && steps->rows <= rows.step && steps->columns <= columns.step;
-  const auto summary = steps ? view.known<ExtremesGrid>(kSummaryResult, job) : nullptr;
-  if (summary && summaryIsFineEnough) return fromSummary(*summary, rows, columns);
-  constexpr std::int64_t kFewestTellingRows = 8;
-  if (draft && CachedView::isLongScan(visible) && (summary || rowsToSample(matrix) >= kFewestTellingRows))
-    draft(summary ? fromSummary(*summary, rows, columns) : sampledGrid(matrix, rows, columns, job));
-  if (!summaryIsFineEnough || visible.elementCount() < matrix.elementCount() / 2)
-    return {computeExtremes(visible, rows.step, columns.step, job), rows.span.begin, columns.span.begin};
-  const auto made = view.scanned<ExtremesGrid>(
-      kSummaryResult, job, [&] { return computeExtremes(matrix, steps->rows, steps->columns, job); },
-      [](const ExtremesGrid& grid) { return grid.cells.size() * sizeof(Extremes); });
-  return fromSummary(*made, rows, columns);
+  ScanContext context(dataset, job);
+  GridAnswer answer;
+  runScans(context, job, [&](const Scans& scans) {
+    addGridScan(
+        scans, request, [&](GridAnswer found) { answer = std::move(found); }, draft);
+  });
+  return answer;
 }
 
 ShadedGrid queryHeatmap(const Dataset& dataset, const HeatmapRequest& request, const Job& job,

@@ -4,7 +4,8 @@
 
 #include "core/analysis/extremes.h"
 #include "core/dict/dataset.h"
-#include "core/scan/kept_scans.h"
+#include "core/scan/leaf_inputs.h"
+#include "core/scan/scans.h"
 #include "core/vocabulary/requests/grid.h"
 
 namespace tdscope {
@@ -14,20 +15,27 @@ namespace tdscope {
 /// and Cancelled.
 [[nodiscard]] GridAnswer queryGrid(const Dataset& dataset, const GridRequest& request, const Job& job,
                                    const std::function<void(GridAnswer)>& draft = {});
+/// The same among other scans. `then` may be called at once.
+void addGridScan(const Scans& scans, const GridRequest& request, const std::function<void(GridAnswer)>& then,
+                 const std::function<void(GridAnswer)>& draft = {});
 [[nodiscard]] ShadedGrid queryHeatmap(const Dataset& dataset, const HeatmapRequest& request, const Job& job,
                                       const std::function<void(ShadedGrid)>& draft);
 
-// The first plot of a large matrix leaves a summary: a grid from which most zooms are answered.
+/// The matrix that a GridRequest plots.
+struct MatrixInput {
+  LeafInput leaf;
+  std::optional<Plane> plane;
+  std::optional<std::int64_t> columnLimit;  ///< Only if it has more.
+  std::int64_t averageWindow = 1;
 
-struct SummarySteps {
-  std::int64_t rows = 1;
-  std::int64_t columns = 1;
+  [[nodiscard]] Tensor resolve(ScanContext& context) const;
+  [[nodiscard]] ScanOrigin origin(ScanContext& context) const { return leaf.origin(context); }
 };
 
-/// Empty for a matrix too small to have one.
-[[nodiscard]] std::optional<SummarySteps> summaryStepsOf(const Tensor& matrix);
-// These are of a leaf's filled rows, oldest first.
-[[nodiscard]] KeptName summaryNameOf(const Dataset& dataset, const Key& key);
-[[nodiscard]] std::optional<ExtremesGrid> keptSummaryOf(const Dataset& dataset, const Key& key, const Job& job);
+using SummaryScan = Scan<MatrixInput, ExtremesOf>;
+
+/// The first plot of a large matrix leaves a summary: a grid from which most zooms are answered. Empty for a matrix too
+/// small to have one.
+[[nodiscard]] std::optional<SummaryScan> summaryScanOf(ScanContext& context, const MatrixInput& matrix);
 
 }  // namespace tdscope

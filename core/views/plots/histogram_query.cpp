@@ -1,18 +1,15 @@
 #include "core/views/plots/histogram_query.h"
 
 #include <cmath>
-#include <numeric>
 
-#include "core/scan/cached_view.h"
-#include "core/scan/result_cache.h"
+#include "core/analysis/histogram.h"
 #include "core/views/plots/range_query.h"
 #include "core/views/statistics/masks.h"
-#include "core/views/statistics/summary_query.h"
 
 namespace tdscope {
+
 namespace {
 
-constexpr std::string_view kOutlookResult = "outlook";
 constexpr std::size_t kFineBins = 2048;
 constexpr std::int64_t kMostSortedValues = 1 << 18;
 
@@ -24,18 +21,36 @@ struct HistogramRange {
   bool quantilesAreExact = true;
 };
 
-BoundedHistogram countWithin(const Tensor& values, bool integral, ValueRange range, std::size_t mostBins,
-                             const Job& job) {
-  if (!integral) return computeBoundedHistogram(values, range.low, range.high, mostBins, job);
-  // Bins of whole numbers, or some would hold one value more than others.
+struct HistogramRangeOf {
+  using Result = HistogramRange;
+};
+
+template <typename Input, typename Then>
+void addCountWithin(const Scans& scans, const Input& input, bool integral, ValueRange range, std::size_t mostBins,
+                    Then then) {
+  BoundedHistogramOf aggregate{range.low, range.high, mostBins};
   const double low = std::floor(range.low);
-  const double length = std::floor(range.high) + 1 - low;
-  const double width = std::ceil(length / static_cast<double>(mostBins));
-  const double bins = std::min(std::ceil(length / width), static_cast<double>(mostBins));
-  BoundedHistogram counted =
-      computeBoundedHistogram(values, low - 0.5, low + width * bins - 0.5, static_cast<std::size_t>(bins), job);
-  counted.inside.low = low;
-  return counted;
+  if (integral) {  // each bin has as many integers as any other
+    const double length = std::floor(range.high) + 1 - low;
+    const double width = std::ceil(length / static_cast<double>(mostBins));
+    const double bins = std::min(std::ceil(length / width), static_cast<double>(mostBins));
+    aggregate = {low - 0.5, low + width * bins - 0.5, static_cast<std::size_t>(bins)};
+  }
+  scans.add(Scan{input, aggregate}, [=](BoundedHistogram counted, const Scans&) {
+    if (integral) counted.inside.low = low;
+    then(std::move(counted));
+  });
+}
+
+template <typename Input>
+BoundedHistogram countWithin(ScanContext& context, const Input& input, bool integral, ValueRange range,
+                             std::size_t mostBins) {
+  BoundedHistogram result;
+  runScans(context, context.job(), [&](const Scans& scans) {
+    addCountWithin(scans, input, integral, range, mostBins,
+                   [&](BoundedHistogram counted) { result = std::move(counted); });
+  });
+  return result;
 }
 
 /// The part of `all` that is worth drawing. A sample misses the ends of the tails, so they get room beyond its range.
@@ -66,27 +81,38 @@ double quantileFromBins(const BoundedHistogram& bins, bool unitBins, ValueRange 
   return std::lerp(nth(below), nth(std::min(below + 1, finite - 1)), place - std::floor(place));
 }
 
-HistogramRange survey(const Tensor& values, bool integral, const Distribution& whole, const Job& job) {
-  HistogramRange outlook{whole.statistics, {whole.histogram}};
+/// Reads the values again only if a few lie far from the rest. Otherwise `then` is called at once.
+template <typename Input, typename Then>
+void addRangeScan(const Scans& scans, const Input& input, bool integral, const Distribution& whole, Then then) {
   const Statistics& stats = whole.statistics;
-  if (!stats.finite) return outlook;
+  if (!stats.finite) return then(HistogramRange{stats, {whole.histogram}});
   const ValueRange all{toDouble(stats.finite->min), toDouble(stats.finite->max)};
   const bool isSmall = stats.count <= kMostSortedValues;
-  const std::vector<double> sample =
-      sampleValues(values, isSmall ? kMostSortedValues / kSampleRunLength : kUsualSampleRuns, job);
+  const std::vector<double> sample = sampleValues(
+      input.resolve(scans.context()), isSmall ? kMostSortedValues / kSampleRunLength : kUsualSampleRuns, scans.job());
+  const auto finish = [=, sorted = isSmall ? quantilesOf(sample, kShownQuantiles)
+                                           : std::vector<double>()](BoundedHistogram bins) {
+    HistogramRange found{stats, std::move(bins), sorted};
+    if (isSmall) return then(found);
+    const bool unitBins = integral && found.bins.inside.width == 1;
+    const std::int64_t finite = stats.count - stats.nan - stats.inf;
+    for (const double fraction : kShownQuantiles)
+      found.quantiles.push_back(quantileFromBins(found.bins, unitBins, all, finite, fraction));
+    found.quantilesAreExact = all.low == all.high || (unitBins && found.bins.below + found.bins.above < finite / 200);
+    then(found);
+  };
   const ValueRange usual = withoutOutliers(all, usualRange(sample).value_or(all));
-  if (usual != all) outlook.bins = countWithin(values, integral, usual, kFineBins, job);
-  if (isSmall) {
-    outlook.quantiles = quantilesOf(sample, kShownQuantiles);
-    return outlook;
-  }
-  const bool unitBins = integral && outlook.bins.inside.width == 1;
-  const std::int64_t finite = stats.count - stats.nan - stats.inf;
-  for (const double fraction : kShownQuantiles)
-    outlook.quantiles.push_back(quantileFromBins(outlook.bins, unitBins, all, finite, fraction));
-  outlook.quantilesAreExact =
-      all.low == all.high || (unitBins && outlook.bins.below + outlook.bins.above < finite / 200);
-  return outlook;
+  if (usual == all) return finish({whole.histogram});
+  addCountWithin(scans, input, integral, usual, kFineBins, finish);
+}
+
+template <typename Input>
+HistogramRange findRange(ScanContext& context, const Input& input, bool integral, const Distribution& whole) {
+  HistogramRange result;
+  runScans(context, context.job(), [&](const Scans& scans) {
+    addRangeScan(scans, input, integral, whole, [&](const HistogramRange& found) { result = found; });
+  });
+  return result;
 }
 
 /// The bins that were asked for.
@@ -95,60 +121,90 @@ struct Binning {
   std::optional<ValueRange> range;  // empty for the automatic one
 };
 
-Binning binningOf(const Dataset& dataset, const HistogramRequest& request, const Tensor& values, const Job& job) {
-  if (request.range.mode == RangeMode::Automatic) return {request.mostBins};
-  const auto range = request.mask.empty()
-                         ? queryRange(dataset, {request.selection, request.range}, job)
-                         : queryRange({.root = TensorDict({}, {{"kept", values}})}, {{{"kept"}}, request.range}, job);
-  if (!range) return {request.mostBins};
-  const auto plottable = [](double end) { return std::clamp(end, -kLargestPlotted, kLargestPlotted); };
-  return {request.mostBins, ValueRange{plottable(range->low), plottable(range->high)}};
+/// For values that are no leaf of a dataset.
+struct LoneValues {
+  Dataset dataset;
+  LeafInput input{{{"values"}}};
+
+  explicit LoneValues(const Tensor& values) : dataset{.root = TensorDict({}, {{"values", values}})} {}
+};
+
+std::optional<ValueRange> chosenRange(ScanContext& context, const LeafInput& leaf, const RangeChoice& choice) {
+  return queryRange(context.dataset(), {leaf.selection, choice}, context.job());
 }
 
-HistogramAnswer answerFrom(const HistogramRange& outlook, const Tensor& values, bool integral, const Binning& request,
-                           const Job& job) {
-  HistogramAnswer answer{outlook.statistics, outlook.bins, outlook.quantiles, outlook.quantilesAreExact};
+std::optional<ValueRange> chosenRange(ScanContext& context, const MaskedInput& masked, const RangeChoice& choice) {
+  if (choice.mode != RangeMode::Full) {
+    const LoneValues kept(masked.resolve(context));
+    return queryRange(kept.dataset, {kept.input.selection, choice}, context.job());
+  }
+  const auto finite =
+      runScan<Caching::Cached>(context, Scan{masked, DistributionOf()}, context.job()).statistics.finite;
+  return finite ? std::optional(ValueRange{toDouble(finite->min), toDouble(finite->max)}) : std::nullopt;
+}
+
+template <typename Input>
+HistogramAnswer answerFrom(const HistogramRange& found, ScanContext& context, const Input& input, bool integral,
+                           const Binning& request) {
+  HistogramAnswer answer{found.statistics, found.bins, found.quantiles, found.quantilesAreExact};
   if (request.range && request.range->low < request.range->high) {
-    answer.bins = countWithin(values, integral, *request.range, request.mostBins, job);
+    answer.bins = countWithin(context, input, integral, *request.range, request.mostBins);
   } else {
-    answer.bins.inside = outlook.bins.inside.coarsened(request.mostBins);
+    answer.bins.inside = found.bins.inside.coarsened(request.mostBins);
   }
   return answer;
 }
 
 HistogramAnswer answerFromSample(const Tensor& values, const Binning& request, const Job& job) {
   const std::vector<double> sample = sampleValues(values, kUsualSampleRuns, job);
-  const Tensor drawn = Tensor::copyOf(std::as_bytes(std::span(sample)), DType::Float64, {std::ssize(sample)});
+  const LoneValues drawn(Tensor::copyOf(std::as_bytes(std::span(sample)), DType::Float64, {std::ssize(sample)}));
+  ScanContext context(drawn.dataset, {});
   const bool integral = isIntegral(values.dtype());
-  Distribution whole = computeDistribution(drawn);
+  Distribution whole = computeDistribution(drawn.input.resolve(context));
   if (const auto& finite = whole.statistics.finite; finite && integral)
-    whole.histogram = countWithin(drawn, true, {toDouble(finite->min), toDouble(finite->max)}, kFineBins, {}).inside;
-  HistogramAnswer answer = answerFrom(survey(drawn, integral, whole, {}), drawn, integral, request, {});
+    whole.histogram =
+        countWithin(context, drawn.input, true, {toDouble(finite->min), toDouble(finite->max)}, kFineBins).inside;
+  HistogramAnswer answer =
+      answerFrom(findRange(context, drawn.input, integral, whole), context, drawn.input, integral, request);
   answer.quantilesAreExact = false;
   answer.isSample = true;
   return answer;
+}
+
+template <typename Input>
+HistogramAnswer histogramOf(ScanContext& context, const Input& input, const HistogramRequest& request,
+                            const std::function<void(HistogramAnswer)>& draft) {
+  const Tensor& values = input.resolve(context);
+  const bool integral = isIntegral(values.dtype());
+  Binning binning{request.mostBins};
+  if (const auto range =
+          request.range.mode != RangeMode::Automatic ? chosenRange(context, input, request.range) : std::nullopt) {
+    const auto plottable = [](double end) { return std::clamp(end, -kLargestPlotted, kLargestPlotted); };
+    binning.range = {plottable(range->low), plottable(range->high)};
+  }
+  const CachedScan cached(context, Scan{input, HistogramRangeOf()});
+  if (draft && isLongScan(values) && !cached.find()) draft(answerFromSample(values, binning, context.job()));
+  const auto found = cached.get([&] {
+    return findRange(context, input, integral,
+                     runScan<Caching::Cached>(context, Scan{input, DistributionOf()}, context.job()));
+  });
+  return answerFrom(*found, context, input, integral, binning);
 }
 
 }  // namespace
 
 HistogramAnswer queryHistogram(const Dataset& dataset, const HistogramRequest& request, const Job& job,
                                const std::function<void(HistogramAnswer)>& draft) {
-  const CachedView view = request.mask.empty() ? CachedView::inAnyOrder(dataset, request.selection)
-                                               : maskedView(dataset, request.selection, request.mask, job.part(0, 1));
-  const Tensor& values = view.values;
-  const bool integral = isIntegral(values.dtype());
-  const Binning binning = binningOf(dataset, request, values, job);
-  if (draft && CachedView::isLongScan(values) && !view.known<HistogramRange>(kOutlookResult, job))
-    draft(answerFromSample(values, binning, job));
-  const auto outlook = view.scanned<HistogramRange>(
-      kOutlookResult, job, [&] { return survey(values, integral, *cachedDistribution(view, job), job); },
-      [](const HistogramRange& found) { return found.bins.inside.counts.size() * sizeof(std::int64_t); });
-  return answerFrom(*outlook, values, integral, binning, job);
+  ScanContext context(dataset, job);
+  const LeafInput leaf = LeafInput::inAnyOrder(dataset, request.selection);
+  return request.mask.empty() ? histogramOf(context, leaf, request, draft)
+                              : histogramOf(context, MaskedInput{leaf, request.mask}, request, draft);
 }
 
-void prepareHistogram(const CachedView& view, const Distribution& whole, const Job& job) {
-  (void)keptOrScanned<HistogramRange>(view.keptName(kOutlookResult), true, job,
-                                      [&] { return survey(view.values, isIntegral(view.values.dtype()), whole, job); });
+void prepareHistogram(const Scans& scans, const LeafInput& leaf, const Distribution& whole) {
+  const CachedScan cached(scans.context(), Scan{leaf, HistogramRangeOf()});
+  addRangeScan(scans, leaf, isIntegral(leaf.resolve(scans.context()).dtype()), whole,
+               [cached](const HistogramRange& found) { cached.keep(found); });
 }
 
 }  // namespace tdscope

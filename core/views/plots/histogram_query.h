@@ -6,7 +6,8 @@
 #include "core/analysis/histogram.h"
 #include "core/analysis/sample_values.h"
 #include "core/dict/dataset.h"
-#include "core/scan/cached_view.h"
+#include "core/scan/leaf_inputs.h"
+#include "core/scan/scans.h"
 #include "core/vocabulary/requests/histogram.h"
 
 namespace tdscope {
@@ -16,6 +17,6 @@ namespace tdscope {
                                              const std::function<void(HistogramAnswer)>& draft = {});
 
 /// Keeps what a first histogram of these values needs. They are read again only if a few lie far from the rest.
-void prepareHistogram(const CachedView& view, const Distribution& whole, const Job& job);
+void prepareHistogram(const Scans& scans, const LeafInput& leaf, const Distribution& whole);
 
 }  // namespace tdscope

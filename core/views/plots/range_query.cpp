@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/scan/cached_view.h"
+#include "core/scan/leaf_inputs.h"
 #include "core/scan/result_cache.h"
 #include "core/views/statistics/summary_query.h"
 
@@ -10,28 +10,34 @@ namespace tdscope {
 
 namespace {
 
-std::string rangesResult(std::int64_t runs) { return "ranges " + std::to_string(runs); }
+struct SampledRangesOf {
+  using Result = SampledRanges;
 
-SampledRanges sampleRanges(const Tensor& values, std::int64_t runs, const Job& job) {
-  const std::vector<double> sample = sampleValues(values, runs, job);
-  const std::vector<double> ends = quantilesOf(sample, std::array{0.01, 0.99});
-  return {usualRange(sample), ends.empty() ? std::nullopt : std::optional(ValueRange{ends[0], ends[1]})};
-}
+  std::int64_t runs = kUsualSampleRuns;
+
+  [[nodiscard]] SampledRanges of(const Tensor& values, const Job& job) const {
+    const std::vector<double> sample = sampleValues(values, runs, job);
+    const std::vector<double> ends = quantilesOf(sample, std::array{0.01, 0.99});
+    return {usualRange(sample), ends.empty() ? std::nullopt : std::optional(ValueRange{ends[0], ends[1]})};
+  }
+};
 
 }  // namespace
 
 SampledRanges querySampledRanges(const Dataset& dataset, const Selection& selection, const Job& job,
                                  std::int64_t runs) {
-  const CachedView view = CachedView::inAnyOrder(dataset, selection);
+  ScanContext context(dataset, job);
+  const Scan sample{LeafInput::inAnyOrder(dataset, selection), SampledRangesOf{runs}};
+  const CachedScan cached(context, sample);
+  if (const auto known = cached.find()) return *known;
   // A sample is no long scan, and so is kept only by prepareRanges().
-  if (const auto known = view.known<SampledRanges>(rangesResult(runs), job)) return *known;
-  return *cachedResult(view.resultKey<SampledRanges>(rangesResult(runs)), job,
-                       [&] { return sampleRanges(view.values, runs, job); });
+  return *cachedResult(cached.memoryKey(), job,
+                       [&] { return sample.aggregate.of(sample.input.resolve(context), job); });
 }
 
-void prepareRanges(const CachedView& view, const Job& job) {
-  (void)keptOrScanned<SampledRanges>(view.keptName(rangesResult(kUsualSampleRuns)), true, job,
-                                     [&] { return sampleRanges(view.values, kUsualSampleRuns, job); });
+void prepareRanges(ScanContext& context, const LeafInput& leaf) {
+  CachedScan(context, Scan{leaf, SampledRangesOf()})
+      .keep(SampledRangesOf().of(leaf.resolve(context), context.job().part(0, 1)));
 }
 
 std::optional<ValueRange> queryRange(const Dataset& dataset, const RangeRequest& request, const Job& job) {

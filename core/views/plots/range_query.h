@@ -3,7 +3,7 @@
 
 #include "core/analysis/sample_values.h"
 #include "core/dict/dataset.h"
-#include "core/scan/cached_view.h"
+#include "core/scan/leaf_inputs.h"
 #include "core/vocabulary/requests/grid.h"
 
 namespace tdscope {
@@ -23,6 +23,6 @@ struct SampledRanges {
 [[nodiscard]] std::optional<ValueRange> queryRange(const Dataset& dataset, const RangeRequest& request, const Job& job);
 
 /// Keeps the sampled ranges of these values, which a cold disk is slow to give.
-void prepareRanges(const CachedView& view, const Job& job);
+void prepareRanges(ScanContext& context, const LeafInput& leaf);
 
 }  // namespace tdscope

@@ -4,8 +4,9 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/scan/cached_view.h"
+#include "core/scan/leaf_inputs.h"
 #include "core/scan/result_cache.h"
+#include "core/scan/scans.h"
 #include "core/views/subject.h"
 
 namespace tdscope {
@@ -16,11 +17,36 @@ struct ColumnRanges {
   ValueRange all;
 };
 
-CachedView columnOf(const Dataset& dataset, const ColumnChoice& choice) {
-  const CachedView view = CachedView::of(dataset, choice.selection);
-  return {asMatrix(view.values)[{Slice{}, choice.column}], view.source,
-          fmt::format("{} column {}", view.identity, choice.column)};
-}
+struct ColumnInput {
+  LeafInput leaf;
+  std::int64_t column = 0;
+
+  [[nodiscard]] static ColumnInput of(const Dataset& dataset, const ColumnChoice& choice) {
+    return {LeafInput::of(dataset, choice.selection), choice.column};
+  }
+  [[nodiscard]] Tensor resolve(ScanContext& context) const {
+    return asMatrix(leaf.resolve(context))[{Slice{}, column}];
+  }
+  [[nodiscard]] ScanOrigin origin(ScanContext& context) const { return leaf.origin(context); }
+};
+
+struct ColumnPairInput {
+  ColumnInput x;
+  ColumnInput y;
+
+  [[nodiscard]] std::pair<Tensor, Tensor> resolve(ScanContext& context) const {
+    return {x.resolve(context), y.resolve(context)};
+  }
+};
+
+struct ColumnExtremesOf {
+  using Result = ExtremesGrid;
+
+  [[nodiscard]] static ScanPlan<PartialExtremes> plan(const Tensor& column) {
+    constexpr std::int64_t kCells = 2048;
+    return planExtremes(asMatrix(column), ceilDiv(column.size(0), kCells), 1);
+  }
+};
 
 /// A little wider, so that no point sits on the frame, and never empty.
 ValueRange withMargin(ValueRange range) {
@@ -31,18 +57,15 @@ ValueRange withMargin(ValueRange range) {
   return {range.low - margin, range.high + margin};
 }
 
-ColumnRanges rangesOf(const Tensor& column, const Job& job) {
-  constexpr std::int64_t kCells = 2048;
-  const ExtremesGrid grid = computeExtremes(asMatrix(column), ceilDiv(column.size(0), kCells), 1, job);
+ColumnRanges rangesOf(const ExtremesGrid& grid) {
   const Extremes all = grid.overall();
   if (!all.hasFinite()) return {};
   return {withMargin(usualRange(grid.cells).value()), withMargin({all.min, all.max})};
 }
 
-ScatterAnswer scatterOf(const Tensor& xs, const Tensor& ys, const ColumnRanges& x, const ColumnRanges& y,
-                        const ScatterRequest& request, const Job& job) {
+Density frameOf(const ColumnRanges& x, const ColumnRanges& y, const ScatterRequest& request) {
   const auto [across, up] = request.window.value_or(std::pair{x.usual, y.usual});
-  return {computeDensity(xs, ys, {across, up, request.width, request.height}, job), {x.all, y.all}};
+  return {across, up, request.width, request.height};
 }
 
 Tensor sampledColumn(const Tensor& column, const Job& job) {
@@ -52,33 +75,47 @@ Tensor sampledColumn(const Tensor& column, const Job& job) {
   return Tensor::copyOf(std::as_bytes(std::span(sample)), DType::Float64, {std::ssize(sample)});
 }
 
+ScatterAnswer scatterOfSample(const Tensor& xs, const Tensor& ys, const ScatterRequest& request) {
+  const ColumnRanges x = rangesOf(ColumnExtremesOf::plan(xs).run());
+  const ColumnRanges y = rangesOf(ColumnExtremesOf::plan(ys).run());
+  const Index common{Slice{0, std::min(xs.size(0), ys.size(0))}};
+  ScatterAnswer answer{computeDensity(xs[common], ys[common], frameOf(x, y, request)), {x.all, y.all}};
+  answer.isSample = true;
+  return answer;
+}
+
 }  // namespace
 
 ScatterAnswer queryScatter(const Dataset& dataset, const ScatterRequest& request, const Job& job,
                            const std::function<void(ScatterAnswer)>& draft) {
-  const CachedView x = columnOf(dataset, request.x);
-  const CachedView y = columnOf(dataset, request.y);
-  if (x.values.size(0) != y.values.size(0)) {
+  ScanContext context(dataset, job);
+  const ColumnPairInput pairs{ColumnInput::of(dataset, request.x), ColumnInput::of(dataset, request.y)};
+  const auto [xs, ys] = pairs.resolve(context);
+  if (xs.size(0) != ys.size(0)) {
     throw Error(ErrorKind::Argument, fmt::format("columns of {} and {} values cannot be paired",
-                                                 formatCount(x.values.size(0)), formatCount(y.values.size(0))));
+                                                 formatCount(xs.size(0)), formatCount(ys.size(0))));
   }
-  if (draft && !request.window && (CachedView::isLongScan(x.values) || CachedView::isLongScan(y.values))) {
-    const Tensor xs = sampledColumn(x.values, job);
-    const Tensor ys = sampledColumn(y.values, job);
-    const Index common{Slice{0, std::min(xs.size(0), ys.size(0))}};
-    ScatterAnswer sampled = scatterOf(xs[common], ys[common], rangesOf(xs, {}), rangesOf(ys, {}), request, {});
-    sampled.isSample = true;
-    draft(std::move(sampled));
-  }
-  const auto cachedRanges = [&](const CachedView& column) {
-    return *column.scanned<ColumnRanges>("column ranges", job, [&] { return rangesOf(column.values, job.part(1, 6)); });
-  };
-  return scatterOf(x.values, y.values, cachedRanges(x), cachedRanges(y), request, job.part(4, 6));
+  if (draft && !request.window && (isLongScan(xs) || isLongScan(ys)))
+    draft(scatterOfSample(sampledColumn(xs, job), sampledColumn(ys, job), request));
+  const bool isOneColumn = serialised(pairs.x) == serialised(pairs.y);
+  ColumnRanges x;
+  ColumnRanges y;
+  runScans(context, job.part(1, 6), [&](const Scans& scans) {
+    const auto add = [&](const ColumnInput& column, ColumnRanges& ranges) {
+      scans.add<Caching::Cached>(Scan{column, ColumnExtremesOf()},
+                                 [&ranges](const ExtremesGrid& grid, const Scans&) { ranges = rangesOf(grid); });
+    };
+    add(pairs.x, x);
+    if (!isOneColumn) add(pairs.y, y);
+  });
+  if (isOneColumn) y = x;
+  return {runScan(context, Scan{pairs, DensityOf{frameOf(x, y, request)}}, job.part(4, 6)), {x.all, y.all}};
 }
 
 Density::Point queryPair(const Dataset& dataset, const PairRequest& request) {
+  ScanContext context(dataset, {});
   const auto valueOf = [&](const ColumnChoice& choice) {
-    return sampleValues(columnOf(dataset, choice).values[{request.position}], 1).front();
+    return sampleValues(ColumnInput::of(dataset, choice).resolve(context)[{request.position}], 1).front();
   };
   return {valueOf(request.x), valueOf(request.y), request.position};
 }

@@ -1,13 +1,15 @@
 #include "core/views/statistics/leaves_query.h"
 
+#include <atomic>
 #include <chrono>
 #include <mutex>
 
-#include "core/analysis/histogram.h"
+#include "core/analysis/distribution.h"
 #include "core/base/error.h"
 #include "core/dict/leaf_scan.h"
 #include "core/dict/node_text.h"
-#include "core/views/statistics/summary_query.h"
+#include "core/scan/leaf_inputs.h"
+#include "core/scan/scans.h"
 
 namespace tdscope {
 namespace {
@@ -17,16 +19,12 @@ class ScannedBatches {
  public:
   explicit ScannedBatches(const std::function<void(std::vector<ScannedLeaf>)>& draft) : m_draft(draft) {}
 
-  void add(ScannedLeaf leaf) {
+  /// `isUrgent` if the next may be long in coming.
+  void add(ScannedLeaf leaf, bool isUrgent) {
     constexpr std::chrono::milliseconds kInterval{50};
     const std::lock_guard lock(m_mutex);
     m_waiting.push_back(std::move(leaf));
-    if (Clock::now() - m_lastDraft >= kInterval) sendWaiting();
-  }
-
-  void flush() {
-    const std::lock_guard lock(m_mutex);
-    sendWaiting();
+    if (isUrgent || Clock::now() - m_lastDraft >= kInterval) sendWaiting();
   }
 
   [[nodiscard]] std::vector<ScannedLeaf> takeRest() { return std::move(m_waiting); }
@@ -46,25 +44,27 @@ class ScannedBatches {
   Clock::time_point m_lastDraft = Clock::now();
 };
 
-Distribution scanOneLeaf(const Tensor& values, std::size_t mostBins, const Job& job) {
-  const auto coarsened = [&](const Distribution& found) {
-    return Distribution{found.statistics, mostBins == 0 ? Histogram() : found.histogram.coarsened(mostBins)};
-  };
-  const auto scan = [&] {
-    return mostBins == 0 ? Distribution{computeStatistics(values, job)} : computeDistribution(values, job);
-  };
-  // A small leaf is quicker to scan again than to keep, and thousands would crowd the rest out of the cache.
-  const bool isSmall = values.byteSize() < kMiB;
-  if (isSmall && job.scans().kept == nullptr) return coarsened(scan());
-  const CachedView view = CachedView::plain(values);
-  if (isSmall) {
-    const auto prepared = keptResult<Distribution>(view.keptName(kDistributionResult), job);
-    if (prepared) return coarsened(*prepared);
-    const auto statistics =
-        mostBins == 0 ? keptResult<Statistics>(view.keptName(kStatisticsResult), job) : std::nullopt;
-    return statistics ? Distribution{*statistics} : coarsened(scan());
+/// With no histogram unless `wantsBins`.
+template <typename Then>
+void addLeafScan(const Scans& scans, const ListedLeafInput& leaf, bool wantsBins, const Then& then) {
+  const auto withStatistics = [then](const Statistics& found, const Scans&) { then(Distribution{found}); };
+  const auto withDistribution = [then](const Distribution& found, const Scans&) { then(found); };
+  ScanContext& context = scans.context();
+  // A small leaf is quicker to scan again than to cache, and thousands would crowd the rest out.
+  const bool isSmall = leaf.resolve(context).byteSize() < kMiB;
+  KeptScans* kept = context.job().scans().kept;
+  const auto input = !isSmall || (kept != nullptr && kept->hasAny()) ? leaf.byKey(context) : std::nullopt;
+  if (input && isSmall) {
+    if (const auto prepared = CachedScan(context, Scan{*input, DistributionOf()}).findKept()) return then(*prepared);
+    const auto statistics = wantsBins ? std::nullopt : CachedScan(context, Scan{*input, StatisticsOf()}).findKept();
+    if (statistics) return then(Distribution{*statistics});
+  } else if (input) {
+    if (wantsBins) return scans.add<Caching::Cached>(Scan{*input, DistributionOf()}, withDistribution);
+    if (const auto known = CachedScan(context, Scan{*input, DistributionOf()}).find()) return then(*known);
+    return scans.add<Caching::Cached>(Scan{*input, StatisticsOf()}, withStatistics);
   }
-  return mostBins == 0 ? Distribution{cachedStatistics(view, job)} : coarsened(*cachedDistribution(view, job));
+  if (wantsBins) return scans.add(Scan{leaf, DistributionOf()}, withDistribution);
+  scans.add(Scan{leaf, StatisticsOf()}, withStatistics);
 }
 
 }  // namespace
@@ -92,32 +92,37 @@ LeafList listLeaves(const Dataset& dataset, const LeafListRequest& request) {
 
 std::vector<ScannedLeaf> scanEachLeaf(const Dataset& dataset, const LeafScanRequest& request, const Job& job,
                                       const std::function<void(std::vector<ScannedLeaf>)>& draft) {
-  std::vector<Leaf> leaves;
-  std::vector<std::size_t> places;
-  std::size_t place = 0;
-  const auto forEach = request.withStackedViews ? forEachListedNode : forEachNode;
-  forEach(resolve(dataset, request.selection), {}, [&](const Key& /*key*/, const Node& node) {
-    if (const Tensor* values = node.values()) {
-      leaves.push_back({{}, *values});
-      places.push_back(place);
-    }
-    if (node.as<TensorDict>() == nullptr) ++place;
-  });
-
+  ScanContext context(dataset, job);
+  const ListedLeaves list{request.selection, request.withStackedViews};
+  const ListedLeaves::Made& listed = context.get(list);
+  const auto isLarge = [&](std::size_t i) { return listed.leaves[i].values.byteSize() >= kLargeTaskBytes; };
   std::int64_t bytes = 0;
-  for (const Leaf& leaf : leaves) bytes = saturatingAdd(bytes, leaf.values.byteSize());
-  if (bytes > CachedView::kLongScanBytes && job.scans().kept != nullptr) job.scans().kept->keepShortScans();
+  std::atomic<std::size_t> smallLeft = 0;
+  for (std::size_t i = 0; i < listed.leaves.size(); ++i) {
+    bytes = saturatingAdd(bytes, listed.leaves[i].values.byteSize());
+    smallLeft += isLarge(i) ? 0 : 1;
+  }
+  const bool isLong = bytes > kLongScanBytes;
+  if (isLong && job.scans().kept != nullptr) job.scans().kept->keepShortScans();
 
   ScannedBatches batches(draft);
-  scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
-    if (CachedView::isLongScan(leaves[i].values)) batches.flush();
-    ScannedLeaf scanned{places[i]};
-    try {
-      scanned.distribution = scanOneLeaf(leaves[i].values, request.mostBins, part);
-    } catch (const Error& error) {
-      scanned.error = error.what();
+  const auto report = [&](std::size_t i, const Distribution& found, std::string error) {
+    const Histogram bins = request.mostBins == 0 ? Histogram() : found.histogram.coarsened(request.mostBins);
+    // The large leaves are scanned last.
+    batches.add({listed.places[i], {found.statistics, bins}, std::move(error)},
+                (isLarge(i) || --smallLeft == 0) && isLong);
+  };
+  const std::vector<double> shares = sharesOfLeaves(listed.leaves);
+  runScans(context, job, [&](const Scans& scans) {
+    for (std::size_t i = 0; i < listed.leaves.size(); ++i) {
+      job.checkpoint();
+      scans.part(shares[i], 1)
+          .catching([&report, i](const Error& error) { report(i, {}, error.what()); },
+                    [&](const Scans& own) {
+                      addLeafScan(own, {list, i}, request.mostBins > 0,
+                                  [&report, i](const Distribution& found) { report(i, found, {}); });
+                    });
     }
-    batches.add(std::move(scanned));
   });
   return batches.takeRest();
 }

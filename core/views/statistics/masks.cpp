@@ -49,10 +49,11 @@ Node masksUnder(const Node& root, const Key& key, const Evaluated& mask) {
 
 }  // namespace
 
-Node resolveMask(const Dataset& dataset, const Selection& selection, const std::string& mask) {
+Node Masks::make(ScanContext& context) const {
+  const Dataset& dataset = context.dataset();
   const Evaluated truths = [&] {
     try {
-      return evaluateOverCapacity(mask, dataset);
+      return evaluateOverCapacity(expression, dataset);
     } catch (const Error& error) {
       throw Error(error.kind(), std::string("in the mask, ") + error.what());
     }
@@ -60,14 +61,12 @@ Node resolveMask(const Dataset& dataset, const Selection& selection, const std::
   return applySelection(dataset, selection, masksUnder(dataset.root, selection.key, truths));
 }
 
-CachedView maskedView(const Dataset& dataset, const Selection& selection, const std::string& mask, const Job& job) {
-  const Selection stored = inStoredOrder(dataset, selection).value_or(selection);
-  const CachedView all = CachedView::of(dataset, stored);
-  const Node truths = resolveMask(dataset, stored, mask);
-  if (const auto* misfit = truths.as<Damaged>())
-    throw Error(ErrorKind::Argument, misfit->error, {}, formatKey(selection.key));
-  // Other entries decide the mask, so no other request can share what is found of it.
-  return CachedView::plain(maskedValues(all.values, *truths.values(), job));
+Tensor MaskedInput::make(ScanContext& context) const {
+  const Tensor& all = leaf.resolve(context);
+  const Node kept = Masks{leaf.selection, mask}.make(context);
+  if (const auto* misfit = kept.as<Damaged>())
+    throw Error(ErrorKind::Argument, misfit->error, {}, formatKey(leaf.selection.key));
+  return maskedValues(all, *kept.values(), context.job().part(0, 1));
 }
 
 }  // namespace tdscope

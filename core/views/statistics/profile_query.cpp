@@ -5,6 +5,7 @@
 #include "core/analysis/quantiles.h"
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
+#include "core/scan/scans.h"
 #include "core/views/statistics/masks.h"
 
 namespace tdscope {
@@ -19,48 +20,79 @@ void checkProfileOptions(const ProfileOptions& options) {
   }
 }
 
-/// Empty if nothing stands in the way.
-std::string obstacleToAxis(const Node& leaf, const ProfileOptions& options) {
-  if (!options.axis) return {};
+std::string obstacleToAxis(const Node& leaf, std::int64_t axis, std::size_t quantileCount) {
   if (leaf.as<Jagged>() != nullptr) return "a jagged leaf has no axis of one length; pick a row with an index";
   const Shape shape = leaf.values()->shape();
   const auto rank = static_cast<std::int64_t>(shape.size());
-  if (*options.axis < -rank || *options.axis >= rank)
-    return fmt::format("the shape {} has no axis {}", formatShape(shape), *options.axis);
-  const std::int64_t most = kMostProfileNumbers / std::max<std::int64_t>(std::ssize(options.quantiles), 1);
-  if (shape[static_cast<std::size_t>((*options.axis + rank) % rank)] <= most) return {};
-  return fmt::format("axis {} has more than the limit of {} positions; take some with an index", *options.axis,
+  if (axis < -rank || axis >= rank) return fmt::format("the shape {} has no axis {}", formatShape(shape), axis);
+  const std::int64_t most = kMostProfileNumbers / std::max<std::int64_t>(static_cast<std::int64_t>(quantileCount), 1);
+  if (shape[static_cast<std::size_t>((axis + rank) % rank)] <= most) return {};
+  return fmt::format("axis {} has more than the limit of {} positions; take some with an index", axis,
                      formatCount(most));
 }
 
-std::vector<Profile> profilesOf(const ChannelViews& channels, std::span<const double> fractions, const Job& job) {
-  const double passes = fractions.empty() ? 1 : 4;
-  const std::vector<Statistics> statistics =
-      channels.views.size() == 1 && channels.layout.channels == 1
-          ? std::vector{computeStatistics(channels.views[0], job.part(1, passes))}
-          : planChannelStatistics(channels).run(job.part(1, passes));
-  auto quantiles = computeQuantiles(channels, statistics, fractions, job.part(passes - 1, passes));
-  std::vector<Profile> profiles;
-  for (std::size_t i = 0; i < statistics.size(); ++i) profiles.push_back({statistics[i], std::move(quantiles[i])});
-  return profiles;
+/// A leaf's values, with its mask, as one channel or as one for each position along an axis.
+struct ProfiledInput {
+  ListedLeafInput leaf;
+  std::string mask;
+  std::optional<std::int64_t> axis;
+
+  [[nodiscard]] ChannelViews resolve(ScanContext& context) const {
+    const Selection& selection = leaf.list.selection;
+    const auto& [key, values] = leaf.leaf(context);
+    const auto rank = static_cast<std::int64_t>(values.rank());
+    return ChannelViews::of(
+        partOf(values, selection.part),
+        axis ? std::optional(static_cast<std::size_t>((*axis + rank) % rank)) : std::nullopt,
+        mask.empty() ? std::nullopt : std::optional(*context.get(Masks{selection, mask}).at(key).values()));
+  }
+};
+
+/// Quicker than ChannelStatisticsOf for one channel with no mask.
+struct LoneChannelStatisticsOf {
+  using Result = Statistics;
+
+  [[nodiscard]] static ScanPlan<PartialStatistics> plan(const ChannelViews& channel) {
+    return planStatistics(channel.views[0]);
+  }
+};
+
+constexpr int kUsualRankPasses = 3;
+
+void addRankPasses(const Scans& scans, const ProfiledInput& input, const std::shared_ptr<QuantileSearch>& search,
+                   std::vector<Profile>& profiles, int passesLeft) {
+  if (auto pass = search->nextPass()) {
+    const auto then = [input, search, &profiles, passesLeft](RankTally tally, const Scans& next) {
+      search->take(std::move(tally));
+      addRankPasses(next, input, search, profiles, passesLeft - 1);
+    };
+    return scans.add(Scan{input, std::move(*pass)}, then, 1.0 / std::max(passesLeft, 1));
+  }
+  std::vector<std::vector<double>> quantiles = search->quantiles();
+  for (std::size_t i = 0; i < profiles.size(); ++i) profiles[i].quantiles = std::move(quantiles[i]);
 }
 
-void profileLeaf(const Tensor& values, const std::optional<Tensor>& mask, const ProfileRequest& request,
-                 LeafProfile& found, const Job& job) {
-  const ProfileOptions& options = request.options;
-  const double scans = options.axis && !request.channelsOnly ? 2 : 1;
-  ScanBranches branches(job);
-  branches.run(job.part(1, scans), [&](const Job& share) {
-    if (!request.channelsOnly)
-      found.whole = profilesOf(ChannelViews::of(values, std::nullopt, mask), options.quantiles, share)[0];
-  });
-  branches.run(job.part(1, scans), [&](const Job& share) {
-    if (!options.axis) return;
-    const auto rank = static_cast<std::int64_t>(values.rank());
-    const auto axis = static_cast<std::size_t>((*options.axis + rank) % rank);
-    found.channels = profilesOf(ChannelViews::of(values, axis, mask), options.quantiles, share);
-  });
-  branches.finish();
+void addProfileScans(const Scans& scans, const ProfiledInput& input, std::span<const double> fractions,
+                     std::vector<Profile>& profiles) {
+  const auto then = [input, fractions, &profiles](const std::vector<Statistics>& channels, const Scans& next) {
+    for (const Statistics& each : channels) profiles.push_back({each});
+    if (!fractions.empty())
+      addRankPasses(next, input, std::make_shared<QuantileSearch>(channels, fractions), profiles, kUsualRankPasses);
+  };
+  const double share = fractions.empty() ? 1 : 1.0 / (kUsualRankPasses + 1);
+  if (!input.mask.empty() || input.resolve(scans.context()).layout.channels != 1)
+    return scans.add(Scan{input, ChannelStatisticsOf()}, then, share);
+  scans.add(
+      Scan{input, LoneChannelStatisticsOf()}, [then](const Statistics& all, const Scans& next) { then({all}, next); },
+      share);
+}
+
+/// Empty if the leaf can be profiled.
+std::string obstacleTo(const Node& top, const Key& key, const Node* masks, const ProfileOptions& options) {
+  const Node* mask = masks != nullptr ? masks->find(key) : nullptr;
+  if (masks != nullptr && mask == nullptr) return "the mask does not fit";
+  if (mask != nullptr && mask->as<Damaged>() != nullptr) return mask->as<Damaged>()->error;
+  return options.axis ? obstacleToAxis(top.at(key), *options.axis, options.quantiles.size()) : "";
 }
 
 }  // namespace
@@ -70,32 +102,44 @@ std::vector<LeafProfile> queryProfiles(const Dataset& dataset, const ProfileRequ
   checkProfileOptions(options);
   const Selection selection =
       options.axis ? request.selection : inStoredOrder(dataset, request.selection).value_or(request.selection);
+  ScanContext context(dataset, job);
+  const ListedLeaves list{selection, true};
+  const ListedLeaves::Made& listed = context.get(list);
+  const Node* masks = options.mask.empty() ? nullptr : &context.get(Masks{selection, options.mask});
   const Node top = resolve(dataset, selection);
-  const auto masks = options.mask.empty() ? std::nullopt : std::optional(resolveMask(dataset, selection, options.mask));
 
+  struct Scanned {
+    std::vector<Profile> profiles;
+    std::string error;
+  };
+  std::vector<std::array<Scanned, 2>> scanned(listed.leaves.size());  // as a whole, and by channel
   std::vector<LeafProfile> found;
-  std::vector<Leaf> leaves;
-  std::size_t place = 0;
-  forEachListedNode(top, {}, [&](const Key& key, const Node& node) {
-    if (const Tensor* values = node.values()) {
-      leaves.push_back({key, partOf(*values, selection.part)});
-      std::string& skipped = found.emplace_back(LeafProfile{place}).skipped = obstacleToAxis(node, options);
-      const Node* mask = masks ? masks->find(key) : nullptr;
-      if (masks && mask == nullptr) skipped = "the mask does not fit";
-      if (mask != nullptr && mask->as<Damaged>() != nullptr) skipped = mask->as<Damaged>()->error;
+  const std::vector<double> shares = sharesOfLeaves(listed.leaves);
+  runScans(context, job, [&](const Scans& scans) {
+    for (std::size_t i = 0; i < listed.leaves.size(); ++i) {
+      const Key& key = listed.leaves[i].key;
+      const std::string& skipped = found.emplace_back(LeafProfile{listed.places[i]}).skipped =
+          obstacleTo(top, key, masks, options);
       if (key.empty() && !skipped.empty()) throw Error(ErrorKind::Argument, skipped, {}, formatKey(selection.key));
+      if (!skipped.empty()) continue;
+      const auto add = [&](std::optional<std::int64_t> axis, Scanned& into) {
+        scans.part(shares[i], options.axis && !request.channelsOnly ? 2 : 1)
+            .catching([&into](const Error& error) { into.error = error.what(); },
+                      [&](const Scans& own) {
+                        addProfileScans(own, {{list, i}, options.mask, axis}, options.quantiles, into.profiles);
+                      });
+      };
+      if (!request.channelsOnly) add(std::nullopt, scanned[i][0]);
+      if (options.axis) add(options.axis, scanned[i][1]);
     }
-    if (node.as<TensorDict>() == nullptr) ++place;
   });
-  scanLeaves(leaves, job, [&](std::size_t i, const Job& part) {
-    if (!found[i].skipped.empty()) return;
-    try {
-      const auto mask = masks ? std::optional(*masks->at(leaves[i].key).values()) : std::nullopt;
-      profileLeaf(leaves[i].values, mask, request, found[i], part);
-    } catch (const Error& error) {
-      found[i] = {.place = found[i].place, .error = error.what()};
-    }
-  });
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    auto& [whole, channels] = scanned[i];
+    found[i].error = whole.error.empty() ? channels.error : whole.error;
+    if (!found[i].error.empty()) continue;
+    if (!whole.profiles.empty()) found[i].whole = whole.profiles[0];
+    found[i].channels = std::move(channels.profiles);
+  }
   return found;
 }
 

@@ -1,54 +1,63 @@
 #include "core/views/statistics/summary_query.h"
 
 #include "core/analysis/channels.h"
-#include "core/analysis/histogram.h"
-#include "core/scan/result_cache.h"
+#include "core/analysis/distribution.h"
+#include "core/scan/leaf_inputs.h"
+#include "core/scan/scans.h"
 #include "core/views/subject.h"
 
 namespace tdscope {
 
-Statistics cachedStatistics(const CachedView& view, const Job& job) {
-  return *view.scanned<Statistics>(kStatisticsResult, job, [&] {
-    // A distribution holds the statistics too, so one that is being scanned is worth waiting for.
-    if (!isReplayed(job)) const ScanClaim finished(view.resultKey<Distribution>(kDistributionResult), job);
-    const auto distribution = view.known<Distribution>(kDistributionResult, job);
-    return distribution ? distribution->statistics : computeStatistics(view.values, job);
-  });
-}
+namespace {
 
-std::shared_ptr<const Distribution> cachedDistribution(const CachedView& view, const Job& job) {
-  return view.scanned<Distribution>(
-      kDistributionResult, job, [&] { return computeDistribution(view.values, job); },
-      [](const Distribution& made) { return made.histogram.counts.size() * sizeof(std::int64_t); });
-}
+/// The channels of a leaf that a view lists.
+struct FirstChannelsInput {
+  LeafInput leaf;
+  std::size_t axis = 0;
+
+  [[nodiscard]] Tensor values(ScanContext& context) const {
+    Index firstChannels(axis + 1, Slice{});
+    firstChannels.back() = Slice{0, kMostChannels};
+    return leaf.resolve(context)[firstChannels];
+  }
+  [[nodiscard]] ChannelViews resolve(ScanContext& context) const { return ChannelViews::of(values(context), axis); }
+  [[nodiscard]] ScanOrigin origin(ScanContext& context) const { return leaf.origin(context); }
+};
+
+}  // namespace
 
 Statistics queryStatistics(const Dataset& dataset, const StatisticsRequest& request, const Job& job) {
-  return cachedStatistics(CachedView::inAnyOrder(dataset, request.selection), job);
+  ScanContext context(dataset, job);
+  const Scan scan{LeafInput::inAnyOrder(dataset, request.selection), StatisticsOf()};
+  if (const auto known = CachedScan(context, scan).find()) return *known;
+  // A distribution holds the statistics too, so one that is being scanned is worth waiting for.
+  const CachedScan distribution(context, Scan{scan.input, DistributionOf()});
+  distribution.wait();
+  if (const auto known = distribution.find()) return known->statistics;
+  return runScan<Caching::Cached>(context, scan, job);
 }
 
 Distribution queryDistribution(const Dataset& dataset, const DistributionRequest& request, const Job& job) {
-  const auto found = cachedDistribution(CachedView::inAnyOrder(dataset, request.selection), job);
-  return {found->statistics, found->histogram.coarsened(request.mostBins)};
+  ScanContext context(dataset, job);
+  const Distribution found =
+      runScan<Caching::Cached>(context, Scan{LeafInput::inAnyOrder(dataset, request.selection), DistributionOf()}, job);
+  return {found.statistics, found.histogram.coarsened(request.mostBins)};
 }
 
 std::vector<Statistics> queryChannels(const Dataset& dataset, const ChannelsRequest& request, const Job& job,
                                       const std::function<void(std::vector<Statistics>)>& draft) {
   const std::size_t axis = request.axis;
-  const CachedView view =
-      axis == 0 ? CachedView::of(dataset, request.selection) : CachedView::inAnyOrder(dataset, request.selection);
-  Index firstChannels(axis + 1, Slice{});
-  firstChannels.back() = Slice{0, kMostChannels};
-  const Tensor values = view.values[firstChannels];
-  const std::string what = "channels " + std::to_string(axis);
+  ScanContext context(dataset, job);
+  const LeafInput leaf =
+      axis == 0 ? LeafInput::of(dataset, request.selection) : LeafInput::inAnyOrder(dataset, request.selection);
+  const Scan scan{FirstChannelsInput{leaf, axis}, ChannelStatisticsOf()};
+  const Tensor values = scan.input.values(context);
 
   constexpr std::int64_t kDraftValues = 1 << 20;
   const std::int64_t draftRows = kDraftValues / std::max<std::int64_t>(asMatrix(values).size(1), 1);
-  if (draft && axis > 0 && draftRows > 0 && CachedView::isLongScan(values) &&
-      !view.known<std::vector<Statistics>>(what, job))
+  if (draft && axis > 0 && draftRows > 0 && isLongScan(values) && !CachedScan(context, scan).find())
     draft(computeChannelStatistics(values[{Slice{0, draftRows}}], axis));
-  return *view.scanned<std::vector<Statistics>>(
-      what, job, [&] { return computeChannelStatistics(values, axis, job); },
-      [](const std::vector<Statistics>& made) { return made.size() * sizeof(Statistics); });
+  return runScan<Caching::Cached>(context, scan, job);
 }
 
 }  // namespace tdscope

@@ -1,4 +1,4 @@
-#include "core/scan/kept_store.h"
+#include "core/scan/kept_scans.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -33,17 +33,17 @@ void flushOnce(const FileStamps& stamps, const std::string& digest, const Job& j
 
 }  // namespace
 
-KeptStore::KeptStore(const Dataset& dataset, bool isPreparing, Job job)
+KeptScans::KeptScans(const Dataset& dataset, bool isPreparing, Job job)
     : m_dataset(dataset), m_isPreparing(isPreparing), m_job(std::move(job)), m_keepsShortScans(isPreparing) {}
 
-KeptStore::~KeptStore() {
+KeptScans::~KeptScans() {
   try {
     if (!m_written.empty()) trimCache();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next request that keeps a scan tries again
   }
 }
 
-void KeptStore::locate() {
+void KeptScans::locate() {
   if (m_folder) return;
   m_folder = "";
   try {
@@ -56,7 +56,7 @@ void KeptStore::locate() {
   }
 }
 
-bool KeptStore::isSettled() {
+bool KeptScans::isSettled() {
   locate();
   if (m_stamps || m_obstacle) return !m_digest.empty();
   m_stamps.emplace(m_dataset, m_job);
@@ -69,10 +69,11 @@ bool KeptStore::isSettled() {
   return !m_digest.empty();
 }
 
-std::optional<std::string> KeptStore::fullNameOf(const KeptName& name) {
-  const std::string what = serialised(m_dataset.path, name.text);
+std::optional<std::string> KeptScans::fullNameOf(const ResultKey& name) {
+  const std::string what = serialised(m_dataset.path, name.origin.details, name.scan);
+  const SourcePtr& source = name.origin.source;
   // Bytes of a file are the same however the dataset is read, so adding a derived entry loses no scan.
-  if (const Storage storage = name.source ? name.source->storage() : Storage(); storage.kind == StorageKind::Mapped)
+  if (const Storage storage = source ? source->storage() : Storage(); storage.kind == StorageKind::Mapped)
     return what + serialised(storage.file, storage.fileByteOffset);
   OpenOptions options = m_dataset.options;
   // The window asks for these of every dataset, and must still find what a command has prepared.
@@ -81,8 +82,8 @@ std::optional<std::string> KeptStore::fullNameOf(const KeptName& name) {
   // A scan's own name has the rows that it read. The choice matters only to what was made of them on opening.
   if (options.derived.empty() && m_dataset.innerBuffers.empty()) options.rowChoice = {};
   options.asSteps = m_dataset.layout.isTimeline();
-  if (name.source && name.source->chunks() != nullptr) options.derived.clear();
-  if (!name.source) {
+  if (source && source->chunks() != nullptr) options.derived.clear();
+  if (!source) {
     options.asSteps = false;  // the steps are the same whether or not they are what is shown
     return what + serialised(options);
   }
@@ -92,16 +93,21 @@ std::optional<std::string> KeptStore::fullNameOf(const KeptName& name) {
       if (const Tensor* values = node.values()) m_keysBySource->emplace(values->source()->id(), key);
     });
   }
-  const auto key = m_keysBySource->find(name.source->id());
+  const auto key = m_keysBySource->find(source->id());
   if (key == m_keysBySource->end()) return std::nullopt;
   return what + serialised(options, key->second);
 }
 
-std::optional<std::string> KeptStore::find(const KeptName& name) {
-  if (m_isPreparing) return std::nullopt;
-  std::unique_lock lock(m_mutex);
+bool KeptScans::hasAny() {
+  const std::lock_guard lock(m_mutex);
   locate();
-  const auto fullName = m_hadFolder ? fullNameOf(name) : std::nullopt;
+  return m_hadFolder && !m_isPreparing;
+}
+
+std::optional<std::string> KeptScans::find(const ResultKey& name) {
+  if (!hasAny()) return std::nullopt;
+  std::unique_lock lock(m_mutex);
+  const auto fullName = fullNameOf(name);
   if (!fullName) return std::nullopt;
   const std::string file = *m_folder + "/" + digestOf(*fullName);
   lock.unlock();
@@ -121,19 +127,18 @@ std::optional<std::string> KeptStore::find(const KeptName& name) {
   return std::move(entry.result);
 }
 
-bool KeptStore::startKeeping(const KeptName& name, bool isLong) {
-  if (!isLong && !m_keepsShortScans) return false;
+bool KeptScans::startKeeping(const ResultKey& name) {
+  if (!name.origin.isLong && !m_keepsShortScans) return false;
   const std::lock_guard lock(m_mutex);
   if (!fullNameOf(name) || !isSettled()) return false;
   flushOnce(*m_stamps, m_digest, m_job);
   return true;
 }
 
-void KeptStore::keep(const KeptName& name, const std::string& result) {
+void KeptScans::keep(const ResultKey& name, const std::string& result) {
   std::unique_lock lock(m_mutex);
   const KeptEntry entry{fullNameOf(name).value(), m_digest, std::time(nullptr), result};
   const std::string file = *m_folder + "/" + digestOf(entry.name);
-  if (!m_written.emplace(file, 0).second) return;  // a handler runs again for each round of shards
   lock.unlock();
   try {
     writeSealed(file, serialised(entry));
@@ -146,14 +151,14 @@ void KeptStore::keep(const KeptName& name, const std::string& result) {
   }
 }
 
-void KeptStore::requireKeepable() {
+void KeptScans::requireKeepable() {
   const std::lock_guard lock(m_mutex);
   if (!isSettled()) throw Error(m_obstacle.value());
   makePrivateFolders(*m_folder);
   flushOnce(*m_stamps, m_digest, m_job);
 }
 
-void KeptStore::requireAllKept() {
+void KeptScans::requireAllKept() {
   const std::lock_guard lock(m_mutex);
   if (m_obstacle) throw Error(*m_obstacle);
   if (const auto file = FileStamps(m_dataset, m_job).changedSince(*m_stamps))
