@@ -8,13 +8,9 @@ add_compile_options($<IF:$<CONFIG:Release>,-O1,-O0>)
 add_library(tdscope_interrupts STATIC interrupts.cpp)
 target_link_libraries(tdscope_interrupts PRIVATE tdscope_base Threads::Threads)
 
-file(GLOB answer_sources CONFIGURE_DEPENDS answers/*.cpp)
-add_library(tdscope_answers STATIC ${answer_sources})
-target_link_libraries(tdscope_answers PUBLIC tdscope_operations PRIVATE fmt::fmt)
-
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tdscope-cli ${cli_sources})
-target_link_libraries(tdscope-cli PRIVATE tdscope_answers tdscope_interrupts CLI11::CLI11 fmt::fmt)
+target_link_libraries(tdscope-cli PRIVATE tdscope_operations tdscope_interrupts CLI11::CLI11 fmt::fmt)
 add_dependencies(tdscope-cli tdscope_check_front_ends)
 target_compile_definitions(tdscope-cli PRIVATE TDSCOPE_VERSION="${PROJECT_VERSION}")
 

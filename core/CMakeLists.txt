@@ -57,6 +57,7 @@ tdscope_add_library(service ON actions benchmarks cluster compare episodes proce
   USES PkgConfig::TurboJPEG)
 tdscope_add_library(remote ON service USES PkgConfig::Zstd)
 tdscope_add_library(operations ON remote)
+target_compile_options(tdscope_operations PRIVATE $<$<CONFIG:Release>:-O1>)  # it spends its time in the others
 
 # The kernels of these two wait for memory, and their sums have the lanes of AVX2 on every processor, so no wider variant
 # is built. Nor may the compiler fuse a product and a sum, which would make a result depend on the processor.

@@ -22,22 +22,40 @@ bool put(std::FILE* stream, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
 }
 
+std::string describeFailure(const Error& error) {
+  return error.what() + std::string(error.kind() == ErrorKind::Lossy ? "\nTo accept that, add --allow-loss." : "");
+}
+
 }  // namespace
 
-Console::Console(bool json, bool csv, ScanOptions scans, std::stop_token stop)
-    : m_json(json),
-      m_csv(csv),
-      m_scans(std::move(scans)),
-      m_stop(std::move(stop)),
-      m_nextDraw(Clock::now() + kBarInterval) {}
+Console::Console(ConsoleOptions options, std::stop_token stop)
+    : m_options(std::move(options)), m_stop(std::move(stop)), m_nextDraw(Clock::now() + kBarInterval) {}
 
-Console::~Console() { eraseBar(); }
+Console::~Console() {
+  m_connections.reset();
+  eraseBar();
+}
 
-Job Console::job(std::string label) {
+FrontEnd::Form Console::form() const {
+  if (m_options.json) return Form::Json;
+  return m_options.csv ? Form::Csv : Form::Text;
+}
+
+Connections& Console::connections() {
+  if (m_connections) return *m_connections;
+  const auto offer = [this](const Host&, const Prompt& prompt, const Job&) {
+    return m_options.installsRemote || confirm(prompt.text) ? std::optional<std::string>("yes") : std::nullopt;
+  };
+  return m_connections.emplace(
+      connectTo(), LoginHelp{.ask = offer, .tell = [this](const std::string& line) { say(printable(line)); }});
+}
+
+Job Console::job(std::string activity) {
   const bool showsBar = ::isatty(STDERR_FILENO) != 0;
-  Job job = showsBar ? Job(m_stop, [this, label](double fraction) { drawBar(label, fraction); }) : Job(m_stop);
-  if (!m_scans.reuses && m_scans.shards == 0) return job;
-  return job.with({m_scans, [this, showsBar, text = std::move(label)](const ScanNews& news) {
+  Job job = showsBar ? Job(m_stop, [this, activity](double fraction) { drawBar(activity, fraction); }) : Job(m_stop);
+  if (!m_options.reuses && !m_options.slurmTasks) return job;
+  const ScanOptions scans{m_options.reuses, m_options.slurmTasks.value_or(0), m_options.slurmArguments};
+  return job.with({scans, [this, showsBar, text = std::move(activity)](const ScanNews& news) {
                      std::unique_lock lock(m_barMutex);
                      if (news.keptAt) m_keptAt = std::min(m_keptAt.value_or(*news.keptAt), *news.keptAt);
                      if (!news.queue || !showsBar) return;
@@ -55,56 +73,62 @@ void Console::print(std::string_view text) {
   throw systemError(errno, "be written", "standard output");
 }
 
-void Console::addRemarks(Json& json) const {
-  if (!m_guesses.empty()) json.add("guesses", m_guesses);
-  if (m_scans.reuses) json.add("reused", m_keptAt.has_value());
-  if (m_keptAt) json.add("scanned_at", *m_keptAt);
-}
-
-void Console::tellOfKeptScans() {
-  if (m_keptAt) tell("this rests on a scan made " + formatAge(*m_keptAt) + " ago; without --reuse, it reads again");
-}
-
-void Console::printJson(Json json) {
-  addRemarks(json);
-  print(json.dump() + "\n");
-}
-
-void Console::printJson(Json json, const std::string& listName, std::int64_t count,
-                        FunctionRef<Json(std::int64_t)> item) {
-  addRemarks(json);
-  const std::string withEmptyList = json.add(listName, Json::Array()).dump();
-  constexpr std::string_view kEnd = "]}";
-  print(std::string_view(withEmptyList).substr(0, withEmptyList.size() - kEnd.size()));
-  printEach(count, [&](std::int64_t i) { return (i > 0 ? "," : "") + item(i).dump(); });
-  print(std::string(kEnd) + "\n");
-}
-
-void Console::printEach(std::int64_t count, FunctionRef<std::string(std::int64_t)> text) {
+void Console::present(const Answer& answer) {
+  // A table may be too long to hold.
   std::string pending;
-  for (std::int64_t i = 0; i < count; ++i) {
-    pending += text(i);
-    if (std::ssize(pending) < 64 * kKiB) continue;
+  const auto add = [&](std::string_view text) {
+    pending += text;
+    if (std::ssize(pending) < 64 * kKiB) return;
     Job(m_stop).checkpoint();
     print(pending);
     pending.clear();
+  };
+  if (m_options.json) {
+    printJson(answer, add);
+  } else if (m_options.csv) {
+    add(Sheet{answer.table->titles()}.asCsv());
+    for (std::size_t row = 0; row < answer.table->rowCount(); ++row) add(csvLine(answer.table->cells(row)));
+  } else if (answer.text) {
+    answer.text(add);
+  } else if (answer.table) {
+    add(renderSheet(answer.table->sheet()));
   }
   print(pending);
 }
 
-void Console::tellGuess(const std::string& sentence) {
-  if (std::ranges::count(m_guesses, sentence) > 0) return;
-  m_guesses.push_back(sentence);
-  tell(sentence);
+void Console::printJson(const Answer& answer, Answer::Print print) const {
+  Json json = answer.fields();
+  if (!m_guesses.empty() && json.find("guesses") == nullptr) json.add("guesses", m_guesses);
+  if (m_options.reuses) json.add("reused", m_keptAt.has_value());
+  if (m_keptAt) json.add("scanned_at", *m_keptAt);
+  if (!answer.table || answer.table->name().empty()) return print(json.dump() + "\n");
+  const std::string withEmptyList = json.add(answer.table->name(), Json::Array()).dump();
+  constexpr std::string_view kEnd = "]}";
+  print(std::string_view(withEmptyList).substr(0, withEmptyList.size() - kEnd.size()));
+  for (std::size_t row = 0; row < answer.table->rowCount(); ++row)
+    print((row > 0 ? "," : "") + answer.table->item(row).dump());
+  print(std::string(kEnd) + "\n");
 }
 
-void Console::tellWarnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) tell("warning: " + warning);
+void Console::tell(Message kind, const std::string& sentence) {
+  if (kind == Message::Guess) {
+    if (std::ranges::count(m_guesses, sentence) > 0) return;
+    m_guesses.push_back(sentence);
+  }
+  say((kind == Message::Warning ? "warning: " : "") + printable(sentence));
 }
 
-void Console::tell(std::string_view message) {
+void Console::tellError(const Error& error) {
+  say(error.kind() == ErrorKind::Lossy ? printableLines(describeFailure(error)) : printable(error.what()));
+}
+
+void Console::tellOfKeptScans() {
+  if (m_keptAt) say("this rests on a scan made " + formatAge(*m_keptAt) + " ago; without --reuse, it reads again");
+}
+
+void Console::say(std::string_view printableLines) {
   eraseBar();
-  put(stderr, fmt::format("tdscope-cli: {}\n", printable(message)));
+  put(stderr, fmt::format("tdscope-cli: {}\n", printableLines));
 }
 
 bool Console::confirm(const std::string& question) {
@@ -117,22 +141,12 @@ bool Console::confirm(const std::string& question) {
   return ::read(STDIN_FILENO, reply.data(), reply.size()) > 0 && (reply[0] == 'y' || reply[0] == 'Y');
 }
 
-void Console::fail(std::string_view message) {
-  tell(message);
-  if (m_json) put(stdout, Json(Json::Object{{"error", message}}).dump() + "\n");
+void Console::fail(const Error& error) {
+  tellError(error);
+  if (m_options.json) put(stdout, Json(Json::Object{{"error", describeFailure(error)}}).dump() + "\n");
 }
 
-std::string Console::tellOfLoss(const Error& refusal) {
-  const std::string message = refusal.what() + std::string("\nTo accept that, add --allow-loss.");
-  eraseBar();
-  put(stderr, "tdscope-cli: " + printableLines(message) + "\n");
-  return message;
-}
-
-void Console::failAtLoss(const Error& refusal) {
-  const std::string message = tellOfLoss(refusal);
-  if (m_json) put(stdout, Json(Json::Object{{"error", message}}).dump() + "\n");
-}
+void Console::fail(std::string_view message) { fail(Error(ErrorKind::Io, std::string(message))); }
 
 void Console::drawBar(const std::string& label, std::optional<double> fraction) {
   const std::unique_lock lock(m_barMutex, std::try_to_lock);

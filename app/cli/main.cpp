@@ -6,6 +6,7 @@
 #include "app/cli/parser.h"
 #include "app/interrupts.h"
 #include "core/base/error.h"
+#include "core/platform/heap.h"
 #include "core/remote/login_help.h"
 
 namespace tdscope::cli {
@@ -28,28 +29,26 @@ namespace {
 }
 
 ExitStatus runCommandLine(int argc, const char* const* argv) {
-  const Invocation invocation = parseCommandLine(argc, argv);
-  if (!invocation.command) return invocation.status;
+  const Invocation invocation(argc, argv);
+  if (invocation.kind == nullptr) return invocation.status;
   const std::stop_source stop;
   watchInterrupts([stop] { stop.request_stop(); });
-  Console console(invocation.json, invocation.csv, invocation.scans, stop.get_token());
+  Console console(invocation.console, stop.get_token());
   try {
-    Machines machines(console, invocation.remote);
-    const ExitStatus status = invocation.command->run(console, machines);
+    if (invocation.wrongValue) throw Error(*invocation.wrongValue);
+    if (invocation.kind->name == "ls") platform::growHeapInHugePages();  // it takes a sixth off 10,000 leaves
+    const Target target = invocation.target->open(console);
+    const ExitStatus status = invocation.operation->run(target, console, console.job(invocation.kind->activity));
     console.tellOfKeptScans();
     return status;
   } catch (const Console::Closed&) {
     return ExitStatus::Failed;
   } catch (const Cancelled&) {
-    console.tell("cancelled");
+    console.tell(FrontEnd::Message::Progress, "cancelled");
   } catch (const std::bad_alloc&) {
     console.fail("out of memory");
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::Lossy) {
-      console.failAtLoss(error);
-    } else {
-      console.fail(error.what());
-    }
+    console.fail(error);
   } catch (const std::exception& error) {
     console.fail(error.what());
   }

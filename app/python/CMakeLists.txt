@@ -14,7 +14,7 @@ set_target_properties(_native PROPERTIES UNITY_BUILD ${TDSCOPE_UNITY_BUILD} LIBR
 get_target_property(nanobind_library _native LINK_LIBRARIES)
 list(FILTER nanobind_library INCLUDE REGEX "^nanobind")
 target_compile_options(${nanobind_library} PRIVATE -w -O2)
-target_link_libraries(_native PRIVATE tdscope_answers Threads::Threads)
+target_link_libraries(_native PRIVATE tdscope_operations Threads::Threads)
 target_compile_definitions(_native PRIVATE TDSCOPE_VERSION="${PROJECT_VERSION}")
 # No other library in the process may see our symbols, or put its own in their place.
 target_link_options(_native PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
@@ -25,14 +25,19 @@ add_dependencies(_native tdscope_check_front_ends)
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tdscope tdscope/*.*)
 file(MAKE_DIRECTORY ${package}/programs)
+file(GLOB old_links ${package}/*.py)
+file(REMOVE ${old_links} ${package}/py.typed)
 foreach(script IN LISTS scripts)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tdscope/${script} ${package}/${script} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/programs/bin SYMBOLIC)
+add_custom_command(TARGET _native POST_BUILD
+  COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/write_keyword_types.py ${package})
 
 if(SKBUILD)
   if(NOT SKBUILD_PROJECT_VERSION STREQUAL PROJECT_VERSION)
     message(FATAL_ERROR "pyproject.toml must have the version ${PROJECT_VERSION} too")
   endif()
   install(TARGETS _native DESTINATION tdscope COMPONENT python)
+  install(FILES ${package}/_keywords.pyi DESTINATION tdscope COMPONENT python)
 endif()

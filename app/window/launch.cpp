@@ -9,6 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/typed_numbers.h"
 #include "core/vocabulary/requests/entries.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
@@ -58,7 +59,7 @@ class Launcher final : public QObject {
     if (m_showsBenchmarks) m_options.view.reset();
     const auto then = [this](const QStringList& problems) { opened(problems); };
     if (m_options.refreshes) return m_window.opener().refreshAll(then);
-    if (m_options.loan) return m_window.opener().openShared(*m_options.loan, then);
+    if (m_options.sharedSnapshot) return m_window.opener().openShared(*m_options.sharedSnapshot, then);
     if (m_options.paths.empty() && !m_options.sample) return opened({});
     if (m_options.paths.empty()) {
       m_window.opener().openSample(then);
@@ -139,7 +140,8 @@ class Launcher final : public QObject {
     }
     if (m_options.row) {
       const RowAxis& rows = wanted.subject->tableRows;
-      const std::int64_t row = std::clamp(parseInteger(*m_options.row, "--row"), -kMaxTensorBytes, kMaxTensorBytes);
+      const std::int64_t row =
+          std::clamp(parseTypedInteger(*m_options.row, "--row"), -kMaxTensorBytes, kMaxTensorBytes);
       workspace.setPosition(rows, rows.positionOf(row));
     }
     if (m_options.view) chooseView(*wanted.subject, *m_options.view);

@@ -37,8 +37,8 @@ struct LaunchOptions {
   bool wait = false;
   bool quit = false;
   Hosting hosting = Hosting::None;
-  std::optional<std::string> loan;  ///< Opened in place of any path.
-  bool refreshes = false;           ///< What is open already, and nothing else.
+  std::optional<std::string> sharedSnapshot;  ///< Opened in place of any path.
+  bool refreshes = false;                     ///< What is open already, and nothing else.
   bool raises = true;
 };
 

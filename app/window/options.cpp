@@ -4,14 +4,16 @@
 
 #include <map>
 
-#include "app/repeatable_option.h"
+#include "app/window/repeatable_option.h"
 #include "core/base/file.h"
+#include "core/base/text.h"
 
 namespace tdscope::ui {
 
 std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv) {
   LaunchOptions options{.route = Route::fromEnvironment()};
   CLI::App app("Browse memory-mapped tensor dicts.", "tdscope");
+  app.option_defaults()->ignore_case();
   app.set_version_flag("--version", "tdscope " TDSCOPE_VERSION);
   CLI::Option* paths =
       app.add_option("PATH", options.paths, "Datasets, their files, or folders that hold them; here, or as HOST:PATH");
@@ -19,11 +21,12 @@ std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv)
   app.add_option("--select", options.key, "The key to show, in the last dataset");
   app.add_option("--index", options.index, "A slice of it, in NumPy syntax");
   app.add_option("--view", options.view,
-                 "overview, record, table, line, image, heatmap, histogram, scatter, channels, text or benchmarks");
+                 "overview, record, table, line, image, heatmap, histogram, scatter, channels, text or benchmarks")
+      ->transform(lowerCased);
   addRepeatableOption(app, "--pin", options.pins, "Keep this key's view beside the selected one; may be repeated");
   app.add_option("--row", options.row, "Where the row cursor starts");
   app.add_option("--theme", options.theme, "The colours, for this run")
-      ->check(CLI::IsMember({"system", "light", "dark"}));
+      ->transform(CLI::IsMember({"system", "light", "dark"}, CLI::ignore_case));
   app.add_option("--screenshot", options.screenshot, "Save the window as PNG once the view is complete, and exit")
       ->transform(withHomeExpanded);
   app.add_flag("--install-remote", options.installsRemote,
@@ -40,7 +43,7 @@ std::variant<LaunchOptions, int> parseOptions(int argc, const char* const* argv)
       ->check(CLI::IsMember(hostings))
       ->group("");
   app.add_flag("--refresh", options.refreshes)->group("");
-  app.add_option("--loan", options.loan)->group("");
+  app.add_option("--shared-snapshot", options.sharedSnapshot)->group("");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -8,7 +8,6 @@
 #include "core/base/text.h"
 #include "core/dict/select_keys.h"
 #include "core/dict/walk.h"
-#include "core/vocabulary/argument_lists.h"
 
 namespace tdscope {
 namespace {
@@ -89,13 +88,9 @@ void noteDifferences(const Dataset& dataset, const Selection& selection, std::ve
   if (hasClass) differences.emplace_back("Python loads a tensorclass only once its class is defined.");
 }
 
-/// A leading dash would read as an option.
-std::string pathArgument(const std::string& path) { return shellQuoted(path.starts_with('-') ? "./" + path : path); }
-
 }  // namespace
 
-Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::string_view command,
-                             const std::string& argument) {
+Equivalents startEquivalents(const Dataset& dataset, const Scope& scope) {
   Equivalents result;
   if (dataset.path.empty()) {
     result.differences.emplace_back(
@@ -112,22 +107,12 @@ Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::st
     result.python = pythonLoad(dataset, scope);
     noteDifferences(dataset, selection, result.differences);
   }
-  result.command = fmt::format("tdscope-cli {} {} {}", command, pathArgument(dataset.path), pathArgument(argument));
-  const OpenOptions options = effectiveOptions(dataset, rowChoiceOf(dataset, selection));
-  const bool hasUnfilled = !effectiveOptions(dataset, kWholeCapacity).rowChoice.filledOnly;
-  ArgumentLists arguments;
-  addOpenOptions(arguments, options, command == "like" && hasUnfilled ? kWholeCapacity : RowChoice());
-  arguments.text("key", selection.key.empty() ? "" : formatKey(selection.key))
-      .text("index", std::string(trim(selection.index)));
-  for (const Key& key : scope.keys) arguments.option("select", formatKey(key));
-  result.command += arguments.words();
   return result;
 }
 
 void finishWithWriting(Equivalents& lines, const Output& output, const PlannedOutput& planned,
                        const std::string& path) {
   const Writer* writer = output.writer;
-  if (planned.plan.allowsLoss) extendEquivalents(lines, "", " --allow-loss");
   if (writer == &kCheckpointWriter) return showLoading(lines, planned.fitted, path);
   if (lines.python.empty()) return;
   const std::string quoted = pythonQuoted(path);
@@ -164,14 +149,6 @@ std::string pythonLoading(const Dataset& dataset, const Selection& selection) {
   const std::string mapping = leaf != nullptr ? pythonMapping(*leaf) : "";
   if (mapping.empty()) return {};
   return "import numpy, torch\ndata = " + mapping + pythonSubscripts(dataset, selection) + "\n";
-}
-
-std::string commandOption(std::string_view name, const std::string& value) {
-  return fmt::format(" --{} {}", name, shellQuoted(value));
-}
-
-std::string floatsOnlyOption(std::optional<bool> floatsOnly) {
-  return ArgumentLists().choice("floats-only", floatsOnly).words();
 }
 
 std::string pythonPathTo(const Node& root, const Key& key) {
@@ -216,9 +193,8 @@ void withdrawPython(Equivalents& equivalents, const std::string& reason) {
   equivalents.differences = {reason};
 }
 
-void extendEquivalents(Equivalents& equivalents, const std::string& python, const std::string& command) {
+void extendEquivalents(Equivalents& equivalents, const std::string& python) {
   if (!equivalents.python.empty()) equivalents.python += python;
-  if (!equivalents.command.empty()) equivalents.command += command;
 }
 
 }  // namespace tdscope

@@ -9,12 +9,10 @@
 
 namespace tdscope {
 
-/// Starts both lines: Python loads the scope, and the command names it. The caller appends what the action does.
-/// `argument` is the command's positional argument after PATH.
-[[nodiscard]] Equivalents startEquivalents(const Dataset& dataset, const Scope& scope, std::string_view command,
-                                           const std::string& argument);
+/// Starts the line with the loading of the scope. The caller appends what the action does.
+[[nodiscard]] Equivalents startEquivalents(const Dataset& dataset, const Scope& scope);
 
-/// Ends both lines with the writing of what they have made so far. For safetensors, that is a dict of tensors by name.
+/// Ends the line with the writing of what it has made so far. For safetensors, that is a dict of tensors by name.
 void finishWithWriting(Equivalents& lines, const Output& output, const PlannedOutput& planned, const std::string& path);
 /// For a checkpoint, what matters is not how Python would make it, but how it takes it over.
 void showLoading(Equivalents& lines, const Fitted& fitted, const std::string& path);
@@ -23,10 +21,6 @@ void showLoading(Equivalents& lines, const Fitted& fitted, const std::string& pa
 /// the leaf's bytes. Empty where neither can be done.
 [[nodiscard]] std::string pythonLoading(const Dataset& dataset, const Selection& selection);
 
-/// ` --name VALUE`, quoted for a shell.
-[[nodiscard]] std::string commandOption(std::string_view name, const std::string& value);
-/// ` --floats-only`, its opposite, or nothing.
-[[nodiscard]] std::string floatsOnlyOption(std::optional<bool> floatsOnly);
 /// What follows `root` in Python to reach the node at `key`: ['agents'].tensordicts[0]['reward'].
 [[nodiscard]] std::string pythonPathTo(const Node& root, const Key& key);
 /// The key less the numbers of any stack's members, which are not keys in Python.
@@ -38,7 +32,7 @@ void showLoading(Equivalents& lines, const Fitted& fitted, const std::string& pa
 
 /// Empties the Python line, and gives the reason in place of any differences.
 void withdrawPython(Equivalents& equivalents, const std::string& reason);
-/// Appends to each line that is not empty.
-void extendEquivalents(Equivalents& equivalents, const std::string& python, const std::string& command);
+/// Appends to the line, unless it is empty.
+void extendEquivalents(Equivalents& equivalents, const std::string& python);
 
 }  // namespace tdscope

@@ -70,7 +70,7 @@ void addPythonCasts(Equivalents& lines, const Output& output) {
   std::vector<std::string> items;
   for (const auto& [key, item] : casts) items.push_back(item);
   const std::string cast = fmt::format(fmt::runtime(blank), join(items, ", "));
-  extendEquivalents(lines, ".named_apply(lambda key, t: " + cast + ", nested_keys=True)", "");
+  extendEquivalents(lines, ".named_apply(lambda key, t: " + cast + ", nested_keys=True)");
 }
 
 /// Python resizes by expanding one row, and that row has neither such a stack nor a jagged leaf.
@@ -85,35 +85,24 @@ bool losesStructureInOneRow(const TensorDict& model) {
 
 Equivalents likeEquivalents(const Dataset& dataset, const LikeRequest& request, const TensorDict& model,
                             const Output& output) {
-  Equivalents lines = startEquivalents(dataset, request.scope, "like", request.destination);
-  if (request.fromRow)
-    extendEquivalents(lines, fmt::format("[{}]", *request.fromRow),
-                      commandOption("from-row", std::to_string(*request.fromRow)));
+  Equivalents lines = startEquivalents(dataset, request.scope);
+  if (request.fromRow) extendEquivalents(lines, fmt::format("[{}]", *request.fromRow));
   const Shape& batchSize = output.content.dict.batchSize();
   const bool resized = batchSize != model.batchSize();
   // Python can only expand one element to another size, and casting first keeps the cast that small.
   if (resized && !model.batchSize().empty())
-    extendEquivalents(lines, fmt::format("[{}]", fmt::join(Shape(model.batchSize().size()), ", ")), "");
+    extendEquivalents(lines, fmt::format("[{}]", fmt::join(Shape(model.batchSize().size()), ", ")));
 
   if (resized && losesStructureInOneRow(model))
     withdrawPython(lines, "Python cannot resize a jagged leaf, or a lazy stack along its members.");
 
   if (!request.dtypes.empty()) addPythonCasts(lines, output);
-  for (const DTypeOverride& rule : request.dtypes) {
-    extendEquivalents(lines, "",
-                      commandOption("dtype", fmt::format("{}={}", formatKey(rule.key), dtypeName(rule.dtype))));
-  }
-  if (resized) {
-    extendEquivalents(lines, batchSize.empty() ? "" : fmt::format(".expand({})", fmt::join(batchSize, ", ")),
-                      commandOption("batch", batchSize.empty() ? "[]" : fmt::format("{}", fmt::join(batchSize, ","))));
-  }
-  extendEquivalents(lines, "", floatsOnlyOption(request.floatsOnly) + (request.allowsLoss ? " --allow-loss" : ""));
+  if (resized && !batchSize.empty()) extendEquivalents(lines, fmt::format(".expand({})", fmt::join(batchSize, ", ")));
   if (output.writer->format.kind == OutputKind::File || !output.writer->recordsRows)
     withdrawPython(lines, "memmap_like makes only folders.");
   const bool jagged = holdsJaggedLeaf(model);
   extendEquivalents(
-      lines, (jagged ? ".apply(torch.zeros_like).memmap(" : ".memmap_like(") + pythonQuoted(request.destination) + ")",
-      request.reserve ? " --reserve" : "");
+      lines, (jagged ? ".apply(torch.zeros_like).memmap(" : ".memmap_like(") + pythonQuoted(request.destination) + ")");
   if (lines.python.empty()) return lines;
 
   if (jagged) {
@@ -162,7 +151,6 @@ Plan planOrMakeLike(const Dataset& dataset, const LikeRequest& request, bool mak
       makes ? writeOutput(dataset, output, readsNoValue, place, job) : planOutput(dataset, output, place, false, job);
   Equivalents& lines = planned.plan.equivalents = likeEquivalents(dataset, request, model, output);
   if (request.asBuffer && !planned.fitted.loading.empty()) {
-    extendEquivalents(lines, "", " --as-buffer");
     showLoading(lines, planned.fitted, request.destination);
   }
   return std::move(planned.plan);

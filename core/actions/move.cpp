@@ -49,19 +49,16 @@ DevicePtr deviceFor(const Shipment& shipment, const MoveRequest& request) {
 }
 
 Equivalents castEquivalents(const Dataset& dataset, const MoveRequest& request) {
-  Equivalents lines = startEquivalents(dataset, request.scope, "to", request.device);
+  Equivalents lines = startEquivalents(dataset, request.scope);
   if (!request.dtype) return lines;
   const std::string name(dtypeName(*request.dtype));
   const bool castsAll = castApplies(DType::Int64, *request.dtype, request.floatsOnly);
-  extendEquivalents(lines, castsAll ? fmt::format(".to(torch.{})", name) : pythonCastOfFloats(*request.dtype),
-                    commandOption("dtype", name) + floatsOnlyOption(request.floatsOnly));
+  extendEquivalents(lines, castsAll ? fmt::format(".to(torch.{})", name) : pythonCastOfFloats(*request.dtype));
   return lines;
 }
 
 Equivalents moveEquivalents(const Dataset& dataset, const MoveRequest& request, const std::string& device) {
   Equivalents lines = castEquivalents(dataset, request);
-  if (request.keep) extendEquivalents(lines, "", " --keep");
-  if (request.allowsLoss) extendEquivalents(lines, "", " --allow-loss");
   if (lines.python.empty() || request.device == kSameDevice) return lines;
 
   if (device == "ram") {

@@ -39,9 +39,7 @@ Output outputOfCopy(const Dataset& dataset, const CopyRequest& request) {
 }
 
 Plan describedCopy(PlannedOutput planned, const Dataset& dataset, const CopyRequest& request, const Output& output) {
-  Equivalents lines = startEquivalents(dataset, request.scope, "convert", request.destination);
-  if (request.plainClasses) extendEquivalents(lines, "", " --plain");
-  if (request.capacity) extendEquivalents(lines, "", commandOption("capacity", std::to_string(*request.capacity)));
+  Equivalents lines = startEquivalents(dataset, request.scope);
   if (output.writer == &kSafetensorsWriter && !lines.python.empty()) {
     lines.python = pythonTensorsByName(output.content.dict, lines.python, planned.fitted.dict);
   } else if (request.plainClasses && !lines.python.empty()) {

@@ -214,11 +214,10 @@ std::string printableLines(std::string_view text) {
   return join(lines, "\n");
 }
 
-double parseAmount(std::string_view text, std::string_view what) {
-  double value = 0;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (problem == std::errc() && end == text.data() + text.size() && std::isfinite(value) && value >= 0) return value;
-  throw Error(ErrorKind::Argument, fmt::format("{} must be a number of 0 or more, not '{}'", what, text));
+std::string lowerCased(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return lower;
 }
 
 std::string csvField(std::string_view text, char separator) {

@@ -18,6 +18,8 @@ namespace tdscope {
 /// The date and time now, where the user is, for fmt to format.
 [[nodiscard]] std::tm localTime();
 
+/// Of the ASCII letters alone, whatever the locale.
+[[nodiscard]] std::string lowerCased(std::string_view text);
 [[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
 /// The first few, for a message: "a, b, c and 12 more".
 [[nodiscard]] std::string joinSome(const std::vector<std::string>& parts);
@@ -27,9 +29,6 @@ namespace tdscope {
 [[nodiscard]] std::string_view withoutPythonModule(std::string_view name);
 /// A whole decimal number with an optional sign. Throws Error, calling the text `what`, for anything else.
 [[nodiscard]] std::int64_t parseInteger(std::string_view text, std::string_view what);
-
-/// A finite decimal number that is not negative, whatever the locale. Throws Error as parseInteger() does.
-[[nodiscard]] double parseAmount(std::string_view text, std::string_view what);
 
 /// Alphabetical order, but for runs of digits, which go by their value: "layer9" is before "layer10".
 [[nodiscard]] bool isBeforeByNumbers(std::string_view a, std::string_view b);

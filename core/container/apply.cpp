@@ -83,12 +83,12 @@ TensorDict inTemporaryFile(const TensorDict& dict, const std::string& folder) {
   return copiedInto(dict, [&](DType dtype, const Shape& shape) { return mapTemporaryFile(dtype, shape, folder); });
 }
 
-TensorDict compute(Operation operation, const TensorDict& a, const TensorDict& b) {
+TensorDict compute(Arithmetic operation, const TensorDict& a, const TensorDict& b) {
   return tdscope::apply(
       a, b, [operation](const Tensor& left, const Tensor& right) { return compute(operation, left, right); });
 }
 
-TensorDict compute(Operation operation, const TensorDict& a, double b) {
+TensorDict compute(Arithmetic operation, const TensorDict& a, double b) {
   return tdscope::apply(a, [=](const Tensor& left) { return compute(operation, left, b); });
 }
 

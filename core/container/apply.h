@@ -27,23 +27,23 @@ namespace tdscope {
 [[nodiscard]] TensorDict inSharedMemory(const TensorDict& dict);
 [[nodiscard]] TensorDict inTemporaryFile(const TensorDict& dict, const std::string& folder = {});
 
-[[nodiscard]] TensorDict compute(Operation operation, const TensorDict& a, const TensorDict& b);
-[[nodiscard]] TensorDict compute(Operation operation, const TensorDict& a, double b);
+[[nodiscard]] TensorDict compute(Arithmetic operation, const TensorDict& a, const TensorDict& b);
+[[nodiscard]] TensorDict compute(Arithmetic operation, const TensorDict& a, double b);
 
 template <typename Right>
 concept DictOperand = std::is_same_v<Right, TensorDict> || std::is_arithmetic_v<Right>;
 
 [[nodiscard]] TensorDict operator+(const TensorDict& a, const DictOperand auto& b) {
-  return compute(Operation::Add, a, b);
+  return compute(Arithmetic::Add, a, b);
 }
 [[nodiscard]] TensorDict operator-(const TensorDict& a, const DictOperand auto& b) {
-  return compute(Operation::Subtract, a, b);
+  return compute(Arithmetic::Subtract, a, b);
 }
 [[nodiscard]] TensorDict operator*(const TensorDict& a, const DictOperand auto& b) {
-  return compute(Operation::Multiply, a, b);
+  return compute(Arithmetic::Multiply, a, b);
 }
 [[nodiscard]] TensorDict operator/(const TensorDict& a, const DictOperand auto& b) {
-  return compute(Operation::Divide, a, b);
+  return compute(Arithmetic::Divide, a, b);
 }
 
 }  // namespace tdscope

@@ -47,15 +47,15 @@ void computeEach(const T* a, Right b, T* out, std::int64_t count, Function funct
 }
 
 template <typename T, typename Right>
-void computeAs(Operation operation, const Tensor& a, Right b, const Tensor& result) {
+void computeAs(Arithmetic operation, const Tensor& a, Right b, const Tensor& result) {
   const auto* left = reinterpret_cast<const T*>(firstByte(a));
   auto* out = reinterpret_cast<T*>(result.source()->memoryToWrite());
   const std::int64_t count = result.elementCount();
   switch (operation) {
-    case Operation::Add: computeEach(left, b, out, count, std::plus<>()); break;
-    case Operation::Subtract: computeEach(left, b, out, count, std::minus<>()); break;
-    case Operation::Multiply: computeEach(left, b, out, count, std::multiplies<>()); break;
-    case Operation::Divide:
+    case Arithmetic::Add: computeEach(left, b, out, count, std::plus<>()); break;
+    case Arithmetic::Subtract: computeEach(left, b, out, count, std::minus<>()); break;
+    case Arithmetic::Multiply: computeEach(left, b, out, count, std::multiplies<>()); break;
+    case Arithmetic::Divide:
       // Integers have become floats by now.
       if constexpr (!std::is_integral_v<T>) computeEach(left, b, out, count, std::divides<>());
   }
@@ -63,7 +63,7 @@ void computeAs(Operation operation, const Tensor& a, Right b, const Tensor& resu
 
 /// `rightAs(T())` gives the right-hand side in the working type.
 template <typename RightAs>
-Tensor computeIn(DType dtype, Operation operation, const Tensor& a, const RightAs& rightAs) {
+Tensor computeIn(DType dtype, Arithmetic operation, const Tensor& a, const RightAs& rightAs) {
   const DType working = workingType(dtype);
   const Tensor left = residentAs(a, working);
   Tensor result = emptyTensor(working, a.shape());
@@ -90,21 +90,21 @@ Tensor reluIn(DType dtype, const Tensor& input) {
 
 }  // namespace
 
-Tensor compute(Operation operation, const Tensor& a, const Tensor& b) {
+Tensor compute(Arithmetic operation, const Tensor& a, const Tensor& b) {
   if (!sameShape(a, b)) {
     const Shape shape = broadcastShape(a.shape(), b.shape());
     return compute(operation, broadcastTo(a, shape), broadcastTo(b, shape));
   }
   DType dtype = promoted(a.dtype(), b.dtype());
-  if (operation == Operation::Divide && isIntegral(dtype)) dtype = DType::Float32;
+  if (operation == Arithmetic::Divide && isIntegral(dtype)) dtype = DType::Float32;
   const Tensor right = residentAs(b, workingType(dtype));
   return computeIn(dtype, operation, a, [&]<typename T>(T) { return reinterpret_cast<const T*>(firstByte(right)); });
 }
 
-Tensor compute(Operation operation, const Tensor& a, double b) {
+Tensor compute(Arithmetic operation, const Tensor& a, double b) {
   DType dtype = a.dtype();
   if (isIntegral(dtype)) {
-    const bool staysWhole = operation != Operation::Divide && std::trunc(b) == b && std::abs(b) < 0x1p63;
+    const bool staysWhole = operation != Arithmetic::Divide && std::trunc(b) == b && std::abs(b) < 0x1p63;
     if (!staysWhole) {
       dtype = DType::Float32;
     } else if (dtype == DType::Bool) {

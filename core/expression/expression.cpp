@@ -52,7 +52,9 @@ class ExpressionParser {
       return static_cast<const Evaluated&>(term);
     } catch (const Error& error) {
       const std::int64_t column = countCharacters(m_text.substr(0, m_blamed)) + 1;
-      throw Error(error.kind(), fmt::format("column {}: {}", column, error.what()));
+      const bool isAtLoneEquals = skipSpace() < m_text.size() && peek() == '=' && peek(1) != '=';
+      throw Error(error.kind(),
+                  fmt::format("column {}: {}{}", column, error.what(), isAtLoneEquals ? "; to compare, write ==" : ""));
     }
   }
 
@@ -267,7 +269,7 @@ class ExpressionParser {
   [[gnu::noinline]] Term finishPower(Term base) {
     while (take("[")) {
       if (m_isByEpisode && m_foldDepth == 0 && base.batchRank > 0) fail("an episode's one value takes no index");
-      base = indexed(std::move(base), parseIndex(takeBracketed()));
+      base = indexed(std::move(base), parseIndex(takeBracketed(), IndexSyntax::NumPy));
     }
     if (!take("**")) return base;
     const std::size_t place = m_blamed;

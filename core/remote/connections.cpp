@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/base/text.h"
 #include "core/remote/ssh/ssh_service.h"
 
 namespace tdscope {
@@ -80,8 +81,10 @@ std::string destinationOn(const Service& service, const std::string& text) {
 }
 
 std::string deviceOn(const Service& service, const std::string& device) {
-  constexpr std::string_view kDisk = "disk:";
-  return device.starts_with(kDisk) ? std::string(kDisk) + destinationOn(service, device.substr(kDisk.size())) : device;
+  const std::size_t colon = std::min(device.find(':'), device.size());
+  const std::string family = lowerCased(device.substr(0, colon));
+  return family + (family == "disk" && colon < device.size() ? ":" + destinationOn(service, device.substr(colon + 1))
+                                                             : device.substr(colon));
 }
 
 }  // namespace tdscope

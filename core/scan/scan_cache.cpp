@@ -9,6 +9,7 @@
 #include "core/base/file.h"
 #include "core/base/installation.h"
 #include "core/base/text.h"
+#include "core/base/typed_numbers.h"
 #include "core/scan/sealed_file.h"
 
 namespace tdscope {
@@ -72,7 +73,8 @@ std::int64_t cacheLimitBytes() {
   constexpr std::int64_t kUsualMebibytes = 4096;
   const char* setting = std::getenv("TDSCOPE_CACHE_MIB");
   const bool isSet = setting != nullptr && *setting != '\0';
-  return std::clamp<std::int64_t>(isSet ? parseInteger(setting, "TDSCOPE_CACHE_MIB") : kUsualMebibytes, 0, kGiB) * kMiB;
+  return std::clamp<std::int64_t>(isSet ? parseTypedInteger(setting, "TDSCOPE_CACHE_MIB") : kUsualMebibytes, 0, kGiB) *
+         kMiB;
 }
 
 void trimCache() {

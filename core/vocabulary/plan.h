@@ -9,11 +9,10 @@
 
 namespace tdscope {
 
-/// The same action elsewhere, ready to paste. Each is one line, or empty where there is no such line.
+/// The same action in Python, ready to paste. It is one line, or empty where there is no such line.
 struct Equivalents {
   std::string python;
-  std::string command;
-  std::vector<std::string> differences;  ///< Where Python would behave otherwise, or why a line is empty.
+  std::vector<std::string> differences;  ///< Where Python would behave otherwise, or why the line is empty.
 };
 
 struct LeafState {

@@ -6,9 +6,11 @@
 #include "core/actions/like.h"
 #include "core/actions/move.h"
 #include "core/open/open.h"
+#include "core/operations/writing.h"
 #include "core/tensor/sources/derived.h"
 #include "tests/cli/run_program.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/scan_fixtures.h"
 #include "tests/support/test_registry.h"
 
 namespace tdscope::test {
@@ -171,13 +173,13 @@ class CommandsTest : public QObject {
     TensorDict dict = steps();
     dict.set({"it's $odd", "a/b=c"}, counting({10}));
     const DatasetPtr source = save(dict, at("my 'data'"));
-    const Plan plan = planLike(*source, {{{{}, "-3:"}, {{"it's $odd", "a/b=c"}, {"next"}}},
-                                         at("new one"),
-                                         0,
-                                         Shape{7},
-                                         {{{"it's $odd", "a/b=c"}, DType::Int8}}});
-    QCOMPARE(runShell(m_box->path(), plan.equivalents.command).status, 0);
-    COMPARE_TEXT(structureOf(openDataset(at("new one"))->root), structureOf(plan.preview));
+    const LikeRequest request{{{{}, "-3:"}, {{"it's $odd", "a/b=c"}, {"next"}}},
+                              at("new one"),
+                              0,
+                              Shape{7},
+                              {{{"it's $odd", "a/b=c"}, DType::Int8}}};
+    QCOMPARE(runShell(m_box->path(), commandFor(snapshotOf(source->path), request)).status, 0);
+    COMPARE_TEXT(structureOf(openDataset(at("new one"))->root), structureOf(planLike(*source, request).preview));
   }
 
   void convertAndSampleWriteDatasets() {

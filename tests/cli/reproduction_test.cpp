@@ -1,5 +1,4 @@
-#include "core/operations/reproduction.h"
-
+#include "core/operations/questions.h"
 #include "core/tensor/create.h"
 #include "core/vocabulary/sheet.h"
 #include "tests/cli/workspace.h"

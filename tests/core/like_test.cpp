@@ -5,7 +5,9 @@
 #include "core/actions/move.h"
 #include "core/dict/walk.h"
 #include "core/open/open.h"
+#include "core/operations/writing.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/scan_fixtures.h"
 #include "tests/support/test_registry.h"
 
 namespace tdscope::test {
@@ -123,7 +125,6 @@ class LikeTest : public QObject {
     QCOMPARE(made.result->rows.filledRows, 0);
     QVERIFY(!made.result->rows.isEstimated);
     VERIFY_CONTAINS(made.plan.equivalents.python, "LazyMemmapStorage(500, ndim=1, scratch_dir=path + '/storage'");
-    VERIFY_CONTAINS(made.plan.equivalents.command, " --as-buffer");
     VERIFY_ERROR(runLike(*source, {.destination = box / "row", .fromRow = 0, .asBuffer = true}), "needs a batch size");
   }
 
@@ -133,8 +134,9 @@ class LikeTest : public QObject {
     const Equivalents lines = planLike(*save(steps(), box / "my data"), request).equivalents;
     COMPARE_TEXT(lines.python, "TensorDict.load_memmap('" + box / "my data" +
                                    R"(')['next'].select('done')[2:6][0].expand(8, 2).memmap_like('/x/it\'s'))");
-    COMPARE_TEXT(lines.command, "tdscope-cli like '" + box / "my data" +
-                                    R"(' '/x/it'\''s' --key next --index 2:6 --select done --batch 8,2)");
+    COMPARE_TEXT(
+        commandFor(snapshotOf(box / "my data", {.rowChoice = kWholeCapacity}), request),
+        "tdscope-cli like '" + box / "my data" + R"(' '/x/it'\''s' --key next --index 2:6 --select done --batch 8,2)");
   }
 };
 

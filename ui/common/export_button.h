@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "core/operations/reproduction.h"
+#include "core/operations/questions.h"
 #include "core/vocabulary/sheet.h"
 #include "ui/jobs/job_set.h"
 #include "ui/state/open_dataset.h"

@@ -7,6 +7,7 @@
 #include <QTreeView>
 
 #include "core/base/error.h"
+#include "core/operations/writing.h"
 #include "core/remote/download.h"
 #include "ui/common/badge.h"
 #include "ui/common/export_button.h"
@@ -115,6 +116,7 @@ void ActionDialog::replan() {
   try {
     const AnyAction planned = action();
     const auto take = [this, planned](Plan plan) {
+      m_planned = planned;
       showPlan(std::move(plan));
       const auto* move = std::get_if<MoveRequest>(&planned);
       if (move != nullptr && move->dtype && m_hasPlan) checkCasts(planned);
@@ -151,13 +153,16 @@ void ActionDialog::showPlan(Plan plan) {
   for (const std::string& line : listLosses(plan.caveats.losses, LossKind::Data)) lost << shown(line);
   m_losses->setLosses(plan.refusal ? QStringList() : lost);
   m_lines = plan.equivalents;
-  if (const Remote* remote = m_dataset->service()->remote(); remote != nullptr && !m_lines.command.empty())
-    m_lines.differences.push_back(tr("These lines are for %1.").arg(shown(remote->host.label())).toStdString());
+  if (const Remote* remote = m_dataset->service()->remote(); remote != nullptr && !m_lines.python.empty())
+    m_lines.differences.push_back(tr("The Python is for %1.").arg(shown(remote->host.label())).toStdString());
   m_model->setPlan(std::move(plan));
   showWhetherItRuns();
 }
 
-void ActionDialog::showProblem(const QString& message) { showPlan({.refusal = message.toStdString()}); }
+void ActionDialog::showProblem(const QString& message) {
+  m_planned.reset();
+  showPlan({.refusal = message.toStdString()});
+}
 
 void ActionDialog::showWarnings(const Caveats& caveats) {
   m_warningLines.clear();
@@ -171,9 +176,19 @@ void ActionDialog::showWhetherItRuns() {
   // A run finds what a cast loses by itself. But a loss can be allowed only once all of it is listed.
   const bool isListed = !m_losses->isAllowed() || !m_checking.isRunning();
   m_run->setEnabled(m_hasPlan && m_options->isEnabled() && !m_losses->stopsTheWrite() && isListed);
-  Equivalents lines = m_lines;
-  if (m_losses->isAllowed() && !lines.command.empty()) lines.command += " --allow-loss";
-  m_equivalents->setEquivalents(lines);
+  m_equivalents->setEquivalents(m_lines, command());
+}
+
+std::string ActionDialog::command() const {
+  const auto commandOf = [this]<typename Request>(Request request) {
+    request.allowsLoss = m_losses->isAllowed();
+    if constexpr (std::is_same_v<Request, CopyRequest>) {
+      return commandFor(*m_dataset, request, downloads());
+    } else {
+      return commandFor(*m_dataset, request);
+    }
+  };
+  return m_planned ? std::visit(commandOf, *m_planned) : "";
 }
 
 void ActionDialog::run() {

@@ -53,6 +53,7 @@ class ActionDialog : public QDialog {
   void showProblem(const QString& message);
   void showWarnings(const Caveats& caveats);
   void showWhetherItRuns();
+  [[nodiscard]] std::string command() const;
   void run();
   void setRunning(bool running);
   /// `service` holds its result.
@@ -73,6 +74,7 @@ class ActionDialog : public QDialog {
   QPushButton* m_run;
   QPushButton* m_cancel;
   QStringList m_warningLines;
+  std::optional<AnyAction> m_planned;
   Equivalents m_lines;
   bool m_hasPlan = false;  // one that is not refused, for the options as they stand
   QTimer m_settle;

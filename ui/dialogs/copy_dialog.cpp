@@ -3,6 +3,7 @@
 #include <QFormLayout>
 
 #include "core/base/text.h"
+#include "core/base/typed_numbers.h"
 #include "core/remote/download.h"
 #include "ui/common/controls.h"
 #include "ui/common/qt_text.h"
@@ -68,7 +69,7 @@ class CopyDialog final : public ActionDialog {
   [[nodiscard]] AnyAction action() const override {
     CopyRequest request{scopeEditor().scope(), m_destination->path(), m_plain->isChecked()};
     if (const QString steps = m_capacity->text().trimmed(); !steps.isEmpty())
-      request.capacity = parseInteger(steps.toStdString(), "the capacity");
+      request.capacity = parseTypedInteger(steps.toStdString(), "the capacity");
     return request;
   }
 

@@ -43,8 +43,8 @@ QLineEdit* EquivalentsBox::makeLine(const QString& objectName) {
   return line;
 }
 
-void EquivalentsBox::setEquivalents(const Equivalents& equivalents) {
-  for (const auto& [line, text] : {std::pair{m_python, &equivalents.python}, {m_command, &equivalents.command}}) {
+void EquivalentsBox::setEquivalents(const Equivalents& equivalents, const std::string& command) {
+  for (const auto& [line, text] : {std::pair{m_python, &equivalents.python}, {m_command, &command}}) {
     line->setText(QString::fromStdString(*text));
     line->setCursorPosition(0);
     line->setEnabled(!text->empty());

@@ -13,7 +13,7 @@ class EquivalentsBox final : public QWidget {
   Q_OBJECT
  public:
   explicit EquivalentsBox(QWidget* parent);
-  void setEquivalents(const Equivalents& equivalents);
+  void setEquivalents(const Equivalents& equivalents, const std::string& command);
 
  private:
   [[nodiscard]] QLineEdit* makeLine(const QString& objectName);

@@ -2,6 +2,7 @@
 #include <QLabel>
 
 #include "core/base/text.h"
+#include "core/base/typed_numbers.h"
 #include "ui/common/expression_edit.h"
 #include "ui/common/qt_text.h"
 #include "ui/dialogs/reading_dialog.h"
@@ -43,7 +44,7 @@ class RowsDialog final : public ReadingDialog {
  private:
   static std::string textIn(const QLineEdit* field) { return field->text().trimmed().toStdString(); }
   static std::optional<std::int64_t> numberIn(const QLineEdit* field, std::string_view what) {
-    return textIn(field).empty() ? std::nullopt : std::optional(parseInteger(textIn(field), what));
+    return textIn(field).empty() ? std::nullopt : std::optional(parseTypedInteger(textIn(field), what));
   }
 
   void fillIn(OpenOptions& options) const override {

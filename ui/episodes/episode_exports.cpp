@@ -4,9 +4,10 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/operations/episode_pages.h"
+#include "core/operations/questions.h"
 #include "core/operations/video.h"
 #include "core/remote/download.h"
-#include "core/vocabulary/answer_sheets.h"
 #include "ui/dialogs/file_dialogs.h"
 #include "ui/episodes/episode_dialogs.h"
 #include "ui/episodes/episode_model.h"
@@ -71,17 +72,11 @@ Exportable EpisodesPage::exportable() const {
   if (!listed) return {};
   const auto sheet = [listed](const Job& job) {
     const FoundEpisodes& found = listed->found;
-    Sheet all{episodeTitles(found)};
     constexpr std::int64_t kMostEpisodes = 1'000'000;
     if (found.count > kMostEpisodes)
       throw Error(ErrorKind::Refused, "the window takes up to " + formatCount(kMostEpisodes) +
                                           " episodes; filter them, or add --csv to the command");
-    for (std::int64_t first = 0; first < found.count; first += kEpisodesPerPage) {
-      const EpisodePageRequest page{found.list, placesIn({first, std::min(first + kEpisodesPerPage, found.count)})};
-      for (const EpisodeSummary& episode : listed->dataset->ask(page, job.part(0, 1)).episodes)
-        all.rows.push_back(episodeCells(found, episode));
-    }
-    return all;
+    return EpisodePages(*listed->dataset, found, {}, job).table().sheet();
   };
   return {listed->dataset, tr("episodes"), sheet, reproduce(*listed->dataset, listed->query)};
 }

@@ -4,7 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/vocabulary/answer_sheets.h"
+#include "core/base/typed_numbers.h"
+#include "core/operations/questions.h"
 #include "core/vocabulary/requests/summaries.h"
 #include "ui/common/qt_text.h"
 #include "ui/questions/question_page.h"
@@ -104,7 +105,8 @@ class ComparePage final : public QuestionPage {
           showItems(m_differences.list.size(),
                     [this](std::size_t item, int column) { return cellOf(m_differences.list[item], column); });
           if (dataset() && other()) {
-            offer([all = m_differences.list] { return sheetOf(all); }, reproduceDiff(*dataset(), *other(), tolerance));
+            offer([all = m_differences.list] { return tableOf(all).sheet(); },
+                  reproduceDiff(*dataset(), *other(), tolerance));
           }
           QString text = m_differences.list.empty()
                              ? tr("No differences.")

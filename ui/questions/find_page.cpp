@@ -4,7 +4,7 @@
 #include <QTreeView>
 
 #include "core/base/text.h"
-#include "core/vocabulary/answer_sheets.h"
+#include "core/operations/questions.h"
 #include "core/vocabulary/expression_text.h"
 #include "core/vocabulary/requests/entries.h"
 #include "ui/common/expression_edit.h"
@@ -139,7 +139,7 @@ class FindPage final : public QuestionPage {
     showItems(found->positions.size(), [this](std::size_t item, int column) {
       return column == 0 || m_found->cells.empty() ? rowCell(item) : shownCell(m_found->cells[item], column - 1);
     });
-    offer([found, request] { return sheetOf(*found, request.shown); }, reproduce(*dataset(), request));
+    offer([found, request] { return tableOf(*found, request.shown).sheet(); }, reproduce(*dataset(), request));
     markRows();
     summariseRows(tr("%1 of %2 rows").arg(countText(found->count), countText(elementCount(found->batchSize))) +
                   (found->count > request.limit ? tr("; the first %1 are shown").arg(countText(request.limit)) : ""));
@@ -162,7 +162,7 @@ class FindPage final : public QuestionPage {
                                            ranked.element.empty() ? -1 : static_cast<double>(ranked.element[0])};
                 return column == 0 ? rowCell(item) : cellOfJson(toJson(ranked.value));
               });
-    offer([ranking, request] { return sheetOf(*ranking, request.shown); }, reproduce(*dataset(), request));
+    offer([ranking, request] { return tableOf(*ranking, request.shown).sheet(); }, reproduce(*dataset(), request));
     markRows();
     summariseRows((request.lowest ? tr("The lowest %1 of %2 rows. Click one to go to its value.")
                                   : tr("The highest %1 of %2 rows. Click one to go to its value."))

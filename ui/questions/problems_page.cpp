@@ -1,4 +1,4 @@
-#include "core/vocabulary/answer_sheets.h"
+#include "core/operations/questions.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/questions/question_page.h"
@@ -25,7 +25,8 @@ class ProblemsPage final : public QuestionPage {
           m_problems = std::move(problems);
           showItems(m_problems.size(),
                     [this](std::size_t item, int column) { return cellOf(m_problems[item], column); });
-          if (dataset()) offer([all = m_problems] { return sheetOf(all); }, reproduce(*dataset(), CheckRequest{}));
+          if (dataset())
+            offer([all = m_problems] { return tableOf(all).sheet(); }, reproduce(*dataset(), CheckRequest{}));
           summariseRows(shown(summariseProblems(m_problems)) +
                         (isSound(m_problems) ? "." : tr(". Click one to go to it.")));
         });

@@ -8,8 +8,7 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/operations/checkpoints.h"
-#include "core/vocabulary/answer_sheets.h"
+#include "core/operations/questions.h"
 #include "core/vocabulary/requests/summaries.h"
 #include "ui/common/turning_box.h"
 #include "ui/questions/question_page.h"
@@ -153,7 +152,7 @@ class SeriesPage final : public QuestionPage {
     const QStringList titles = m_map->titles();
     model().setColumns(titles, "l" + QString(titles.size() - 1, 'r'));
     showItems(m_map->layers().size(), [map = m_map](std::size_t item, int at) { return map->cell(item, at); });
-    offer([map = m_map] { return sheetOf(map->series()).reordered(map->layers()); }, m_reproduction);
+    offer([map = m_map] { return tableOf(map->series()).sheet().reordered(map->layers()); }, m_reproduction);
     list().sortByColumn(column, order);
     for (int at = 0; at < titles.size(); ++at) list().resizeColumnToContents(at);
     list().setColumnWidth(0, std::min(list().columnWidth(0), 40 * fontMetrics().averageCharWidth()));

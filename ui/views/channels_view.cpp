@@ -3,7 +3,8 @@
 #include <QTreeView>
 
 #include "core/base/error.h"
-#include "core/vocabulary/answer_sheets.h"
+#include "core/base/typed_numbers.h"
+#include "core/operations/questions.h"
 #include "core/vocabulary/requests/summaries.h"
 #include "core/vocabulary/results/pixel_layout.h"
 #include "core/vocabulary/results/statistics_text.h"
@@ -149,7 +150,8 @@ class ChannelsView final : public View {
   /// Throws Error for quantiles that are no numbers.
   [[nodiscard]] ProfileRequest request() const {
     return {subject().selection,
-            {options().choice("axis").toUInt(), parseQuantiles(options().text("quantiles")), options().text("mask")},
+            {options().choice("axis").toUInt(), parseAmounts(options().text("quantiles"), "a quantile"),
+             options().text("mask")},
             true};
   }
 
@@ -198,10 +200,11 @@ class ChannelsView final : public View {
     const auto sheet = [source = dataset(), whole, isCut, listed = m_model->channels(),
                         called = names()](const Job& job) {
       const std::vector<Profile> channels = isCut ? channelsOf(*source, whole, job) : listed;
-      Sheet all{withProfileTitles({"channel"}, whole.options.quantiles)};
-      for (std::size_t i = 0; i < channels.size(); ++i)
-        all.rows.push_back(withProfileCells(Sheet::Row(1, i < called.size() ? Json(called[i]) : Json(i)), channels[i]));
-      return all;
+      Table all({}, channels.size());
+      all.add("channel", [&](std::size_t i) { return i < called.size() ? Json(called[i]) : Json(i); });
+      addProfileColumns(
+          all, [&](std::size_t i) { return &channels[i]; }, whole.options.quantiles);
+      return all.sheet();
     };
     return exportableOf(sheet, reproduce(*dataset(), whole));
   }

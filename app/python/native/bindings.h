@@ -26,8 +26,7 @@ class HeldSnapshot {
 using SnapshotClass = nb::class_<HeldSnapshot>;
 
 void bindOpening(nb::module_& module, SnapshotClass& snapshot);
-void bindQuestions(nb::module_& module, SnapshotClass& snapshot);
-void bindActions(SnapshotClass& snapshot);
+void bindOperations(nb::module_& module, SnapshotClass& snapshot);
 void bindValues(nb::module_& module, SnapshotClass& snapshot);
 void bindSharing(nb::module_& module);
 

@@ -32,8 +32,7 @@ void bindAll(nb::module_& module) {
   bindScans(module);
   SnapshotClass snapshot(module, "Snapshot");
   bindOpening(module, snapshot);
-  bindQuestions(module, snapshot);
-  bindActions(snapshot);
+  bindOperations(module, snapshot);
   bindValues(module, snapshot);
   bindSharing(module);
 }

@@ -1,29 +1,18 @@
-#include "app/answers/listing.h"
 #include "app/python/native/bindings.h"
 #include "core/base/file.h"
+#include "core/operations/listing.h"
+#include "core/operations/target_options.h"
 #include "core/vocabulary/requests/actions.h"
 #include "core/vocabulary/requests/entries.h"
 
 namespace tdscope::python {
 namespace {
 
-OpenOptions optionsOf(const nb::dict& given) {
-  const auto text = [&](const char* name) { return nb::cast<std::optional<std::string>>(given[name]).value_or(""); };
-  return {.groupDottedNames = nb::cast<bool>(given["group_dots"]),
-          .rawLeaves = nb::cast<std::vector<std::string>>(given["raw"]),
-          .derived = nb::cast<std::vector<std::string>>(given["derive"]),
-          .filledRows = nb::cast<std::optional<std::int64_t>>(given["length"]),
-          .oldestRow = nb::cast<std::optional<std::int64_t>>(given["cursor"]),
-          .timeAxis = nb::cast<std::optional<std::size_t>>(given["time_axis"]),
-          .stepKeys = {text("done_key"), text("reward_key"), text("id_key")},
-          .allComponents = nb::cast<bool>(given["components"]),
-          .asSteps = nb::cast<bool>(given["steps"]),
-          .withSampler = nb::cast<bool>(given["with_sampler"]),
-          .rowChoice = {nb::cast<bool>(given["filled"]), nb::cast<bool>(given["oldest_first"])}};
-}
-
 HeldSnapshot openPath(const std::string& text, const nb::dict& given, const std::string& prefix, nb::handle asker) {
-  const OpenOptions options = optionsOf(given);
+  OpenOptions options;
+  Options declared;
+  declareOpenOptions(declared, options);
+  declared.setKeywords(jsonOfObject(given));
   const auto open = [&, machines = connections()](const Job& job) {
     const auto [service, path] = machines->locate(withHomeExpanded(text), Route::fromEnvironment(prefix), job);
     return Snapshot(service, service->ask(OpenRequest{path, options, true}, job).opened.at(0));

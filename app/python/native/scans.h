@@ -18,13 +18,6 @@ class ChosenScan final : public ShardRunner {
   bool m_hasExecutor;
 };
 
-/// watched(), for work that scans.
-template <typename Work>
-[[nodiscard]] auto scanned(const char* label, nb::handle scan, const Work& work) {
-  ChosenScan chosen(scan);
-  return watched(label, [&](const Job& job) { return work(chosen.applyTo(job)); });
-}
-
 void bindScans(nb::module_& module);
 
 }  // namespace tdscope::python

@@ -6,7 +6,7 @@
 """
 
 from . import _native, _runtime
-from ._dataset import Dataset, sample
+from ._dataset import Dataset, Outcome, sample
 from ._dataset import open as open
 from ._errors import Error
 from ._errors import Warning as Warning
@@ -25,7 +25,6 @@ from ._results import (
     Layer,
     LeafOutcome,
     Node,
-    Outcome,
     Prepared,
     Problem,
     Problems,

@@ -1,16 +1,19 @@
 """Datasets on disk, here or on another machine."""
 
+from __future__ import annotations
+
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
 from ._errors import Error, warn
 from ._keys import Key, Names, index_text, is_key, key_of, names_of
-from ._leaf import Leaf, as_index_error, fractions_of, statistics_in
+from ._leaf import Leaf, as_index_error, statistics_in
+from ._operations import Answer, plain_options, run, takes_options_of
 from ._results import (
     Benchmark,
     BenchmarkCase,
@@ -22,7 +25,6 @@ from ._results import (
     Found,
     LeafOutcome,
     Node,
-    Outcome,
     Prepared,
     Problem,
     Problems,
@@ -34,16 +36,15 @@ from ._results import (
     made_from,
 )
 from ._sampler import Sampler
-from ._shards import Executor, Scan, Slurm
 from ._source import Recipe, Source
 from ._tables import Results, html_table
 from ._tensordicts import tensordict_of
 
+if TYPE_CHECKING:
+    from . import _keywords
+    from ._keywords import Unpack
+
 Path = str | os.PathLike[str]
-
-
-def _dtype_name(dtype: Any) -> str:
-    return str(getattr(dtype, "__name__", dtype))
 
 
 class Dataset:
@@ -51,11 +52,6 @@ class Dataset:
 
     A key gives a `Leaf`, a nested `Dataset` or a plain value. Any other index gives a `Dataset` of those rows. Neither
     reads a tensor. No method changes the dataset's files.
-
-    The methods that scan take these keywords, none of which changes an answer:
-
-    - `executor` runs the scan in `shards` pieces, by default 64, on workers that see the same files. It may be `Slurm`.
-    - `reuse` answers from kept scans where they still hold, and keeps long ones.
     """
 
     def __init__(self, source: Source) -> None:
@@ -125,7 +121,7 @@ class Dataset:
     def __bool__(self) -> bool:
         return True
 
-    def __iter__(self) -> Iterator["Dataset"]:
+    def __iter__(self) -> Iterator[Dataset]:
         return (self[row] for row in range(len(self)))
 
     def __getitem__(self, item: Any) -> Any:
@@ -170,309 +166,130 @@ class Dataset:
         return Sampler(self._source, batch_size, seed, slice_length or 0, self._all_names(keys))
 
     @overload
-    def stats(
-        self,
-        key: None = None,
-        *,
-        axis: int | None = None,
-        quantiles: float | Iterable[float] = (),
-        mask: str = "",
-        executor: Executor | Slurm | None = None,
-        shards: int | None = None,
-        reuse: bool = False,
-    ) -> Results[Statistics]: ...
+    def stats(self, key: None = None, **options: Unpack[_keywords.Stats]) -> Results[Statistics]: ...
     @overload
-    def stats(
-        self,
-        key: Key,
-        *,
-        axis: int | None = None,
-        quantiles: float | Iterable[float] = (),
-        mask: str = "",
-        executor: Executor | Slurm | None = None,
-        shards: int | None = None,
-        reuse: bool = False,
-    ) -> Any: ...
-    def stats(
-        self,
-        key: Key | None = None,
-        *,
-        axis: int | None = None,
-        quantiles: float | Iterable[float] = (),
-        mask: str = "",
-        executor: Executor | Slurm | None = None,
-        shards: int | None = None,
-        reuse: bool = False,
-    ) -> Any:
-        """The `Statistics` of a leaf. For a dict, or with no key, a list with those of each leaf under it.
-
-        - `axis` adds `channels`: the same for each position along it.
-        - `quantiles`, from 0 to 1, are exact, and equal NumPy's default.
-        - `mask` is an expression such as "attention_mask". Only the values where it is true count.
-        """
-        names = () if key is None else self._names(key)
-        warn(self.guesses)
-        scan = self._source.snapshot.stats(
-            names, "", axis, fractions_of(quantiles), mask, Scan(executor, shards, reuse)
-        )
+    def stats(self, key: Key, **options: Unpack[_keywords.Stats]) -> Any: ...
+    @takes_options_of("stats")
+    def stats(self, key: Key | None = None, **options: Unpack[_keywords.Stats]) -> Any:
+        """The `Statistics` of a leaf. For a dict, or with no key, a list with those of each leaf under it."""
+        scan = run("stats", [self._source], options, key=() if key is None else self._names(key)).fields
         found, top = statistics_in(scan), scan["nodes"][0]
         if top["kind"] in ("dict", "stack"):
-            warn(f"not scanned: {node['error']}" for node in scan["nodes"] if "error" in node)
-            warn(f"skipped {key_of(node['key'])!r}: {node['skipped']}" for node in scan["nodes"] if "skipped" in node)
             return Results(found)
         if not found:
             raise Error(top.get("error", f"{key!r} is not a tensor"))
         return found[0]
 
-    def check(self, *, executor: Executor | Slurm | None = None, shards: int | None = None) -> Problems:
+    @takes_options_of("check")
+    def check(self, **options: Unpack[_keywords.Check]) -> Problems:
         """What is wrong with it: NaN, damaged files, episode boundaries that disagree, and more."""
-        return Problems(made_from(Problem, self._source.snapshot.check(Scan(executor, shards))["problems"]))
+        answer = run("check", [self._source], options, rests_on_rows=False).fields
+        return Problems(made_from(Problem, answer["problems"]))
 
-    def find(
-        self,
-        expression: str,
-        *,
-        limit: int = 1_000_000,
-        show: str | Iterable[str] = (),
-        executor: Executor | Slurm | None = None,
-        shards: int | None = None,
-        reuse: bool = False,
-    ) -> Found:
-        """The rows in which an expression such as "isnan(next/reward)" is true. The first `limit` are listed.
+    @takes_options_of("find")
+    def find(self, expression: str, **options: Unpack[_keywords.Find]) -> Found:
+        """The rows in which an expression such as "isnan(next/reward)" is true."""
+        answer = run("find", [self._source], options, {"expr": expression}).fields
+        return Found(answer["count"], answer["rows"], self.guesses, answer.get("shown", []))
 
-        `show` names keys or expressions to read in each of them.
+    @takes_options_of("top")
+    def top(self, expression: str, k: int = 10, **options: Unpack[_keywords.Top]) -> Top:
+        """The `k` rows in which an expression is highest. A row counts by its best value, and NaN comes first."""
+        answer = run("top", [self._source], options, {"expr": expression, "k": k}).fields
+        return Top(made_from(RankedRow, answer["top"]))
+
+    @takes_options_of("tokens")
+    def tokens(self, key: Key, index: Any = (), **options: Unpack[_keywords.Tokens]) -> Tokens:
+        """One sequence of token ids, decoded through a tokenizer.
+
+        `index` counts rows as indexing does, and may be text such as "3, 10:50". What is shown beside the tokens is
+        aligned to the end if it has fewer values.
         """
-        warn(self.guesses)
-        answer = self._source.snapshot.find(expression, limit, _texts(show), Scan(executor, shards, reuse))
-        return Found(**answer, guesses=self.guesses)
-
-    def top(
-        self,
-        expression: str,
-        k: int = 10,
-        *,
-        lowest: bool = False,
-        show: str | Iterable[str] = (),
-        executor: Executor | Slurm | None = None,
-        shards: int | None = None,
-        reuse: bool = False,
-    ) -> Top:
-        """The `k` rows in which an expression is highest. A row counts by its best value, and NaN comes first.
-
-        `show` names keys or expressions to read in each of them.
-        """
-        warn(self.guesses)
-        rows = self._source.snapshot.top(expression, k, lowest, _texts(show), Scan(executor, shards, reuse))
-        return Top(made_from(RankedRow, rows))
-
-    def tokens(
-        self, key: Key, index: Any = (), *, tokenizer: Path | None = None, show: str | Iterable[str] = ()
-    ) -> Tokens:
-        """One sequence of token ids, decoded through a tokenizer.json that is here or at "host:path".
-
-        `index` counts rows as indexing does, and may be text such as "3, 10:50". `show` names keys or expressions to
-        read for each token; one with fewer values is aligned to the end.
-        """
-        warn(self.guesses)
-        names, typed = ((), key) if isinstance(key, str) else (names_of(key), "")
         picked = index if isinstance(index, str) else index_text(index)
-        answer = self._source.snapshot.tokens(names, typed, picked, os.fsdecode(tokenizer or ""), _texts(show))
-        warn(answer.pop("warnings"))
-        tokens = Tokens(made_from(Token, answer.pop("tokens")))
-        vars(tokens).update(answer)
+        typed = key if isinstance(key, str) else names_of(key)
+        answer = run("tokens", [self._source], options, {"key": typed, "index": picked}).fields
+        tokens = Tokens(made_from(Token, answer["tokens"]))
+        tokens.text, tokens.row = answer["text"], answer["row"]
         return tokens
 
-    def episodes(
-        self,
-        *,
-        by_id: bool = True,
-        columns: str | Iterable[str] | Mapping[str, str] = (),
-        where: str = "",
-        sort: str = "",
-        descending: bool = False,
-        executor: Executor | Slurm | None = None,
-        shards: int | None = None,
-        reuse: bool = False,
-    ) -> Episodes:
-        """The episodes of any known layout, oldest first, with the marks and notes that a review gave them.
-
-        - `by_id` joins the fragments of one trajectory id, which flattened environments leave.
-        - `columns` adds values: {"peak": "max(abs(action))"}.
-        - `where` filters by any column: "return > 0 and not dropped".
-        - `sort` names the column to order them by. NaN comes last, with `descending` too.
-        """
-        order = sort or ("episode" if descending else "")
-        answer = self._source.snapshot.episodes(
-            by_id, _definitions(columns), where, order, descending, Scan(executor, shards, reuse)
-        )
-        warn(dict.fromkeys(self.guesses + answer.pop("warnings")))
+    @takes_options_of("episodes")
+    def episodes(self, **options: Unpack[_keywords.Episodes]) -> Episodes:
+        """The episodes of any known layout, oldest first, with the marks and notes that a review gave them."""
+        answer = run("episodes", [self._source], options).fields
         episodes = Episodes(made_from(Episode, answer.pop("episodes")))
+        del answer["warnings"]
         vars(episodes).update(answer)
         return episodes
 
-    def diff(
-        self,
-        other: "Dataset | Path",
-        *,
-        atol: float = 0,
-        rtol: float = 0,
-        filled: bool | None = None,
-        executor: Executor | Slurm | None = None,
-        shards: int | None = None,
-    ) -> Differences:
-        """What changes from this dataset to `other`. Values are the same if |a - b| <= atol + rtol * |b|.
+    @takes_options_of("diff")
+    def diff(self, other: Dataset | Path, *, filled: bool | None = None, **options: Unpack[_keywords.Diff]) -> Differences:
+        """What changes from this dataset to `other`.
 
         Rows are paired by their numbers. `filled=False` compares the unfilled ones too.
         """
         if not isinstance(other, Dataset):
             other = open(other, filled=self._facts["filled"], oldest_first=self._facts["oldest_first"])
-        before, after = (each._source.with_rows(filled=filled) for each in (self, other))
-        warn(before.guesses + after.guesses)
-        answer = before.snapshot.diff(after.snapshot, atol, rtol, Scan(executor, shards))
+        answer = run("diff", [each._source.with_rows(filled=filled) for each in (self, other)], options).fields
         differences = Differences(made_from(Difference, answer["differences"]))
         differences.not_compared = answer["not_compared"]
-        warn(f"not compared: {line}" for line in differences.not_compared)
         return differences
 
-    def _outcome(self, answer: dict[str, Any], made: _native.Snapshot | None) -> Outcome:
-        warn(answer["warnings"] + answer.get("contradictions", []))
-        path = answer.get("path")
-        recipe = Recipe(path, _options(), self._source.recipe.prefix if self._source.recipe else "") if path else None
-        answer["nodes"] = Results(made_from(LeafOutcome, answer["nodes"]))
-        return replace(made_from(Outcome, [answer])[0], dataset=None if made is None else Dataset(Source(made, recipe)))
+    def _outcome(self, answer: Answer) -> Outcome:
+        fields, made = answer
+        path = fields.get("path")
+        recipe = Recipe(path, {}, self._source.recipe.prefix if self._source.recipe else "") if path else None
+        fields["nodes"] = Results(made_from(LeafOutcome, fields["nodes"]))
+        return replace(made_from(Outcome, [fields])[0], dataset=None if made is None else Dataset(Source(made, recipe)))
 
-    def like(
-        self,
-        destination: Path,
-        *,
-        batch_size: int | Sequence[int] | None = None,
-        from_row: int | None = None,
-        dtype: Any = None,
-        keys: Iterable[Key] | None = None,
-        as_buffer: bool = False,
-        reserve: bool = False,
-        floats_only: bool | None = None,
-        allow_loss: bool = False,
-        dry_run: bool = False,
-    ) -> Outcome:
+    @takes_options_of("like")
+    def like(self, destination: Path, *, keys: Iterable[Key] | None = None, **options: Unpack[_keywords.Like]) -> Outcome:
         """Makes a mapped folder of zeros with the same structure, on the dataset's machine.
 
-        `dtype` is one for all leaves, or a dict of them by key. `as_buffer` makes it an empty TorchRL buffer, which the
-        outcome's `python` loads. `reserve` takes the disk space now. `floats_only` and `allow_loss` are as for `to()`.
+        `dtype` may also be a dict of them by key. For an empty buffer, the outcome's `python` loads it.
         """
-        by_key = dtype if isinstance(dtype, Mapping) else ({} if dtype is None else {(): dtype})
-        dtypes = [(self._names(key), _dtype_name(each)) for key, each in by_key.items()]
-        sizes = [batch_size] if isinstance(batch_size, int) else batch_size
-        return self._outcome(
-            *self._source.snapshot.like(
-                os.fsdecode(destination),
-                self._all_names(keys),
-                sizes,
-                from_row,
-                dtypes,
-                floats_only,
-                reserve,
-                as_buffer,
-                allow_loss,
-                dry_run,
-            )
-        )
+        if isinstance(by_key := options.get("dtype"), Mapping):
+            options["dtype"] = {self._names(key): dtype for key, dtype in by_key.items()}
+        names = self._all_names(keys)
+        return self._outcome(run("like", [self._source], options, {"dest": destination}, keys=names, rests_on_rows=False))
 
-    def to(
-        self,
-        device: Any = "same",
-        *,
-        dtype: Any = None,
-        floats_only: bool | None = None,
-        keys: Iterable[Key] | None = None,
-        keep: bool = False,
-        allow_loss: bool = False,
-        dry_run: bool = False,
-    ) -> Outcome:
-        """Moves its rows to one of `devices()`, or casts them, and says of each leaf whether it stays mapped.
+    @takes_options_of("to")
+    def to(self, device: Any = "same", *, keys: Iterable[Key] | None = None, **options: Unpack[_keywords.To]) -> Outcome:
+        """Moves its rows to one of `devices()`, or casts them, and says of each leaf whether it stays mapped."""
+        return self._outcome(run("to", [self._source], options, {"device": str(device)}, keys=self._all_names(keys)))
 
-        A floating-point `dtype` is for the floating-point leaves, unless `floats_only` is False. A cast that would lose
-        data raises `Error`, unless `allow_loss`. `keep` leaves shared memory in place once the result is gone.
-        """
-        warn(self.guesses)
-        name = None if dtype is None else _dtype_name(dtype)
-        return self._outcome(
-            *self._source.snapshot.to(str(device), self._all_names(keys), name, floats_only, keep, allow_loss, dry_run)
-        )
+    @takes_options_of("convert")
+    def save(self, destination: Path, *, keys: Iterable[Key] | None = None, **options: Unpack[_keywords.Convert]) -> Outcome:
+        """Saves a copy on the dataset's machine: .tdz, .safetensors, .zarr, .h5, .npz or a folder."""
+        return self._outcome(run("convert", [self._source], options, {"dest": destination}, keys=self._all_names(keys)))
 
-    def save(
-        self,
-        destination: Path,
-        *,
-        keys: Iterable[Key] | None = None,
-        plain: bool = False,
-        capacity: int | None = None,
-        allow_loss: bool = False,
-        download: bool = False,
-        dry_run: bool = False,
-    ) -> Outcome:
-        """Saves a copy beside the dataset or, with `download`, here: .tdz, .safetensors, .zarr, .h5, .npz or a folder.
-
-        `plain` writes each tensorclass as a plain dict. `capacity` makes it a TorchRL checkpoint with room for that
-        many steps. A copy that would lose data raises `Error`, unless `allow_loss`.
-        """
-        warn(self.guesses)
-        path, names = os.fsdecode(destination), self._all_names(keys)
-        return self._outcome(*self._source.snapshot.save(path, names, plain, capacity, allow_loss, download, dry_run))
-
-    def save_episodes(
-        self,
-        destination: Path,
-        picked: Iterable[int],
-        *,
-        by_id: bool = True,
-        same_layout: bool = False,
-        with_dropped: bool = False,
-        capacity: int | None = None,
-        dreamer: int | None = None,
-        allow_loss: bool = False,
-    ) -> str:
+    @takes_options_of("save_episodes")
+    def save_episodes(self, destination: Path, picked: Iterable[int], **options: Unpack[_keywords.SaveEpisodes]) -> str:
         """Saves the episodes with these numbers, each one's `episode`, and returns the Python that loads them.
 
-        A folder is a checkpoint that TorchRL loads, with room for `capacity` steps. `same_layout` keeps the source's
-        layout instead, for its own library. Those that are marked as dropped are left out, unless `with_dropped`.
-        `dreamer` is the version that wrote them, 2 or 3, where their values do not tell.
+        A folder is a checkpoint that TorchRL loads.
         """
-        warn(self.guesses)
-        warnings, python = self._source.snapshot.save_episodes(
-            os.fsdecode(destination), list(picked), by_id, same_layout, with_dropped, capacity, dreamer, allow_loss
-        )
-        warn(warnings)
-        return python
+        answer = run("save_episodes", [self._source], options, {"dest": destination, "picked": picked}).fields
+        return str(answer["python"])
 
-    def export_marks(self, file: Path, *, force: bool = False) -> None:
-        """Writes the marks and notes of its episodes as JSON, on this machine. `force` replaces a file that exists."""
-        self._source.snapshot.export_marks(os.fsdecode(file), force)
+    @takes_options_of("export_marks")
+    def export_marks(self, file: Path, **options: Unpack[_keywords.ExportMarks]) -> None:
+        """Writes the marks and notes of its episodes as JSON, on this machine."""
+        run("export_marks", [self._source], options, {"file": file}, rests_on_rows=False)
 
     def import_marks(self, file: Path) -> int:
         """Takes the marks and notes of such a file, and returns how many. It warns of those whose episode is absent."""
-        count, lack = self._source.snapshot.import_marks(os.fsdecode(file))
-        warn([lack] if lack else [])
-        return count
+        return int(run("import_marks", [self._source], {}, {"file": file}, rests_on_rows=False).fields["count"])
 
-    def report(
-        self,
-        file: Path,
-        *,
-        force: bool = False,
-        executor: Executor | Slurm | None = None,
-        shards: int | None = None,
-        reuse: bool = False,
-    ) -> Problems:
+    @takes_options_of("report")
+    def report(self, file: Path, **options: Unpack[_keywords.Report]) -> Problems:
         """Writes one HTML page with the tree, statistics, plots and problems, on this machine."""
-        answer = self._source.snapshot.report(os.fsdecode(file), force, Scan(executor, shards, reuse))
+        answer = run("report", [self._source], options, {"output": file}, rests_on_rows=False).fields
         return Problems(made_from(Problem, answer["problems"]))
 
-    def prepare(self, *, executor: Executor | Slurm | None = None, shards: int | None = None) -> Prepared:
+    @takes_options_of("prepare")
+    def prepare(self, **options: Unpack[_keywords.Prepare]) -> Prepared:
         """Scans it once, and keeps the summaries in the cache of its machine, for the window and for `reuse=True`."""
-        answer = self._source.snapshot.prepare(Scan(executor, shards))
-        warn(f"not scanned: {error}" for error in answer["errors"])
-        return made_from(Prepared, [answer])[0]
+        return made_from(Prepared, [run("prepare", [self._source], options, rests_on_rows=False).fields])[0]
 
     def devices(self) -> Results[Device]:
         """Those of the dataset's machine."""
@@ -500,75 +317,48 @@ class Dataset:
         return html_table(caption, ["key", "shape", "dtype", "bytes", "mapped", ""], rows, len(nodes))
 
 
-def _texts(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
+@dataclass(frozen=True, repr=False)
+class Outcome:
+    """What an action has done or, after a dry run, would do. `dataset` is what it has made."""
+
+    nodes: Results[LeafOutcome]
+    allocated_bytes: int
+    allocated_in: str
+    available_bytes: int | None
+    warnings: list[str]
+    losses: list[dict[str, Any]]
+    python: str
+    python_differences: list[str]
+    private_bytes_change: int | None
+    contradictions: list[str] | None
+    path: str | None
+    error: str | None
+    dataset: Dataset | None = field(default=None, compare=False)
+
+    def _summary(self) -> str:
+        leaves = [node for node in self.nodes if node.dtype is not None]
+        parts = [f"{sum(bool(leaf.mapped) for leaf in leaves)} of {len(leaves)} leaves mapped"]
+        parts += [f"{name}={getattr(self, name)!r}" for name in ("path", "error") if getattr(self, name)]
+        return ", ".join(parts)
+
+    def __repr__(self) -> str:
+        return f"Outcome({self._summary()})"
+
+    def _repr_html_(self) -> str:
+        columns = ["key", "shape", "dtype", "storage", "allocated_bytes", "reason"]
+        leaves = [[getattr(node, name) for name in columns] for node in self.nodes if node.dtype is not None]
+        return html_table(self._summary(), columns, leaves, len(leaves))
 
 
-def _definitions(given: str | Iterable[str] | Mapping[str, str]) -> list[str]:
-    if isinstance(given, Mapping):
-        return [f"{key}={value}" for key, value in given.items()]
-    return _texts(given)
-
-
-def _options(**given: Any) -> dict[str, Any]:
-    unset = dict.fromkeys(["length", "cursor", "time_axis", "done_key", "reward_key", "id_key"])
-    off = dict.fromkeys(["group_dots", "components", "steps", "with_sampler", "oldest_first"], False)
-    return {"raw": [], "derive": [], "filled": True, **off, **unset, **given}
-
-
-def open(
-    path: Path,
-    *,
-    filled: bool = True,
-    oldest_first: bool = False,
-    group_dots: bool = False,
-    components: bool = False,
-    steps: bool = False,
-    with_sampler: bool = False,
-    derive: str | Iterable[str] | Mapping[str, str] = (),
-    raw: str | Iterable[str] | Mapping[str, str] = (),
-    length: int | None = None,
-    cursor: int | None = None,
-    time_axis: int | None = None,
-    done_key: Key | None = None,
-    reward_key: Key | None = None,
-    id_key: Key | None = None,
-    remote_prefix: str = "",
-    install_remote: bool = False,
-) -> Dataset:
+@takes_options_of("open")
+def open(path: Path, *, remote_prefix: str = "", install_remote: bool = False, **options: Unpack[_keywords.Open]) -> Dataset:
     """Opens a dataset of any format, here or as "host:path". It reads little but metadata, and executes no pickle.
 
-    The keywords are the command line's options:
-
-    - `filled=False` takes a replay buffer's unfilled rows too.
-    - `oldest_first` numbers the rows of a ring buffer from the oldest, in values and answers alike.
-    - `group_dots` reads names such as "encoder.0.weight" as nested keys.
-    - `components` shows all of a TorchRL checkpoint, and not only its buffer.
-    - `steps` shows the steps of D4RL, Minari, robomimic and the like as one timeline.
-    - `with_sampler` adds a prioritized buffer's priorities, as "sampler/priority".
-    - `derive` adds computed entries: "speed = norm(observation[..., 3:6])".
-    - `raw` says how to read files of bare values: "action=float32:-1,4".
-    - `length` and `cursor` replace what a replay buffer says of its filled rows, and of its oldest.
-    - `time_axis`, `done_key`, `reward_key` and `id_key` say where the parts of a step are.
-    - `remote_prefix` starts the far side through a command such as "docker exec -i NAME".
-    - `install_remote` uploads the command line, without asking, to a host that lacks it.
+    `remote_prefix` starts the far side through a command such as "docker exec -i NAME". `install_remote` uploads the
+    command line, without asking, to a host that lacks it.
     """
-    step_keys = {"done_key": done_key, "reward_key": reward_key, "id_key": id_key}
-    options = _options(
-        filled=filled,
-        oldest_first=oldest_first,
-        group_dots=group_dots,
-        components=components,
-        steps=steps,
-        with_sampler=with_sampler,
-        derive=_definitions(derive),
-        raw=_definitions(raw),
-        length=length,
-        cursor=cursor,
-        time_axis=time_axis,
-        **{name: _native.format_key(key) if isinstance(key, tuple) else key for name, key in step_keys.items()},
-    )
-    dataset = Dataset(Source.made_by(Recipe(os.fsdecode(path), options, remote_prefix, install_remote)))
+    recipe = Recipe(os.fsdecode(path), plain_options("open", options), remote_prefix, install_remote)
+    dataset = Dataset(Source.made_by(recipe))
     warn(dataset._facts["notes"] + dataset.guesses)
     return dataset
 
@@ -576,4 +366,4 @@ def open(
 def sample(path: Path) -> Dataset:
     """Writes a small replay buffer of a simulated pendulum, unless a dataset is there already, and opens it."""
     snapshot = _native.sample(os.fsdecode(path))
-    return Dataset(Source(snapshot, Recipe(snapshot.facts()["path"], _options())))
+    return Dataset(Source(snapshot, Recipe(snapshot.facts()["path"], {})))

@@ -1,16 +1,22 @@
 """A leaf of an open dataset."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ._errors import BadIndexError, Error, HandoverError, warn
 from ._keys import Key, Names, index_text, key_of
 from ._results import Statistics, made_from
-from ._shards import Executor, Scan, Slurm
+from ._operations import run, takes_options_of
 from ._source import Source
 from ._tables import Results, html_table
+
+if TYPE_CHECKING:
+    from . import _keywords
+    from ._keywords import Unpack
 
 _CPU = (1, 0)
 
@@ -35,10 +41,6 @@ def statistics_in(scan: dict[str, Any]) -> list[Statistics]:
         return own
 
     return made_from(Statistics, (fields_of(node) for node in scan["nodes"] if "stats" in node))
-
-
-def fractions_of(quantiles: float | Iterable[float]) -> list[float]:
-    return [float(each) for each in quantiles] if isinstance(quantiles, Iterable) else [float(quantiles)]
 
 
 class Leaf:
@@ -86,39 +88,28 @@ class Leaf:
             raise TypeError("a leaf of no dimensions has no length")
         return self.shape[0]
 
-    def __getitem__(self, index: Any) -> "Leaf":
+    def __getitem__(self, index: Any) -> Leaf:
         source, names = self._source, self._names
         if self._index:
             source, names = source.view(names, self._index), names[-1:]
         with as_index_error():
             return Leaf(source, names, index_text(index), self.key)
 
-    def __iter__(self) -> Iterator["Leaf"]:
+    def __iter__(self) -> Iterator[Leaf]:
         return (self[row] for row in range(len(self)))
 
-    def stats(
-        self,
-        *,
-        axis: int | None = None,
-        quantiles: float | Iterable[float] = (),
-        mask: str = "",
-        executor: Executor | Slurm | None = None,
-        shards: int | None = None,
-        reuse: bool = False,
-    ) -> Statistics:
-        """Scans every value, where the dataset is. The keywords are those of `Dataset.stats`."""
-        warn(self._source.guesses)
-        scan = self._source.snapshot.stats(
-            self._names, self._index, axis, fractions_of(quantiles), mask, Scan(executor, shards, reuse)
-        )
+    @takes_options_of("stats")
+    def stats(self, **options: Unpack[_keywords.Stats]) -> Statistics:
+        """Scans every value, where the dataset is."""
+        scan = run("stats", [self._source], options, key=self._names, index=self._index).fields
         if error := scan["nodes"][0].get("error"):
             raise Error(error)
         return statistics_in(scan)[0]
 
-    def export(self, file: str | os.PathLike[str], *, force: bool = False, allow_loss: bool = False) -> None:
-        """Writes a .npy, .csv or .bin file on this machine. `force` replaces one that exists."""
-        warn(self._source.guesses)
-        warn(self._source.snapshot.export(self._names, self._index, os.fsdecode(file), force, allow_loss))
+    @takes_options_of("export")
+    def export(self, file: str | os.PathLike[str], **options: Unpack[_keywords.Export]) -> None:
+        """Writes a .npy, .csv or .bin file on this machine."""
+        run("export", [self._source], options, {"output": file}, key=self._names, index=self._index)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _CPU
@@ -149,10 +140,9 @@ class Leaf:
         import numpy
 
         if numpy_lacks(self.dtype) and copy is not False:
-            warn(self._source.guesses)
             wider = "complex64" if self.dtype == "complex32" else "float32"
-            snapshot = self._source.view(self._names, self._index).snapshot
-            _, moved = snapshot.to("cpu", [], wider, False, False, False, False)
+            view = self._source.view(self._names, self._index)
+            moved = run("to", [view], {"dtype": wider, "floats_only": False}, {"device": "cpu"}).made
             assert moved is not None
             values = numpy.from_dlpack(Leaf(Source(moved, None), self._names[-1:]))
         else:

@@ -5,13 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import repeat
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from ._keys import Key, key_of
 from ._tables import Result, Results, brief_list, html_table, table_of
-
-if TYPE_CHECKING:
-    from ._dataset import Dataset
 
 Kind = TypeVar("Kind")
 
@@ -269,39 +266,6 @@ class LeafOutcome(Result):
     reason: str | None
     before: dict[str, str] | None
     evidence: str | None
-
-
-@dataclass(frozen=True, repr=False)
-class Outcome:
-    """What an action has done or, after a dry run, would do. `dataset` is what it has made."""
-
-    nodes: Results[LeafOutcome]
-    allocated_bytes: int
-    allocated_in: str
-    available_bytes: int | None
-    warnings: list[str]
-    losses: list[dict[str, Any]]
-    python: str
-    python_differences: list[str]
-    private_bytes_change: int | None
-    contradictions: list[str] | None
-    path: str | None
-    error: str | None
-    dataset: "Dataset | None" = field(default=None, compare=False)
-
-    def _summary(self) -> str:
-        leaves = [node for node in self.nodes if node.dtype is not None]
-        parts = [f"{sum(bool(leaf.mapped) for leaf in leaves)} of {len(leaves)} leaves mapped"]
-        parts += [f"{name}={getattr(self, name)!r}" for name in ("path", "error") if getattr(self, name)]
-        return ", ".join(parts)
-
-    def __repr__(self) -> str:
-        return f"Outcome({self._summary()})"
-
-    def _repr_html_(self) -> str:
-        columns = ["key", "shape", "dtype", "storage", "allocated_bytes", "reason"]
-        leaves = [[getattr(node, name) for name in columns] for node in self.nodes if node.dtype is not None]
-        return html_table(self._summary(), columns, leaves, len(leaves))
 
 
 @dataclass(frozen=True)

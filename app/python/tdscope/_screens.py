@@ -1,6 +1,6 @@
 """The places where a view can be: on the desktop, or printed. The notebook's is in _notebook."""
 
-from ._errors import Error, MissingKeyError
+from ._errors import Error
 from ._keys import Key
 from ._subjects import Subject
 from ._window import Window
@@ -86,21 +86,3 @@ class TextScreen(Screen):
     def close(self) -> None:
         self._is_open = False
         super().close()
-
-
-def open_screen(where: str, subject: Subject, options: list[str], select: Key | None, height: int) -> Screen:
-    screen: Screen
-    if where == "notebook":
-        from ._notebook import NotebookScreen
-
-        screen = NotebookScreen(subject, options, height)
-    else:
-        screen = DesktopScreen(subject, options) if where == "desktop" else TextScreen(subject, options, select)
-    try:
-        screen.start()
-    except BaseException as error:
-        screen.close()
-        if type(error) is Error and "no such key" in str(error):
-            raise MissingKeyError(str(error)) from None
-        raise
-    return screen

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
-from ._errors import Error
+from ._errors import Error, MissingKeyError
 from ._keys import Key, index_text, names_of
 from ._runtime import notebook_shell
 
 if TYPE_CHECKING:
     from ._screens import Screen
+    from ._subjects import Subject
 
 Where = Literal["desktop", "notebook", "text"]
 
@@ -94,8 +95,7 @@ def show(
     `select` is the key to show, `index` a slice of it, and `view` a view's name, such as "line" or "histogram". `pin`
     is a key, or a list of keys, to keep beside it. `row` is where the row cursor starts.
     """
-    # These two bring in subprocess and sockets, which a program that only reads need not wait for.
-    from ._screens import open_screen
+    # This and the screens bring in subprocess and sockets, which a program that only reads need not wait for.
     from ._subjects import subject_of
 
     where = where or _usual_place()
@@ -113,4 +113,24 @@ def show(
     }
     options = [f"--{name}={value}" for name, value in chosen.items() if value not in (None, "")]
     options += [f"--pin={_key_text(key)}" for key in pins]
-    return View(open_screen(where, subject, options, select, height), where)
+    return View(_open_screen(where, subject, options, select, height), where)
+
+
+def _open_screen(where: str, subject: "Subject", options: list[str], select: Key | None, height: int) -> "Screen":
+    from ._screens import DesktopScreen, TextScreen
+
+    screen: Screen
+    if where == "notebook":
+        from ._notebook import NotebookScreen
+
+        screen = NotebookScreen(subject, options, height)
+    else:
+        screen = DesktopScreen(subject, options) if where == "desktop" else TextScreen(subject, options, select)
+    try:
+        screen.start()
+    except BaseException as error:
+        screen.close()
+        if type(error) is Error and "no such key" in str(error):
+            raise MissingKeyError(str(error)) from None
+        raise
+    return screen

@@ -5,7 +5,7 @@ import os
 from typing import Any, Protocol
 
 from . import _native
-from ._dataset import Dataset, _options
+from ._dataset import Dataset
 from ._dataset import open as open_dataset
 from ._held import tree_of
 from ._keys import Key, Names
@@ -89,7 +89,7 @@ class LentSubject:
         _open_loans.add(loan)
 
     def arguments(self) -> list[str]:
-        return [f"--loan=/proc/{os.getpid()}/fd/{self._loan}"]
+        return [f"--shared-snapshot=/proc/{os.getpid()}/fd/{self._loan}"]
 
     def drop_copies(self) -> None:
         loan, self._loan = self._loan, None
@@ -111,7 +111,7 @@ def subject_of(value: Any) -> tuple[Subject, Key | None, str | None]:
     recipe = value._source.recipe
     views = [*(recipe.views if recipe else ()), *([(value._names, value._index)] if isinstance(value, Leaf) else [])]
     indices = [index for _, index in views if index]
-    if recipe is None or len(indices) > 1 or recipe.options != _options():
+    if recipe is None or len(indices) > 1 or recipe.options:
         raise TypeError("the window cannot open this as it is here; show its to_tensordict() or to_torch() instead")
     names: Names = tuple(name for part, _ in views for name in part)
     return PathSubject(recipe.path, recipe.prefix), names or None, indices[0] if indices else None

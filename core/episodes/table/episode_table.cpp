@@ -223,9 +223,14 @@ void EpisodeTable::filter(const std::string& expression, const Job& job) {
   m_places = findTrueGroups(result.values, 1, count, job).first;
 }
 
-void EpisodeTable::sort(const std::string& name, bool descending) {
+void EpisodeTable::sort(const std::string& typed, bool descending) {
+  descending = descending || typed.starts_with('-');
+  std::string name(trim(std::string_view(typed).substr(typed.starts_with('-') ? 1 : 0)));
+  const std::vector<std::string> names = allNames();
+  const auto inAnyCase = std::ranges::find(names, lowerCased(name), lowerCased);
+  if (std::ranges::count(names, name) == 0 && inAnyCase != names.end()) name = *inAnyCase;
   const auto values = valuesOf(name);
-  if (!values) throw Error(ErrorKind::Argument, "is no column; there are " + join(allNames(), ", "), {}, name);
+  if (!values) throw Error(ErrorKind::Argument, "is no column; there are " + join(names, ", "), {}, name);
   if (!m_places) m_places = placesIn({0, std::ssize(*values)});
   std::vector<std::pair<double, std::int64_t>> keyed;
   std::vector<std::int64_t> unordered;

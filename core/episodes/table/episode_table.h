@@ -49,7 +49,7 @@ class EpisodeTable {
   [[nodiscard]] const EpisodeColumn* columnNamed(std::string_view name) const;
   void addColumn(std::shared_ptr<const EpisodeColumn> column);
   void filter(const std::string& expression, const Job& job);
-  void sort(const std::string& name, bool descending);
+  void sort(const std::string& typed, bool descending);
 
   std::shared_ptr<const EpisodeSet> m_set;
   std::vector<std::shared_ptr<const EpisodeColumn>> m_columns;

@@ -41,8 +41,8 @@ struct EpisodeQuery {
   bool joinsById = true;             ///< Joins fragments of one trajectory id, as flattened environments need.
   std::vector<std::string> columns;  ///< Each "EXPRESSION" or "NAME = EXPRESSION".
   std::string filter;                ///< An expression over the columns.
-  std::string sortBy;                ///< A column's name; by default they are oldest first.
-  bool descending = false;           ///< NaN comes last either way.
+  std::string sortBy;       ///< A column's name, after a minus sign for `descending`. By default, the oldest is first.
+  bool descending = false;  ///< NaN comes last either way.
 
   bool operator==(const EpisodeQuery&) const = default;
 };

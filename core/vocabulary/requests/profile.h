@@ -13,9 +13,6 @@ inline constexpr std::size_t kMostQuantiles = 101;
 /// Of channels, times the quantiles of each if there are any.
 inline constexpr std::int64_t kMostProfileNumbers = 1 << 20;
 
-/// "0.01, 0.99". Throws Error.
-[[nodiscard]] std::vector<double> parseQuantiles(std::string_view text);
-
 struct Profile {
   Statistics statistics;
   std::vector<double> quantiles;  ///< Of the finite values; empty if there are none.

@@ -97,7 +97,8 @@ DType partType(DType dtype) {
 }
 
 DType parseDType(std::string_view name) {
-  const std::string_view bare = withoutPythonModule(name);
+  const std::string lower = lowerCased(name);
+  const std::string_view bare = withoutPythonModule(lower);
   for (const DTypeInfo& known : kDTypes) {
     if (known.name == bare) return known.dtype;
   }

@@ -24,9 +24,12 @@ using IndexList = std::vector<std::int64_t>;
 using IndexItem = std::variant<std::int64_t, Slice, Ellipsis, NewAxis, IndexList>;
 using Index = std::vector<IndexItem>;
 
+/// `Typed` also takes "1-3" for 1, 2 and 3. Within an expression, that would look like a subtraction.
+enum class IndexSyntax : std::uint8_t { Typed, NumPy };
+
 /// NumPy syntax: `3`, `-1`, `10:20:2`, `...`, `None` and `[0,5,7]`, joined by commas. A list may
 /// have runs among its positions, as `[98:100, 0:7]`. Throws Error.
-[[nodiscard]] Index parseIndex(std::string_view text);
+[[nodiscard]] Index parseIndex(std::string_view text, IndexSyntax syntax = IndexSyntax::Typed);
 /// Text that parseIndex reads.
 [[nodiscard]] std::string formatIndex(const Index& index);
 /// The same for Python, where a run in a list is a `range`.

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/typed_numbers.h"
 #include "core/vocabulary/tensors/index.h"
 
 namespace tdscope {
@@ -11,8 +12,8 @@ Error syntaxError(const std::string& cause) { return {ErrorKind::Argument, cause
 
 std::optional<std::int64_t> parseSlicePart(std::string_view text) {
   text = trim(text);
-  if (text.empty() || text == "None") return std::nullopt;
-  return parseInteger(text, "each part of a slice");
+  if (text.empty() || lowerCased(text) == "none") return std::nullopt;
+  return parseTypedInteger(text, "each part of a slice");
 }
 
 Slice parseSlice(std::string_view text) {
@@ -31,35 +32,47 @@ void appendRun(IndexList& list, const Slice& run) {
   for (std::int64_t position = *run.start; position < *run.stop; ++position) list.push_back(position);
 }
 
-IndexList parseList(std::string_view text) {
+/// "1-3" is 1, 2 and 3.
+std::optional<Slice> parseInclusiveRange(std::string_view text, IndexSyntax syntax) {
+  const std::size_t dash = text.find('-');
+  if (dash == std::string_view::npos || dash == 0 || text.find(':') != std::string_view::npos) return std::nullopt;
+  if (syntax == IndexSyntax::NumPy)
+    throw syntaxError(fmt::format("'{}' is no index here; a range is start:stop", text));
+  const std::int64_t first = parseTypedInteger(text.substr(0, dash), "the start of a range");
+  const std::int64_t last = parseTypedInteger(text.substr(dash + 1), "the end of a range");
+  if (last < first) throw syntaxError(fmt::format("the range '{}' does not rise", text));
+  return Slice{first, saturatingAdd(last, 1)};
+}
+
+IndexItem parseBracketed(std::string_view text, IndexSyntax syntax) {
   if (!text.ends_with(']')) throw syntaxError(fmt::format("the list '{}' must end with ']'", text));
   text = trim(text.substr(1, text.size() - 2));
-  if (text.find(':') != std::string_view::npos && text.find(',') == std::string_view::npos) {
-    throw syntaxError(fmt::format("brackets make a list of positions; for a slice write {} without them", text));
-  }
+  if (text.find(':') != std::string_view::npos && text.find(',') == std::string_view::npos) return parseSlice(text);
   if (text.ends_with(',')) text.remove_suffix(1);
   IndexList list;
   if (text.empty()) return list;
   for (const std::string_view part : split(text, ',')) {
-    if (part.find(':') == std::string_view::npos) {
-      list.push_back(parseInteger(part, "each item of a list"));
-    } else {
+    if (part.find(':') != std::string_view::npos) {
       appendRun(list, parseSlice(part));
+    } else if (const auto range = parseInclusiveRange(trim(part), syntax)) {
+      appendRun(list, *range);
+    } else {
+      list.push_back(parseTypedInteger(part, "each item of a list"));
     }
   }
   return list;
 }
 
-IndexItem parseItem(std::string_view text) {
+IndexItem parseItem(std::string_view text, IndexSyntax syntax) {
   if (text.empty()) throw syntaxError("an index is missing before a comma");
   if (text == "..." || text == "…") return Ellipsis{};
-  if (text == "None") return NewAxis{};
-  if (text.starts_with('[')) return parseList(text);
+  if (lowerCased(text) == "none") return NewAxis{};
+  if (text.starts_with('[')) return parseBracketed(text, syntax);
   if (text.find(':') != std::string_view::npos) return parseSlice(text);
-  if (text.find_first_not_of("+-_0123456789") != std::string_view::npos) {
+  if (text.find_first_of("+-0123456789") != 0)
     throw syntaxError(fmt::format("'{}' is no index; use a number, start:stop:step, ..., None or [0,5,7]", text));
-  }
-  return parseInteger(text, "an index");
+  if (const auto range = parseInclusiveRange(text, syntax)) return *range;
+  return parseTypedInteger(text, "an index");
 }
 
 /// An episode that is stored in pieces is a list of a few long runs.
@@ -68,7 +81,7 @@ std::string formatList(const IndexList& list, bool isForPython) {
   const std::vector<Range> runs = runsOf(list);
   std::vector<std::string> parts;
   for (Range run : runs) {
-    // A lone run in brackets would read as a slice with brackets too many.
+    // A lone run in brackets would read as a slice.
     if (runs.size() == 1 && !isForPython) parts.push_back(std::to_string(run.begin++));
     if (run.size() >= kShortestRun) {
       parts.push_back(isForPython ? fmt::format("*range({}, {})", run.begin, run.end)
@@ -98,11 +111,11 @@ std::string formatItems(const Index& index, bool isForPython) {
 
 }  // namespace
 
-Index parseIndex(std::string_view text) {
+Index parseIndex(std::string_view text, IndexSyntax syntax) {
   Index index;
   for (text = trim(text); !text.empty();) {
     const std::size_t comma = text.find(',', text.starts_with('[') ? text.find(']') : 0);
-    index.push_back(parseItem(trim(text.substr(0, comma))));
+    index.push_back(parseItem(trim(text.substr(0, comma)), syntax));
     text = comma == std::string_view::npos ? std::string_view() : trim(text.substr(comma + 1));
   }
   return index;

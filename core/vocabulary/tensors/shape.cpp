@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/typed_numbers.h"
 #include "core/serial/archive.h"
 
 namespace tdscope {
@@ -86,7 +87,7 @@ Shape parseShape(std::string_view text) {
                                                    "size as 1000000 or 1_000_000",
                                                    text));
     }
-    shape.push_back(parseInteger(digits, "a size"));
+    shape.push_back(parseTypedInteger(digits, "a size"));
   }
   (void)elementCount(shape);
   return shape;

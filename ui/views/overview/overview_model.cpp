@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "core/vocabulary/answer_sheets.h"
+#include "core/operations/questions.h"
 #include "core/vocabulary/results/statistics_text.h"
 #include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
@@ -74,14 +74,18 @@ void OverviewModel::update(std::vector<ScannedLeaf> scanned) {
 
 std::function<Sheet(const Job&)> OverviewModel::sheet() const {
   return [rows = std::make_shared<const std::vector<LeafSummary>>(m_rows), order = m_order](const Job&) {
-    Sheet all{withProfileTitles({"key", "shape", "dtype", "bytes", "remark"})};
-    for (const std::size_t place : order) {
-      const LeafSummary& row = (*rows)[place];
-      const Sheet::Row cells{formatKey(row.key), row.dtype ? Json(row.shape) : Json(),
-                             row.dtype ? dtypeName(*row.dtype) : kindName(row.kind), row.byteSize, row.remark};
-      all.rows.push_back(row.distribution ? withProfileCells(cells, {row.distribution->statistics}) : cells);
-    }
-    return all;
+    const auto at = [&](std::size_t i) -> const LeafSummary& { return (*rows)[order[i]]; };
+    Table all({}, order.size());
+    all.add("key", [&](std::size_t i) { return formatKey(at(i).key); });
+    all.add("shape", [&](std::size_t i) { return at(i).dtype ? Json(at(i).shape) : Json(); });
+    all.add("dtype", [&](std::size_t i) { return at(i).dtype ? dtypeName(*at(i).dtype) : kindName(at(i).kind); });
+    all.add("bytes", [&](std::size_t i) { return at(i).byteSize; });
+    all.add("remark", [&](std::size_t i) { return at(i).remark; });
+    Profile profile;
+    addProfileColumns(all, [&](std::size_t i) {
+      return at(i).distribution ? &(profile = {at(i).distribution->statistics}) : nullptr;
+    });
+    return all.sheet();
   };
 }
 

@@ -3,7 +3,7 @@
 #include <QToolTip>
 
 #include "core/base/file.h"
-#include "core/vocabulary/answer_sheets.h"
+#include "core/operations/questions.h"
 #include "core/vocabulary/expression_text.h"
 #include "ui/common/expression_edit.h"
 #include "ui/common/theme.h"
@@ -99,7 +99,7 @@ class TokensView final : public View {
     TokensRequest request = read->request;
     // The stored row names the sequence whatever the dataset's rows are counted by.
     request.selection = {read->row.key, formatIndex(Index(read->row.row.begin(), read->row.row.end()))};
-    return exportableOf([read](const Job&) { return sheetOf(read->row, read->decoded, read->request.shown); },
+    return exportableOf([read](const Job&) { return tableOf(read->row, read->decoded, read->request.shown).sheet(); },
                         reproduceTokens(*dataset(), request, tokenizer()));
   }
 
