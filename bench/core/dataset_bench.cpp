@@ -72,7 +72,7 @@ struct Portion {
     }
     if (2 * cached >= mapped)
       throw Error(ErrorKind::Unavailable,
-                  "its pages cannot be seen to leave the cache; it may be in use, unflushed or not mapped");
+                  "Could not clear the page cache; the dataset may be in use, unflushed or not mapped");
   }
 };
 

@@ -79,8 +79,11 @@ void registerKeptPicture(const char* view, const Key& key, const Shape& rowShape
         const auto reopen = [&] {
           bench.open(openDataset(path), kIdleKey);
           const ui::OpenDatasetPtr& dataset = bench.workspace().dataset(0);
-          std::exchange(isPrepared, !isPrepared) ? void(dataset->ask(CacheRequest{true}))
-                                                 : void(dataset->ask(PrepareRequest{}));
+          if (std::exchange(isPrepared, !isPrepared)) {
+            (void)dataset->ask(CacheRequest{true});
+          } else {
+            (void)dataset->ask(PrepareRequest{});
+          }
         };
         const auto select = [&] {
           bench.workspace().select(0, key);

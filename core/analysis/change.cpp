@@ -17,8 +17,7 @@ using ChangeRoom = std::array<double, kLongestChangeRun>;
 /// The narrowest type of the kernel that holds both exactly.
 DType kernelTypeOf(DType a, DType b) {
   if (a == DType::BFloat16 && b == DType::BFloat16) return a;
-  const auto fits = [](DType dtype) { return itemBytes(dtype) <= 2 || dtype == DType::Float32; };
-  return fits(a) && fits(b) ? DType::Float32 : DType::Float64;
+  return fitsFloat32(a) && fitsFloat32(b) ? DType::Float32 : DType::Float64;
 }
 
 const std::byte* runAs(DType from, const std::byte* values, DType to, std::int64_t count, ChangeRoom& room) {

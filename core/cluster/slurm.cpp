@@ -82,7 +82,7 @@ class RoundWatch {
   RoundWatch(const ShardRound& round, const Job& job) : m_round(round), m_job(job) {}
 
   /// Waits a moment, which grows with the wait so far, and looks. Throws Cancelled.
-  void look() {
+  void poll() {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any().wait_for(lock, m_job.stopToken(),
@@ -208,7 +208,7 @@ void runAsArray(const ShardRound& round, const Words& arguments, const Job& job)
       nextQuery =
           watch.waited() + std::clamp(watch.waited() / 5, Seconds(0.5), Seconds(15));  // sites ask for few queries
     }
-    watch.look();
+    watch.poll();
     watch.tell(state.value_or(""));
   }
   // Otherwise a task that Slurm is about to requeue would run beside its next try.
@@ -241,7 +241,7 @@ std::string runAsStep(const ShardRound& round, const Words& arguments, const Job
                      .errors = log.descriptor(),
                      .sharesTerminal = true});
   for (RoundWatch watch(round, job); !step.hasEnded();) {
-    watch.look();
+    watch.poll();
     watch.tell("in this allocation");
   }
   return std::string(trim(File::openToRead(logPath).readAll()));

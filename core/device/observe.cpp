@@ -46,7 +46,7 @@ bool isClaimedFile(const platform::MemoryArea& area, const void* address, const 
 Observation judge(const Tensor& tensor, const Sighting& seen, const AddressSpace& space) {
   const Storage claim = tensor.storage();
   if (tensor.source()->byteSize() == 0) return {claim.kind, "it has no elements, so there is nothing to store"};
-  if (const auto lent = tensor.source()->observedByOwner()) return *lent;
+  if (const auto observed = tensor.source()->observedByOwner()) return *observed;
   if (!seen.lease) return {StorageKind::None, "it has no bytes to read"};
   const platform::MemoryArea* area = space.find(seen.address);
   if (area != nullptr && isClaimedFile(*area, seen.address, claim)) {

@@ -63,12 +63,13 @@ struct Dataset {
   std::vector<std::string> notes;
   std::vector<Unshown> unshown;
   OpenOptions options;
-  bool isNamedAfterFile = false;        ///< Its one entry has no key of its own, as in a .npy file.
-  bool lacksMetadata = false;           ///< Its leaves are bare files, shown as bytes unless the options say otherwise.
-  std::string memmapPath;               ///< What Python's load_memmap takes to load it, if anything.
-  std::string originPath;               ///< For the result of a move, the dataset on disk whose files it may still map.
-  bool isTemporary = false;             ///< Made by a move, and gone once released.
-  std::shared_ptr<const Dataset> lent;  ///< For one that another process has lent: the same, read with no options.
+  bool isNamedAfterFile = false;   ///< Its one entry has no key of its own, as in a .npy file.
+  bool lacksMetadata = false;      ///< Its leaves are bare files, shown as bytes unless the options say otherwise.
+  bool mayHaveComponents = false;  ///< It is a checkpoint, of which `OpenOptions::allComponents` may show more.
+  std::string memmapPath;          ///< What Python's load_memmap takes to load it, if anything.
+  std::string originPath;          ///< For the result of a move, the dataset on disk whose files it may still map.
+  bool isTemporary = false;        ///< Made by a move, and gone once released.
+  std::shared_ptr<const Dataset> shared;  ///< For one that another process shares: the same, read with no options.
   StepLayout layout;
   bool showsPriorities = false;         ///< kPriorityKey was added to what the storage holds.
   std::vector<std::string> otherFiles;  ///< Those outside `path` that its values are in.

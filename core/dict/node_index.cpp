@@ -12,11 +12,6 @@ namespace {
 
 Error unsupported(const std::string& cause) { return {ErrorKind::Argument, cause}; }
 
-bool isWhole(const IndexItem& item) {
-  const auto* slice = std::get_if<Slice>(&item);
-  return slice != nullptr && !slice->start && !slice->stop && slice->step == 1;
-}
-
 bool holdsList(const Index& index) {
   return std::ranges::any_of(index, [](const IndexItem& item) { return std::holds_alternative<IndexList>(item); });
 }
@@ -51,15 +46,6 @@ Node indexJagged(const Jagged& jagged, const Index& index) {
   return rank == 0 && !lack ? Node(result.values()) : Node(result);
 }
 
-void flattenRows(const Json& rows, const Shape& batchSize, std::size_t dimension, std::vector<const Json*>& items) {
-  if (dimension == batchSize.size()) return items.push_back(&rows);
-  const auto* list = rows.as<Json::Array>();
-  if (list == nullptr || std::ssize(*list) != batchSize[dimension]) {
-    throw unsupported("its items do not match the batch size " + formatShape(batchSize));
-  }
-  for (const Json& row : *list) flattenRows(row, batchSize, dimension + 1, items);
-}
-
 Json nestRows(const std::vector<const Json*>& items, const Layout& layout, std::size_t dimension,
               std::int64_t position) {
   if (dimension == layout.axes.size()) return *items[static_cast<std::size_t>(position)];
@@ -72,7 +58,8 @@ Json nestRows(const std::vector<const Json*>& items, const Layout& layout, std::
 
 Value indexRows(const Value& value, const Shape& batchSize, const Index& index) {
   std::vector<const Json*> items;
-  flattenRows(*value.json, batchSize, 0, items);
+  if (!value.json->appendItems({batchSize.data(), batchSize.size()}, items))
+    throw unsupported("its items do not match the batch size " + formatShape(batchSize));
   const Layout layout = applyIndex(Layout::contiguous(batchSize, 1), index);
   return Value(nestRows(items, layout, 0, layout.byteOffset),
                layout.axes.empty() ? DataRole::Shared : DataRole::PerRow);
@@ -109,7 +96,7 @@ Node indexStack(const TensorDict& stack, const Index& index, DictTraits traits) 
   }
   Index rest = index;
   rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(at));
-  while (!rest.empty() && isWhole(rest.back())) rest.pop_back();
+  while (!rest.empty() && isWholeSlice(rest.back())) rest.pop_back();
   if (gathersToFront(index) || (std::holds_alternative<IndexList>(index[at]) && holdsList(rest))) {
     throw unsupported("on a lazy stack, a list cannot be paired with another list or with a distant integer");
   }

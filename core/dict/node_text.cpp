@@ -11,8 +11,8 @@ constexpr std::int64_t kMostLines = 10'000;
 constexpr std::size_t kLongestLine = 2000;
 
 std::string valueText(const Json& json) {
-  const auto* text = json.as<std::string>();
-  return text != nullptr ? *text : json.dump(Json::NonFinite::AsPython);
+  std::string buffer;
+  return json.text(buffer);
 }
 
 template <typename Line>

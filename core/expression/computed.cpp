@@ -15,10 +15,6 @@
 namespace tdscope {
 namespace {
 
-bool fitsFloat32(const Tensor& tensor) {
-  return !isComplex(tensor.dtype()) && (itemBytes(tensor.dtype()) <= 2 || tensor.dtype() == DType::Float32);
-}
-
 // Apart, with nothing captured, so that the compiler vectorises them.
 template <typename T, typename Result, typename Function>
 void applyToEach(const T* a, Result* __restrict out, std::int64_t count, Function function) {
@@ -140,7 +136,7 @@ DType commonType(DType a, DType b) {
 
 }  // namespace
 
-DType workingType(const Tensor& operand) { return fitsFloat32(operand) ? DType::Float32 : DType::Float64; }
+DType workingType(const Tensor& operand) { return fitsFloat32(operand.dtype()) ? DType::Float32 : DType::Float64; }
 
 Tensor rowsDiffer(const Tensor& a, const Tensor& b, std::size_t keptRank) {
   const DType dtype = commonType(a.dtype(), b.dtype());
@@ -170,22 +166,23 @@ Tensor rowsDiffer(const Tensor& a, const Tensor& b, std::size_t keptRank) {
 
 Tensor computed(Unary operation, const Tensor& a) {
   const auto bounds = [operation](const Bounds& x, const Bounds&) { return boundsOf(operation, x); };
-  if (!fitsFloat32(a)) return withBounds(unaryIn<double>(operation, a), bounds);
+  if (!fitsFloat32(a.dtype())) return withBounds(unaryIn<double>(operation, a), bounds);
   return withBounds(operation == Unary::Exp ? exponentialsOf(a) : unaryIn<float>(operation, a), bounds);
 }
 
 Tensor computed(Binary operation, const Tensor& a, const Tensor& b) {
   return withBounds(
-      fitsFloat32(a) && fitsFloat32(b)
+      fitsFloat32(a.dtype()) && fitsFloat32(b.dtype())
           ? withFunction<float>(operation, [&](auto function) { return ofPairs<float>(a, b, function); })
           : withFunction<double>(operation, [&](auto function) { return ofPairs<double>(a, b, function); }),
       [operation](const Bounds& x, const Bounds& y) { return boundsOf(operation, x, y); });
 }
 
 Tensor computed(Binary operation, const Tensor& a, double b) {
-  const Bounds number = Bounds::around(fitsFloat32(a) ? static_cast<float>(b) : b);
-  return withBounds(fitsFloat32(a) ? withNumber(operation, a, static_cast<float>(b)) : withNumber(operation, a, b),
-                    [=](const Bounds& x, const Bounds&) { return boundsOf(operation, x, number); });
+  const Bounds number = Bounds::around(fitsFloat32(a.dtype()) ? static_cast<float>(b) : b);
+  return withBounds(
+      fitsFloat32(a.dtype()) ? withNumber(operation, a, static_cast<float>(b)) : withNumber(operation, a, b),
+      [=](const Bounds& x, const Bounds&) { return boundsOf(operation, x, number); });
 }
 
 Tensor asTruths(const Tensor& a) { return a.dtype() == DType::Bool ? a : computed(Binary::NotEqual, a, 0); }

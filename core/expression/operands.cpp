@@ -35,15 +35,6 @@ Error unusable(const Key& key, std::string_view cause) {
   return {ErrorKind::Argument, fmt::format("{} {}", formatKey(key), cause)};
 }
 
-/// False unless the lists are nested as the sizes say.
-bool listItems(const Json& json, std::span<const std::int64_t> sizes, std::vector<const Json*>& items) {
-  if (sizes.empty()) items.push_back(&json);
-  const auto* list = json.as<Json::Array>();
-  return sizes.empty() ||
-         (list != nullptr && std::ssize(*list) == sizes.front() &&
-          std::ranges::all_of(*list, [&](const Json& item) { return listItems(item, sizes.subspan(1), items); }));
-}
-
 Evaluated asText(TextRows text, const Shape& batchSize, Origin origin) {
   return {.values = Tensor::meta(DType::Bool, batchSize),
           .batchRank = batchSize.size(),
@@ -57,7 +48,7 @@ Evaluated textAt(const Value& value, const Key& key, Shape& batchSize) {
   const bool mayBeRows = value.role == DataRole::PerRow || list != nullptr;
   if (batchSize.empty() && list != nullptr) batchSize = {std::ssize(*list)};
   TextRows text{.owners = {value.json}};
-  if (!mayBeRows || !listItems(*value.json, {batchSize.data(), batchSize.size()}, text.items)) {
+  if (!mayBeRows || !value.json->appendItems({batchSize.data(), batchSize.size()}, text.items)) {
     if (value.role == DataRole::PerRow) throw unusable(key, "has no item for each row of " + formatShape(batchSize));
     text.items = {value.json.get()};
   }

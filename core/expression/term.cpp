@@ -74,12 +74,8 @@ void spreadOverRagged(Term& term, const Term& model) {
 
 Term subscriptOfRagged(const Term& a, const Index& index) {
   const Index complete = completeIndex(index, a.batchRank + a.ragged->rows.componentRank());
-  const auto isWhole = [](const IndexItem& item) {
-    const auto* slice = std::get_if<Slice>(&item);
-    return slice != nullptr && !slice->start && !slice->stop && slice->step == 1;
-  };
   const auto firstInner = complete.begin() + static_cast<std::ptrdiff_t>(a.batchRank);
-  if (!std::all_of(complete.begin(), firstInner, isWhole))
+  if (!std::all_of(complete.begin(), firstInner, isWholeSlice))
     throw Error(ErrorKind::Argument, "rows that differ in shape are indexed within each row, as key[:, -1]");
   const auto picked = [&](const Tensor& values) {
     return indexNode(a.ragged->rows.withValues(values), {firstInner - 1, complete.end()});

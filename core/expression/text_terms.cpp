@@ -6,10 +6,6 @@
 namespace tdscope {
 namespace {
 
-const std::string& textOfItem(const Json& item, std::string& room) {
-  return item.as<std::string>() != nullptr ? *item.as<std::string>() : room = item.dump(Json::NonFinite::AsPython);
-}
-
 template <typename Stored, typename OfRow>
 Term ofEachText(const Term& rows, DType dtype, const OfRow& ofRow) {
   std::vector<Stored> results(static_cast<std::size_t>(rows.values.elementCount()));
@@ -25,7 +21,7 @@ Term ofTextPairs(const Term& a, const Term& b, const Test& test) {
   std::string left;
   std::string right;
   return ofEachText<std::uint8_t>(a.batchRank > 0 ? a : b, DType::Bool, [&](std::int64_t row) {
-    return test(textOfItem(a.text->at(row), left), textOfItem(b.text->at(row), right));
+    return test(a.text->at(row).text(left), b.text->at(row).text(right));
   });
 }
 
@@ -49,7 +45,7 @@ Term textIsAmong(const Term& text, std::vector<std::string> choices) {
   std::ranges::sort(choices);
   std::string room;
   return ofEachText<std::uint8_t>(text, DType::Bool, [&](std::int64_t row) {
-    return std::ranges::binary_search(choices, textOfItem(text.text->at(row), room));
+    return std::ranges::binary_search(choices, text.text->at(row).text(room));
   });
 }
 
@@ -57,8 +53,7 @@ Term textLength(const Term& text) {
   std::string room;
   return ofEachText<std::int64_t>(text, DType::Int64, [&](std::int64_t row) {
     const Json& item = text.text->at(row);
-    return item.as<Json::Array>() != nullptr ? std::ssize(*item.as<Json::Array>())
-                                             : countCharacters(textOfItem(item, room));
+    return item.as<Json::Array>() != nullptr ? std::ssize(*item.as<Json::Array>()) : countCharacters(item.text(room));
   });
 }
 

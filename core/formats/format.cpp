@@ -10,6 +10,19 @@
 namespace tdscope {
 namespace {
 
+constexpr std::array kTreeFormats{&kTorchRlFormat,      &kMemmapFormat,   &kZarrFormat, &kDistributedCheckpointFormat,
+                                  &kLegacyMemmapFormat, &kRawFolderFormat};
+
+constexpr Format kFolderFormat{
+    "folder",
+    [](const Candidate& candidate) {
+      return candidate.status.type == FileType::Folder && isTreeDataset(DiskTree(candidate.path));
+    },
+    [](const Candidate& candidate, Dataset& dataset, const Job& job) {
+      readTreeDataset(std::make_shared<const DiskTree>(candidate.path), candidate, dataset, job);
+    },
+};
+
 // The first that recognises a path reads it. A consolidated file starts with arbitrary values, which could pass for
 // another format's magic number, so its far stricter test comes first. Those with the shortest magic come last.
 constexpr std::array kFormats{
@@ -50,6 +63,26 @@ const Format* formatOf(const Candidate& candidate) {
     if ((!endIsDear || format != &kConsolidatedFormat) && format->recognises(candidate)) return format;
   }
   return endIsDear && kConsolidatedFormat.recognises(candidate) ? &kConsolidatedFormat : nullptr;
+}
+
+bool isTreeDataset(const FileTree& tree) {
+  // The commonest takes one call to recognise, and on a network file system each call is a round trip.
+  return kMemmapFormat.recognises(tree) ||
+         std::ranges::any_of(kTreeFormats, [&](const TreeFormat* format) { return format->recognises(tree); });
+}
+
+void readTreeDataset(const std::shared_ptr<const FileTree>& tree, const Candidate& candidate, Dataset& dataset,
+                     const Job& job) {
+  const auto* found = std::ranges::find_if(kTreeFormats, [&](const TreeFormat* format) {
+    return dataset.options.rawLeaves.empty() && format->recognises(*tree);
+  });
+  const TreeFormat& format = found != kTreeFormats.end() ? **found : kRawFolderFormat;
+  dataset.format = format.name;
+  format.read(tree, candidate, dataset, job);
+}
+
+bool isFileOfTreeFormat(std::string_view name) {
+  return std::ranges::any_of(kTreeFormats, [&](const TreeFormat* format) { return format->ownsFile(name); });
 }
 
 Node readInnerFile(const Format& format, const Candidate& file, const Key& key, Dataset& outer, const Job& job) {

@@ -5,6 +5,7 @@
 #include "core/base/file.h"
 #include "core/base/job.h"
 #include "core/dict/dataset.h"
+#include "core/io/file_tree.h"
 
 namespace tdscope {
 
@@ -33,7 +34,23 @@ struct Format {
   void (*read)(const Candidate& candidate, Dataset& dataset, const Job& job);
 };
 
-extern const Format kFolderFormat;
+/// A layout that is a tree of files, whether in a folder or in a zip of one. It is added as a Format is.
+struct TreeFormat {
+  std::string_view name;
+  bool (*recognises)(const FileTree& tree);
+  /// `tree` is what `candidate` holds. A bad entry becomes a damaged node. Throws Error if the top is unusable.
+  void (*read)(const std::shared_ptr<const FileTree>& tree, const Candidate& candidate, Dataset& dataset,
+               const Job& job);
+  /// Whether a file of this name stands for the folder that it is in, when a user opens it.
+  bool (*ownsFile)(std::string_view name);
+};
+
+extern const TreeFormat kTorchRlFormat;
+extern const TreeFormat kMemmapFormat;
+extern const TreeFormat kZarrFormat;
+extern const TreeFormat kDistributedCheckpointFormat;
+extern const TreeFormat kLegacyMemmapFormat;
+extern const TreeFormat kRawFolderFormat;
 extern const Format kEpisodeFilesFormat;
 extern const Format kZipFormat;
 extern const Format kNpyFormat;
@@ -47,6 +64,13 @@ extern const Format kCompressedFormat;
 
 /// Null if none recognises it, or it lies too deep within other files. Throws as Format::recognises() does.
 [[nodiscard]] const Format* formatOf(const Candidate& candidate);
+
+[[nodiscard]] bool isTreeDataset(const FileTree& tree);
+/// By the first TreeFormat that recognises it. Throws Error.
+void readTreeDataset(const std::shared_ptr<const FileTree>& tree, const Candidate& candidate, Dataset& dataset,
+                     const Job& job);
+/// Whether some TreeFormat owns a file of this name.
+[[nodiscard]] bool isFileOfTreeFormat(std::string_view name);
 
 /// A file within another, as the entry at `key` of `outer`, which gets its notes. Throws Error.
 [[nodiscard]] Node readInnerFile(const Format& format, const Candidate& file, const Key& key, Dataset& outer,

@@ -9,7 +9,6 @@
 #include "core/formats/memmap/memmap_names.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickle_files.h"
-#include "core/formats/tree_dataset.h"
 #include "core/io/zip/zip_tree.h"
 #include "core/tensor/sources/source_views.h"
 

@@ -5,10 +5,9 @@
 
 #include "core/base/error.h"
 #include "core/dict/walk.h"
+#include "core/formats/format.h"
 #include "core/formats/memmap/memmap_names.h"
-#include "core/formats/pickle/distributed_checkpoint.h"
 #include "core/formats/torchrl/torchrl_rows.h"
-#include "core/formats/zarr/zarr_array.h"
 #include "core/io/file_tree.h"
 #include "core/open/open.h"
 
@@ -81,10 +80,7 @@ Located locateDatasets(const std::string& path, const Job& job) {
     const std::string name = fileName(path);
     std::string folder = resolvedPath(path.substr(0, path.size() - name.size()) + ".");
     const bool isLeaf = name.ends_with(kLeafSuffix);
-    if ((isLeaf || name == kMetaFile || name == kLegacyMetaFile || name == kStorageMetadataFile ||
-         name == kZarrMetadataFile || name == ".zgroup" || name == ".zarray" ||
-         name.ends_with(kDistributedMetadataFile) || name.ends_with(".distcp")) &&
-        isDataset(folder)) {
+    if (isFileOfTreeFormat(name) && isDataset(folder)) {
       if (isLeaf) found.leafFile = joinPath(folder, name);
       while (isLeaf && belongsToParent(folder)) folder = parentPath(folder);
       found.paths.push_back(folder);

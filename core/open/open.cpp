@@ -123,11 +123,11 @@ DatasetPtr openDataset(const std::string& path, const Job& job, const OpenOption
   return dataset;
 }
 
-DatasetPtr readShared(const DatasetPtr& lent, const OpenOptions& options) {
-  auto dataset = std::make_shared<Dataset>(*lent);
-  dataset->lent = lent;
+DatasetPtr readShared(const DatasetPtr& shared, const OpenOptions& options) {
+  auto dataset = std::make_shared<Dataset>(*shared);
+  dataset->shared = shared;
   dataset->options = options;
-  applyOptions(*dataset, lent->name);
+  applyOptions(*dataset, shared->name);
   return dataset;
 }
 

@@ -23,7 +23,7 @@ enum class Likeness : std::uint8_t {
 /// A regular file that no format recognises.
 [[nodiscard]] bool isUnknownFile(const std::string& path);
 
-/// A dataset that another process has lent, read with these options. Throws Error.
-[[nodiscard]] DatasetPtr readShared(const DatasetPtr& lent, const OpenOptions& options);
+/// A dataset that another process shares, read with these options. Throws Error.
+[[nodiscard]] DatasetPtr readShared(const DatasetPtr& shared, const OpenOptions& options);
 
 }  // namespace tdscope

@@ -9,7 +9,7 @@
 namespace tdscope {
 namespace {
 
-/// A file that stays readable whatever its lender does next.
+/// A file that stays readable whatever its owner does next.
 struct KeptFile {
   File file;
   std::shared_ptr<MappedFile> mapped;
@@ -19,10 +19,10 @@ struct KeptFile {
         mapped(std::make_shared<MappedFile>(platform::pathOfDescriptor(file.descriptor()), file.status())) {}
 };
 
-/// Bytes that are read from a kept file, and described as their lender holds them.
-class LentSource final : public Source {
+/// Bytes that are read from a kept file, and described as their owner holds them.
+class SharedSource final : public Source {
  public:
-  LentSource(std::shared_ptr<const KeptFile> file, Range bytes, Storage original)
+  SharedSource(std::shared_ptr<const KeptFile> file, Range bytes, Storage original)
       : Source(bytes.size()),
         m_file(std::move(file)),
         m_bytes(m_file->mapped->region(bytes.begin, bytes.size())),
@@ -40,27 +40,27 @@ class LentSource final : public Source {
   Storage m_original;
 };
 
-class Borrower {
+class SnapshotReader {
  public:
-  Borrower(const SnapshotManifest& terms, File loan)
-      : m_terms(terms), m_loan(std::make_shared<KeptFile>(std::move(loan))) {
-    for (const SnapshotSlot& slot : terms.slots) m_slotOffsets.emplace(slot.entry, slot.byteOffset);
+  SnapshotReader(const SnapshotManifest& manifest, File snapshot)
+      : m_manifest(manifest), m_snapshot(std::make_shared<KeptFile>(std::move(snapshot))) {
+    for (const SnapshotSlot& slot : manifest.slots) m_slotOffsets.emplace(slot.entry, slot.byteOffset);
   }
 
   /// The next entry, with all that is below it.
   [[nodiscard]] Entry take(std::size_t depth) {
     checkNesting(depth);
     const std::size_t place = m_next++;
-    if (place >= std::min(m_terms.tree.entries.size(), m_terms.traced.size()))
+    if (place >= std::min(m_manifest.tree.entries.size(), m_manifest.traced.size()))
       throw Error(ErrorKind::Format, "lists fewer entries than its dicts have");
-    const HeldEntry& entry = m_terms.tree.entries[place];
+    const HeldEntry& entry = m_manifest.tree.entries[place];
     if (entry.kind == NodeKind::Dict || entry.kind == NodeKind::Stack) return {entry.name, takeDict(entry, depth)};
     if (entry.kind == NodeKind::Value) return {entry.name, Value(entry.content, entry.role)};
     if (entry.kind != NodeKind::Tensor && entry.kind != NodeKind::Jagged) {
       const auto* description = entry.content.as<std::string>();
       return {entry.name, Opaque{description != nullptr ? *description : "", entry.role}};
     }
-    return {entry.name, readOrDamaged(m_terms.tree.name, [&]() -> Node {
+    return {entry.name, readOrDamaged(m_manifest.tree.name, [&]() -> Node {
               const Tensor values = valuesAt(place);
               if (entry.kind == NodeKind::Tensor) return values;
               return Jagged(values, entry.componentRank, entry.componentSizes);
@@ -86,22 +86,22 @@ class Borrower {
   }
 
   [[nodiscard]] Tensor valuesAt(std::size_t place) {
-    const HeldEntry& entry = m_terms.tree.entries[place];
-    const auto& [whereabouts, path, inode] = m_terms.traced[place];
+    const HeldEntry& entry = m_manifest.tree.entries[place];
+    const auto& [location, path, inode] = m_manifest.traced[place];
     const Shape& shape = entry.tensor.shape;
     const std::int64_t byteSize = checkedByteSize(shape, itemBytes(entry.dtype));
-    const Storage original{.kind = whereabouts.storage, .device = entry.tensor.device, .note = whereabouts.reason};
+    const Storage original{.kind = location.storage, .device = entry.tensor.device, .note = location.reason};
     if (const auto slot = m_slotOffsets.find(place); slot != m_slotOffsets.end())
-      return {std::make_shared<LentSource>(m_loan, Range{0, byteSize}.shifted(slot->second), original), entry.dtype,
-              shape};
+      return {std::make_shared<SharedSource>(m_snapshot, Range{0, byteSize}.shifted(slot->second), original),
+              entry.dtype, shape};
     if (path.empty()) return {absentSource(byteSize, original), entry.dtype, shape};
 
     Layout layout = layoutOf(entry.tensor);
     const Range bounds = layout.bounds(itemBytes(entry.dtype));
-    const Range bytes = bounds.shifted(whereabouts.fileByteOffset);
+    const Range bytes = bounds.shifted(location.fileByteOffset);
     layout.byteOffset = -bounds.begin;
-    if (!whereabouts.file.empty()) return {namedFile(path)->region(bytes.begin, bytes.size()), entry.dtype, layout};
-    return {std::make_shared<LentSource>(unnamedFile(path, inode), bytes, original), entry.dtype, layout};
+    if (!location.file.empty()) return {namedFile(path)->region(bytes.begin, bytes.size()), entry.dtype, layout};
+    return {std::make_shared<SharedSource>(unnamedFile(path, inode), bytes, original), entry.dtype, layout};
   }
 
   [[nodiscard]] std::shared_ptr<MappedFile> namedFile(const std::string& path) {
@@ -113,14 +113,14 @@ class Borrower {
   [[nodiscard]] std::shared_ptr<const KeptFile> unnamedFile(const std::string& path, std::uint64_t inode) {
     std::shared_ptr<const KeptFile>& known = m_unnamed[path];
     if (!known) known = std::make_shared<KeptFile>(File::openToRead(path));
-    // Its path is a descriptor's number, which the lender may have used again.
+    // Its path is a descriptor's number, which the owner may have used again.
     if (known->mapped->status().identity.inode != inode)
       throw Error(ErrorKind::Io, "was closed by the process that held it", path);
     return known;
   }
 
-  const SnapshotManifest& m_terms;
-  std::shared_ptr<const KeptFile> m_loan;
+  const SnapshotManifest& m_manifest;
+  std::shared_ptr<const KeptFile> m_snapshot;
   std::map<std::size_t, std::int64_t> m_slotOffsets;
   std::map<std::string, std::shared_ptr<MappedFile>> m_named;
   std::map<std::string, std::shared_ptr<const KeptFile>> m_unnamed;
@@ -129,12 +129,12 @@ class Borrower {
 
 }  // namespace
 
-Dataset sharedDataset(const SnapshotManifest& terms, File loan) {
-  Dataset dataset{.name = terms.tree.name,
+Dataset sharedDataset(const SnapshotManifest& manifest, File snapshot) {
+  Dataset dataset{.name = manifest.tree.name,
                   .format = "object in a running program",
-                  .root = Borrower(terms, std::move(loan)).take(0).node,
-                  .rows = terms.rows,
-                  .originPath = terms.tree.folder};
+                  .root = SnapshotReader(manifest, std::move(snapshot)).take(0).node,
+                  .rows = manifest.rows,
+                  .originPath = manifest.tree.folder};
   if (dataset.root.as<TensorDict>() == nullptr) throw Error(ErrorKind::Format, "does not start with a dict");
   return dataset;
 }

@@ -7,7 +7,7 @@
 
 namespace tdscope {
 
-/// All that a loan says of itself.
+/// All that a shared snapshot says of itself.
 struct SnapshotManifest {
   ShareRequest tree;
   RowModel rows;
@@ -19,7 +19,7 @@ struct SnapshotManifest {
 /// Slots start after the first page. Throws Error if they would not fit in memory.
 [[nodiscard]] SnapshotManifest planSharedSnapshot(const ShareRequest& request);
 
-/// A leaf whose file cannot be opened is damaged. Throws Error if the terms make no tree.
-[[nodiscard]] Dataset sharedDataset(const SnapshotManifest& terms, File loan);
+/// A leaf whose file cannot be opened is damaged. Throws Error if the manifest make no tree.
+[[nodiscard]] Dataset sharedDataset(const SnapshotManifest& manifest, File snapshot);
 
 }  // namespace tdscope

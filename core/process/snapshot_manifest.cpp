@@ -36,7 +36,7 @@ bool allLeavesFollowRows(const std::vector<HeldEntry>& entries) {
 
 SnapshotManifest planSharedSnapshot(const ShareRequest& request) {
   const std::vector<HeldEntry>& entries = request.entries;
-  if (entries.empty()) throw Error(ErrorKind::Argument, "there is nothing to lend");
+  if (entries.empty()) throw Error(ErrorKind::Argument, "there is nothing to share");
   const Shape& batchSize = entries.front().traits.batchSize;
   std::vector<HeldTensor> tensors;
   for (const HeldEntry& entry : entries) tensors.push_back(entry.tensor);
@@ -55,7 +55,7 @@ SnapshotManifest planSharedSnapshot(const ShareRequest& request) {
     const Shape& shape = entry.tensor.shape;
     const std::int64_t byteSize = checkedByteSize(shape, itemBytes(entry.dtype));
     if (entry.differsFromItsBytes) traced.readablePath.clear();
-    if (!traced.readablePath.empty() || byteSize == 0 || traced.whereabouts.storage == StorageKind::None) continue;
+    if (!traced.readablePath.empty() || byteSize == 0 || traced.location.storage == StorageKind::None) continue;
     if (!request.withValues) continue;
     const bool isCut = skipsRows && entry.kind == NodeKind::Tensor && startsWith(shape, {batchSize[0]});
     terms.slots.push_back({place, terms.endOfSlots, isCut ? terms.rows.filledRows : std::nullopt});

@@ -69,7 +69,7 @@ class Tracer {
     Traced traced{{StorageKind::Mapped, hasName ? area.path : "", offset, "mapped from its file"},
                   hasName ? area.path : pathOfOpenFile(area),
                   area.identity.inode};
-    std::string& reason = traced.whereabouts.reason;
+    std::string& reason = traced.location.reason;
     if (!hasName) reason = "mapped from a temporary or deleted file: " + printable(area.path);
     if (area.shared) return traced;
     reason += ", copy-on-write";
@@ -125,7 +125,7 @@ std::vector<Traced> traceTensors(const std::vector<HeldTensor>& tensors) {
 
 std::vector<StorageLocation> findStorageLocations(const StorageLocationRequest& request) {
   std::vector<StorageLocation> found;
-  for (Traced& traced : traceTensors(request.tensors)) found.push_back(std::move(traced.whereabouts));
+  for (Traced& traced : traceTensors(request.tensors)) found.push_back(std::move(traced.location));
   return found;
 }
 

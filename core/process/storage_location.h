@@ -8,7 +8,7 @@ namespace tdscope {
 
 /// StorageLocation, and how to get at the same bytes without the address.
 struct Traced {
-  StorageLocation whereabouts;
+  StorageLocation location;
   std::string readablePath;  ///< For any process of this user. Empty if no file is known to hold the bytes.
   std::uint64_t inode = 0;
 };

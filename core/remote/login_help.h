@@ -21,7 +21,7 @@ struct Prompt {
   std::string text;  ///< Printable lines.
 };
 
-/// What a face does for a login. All are called on other threads than its own.
+/// What a front end does for a login. All are called on other threads than its own.
 struct LoginHelp {
   /// A program that starts with answerForSsh(). With one, ssh's prompts come to `ask`; with none, ssh uses the
   /// terminal.

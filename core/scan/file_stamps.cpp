@@ -25,10 +25,10 @@ bool isLogFile(const std::string& path) {
 }
 
 /// A file that cannot be looked at cannot be read either. Once it can, the stamps differ.
-template <typename Look>
-auto lookOrNothing(const Look& look) -> decltype(look()) {
+template <typename Read>
+auto readOrNothing(const Read& read) -> decltype(read()) {
   try {
-    return look();
+    return read();
   } catch (const Error&) {
     return {};
   }
@@ -53,7 +53,7 @@ FileStamps::FileStamps(const Dataset& dataset, const Job& job) : m_openedNanosec
       if (statuses[i]->type == FileType::Regular && (areNamed || !isLogFile(level[i])))
         m_stamps.push_back({level[i], *statuses[i]});
       if (statuses[i]->type != FileType::Folder || !folders.insert(statuses[i]->identity).second) continue;
-      for (const std::string& name : lookOrNothing([&] { return listFolder(level[i]); }))
+      for (const std::string& name : readOrNothing([&] { return listFolder(level[i]); }))
         below.push_back(level[i] + "/" + name);
     }
     level = std::move(below);
@@ -64,7 +64,7 @@ void FileStamps::flush(bool onlyRecent, const Job& job) const {
   (m_stamps.size() < kFewFiles ? parallelFor : overlapWaits)(m_stamps.size(), [&](std::size_t i) {
     job.checkpoint();
     if (onlyRecent && m_stamps[i].status.age() > kSettlingTime) return;
-    (void)lookOrNothing([&] { return ::fsync(File::openToRead(m_stamps[i].path).descriptor()); });
+    (void)readOrNothing([&] { return ::fsync(File::openToRead(m_stamps[i].path).descriptor()); });
   });
 }
 
@@ -101,7 +101,7 @@ std::optional<std::pair<std::string, std::string>> FileStamps::hidingWrites() co
   std::set<std::uint64_t> devices;
   for (const Stamp& stamp : m_stamps) {
     if (!devices.insert(stamp.status.identity.device).second) continue;
-    const std::string cause = lookOrNothing([&]() -> std::string {
+    const std::string cause = readOrNothing([&]() -> std::string {
       const File file = File::openToRead(stamp.path);
       if (file.livesInMemory()) return "it is on tmpfs, where a write need not move a file's time";
       return platform::mayCacheStatus(file.descriptor())

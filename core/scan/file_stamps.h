@@ -11,7 +11,7 @@ namespace tdscope {
 
 /// Whether opening its path again gives the same dataset, as long as its files stay the same.
 [[nodiscard]] inline bool isOnDisk(const Dataset& dataset) {
-  return !dataset.path.empty() && !dataset.isTemporary && !dataset.lent && dataset.openedNanoseconds > 0;
+  return !dataset.path.empty() && !dataset.isTemporary && !dataset.shared && dataset.openedNanoseconds > 0;
 }
 
 /// The sizes and times of all of a dataset's files, by which a later look tells that one has changed.

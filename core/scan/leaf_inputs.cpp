@@ -20,11 +20,7 @@ std::string describeLayout(const Tensor& values) {
   return writer.finish();
 }
 
-bool takesAll(const IndexItem& item) {
-  const auto* slice = std::get_if<Slice>(&item);
-  return std::holds_alternative<Ellipsis>(item) ||
-         (slice != nullptr && !slice->start && !slice->stop && slice->step == 1);
-}
+bool takesAll(const IndexItem& item) { return std::holds_alternative<Ellipsis>(item) || isWholeSlice(item); }
 
 }  // namespace
 

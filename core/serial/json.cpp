@@ -104,4 +104,14 @@ Json& Json::add(std::string name, Json value) {
   return *this;
 }
 
+bool Json::appendItems(std::span<const std::int64_t> sizes, std::vector<const Json*>& items) const {
+  if (sizes.empty()) {
+    items.push_back(this);
+    return true;
+  }
+  const auto* list = as<Array>();
+  return list != nullptr && std::ssize(*list) == sizes.front() &&
+         std::ranges::all_of(*list, [&](const Json& item) { return item.appendItems(sizes.subspan(1), items); });
+}
+
 }  // namespace tdscope

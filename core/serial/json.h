@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -75,6 +76,12 @@ class Json {
   [[nodiscard]] std::optional<std::int64_t> wholeNumber() const;
   /// The same of the member of that name.
   [[nodiscard]] std::optional<std::int64_t> wholeNumber(std::string_view name) const;
+  /// Appends the items of nested lists, in C order. False unless they are nested as the sizes say.
+  [[nodiscard]] bool appendItems(std::span<const std::int64_t> sizes, std::vector<const Json*>& items) const;
+  /// A string as it is, and anything else as Python's JSON, which is kept in `buffer`.
+  [[nodiscard]] const std::string& text(std::string& buffer) const {
+    return as<std::string>() != nullptr ? *as<std::string>() : buffer = dump(NonFinite::AsPython);
+  }
   /// Appends a member, turning null into an object first.
   Json& add(std::string name, Json value);
 

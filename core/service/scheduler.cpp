@@ -61,10 +61,14 @@ std::shared_ptr<JobTicket> Scheduler::submit(Lane lane, std::string label, Work 
   auto ticket = std::make_shared<JobTicket>();
   ticket->label = std::move(label);
   ticket->lane = lane;
-  m_lanes[static_cast<std::size_t>(lane)].start(
-      [this, ticket, pending = std::move(work), onFailure = std::move(failed)]() mutable {
-        run(ticket, std::exchange(pending, nullptr), onFailure);
-      });
+  Callback task = [this, ticket, pending = std::move(work), onFailure = std::move(failed)]() mutable {
+    run(ticket, std::exchange(pending, nullptr), onFailure);
+  };
+  if (m_divert) {
+    m_divert(std::move(task));
+  } else {
+    m_lanes[static_cast<std::size_t>(lane)].start(std::move(task));
+  }
   m_active.push_back(ticket);
   if (m_active.size() == 1 && m_busyChanged) m_busyChanged(true);
   return ticket;

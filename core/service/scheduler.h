@@ -77,11 +77,16 @@ class Scheduler {
   /// after `patience`, on a dead disk for instance.
   bool stopAll(std::chrono::milliseconds patience);
 
+  /// From now on `take` gets each new job in place of a lane, and must see that it runs on another thread. That lets a
+  /// test decide the order of events. An empty one undoes this.
+  void divertJobs(std::function<void(Callback)> take) { m_divert = std::move(take); }
+
  private:
   void run(const std::shared_ptr<JobTicket>& ticket, Work work, const Failed& failed);
   void finish(const std::shared_ptr<JobTicket>& ticket, const Callback& callback);
 
   Post m_toOwner;
+  std::function<void(Callback)> m_divert;
   std::function<void(bool)> m_busyChanged;
   std::vector<std::shared_ptr<JobTicket>> m_active;
   std::array<WorkerPool, 3> m_lanes;  // last, so that the workers end before what they use

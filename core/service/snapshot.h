@@ -6,7 +6,7 @@
 
 namespace tdscope {
 
-/// An open dataset as a face sees it: its facts, and the means to ask about it. A value, whose last copy lets the
+/// An open dataset as a front end sees it: its facts, and the means to ask about it. A value, whose last copy lets the
 /// service release the dataset. That may wait on a disk.
 class Snapshot : public DatasetFacts {
  public:

@@ -69,7 +69,11 @@ Sheet querySheet(const Dataset& dataset, const SheetRequest& request, const Job&
     if (!reader) {
       const Json& item = node.as<Value>()->json->as<Json::Array>()->at(static_cast<std::size_t>(row));
       const auto* list = item.as<Json::Array>();
-      list != nullptr ? void(cells.insert(cells.end(), list->begin(), list->end())) : cells.push_back(item);
+      if (list != nullptr) {
+        cells.insert(cells.end(), list->begin(), list->end());
+      } else {
+        cells.push_back(item);
+      }
       continue;
     }
     const DType dtype = node.values()->dtype();

@@ -7,7 +7,7 @@
 
 namespace tdscope {
 
-// For a face that writes expressions, or takes several in one field.
+// For a front end that writes expressions, or takes several in one field.
 
 [[nodiscard]] std::string keyInExpression(const Key& key);
 [[nodiscard]] std::string textInExpression(std::string_view text);

@@ -110,7 +110,7 @@ PlannedOutput writeOnce(const Dataset& source, const Output& output, const Outpu
 
 /// The dataset as it is now. One that is only made of another's views cannot be read again, and stays as it is.
 DatasetPtr readAgain(const Dataset& source, const Job& job) {
-  if (source.path.empty() || source.isTemporary || source.lent) return std::make_shared<const Dataset>(source);
+  if (source.path.empty() || source.isTemporary || source.shared) return std::make_shared<const Dataset>(source);
   return openDataset(source.path, job.part(0, 1), source.options);
 }
 

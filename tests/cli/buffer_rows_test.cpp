@@ -35,10 +35,13 @@ class BufferRowsTest : public QObject {
   void metadataThatIsBeingRewrittenIsReadAgain() {
     const Workspace box;
     dump(steps(), box / "buffer", "6");
+    if (box.shell("strace -o /dev/null true").status != 0) SKIP_OUTSIDE_CI("strace is missing, or may not trace here");
+    // The file is emptied again and again, until the reader has come back for it.
     const ProgramRun run = box.shell(
-        "file=buffer/storage/meta.json; whole=$(<$file); "
-        "for _ in {1..10}; do : > $file; sleep 0.05; done && echo \"$whole\" > $file & "
-        "until [[ ! -s $file ]]; do :; done; tdscope-cli ls buffer --json; status=$?; wait; exit $status");
+        "file=buffer/storage/meta.json; whole=$(<$file); : > $file; : > trace; "
+        "ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -f -o trace -e trace=nanosleep,clock_nanosleep "
+        "tdscope-cli ls buffer --json & "
+        "until grep -q nanosleep trace || ! kill -0 $!; do : > $file; done; echo \"$whole\" > $file; wait $!");
     QCOMPARE(run.status, 0);
     COMPARE_TEXT(run.field({"action"}, "dtype"), "\"int64\"");
   }

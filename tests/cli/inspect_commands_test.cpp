@@ -20,7 +20,7 @@ class InspectCommandsTest : public QObject {
     const ProgramRun checked = cli("check buffer --json");
     QCOMPARE(checked.status, 1);
     COMPARE_TEXT(checked.json().get<Json::Array>("problems")->front().dump(),
-                 "{\"key\":[\"next\",\"reward\"],\"severity\":\"error\",\"message\":\"1 NaN, first at [1337, "
+                 "{\"severity\":\"error\",\"key\":[\"next\",\"reward\"],\"message\":\"1 NaN, first at [1337, "
                  "0]\",\"index\":[1337,0]}");
     QCOMPARE(cli("check buffer --length 1337").status, 0);
     COMPARE_TEXT(cli("find buffer 'isnan(next/reward)' --json").out,

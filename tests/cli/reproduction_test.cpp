@@ -33,7 +33,7 @@ class ReproductionTest : public QObject {
     const Workspace work;
     save(rollouts(), work / "batch");
     COMPARE_TEXT(work.answer("top batch ratio -k 1 --show reward", "top"),
-                 R"([{"row":[1],"value":55.0,"element":[2],"shown":{"reward":1.0}}])");
+                 R"([{"row":[1],"element":[2],"value":55.0,"shown":{"reward":1.0}}])");
     COMPARE_TEXT(work.cli("top batch reward --lowest -k 1 --show prompt --csv").out,
                  "row,element,value,prompt\n0,,0,'=SUM(A1)\n");
     COMPARE_TEXT(work.answer("find batch 'ratio > 2' --show ratio", "shown"), R"([{"ratio":55.0},{"ratio":3.0}])");

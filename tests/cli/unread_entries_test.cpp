@@ -63,12 +63,12 @@ class UnreadEntriesTest : public QObject {
                                                 "a"));
     const ProgramRun noted = box.cli("check object.pt --json");
     QCOMPARE(noted.status, 0);
-    VERIFY_CONTAINS(noted.out, "[\"extra\",\"0\"],\"severity\":\"note\",\"message\":\"was not read");
+    VERIFY_CONTAINS(noted.out, "\"note\",\"key\":[\"extra\",\"0\"],\"message\":\"was not read");
 
     writeFile(box / "tensor.pt", checkpointWith(objectOf(pickled::tensor(4, {4}, {1}))));
     const ProgramRun warned = box.cli("check tensor.pt --json");
     QCOMPARE(warned.status, 1);
-    VERIFY_CONTAINS(warned.out, "[\"extra\"],\"severity\":\"warning\",\"message\":\"its tensor data was not read");
+    VERIFY_CONTAINS(warned.out, "\"warning\",\"key\":[\"extra\"],\"message\":\"its tensor data was not read");
   }
 
   void aFileOfWhichNothingWasReadDoesNotPass() {

@@ -111,7 +111,7 @@ class WritingFaultsTest : public QObject {
     const ProgramRun run = shell(
         "ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -D -f -o /dev/null -e inject=syncfs:delay_enter=600ms "
         "tdscope-cli convert data out/new & until compgen -G 'out/.*/new/meta.json'; do sleep 0.01; done; "
-        "kill $!; sleep 0.1; kill $!; wait $!; exit $?");
+        "kill $!; until grep -qE '^ShdPnd:\\s+0+$' /proc/$!/status; do :; done; kill $!; wait $!; exit $?");
     QCOMPARE(run.status, 128 + SIGTERM);
     QCOMPARE(listFolder(*m_box / "out"), std::vector<std::string>());
   }

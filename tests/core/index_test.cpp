@@ -62,7 +62,7 @@ class IndexTest : public QObject {
     VERIFY_ERROR(at(tensor, "::0"), "step cannot be zero");
     VERIFY_ERROR(at(tensor, "..., ..."), "only one");
     VERIFY_ERROR(at(tensor, "[0, 1], [0, 1, 2]"), "cannot be paired");
-    VERIFY_ERROR(at(tensor, "[0:1]"), "without them");
+    VERIFY_ERROR(at(tensor, "1-0"), "does not rise");
     VERIFY_ERROR(at(tensor, "[0"), "must end");
     VERIFY_ERROR(at(tensor, "x"), "is no index");
     VERIFY_ERROR(at(tensor, "99999999999999999999"), "64 bits");

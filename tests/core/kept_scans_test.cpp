@@ -211,7 +211,7 @@ class KeptScansTest : public QObject {
     COMPARE_TEXT(prepare(box / "data"), "");
     const Snapshot old = snapshotOf(box / "data");
     const auto time = std::filesystem::last_write_time(box / "data/x.memmap");
-    QTest::qSleep(20);  // a file's times go in ticks
+    awaitNextFileTime();
     patchFile(box / "data/x.memmap", 0, bytesOf(std::vector<std::int64_t>{7000}));
     std::filesystem::last_write_time(box / "data/x.memmap", time);
     COMPARE_TEXT(largestIn(box / "data"), "7000 read");
@@ -231,7 +231,7 @@ class KeptScansTest : public QObject {
     writeShard("AB");
     COMPARE_TEXT(prepare(index), "");
     COMPARE_TEXT(largestIn(index), "66 kept");
-    QTest::qSleep(20);
+    awaitNextFileTime();
     writeShard("AC");
     COMPARE_TEXT(largestIn(index), "67 read");
   }

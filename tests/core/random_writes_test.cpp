@@ -12,7 +12,7 @@
 #include "core/open/locate.h"
 #include "core/open/open.h"
 #include "core/search/save_rows.h"
-#include "tests/support/aged_files.h"
+#include "tests/support/file_times.h"
 #include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"
 
@@ -96,7 +96,7 @@ struct RandomBuffer {
       writeFile(path + "/writer/metadata.json",
                 Json().add("cursor", written % capacity).add("write_count", written).dump());
     if (isDamaged) writeFile(storage + "/spare.memmap", "x");
-    ageFiles(path);
+    backdate(path);
     dataset = openDataset(path, {}, {.timeAxis = 0});
   }
 

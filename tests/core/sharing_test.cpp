@@ -23,24 +23,24 @@ class SharingTest : public QObject {
     return {.name = "held", .entries = leaves};
   }
 
-  [[nodiscard]] Snapshot borrowed(const std::string& path) const {
+  [[nodiscard]] Snapshot opened(const std::string& path) const {
     return {m_service, m_service->ask(OpenSharedRequest{path})};
   }
 
   ServicePtr m_service = throughLoopback(std::make_shared<LocalService>());
 
  private slots:
-  void aMappedViewIsReadFromItsFileAndTheRestFromTheLoan() {
+  void aMappedViewIsReadFromItsFileAndTheRestFromTheSnapshot() {
     const Sandbox box;
     writeFile(box / "x", std::string("\0\1\2\3\4\5\6", 7));
     const Tensor mapped = mapFile(box / "x", DType::UInt8, {7});
     const auto lease = mapped.source()->lease();
-    std::optional<SharedSnapshot> loan =
+    std::optional<SharedSnapshot> snapshot =
         m_service->ask(treeOf({leafAt("backwards", lease->address() + 6, -2), leafAt("far", nullptr, 1, "cuda:1")}));
-    QCOMPARE(loan->toFill.size(), 1U);
-    File::openToChange(loan->path).writeAt(loan->toFill[0].byteOffset, "\7\10\11");
-    const Snapshot dataset = borrowed(loan->path);
-    loan.reset();
+    QCOMPARE(snapshot->toFill.size(), 1U);
+    File::openToChange(snapshot->path).writeAt(snapshot->toFill[0].byteOffset, "\7\10\11");
+    const Snapshot dataset = opened(snapshot->path);
+    snapshot.reset();
 
     COMPARE_TEXT(dataset.ask(ValuesRequest{{{"backwards"}}}).dump(), "[6,4,2]");
     COMPARE_TEXT(dataset.ask(ValuesRequest{{{"far"}}}).dump(), "[7,8,9]");
@@ -60,16 +60,16 @@ class SharingTest : public QObject {
     tree.buffer = {2, 1, 2};
     QCOMPARE(m_service->ask(tree).toFill.at(0).rows, 2);
     tree.buffer = {3, 1, 1};
-    QCOMPARE(borrowed(m_service->ask(tree).path).rows.oldestRow, 1);
+    QCOMPARE(opened(m_service->ask(tree).path).rows.oldestRow, 1);
     tree.buffer = {3, 1, std::nullopt};
-    QCOMPARE(borrowed(m_service->ask(tree).path).rows.order, RingOrder::Unknown);
+    QCOMPARE(opened(m_service->ask(tree).path).rows.order, RingOrder::Unknown);
   }
 
-  void whatIsNoLoanOrNoTreeIsAnError() {
+  void whatIsNoSnapshotOrNoTreeIsAnError() {
     const Sandbox box;
     writeFile(box / "other", std::string(100, 'x'));
-    VERIFY_ERROR(borrowed(box / "other"), "other: was not lent by this version");
-    VERIFY_ERROR(borrowed(m_service->ask(ShareRequest{.entries = {{.childCount = 2}}}).path), "fewer entries");
+    VERIFY_ERROR(opened(box / "other"), "other: was not shared by this version");
+    VERIFY_ERROR(opened(m_service->ask(ShareRequest{.entries = {{.childCount = 2}}}).path), "fewer entries");
   }
 };
 

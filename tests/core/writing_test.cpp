@@ -17,7 +17,7 @@
 #include "core/search/save_rows.h"
 #include "core/tensor/file_filler.h"
 #include "core/tensor/sources/source_views.h"
-#include "tests/support/aged_files.h"
+#include "tests/support/file_times.h"
 #include "tests/support/step_fixtures.h"
 #include "tests/support/test_registry.h"
 
@@ -44,7 +44,7 @@ class WritingTest : public QObject {
               Json().add("cursor", cursor).add("write_count", length + cursor % length).dump());
     writeFile(path + "/buffer_metadata.json", R"({"batch_size": 4})");
     writeFile(path + "/sampler/sumtree.memmap", bytesOf(Reals(10, 2)));
-    ageFiles(path);
+    backdate(path);
     return openDataset(path);
   }
 
@@ -115,7 +115,7 @@ class WritingTest : public QObject {
   void anExportOfARingIsOldestFirstUnlessItsRowsAreNamed() {
     const Sandbox box;
     const DatasetPtr ring = save(steps(), box / "ring", {.filledRows = 10, .oldestRow = 7});
-    ageFiles(box / "ring");
+    backdate(box / "ring");
     VERIFY_CONTAINS(exportValues(*ring, {{{"action"}}, box / "all.npy"}).caveats.sentences().at(0),
                     "row 7 becomes row 0");
     QCOMPARE(valuesIn(box / "all.npy", "all"), (Reals{7, 8, 9, 0, 1, 2, 3, 4, 5, 6}));
@@ -128,7 +128,7 @@ class WritingTest : public QObject {
     const TensorDict buffer =
         groupOf({{"_meta", groupOf({{"rew", counting({4})}})}, {"_size", Value(4)}, {"_index", Value(3)}});
     const DatasetPtr source = save(groupOf({{"buffer", buffer}}), box / "run");
-    ageFiles(box / "run");
+    backdate(box / "run");
     (void)runCopy(*source, {{{{"buffer"}}}, box / "whole.h5"});
     QCOMPARE(valuesIn(box / "whole.h5", "_meta/rew"), (Reals{0, 1, 2, 3}));
     (void)runCopy(*source, {{{{"buffer", "_meta"}}}, box / "steps.h5"});
@@ -176,7 +176,7 @@ class WritingTest : public QObject {
     TensorDict dict = steps();
     dict.set({"next", "done"}, digitsOf("0001000001", DType::Bool, Shape{10, 1}));
     const EpisodeTable table(*save(dict, box / "data"), {}, nullptr, false, {});
-    QTest::qSleep(20);  // a file's time is coarse
+    awaitNextFileTime();
     patchFile(box / "data/next/done.memmap", 6, "\1");
     QCOMPARE(saveEpisodes(table.all(), {0}, box / "first", {}, {}).steps, 4);
     VERIFY_ERROR(saveEpisodes(table.all(), {1}, box / "second", {}, {}), "changed meanwhile");
@@ -189,7 +189,7 @@ class WritingTest : public QObject {
       const FoundRows found = findRows(*inMemory(steps()), {expression, kMostFoundRows});
       return saveFoundRows(*source, {.found = found, .destination = path, .expression = expression});
     };
-    QTest::qSleep(20);  // a file's time is coarse
+    awaitNextFileTime();
     patchFile(box / "data/action.memmap", 0, "\x63");
     QVERIFY(saveWhere("action > 7", box / "late").losses.empty());
     QCOMPARE(valuesIn(box / "late", "action"), (Reals{8, 9}));
@@ -208,7 +208,7 @@ class WritingTest : public QObject {
     const std::string path = box / name.toStdString();
     const Tensor action = resolveValues(*runCopy(*inMemory(steps()), {{}, path}).result, {{"action"}});
     patchFile(path, action.storage().fileByteOffset + action.layout().byteOffset, "\x63");
-    ageFiles(box.path());
+    backdate(box.path());
     const DatasetPtr source = openDataset(path);
     VERIFY_ERROR(runCopy(*source, {{}, box / "copy"}), "CRC");
     VERIFY_ERROR(exportValues(*source, {{{"action"}}, box / "action.npy"}), "CRC");
@@ -221,7 +221,7 @@ class WritingTest : public QObject {
     const Tensor action =
         resolveValues(*runLike(*inMemory(steps()), {.destination = box / "a.tdz"}).result, {{"action"}});
     patchFile(box / "a.tdz", action.storage().fileByteOffset, "\x63");
-    ageFiles(box.path());
+    backdate(box.path());
     (void)runCopy(*openDataset(box / "a.tdz"), {{}, box / "copy"});
     QCOMPARE(valuesIn(box / "copy", "action").at(0), 99);
   }
@@ -266,7 +266,7 @@ class WritingTest : public QObject {
     addChunk(box / "run/" + time.toStdString() + "-c-e", "2", "0");
     addChunk(box / "run/20270102T030004-d-f", "789", "100");  // which was reset
     addChunk(box / "run/20270102T030005-e-0", "34", "02");
-    ageFiles(box / "run");
+    backdate(box / "run");
     const DatasetPtr source = openDataset(box / "run");
     QVERIFY(!losesData(saveAt(*source, {0, 1, 2}, box / "steps", {.dreamerVersion = 3}).caveats.losses));
     QCOMPARE(valuesIn(box / "steps", "position"), (Reals{0, 1, 2, 3, 5, 7, 8}));
@@ -282,7 +282,7 @@ class WritingTest : public QObject {
     addChunk(box / "run/20270102T030001-a-b", "01", "10");
     addChunk(box / "run/20270102T030002-b-a", "23", "00");
     addChunk(box / "run/20270102T030003-c-c", "45", "00");
-    ageFiles(box / "run");
+    backdate(box / "run");
     (void)saveAt(*openDataset(box / "run"), {0, 1}, box / "steps", {.dreamerVersion = 3});
     QCOMPARE(valuesIn(box / "steps", "next/position"), (Reals{1, 2, 3, 5}));
   }
@@ -314,7 +314,7 @@ class WritingTest : public QObject {
                   {{}, box / "all/data/main_data.hdf5"});
     writeFile(box / "all/data/metadata.json",
               R"({"total_episodes": 2, "total_steps": 5, "dataset_id": "a-v0", "author": "x"})");
-    ageFiles(box / "all");
+    backdate(box / "all");
     const DatasetPtr source = openDataset(box / "all/data/main_data.hdf5");
     VERIFY_ERROR(saveAt(*source, {1}, box / "alone.hdf5", {.keepsLayout = true}), "name a folder");
     (void)saveAt(*source, {1}, box / "cut-v1", {.keepsLayout = true});
@@ -341,7 +341,7 @@ class WritingTest : public QObject {
     QCOMPARE(listFolder(box / "a.zarr/data/img"), (std::vector<std::string>{".zarray", "0.0", "1.0", "2.0", "3.0"}));
     QCOMPARE(fileStatus(box / "a.zarr/data/img/3.0")->byteSize, 1'600'000);
     QCOMPARE(valuesIn(box / "a.zarr", "meta/score"), (Reals{2, 0}));
-    ageFiles(box.path());
+    backdate(box.path());
     const Outcome copy = runCopy(*openDataset(box / "a.zarr"), {{}, box / "b.zarr"});
     QVERIFY(fileStatus(box / "b.zarr/.zgroup") && copy.plan.contradictions().empty());
     QCOMPARE(realsOf(resolveValues(*copy.result, {{"data", "img"}, ":, -1"})),
@@ -359,7 +359,7 @@ class WritingTest : public QObject {
                           {"weight", groupOf({{"_value", digitsOf("00005678", DType::Float64)}})}}));
     VERIFY_CONTAINS(saveAt(*source, {0, 1}, box / "a.h5", {.keepsLayout = true}).loading,
                     "PrioritizedReplayBuffer.load_hdf5");
-    ageFiles(box.path());
+    backdate(box.path());
     (void)saveAt(*openDataset(box / "a.h5"), {1}, box / "b.h5", {.keepsLayout = true});
     const DatasetPtr saved = openDataset(box / "b.h5");
     QCOMPARE(*saved->root.attributes()->get<double>("_alpha"), 0.5);
@@ -371,7 +371,7 @@ class WritingTest : public QObject {
   void aDerivedEntryIsSavedAndNamingAKeyChangesNoOther() {
     const Sandbox box;
     (void)save(demonstrations(), box / "demos");
-    ageFiles(box / "demos");
+    backdate(box / "demos");
     const DatasetPtr source = openDataset(
         box / "demos", {}, {.derived = {"half = rewards / 2"}, .stepKeys = {.reward = "half"}, .asSteps = true});
     (void)saveAt(*source, {1}, box / "same.hdf5", {.keepsLayout = true});

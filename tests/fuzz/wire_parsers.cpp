@@ -65,7 +65,7 @@ const RequestKind& readKind(ArchiveReader& reader) {
   return requestKinds()[reader.read<std::uint8_t>() % requestKinds().size()];
 }
 
-/// Indexes and divides by its members, as the faces do.
+/// Indexes and divides by its members, as the front ends do.
 void useAnswer(const std::any& answer) {
   if (const auto* catalog = std::any_cast<Catalog>(&answer)) {
     for (std::size_t place = 0; place < catalog->entries.size(); ++place) {

@@ -11,7 +11,7 @@ namespace tdscope::test {
 int parseFrames(std::string_view bytes);
 [[nodiscard]] std::vector<std::string> frameSeeds();
 
-/// The number of a kind of request, and then its answer, which is used as a face would use it.
+/// The number of a kind of request, and then its answer, which is used as a front end would use it.
 int parseAnswer(std::string_view bytes);
 [[nodiscard]] std::vector<std::string> answerSeeds();
 

@@ -12,7 +12,7 @@ import pytest
 import tdscope
 import torch
 from numpy.testing import assert_array_equal
-from support import PROGRAMS, buffer_like_torchrls, command_line, like_torchrls, write_ring
+from support import PROGRAMS, buffer_like_torchrls, command_line, like_torchrls, wait_until, write_ring
 from tensordict import LazyStackedTensorDict, TensorDict
 
 
@@ -105,7 +105,8 @@ def test_watch_finds_a_nan_in_a_ring_with_no_cursor(tmp_path):
     words = [PROGRAMS / "tdscope-cli", "watch", "ring", "--json", "--count", "2", "--seconds", "60"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as watch:
         first = json.loads(watch.stdout.readline())
-        time.sleep(0.1)
+        now, probe = time.time_ns(), tmp_path / "probe"
+        wait_until(lambda: probe.write_text("x") and probe.stat().st_mtime_ns > now)  # files' times go in ticks
         values[123_457, 3] = np.nan
         second = json.loads(watch.stdout.readline())
     assert [[each["index"] for each in look["problems"]] for look in (first, second)] == [[[5, 0]], [[123_457, 3]]]

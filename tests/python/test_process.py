@@ -72,7 +72,12 @@ def test_exiting_during_a_daemon_threads_call_is_clean(hollow):
     source = f"""
         import sys, threading, time, tdscope
         threading.Thread(target=tdscope.open(sys.argv[1]).find, args=[{ENDLESS!r}], daemon=True).start()
-        time.sleep(0.3)
+        while not any(frame.f_code.co_name == "run" and "tdscope" in frame.f_code.co_filename
+                      for frame in sys._current_frames().values()):
+            pass
+        start = time.process_time() - time.thread_time()
+        while time.process_time() - time.thread_time() < start + 0.1:  # until the scan is well under way
+            pass
     """
     assert run_python(source, hollow).stderr == ""
 

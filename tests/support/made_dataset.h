@@ -4,7 +4,7 @@
 
 namespace tdscope::test {
 
-/// A dataset that a test or a benchmark made in memory, as a face gets it from a service.
+/// A dataset that a test or a benchmark made in memory, as a front end gets it from a service.
 struct MadeDataset {
   ServicePtr service;
   Opened opened;

@@ -1,22 +1,13 @@
 #pragma once
-#include <filesystem>
 
 #include "core/serial/archive.h"
 #include "core/service/handlers/request_kind.h"
 #include "core/service/snapshot.h"
 #include "core/vocabulary/requests/summaries.h"
+#include "tests/support/file_times.h"
 #include "tests/support/fixtures.h"
 
 namespace tdscope::test {
-
-/// Makes all files at or below a path look as if they were last written an hour ago.
-inline void backdate(const std::string& path) {
-  namespace fs = std::filesystem;
-  const auto then = fs::file_time_type::clock::now() - std::chrono::hours(1);
-  fs::last_write_time(path, then);
-  if (!fs::is_directory(path)) return;
-  for (const auto& entry : fs::recursive_directory_iterator(path)) fs::last_write_time(entry, then);
-}
 
 /// In this process, whatever TDSCOPE_LOOPBACK says.
 inline Snapshot snapshotOf(const std::string& path, const OpenOptions& options = {}) {

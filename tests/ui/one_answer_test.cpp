@@ -100,14 +100,15 @@ class OneAnswerTest : public WindowTest {
 
   void compareValues() {
     QStringList shown;
-    for (const QStringList& row : tableOf(exportButton("viewTakeAway", "copyTable"), '\t').mid(1)) shown << row.back();
-    const std::string command = exportButton("viewTakeAway", "copyCommand").toStdString();
+    for (const QStringList& row : tableOf(exportButton("viewExportButton", "copyTable"), '\t').mid(1))
+      shown << row.back();
+    const std::string command = exportButton("viewExportButton", "copyCommand").toStdString();
     m_commands << asText(command);
     QStringList listed;
     const Json answer = runShell(box().path(), command + " --json").json();
     for (const Json& value : *answer.get<Json::Array>("values")) listed << QString::number(*value.as<double>());
     QCOMPARE(listed, shown);
-    comparePython("viewTakeAway", command);
+    comparePython("viewExportButton", command);
   }
 
   void reopenWith(const char* action, const char* field, const QString& text) {
@@ -153,10 +154,10 @@ class OneAnswerTest : public WindowTest {
 
     ui().clickRow({"run_1"});
     ui().clickTab("Overview");
-    QVERIFY(!compareAll("viewTakeAway").contains("1000"));
+    QVERIFY(!compareAll("viewExportButton").contains("1000"));
     ui().clickRow({"run_1", "action"});
     ui().clickTab("Channels");
-    compareAll("viewTakeAway");
+    compareAll("viewExportButton");
     ui().clickRow({"run_1", "next", "reward"});
     ui().clickTab("Table");
     compareValues();
@@ -166,27 +167,27 @@ class OneAnswerTest : public WindowTest {
 
     ui().trigger("check");
     const QString nanRow = tag == "wrapped" ? "20" : "7";
-    VERIFY_CONTAINS(compareAll("problemsTakeAway"), "[" + nanRow + ",");
+    VERIFY_CONTAINS(compareAll("problemsExportButton"), "[" + nanRow + ",");
     ui().trigger("findRows");
     ui().type("findColumns", "next/reward");
     ui().enter("findExpression", "isnan(action)");
-    COMPARE_TEXT(tableOf(compareAll("foundTakeAway"), '\t').at(1).at(0), nanRow);
+    COMPARE_TEXT(tableOf(compareAll("foundExportButton"), '\t').at(1).at(0), nanRow);
     ui().choose("findMode", "Highest");
     ui().enter("findExpression", "diff(action[:, 0]) + next/reward");
-    compareAll("foundTakeAway");
+    compareAll("foundExportButton");
 
     ui().trigger("showEpisodes");
     ui().click("addColumn");
     ui().type("columnDefinition", "far = last(action[:, 0]) - first(action[:, 0])");
     ui().click("acceptEpisodes");
     QStringList listed;
-    for (const QStringList& row : tableOf(compareAll("episodesTakeAway"), '\t').mid(1))
+    for (const QStringList& row : tableOf(compareAll("episodesExportButton"), '\t').mid(1))
       listed << row.mid(1, 3).join(' ');
     COMPARE_TEXT(listed.join('|'), episodes);
 
     ui().clickRow({"run_1", "input_ids"});
     ui().clickTab("Tokens");
-    compareAll("viewTakeAway");
+    compareAll("viewExportButton");
     // No option is needed but those that the user has chosen.
     for (const QString& command : m_commands) {
       QVERIFY2(command.contains(options) && !command.contains("filled") && !command.contains("by-id"),
@@ -196,10 +197,10 @@ class OneAnswerTest : public WindowTest {
 
     ui().trigger("compare");
     ui().click("runCompare");
-    compareAll("differencesTakeAway");
+    compareAll("differencesExportButton");
     ui().trigger("showSeries");
     ui().click("seriesAuxiliary");
-    compareAll("seriesTakeAway");
+    compareAll("seriesExportButton");
   }
 
   void aTimelineIsReproducedAsSteps() {

@@ -8,6 +8,7 @@
 #include "tests/support/test_host.h"
 #include "tests/support/test_registry.h"
 #include "tests/support/token_fixtures.h"
+#include "tests/ui/stepped_time.h"
 #include "tests/ui/window_test.h"
 
 namespace tdscope::test {
@@ -39,7 +40,9 @@ class RandomWalkTest : public WindowTest {
     actions.removeIf([](const QAction* action) {
       return action->objectName().isEmpty() || !action->isEnabled() || isOffLimits(action);
     });
-    anyOf(actions)->trigger();
+    QAction* action = anyOf(actions);
+    m_trace += action->objectName();
+    action->trigger();
   }
 
   void useAnyWidgetIn(const QWidget& top) {
@@ -52,6 +55,7 @@ class RandomWalkTest : public WindowTest {
   }
 
   void use(QWidget* widget) {
+    m_trace += QString("%1 %2").arg(widget->metaObject()->className(), widget->objectName());
     static const QStringList kTexts{"",
                                     "0",
                                     "-1",
@@ -83,7 +87,8 @@ class RandomWalkTest : public WindowTest {
     // A click would not return while the menu is open.
     if (const auto* button = qobject_cast<QToolButton*>(widget); button != nullptr && button->menu() != nullptr) {
       emit button->menu()->aboutToShow();
-      return button->menu()->actions().isEmpty() ? void() : anyOf(button->menu()->actions())->trigger();
+      if (!button->menu()->actions().isEmpty()) anyOf(button->menu()->actions())->trigger();
+      return;
     }
     if (auto* button = qobject_cast<QAbstractButton*>(widget)) return button->click();
     const auto* scrolled = qobject_cast<QAbstractScrollArea*>(widget);
@@ -130,7 +135,11 @@ class RandomWalkTest : public WindowTest {
     const std::string name = anyOf(std::array{"action.memmap", "pixels.memmap", "next/done.memmap", "next/meta.json"});
     const std::string file = box() / ("shifting/" + name);
     const std::string sound = readFile(box() / ("good/" + name));
-    fileStatus(file) && readFile(file) == sound ? befall(file, anyOf(kMishaps)) : writeFile(file, sound);
+    if (fileStatus(file) && readFile(file) == sound) {
+      befall(file, anyOf(kMishaps));
+    } else {
+      writeFile(file, sound);
+    }
   }
 
   void takeOneStep() {
@@ -139,7 +148,6 @@ class RandomWalkTest : public WindowTest {
     const std::int64_t roll = m_dice.between(0, 99);
     if (dialog != nullptr && dialog->isVisible()) {
       if (roll < 12 || qobject_cast<QFileDialog*>(dialog) != nullptr) return static_cast<QDialog*>(dialog)->reject();
-      if (roll < 30) return QTest::qWait(80);  // a plan is made only once the options rest
       return useAnyWidgetIn(*dialog);
     }
     if (roll < 50) return useAnyWidgetIn(ui().window());
@@ -147,7 +155,8 @@ class RandomWalkTest : public WindowTest {
     if (roll < 76) return selectAnyNode();
     if (roll < 92) {
       auto* tabs = ui().find<QTabBar>("viewTabs");
-      return tabs->isVisible() ? QTest::mouseClick(tabs, Qt::LeftButton, {}, anyPointIn(*tabs) / 2) : void();
+      if (tabs->isVisible()) QTest::mouseClick(tabs, Qt::LeftButton, {}, anyPointIn(*tabs) / 2);
+      return;
     }
     if (roll < 96) return openAny();
     if (roll < 99) return damageOrMend();
@@ -156,15 +165,17 @@ class RandomWalkTest : public WindowTest {
     ui().window().resize(static_cast<int>(m_dice.between(600, 1300)), static_cast<int>(m_dice.between(400, 800)));
   }
 
-  static constexpr std::array kDatasets{"good",    "ring", "kinds",    "odd",     "extremes",
-                                        "damaged", "bare", "shifting", "rollouts"};
-  Dice m_dice{0};
-  std::optional<TestHost> m_host;  // only for scripts/check-release
+  /// Some steps meet the jobs of earlier ones waiting, and others meet their results.
+  void letTimePass(SteppedTime& time) {
+    if (m_dice.between(0, 2) == 0) time.fireTimersIn(ui().window());
+    for (std::int64_t left = m_dice.between(0, 2) > 0 ? 100 : m_dice.between(0, 2); left > 0; --left) {
+      QCoreApplication::processEvents();
+      if (time.jobCount() == 0) break;
+      time.runJob(m_dice.between(0, time.jobCount() - 1));
+    }
+  }
 
- private slots:
-  void thousandsOfActionsLeaveAWorkingWindow() {
-    m_dice = Dice(static_cast<std::uint64_t>(qEnvironmentVariableIntValue("TDSCOPE_WALK_SEED")));
-    if (qEnvironmentVariableIsSet("TDSCOPE_WALK_REMOTE")) m_host.emplace();
+  void makeDatasets() {
     qputenv("HOME", box().path().c_str());  // where a dialog suggests putting what has no folder of its own
     for (const char* name : {"good", "damaged", "shifting"}) save(steps(), box() / name, {.filledRows = 8});
     save(steps(), box() / "ring", {.filledRows = 10, .oldestRow = 3});
@@ -178,14 +189,56 @@ class RandomWalkTest : public WindowTest {
     befall(box() / "damaged/observation.memmap", "truncated");
     befall(box() / "damaged/next/meta.json", "truncated");
     writeFile(box() / "bare/x.memmap", std::string(48, 'x'));
+  }
 
-    for (int step = 0; step < 3000; ++step) {
+  /// Returns a line for each step: what it used, and what was then selected.
+  QStringList walk(int steps) {
+    const auto seed = static_cast<std::uint64_t>(qEnvironmentVariableIntValue("TDSCOPE_WALK_SEED"));
+    std::optional<SteppedTime> time;
+    if (!m_host) time.emplace();  // a login waits for this thread, and a link keeps its own time
+    QStringList lines;
+    for (int step = 0; step < steps; ++step) {
+      m_dice = Dice(seed << 32U | static_cast<std::uint64_t>(step));
+      m_trace.clear();
       takeOneStep();
-      // Some steps meet the jobs of the last one under way, and others meet their results.
+      if (time) {
+        letTimePass(*time);
+      } else if (m_dice.between(0, 2) > 0) {
+        (void)QTest::qWaitFor([] { return ui::GuiScheduler::instance().isIdle(); }, 30);
+      }
       QCoreApplication::processEvents();
-      if (m_dice.between(0, 2) > 0) (void)QTest::qWaitFor([] { return ui::GuiScheduler::instance().isIdle(); }, 30);
       QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+      const ui::Focus& focus = ui().window().workspace().focus();
+      lines << QString("%1: %2 > %3[%4]")
+                   .arg(step)
+                   .arg(m_trace, focus.dataset ? focus.title() : "", asText(focus.subject.selection.index));
+      if (qEnvironmentVariableIsSet("TDSCOPE_WALK_TRACE")) qInfo().noquote() << lines.back();
     }
+    return lines;
+  }
+
+  static constexpr std::array kDatasets{"good",    "ring", "kinds",    "odd",     "extremes",
+                                        "damaged", "bare", "shifting", "rollouts"};
+  Dice m_dice{0};
+  QString m_trace;
+  std::optional<TestHost> m_host;  // only for scripts/check-release
+
+ private slots:
+  void aSeedGivesTheSameWalkAgain() {
+    std::array<QStringList, 2> walks;
+    for (QStringList& lines : walks) {
+      makeDatasets();
+      lines = walk(300);
+      startAfresh();
+    }
+    QCOMPARE(walks[1], walks[0]);
+    QVERIFY(walks[0].filter("/").size() > 10);  // it did reach nested keys
+  }
+
+  void thousandsOfActionsLeaveAWorkingWindow() {
+    if (qEnvironmentVariableIsSet("TDSCOPE_WALK_REMOTE")) m_host.emplace();
+    makeDatasets();
+    (void)walk(3000);
 
     // The very window that took the walk must still open a dataset and read it. If it was left playing, it must play
     // slowly, or there would be a new job at every look.

@@ -44,8 +44,8 @@ class RankAndReadTest : public WindowTest {
     const std::vector<ui::TokenFlow::Token>& tokens = flow().tokens();
     QVERIFY(tokens[0].isDimmed && !tokens[1].isDimmed && !tokens[2].shade.isValid());
     QVERIFY(tokens[5].shade.alpha() > 4 * tokens[4].shade.alpha());
-    VERIFY_CONTAINS(exportButton("viewTakeAway", "copyCommand"), "input_ids --index 1 --tokenizer");
-    VERIFY_CONTAINS(exportButton("viewTakeAway", "copyTable"), "5\t6\tln\t110\t1\t");
+    VERIFY_CONTAINS(exportButton("viewExportButton", "copyCommand"), "input_ids --index 1 --tokenizer");
+    VERIFY_CONTAINS(exportButton("viewExportButton", "copyTable"), "5\t6\tln\t110\t1\t");
 
     clickItem("foundList", 1);
     VERIFY_CONTAINS(tokenTexts(), "⟨9?⟩");
@@ -76,17 +76,17 @@ class RankAndReadTest : public WindowTest {
     ui().type("findColumns", "reward / 3, prompt");
     ui().enter("findExpression", "reward < 2");
     ui().find<QTreeView>("foundList")->sortByColumn(1, Qt::DescendingOrder);
-    COMPARE_TEXT(exportButton("foundTakeAway", "copyTable"),
+    COMPARE_TEXT(exportButton("foundExportButton", "copyTable"),
                  "row\treward / 3\tprompt\n1\t0.3333333432674408\t\"the tide,\\n\"\"high\"\"\"\n0\t0\t'=SUM(A1)\n");
-    VERIFY_CONTAINS(exportButton("foundTakeAway", "copyProgram"),
+    VERIFY_CONTAINS(exportButton("foundExportButton", "copyProgram"),
                     "data.find('reward < 2', limit=10000, show=['reward / 3', 'prompt'])");
-    VERIFY_CONTAINS(exportButton("viewTakeAway", "copyTable"),
+    VERIFY_CONTAINS(exportButton("viewExportButton", "copyTable"),
                     "reward\t[3]\tfloat32\t12\t\t3\t0\t0\t1\t0\t2\t1\t0.816496580927726");
     ui().clickRow({"batch", "prompt"});
-    exportButton("viewTakeAway", "exportTable");
+    exportButton("viewExportButton", "exportTable");
     ui().answerFileDialog("exportDialog", box() / "prompts.json");
     VERIFY_CONTAINS(readFile(box() / "prompts.json"), "{\"row\":1,\"value\":\"the tide,\\n\\\"high\\\"\"}");
-    exportButton("viewTakeAway", "exportTable");
+    exportButton("viewExportButton", "exportTable");
     ui().answerFileDialog("exportDialog", box() / "batch/prompts.csv");
     VERIFY_CONTAINS(ui().text("viewRemark"), "Not exported");
   }
@@ -99,9 +99,9 @@ class RankAndReadTest : public WindowTest {
     COMPARE_TEXT(ui().cell("channelList", 2, 6), "55");
     ui().enter("mask", "reward != 1");
     COMPARE_TEXT(ui().cell("channelList", 2, 6), "1");
-    VERIFY_CONTAINS(exportButton("viewTakeAway", "copyCommand"),
-                    "ratio --axis 1 --mask 'reward != 1' --quantiles 0.5,1");
-    VERIFY_CONTAINS(exportButton("viewTakeAway", "copyTable"), "q0.5\tq1\n0\t2\t0\t0\t0\t1\t3\t2\t1\t");
+    VERIFY_CONTAINS(exportButton("viewExportButton", "copyCommand"),
+                    "ratio --axis 1 --quantiles 0.5,1 --mask 'reward != 1'");
+    VERIFY_CONTAINS(exportButton("viewExportButton", "copyTable"), "q0.5\tq1\n0\t2\t0\t0\t0\t1\t3\t2\t1\t");
     ui().enter("quantiles", "half");
     VERIFY_CONTAINS(ui().text("viewRemark"), "not 'half'");
     ui().clickTab("Histogram");
@@ -144,7 +144,7 @@ class RankAndReadTest : public WindowTest {
     VERIFY_CONTAINS(cards->accessibleDescription(), "word end");
     QVERIFY(cards->areaOf({"story"}).width() > cards->width() * 9 / 10);
     ui().trigger("nextRow");
-    VERIFY_CONTAINS(exportButton("viewTakeAway", "copyProgram"), "answer = data[1]\n");
+    VERIFY_CONTAINS(exportButton("viewExportButton", "copyProgram"), "answer = data[1]\n");
     QVERIFY(!cards->accessibleDescription().contains("off the scale"));
   }
 
@@ -172,7 +172,7 @@ class RankAndReadTest : public WindowTest {
     ui().type("seriesFilter", "cal");
     QCOMPARE(rowsOf("seriesList"), 1);
     COMPARE_TEXT(ui().cell("seriesList", 0, 1), "112");
-    VERIFY_CONTAINS(exportButton("seriesTakeAway", "copyTable"), "\ncalm\t\t\t303\t306\t336\t");
+    VERIFY_CONTAINS(exportButton("seriesExportButton", "copyTable"), "\ncalm\t\t\t303\t306\t336\t");
     ui().type("seriesFilter", "count");
     QCOMPARE(rowsOf("seriesList"), 0);
     ui().click("seriesAuxiliary");

@@ -15,15 +15,15 @@ class ReleasedSettingsTest : public WindowTest {
   }
 
  private slots:
-  void readingsOpenWhole() {
+  void datasetPreferencesOpenWhole() {
     use("efe24bc/config_home/tdscope/tdscope.conf");
     const ui::Settings settings;
-    const ui::DatasetPreferences readings(settings);
+    const ui::DatasetPreferences preferences(settings);
     const std::string address = settings.recentPaths().at(0);
-    QCOMPARE(readings.columnsOf(address), std::vector<std::string>{"peak = max(abs(action))"});
-    COMPARE_TEXT(readings.optionsFor(address).stepKeys.reward, "action");
+    QCOMPARE(preferences.columnsOf(address), std::vector<std::string>{"peak = max(abs(action))"});
+    COMPARE_TEXT(preferences.optionsFor(address).stepKeys.reward, "action");
     QVERIFY(
-        (readings.optionsFor(address).names == std::vector<LeafNames>{{{"action"}, {"time", "joint"}, {"torque"}}}));
+        (preferences.optionsFor(address).names == std::vector<LeafNames>{{{"action"}, {"time", "joint"}, {"torque"}}}));
   }
 
   void pinsViewsAndRecentPathsOpenWhole_data() {

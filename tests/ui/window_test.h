@@ -88,6 +88,12 @@ class WindowTest : public QObject {
   std::optional<Sandbox> m_box;
   std::optional<WindowDriver> m_ui;
 
+ protected:
+  void startAfresh() {
+    cleanup();
+    init();
+  }
+
  private slots:
   void init() {
     m_box.emplace();

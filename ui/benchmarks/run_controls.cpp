@@ -44,8 +44,8 @@ RunControls::RunControls(const Workspace& workspace, QWidget* parent)
   m_repetitions->setRange(1, 100);
   m_run->setObjectName("benchRun");
   m_python->setObjectName("benchPython");
-  m_python->setAccessibleName(tr("Python to time too"));
-  m_python->setPlaceholderText(tr("Python to time too"));
+  m_python->setAccessibleName(tr("Compare with this Python"));
+  m_python->setPlaceholderText(tr("Compare with this Python"));
   m_python->setToolTip(tr("An interpreter that has tensordict, on the dataset's machine: python, or its whole path"));
   m_python->setAcceptDrops(false);
   m_python->setMaximumWidth(fontMetrics().averageCharWidth() * 32);

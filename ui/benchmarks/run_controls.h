@@ -45,7 +45,7 @@ class RunControls final : public QWidget {
   QPushButton* m_runOnDataset;
   QProgressBar* m_progress;
   std::vector<std::string> m_names;
-  QTimer m_ticker;
+  QTimer m_ticker{this};
   LatestJob m_listing{Lane::Action};
   LatestJob m_running{Lane::Action};
 };

@@ -77,8 +77,8 @@ class ActionDialog : public QDialog {
   std::optional<AnyAction> m_planned;
   Equivalents m_lines;
   bool m_hasPlan = false;  // one that is not refused, for the options as they stand
-  QTimer m_settle;
-  QTimer m_poll;
+  QTimer m_settle{this};
+  QTimer m_poll{this};
   LatestJob m_planning;
   LatestJob m_checking{Lane::Scan};
   LatestJob m_running{Lane::Action};

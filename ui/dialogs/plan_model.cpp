@@ -23,8 +23,8 @@ Badge badgeOf(const LeafVerdict& leaf, int column) {
 
 PlanModel::PlanModel(QObject* parent)
     : TitledTableModel(
-          {tr("Key"), tr("Shape"), tr("Dtype"), tr("Device"), tr("Now"), tr("After"), tr("Takes"), tr("Why")}, parent) {
-}
+          {tr("Key"), tr("Shape"), tr("Dtype"), tr("Device"), tr("Now"), tr("After"), tr("Extra memory"), tr("Why")},
+          parent) {}
 
 void PlanModel::setPlan(Plan plan) {
   beginResetModel();

@@ -77,9 +77,9 @@ void EpisodeBook::update() {
 
 void EpisodeBook::take(ListedEpisodesPtr listed, std::optional<std::int64_t> chosenRow) {
   if (m_listed && listed->query.columns != m_listed->query.columns && !listed->dataset->path.empty()) {
-    DatasetPreferences readings(m_settings);
-    readings.rememberColumns(listed->dataset->address(), listed->query.columns);
-    readings.save(m_settings);
+    DatasetPreferences preferences(m_settings);
+    preferences.rememberColumns(listed->dataset->address(), listed->query.columns);
+    preferences.save(m_settings);
   }
   const bool hasSameEpisodes =
       m_listed && m_listed->dataset == listed->dataset && m_listed->query.joinsById == listed->query.joinsById;

@@ -33,12 +33,15 @@ void EpisodeModel::setListed(const ListedEpisodesPtr& listed) {
     beginInsertRows({}, m_rowCount, count - 1);
     m_rowCount = count;
     endInsertRows();
-  } else if (count < m_rowCount) {
+  } else if (m_rowCount - count > kRowsOfPage) {
     // Qt would take far longer over removing a million rows than over starting again.
-    const bool resets = m_rowCount - count > kRowsOfPage;
-    resets ? beginResetModel() : beginRemoveRows({}, count, m_rowCount - 1);
+    beginResetModel();
     m_rowCount = count;
-    resets ? endResetModel() : endRemoveRows();
+    endResetModel();
+  } else if (count < m_rowCount) {
+    beginRemoveRows({}, count, m_rowCount - 1);
+    m_rowCount = count;
+    endRemoveRows();
   }
   refetch();
 }

@@ -26,7 +26,7 @@ class JobIndicator final : public QWidget {
   QProgressBar* m_bar;
   QToolButton* m_offer;
   QLabel* m_queue;
-  QTimer m_timer;
+  QTimer m_timer{this};
   std::shared_ptr<JobTicket> m_shown;
 };
 

@@ -30,7 +30,7 @@ class KeptScansBar final : public QWidget {
 
   const Workspace& m_workspace;
   QLabel* m_label;
-  QTimer m_timer;
+  QTimer m_timer{this};
   LatestJob m_preparing{Lane::Action};
   LatestJob m_forgetting{Lane::Action};
 };

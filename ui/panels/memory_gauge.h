@@ -19,7 +19,7 @@ class MemoryGauge final : public QLabel {
   void refresh();
 
   const Workspace& m_workspace;
-  QTimer m_timer;
+  QTimer m_timer{this};
 };
 
 }  // namespace tdscope::ui

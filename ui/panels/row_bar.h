@@ -40,7 +40,7 @@ class RowBar final : public QWidget {
   QLabel* m_caption;
   QLineEdit* m_row;
   QLabel* m_last;
-  QTimer m_playback;
+  QTimer m_playback{this};
   QElapsedTimer m_sinceTick;
   double m_rowsOwed = 0;
 };

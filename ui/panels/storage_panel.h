@@ -36,7 +36,7 @@ class StoragePanel final : public QGroupBox {
   QLabel* m_inMemoryText;
   QPushButton* m_prefetch;
   QPushButton* m_evict;
-  QTimer m_refresh;
+  QTimer m_refresh{this};
   LatestJob m_measuring;
   LatestJob m_acting{Lane::Action};
 };

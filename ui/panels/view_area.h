@@ -29,7 +29,7 @@ class ViewArea final : public QWidget {
   /// For a pinned view, which the row bar then serves too.
   void addPane(ViewPane& pane);
   void removePane(ViewPane& pane);
-  /// Puts the row bar back, after it was lent out.
+  /// Puts the row bar back, after it was moved elsewhere.
   void reclaimRowBar();
 
  signals:

@@ -20,7 +20,7 @@ ViewPane::ViewPane(Workspace& workspace, QWidget* parent)
       m_remark(new ElidedLabel("viewRemark", this)),
       m_tag(plainLabel("viewProgress", this)),
       m_takeAway(new ExportButton([this] { return m_view != nullptr ? m_view->exportable() : Exportable(); }, this)),
-      m_takeAwayButton(m_takeAway->makeButton("viewTakeAway", this)) {
+      m_takeAwayButton(m_takeAway->makeButton("viewExportButton", this)) {
   connect(m_takeAway, &ExportButton::told, m_remark, &QLabel::setText);
   setAcceptDrops(true);
   m_stack->setFrameShape(QFrame::StyledPanel);

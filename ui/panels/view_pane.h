@@ -60,7 +60,7 @@ class ViewPane final : public QWidget {
   QPushButton* m_retry = nullptr;
   bool m_retryReloads = false;
   bool m_optionsShown = true;
-  QTimer m_tagDelay;
+  QTimer m_tagDelay{this};
   std::map<const ViewKind*, View*> m_views;
   View* m_view = nullptr;
   const ViewKind* m_kind = nullptr;

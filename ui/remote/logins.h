@@ -40,7 +40,7 @@ class Logins final : public QObject {
   bool m_isAttended;
   bool m_installsUnasked = false;
   int m_promptCount = 0;
-  QTimer m_closing;
+  QTimer m_closing{this};
   std::shared_ptr<Connections> m_connections;
 };
 

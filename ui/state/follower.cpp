@@ -8,7 +8,7 @@ constexpr std::chrono::milliseconds kUsualPause{500};
 
 }  // namespace
 
-Follower::Follower(Workspace& workspace) : m_workspace(workspace) {
+Follower::Follower(Workspace& workspace, QObject* parent) : QObject(parent), m_workspace(workspace) {
   connect(&m_timer, &QTimer::timeout, this, &Follower::poll);
 }
 

@@ -12,7 +12,7 @@ namespace tdscope::ui {
 class Follower final : public QObject {
   Q_OBJECT
  public:
-  explicit Follower(Workspace& workspace);
+  Follower(Workspace& workspace, QObject* parent);
 
   void setFollowing(bool following);
   [[nodiscard]] bool isFollowing() const { return m_isFollowing; }
@@ -20,7 +20,7 @@ class Follower final : public QObject {
   [[nodiscard]] std::optional<double> stepsPerSecond() const { return m_rate.stepsPerSecond(); }
 
  signals:
-  /// Why the last look failed, as it does while a checkpoint is being replaced; empty if it did not.
+  /// Why the last poll failed, as it does while a checkpoint is being replaced; empty if it did not.
   void looked(const QString& failure);
   /// In the new rows of the dataset with that id.
   void nansFound(int dataset, const tdscope::Problems& nans);
@@ -31,7 +31,7 @@ class Follower final : public QObject {
   void goToNewest();
 
   Workspace& m_workspace;
-  QTimer m_timer;
+  QTimer m_timer{this};
   LatestJob m_job{Lane::Scan};
   LiveState m_state;
   std::weak_ptr<const OpenDataset> m_seen;  // what m_state is of

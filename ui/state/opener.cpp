@@ -30,10 +30,10 @@ struct Opener::Batch {
   }
 
   /// The dataset under the step keys that the user once gave it, if they still fit.
-  Opened asRemembered(const ServicePtr& service, const Opened& dataset, const DatasetPreferences& readings,
+  Opened asRemembered(const ServicePtr& service, const Opened& dataset, const DatasetPreferences& preferences,
                       const Job& job) {
     const Snapshot plain(service, dataset);
-    const OpenOptions options = readings.optionsFor(plain.address());
+    const OpenOptions options = preferences.optionsFor(plain.address());
     if (options == plain.options) return dataset;
     try {
       Opened again = plain.ask(ReopenRequest{options}, job);
@@ -47,16 +47,16 @@ struct Opener::Batch {
 
   /// A failure is noted, and the other paths still open.
   void addAllAt(Connections& connections, const std::string& text, const Route& route, const std::string& folder,
-                const DatasetPreferences& readings, const Job& job) {
+                const DatasetPreferences& preferences, const Job& job) {
     try {
       const auto [service, path] = connections.locate(text, route, job, folder);
-      const OpenAnswer found = service->ask(OpenRequest{path, readings.optionsFor()}, job);
+      const OpenAnswer found = service->ask(OpenRequest{path, preferences.optionsFor()}, job);
       if (found.isIncomplete)
         notes << tr("%1 holds too much to search in full; only the first datasets found are open.").arg(shown(path));
       const std::string host = service->remote() != nullptr ? service->remote()->host.label() + ": " : "";
       for (const std::string& problem : found.problems) problems << shown(host + problem);
       if (found.rawKey) unknown = {text, route, folder, *found.rawKey};
-      for (const Opened& dataset : found.opened) add(service, asRemembered(service, dataset, readings, job));
+      for (const Opened& dataset : found.opened) add(service, asRemembered(service, dataset, preferences, job));
     } catch (const Error& error) {
       problems << shown(error.what());
     }
@@ -67,9 +67,9 @@ void Opener::open(std::vector<std::string> paths, Then then, const Route& route,
   run(
       tr("Opening"),
       [connections = m_connections, route, folder, all = std::move(paths),
-       readings = DatasetPreferences(m_settings)](const Job& job) {
+       preferences = DatasetPreferences(m_settings)](const Job& job) {
         Batch batch;
-        for (const std::string& path : all) batch.addAllAt(*connections, path, route, folder, readings, job);
+        for (const std::string& path : all) batch.addAllAt(*connections, path, route, folder, preferences, job);
         return batch;
       },
       std::move(then));

@@ -35,7 +35,7 @@ class Opener final : public QObject {
   void openAsBytes(const UnknownFile& file, Then then);
   /// Writes the sample into the user's cache first, if it is not there.
   void openSample(Then then = {});
-  /// Shows what another process has lent. It takes the place of an earlier loan, and keeps its selection and options.
+  /// Shows what another process shares. It takes the place of an earlier snapshot, and keeps its selection and options.
   void openShared(const std::string& path, Then then);
   /// Takes a new snapshot of the current dataset, and keeps the selection.
   void reload();

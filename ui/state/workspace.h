@@ -53,7 +53,7 @@ class Workspace final : public QObject {
   /// -1 once it is closed.
   [[nodiscard]] int placeOf(int id) const;
   [[nodiscard]] int placeOf(const OpenDatasetPtr& dataset) const;
-  /// Of the one that the program which started this window has lent it; -1 if there is none.
+  /// Of the one that the program which started this window shares with it; -1 if there is none.
   [[nodiscard]] int placeOfLent() const;
   /// Its name, after its host and as many of its parent folders as tell it from the others there: "gpu7:run_2/buffer".
   [[nodiscard]] QString nameOf(const OpenDataset& dataset) const;

@@ -50,7 +50,7 @@ MainWindow::MainWindow(Settings& settings, const ServicePtr& service, bool isAtt
       m_opener(m_workspace, settings, m_logins.connections()),
       m_arrangement(settings),
       m_history(m_workspace),
-      m_follower(m_workspace),
+      m_follower(m_workspace, this),
       m_actions(new WindowActions(*this, m_workspace, settings)),
       m_banner(new Notice("banner", this, true)),
       m_workbench(new Workbench(m_workspace, settings, m_arrangement, m_follower, this)),
@@ -252,9 +252,9 @@ void MainWindow::wireQuestions() {
     connect(entry.first, &QAction::triggered, this, [this, make = entry.second] {
       ReadingDialog* dialog = make(m_workspace.focus(), this);
       connect(dialog, &ReadingDialog::opened, this, [this](const OpenDatasetPtr& dataset, const Key& key) {
-        DatasetPreferences readings(m_settings);
-        readings.rememberOptions(dataset->path.empty() ? "" : dataset->address(), dataset->options);
-        readings.save(m_settings);
+        DatasetPreferences preferences(m_settings);
+        preferences.rememberOptions(dataset->path.empty() ? "" : dataset->address(), dataset->options);
+        preferences.save(m_settings);
         m_workspace.add(dataset, key);
       });
       dialog->open();

@@ -234,7 +234,7 @@ void WindowActions::enableFor(const Workspace& workspace) {
   // Otherwise these letters are free for a list to search by.
   for (QAction* action : {keepEpisode, dropEpisode, unmarkEpisode, noteEpisode, previousEpisode, nextEpisode})
     action->setEnabled(!workspace.episode().empty());
-  allComponents->setEnabled(open && !temporary && focus.dataset->format.find("TorchRL") != std::string::npos);
+  allComponents->setEnabled(open && !temporary && focus.dataset->mayHaveComponents);
   allComponents->setChecked(open && focus.dataset->options.allComponents);
   readAs->setEnabled(open && focus.dataset->lacksMetadata && focus.subject.kind == NodeKind::Tensor);
   exportValues->setEnabled(focus.subject.readable);

@@ -62,7 +62,11 @@ Workbench::Workbench(Workspace& workspace, Settings& settings, Arrangement& arra
 
   connect(m_pins, &PinBoard::declined, this, &Workbench::declined);
   connect(m_docks, &DockArea::maximisedChanged, this, [this, layout](bool hidesMainView) {
-    hidesMainView ? layout->addWidget(&m_views->rowBar()) : m_views->reclaimRowBar();
+    if (hidesMainView) {
+      layout->addWidget(&m_views->rowBar());
+    } else {
+      m_views->reclaimRowBar();
+    }
   });
 }
 
@@ -187,8 +191,13 @@ void Workbench::saveLayoutAs(const QString& name) {
 void Workbench::servePanelsMenu(QMenu& menu) {
   connect(&menu, &QMenu::aboutToShow, m_docks, &DockArea::endMaximised);
   for (Panel* panel : QList{m_treePanel} + m_questions->tabs() + QList{&m_questions->overlay()}) {
-    QAction* action = menu.addAction(panel->windowTitle(), this,
-                                     [panel](bool shows) { shows ? panel->bringForward() : panel->hide(); });
+    QAction* action = menu.addAction(panel->windowTitle(), this, [panel](bool shows) {
+      if (shows) {
+        panel->bringForward();
+      } else {
+        panel->hide();
+      }
+    });
     action->setCheckable(true);
     connect(&menu, &QMenu::aboutToShow, action, [action, panel] { action->setChecked(!panel->isHidden()); });
   }

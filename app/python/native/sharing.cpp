@@ -54,7 +54,7 @@ void addHeldEntries(nb::handle node, std::vector<HeldEntry>& entries) {
 }
 
 /// Of a tdscope._held.Tree.
-SharedSnapshot lend(nb::handle tree, bool withValues) {
+SharedSnapshot share(nb::handle tree, bool withValues) {
   ShareRequest request{.name = field<std::string>(tree.attr("root"), "name"),
                        .folder = field<std::string>(tree, "folder"),
                        .withValues = withValues};
@@ -68,20 +68,20 @@ SharedSnapshot lend(nb::handle tree, bool withValues) {
 }
 
 /// Python owns the descriptor, so that it can close it in a fork's child.
-std::pair<int, Json> lendValues(nb::handle tree) {
-  const SharedSnapshot loan = lend(tree, true);
+std::pair<int, Json> shareValues(nb::handle tree) {
+  const SharedSnapshot snapshot = share(tree, true);
   Json::Array slots;
-  for (const auto& [entry, byteOffset, rows] : loan.toFill)
+  for (const auto& [entry, byteOffset, rows] : snapshot.toFill)
     slots.emplace_back(Json::Array{std::uint64_t{entry}, byteOffset, rows ? Json(*rows) : Json()});
-  const int descriptor = ::open(loan.path.c_str(), O_RDWR | O_CLOEXEC);
-  if (descriptor < 0) throw systemError(errno, "be opened", loan.path);
+  const int descriptor = ::open(snapshot.path.c_str(), O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) throw systemError(errno, "be opened", snapshot.path);
   return {descriptor, slots};
 }
 
 HeldSnapshot outlineOf(nb::handle tree) {
-  const SharedSnapshot loan = lend(tree, false);
+  const SharedSnapshot snapshot = share(tree, false);
   return HeldSnapshot(watched("Looking", [&, service = connections()->local()](const Job& job) {
-    return Snapshot(service, service->ask(OpenSharedRequest{loan.path}, job));
+    return Snapshot(service, service->ask(OpenSharedRequest{snapshot.path}, job));
   }));
 }
 
@@ -103,7 +103,7 @@ Json storageLocationOf(const nb::list& places) {
 }  // namespace
 
 void bindSharing(nb::module_& module) {
-  module.def("lend", lendValues).def("outline", outlineOf).def("whereabouts", storageLocationOf);
+  module.def("share", shareValues).def("outline", outlineOf).def("storage_locations", storageLocationOf);
 }
 
 }  // namespace tdscope::python

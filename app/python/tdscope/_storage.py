@@ -54,7 +54,7 @@ def _leaves_of(data: Any) -> list[tuple[Names, HeldLeaf]]:
 
 def _verdicts_of(leaves: list[tuple[Names, HeldLeaf]]) -> Verdicts:
     verdicts = Verdicts()
-    for (names, _), found in zip(leaves, _native.whereabouts([leaf.place for _, leaf in leaves]), strict=True):
+    for (names, _), found in zip(leaves, _native.storage_locations([leaf.place for _, leaf in leaves]), strict=True):
         key, verdict = key_of(names), Verdict(**found)
         if earlier := verdicts.get(key):
             worse = verdict if earlier.mapped and not verdict.mapped else earlier

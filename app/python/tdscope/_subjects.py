@@ -1,4 +1,4 @@
-"""What a view shows: a path, or an object that this process lends to the window."""
+"""What a view shows: a path, or an object that this process shares with the window."""
 
 import mmap
 import os
@@ -12,7 +12,7 @@ from ._keys import Key, Names
 from ._leaf import Leaf
 from ._source import Source
 
-_open_loans: set[int] = set()
+_open_snapshots: set[int] = set()
 
 
 class Subject(Protocol):
@@ -60,42 +60,42 @@ class PathSubject:
         pass
 
 
-class LentSubject:
+class SharedSubject:
     is_remote = False
     is_on_disk = False
 
     def __init__(self, value: Any) -> None:
         self._value = value
-        self._loan: int | None = None
+        self._descriptor: int | None = None
 
     def outline(self) -> Dataset:
         return Dataset(Source(_native.outline(tree_of(self._value, with_values=True)), None))
 
     def prepare(self) -> None:
         tree = tree_of(self._value, with_values=True)
-        loan, slots = _native.lend(tree)
+        descriptor, slots = _native.share(tree)
         try:
             leaves = [node.leaf for _, node in tree.root.walk()]
-            memory = mmap.mmap(loan, 0)  # unmapped once the last tensor over it has gone
+            memory = mmap.mmap(descriptor, 0)  # unmapped once the last tensor over it has gone
             for entry, offset, rows in slots:
                 leaf = leaves[entry]
                 assert leaf is not None
                 leaf.copy_into(memory, offset, rows)
         except BaseException:
-            os.close(loan)
+            os.close(descriptor)
             raise
         self.drop_copies()
-        self._loan = loan
-        _open_loans.add(loan)
+        self._descriptor = descriptor
+        _open_snapshots.add(descriptor)
 
     def arguments(self) -> list[str]:
-        return [f"--shared-snapshot=/proc/{os.getpid()}/fd/{self._loan}"]
+        return [f"--shared-snapshot=/proc/{os.getpid()}/fd/{self._descriptor}"]
 
     def drop_copies(self) -> None:
-        loan, self._loan = self._loan, None
-        if loan is not None and loan in _open_loans:
-            _open_loans.remove(loan)
-            os.close(loan)
+        descriptor, self._descriptor = self._descriptor, None
+        if descriptor is not None and descriptor in _open_snapshots:
+            _open_snapshots.remove(descriptor)
+            os.close(descriptor)
 
     def release(self) -> None:
         self.drop_copies()
@@ -107,7 +107,7 @@ def subject_of(value: Any) -> tuple[Subject, Key | None, str | None]:
     if isinstance(value, str | bytes | os.PathLike):
         return PathSubject(os.fsdecode(value)), None, None
     if not isinstance(value, Dataset | Leaf):
-        return LentSubject(value), None, None
+        return SharedSubject(value), None, None
     recipe = value._source.recipe
     views = [*(recipe.views if recipe else ()), *([(value._names, value._index)] if isinstance(value, Leaf) else [])]
     indices = [index for _, index in views if index]
@@ -117,10 +117,10 @@ def subject_of(value: Any) -> tuple[Subject, Key | None, str | None]:
     return PathSubject(recipe.path, recipe.prefix), names or None, indices[0] if indices else None
 
 
-def _close_inherited_loans() -> None:
+def _close_inherited_snapshots() -> None:
     """A fork's child would otherwise keep their memory after the view has ended."""
-    while _open_loans:
-        os.close(_open_loans.pop())
+    while _open_snapshots:
+        os.close(_open_snapshots.pop())
 
 
-os.register_at_fork(after_in_child=_close_inherited_loans)
+os.register_at_fork(after_in_child=_close_inherited_snapshots)

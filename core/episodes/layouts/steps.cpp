@@ -93,11 +93,9 @@ bool Steps::endsWithEachRow() const {
 }
 
 std::optional<std::int64_t> Steps::positionOf(Shape stored) const {
-  if (stored.size() != batchSize().size() || !std::ranges::equal(stored, batchSize(), std::less()) ||
-      std::ranges::min(stored) < 0)
-    return std::nullopt;
+  if (!ravel(stored, batchSize())) return std::nullopt;
   stored[0] = m_ring.ageOf(stored[0]);
-  return stored.size() == 1 ? stored[0] : stored[0] * batchSize()[1] + stored[1];
+  return ravel(stored, batchSize());
 }
 
 Shape Steps::storedIndex(std::int64_t position) const {

@@ -14,7 +14,7 @@ struct LivePoll {
 };
 
 /// Opens the dataset again, and compares its keys, rows and files, and a sample of the values at `watched`, with the
-/// last look. If rows are written beyond the length that the checkpoint records, they count too. Blocks, and throws
+/// last poll. If rows are written beyond the length that the checkpoint records, they count too. Blocks, and throws
 /// Error and Cancelled.
 [[nodiscard]] LivePoll pollLive(const Dataset& shown, const Key& watched, LiveState state, const Job& job = {});
 

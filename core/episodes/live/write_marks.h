@@ -4,8 +4,8 @@
 
 namespace tdscope {
 
-// Telling which rows of a buffer another process has written since an earlier look. A writer fills a batch one leaf
-// after another, so a look may catch rows that are not finished. If the newest of them still holds the same values
+// Telling which rows of a buffer another process has written since an earlier poll. A writer fills a batch one leaf
+// after another, so a poll may catch rows that are not finished. If the newest of them still holds the same values
 // later, they were. These read one row, and throw Error.
 
 /// `earlier`, with a mark of the dataset as it is now before it, and no more than two in all. There are none if its

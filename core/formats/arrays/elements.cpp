@@ -49,10 +49,7 @@ Node nodeOfText(const SourcePtr& source, const Layout& layout, const ElementType
   if (!isWide && bytes.elementCount() > 0 && isBinary(asText(readRegion(bytes, {0, std::min(type.byteSize, kKiB)}))))
     return bytes;
   if (layout.elementCount() > kMostStrings || bytes.elementCount() > kMostStringBytes) {
-    return unreadElements(
-        bytes,
-        fmt::format("strings past the limit of {}, or of {}", formatCount(kMostStrings), formatBytes(kMostStringBytes)),
-        false);
+    return unreadElements(bytes, "strings " + pastStringsLimit(), false);
   }
   const std::vector<std::byte> all =
       readAll(isWide ? numbersAt(source, layout, DType::UInt32, type.isBigEndian, type.byteSize / 4) : bytes);
@@ -86,14 +83,6 @@ Json nestFrom(Json::Array::iterator& next, const Shape& shape, std::size_t dimen
   rows.reserve(static_cast<std::size_t>(shape[dimension]));
   for (std::int64_t i = 0; i < shape[dimension]; ++i) rows.push_back(nestFrom(next, shape, dimension + 1));
   return rows;
-}
-
-Json numbersAsJson(const Tensor& tensor) {
-  const std::vector<std::byte> bytes = readAll(tensor);
-  Json::Array items;
-  for (std::size_t at = 0; at < bytes.size(); at += static_cast<std::size_t>(itemBytes(tensor.dtype())))
-    items.push_back(toJson(loadScalar(tensor.dtype(), &bytes[at])));
-  return nestedItems(std::move(items), tensor.shape());
 }
 
 }  // namespace
@@ -134,6 +123,18 @@ Json nestedItems(Json::Array items, const Shape& shape) {
     throw Error(ErrorKind::Format, fmt::format("has {} items for the shape {}", items.size(), formatShape(shape)));
   auto next = items.begin();
   return nestFrom(next, shape, 0);
+}
+
+Json numbersAsJson(const Tensor& tensor) {
+  const std::vector<std::byte> bytes = readAll(tensor);
+  Json::Array items;
+  for (std::size_t at = 0; at < bytes.size(); at += static_cast<std::size_t>(itemBytes(tensor.dtype())))
+    items.push_back(toJson(loadScalar(tensor.dtype(), &bytes[at])));
+  return nestedItems(std::move(items), tensor.shape());
+}
+
+std::string pastStringsLimit() {
+  return fmt::format("past the limit of {}, or of {}", formatCount(kMostStrings), formatBytes(kMostStringBytes));
 }
 
 bool isBinary(std::string_view bytes) {

@@ -8,6 +8,8 @@ namespace tdscope {
 /// Strings are read when a file is opened, so an array of more than this stays opaque.
 inline constexpr std::int64_t kMostStrings = 4'000'000;
 inline constexpr std::int64_t kMostStringBytes = 256 * kMiB;
+/// The end of a sentence that states both.
+[[nodiscard]] std::string pastStringsLimit();
 
 /// The elements that `layout` places in `source`. Numbers are a tensor, records a dict of their fields, text a value,
 /// and other bytes a uint8 tensor with one more dimension. Only text is read. Throws Error.
@@ -17,6 +19,8 @@ inline constexpr std::int64_t kMostStringBytes = 256 * kMiB;
 
 /// Items in C order as nested lists. Throws Error past the limit on JSON.
 [[nodiscard]] Json nestedItems(Json::Array items, const Shape& shape);
+/// Reads a tensor's values as nested lists. Throws Error.
+[[nodiscard]] Json numbersAsJson(const Tensor& tensor);
 /// Strings in C order: a value if all are text, and otherwise a jagged leaf of their bytes.
 [[nodiscard]] Node nodeOfStrings(std::vector<std::string> strings, const Shape& shape);
 /// Whether these first bytes of a string show that it is not text.

@@ -11,7 +11,7 @@ namespace tdscope {
 /// Empty unless all can be undone without the library, and so outside its lock.
 [[nodiscard]] std::optional<std::vector<ChunkCodec>> codecsOfFilters(hid_t creation);
 
-/// Lends the library those of our codecs that it needs and lacks. Returns the first filter that nobody can undo, as
+/// Gives the library those of our codecs that it needs and lacks. Returns the first filter that nobody can undo, as
 /// "bitshuffle (32008)".
 [[nodiscard]] std::optional<std::string> provideFilters(hid_t creation);
 

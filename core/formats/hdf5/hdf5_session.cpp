@@ -97,15 +97,9 @@ std::vector<std::byte> Hdf5Session::readRange(Range positions, std::int64_t item
   const Shape& shape = m_column.shape;
   std::vector<std::byte> bytes(static_cast<std::size_t>(positions.size() * itemSize));
   for (std::span<std::byte> out = bytes; !positions.empty();) {
-    // The largest box at the start of what is left.
     const Shape corner = unravel(positions.begin, shape);
-    Shape extent(shape.size(), 1);
-    std::int64_t count = 1;
-    for (std::size_t i = shape.size(); i-- > 0;) {
-      extent[i] = std::min(shape[i] - corner[i], positions.size() / count);
-      count *= extent[i];
-      if (extent[i] < shape[i]) break;
-    }
+    const Shape extent = largestBox(corner, shape, positions.size());
+    const std::int64_t count = elementCount(extent);
     readBox(corner, extent, out.first(static_cast<std::size_t>(count * itemSize)));
     out = out.subspan(static_cast<std::size_t>(count * itemSize));
     positions.begin += count;

@@ -138,8 +138,7 @@ Node readAsValue(const Hdf5Column& column, hid_t type, const Job& job) {
   for (std::int64_t first = 0; first < count; first += kItemsAtOnce) {
     job.checkpoint();
     if (count > kMostStrings || byteSize > kMostStringBytes) {
-      throw Error(ErrorKind::Unsupported, fmt::format("its strings are past the limit of {}, or of {}",
-                                                      formatCount(kMostStrings), formatBytes(kMostStringBytes)));
+      throw Error(ErrorKind::Unsupported, "its strings are " + pastStringsLimit());
     }
     const Range positions{first, std::min(first + kItemsAtOnce, count)};
     byteSize += takeHdf5Items(type, session.readRange(positions, static_cast<std::int64_t>(H5Tget_size(type))), items);

@@ -1,5 +1,6 @@
-#include "core/formats/memmap/legacy_reader.h"
+// Folders of tensordict 0.1 and 0.2, whose metadata is in torch.save files.
 
+#include "core/formats/format.h"
 #include "core/formats/grouping.h"
 #include "core/formats/link_guard.h"
 #include "core/formats/memmap/memmap_leaf.h"
@@ -100,8 +101,13 @@ class LegacyReader {
 
 }  // namespace
 
-TensorDict readLegacyFolder(const FileTree& tree, const std::string& folder, const Job& job) {
-  return *LegacyReader(tree, job).read(folder).as<TensorDict>();
-}
+const TreeFormat kLegacyMemmapFormat{
+    "2023 memmap folder",
+    [](const FileTree& tree) { return tree.has(kLegacyMetaFile); },
+    [](const auto& tree, const Candidate&, Dataset& dataset, const Job& job) {
+      dataset.root = LegacyReader(*tree, job).read("");
+    },
+    [](std::string_view name) { return name == kLegacyMetaFile; },
+};
 
 }  // namespace tdscope

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/base/text.h"
+#include "core/formats/format.h"
 #include "core/formats/link_guard.h"
 #include "core/formats/memmap/memmap_names.h"
 #include "core/formats/memmap/memmap_reader.h"
@@ -13,6 +14,12 @@
 
 namespace tdscope {
 namespace {
+
+bool isLeafFile(std::string_view name) { return name.ends_with(kLeafSuffix); }
+
+bool hasLeafFiles(const FileTree& tree, const std::string& folder) {
+  return std::ranges::any_of(tree.list(folder), isLeafFile);
+}
 
 std::map<Key, std::string> rawFormsOf(const OpenOptions& options) {
   std::map<Key, std::string> forms;
@@ -30,8 +37,8 @@ class RawReader {
   RawReader(const FileTree& tree, Dataset& dataset, const Job& job)
       : m_tree(tree), m_dataset(dataset), m_job(job), m_forms(rawFormsOf(dataset.options)) {}
 
-  TensorDict readTop(const std::string& folder) {
-    TensorDict dict = read(folder, {});
+  TensorDict readTop() {
+    TensorDict dict = read("", {});
     if (!m_forms.empty())
       throw Error(ErrorKind::Argument, "there is no such .memmap file to read as raw", {},
                   formatKey(m_forms.begin()->first));
@@ -103,10 +110,6 @@ Tensor readAs(const SourcePtr& file, std::string_view form) {
   return {file, dtype, shape};
 }
 
-bool hasLeafFiles(const FileTree& tree, const std::string& folder) {
-  return std::ranges::any_of(tree.list(folder), [](const std::string& name) { return name.ends_with(kLeafSuffix); });
-}
-
 Key rawKeyOf(const std::string& path) { return {fileStem(path)}; }
 
 void readRawFile(const SourcePtr& file, Dataset& dataset) {
@@ -122,15 +125,20 @@ void readRawFile(const SourcePtr& file, Dataset& dataset) {
   dataset.lacksMetadata = dataset.isNamedAfterFile = true;
 }
 
-void readRawFolder(const FileTree& tree, const std::string& folder, Dataset& dataset, const Job& job) {
-  dataset.root = RawReader(tree, dataset, job).readTop(folder);
-  dataset.format = "folder of raw files";
-  dataset.lacksMetadata = true;
-  if (dataset.options.rawLeaves.empty()) {
-    dataset.notes.push_back(tree.describe(folder) +
-                            " has no usable meta.json, so its files are shown as bytes. Give one a dtype and shape "
-                            "with Read as, or --raw.");
-  }
-}
+// A folder whose metadata is lost. Each of its files is bytes, unless the options say how to read it.
+const TreeFormat kRawFolderFormat{
+    "folder of raw files",
+    [](const FileTree& tree) { return hasLeafFiles(tree, ""); },
+    [](const auto& tree, const Candidate&, Dataset& dataset, const Job& job) {
+      dataset.root = RawReader(*tree, dataset, job).readTop();
+      dataset.lacksMetadata = true;
+      if (dataset.options.rawLeaves.empty()) {
+        dataset.notes.push_back(tree->describe("") +
+                                " has no usable meta.json, so its files are shown as bytes. Give one a dtype and shape "
+                                "with Read as, or --raw.");
+      }
+    },
+    isLeafFile,
+};
 
 }  // namespace tdscope

@@ -1,4 +1,5 @@
-#include "core/formats/pickle/distributed_checkpoint.h"
+// What torch.distributed.checkpoint writes: a pickle that says where each shard is, and files of torch.save archives
+// laid end to end. Saved without collectives, it has such a pickle for each rank, with only that rank's shards.
 
 #include <fmt/format.h>
 
@@ -17,6 +18,8 @@
 
 namespace tdscope {
 namespace {
+
+constexpr const char* kDistributedMetadataFile = ".metadata";
 
 /// One torch.save archive within a rank's file.
 struct SavedItem {
@@ -178,8 +181,6 @@ std::vector<std::string> metadataFilesOf(const FileTree& tree) {
   return names;
 }
 
-}  // namespace
-
 bool isDistributedCheckpoint(const FileTree& tree) {
   if (!tree.has(kDistributedMetadataFile)) return !filesOfRanks(tree, ".distcp").empty();
   const SourcePtr file = tree.open(kDistributedMetadataFile);
@@ -187,12 +188,12 @@ bool isDistributedCheckpoint(const FileTree& tree) {
          std::string::npos;
 }
 
+/// Each tensor is whole, and a shard is opened when its values are read.
 void readDistributedCheckpoint(const FileTree& tree, Dataset& dataset, const Job& job) {
   // Each shard takes some thirty objects, and a large run has half a million shards.
   constexpr std::size_t kMostObjects = 5 * Pickle::kMaxObjects;
   const std::vector<std::string> files = metadataFilesOf(tree);
   std::string label;
-  dataset.format = "distributed checkpoint";
   try {
     std::deque<Pickle> pickles;
     std::size_t objects = 0;
@@ -221,5 +222,16 @@ void readDistributedCheckpoint(const FileTree& tree, Dataset& dataset, const Job
     throw error.inFile(label);
   }
 }
+
+}  // namespace
+
+const TreeFormat kDistributedCheckpointFormat{
+    "distributed checkpoint",
+    isDistributedCheckpoint,
+    [](const auto& tree, const Candidate&, Dataset& dataset, const Job& job) {
+      readDistributedCheckpoint(*tree, dataset, job);
+    },
+    [](std::string_view name) { return name.ends_with(kDistributedMetadataFile) || name.ends_with(".distcp"); },
+};
 
 }  // namespace tdscope

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/formats/arrays/elements.h"
+#include "core/formats/fitting.h"
 #include "core/formats/metadata.h"
 #include "core/formats/pickle/pickled_data.h"
 #include "core/formats/pickle/pickled_kinds.h"
@@ -19,8 +20,6 @@ constexpr std::int64_t kMostPickledNodes = 1'000'000;
 const PickleObject& withoutTypeTags(const PickleObject& object) {
   return object.calledName().starts_with("torch.jit._pickle.") ? object.at(0) : object;
 }
-
-Tensor tensorOfBytes(const SourcePtr& bytes) { return {bytes, DType::UInt8, Shape{bytes->byteSize()}}; }
 
 }  // namespace
 
@@ -162,7 +161,7 @@ std::optional<Node> PickleTree::jaggedOf(std::span<const PickleObject* const> it
   for (const PickleObject* item : items) {
     weigh(kNodeWeight);
     if (item->kind != items.front()->kind) return std::nullopt;
-    const Node node = item->kind == PickleObject::Kind::Bytes ? tensorOfBytes(m_pickle->bytesOf(*item))
+    const Node node = item->kind == PickleObject::Kind::Bytes ? wholeFile(m_pickle->bytesOf(*item))
                       : isNumpyArray(*item)                   ? convert(*item)
                                                               : Node(TensorDict());
     const auto* tensor = node.as<Tensor>();
@@ -190,7 +189,7 @@ Node PickleTree::convertBytes(const PickleObject& object) {
   }
   const bool isText = inner.content->byteSize() == std::ssize(inner.head) && isUtf8(inner.head) &&
                       !isBinary(inner.head) && !inner.head.ends_with('\0');
-  return isText ? Node(Value(inner.head)) : Node(tensorOfBytes(inner.content));
+  return isText ? Node(Value(inner.head)) : Node(wholeFile(inner.content));
 }
 
 // Objects refer to each other far more than containers do. So each is unfolded once, and all share a limit of their

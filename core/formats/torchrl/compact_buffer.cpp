@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/dict/walk.h"
+#include "core/formats/arrays/elements.h"
 #include "core/formats/metadata.h"
 #include "core/tensor/reading/load_scalar.h"
 #include "core/tensor/reading/region_reader.h"
@@ -140,12 +141,7 @@ void addRebuilt(TensorDict& buffer, const CompactIndex& index, const Key& key, c
 }
 
 Json smallTensorAsJson(const Tensor& tensor) {
-  if (tensor.elementCount() > std::int64_t{kMaxRank}) return {};
-  const std::vector<std::byte> bytes = readAll(tensor);
-  Json::Array numbers;
-  for (std::int64_t i = 0; i < tensor.elementCount(); ++i)
-    numbers.push_back(toJson(loadScalar(tensor.dtype(), bytes.data() + i * itemBytes(tensor.dtype()))));
-  return tensor.rank() == 0 ? numbers.front() : numbers;
+  return tensor.elementCount() > std::int64_t{kMaxRank} ? Json() : numbersAsJson(tensor);
 }
 
 }  // namespace

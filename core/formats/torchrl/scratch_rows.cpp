@@ -22,7 +22,7 @@ std::int64_t endOfWrittenRows(RegionReader& reader, const Tensor& leaf, Range po
   return ceilDiv(positions.begin + ceilDiv(bytes.rend() - last, itemSize), leaf.elementCount() / leaf.size(0));
 }
 
-/// The least and the most rows that the leaf can fill, by a look at the end of what its file stores.
+/// The least and the most rows that the leaf can fill, judged by the end of what its file stores.
 Range boundsOfFilledRows(const Tensor& leaf, std::int64_t known) {
   RegionReader reader(leaf);
   const Ranges stored = reader.storedPositions();

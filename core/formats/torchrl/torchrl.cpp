@@ -1,10 +1,9 @@
-#include "core/formats/torchrl/torchrl.h"
-
 #include <algorithm>
 #include <array>
 
 #include "core/base/text.h"
 #include "core/formats/fitting.h"
+#include "core/formats/format.h"
 #include "core/formats/hdf5/hdf5_reader.h"
 #include "core/formats/memmap/memmap_names.h"
 #include "core/formats/memmap/memmap_reader.h"
@@ -186,15 +185,15 @@ void readAllComponents(const FileTree& tree, const std::vector<Component>& compo
   dataset.unshown.push_back({{}, "the checkpoint's other parts", "the samplers and writers of its buffers", true});
 }
 
-}  // namespace
-
+/// A replay buffer's or storage's dump, a checkpoint that holds one, or a downloaded Atari dataset.
 bool isTorchRlTree(const FileTree& tree) {
   return storageUnder(tree, "") || !componentsInManifest(tree).empty() || isAtariDataset(tree) ||
          (holdsStateDict(tree, "") && !tree.has(kMetaFile));
 }
 
+/// The root is the buffer's storage. A broken part other than that gives a note.
 void readTorchRlTree(const FileTree& tree, const Candidate& candidate, Dataset& dataset, const Job& job) {
-  dataset.format = "TorchRL buffer";
+  dataset.mayHaveComponents = true;
   if (const auto storage = storageUnder(tree, "")) return readBuffer(tree, *storage, dataset, job);
   if (isAtariDataset(tree)) {
     dataset.format = "TorchRL Atari dataset";
@@ -218,5 +217,16 @@ void readTorchRlTree(const FileTree& tree, const Candidate& candidate, Dataset& 
   }
   readBuffer(tree, storage, dataset, job);
 }
+
+}  // namespace
+
+const TreeFormat kTorchRlFormat{
+    "TorchRL buffer",
+    isTorchRlTree,
+    [](const auto& tree, const Candidate& candidate, Dataset& dataset, const Job& job) {
+      readTorchRlTree(*tree, candidate, dataset, job);
+    },
+    [](std::string_view name) { return name == kStorageMetadataFile; },
+};
 
 }  // namespace tdscope

@@ -16,7 +16,7 @@ namespace tdscope {
 namespace {
 
 /// One way to read the recorded length: as steps over the first `ndim` dimensions.
-struct LengthReading {
+struct RowCount {
   std::size_t ndim = 1;
   std::int64_t rows = 0;
 };
@@ -31,16 +31,16 @@ Shape leadingSizesOfLeaves(const TensorDict& dict) {
 }
 
 /// Those that give a whole number of rows within the capacity, from the fewest dimensions up.
-std::vector<LengthReading> preferencesOf(std::int64_t length, const Shape& sizes) {
-  std::vector<LengthReading> readings;
+std::vector<RowCount> candidatesOf(std::int64_t length, const Shape& sizes) {
+  std::vector<RowCount> candidates;
   std::int64_t stepsPerRow = 1;
   for (std::size_t ndim = 1; ndim <= sizes.size() && length >= 0; ++ndim) {
     if (ndim > 1) stepsPerRow *= std::max<std::int64_t>(sizes[ndim - 1], 1);
-    const bool isNew = readings.empty() || readings.back().rows != length / stepsPerRow;
+    const bool isNew = candidates.empty() || candidates.back().rows != length / stepsPerRow;
     if (length % stepsPerRow == 0 && length / stepsPerRow <= sizes[0] && isNew)
-      readings.push_back({ndim, length / stepsPerRow});
+      candidates.push_back({ndim, length / stepsPerRow});
   }
-  return readings;
+  return candidates;
 }
 
 /// True if `step_count` rises down the first column, as it does when each column is an environment.
@@ -59,13 +59,13 @@ bool stepsRunDownRows(const TensorDict& dict) {
   return first[1] == first[0] + 1;
 }
 
-LengthReading guessReading(const TensorDict& dict, const std::vector<LengthReading>& readings) {
+RowCount guessRowCount(const TensorDict& dict, const std::vector<RowCount>& candidates) {
   // Unfilled rows are zeros in a memmap storage, but uninitialised in others.
   const auto beforeZeros = rowsBeforeZeros(dict);
-  for (const LengthReading& reading : readings) {
-    if (reading.rows == beforeZeros) return reading;
+  for (const RowCount& candidate : candidates) {
+    if (candidate.rows == beforeZeros) return candidate;
   }
-  return stepsRunDownRows(dict) ? readings[1] : readings[0];
+  return stepsRunDownRows(dict) ? candidates[1] : candidates[0];
 }
 
 TensorDict withBatchSize(const TensorDict& dict, const Shape& batchSize) {
@@ -80,29 +80,29 @@ void inferRows(Dataset& dataset, const BufferCounters& counters, bool isPytree) 
   if (dataset.dict().batchSize().empty()) return;
   const Shape sizes = isPytree ? leadingSizesOfLeaves(dataset.dict()) : dataset.dict().batchSize();
   const std::int64_t capacity = sizes[0];
-  const std::vector<LengthReading> readings = preferencesOf(counters.length, sizes);
-  if (readings.empty()) {
+  const std::vector<RowCount> candidates = candidatesOf(counters.length, sizes);
+  if (candidates.empty()) {
     dataset.notes.push_back(fmt::format("The recorded length is not used: {} does not fit the shape {}.",
                                         formatCount(counters.length), formatShape(sizes)));
     return;
   }
   // Until a buffer wraps, its cursor is its filled rows.
-  const auto agreed = std::ranges::find_if(readings, [&](const LengthReading& each) {
+  const auto agreed = std::ranges::find_if(candidates, [&](const RowCount& each) {
     const bool mayHaveWrapped =
         counters.writeCount ? counters.writeCount != counters.cursor : isPytree && counters.length == capacity;
     return each.rows == counters.cursor && !mayHaveWrapped;
   });
-  const bool isGuess = !counters.cursor && readings.size() > 1;
-  const LengthReading reading =
-      isGuess ? guessReading(dataset.dict(), readings) : (agreed != readings.end() ? *agreed : readings.front());
-  if (isPytree && reading.ndim > 1) dataset.root = withBatchSize(dataset.dict(), leadingSizes(sizes, reading.ndim));
+  const bool isGuess = !counters.cursor && candidates.size() > 1;
+  const RowCount counted =
+      isGuess ? guessRowCount(dataset.dict(), candidates) : (agreed != candidates.end() ? *agreed : candidates.front());
+  if (isPytree && counted.ndim > 1) dataset.root = withBatchSize(dataset.dict(), leadingSizes(sizes, counted.ndim));
 
   RowModel& rows =
-      dataset.rows = {.filledRows = reading.rows, .isEstimated = isGuess, .recordedLength = counters.length};
+      dataset.rows = {.filledRows = counted.rows, .isEstimated = isGuess, .recordedLength = counters.length};
   const Shape& batchSize = dataset.dict().batchSize();
   // Where the length counts rows of several steps, each row is a piece of a trajectory.
-  rows.timeAxis = reading.ndim == 1 && batchSize.size() > 1 && batchSize[1] > 1 && reading.rows > 0 ? 1 : 0;
-  if (reading.rows < capacity || capacity < 2) return;
+  rows.timeAxis = counted.ndim == 1 && batchSize.size() > 1 && batchSize[1] > 1 && counted.rows > 0 ? 1 : 0;
+  if (counted.rows < capacity || capacity < 2) return;
   if (counters.cursor) {
     rows.oldestRow = *counters.cursor > 0 && *counters.cursor < capacity ? *counters.cursor : 0;
     return;

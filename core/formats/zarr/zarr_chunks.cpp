@@ -205,10 +205,7 @@ std::vector<std::string_view> stringsIn(std::string_view chunk, std::int64_t cou
 Node readZarrStrings(const ZarrStore& store, const Job& job) {
   const ZarrArray& array = store.array();
   const ZarrLevel& level = array.levels.back();
-  const auto tooMany = [] {
-    return Error(ErrorKind::Unsupported, fmt::format("its strings are past the limit of {}, or of {}",
-                                                     formatCount(kMostStrings), formatBytes(kMostStringBytes)));
-  };
+  const auto tooMany = [] { return Error(ErrorKind::Unsupported, "its strings are " + pastStringsLimit()); };
   const std::int64_t count = elementCount(array.shape);
   if (count > kMostStrings || count * std::ssize(array.fill) > kMostStringBytes) throw tooMany();
   std::vector<std::string> strings(static_cast<std::size_t>(count), array.fill);

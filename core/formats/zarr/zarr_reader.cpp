@@ -1,10 +1,9 @@
-#include "core/formats/zarr/zarr_reader.h"
-
 #include <algorithm>
 #include <array>
 
 #include "core/base/text.h"
 #include "core/formats/arrays/elements.h"
+#include "core/formats/format.h"
 #include "core/formats/grouping.h"
 #include "core/formats/link_guard.h"
 #include "core/formats/metadata.h"
@@ -140,16 +139,21 @@ class ZarrReader {
   LinkGuard m_guard;
 };
 
-}  // namespace
-
-bool isZarrStore(const FileTree& tree) { return zarrFileIn(tree, "") != nullptr; }
-
+/// Groups are dicts. Their batch size is tensordict's, or else the leading sizes that all their entries share.
 void readZarrStore(const std::shared_ptr<const FileTree>& tree, const Candidate& candidate, Dataset& dataset,
                    const Job& job) {
   const char* file = zarrFileIn(*tree, "");
-  dataset.format = "Zarr store";
   if (!tree->has(kZarrMetadataFile)) dataset.writer = &kZarr2Writer;
   setRoot(dataset, ZarrReader(tree, candidate, dataset, job).read("", file != nullptr ? file : kZarrMetadataFile, {}));
 }
+
+}  // namespace
+
+const TreeFormat kZarrFormat{
+    "Zarr store",
+    [](const FileTree& tree) { return zarrFileIn(tree, "") != nullptr; },
+    readZarrStore,
+    [](std::string_view name) { return name == kZarrMetadataFile || name == ".zgroup" || name == ".zarray"; },
+};
 
 }  // namespace tdscope

@@ -26,9 +26,9 @@ class SharedSnapshot {
   std::uint64_t m_id;
 };
 
-class BorrowedHandles final : public HandleTable {
+class ClientHandles final : public HandleTable {
  public:
-  explicit BorrowedHandles(std::shared_ptr<Channel> channel) : m_channel(std::move(channel)) {}
+  explicit ClientHandles(std::shared_ptr<Channel> channel) : m_channel(std::move(channel)) {}
 
   void noteSent(const Handle& handle) override {
     // Another server may have given the same id to something else.
@@ -146,7 +146,7 @@ std::any RemoteService::exchange(const Question& question, const Job& job, const
   const RequestKind& kind = requestKinds()[number];
   if (job.scans().runner != nullptr)
     throw Error(ErrorKind::Argument, "an executor can scan only a dataset that is opened on this machine");
-  BorrowedHandles handles(m_channel);
+  ClientHandles handles(m_channel);
   ArchiveWriter writer(&handles);
   writer.write(RequestHead{static_cast<std::uint32_t>(number), question.about, job.priority(), onDraft != nullptr,
                            job.scans().options, job.scans().listener != nullptr});

@@ -13,7 +13,7 @@ namespace tdscope {
 namespace {
 
 /// What the client holds. A handle that was sent twice is here twice, and is released twice.
-class LentHandles final : public HandleTable {
+class ServerHandles final : public HandleTable {
  public:
   void noteSent(const Handle& handle) override {
     const std::lock_guard lock(m_mutex);
@@ -173,7 +173,7 @@ class Session {
 
   Service& m_service;
   Channel& m_channel;
-  LentHandles m_handles;
+  ServerHandles m_handles;
   std::list<Task> m_tasks;  // last, so that they end before what they use
 };
 

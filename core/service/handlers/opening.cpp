@@ -27,8 +27,9 @@ Opened handOver(DatasetPtr dataset, Key key) {
                      .effectiveOptions = effectiveOptions(*dataset, dataset->options.rowChoice),
                      .protectedPath = dataset->protectedPath(),
                      .lacksMetadata = dataset->lacksMetadata,
+                     .mayHaveComponents = dataset->mayHaveComponents,
                      .isTemporary = dataset->isTemporary,
-                     .isShared = dataset->lent != nullptr,
+                     .isShared = dataset->shared != nullptr,
                      .stepLayout = stepLayoutName(*dataset),
                      .layoutGuess = dataset->layout.guess};
   return {Handle(std::move(dataset)), std::move(facts), std::move(key)};
@@ -55,7 +56,7 @@ OpenAnswer openDatasets(const OpenRequest& request, const Job& job) {
 
 Opened reopenDataset(const Dataset& dataset, const ReopenRequest& request, const Job& job) {
   const DatasetPtr fresh =
-      dataset.lent ? readShared(dataset.lent, request.options) : openDataset(dataset.path, job, request.options);
+      dataset.shared ? readShared(dataset.shared, request.options) : openDataset(dataset.path, job, request.options);
   if (!request.namesAddedEntry) return handOver(fresh);
   Key added;
   for (const Leaf& leaf : leavesOf(fresh->root)) {

@@ -1,4 +1,4 @@
-// A loan starts with the range of its terms, which follow its slots in the wire's format. It is never stored.
+// A shared snapshot starts with the byte range of its manifest, which follows its slots. It is never stored.
 
 #include "core/service/handlers/sharing.h"
 
@@ -12,14 +12,14 @@
 namespace tdscope {
 namespace {
 
-SnapshotManifest readTerms(const File& loan) {
-  const auto refuse = [] { return Error(ErrorKind::Format, "was not lent by this version of tdscope"); };
+SnapshotManifest readManifest(const File& snapshot) {
+  const auto refuse = [] { return Error(ErrorKind::Format, "was not shared by this version of tdscope"); };
   Range place;
-  if (!loan.readAt(0, std::as_writable_bytes(std::span(&place, 1))) || place.begin < 0 || place.empty() ||
-      place.end != loan.status().byteSize)
+  if (!snapshot.readAt(0, std::as_writable_bytes(std::span(&place, 1))) || place.begin < 0 || place.empty() ||
+      place.end != snapshot.status().byteSize)
     throw refuse();
   std::string bytes(static_cast<std::size_t>(place.size()), '\0');
-  if (!loan.readAt(place.begin, std::as_writable_bytes(std::span(bytes)))) throw refuse();
+  if (!snapshot.readAt(place.begin, std::as_writable_bytes(std::span(bytes)))) throw refuse();
   ArchiveReader reader(bytes);
   if (reader.read<std::string>() != buildName()) throw refuse();
   return reader.read<SnapshotManifest>();
@@ -28,22 +28,22 @@ SnapshotManifest readTerms(const File& loan) {
 }  // namespace
 
 SharedSnapshot shareTree(const ShareRequest& request) {
-  SnapshotManifest terms = planSharedSnapshot(request);
-  const std::string bytes = serialised(std::string(buildName()), terms);
+  SnapshotManifest manifest = planSharedSnapshot(request);
+  const std::string bytes = serialised(std::string(buildName()), manifest);
 
-  const auto loan = std::make_shared<const File>(File::createInPrivateMemory());
-  const Range place = Range{0, std::ssize(bytes)}.shifted(std::min(terms.endOfSlots, kMaxTensorBytes));
-  loan->writeAt(0, std::as_bytes(std::span(&place, 1)));
-  loan->writeAt(place.begin, bytes);
-  return {Handle(loan), platform::pathOfDescriptorForOthers(loan->descriptor()), std::move(terms.slots)};
+  const auto snapshot = std::make_shared<const File>(File::createInPrivateMemory());
+  const Range place = Range{0, std::ssize(bytes)}.shifted(std::min(manifest.endOfSlots, kMaxTensorBytes));
+  snapshot->writeAt(0, std::as_bytes(std::span(&place, 1)));
+  snapshot->writeAt(place.begin, bytes);
+  return {Handle(snapshot), platform::pathOfDescriptorForOthers(snapshot->descriptor()), std::move(manifest.slots)};
 }
 
 Opened openShared(const OpenSharedRequest& request) {
   try {
-    File loan = File::openToRead(request.path);
-    const SnapshotManifest terms = readTerms(loan);
+    File snapshot = File::openToRead(request.path);
+    const SnapshotManifest manifest = readManifest(snapshot);
     return handOver(
-        readShared(std::make_shared<const Dataset>(sharedDataset(terms, std::move(loan))), request.options));
+        readShared(std::make_shared<const Dataset>(sharedDataset(manifest, std::move(snapshot))), request.options));
   } catch (const Error& error) {
     throw error.inFile(request.path);
   }

@@ -97,15 +97,11 @@ void ChunkReader::copyBoxes(Range bytes, std::byte* out) {
   const bool isScan = m_readUpTo >= 0 || m_expected.end > bytes.end;
   m_piecesOnDisk = 0;
   while (!bytes.empty()) {
-    // The largest box at the start of what is left.
+    const Shape corner = unravel(bytes.begin, sizes);
+    const Shape extent = largestBox(corner, sizes, bytes.size());
     ChunkView::Box box;
-    for (const std::int64_t first : unravel(bytes.begin, sizes)) box.push_back({first, first + 1});
-    std::int64_t count = 1;
-    for (std::size_t i = sizes.size(); i-- > 0;) {
-      box[i].end = std::min(sizes[i], box[i].begin + bytes.size() / count);
-      count *= box[i].size();
-      if (box[i].size() < sizes[i]) break;
-    }
+    for (std::size_t i = 0; i < sizes.size(); ++i) box.push_back({corner[i], corner[i] + extent[i]});
+    const std::int64_t count = elementCount(extent);
     bytes.begin += count;
     copyBox(m_view.within(box), out, bytes.begin < m_slab.end && (isScan || !bytes.empty()));
     out += count;

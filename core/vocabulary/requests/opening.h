@@ -26,10 +26,11 @@ struct DatasetFacts {
   OpenOptions effectiveOptions;  ///< Less those that change nothing in this dataset.
   std::string protectedPath;     ///< The folder or file that no output may be written into.
   bool lacksMetadata = false;    ///< Its leaves are bare files.
-  bool isTemporary = false;      ///< Made by a move, and gone once released.
-  bool isShared = false;         ///< It shows an object in another process.
-  std::string stepLayout;        ///< How the tree holds steps: "TorchRL", "Minari". Empty if it holds none.
-  std::string layoutGuess;       ///< A sentence, if the tree's episodes rest on one.
+  bool mayHaveComponents = false;
+  bool isTemporary = false;  ///< Made by a move, and gone once released.
+  bool isShared = false;     ///< It shows an object in another process.
+  std::string stepLayout;    ///< How the tree holds steps: "TorchRL", "Minari". Empty if it holds none.
+  std::string layoutGuess;   ///< A sentence, if the tree's episodes rest on one.
 
   /// The tree is the steps of another layout, and not what the file stores.
   [[nodiscard]] bool isTimeline() const { return effectiveOptions.asSteps; }
@@ -106,14 +107,14 @@ struct WriteMark {
   std::uint64_t newestRowHash = 0;
 };
 
-/// The NaNs that a look at all of a leaf's filled rows found.
+/// The NaNs that a scan of all of a leaf's filled rows found.
 struct SeenNans {
   Key key;
   std::int64_t count = 0;
   std::vector<std::int64_t> first;  ///< Their positions as stored, ascending.
 };
 
-/// What one look at a dataset that is being written leaves for the next.
+/// What one poll of a dataset that is being written leaves for the next.
 struct LiveState {
   std::optional<std::size_t> fingerprint;
   std::optional<std::int64_t> recordedRows;    ///< The length that its metadata gave.
@@ -127,11 +128,11 @@ struct LiveState {
   [[nodiscard]] bool isValid() const;
 };
 
-/// What was written between two looks.
+/// What was written between two polls.
 struct Growth {
   std::optional<std::int64_t> newSteps;  ///< Empty if that cannot be told, as when the data was replaced.
   std::int64_t readRows = 0;             ///< The newest rows, which were read: new or unfinished ones, or else all.
-  Problems nans;                         ///< In those rows, less those that the last look reported.
+  Problems nans;                         ///< In those rows, less those that the last poll reported.
 
   [[nodiscard]] bool isValid() const;
 };
@@ -140,7 +141,7 @@ struct PollAnswer {
   std::optional<Opened> changed;  ///< Empty if nothing seems to have changed.
   LiveState state;
   Growth growth;
-  double seconds = 0;  ///< What the look took, beside the data.
+  double seconds = 0;  ///< What the poll took, beside the data.
 
   /// How long to wait before the next, so that watching an idle dataset takes about 1% of a core.
   [[nodiscard]] double pauseSeconds() const {

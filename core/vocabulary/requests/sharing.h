@@ -62,7 +62,7 @@ struct HeldBuffer {
   std::optional<std::int64_t> cursor;
 };
 
-/// The place in a loan that the lender must fill with a leaf's values, in C order.
+/// The place in a shared snapshot that its owner must fill with a leaf's values, in C order.
 struct SnapshotSlot {
   std::size_t entry = 0;
   std::int64_t byteOffset = 0;
@@ -88,7 +88,7 @@ struct ShareRequest {
   bool withValues = true;  ///< Otherwise there are no slots, and the leaves that would have one cannot be read.
 };
 
-/// The dataset says of each leaf how the lender stores it. It keeps the loan open.
+/// The dataset says of each leaf how its owner stores it. It keeps the snapshot open.
 struct OpenSharedRequest {
   using Answer = Opened;
 

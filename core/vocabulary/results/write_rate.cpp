@@ -4,7 +4,7 @@ namespace tdscope {
 
 void WriteRate::note(std::optional<std::int64_t> newSteps, Clock::time_point now) {
   constexpr std::chrono::seconds kWindow{10};
-  m_lastLook = now;
+  m_lastPoll = now;
   if (!newSteps || m_writes.empty()) {
     m_writes = {{now, 0}};
   } else if (*newSteps > 0) {
@@ -18,9 +18,9 @@ void WriteRate::note(std::optional<std::int64_t> newSteps, Clock::time_point now
 }
 
 std::optional<double> WriteRate::stepsPerSecond() const {
-  if (m_writes.empty() || m_lastLook <= m_writes.front().seen) return std::nullopt;
+  if (m_writes.empty() || m_lastPoll <= m_writes.front().seen) return std::nullopt;
   return static_cast<double>(m_writes.back().stepsSoFar - m_writes.front().stepsSoFar) /
-         std::chrono::duration<double>(m_lastLook - m_writes.front().seen).count();
+         std::chrono::duration<double>(m_lastPoll - m_writes.front().seen).count();
 }
 
 }  // namespace tdscope

@@ -10,7 +10,7 @@ class WriteRate {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// Notes a look that found so many new steps. An unknown number starts the count again.
+  /// Notes a poll that found so many new steps. An unknown number starts the count again.
   void note(std::optional<std::int64_t> newSteps, Clock::time_point now = Clock::now());
   /// Empty until there have been two looks.
   [[nodiscard]] std::optional<double> stepsPerSecond() const;
@@ -22,7 +22,7 @@ class WriteRate {
   };
 
   std::deque<Write> m_writes;
-  Clock::time_point m_lastLook;
+  Clock::time_point m_lastPoll;
 };
 
 }  // namespace tdscope

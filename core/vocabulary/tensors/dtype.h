@@ -52,6 +52,8 @@ extern const std::array<DTypeInfo, static_cast<std::size_t>(DType::Complex128) +
 [[nodiscard]] inline bool isFloating(DType dtype) { return info(dtype).kind == DTypeClass::Float; }
 [[nodiscard]] inline bool isComplex(DType dtype) { return info(dtype).kind == DTypeClass::Complex; }
 /// Bool counts as an integer.
+/// Whether float32 holds each of its values exactly.
+[[nodiscard]] inline bool fitsFloat32(DType dtype) { return itemBytes(dtype) <= 2 || dtype == DType::Float32; }
 [[nodiscard]] inline bool isIntegral(DType dtype) { return !isFloating(dtype) && !isComplex(dtype); }
 /// The largest value of an integral type.
 [[nodiscard]] std::uint64_t highestInteger(DType dtype);

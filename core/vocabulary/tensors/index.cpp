@@ -33,7 +33,7 @@ std::int64_t offsetAt(const Axis& axis, std::int64_t position, std::size_t dimen
 }
 
 void appendSlice(Layout& result, const Axis& axis, const Slice& slice) {
-  if (!slice.start && !slice.stop && slice.step == 1) return result.axes.push_back(axis);
+  if (slice.isWhole()) return result.axes.push_back(axis);
   if (slice.step == 0) throw indexError("a slice's step cannot be zero");
   // A step longer than the axis picks one element whatever its length, and clamping it keeps the stride in range.
   const std::int64_t longest = std::max<std::int64_t>(axis.size, 1);

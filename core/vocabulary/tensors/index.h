@@ -17,12 +17,18 @@ struct Slice {
   std::int64_t step = 1;
 
   [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isWhole() const { return !start && !stop && step == 1; }
 };
 struct Ellipsis {};
 struct NewAxis {};
 using IndexList = std::vector<std::int64_t>;
 using IndexItem = std::variant<std::int64_t, Slice, Ellipsis, NewAxis, IndexList>;
 using Index = std::vector<IndexItem>;
+
+/// Whether it is `:`.
+[[nodiscard]] inline bool isWholeSlice(const IndexItem& item) {
+  return std::holds_alternative<Slice>(item) && std::get<Slice>(item).isWhole();
+}
 
 /// `Typed` also takes "1-3" for 1, 2 and 3. Within an expression, that would look like a subtraction.
 enum class IndexSyntax : std::uint8_t { Typed, NumPy };

@@ -112,4 +112,14 @@ void Encoding<Shape>::read(ArchiveReader& reader, Shape& shape) {
   if (!isValidShape(shape)) ArchiveReader::refuse("it has a shape that no tensor can have");
 }
 
+Shape largestBox(const Shape& corner, const Shape& shape, std::int64_t count) {
+  Shape extent(shape.size(), 1);
+  for (std::size_t i = shape.size(); i-- > 0;) {
+    extent[i] = std::min(shape[i] - corner[i], count);
+    if (extent[i] < shape[i]) break;
+    count /= extent[i];
+  }
+  return extent;
+}
+
 }  // namespace tdscope

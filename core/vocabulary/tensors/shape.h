@@ -45,6 +45,9 @@ inline constexpr std::int64_t kMaxTensorBytes = std::int64_t{1} << 60;
 /// The index of the element at a C-order position.
 [[nodiscard]] Shape unravel(std::int64_t position, const Shape& shape);
 
+/// The extent of the largest box that starts at `corner` and is at most `count` consecutive elements in C order.
+[[nodiscard]] Shape largestBox(const Shape& corner, const Shape& shape, std::int64_t count);
+
 /// The C-order position of an index; empty unless it lies within the shape.
 [[nodiscard]] std::optional<std::int64_t> ravel(const Shape& index, const Shape& shape);
 

@@ -252,8 +252,13 @@ class LineView final : public PlotView {
     for (const Series& series : m_series) {
       if (series.answer && series.averageWindow == 1) all.merge(series.answer->grid.overall());
     }
-    for (const auto& [key, seen] : {std::pair{m_nanKey, all.hasNan}, {m_infinityKey, all.hasInfinity}})
-      seen ? key->addToLegend() : key->removeFromLegend();
+    for (const auto& [key, seen] : {std::pair{m_nanKey, all.hasNan}, {m_infinityKey, all.hasInfinity}}) {
+      if (seen) {
+        key->addToLegend();
+      } else {
+        key->removeFromLegend();
+      }
+    }
   }
 
   [[nodiscard]] double cursorCoordinate() const { return static_cast<double>(subject().rows.rowAt(position())); }

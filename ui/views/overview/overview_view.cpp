@@ -145,7 +145,7 @@ class OverviewView final : public View {
   OverviewModel* m_model;
   QTreeView* m_list;
   int m_keyWidth = 0;  // that would fit them
-  QTimer m_timer;
+  QTimer m_timer{this};
   LatestJob m_job{Lane::Scan};
 };
 

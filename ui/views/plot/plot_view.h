@@ -73,7 +73,7 @@ class PlotView : public View {
   std::map<QCPAxis*, Bounds> m_bounds;
   QPoint m_pressedAt;
   std::optional<QPoint> m_pointer;
-  QTimer m_resized;
+  QTimer m_resized{this};
 };
 
 }  // namespace tdscope::ui
