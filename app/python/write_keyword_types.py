@@ -25,7 +25,9 @@ def main(package: Path) -> None:
 
     text = HEAD
     for operation, keywords in all_keywords().items():
-        fields = [f"{each.name}: {each.annotation}" for each in keywords.values() if each.name not in NAMED.get(operation, [])]
+        fields = [
+            f"{each.name}: {each.annotation}" for each in keywords.values() if each.name not in NAMED.get(operation, [])
+        ]
         text += f"\nclass {operation.title().replace('_', '')}(TypedDict, total=False):\n"
         text += "".join(f"    {field}\n" for field in fields or ["pass"])
     (package / "_keywords.pyi").write_text(text)

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "bench/cases.h"
-#include "bench/support/floors.h"
 #include "bench/support/workbench.h"
 #include "core/analysis/statistics.h"
 #include "core/check/check.h"

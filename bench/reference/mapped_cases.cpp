@@ -7,7 +7,6 @@
 #include "core/container/tensor_shapes.h"
 #include "core/container/writable_mapping.h"
 #include "core/tensor/copy.h"
-#include "core/tensor/create.h"
 
 namespace tdscope::bench {
 namespace {

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/actions/outcome.h"
-#include "core/actions/scope.h"
 #include "core/vocabulary/requests/actions.h"
 
 namespace tdscope {

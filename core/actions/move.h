@@ -3,7 +3,6 @@
 #include <string>
 
 #include "core/actions/outcome.h"
-#include "core/actions/scope.h"
 #include "core/vocabulary/requests/actions.h"
 
 namespace tdscope {

@@ -5,9 +5,7 @@
 #include <vector>
 
 #include "core/actions/equivalents.h"
-#include "core/base/memory.h"
 #include "core/device/observe.h"
-#include "core/dict/cataloguing.h"
 #include "core/dict/dataset.h"
 
 namespace tdscope {

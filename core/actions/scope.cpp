@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/dict/node_index.h"
 #include "core/dict/select_keys.h"
-#include "core/dict/walk.h"
 
 namespace tdscope {
 namespace {

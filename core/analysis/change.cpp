@@ -1,6 +1,5 @@
 #include "core/analysis/change.h"
 
-#include <array>
 #include <cmath>
 
 #include "core/analysis/kernels/change_kernel.h"

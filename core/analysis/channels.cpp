@@ -1,6 +1,5 @@
 #include "core/analysis/channels.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "core/analysis/kernels/moments_kernel.h"

@@ -1,7 +1,5 @@
 #include "core/analysis/sample_values.h"
 
-#include <algorithm>
-
 #include "core/tensor/convert.h"
 #include "core/tensor/reading/region_reader.h"
 #include "core/tensor/reading/storage_order.h"

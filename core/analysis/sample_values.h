@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/analysis/extremes.h"
-#include "core/vocabulary/results/value_range.h"
 
 namespace tdscope {
 

@@ -7,7 +7,6 @@
 #include "core/tensor/reading/scan_plan.h"
 #include "core/tensor/tensor.h"
 #include "core/vocabulary/results/statistics.h"
-#include "core/vocabulary/tensors/scalar.h"
 
 namespace tdscope {
 

@@ -8,7 +8,6 @@
 
 #include "core/base/error.h"
 #include "core/base/file.h"
-#include "core/base/output_file.h"
 #include "core/base/scratch_folder.h"
 #include "core/platform/files.h"
 

@@ -17,6 +17,7 @@
 #include "core/base/text.h"
 #include "core/cluster/shard_order.h"
 #include "core/scan/sealed_file.h"
+#include "core/serial/archive.h"
 
 namespace tdscope {
 namespace {

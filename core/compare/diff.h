@@ -1,7 +1,6 @@
 #pragma once
 #include "core/base/job.h"
 #include "core/dict/dataset.h"
-#include "core/dict/tensor_dict.h"
 #include "core/vocabulary/requests/diff.h"
 
 namespace tdscope {

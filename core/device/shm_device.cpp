@@ -6,7 +6,6 @@
 #include "core/base/error.h"
 #include "core/base/scratch_folder.h"
 #include "core/device/device_family.h"
-#include "core/device/observe.h"
 #include "core/dict/walk.h"
 #include "core/formats/memmap/memmap_writer.h"
 #include "core/open/open.h"

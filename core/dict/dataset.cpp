@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/dict/node_index.h"
 
 namespace tdscope {

@@ -1,4 +1,3 @@
-#include <array>
 
 #include "core/base/error.h"
 #include "core/base/text.h"

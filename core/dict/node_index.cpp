@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/tensor/reshape.h"
+#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {

@@ -1,6 +1,5 @@
 #include "core/expression/computed.h"
 
-#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -9,7 +8,6 @@
 #include "core/tensor/convert.h"
 #include "core/tensor/create.h"
 #include "core/tensor/linear.h"
-#include "core/tensor/reshape.h"
 #include "core/tensor/sources/derived.h"
 
 namespace tdscope {

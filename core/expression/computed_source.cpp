@@ -5,7 +5,6 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "core/tensor/convert.h"
 #include "core/tensor/reading/storage_order.h"
 
 namespace tdscope {

@@ -10,7 +10,6 @@
 #include "core/expression/text_terms.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"
-#include "core/tensor/reading/region_reader.h"
 #include "core/tensor/reshape.h"
 #include "core/tensor/sources/derived.h"
 

@@ -10,9 +10,9 @@
 #include "core/dict/node_index.h"
 #include "core/expression/rearranged.h"
 #include "core/expression/text_terms.h"
+#include "core/tensor/copy.h"
 #include "core/tensor/create.h"
 #include "core/tensor/promotion.h"
-#include "core/tensor/reading/region_reader.h"
 #include "core/tensor/reshape.h"
 #include "core/tensor/sources/derived.h"
 

@@ -1,5 +1,4 @@
 #pragma once
-#include "core/base/function_ref.h"
 #include "core/formats/writer.h"
 
 namespace tdscope {

@@ -2,7 +2,6 @@
 #include <string>
 #include <string_view>
 
-#include "core/base/file.h"
 #include "core/base/job.h"
 #include "core/dict/dataset.h"
 #include "core/io/file_tree.h"

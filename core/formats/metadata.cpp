@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/tensor/reading/checksum.h"
 #include "core/tensor/sources/source_views.h"

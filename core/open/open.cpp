@@ -7,7 +7,6 @@
 #include "core/episodes/layouts/as_steps.h"
 #include "core/episodes/layouts/inner_buffers.h"
 #include "core/episodes/layouts/steps.h"
-#include "core/expression/expression.h"
 #include "core/formats/format.h"
 #include "core/formats/memmap/raw_folder.h"
 #include "core/io/file_tree.h"

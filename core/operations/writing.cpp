@@ -65,7 +65,7 @@ std::string describeChange(std::string_view before, std::string_view after) {
 
 std::string planText(const Plan& plan) {
   const std::vector<std::size_t> places = plan.preview.leaves();
-  TextTable table("llllrl", {"KEY", "SHAPE", "DTYPE", "STORAGE", "TAKES", "WHY"});
+  TextTable table("llllrl", {"KEY", "SHAPE", "DTYPE", "STORAGE", "EXTRA SPACE", "WHY"});
   for (std::size_t i = 0; i < plan.leaves.size(); ++i) {
     const LeafVerdict& leaf = plan.leaves[i];
     table.addRow({formatKey(leaf.key), plan.preview.shapeText(places.at(i)),
@@ -129,7 +129,9 @@ ExitStatus presentPlan(FrontEnd& frontEnd, const Plan& plan, const Remote* host)
   };
   frontEnd.present({[&] { return planJson(plan); }, {}, text});
   Caveats caveats = plan.caveats;
-  if (plan.stopsAtLoss()) std::erase_if(caveats.losses, [](const Loss& loss) { return loss.kind == LossKind::Data; });
+  // The refusal lists them again, but Python only returns that.
+  if (plan.stopsAtLoss() && frontEnd.form() != FrontEnd::Form::Python)
+    std::erase_if(caveats.losses, [](const Loss& loss) { return loss.kind == LossKind::Data; });
   const ExitStatus status = tellCaveats(frontEnd, caveats);
   if (plan.refusal) frontEnd.tell(FrontEnd::Message::Progress, *plan.refusal);
   if (plan.stopsAtLoss()) frontEnd.tellError(refusalToLose(plan.caveats.losses));

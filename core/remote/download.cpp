@@ -7,7 +7,6 @@
 #include "core/base/output_file.h"
 #include "core/base/text.h"
 #include "core/formats/writer.h"
-#include "core/vocabulary/requests/episodes.h"
 
 namespace tdscope {
 namespace {

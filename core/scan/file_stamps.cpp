@@ -8,7 +8,6 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/base/text.h"
 #include "core/platform/files.h"
 #include "core/scan/sealed_file.h"
 #include "core/serial/archive.h"

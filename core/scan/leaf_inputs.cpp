@@ -69,7 +69,7 @@ std::optional<LeafInput> ListedLeafInput::byKey(ScanContext& context) const {
   const auto& [key, values] = leaf(context);
   try {
     const Selection& top = list.selection;
-    const LeafInput input = LeafInput::of(context.dataset(), {joinKeys(top.key, key), top.index, top.rows});
+    LeafInput input = LeafInput::of(context.dataset(), {joinKeys(top.key, key), top.index, top.rows});
     const Tensor& found = input.resolve(context);
     if (found.source() == values.source() && describeLayout(found) == describeLayout(values)) return input;
   } catch (const Error&) {

@@ -38,8 +38,8 @@ template <typename Value>
 class ScanContext {
  public:
   /// `other` is for a comparison. Both must outlive this.
-  ScanContext(const Dataset& dataset, const Job& job, const Dataset* other = nullptr)
-      : m_dataset(dataset), m_other(other), m_job(job) {}
+  ScanContext(const Dataset& dataset, Job job, const Dataset* other = nullptr)
+      : m_dataset(dataset), m_other(other), m_job(std::move(job)) {}
 
   [[nodiscard]] const Dataset& dataset() const { return m_dataset; }
   [[nodiscard]] const Dataset& other() const { return *m_other; }

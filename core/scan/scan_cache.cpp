@@ -8,7 +8,6 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/installation.h"
-#include "core/base/text.h"
 #include "core/base/typed_numbers.h"
 #include "core/scan/sealed_file.h"
 

@@ -9,7 +9,6 @@
 #include "core/episodes/layouts/as_steps.h"
 #include "core/episodes/layouts/steps.h"
 #include "core/expression/computed.h"
-#include "core/tensor/reading/load_scalar.h"
 
 namespace tdscope {
 namespace {

@@ -1,5 +1,4 @@
 #pragma once
-#include "core/base/job.h"
 #include "core/dict/dataset.h"
 #include "core/expression/evaluated.h"
 #include "core/scan/scan.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/text.h"

@@ -6,7 +6,6 @@
 #include "core/dict/dataset.h"
 #include "core/views/pictures/picture.h"
 #include "core/vocabulary/requests/record.h"
-#include "core/vocabulary/tensors/scalar.h"
 
 namespace tdscope {
 

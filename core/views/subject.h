@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "core/dict/dataset.h"
-#include "core/dict/walk.h"
 #include "core/vocabulary/subject.h"
 
 namespace tdscope {

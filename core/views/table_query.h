@@ -2,7 +2,6 @@
 #include <string>
 #include <vector>
 
-#include "core/base/range.h"
 #include "core/dict/dataset.h"
 #include "core/vocabulary/requests/table.h"
 

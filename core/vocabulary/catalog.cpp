@@ -81,6 +81,4 @@ bool Catalog::isValid() const {
   return true;
 }
 
-bool EntryDetails::isValid() const { return componentRank <= kMaxRank; }
-
 }  // namespace tdscope

@@ -44,7 +44,7 @@ struct EntryDetails {
   std::string text;               ///< All of a damaged entry's error, or of an opaque one's description.
   Json content;                   ///< If asked for: non-tensor data, a pickle's state, or a jagged leaf's shapes.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return componentRank <= kMaxRank; }
 };
 
 /// A node and all that is below it, with no pointers and no values. An entry is named by its place: the top is 0,

@@ -60,6 +60,4 @@ std::vector<std::string> Plan::contradictions() const {
   return sentences;
 }
 
-bool Plan::isValid() const { return leaves.size() == preview.leaves().size(); }
-
 }  // namespace tdscope

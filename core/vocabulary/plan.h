@@ -63,7 +63,7 @@ struct Plan {
   [[nodiscard]] std::string mappedShare() const;
   /// Once it has run: a sentence for each leaf whose observed storage is not the predicted one.
   [[nodiscard]] std::vector<std::string> contradictions() const;
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return leaves.size() == preview.leaves().size(); }
 };
 
 }  // namespace tdscope

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/base/text.h"
-#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -89,7 +88,5 @@ std::string describeRows(const RowModel& rows, const Shape& batchSize) {
   if (rows.order == RingOrder::Known) return text;
   return text + (rows.order == RingOrder::Inferred ? " (guessed)" : ", in an unknown order");
 }
-
-bool Ring::isValid() const { return areCounts({rowCount}) && allWithin(0, rowCount, {oldestRow}); }
 
 }  // namespace tdscope

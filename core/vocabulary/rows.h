@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/vocabulary/tensors/index.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -59,7 +60,7 @@ struct Ring {
   /// An index into the stored rows that picks what `index` picks of the counted ones. There is none for a slice that
   /// runs over the last stored row into the first. Throws Error for an index that does not fit.
   [[nodiscard]] std::optional<Index> storedIndex(const Index& index) const;
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return areCounts({rowCount}) && allWithin(0, rowCount, {oldestRow}); }
 };
 
 // In these, `batchSize` is the dataset's.

@@ -4,7 +4,6 @@
 
 #include "core/base/text.h"
 #include "core/vocabulary/tensors/shape.h"
-#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -48,7 +47,5 @@ std::string Totals::badge() const {
   if (leaves == 0) return {};
   return fmt::format("{} of {} mapped", formatCount(count(StorageKind::Mapped)), formatCount(leaves));
 }
-
-bool Totals::isValid() const { return areCounts({leaves, damaged}) && bytes >= 0 && mappedBytes >= 0; }
 
 }  // namespace tdscope

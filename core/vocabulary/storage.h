@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/range.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -55,7 +56,7 @@ struct Totals {
   [[nodiscard]] std::optional<StorageKind> commonStorage() const;
   /// "mapped", "copied", "11 of 12 mapped", "2 damaged".
   [[nodiscard]] std::string badge() const;
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return areCounts({leaves, damaged}) && bytes >= 0 && mappedBytes >= 0; }
 };
 
 /// Where a tensor's bytes really are.

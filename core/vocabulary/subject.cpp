@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "core/vocabulary/validation.h"
-
 namespace tdscope {
 
 std::int64_t RowAxis::positionOf(std::int64_t row) const {
@@ -81,20 +79,6 @@ Selection Subject::sameRowsOf(Key key) const {
   const bool isSliced = rows.linked && rows.count < wholeShape.front();
   other.index = isSliced ? formatIndex({Slice{rows.first, rows.rowAt(rows.count - 1) + 1, rows.step}}) : "";
   return other;
-}
-
-bool RowAxis::isValid() const {
-  return areCounts({first, count}) && step > 0 && step <= kMaxTensorBytes && count <= 2 * kMaxTensorBytes / step &&
-         std::ranges::all_of(picked, [](Range run) {
-           return areCounts({run.begin, run.size()});
-         });
-}
-
-bool Subject::isValid() const {
-  if (readable && (!dtype || elementCount(shape) == 0)) return false;
-  if (kind == NodeKind::Tensor && tableColumns > columnCount()) return false;
-  if (rows.linked && wholeShape.empty()) return false;
-  return areCounts({tableColumns}) && featureRank <= kMaxRank;
 }
 
 }  // namespace tdscope

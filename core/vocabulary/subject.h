@@ -7,6 +7,7 @@
 #include "core/vocabulary/selection.h"
 #include "core/vocabulary/storage.h"
 #include "core/vocabulary/tensors/dtype.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -30,7 +31,12 @@ struct RowAxis {
   /// The opposite of pickedRowAt().
   [[nodiscard]] std::optional<std::int64_t> pickedPositionOf(std::int64_t row) const;
   [[nodiscard]] bool isByAge() const { return ring.oldestRow != 0; }
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return areCounts({first, count}) && step > 0 && step <= kMaxTensorBytes && count <= 2 * kMaxTensorBytes / step &&
+           std::ranges::all_of(picked, [](Range run) {
+             return areCounts({run.begin, run.size()});
+           });
+  }
 };
 
 /// What a dimension is called. Either part may be missing.
@@ -85,7 +91,12 @@ struct Subject {
   [[nodiscard]] std::string positionName(std::size_t axis, std::int64_t position) const;
   /// The same rows of another key: all of them, unless this subject's are the dataset's.
   [[nodiscard]] Selection sameRowsOf(Key key) const;
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    if (readable && (!dtype || elementCount(shape) == 0)) return false;
+    if (kind == NodeKind::Tensor && tableColumns > columnCount()) return false;
+    if (rows.linked && wholeShape.empty()) return false;
+    return areCounts({tableColumns}) && featureRank <= kMaxRank;
+  }
 };
 
 }  // namespace tdscope

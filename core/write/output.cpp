@@ -7,7 +7,6 @@
 
 #include "core/base/file.h"
 #include "core/base/text.h"
-#include "core/dict/cataloguing.h"
 #include "core/open/open.h"
 #include "core/tensor/transfer.h"
 #include "core/write/cast_losses.h"

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "core/actions/like.h"
-#include "core/actions/move.h"
 #include "core/open/open.h"
 #include "core/operations/writing.h"
 #include "core/tensor/sources/derived.h"

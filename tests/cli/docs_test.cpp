@@ -1,6 +1,7 @@
 #include <QDir>
 #include <QRegularExpression>
 
+#include "core/benchmarks/runner.h"
 #include "core/tensor/create.h"
 #include "core/tensor/sources/derived.h"
 #include "tests/cli/run_program.h"
@@ -56,6 +57,9 @@ class DocsTest : public QObject {
     if (command.contains(QRegularExpression("^tdscope-cli (bench|cache|devices|watch|--version)")))
       return output.section('\n', 0, 0).replace(QRegularExpression("[0-9][0-9.,:]*( [KMG]?i?B)?"), "#").simplified() +
              "\n";
+    // File systems differ in their blocks.
+    if (output.contains("ALLOCATED"))
+      output.replace(QRegularExpression(" +([0-9.]+ \\w*B|ALLOCATED)(?=  [A-Za-z])"), "  #");
     output.replace(
         QRegularExpression("[0-9.]+ \\w*B(?= free| on disk)|(?<=[Pp]rivate memory )[^\n]*|\\d+ seconds?(?= ago)"), "#");
     return output.count('\n') <= kMostLines ? output : output.section('\n', 0, kMostLines - 1) + "\n...\n";

@@ -1,5 +1,4 @@
 #include <csignal>
-#include <filesystem>
 
 #include "tests/cli/run_program.h"
 #include "tests/support/fixtures.h"

@@ -1,6 +1,4 @@
 #include <atomic>
-#include <map>
-#include <mutex>
 
 #include "core/analysis/sample_values.h"
 #include "core/analysis/statistics.h"

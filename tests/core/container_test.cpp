@@ -12,7 +12,6 @@
 #include "core/container/writable_mapping.h"
 #include "core/device/observe.h"
 #include "core/dict/walk.h"
-#include "core/open/open.h"
 #include "core/tensor/copy.h"
 #include "core/tensor/create.h"
 #include "core/tensor/linear.h"

@@ -9,7 +9,6 @@
 #include "core/container/writable_mapping.h"
 #include "core/dict/walk.h"
 #include "core/open/open.h"
-#include "core/tensor/create.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/mishaps.h"
 #include "tests/support/test_registry.h"

@@ -2,7 +2,6 @@
 #include "core/check/check.h"
 #include "core/episodes/layouts/as_steps.h"
 #include "core/episodes/saving/save_episodes.h"
-#include "core/formats/metadata.h"
 #include "core/open/locate.h"
 #include "core/open/open.h"
 #include "core/views/subject.h"

@@ -4,7 +4,6 @@
 
 #include "core/actions/move.h"
 #include "core/dict/walk.h"
-#include "core/open/open.h"
 #include "core/operations/writing.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/scan_fixtures.h"

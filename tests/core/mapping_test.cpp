@@ -7,7 +7,6 @@
 
 #include "core/analysis/statistics.h"
 #include "core/dict/leaf_scan.h"
-#include "core/open/open.h"
 #include "core/tensor/reading/blocks.h"
 #include "core/tensor/sources/fault_guard.h"
 #include "core/tensor/sources/mapped_file.h"

@@ -10,7 +10,6 @@
 #include "core/dict/walk.h"
 #include "core/open/open.h"
 #include "core/tensor/sources/derived.h"
-#include "core/tensor/sources/memory_source.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 

@@ -1,13 +1,11 @@
 #include <filesystem>
 
 #include "core/actions/save_copy.h"
-#include "core/base/text.h"
 #include "core/dict/node_text.h"
 #include "core/dict/walk.h"
 #include "core/formats/pickle/pickle_summary.h"
 #include "core/open/locate.h"
 #include "core/open/open.h"
-#include "core/tensor/transfer.h"
 #include "tests/fuzz/sample_stores.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"

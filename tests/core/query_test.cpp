@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/open/open.h"
-#include "core/scan/result_cache.h"
 #include "core/views/plots/grid_query.h"
 #include "core/views/statistics/summary_query.h"
 #include "core/views/storage_query.h"

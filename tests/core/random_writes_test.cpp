@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/actions/save_copy.h"
-#include "core/base/text.h"
 #include "core/dict/key_shapes.h"
 #include "core/episodes/saving/save_episodes.h"
 #include "core/formats/writer.h"

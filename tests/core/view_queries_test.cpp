@@ -11,7 +11,6 @@
 #include "core/views/plots/histogram_query.h"
 #include "core/views/plots/scatter_query.h"
 #include "core/views/record_query.h"
-#include "core/views/statistics/summary_query.h"
 #include "core/views/subject.h"
 #include "core/views/table_query.h"
 #include "tests/support/fixtures.h"

@@ -10,7 +10,6 @@
 #include "core/actions/like.h"
 #include "core/actions/move.h"
 #include "core/actions/save_copy.h"
-#include "core/base/text.h"
 #include "core/episodes/saving/save_episodes.h"
 #include "core/open/locate.h"
 #include "core/open/open.h"

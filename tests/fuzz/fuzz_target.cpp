@@ -1,6 +1,5 @@
 // The libFuzzer target. TDSCOPE_FUZZ_PARSER names the parser, and its seeds go into the folder given first.
 
-#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>

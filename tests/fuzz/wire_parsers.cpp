@@ -8,7 +8,6 @@
 #include "core/serial/archive.h"
 #include "core/service/handlers/request_kind.h"
 #include "core/vocabulary/requests/actions.h"
-#include "core/vocabulary/requests/ahead.h"
 #include "core/vocabulary/requests/entries.h"
 #include "core/vocabulary/requests/files.h"
 #include "core/vocabulary/requests/find.h"

@@ -18,7 +18,7 @@ def test_channels_quantiles_and_masks_equal_numpys(tmp_path):
         assert channel.quantiles == numpy.quantile(column[kept], fractions).tolist()
         assert (channel.std, channel.norm) == pytest.approx((column[kept].std(), numpy.linalg.norm(column[kept])), 1e-5)
     assert data["x"][:10, 2].stats(quantiles=0.5).quantiles == [numpy.median(x[:10, 2].astype(float))]
-    with pytest.warns(tdscope.Warning, match="skipped 'other'"):
+    with pytest.warns(tdscope.Warning, match="skipped other"):
         assert [each.key for each in data.stats(mask="keep")] == ["x", "keep"]
 
     best = data.top("max(abs(x))", 3, show=["keep", "argmax(abs(x))"])

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy
 import pytest
-
 import tdscope
 
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/serial/archive.h"
-#include "core/service/handlers/request_kind.h"
 #include "core/service/snapshot.h"
 #include "core/vocabulary/requests/summaries.h"
 #include "tests/support/file_times.h"

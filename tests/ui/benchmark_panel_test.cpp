@@ -4,7 +4,6 @@
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_test.h"
-#include "ui/common/theme.h"
 
 namespace tdscope::test {
 

@@ -2,7 +2,6 @@
 
 #include "core/actions/sample.h"
 #include "core/open/open.h"
-#include "core/vocabulary/requests/table.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/test_registry.h"
 #include "tests/ui/window_test.h"

@@ -1,7 +1,6 @@
 #include <QLabel>
 
-#include <filesystem>
-
+#include "tests/support/file_times.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/lying_service.h"
 #include "tests/support/mishaps.h"
@@ -137,6 +136,7 @@ class RandomWalkTest : public WindowTest {
     const std::string sound = readFile(box() / ("good/" + name));
     if (fileStatus(file) && readFile(file) == sound) {
       befall(file, anyOf(kMishaps));
+      if (fileStatus(file)) backdate(file);  // or opening would wait for a writer to finish it
     } else {
       writeFile(file, sound);
     }
@@ -188,6 +188,7 @@ class RandomWalkTest : public WindowTest {
     save({{2}, {{"x", extremes}, {"z", counting({2, 2}, DType::Complex64)}}}, box() / "extremes");
     befall(box() / "damaged/observation.memmap", "truncated");
     befall(box() / "damaged/next/meta.json", "truncated");
+    backdate(box() / "damaged");
     writeFile(box() / "bare/x.memmap", std::string(48, 'x'));
   }
 

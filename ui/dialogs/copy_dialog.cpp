@@ -2,7 +2,6 @@
 #include <QComboBox>
 #include <QFormLayout>
 
-#include "core/base/text.h"
 #include "core/base/typed_numbers.h"
 #include "core/remote/download.h"
 #include "ui/common/controls.h"

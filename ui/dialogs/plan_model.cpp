@@ -23,7 +23,7 @@ Badge badgeOf(const LeafVerdict& leaf, int column) {
 
 PlanModel::PlanModel(QObject* parent)
     : TitledTableModel(
-          {tr("Key"), tr("Shape"), tr("Dtype"), tr("Device"), tr("Now"), tr("After"), tr("Extra memory"), tr("Why")},
+          {tr("Key"), tr("Shape"), tr("Dtype"), tr("Device"), tr("Now"), tr("After"), tr("Extra space"), tr("Why")},
           parent) {}
 
 void PlanModel::setPlan(Plan plan) {
@@ -42,7 +42,7 @@ QString PlanModel::textOf(std::size_t row, int column) const {
     case ShapeColumn: return shown(m_preview.shapeText(m_previewPlaces[row]));
     case DTypeColumn: return changeText(dtypeName(leaf.before.dtype), dtypeName(leaf.after.dtype));
     case DeviceColumn: return changeText(leaf.before.device, familyOf(leaf.after.device));
-    case TakesColumn: return bytesText(leaf.allocatedBytes);
+    case SpaceColumn: return bytesText(leaf.allocatedBytes);
     case WhyColumn: return shown(leaf.isContradicted() ? leaf.observed->evidence : leaf.reason);
     default: return badgeOf(leaf, column).text;
   }
@@ -57,7 +57,7 @@ QVariant PlanModel::data(const QModelIndex& index, int role) const {
     case Qt::ToolTipRole:
       return plainToolTip(shown(leaf.reason) +
                           (leaf.observed ? "\n" + tr("Observed: %1").arg(shown(leaf.observed->evidence)) : QString()));
-    case kExactRole: return index.column() == TakesColumn ? QVariant(qlonglong{leaf.allocatedBytes}) : QVariant();
+    case kExactRole: return index.column() == SpaceColumn ? QVariant(qlonglong{leaf.allocatedBytes}) : QVariant();
     case kBadgeRole: return QVariant::fromValue(badgeOf(leaf, index.column()));
     default: return {};
   }

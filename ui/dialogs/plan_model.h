@@ -16,7 +16,7 @@ class PlanModel final : public TitledTableModel {
     DeviceColumn,
     NowColumn,
     AfterColumn,
-    TakesColumn,
+    SpaceColumn,
     WhyColumn
   };
 

@@ -1,7 +1,6 @@
 #include <QFormLayout>
 #include <QLabel>
 
-#include "core/base/text.h"
 #include "core/base/typed_numbers.h"
 #include "ui/common/expression_edit.h"
 #include "ui/common/qt_text.h"

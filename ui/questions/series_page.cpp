@@ -7,7 +7,6 @@
 
 #include <set>
 
-#include "core/base/text.h"
 #include "core/operations/questions.h"
 #include "core/vocabulary/requests/summaries.h"
 #include "ui/common/turning_box.h"

@@ -7,7 +7,6 @@
 #include <QPushButton>
 #include <QVBoxLayout>
 
-#include "ui/common/controls.h"
 #include "ui/common/qt_text.h"
 
 namespace tdscope::ui {

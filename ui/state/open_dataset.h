@@ -7,7 +7,6 @@
 
 #include "core/service/snapshot.h"
 #include "core/vocabulary/catalog.h"
-#include "core/vocabulary/selection.h"
 
 namespace tdscope::ui {
 

@@ -1,7 +1,6 @@
 #pragma once
 #include "app/python/native/calls.h"
 #include "core/service/snapshot.h"
-#include "core/vocabulary/selection.h"
 
 namespace tdscope::python {
 

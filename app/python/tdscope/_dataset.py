@@ -222,7 +222,9 @@ class Dataset:
         return episodes
 
     @takes_options_of("diff")
-    def diff(self, other: Dataset | Path, *, filled: bool | None = None, **options: Unpack[_keywords.Diff]) -> Differences:
+    def diff(
+        self, other: Dataset | Path, *, filled: bool | None = None, **options: Unpack[_keywords.Diff]
+    ) -> Differences:
         """What changes from this dataset to `other`.
 
         Rows are paired by their numbers. `filled=False` compares the unfilled ones too.
@@ -242,7 +244,9 @@ class Dataset:
         return replace(made_from(Outcome, [fields])[0], dataset=None if made is None else Dataset(Source(made, recipe)))
 
     @takes_options_of("like")
-    def like(self, destination: Path, *, keys: Iterable[Key] | None = None, **options: Unpack[_keywords.Like]) -> Outcome:
+    def like(
+        self, destination: Path, *, keys: Iterable[Key] | None = None, **options: Unpack[_keywords.Like]
+    ) -> Outcome:
         """Makes a mapped folder of zeros with the same structure, on the dataset's machine.
 
         `dtype` may also be a dict of them by key. For an empty buffer, the outcome's `python` loads it.
@@ -250,15 +254,21 @@ class Dataset:
         if isinstance(by_key := options.get("dtype"), Mapping):
             options["dtype"] = {self._names(key): dtype for key, dtype in by_key.items()}
         names = self._all_names(keys)
-        return self._outcome(run("like", [self._source], options, {"dest": destination}, keys=names, rests_on_rows=False))
+        return self._outcome(
+            run("like", [self._source], options, {"dest": destination}, keys=names, rests_on_rows=False)
+        )
 
     @takes_options_of("to")
-    def to(self, device: Any = "same", *, keys: Iterable[Key] | None = None, **options: Unpack[_keywords.To]) -> Outcome:
+    def to(
+        self, device: Any = "same", *, keys: Iterable[Key] | None = None, **options: Unpack[_keywords.To]
+    ) -> Outcome:
         """Moves its rows to one of `devices()`, or casts them, and says of each leaf whether it stays mapped."""
         return self._outcome(run("to", [self._source], options, {"device": str(device)}, keys=self._all_names(keys)))
 
     @takes_options_of("convert")
-    def save(self, destination: Path, *, keys: Iterable[Key] | None = None, **options: Unpack[_keywords.Convert]) -> Outcome:
+    def save(
+        self, destination: Path, *, keys: Iterable[Key] | None = None, **options: Unpack[_keywords.Convert]
+    ) -> Outcome:
         """Saves a copy on the dataset's machine: .tdz, .safetensors, .zarr, .h5, .npz or a folder."""
         return self._outcome(run("convert", [self._source], options, {"dest": destination}, keys=self._all_names(keys)))
 
@@ -351,7 +361,9 @@ class Outcome:
 
 
 @takes_options_of("open")
-def open(path: Path, *, remote_prefix: str = "", install_remote: bool = False, **options: Unpack[_keywords.Open]) -> Dataset:
+def open(
+    path: Path, *, remote_prefix: str = "", install_remote: bool = False, **options: Unpack[_keywords.Open]
+) -> Dataset:
     """Opens a dataset of any format, here or as "host:path". It reads little but metadata, and executes no pickle.
 
     `remote_prefix` starts the far side through a command such as "docker exec -i NAME". `install_remote` uploads the

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from ._errors import BadIndexError, Error, HandoverError, warn
 from ._keys import Key, Names, index_text, key_of
-from ._results import Statistics, made_from
 from ._operations import run, takes_options_of
+from ._results import Statistics, made_from
 from ._source import Source
 from ._tables import Results, html_table
 

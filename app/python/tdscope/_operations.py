@@ -55,7 +55,9 @@ def takes_options_of(operation: str) -> Callable[[Method], Method]:
         named = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
         keywords = [each for each in all_keywords()[operation].values() if each.name not in signature.parameters]
         only = inspect.Parameter.KEYWORD_ONLY
-        added = [inspect.Parameter(each.name, only, default=each.default, annotation=each.annotation) for each in keywords]
+        added = [
+            inspect.Parameter(each.name, only, default=each.default, annotation=each.annotation) for each in keywords
+        ]
         method.__signature__ = signature.replace(parameters=named + added)  # type: ignore[attr-defined]
         lines = "".join(f"\n- `{each.name}`: {each.help}." for each in keywords)
         method.__doc__ = f"{inspect.cleandoc(method.__doc__ or '')}\n{lines}"

@@ -1,6 +1,5 @@
 """The places where a view can be: on the desktop, or printed. The notebook's is in _notebook."""
 
-from ._errors import Error
 from ._keys import Key
 from ._subjects import Subject
 from ._window import Window

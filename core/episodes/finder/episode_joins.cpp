@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <unordered_map>
 
 #include "core/episodes/finder/episodes.h"
 #include "core/expression/computed.h"
 #include "core/tensor/convert.h"
-#include "core/tensor/create.h"
 #include "core/tensor/reading/region_reader.h"
 #include "core/tensor/sources/derived.h"
 

@@ -1,7 +1,6 @@
 #include "core/episodes/finder/episodes.h"
 
 #include <algorithm>
-#include <array>
 
 #include "core/serial/archive.h"
 

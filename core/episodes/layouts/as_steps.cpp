@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/text.h"
 #include "core/dict/key_shapes.h"
 #include "core/dict/typed_key.h"
 #include "core/episodes/layouts/known_layouts.h"

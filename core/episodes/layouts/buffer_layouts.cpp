@@ -8,7 +8,6 @@
 #include "core/dict/key_shapes.h"
 #include "core/dict/walk.h"
 #include "core/episodes/layouts/inner_buffers.h"
-#include "core/formats/metadata.h"
 #include "core/formats/torchrl/scratch_rows.h"
 #include "core/formats/torchrl/torchrl_rows.h"
 

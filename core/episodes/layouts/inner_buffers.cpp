@@ -3,11 +3,9 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/dict/node_index.h"
 #include "core/episodes/layouts/buffer_layouts.h"
 #include "core/expression/expression.h"
-#include "core/tensor/reshape.h"
 #include "core/tensor/sources/derived.h"
 
 namespace tdscope {

@@ -12,8 +12,6 @@
 #include "core/dict/node_index.h"
 #include "core/dict/walk.h"
 #include "core/episodes/layouts/timeline.h"
-#include "core/formats/metadata.h"
-#include "core/tensor/create.h"
 #include "core/tensor/reshape.h"
 #include "core/tensor/sources/derived.h"
 

@@ -8,9 +8,7 @@
 #include "core/episodes/layouts/dreamer.h"
 #include "core/episodes/layouts/store_steps.h"
 #include "core/episodes/layouts/store_tianshou.h"
-#include "core/formats/metadata.h"
 #include "core/formats/torchrl/wrap_point.h"
-#include "core/vocabulary/requests/opening.h"
 
 namespace tdscope {
 namespace {

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "core/dict/walk.h"
 #include "core/episodes/layouts/timeline.h"
 #include "core/tensor/promotion.h"
-#include "core/tensor/reshape.h"
 #include "core/tensor/sources/derived.h"
 
 namespace tdscope {

@@ -4,7 +4,6 @@
 
 #include "core/base/error.h"
 #include "core/episodes/table/episode_folds.h"
-#include "core/tensor/copy.h"
 #include "core/tensor/reading/region_reader.h"
 
 namespace tdscope {
@@ -65,7 +64,8 @@ ScanPlan<PartialColumns> EpisodeColumnsOf::plan(const Steps& steps) const {
   for (const Column& column : columns)
     namingErrors(column, [&] { return evaluateColumn(column, steps, {}, trial, {}); });
   const auto count = static_cast<std::int64_t>(episodes.size());
-  const double bytesEach = trial.bytesEach * static_cast<double>(steps.count() / std::max<std::int64_t>(count, 1));
+  const std::int64_t stepsEach = steps.count() / std::max<std::int64_t>(count, 1);
+  const double bytesEach = trial.bytesEach * static_cast<double>(stepsEach);
   const auto scanParts = [this, &steps](const ScanCut& cut, Range parts, const Job& job) {
     const Range places = cut.positionsOf(parts);
     const Job share =

@@ -1,7 +1,6 @@
 #include "core/episodes/table/episode_columns.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <cmath>
 #include <map>
@@ -14,8 +13,6 @@
 #include "core/expression/computed.h"
 #include "core/expression/expression.h"
 #include "core/scan/scans.h"
-#include "core/tensor/copy.h"
-#include "core/tensor/reading/region_reader.h"
 #include "core/tensor/sources/derived.h"
 #include "core/vocabulary/requests/episodes.h"
 

@@ -7,7 +7,6 @@
 
 #include "core/base/parallel.h"
 #include "core/expression/computed_source.h"
-#include "core/expression/rearranged.h"
 #include "core/expression/term.h"
 #include "core/tensor/sources/derived.h"
 

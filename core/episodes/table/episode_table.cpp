@@ -7,7 +7,6 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/episodes/finder/episode_scan.h"
-#include "core/episodes/layouts/as_steps.h"
 #include "core/episodes/live/write_marks.h"
 #include "core/expression/expression.h"
 #include "core/scan/scans.h"

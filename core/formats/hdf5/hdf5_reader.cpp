@@ -5,7 +5,6 @@
 #include "core/formats/arrays/elements.h"
 #include "core/formats/grouping.h"
 #include "core/formats/hdf5/hdf5_checksum.h"
-#include "core/formats/hdf5/hdf5_chunks.h"
 #include "core/formats/hdf5/hdf5_elsewhere.h"
 #include "core/formats/hdf5/hdf5_filters.h"
 #include "core/formats/hdf5/hdf5_types.h"

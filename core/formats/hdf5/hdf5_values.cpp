@@ -1,7 +1,5 @@
 #include "core/formats/hdf5/hdf5_values.h"
 
-#include <fmt/format.h>
-
 #include <cstring>
 
 #include "core/base/text.h"

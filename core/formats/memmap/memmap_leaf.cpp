@@ -1,9 +1,6 @@
 #include "core/formats/memmap/memmap_leaf.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cstring>
 
 #include "core/base/text.h"
 #include "core/formats/memmap/memmap_names.h"

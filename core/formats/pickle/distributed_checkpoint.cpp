@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "core/base/text.h"
 #include "core/formats/format.h"
 #include "core/formats/grouping.h"
 #include "core/formats/memmap/memmap_names.h"

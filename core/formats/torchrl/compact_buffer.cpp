@@ -9,10 +9,8 @@
 #include "core/dict/walk.h"
 #include "core/formats/arrays/elements.h"
 #include "core/formats/metadata.h"
-#include "core/tensor/reading/load_scalar.h"
 #include "core/tensor/reading/region_reader.h"
 #include "core/tensor/sources/derived.h"
-#include "core/vocabulary/tensors/scalar.h"
 
 namespace tdscope {
 namespace {

@@ -1,7 +1,6 @@
 #include "core/formats/torchrl/priorities.h"
 
 #include "core/expression/computed.h"
-#include "core/formats/metadata.h"
 #include "core/tensor/reshape.h"
 #include "core/tensor/sources/derived.h"
 

@@ -9,7 +9,6 @@
 #include "core/base/text.h"
 #include "core/operations/episode_pages.h"
 #include "core/operations/questions.h"
-#include "core/operations/text_table.h"
 #include "core/vocabulary/results/write_rate.h"
 
 namespace tdscope {

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "core/base/job.h"
-#include "core/cluster/build_name.h"
 
 namespace tdscope {
 

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <future>
 #include <list>
-#include <unordered_map>
 
 #include "core/remote/wire/protocol.h"
 #include "core/serial/archive.h"

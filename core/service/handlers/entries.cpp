@@ -13,7 +13,6 @@
 #include "core/dict/typed_key.h"
 #include "core/formats/arrays/elements.h"
 #include "core/formats/memmap/raw_folder.h"
-#include "core/tensor/reading/region_reader.h"
 #include "core/views/subject.h"
 
 namespace tdscope {

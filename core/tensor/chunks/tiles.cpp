@@ -5,7 +5,6 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/tensor/chunks/chunked_source.h"
-#include "core/tensor/reading/region_reader.h"
 #include "core/tensor/reading/storage_order.h"
 #include "core/tensor/reshape.h"
 

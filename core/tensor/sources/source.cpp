@@ -1,6 +1,5 @@
 #include "core/tensor/sources/source.h"
 
-#include <atomic>
 #include <cstring>
 #include <utility>
 

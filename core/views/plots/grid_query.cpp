@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "core/analysis/moving_average.h"
-#include "core/scan/leaf_inputs.h"
 #include "core/scan/result_cache.h"
 #include "core/tensor/reading/storage_order.h"
 #include "core/tensor/reshape.h"

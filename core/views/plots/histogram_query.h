@@ -3,8 +3,6 @@
 #include <functional>
 #include <optional>
 
-#include "core/analysis/histogram.h"
-#include "core/analysis/sample_values.h"
 #include "core/dict/dataset.h"
 #include "core/scan/leaf_inputs.h"
 #include "core/scan/scans.h"

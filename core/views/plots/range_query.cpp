@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "core/scan/leaf_inputs.h"
 #include "core/scan/result_cache.h"
 #include "core/views/statistics/summary_query.h"
 

@@ -5,7 +5,6 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/scan/leaf_inputs.h"
-#include "core/scan/result_cache.h"
 #include "core/scan/scans.h"
 #include "core/views/subject.h"
 

@@ -12,6 +12,4 @@ bool BenchmarkCases::includes(std::string_view name) const {
   return std::ranges::all_of(words, [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
 }
 
-bool BenchmarkRequest::isValid() const { return repetitions >= 1 && secondsEach >= 0; }
-
 }  // namespace tdscope

@@ -29,7 +29,7 @@ struct BenchmarkRequest {
   int repetitions = 1;
   double secondsEach = 0.1;  ///< The least time for a case that chooses its own number of iterations.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return repetitions >= 1 && secondsEach >= 0; }
 };
 
 }  // namespace tdscope

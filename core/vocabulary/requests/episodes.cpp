@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "core/base/text.h"
-#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -66,16 +65,6 @@ std::string EpisodeSummary::describeCell(std::size_t column) const {
 std::span<const double> EpisodePage::agentReturnsOf(std::size_t episode) const {
   const std::size_t agents = agentReturns.size() / episodes.size();
   return std::span(agentReturns).subspan(episode * agents, agents);
-}
-
-bool EpisodeCounts::isValid() const { return areCounts({all, kept, dropped, firstNumber}); }
-
-bool EpisodePage::isValid() const { return !episodes.empty() || agentReturns.empty(); }
-
-bool EpisodeSummary::isValid() const { return areCounts({start, length, number}); }
-
-bool FoundEpisodes::isValid() const {
-  return timeAxis < batchSize.size() && allWithin(0, elementCount(batchSize), {count});
 }
 
 }  // namespace tdscope

@@ -10,6 +10,7 @@
 #include "core/vocabulary/requests/find.h"
 #include "core/vocabulary/rows.h"
 #include "core/vocabulary/tensors/key.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -54,7 +55,7 @@ struct EpisodeCounts {
   /// The oldest one's number. It rises as a buffer that is followed live overwrites its episodes.
   std::int64_t firstNumber = 0;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return areCounts({all, kept, dropped, firstNumber}); }
 };
 
 /// A dataset's episodes. There may be millions, so the service holds them, and gives a page at a time.
@@ -76,7 +77,9 @@ struct FoundEpisodes {
   EpisodeCounts counts;
   std::vector<std::string> warnings;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return timeAxis < batchSize.size() && allWithin(0, elementCount(batchSize), {count});
+  }
 };
 
 struct EpisodesRequest {
@@ -105,7 +108,7 @@ struct EpisodeSummary {
   [[nodiscard]] std::string describeEnding() const;
   /// A cell, as a table shows it.
   [[nodiscard]] std::string describeCell(std::size_t column) const;
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return areCounts({start, length, number}); }
 };
 
 struct EpisodePage {
@@ -113,7 +116,7 @@ struct EpisodePage {
   std::vector<double> agentReturns;  ///< As many for each episode, or none.
 
   [[nodiscard]] std::span<const double> agentReturnsOf(std::size_t episode) const;
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return !episodes.empty() || agentReturns.empty(); }
 };
 
 /// A page size that is quick to make and to send.

@@ -7,6 +7,7 @@
 #include "core/vocabulary/loss.h"
 #include "core/vocabulary/tensors/key.h"
 #include "core/vocabulary/tensors/shape.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -29,7 +30,11 @@ struct FoundRows {
 
   /// The positions as batch indices.
   [[nodiscard]] std::vector<Shape> rows() const;
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    const std::int64_t rows = elementCount(batchSize);
+    return allWithin(std::ssize(positions), rows, {count}) && (cells.empty() || cells.size() == positions.size()) &&
+           std::ranges::all_of(positions, [rows](std::int64_t at) { return at >= 0 && at < rows; });
+  }
 };
 
 /// The filled rows in which any element of the expression is true; the first `limit` are listed.
@@ -40,7 +45,7 @@ struct FindRequest {
   std::int64_t limit = 0;
   std::vector<std::string> shown;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return allWithin(0, kMostFoundRows, {limit}); }
 };
 
 /// The value that made a row be found.

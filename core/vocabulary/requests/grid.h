@@ -6,6 +6,7 @@
 #include "core/vocabulary/results/value_range.h"
 #include "core/vocabulary/selection.h"
 #include "core/vocabulary/tensors/shape.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -19,7 +20,7 @@ struct Plane {
 
   bool operator==(const Plane&) const = default;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return down != across && std::max(down, across) < at.size(); }
 };
 
 enum class Fidelity : std::uint8_t {
@@ -40,7 +41,7 @@ struct GridAnswer {
   [[nodiscard]] bool coversColumns(Range columns) const {
     return columns.begin >= firstColumn && columns.end <= firstColumn + grid.width * grid.columnStep;
   }
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return areCounts({firstRow, firstColumn}); }
 };
 
 /// A rectangle of a matrix, reduced to what a screen can show. A line plot's envelope is such a grid with a column for
@@ -58,7 +59,10 @@ struct GridRequest {
   std::optional<Plane> plane;  ///< By default, the matrix is the first dimension by all the others.
   std::int64_t averageWindow = 1;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return allWithin(1, kLongestScreenSide, {mostHeight, mostWidth}) && columnLimit > 0 &&
+           allWithin(1, kLongestAverageWindow, {averageWindow});
+  }
 };
 
 /// The range for a colour scale. It is empty where no value looked at is finite.
@@ -73,7 +77,7 @@ struct ShadedGrid {
   GridAnswer answer;
   std::optional<ValueRange> range;  ///< Of the whole selection.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return !range || !(range->high < range->low); }
 };
 
 /// A grid with the range of its colours.

@@ -19,7 +19,7 @@ struct HistogramAnswer {
   bool quantilesAreExact = true;
   bool isSample = false;  ///< It is a draft, and all of it is about a sample of the values.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return quantiles.empty() || quantiles.size() == kShownQuantiles.size(); }
 };
 
 struct HistogramRequest {
@@ -31,7 +31,7 @@ struct HistogramRequest {
   RangeChoice range;  ///< The automatic one has all finite values, less far outliers.
   std::string mask;   ///< As in ProfileOptions.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return mostBins >= 1 && mostBins <= kMaxHistogramBins; }
 };
 
 }  // namespace tdscope

@@ -10,6 +10,7 @@
 #include "core/vocabulary/rows.h"
 #include "core/vocabulary/selection.h"
 #include "core/vocabulary/tensors/key.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -43,7 +44,10 @@ struct DatasetFacts {
   [[nodiscard]] Ring numbering() const { return options.rowChoice.oldestFirst ? ringOf(rows, batchSize) : Ring(); }
   /// The number of the oldest row.
   [[nodiscard]] std::int64_t oldestRowNumber() const { return numbering().ageOf(ringOf(rows, batchSize).oldestRow); }
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    if (batchSize.empty()) return !rows.filledRows && rows.oldestRow == 0;
+    return allWithin(0, batchSize[0], {rows.filledRows.value_or(0), rows.oldestRow});
+  }
 };
 
 /// An immutable snapshot of a dataset, which the service now holds.
@@ -125,7 +129,13 @@ struct LiveState {
   std::vector<std::pair<Key, std::int64_t>> rowsSinceNan;
   std::vector<SeenNans> seenNans;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return std::ranges::all_of(marks,
+                               [](const WriteMark& mark) {
+                                 return areCounts({mark.filledRows, mark.oldestRow});
+                               }) &&
+           std::ranges::all_of(rowsSinceNan, [](const auto& each) { return areCounts({each.second}); });
+  }
 };
 
 /// What was written between two polls.
@@ -134,7 +144,7 @@ struct Growth {
   std::int64_t readRows = 0;             ///< The newest rows, which were read: new or unfinished ones, or else all.
   Problems nans;                         ///< In those rows, less those that the last poll reported.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return areCounts({newSteps.value_or(0), readRows}); }
 };
 
 struct PollAnswer {

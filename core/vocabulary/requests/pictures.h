@@ -6,6 +6,7 @@
 #include "core/vocabulary/results/picture.h"
 #include "core/vocabulary/selection.h"
 #include "core/vocabulary/tensors/index.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -21,7 +22,9 @@ struct PictureRequest {
   double aspect = 1.5;
   std::int64_t mostSide = kUsualPictureSide;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return aspect > 0.01 && aspect < 100 && allWithin(1, 4 * kUsualPictureSide, {mostSide});
+  }
 };
 
 /// A rectangle of the first tile, for zooming into a picture too large to draw whole.

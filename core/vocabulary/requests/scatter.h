@@ -4,6 +4,7 @@
 
 #include "core/vocabulary/results/density.h"
 #include "core/vocabulary/selection.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -31,7 +32,7 @@ struct ScatterRequest {
   std::int64_t width = 1;                                   ///< In cells.
   std::int64_t height = 1;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return allWithin(1, 4096, {width, height}); }
 };
 
 /// The point at one position of two columns.

@@ -1,6 +1,5 @@
 #include "core/vocabulary/requests/series.h"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -34,13 +33,6 @@ double SeriesLayer::rank() const {
 double orderOfChange(std::optional<double> change) {
   if (!change) return -1;
   return std::isnan(*change) ? HUGE_VAL : std::min(*change, std::numeric_limits<double>::max());
-}
-
-bool Series::isValid() const {
-  return std::ranges::all_of(steps,
-                             [&](const SeriesStep& step) { return step.place < steps.size() + unrelated.size(); }) &&
-         std::ranges::all_of(unrelated, [&](std::size_t place) { return place < steps.size() + unrelated.size(); }) &&
-         std::ranges::all_of(layers, [&](const SeriesLayer& layer) { return layer.cells.size() == steps.size(); });
 }
 
 }  // namespace tdscope

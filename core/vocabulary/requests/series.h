@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,7 +49,12 @@ struct Series {
   std::vector<SeriesLayer> layers;
   std::vector<std::size_t> unrelated;  ///< The places of those that share no key with the others, and so are left out.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return std::ranges::all_of(steps,
+                               [&](const SeriesStep& step) { return step.place < steps.size() + unrelated.size(); }) &&
+           std::ranges::all_of(unrelated, [&](std::size_t place) { return place < steps.size() + unrelated.size(); }) &&
+           std::ranges::all_of(layers, [&](const SeriesLayer& layer) { return layer.cells.size() == steps.size(); });
+  }
 };
 
 /// Follows each leaf through checkpoints, which are put in order by the numbers in their paths.

@@ -20,7 +20,7 @@ struct StorageRequest {
   Selection selection;
   std::size_t stretches = 1;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return stretches >= 1 && stretches <= 4096; }
 };
 
 enum class Paging : std::uint8_t { Prefetch, Evict };

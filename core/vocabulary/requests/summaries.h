@@ -6,7 +6,6 @@
 #include "core/vocabulary/node_kind.h"
 #include "core/vocabulary/results/histogram.h"
 #include "core/vocabulary/selection.h"
-#include "core/vocabulary/storage.h"
 
 namespace tdscope {
 
@@ -22,7 +21,7 @@ struct DistributionRequest {
   Selection selection;
   std::size_t mostBins = 64;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return mostBins >= 1 && mostBins <= kMaxHistogramBins; }
 };
 
 inline constexpr std::int64_t kMostChannels = 4096;
@@ -35,7 +34,7 @@ struct ChannelsRequest {
   Selection selection;
   std::size_t axis = 0;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return axis < kMaxRank; }
 };
 
 /// One row of a dict's overview.
@@ -85,7 +84,7 @@ struct LeafScanRequest {
   bool withStackedViews = false;
   std::size_t mostBins = 0;  ///< 0 for the statistics alone, which is quicker.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return mostBins <= kMaxHistogramBins; }
 };
 
 }  // namespace tdscope

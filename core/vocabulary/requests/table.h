@@ -5,6 +5,7 @@
 #include "core/base/range.h"
 #include "core/vocabulary/selection.h"
 #include "core/vocabulary/sheet.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -21,7 +22,10 @@ struct TablePage {
   [[nodiscard]] const std::string& at(std::int64_t row, std::int64_t column) const {
     return cells.at(placeOf(row, column));
   }
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    const auto length = [](Range range) { return std::max<std::int64_t>(range.size(), 0); };
+    return fillsRectangle(cells.size(), length(rows), length(columns)) && reals.size() == cells.size();
+  }
 };
 
 /// A rectangle of the selection's table, as Subject describes it.
@@ -32,7 +36,11 @@ struct TableRequest {
   Range rows;
   Range columns;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    constexpr std::int64_t kMostTableCells = 4'000'000;
+    const std::int64_t height = std::max<std::int64_t>(rows.size(), 1);
+    return height <= kMostTableCells && columns.size() <= kMostTableCells / height;
+  }
 };
 
 inline constexpr std::int64_t kMostSheetCells = 4'000'000;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -19,11 +18,5 @@ std::string DecodedTokens::describeUnknown() const {
   return formatCount(unknown) + " of " + formatCount(std::ssize(tokens), "id", "ids") +
          (unknown == 1 ? " is" : " are") + " not in the tokenizer's vocabulary.";
 }
-
-bool TokenRow::isValid() const {
-  return areCounts({firstPosition, length, sequenceCount}) && std::ssize(ids) <= kMostTokens;
-}
-
-bool TokenValues::isValid() const { return areCounts({first, skipped}); }
 
 }  // namespace tdscope

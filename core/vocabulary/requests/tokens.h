@@ -5,6 +5,7 @@
 
 #include "core/vocabulary/selection.h"
 #include "core/vocabulary/tensors/shape.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -21,7 +22,7 @@ struct TokenValues {
     if (token < first || token - first >= std::ssize(values)) return std::nullopt;
     return values[static_cast<std::size_t>(token - first)];
   }
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return areCounts({first, skipped}); }
 };
 
 struct TokenRow {
@@ -33,7 +34,9 @@ struct TokenRow {
   std::vector<TokenValues> shown;
   Key key;  ///< Of the ids.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return areCounts({firstPosition, length, sequenceCount}) && std::ssize(ids) <= kMostTokens;
+  }
 };
 
 /// One sequence of a leaf of token ids, whose last dimension runs along the tokens. It may be jagged, or a key of a

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,9 @@ struct Ranking {
   bool isOfTimeline = false;  ///< As in FoundRows.
   Shape batchSize;            ///< Likewise.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return std::ranges::all_of(rows, [&](const RankedRow& each) { return ravel(each.row, batchSize).has_value(); });
+  }
 };
 
 /// The filled rows in which an expression is highest, best first. A row of several values counts by its best, NaN comes

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/vocabulary/results/value_range.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -24,7 +25,9 @@ struct Density {
   std::int64_t notFinite = 0;
   std::vector<Point> points;  ///< All that are inside, in order, unless there are more than kMostDensityPoints.
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return allWithin(1, kLongestScreenSide, {width, height}) && fillsRectangle(counts.size(), height, width);
+  }
 };
 
 inline constexpr std::int64_t kMostDensityPoints = 5000;

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "core/serial/archive.h"
-#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -29,12 +28,6 @@ Extremes overallOf(std::span<const Extremes> cells) {
   Extremes all;
   for (const Extremes& cell : cells) all.merge(cell);
   return all;
-}
-
-bool ExtremesGrid::isValid() const {
-  return fillsRectangle(cells.size(), height, width) && rowStep > 0 && columnStep > 0 &&
-         allWithin(0, 4 * kMaxTensorBytes / rowStep, {height}) &&
-         allWithin(0, 4 * kMaxTensorBytes / columnStep, {width}) && (height == 0) == (width == 0);
 }
 
 namespace {

@@ -7,6 +7,7 @@
 
 #include "core/base/range.h"
 #include "core/serial/encoding.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -59,7 +60,11 @@ struct ExtremesGrid {
   [[nodiscard]] ExtremesGrid coarsened(Range rows, Range columns, std::int64_t rowFactor,
                                        std::int64_t columnFactor) const;
   [[nodiscard]] Extremes overall() const { return overallOf(cells); }
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return fillsRectangle(cells.size(), height, width) && rowStep > 0 && columnStep > 0 &&
+           allWithin(0, 4 * kMaxTensorBytes / rowStep, {height}) &&
+           allWithin(0, 4 * kMaxTensorBytes / columnStep, {width}) && (height == 0) == (width == 0);
+  }
 };
 
 /// Cells are much of what crosses a link, so they are laid out to compress well: all first bytes, then all second ones,

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/range.h"
-#include "core/vocabulary/validation.h"
-
 namespace tdscope {
 
 double Histogram::sketchHeight(std::size_t bin) const {
@@ -19,10 +16,6 @@ Histogram Histogram::coarsened(std::size_t mostBins) const {
                    std::vector<std::int64_t>((counts.size() + group - 1) / group)};
   for (std::size_t i = 0; i < counts.size(); ++i) result.counts[i / group] += counts[i];
   return result;
-}
-
-bool Histogram::isValid() const {
-  return std::ranges::all_of(counts, [](std::int64_t count) { return areCounts({count}); });
 }
 
 }  // namespace tdscope

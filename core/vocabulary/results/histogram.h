@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/vocabulary/results/statistics.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -17,7 +18,9 @@ struct Histogram {
   [[nodiscard]] double sketchHeight(std::size_t bin) const;
   /// Neighbouring bins joined until at most `mostBins` remain.
   [[nodiscard]] Histogram coarsened(std::size_t mostBins) const;
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return std::ranges::all_of(counts, [](std::int64_t count) { return areCounts({count}); });
+  }
 };
 
 /// A histogram, and how many finite values it leaves out on either side.

@@ -6,6 +6,7 @@
 #include "core/serial/encoding.h"
 #include "core/vocabulary/results/pixel_layout.h"
 #include "core/vocabulary/results/value_range.h"
+#include "core/vocabulary/validation.h"
 
 namespace tdscope {
 
@@ -37,7 +38,10 @@ struct Picture {
   };
   /// Empty in a gap.
   [[nodiscard]] std::optional<Place> placeOf(std::int64_t x, std::int64_t y) const;
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const {
+    return allWithin(1, kLongestScreenSide, {tileWidth, tileHeight, tilesAcross, tilesShown}) &&
+           allWithin(1, kMaxTensorBytes / kLongestScreenSide, {pixelStep});
+  }
 };
 
 inline constexpr std::uint32_t kNotFiniteColour = 0xFFFF00FF;

@@ -1,8 +1,5 @@
 #include "core/vocabulary/results/value_range.h"
 
-#include <algorithm>
-#include <cmath>
-
 namespace tdscope {
 namespace {
 

@@ -178,6 +178,4 @@ Layout pickedPositions(const IndexItem& item, std::int64_t size) {
   return applyIndex(Layout::contiguous({size}, 1), {item});
 }
 
-bool Slice::isValid() const { return step != 0; }
-
 }  // namespace tdscope

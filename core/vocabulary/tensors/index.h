@@ -16,7 +16,7 @@ struct Slice {
   std::optional<std::int64_t> stop;
   std::int64_t step = 1;
 
-  [[nodiscard]] bool isValid() const;
+  [[nodiscard]] bool isValid() const { return step != 0; }
   [[nodiscard]] bool isWhole() const { return !start && !stop && step == 1; }
 };
 struct Ellipsis {};

@@ -4,8 +4,6 @@
 #include <QTimer>
 #include <QTreeView>
 
-#include "core/base/text.h"
-#include "ui/common/qt_text.h"
 #include "ui/common/theme.h"
 #include "ui/views/overview/overview_model.h"
 #include "ui/views/view.h"
