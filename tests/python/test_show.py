@@ -17,7 +17,7 @@ def printed(capsys, value):
     return re.sub(" +", " ", capsys.readouterr().out)
 
 
-def loans_of(process):
+def snapshots_of(process):
     return [status for name, status in open_files(process) if "memfd:tdscope" in name and status.st_size > 4096]
 
 
@@ -86,7 +86,7 @@ def test_a_wrong_path_key_or_view_is_an_error_and_leaves_no_window(desktop, step
     with pytest.raises(tdscope.Error, match="there is no view 'pie'"):
         tdscope.show(steps, select="row", view="pie")
     assert not tdscope._window._running
-    assert loans_of(os.getpid()) == []
+    assert snapshots_of(os.getpid()) == []
 
 
 def test_a_window_that_cannot_start_says_why(steps, monkeypatch):
@@ -120,7 +120,7 @@ def test_mapped_leaves_are_not_copied_but_written_private_pages_are(desktop):
 
     def copied_bytes(value):
         with tdscope.show(value):
-            return sum(status.st_blocks * 512 for status in loans_of(os.getpid()))
+            return sum(status.st_blocks * 512 for status in snapshots_of(os.getpid()))
 
     assert max(map(copied_bytes, [TensorDict.load_memmap("large")[5::2], rows.memmap(), handed])) < 1 << 16
     handed["x"][0] = 2
@@ -139,9 +139,9 @@ def test_update_shows_the_object_as_it_is_now(desktop, steps):
         steps["next", "reward"][9] = 9 / 4
         view.update()
         assert are_same(plot_of(view), before)
-        assert len(loans_of(os.getpid())) == 1
+        assert len(snapshots_of(os.getpid())) == 1
     assert view.closed
-    assert loans_of(os.getpid()) == []
+    assert snapshots_of(os.getpid()) == []
     with pytest.raises(tdscope.Error, match="closed"):
         view.update()
 
@@ -167,10 +167,10 @@ def test_the_window_and_its_copy_go_when_the_process_is_killed(desktop):
     with subprocess.Popen(python_running(source), stdout=subprocess.PIPE) as caller:
         window, child = map(int, caller.stdout.readline().split())
         try:
-            assert loans_of(window)
+            assert snapshots_of(window)
             caller.kill()
             wait_until(lambda: not is_running(window))
-            assert loans_of(child) == []
+            assert snapshots_of(child) == []
         finally:
             os.kill(child, signal.SIGKILL)
 
