@@ -96,6 +96,9 @@ def finish(raw: Path, programs: Path, output: Path) -> None:
         (package / "lib").mkdir()
         (module,) = package.glob("_native.*so")
         make_self_contained(module, package / "lib")
+        # The system's must come before any stand-in. Or it would take its own variables from there while a later
+        # library took them from it, and std::call_once would crash in `import torch`.
+        output_of("patchelf", "--add-needed", "libstdc++.so.6", module)
         hdf5 = output_of("patchelf", "--print-soname", PREFIX / "lib/libhdf5.so").strip()
         add_library(hdf5, package / "lib" / hdf5)  # it is loaded by this path
         (description,) = unpacked.glob("*.dist-info/WHEEL")
