@@ -29,6 +29,16 @@ class ReproductionTest : public QObject {
                  "2\":9223372036854775808},{\"=a\":\"x,\\t\\\"y\\\"\\n\",\"b\":\"nan\",\"b 2\":null}]");
   }
 
+  void theLimitOnShownValuesDoesNotShrinkWithTheRank() {
+    const Workspace work;
+    Shape shape(16, 1);
+    shape.back() = 1'300'000;
+    save(TensorDict({}, {{"x", counting(shape, DType::UInt8)}}), work / "deep");
+    const ProgramRun shown = work.cli("show deep x --json");
+    QVERIFY2(shown.status == 0, shown.err.c_str());
+    QVERIFY(std::ranges::count(shown.out, ',') >= shape.back());
+  }
+
   void topFindAndStatsPrintTablesAndJson() {
     const Workspace work;
     save(rollouts(), work / "batch");

@@ -11,11 +11,24 @@
 #include "core/dict/cataloguing.h"
 #include "core/dict/node_text.h"
 #include "core/dict/typed_key.h"
-#include "core/formats/arrays/elements.h"
 #include "core/formats/memmap/raw_folder.h"
+#include "core/tensor/reading/load_scalar.h"
+#include "core/tensor/reading/region_reader.h"
 #include "core/views/subject.h"
 
 namespace tdscope {
+namespace {
+
+Json nestedValues(const Tensor& tensor, std::size_t dimension, const std::byte*& next) {
+  if (dimension == tensor.rank())
+    return toJson(loadScalar(tensor.dtype(), std::exchange(next, next + itemBytes(tensor.dtype()))));
+  Json::Array items;
+  items.reserve(static_cast<std::size_t>(tensor.size(dimension)));
+  for (std::int64_t i = 0; i < tensor.size(dimension); ++i) items.push_back(nestedValues(tensor, dimension + 1, next));
+  return items;
+}
+
+}  // namespace
 
 Catalog listEntries(const Dataset& dataset, const CatalogRequest& request) {
   return catalogOf(resolve(dataset, request.selection), request.options);
@@ -42,11 +55,13 @@ Json valuesOfLeaf(const Dataset& dataset, const ValuesRequest& request) {
                 fmt::format("shape {} is past the limit of {} values for JSON; narrow it with --index, or use export",
                             formatShape(values.shape()), formatCount(kMostJsonValues)));
   }
+  const std::vector<std::byte> bytes = readAll(values);
+  const std::byte* next = bytes.data();
   const Node node = resolve(dataset, request.selection);
   const auto* jagged = node.as<Jagged>();
-  if (jagged == nullptr) return numbersAsJson(values);
+  if (jagged == nullptr) return nestedValues(values, 0, next);
   Json::Array components;
-  for (std::int64_t i = 0; i < jagged->count(); ++i) components.push_back(numbersAsJson(jagged->component(i)));
+  for (std::int64_t i = 0; i < jagged->count(); ++i) components.push_back(nestedValues(jagged->component(i), 0, next));
   return components;
 }
 
