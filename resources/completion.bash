@@ -35,7 +35,7 @@ _tdscope() {
   elif ((COMP_CWORD == 3)) && [[ $previous != -* ]]; then
     case ${command[0]:-} in
       ls | show | stats | export) _tdscope_keys 2 ;;
-      to) _tdscope_offer < <(printf '%s\n' cpu ram pinned shm disk: meta opencl cuda same) ;;
+      to) _tdscope_offer < <(printf '%s\n' cpu ram pinned shm disk: meta opencl cuda cuda-mapped same) ;;
     esac
   fi
 }

@@ -8,31 +8,42 @@
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
+#include "core/device/borrowed_source.h"
 #include "core/device/registry.h"
 #include "core/dict/walk.h"
+#include "core/tensor/sources/derived.h"
 #include "core/write/cast_losses.h"
 #include "core/write/source_watch.h"
 
 namespace tdscope {
 namespace {
 
-Shipment shipmentOf(TensorDict dict, const RowModel& rows, const MoveRequest& request) {
-  Shipment shipment{std::move(dict), {}, rows, request.keep};
-  for (const Leaf& leaf : leavesOf(shipment.dict)) {
+std::vector<DType> dtypesAfter(const std::vector<Leaf>& leaves, const MoveRequest& request) {
+  std::vector<DType> dtypes;
+  for (const Leaf& leaf : leaves) {
     const DType own = leaf.values.dtype();
-    shipment.dtypes.push_back(request.dtype && castApplies(own, *request.dtype, request.floatsOnly) ? *request.dtype
-                                                                                                    : own);
+    dtypes.push_back(request.dtype && castApplies(own, *request.dtype, request.floatsOnly) ? *request.dtype : own);
   }
-  return shipment;
+  return dtypes;
 }
 
-Shipment shipmentOf(const Dataset& dataset, const MoveRequest& request) {
-  Extract part = extract(dataset, request.scope);
-  return shipmentOf(std::move(part.dict), part.rows, request);
-}
+/// What is to be moved, and the check of its casts.
+struct Move {
+  Shipment shipment;
+  std::vector<DType> dtypes;
+  CastCheck casts;
 
-void warnOfIdleCast(const Shipment& shipment, const MoveRequest& request, Caveats& caveats) {
-  if (request.dtype && !shipment.dtypes.empty() && std::ranges::count(shipment.dtypes, *request.dtype) == 0)
+  Move(Extract part, const MoveRequest& request)
+      : shipment{part.dict, leavesOf(part.dict), {}, part.rows, request.keep},
+        dtypes(dtypesAfter(shipment.leaves, request)),
+        casts(shipment.leaves, dtypes) {
+    for (std::size_t i = 0; i < dtypes.size(); ++i)
+      shipment.values.push_back(casts.cast(i, unborrowed(shipment.leaves[i].values)));
+  }
+};
+
+void warnOfIdleCast(const std::vector<DType>& dtypes, const MoveRequest& request, Caveats& caveats) {
+  if (request.dtype && !dtypes.empty() && std::ranges::count(dtypes, *request.dtype) == 0)
     caveats.warnings.emplace_back(
         "Nothing is cast, since the dtype is only for floating-point leaves and there are none.");
 }
@@ -41,7 +52,7 @@ DevicePtr deviceFor(const Shipment& shipment, const MoveRequest& request) {
   if (request.device != kSameDevice) return openDevice(request.device);
   // Where the leaves are, not where the dict's label says: a folder saved from a GPU is still labelled "cuda:0".
   std::string name;
-  for (const Leaf& leaf : leavesOf(shipment.dict)) {
+  for (const Leaf& leaf : shipment.leaves) {
     const std::string here = leaf.values.storage().device;
     name = name.empty() || name == here ? here : "cpu";
   }
@@ -73,6 +84,8 @@ Equivalents moveEquivalents(const Dataset& dataset, const MoveRequest& request, 
         "could open.");
   } else if (device.starts_with("opencl")) {
     withdrawPython(lines, "torch has no OpenCL device.");
+  } else if (device.starts_with("cuda-mapped")) {
+    withdrawPython(lines, fmt::format("torch cannot do this; tdscope's Dataset.to({}) does.", pythonQuoted(device)));
   } else if (device == "meta" && holdsJaggedLeaf(extract(dataset, request.scope).dict)) {
     withdrawPython(lines, "torch cannot move a jagged leaf to the meta device.");
   } else {
@@ -82,13 +95,16 @@ Equivalents moveEquivalents(const Dataset& dataset, const MoveRequest& request, 
 }
 
 void addVerdicts(Plan& plan, const Device& device, const Shipment& shipment, const Job& job) {
+  for (const auto& [key, values] : shipment.leaves) {
+    if (values.storage().kind == StorageKind::None && device.name() != "meta") throw lackOfValues(key);
+  }
+  std::vector<Prediction> predictions = device.predict(shipment);
   std::vector<Tensor> blanks;
-  for (const auto& [key, values] : leavesOf(shipment.dict)) {
+  for (const auto& [key, values] : shipment.leaves) {
     job.checkpoint();
-    const DType dtype = shipment.dtypes[blanks.size()];
+    const DType dtype = shipment.values[blanks.size()].dtype();
     const Storage before = values.storage();
-    if (before.kind == StorageKind::None && device.name() != "meta") throw lackOfValues(key);
-    Prediction prediction = device.predict(values, dtype);
+    Prediction& prediction = predictions[blanks.size()];
     plan.leaves.push_back({key,
                            {before.device, values.dtype(), before.kind},
                            {device.name(), dtype, prediction.storage},
@@ -99,27 +115,23 @@ void addVerdicts(Plan& plan, const Device& device, const Shipment& shipment, con
   plan.preview = catalogOf(withLeaves(shipment.dict, blanks), kPreviewOptions);
 }
 
-Plan planOn(const Device& device, const Shipment& shipment, const Dataset& dataset, const MoveRequest& request,
+Plan planOn(const Device& device, const Move& move, const Dataset& dataset, const MoveRequest& request,
             const Job& job) {
+  const Shipment& shipment = move.shipment;
   Plan plan{.place = device.place(),
             .allowsLoss = request.allowsLoss,
             .equivalents = moveEquivalents(dataset, request, device.name())};
   addVerdicts(plan, device, shipment, job);
-  warnOfIdleCast(shipment, request, plan.caveats);
+  warnOfIdleCast(move.dtypes, request, plan.caveats);
   try {
     plan.room = device.headroom();
-    plan.caveats.losses = device.inspect(shipment);
+    plan.caveats.add(device.inspect(shipment));
   } catch (const Error& error) {
     plan.refusal = error.what();
   }
   plan.settleBudget();
   if (device.keepsHoles()) plan.warnOfOvercommit(plan.preview.totalsOf(0).bytes);
   return plan;
-}
-
-void addLossesOfCasts(Plan& plan, const Shipment& shipment, const MoveRequest& request, const Job& job) {
-  if (request.device != "meta" && !plan.refusal)
-    addLosses(plan.caveats.losses, lossesOfCasts(leavesOf(shipment.dict), shipment.dtypes, job));
 }
 
 std::string resultName(const Dataset& dataset, const MoveRequest& request, const std::string& device) {
@@ -140,11 +152,14 @@ std::optional<OutputPlace> placeOnDisk(const MoveRequest& request) {
 
 Output outputOfMove(const Dataset& dataset, const MoveRequest& request, const std::string& path) {
   Output output = copyOf(dataset, request.scope, path);
-  const Shipment shipment = shipmentOf(output.content.dict, {}, request);
-  output.content.dict = castLeaves(shipment);
+  const std::vector<Leaf> leaves = leavesOf(output.content.dict);
+  const std::vector<DType> dtypes = dtypesAfter(leaves, request);
+  std::vector<Tensor> cast;
+  for (const Leaf& leaf : leaves) cast.push_back(castLazily(unborrowed(leaf.values), dtypes[cast.size()]));
+  output.content.dict = withLeaves(output.content.dict, cast);
   if (!request.dtype) return output;
-  output.casts = shipment.dtypes;
-  warnOfIdleCast(shipment, request, output.caveats);
+  output.casts = dtypes;
+  warnOfIdleCast(dtypes, request, output.caveats);
   // Its batches have the old dtypes.
   std::erase_if(output.content.companions, [](const Companion& each) { return each.path == "prefetch.pkl"; });
   return output;
@@ -174,30 +189,37 @@ Plan planMove(const Dataset& dataset, const MoveRequest& request, const Job& job
     const Output output = outputOfMove(dataset, request, place->path);
     return describedMove(planOutput(dataset, output, *place, checksCasts, job), dataset, request, output, place->path);
   }
-  const Shipment shipment = shipmentOf(dataset, request);
-  Plan plan = planOn(*deviceFor(shipment, request), shipment, dataset, request, job);
-  if (checksCasts) addLossesOfCasts(plan, shipment, request, job);
+  const Move move(extract(dataset, request.scope), request);
+  Plan plan = planOn(*deviceFor(move.shipment, request), move, dataset, request, job);
+  if (checksCasts && request.device != "meta" && !plan.refusal)
+    addLosses(plan.caveats.losses, lossesOfCasts(move.shipment.leaves, move.dtypes, job));
   return plan;
 }
 
 Outcome runMove(const Dataset& dataset, const MoveRequest& request, const Job& job) {
   if (const auto place = placeOnDisk(request)) return moveToDisk(dataset, request, *place, job);
-  const Shipment shipment = shipmentOf(dataset, request);
+  const Move move(extract(dataset, request.scope), request);
+  const Shipment& shipment = move.shipment;
   const DevicePtr device = deviceFor(shipment, request);
-  Plan plan = planOn(*device, shipment, dataset, request, job);
+  Plan plan = planOn(*device, move, dataset, request, job);
   plan.throwIfRefused();  // before any scan
   // Shared memory that is kept outlives us, as a file does.
-  const SourceWatch watch(dataset, request.keep ? leavesOf(shipment.dict) : std::vector<Leaf>(), job);
-  const double checking = request.dtype ? 1 : 0;
-  addLossesOfCasts(plan, shipment, request, job.part(checking, 3));
+  const SourceWatch watch(dataset, request.keep ? shipment.leaves : std::vector<Leaf>(), job);
+  const double checking = request.device != "meta" && move.casts.scansFirst() ? 1 : 0;
+  if (checking > 0) addLosses(plan.caveats.losses, move.casts.lossesBefore(job.part(checking, 3)));
+  // A refusal names every loss.
+  if (plan.stopsAtLoss()) addLosses(plan.caveats.losses, move.casts.lossesUnread(job.part(0, 1)));
   plan.throwIfRefused();
   const std::int64_t privateBytesBefore = privateMemoryBytes();
   const Delivery delivery = device->receive(shipment, job.part(3 - checking, 3));
-  if (const auto change = request.keep ? watch.change() : std::nullopt) {
-    plan.caveats.losses.push_back(*change);
-    std::error_code ignored;
-    if (plan.stopsAtLoss()) std::filesystem::remove_all(delivery.path, ignored);
+  try {
+    addLosses(plan.caveats.losses, move.casts.lossesAfter(job.part(0, 1)));
+    if (const auto change = request.keep ? watch.change() : std::nullopt) plan.caveats.losses.push_back(*change);
     plan.throwIfRefused();
+  } catch (...) {
+    std::error_code ignored;
+    if (request.keep) std::filesystem::remove_all(delivery.path, ignored);
+    throw;
   }
 
   auto result = std::make_shared<Dataset>();

@@ -42,6 +42,7 @@ class BudgetCache {
   void forget(const CacheKey<T>& prefix) {
     forgetAny(prefix.text());
   }
+  void clear() { forgetAny({}); }
   [[nodiscard]] std::int64_t usedBytes() const;
 
  private:

@@ -10,6 +10,8 @@ class LoadedLibrary {
   /// Throws Error, starting with `missing`, if the library cannot be loaded.
   LoadedLibrary(const std::string& name, const std::string& missing);
 
+  [[nodiscard]] static bool isLoaded(const char* name);
+
   /// Throws Error if there is no such function or variable.
   template <typename Symbol>
   [[nodiscard]] Symbol* find(const char* name) const {

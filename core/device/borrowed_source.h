@@ -10,6 +10,7 @@ class BorrowedSource : public Source {
  public:
   explicit BorrowedSource(SourcePtr host) : Source(host->byteSize()), m_host(std::move(host)) {}
   [[nodiscard]] const SourcePtr& host() const { return m_host; }
+  [[nodiscard]] std::optional<FileRegion> fileRegion() const final { return m_host->fileRegion(); }
 
  private:
   SourcePtr m_host;

@@ -6,6 +6,7 @@
 #include "core/base/job.h"
 #include "core/base/memory.h"
 #include "core/dict/dataset.h"
+#include "core/dict/walk.h"
 
 namespace tdscope {
 
@@ -19,7 +20,8 @@ struct Prediction {
 /// Everything a device needs to know of a move.
 struct Shipment {
   TensorDict dict;
-  std::vector<DType> dtypes;  ///< What each leaf becomes, in the order of leavesOf().
+  std::vector<Leaf> leaves;
+  std::vector<Tensor> values;  ///< Of each leaf in its new dtype, as a view that the host reads.
   RowModel rows;
   bool keep = false;  ///< Shared memory outlives the result.
 };
@@ -43,26 +45,34 @@ class Device {
   /// True if a source's holes take no room here until something writes into them.
   [[nodiscard]] virtual bool keepsHoles() const { return false; }
 
-  /// Reads no value.
-  [[nodiscard]] virtual Prediction predict(const Tensor& leaf, DType dtype) const = 0;
-  /// Throws Error if the shipment as a whole cannot be taken; else returns what is lost of it.
-  [[nodiscard]] virtual Losses inspect(const Shipment& /*shipment*/) const { return {}; }
+  /// For each leaf. Reads no value.
+  [[nodiscard]] virtual std::vector<Prediction> predict(const Shipment& shipment) const = 0;
+  /// Throws Error if the shipment as a whole cannot be taken.
+  [[nodiscard]] virtual Caveats inspect(const Shipment& /*shipment*/) const { return {}; }
   [[nodiscard]] virtual Delivery receive(const Shipment& shipment, const Job& job) const = 0;
 };
 
-/// A device that takes each leaf on its own.
-class LeafDevice : public Device {
+/// A device on which what becomes of a leaf does not depend on the others.
+class LeafwiseDevice : public Device {
+ public:
+  [[nodiscard]] std::vector<Prediction> predict(const Shipment& shipment) const final;
+
+ protected:
+  [[nodiscard]] virtual Prediction predictLeaf(const Tensor& leaf, DType dtype) const = 0;
+};
+
+/// One that also takes each leaf on its own.
+class LeafDevice : public LeafwiseDevice {
  public:
   [[nodiscard]] Delivery receive(const Shipment& shipment, const Job& job) const final;
 
  protected:
-  [[nodiscard]] virtual Tensor receiveLeaf(const Tensor& leaf, DType dtype, const Job& job) const = 0;
+  /// `values` is as in Shipment.
+  [[nodiscard]] virtual Tensor receiveLeaf(const Tensor& leaf, const Tensor& values, const Job& job) const = 0;
 };
 
 using DevicePtr = std::unique_ptr<const Device>;
 
-/// Its dict with each leaf in its new dtype, as views that the host reads.
-[[nodiscard]] TensorDict castLeaves(const Shipment& shipment);
 /// The bytes of `leaf` once it is cast.
 [[nodiscard]] std::int64_t castByteSize(const Tensor& leaf, DType dtype);
 /// "copied: float32 to float16 needs new memory" if the dtype changes, else `outcome` and `otherwise`.

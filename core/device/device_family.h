@@ -23,6 +23,7 @@ extern const DeviceFamily kShmFamily;
 extern const DeviceFamily kMetaFamily;
 extern const DeviceFamily kOpenClFamily;
 extern const DeviceFamily kCudaFamily;
+extern const DeviceFamily kCudaMappedFamily;
 
 /// The N of "family:N", 0 if it is left out. Throws Error unless it is below `count`.
 [[nodiscard]] std::size_t parseOrdinal(std::string_view family, std::string_view argument, std::size_t count);

@@ -2,21 +2,21 @@
 
 #include <fmt/format.h>
 
-#include "core/device/borrowed_source.h"
 #include "core/device/device_family.h"
-#include "core/tensor/sources/derived.h"
 #include "core/tensor/sources/memory_source.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {
 namespace {
 
-Tensor privateCopy(const Tensor& leaf, DType dtype, StorageKind kind, const std::string& device, const Job& job) {
+Tensor privateCopy(const Tensor& leaf, const Tensor& values, StorageKind kind, const std::string& device,
+                   const Job& job) {
+  const DType dtype = values.dtype();
   const std::string note =
       leaf.dtype() == dtype ? "moved to " + device : fmt::format("cast from {}", dtypeName(leaf.dtype()));
   auto memory =
       std::make_shared<MemorySource>(castByteSize(leaf, dtype), Storage{.kind = kind, .device = device, .note = note});
-  copyToMemory(castLazily(unborrowed(leaf), dtype), memory->bytes(), job);
+  copyToMemory(values, memory->bytes(), job);
   return {std::move(memory), dtype, leaf.shape()};
 }
 
@@ -26,7 +26,7 @@ class CpuDevice final : public LeafDevice {
   [[nodiscard]] std::string place() const override { return "private memory"; }
   [[nodiscard]] Headroom headroom() const override { return memoryHeadroom(); }
 
-  [[nodiscard]] Prediction predict(const Tensor& leaf, DType dtype) const override {
+  [[nodiscard]] Prediction predictLeaf(const Tensor& leaf, DType dtype) const override {
     if (needsCopy(leaf, dtype)) {
       return {StorageKind::Private, castByteSize(leaf, dtype),
               copyReason("copied", leaf, dtype, "downloaded from " + leaf.storage().device)};
@@ -41,8 +41,8 @@ class CpuDevice final : public LeafDevice {
     return leaf.dtype() != dtype || leaf.storage().kind == StorageKind::Device;
   }
 
-  [[nodiscard]] Tensor receiveLeaf(const Tensor& leaf, DType dtype, const Job& job) const override {
-    return needsCopy(leaf, dtype) ? privateCopy(leaf, dtype, StorageKind::Private, name(), job) : unborrowed(leaf);
+  [[nodiscard]] Tensor receiveLeaf(const Tensor& leaf, const Tensor& values, const Job& job) const override {
+    return needsCopy(leaf, values.dtype()) ? privateCopy(leaf, values, StorageKind::Private, name(), job) : values;
   }
 };
 
@@ -54,7 +54,7 @@ class RamDevice final : public LeafDevice {
   [[nodiscard]] std::string place() const override { return isPinned() ? "locked memory" : "private memory"; }
   [[nodiscard]] Headroom headroom() const override { return isPinned() ? lockedMemoryHeadroom() : memoryHeadroom(); }
 
-  [[nodiscard]] Prediction predict(const Tensor& leaf, DType dtype) const override {
+  [[nodiscard]] Prediction predictLeaf(const Tensor& leaf, DType dtype) const override {
     if (isHere(leaf, dtype)) return {m_kind, 0, "unchanged: already in " + place()};
     return {m_kind, MemorySource::footprint(castByteSize(leaf, dtype), m_kind),
             copyReason("copied", leaf, dtype,
@@ -67,8 +67,8 @@ class RamDevice final : public LeafDevice {
     return leaf.dtype() == dtype && leaf.storage().kind == m_kind;
   }
 
-  [[nodiscard]] Tensor receiveLeaf(const Tensor& leaf, DType dtype, const Job& job) const override {
-    return isHere(leaf, dtype) ? leaf : privateCopy(leaf, dtype, m_kind, name(), job);
+  [[nodiscard]] Tensor receiveLeaf(const Tensor& leaf, const Tensor& values, const Job& job) const override {
+    return isHere(leaf, values.dtype()) ? leaf : privateCopy(leaf, values, m_kind, name(), job);
   }
 
   StorageKind m_kind;
@@ -79,13 +79,13 @@ class MetaDevice final : public LeafDevice {
   [[nodiscard]] std::string name() const override { return "meta"; }
   [[nodiscard]] std::string place() const override { return "memory"; }
   [[nodiscard]] Headroom headroom() const override { return memoryHeadroom(); }
-  [[nodiscard]] Prediction predict(const Tensor& /*leaf*/, DType /*dtype*/) const override {
+  [[nodiscard]] Prediction predictLeaf(const Tensor& /*leaf*/, DType /*dtype*/) const override {
     return {StorageKind::None, 0, "no storage: meta keeps only the shape and the dtype"};
   }
 
  private:
-  [[nodiscard]] Tensor receiveLeaf(const Tensor& leaf, DType dtype, const Job& /*job*/) const override {
-    return Tensor::meta(dtype, leaf.shape());
+  [[nodiscard]] Tensor receiveLeaf(const Tensor& /*leaf*/, const Tensor& values, const Job& /*job*/) const override {
+    return Tensor::meta(values.dtype(), values.shape());
   }
 };
 

@@ -53,7 +53,8 @@ Observation judge(const Tensor& tensor, const Sighting& seen, const AddressSpace
     const bool inSharedMemory =
         claim.kind == StorageKind::Shared && area->path.starts_with(resolvedPath(platform::kSharedMemoryFolder) + "/");
     return {inSharedMemory ? StorageKind::Shared : StorageKind::Mapped,
-            fmt::format("{} lies in a shared mapping of {}", seen.address, area->path)};
+            fmt::format("{} lies in a shared mapping of {}{}", seen.address, area->path,
+                        seen.heldByDevice ? ", which the driver of " + claim.device + " has registered" : "")};
   }
   if (seen.heldByDevice)
     return {StorageKind::Device, "the driver of " + claim.device + " holds it in a buffer of its own"};

@@ -5,7 +5,6 @@
 #include "core/device/device_family.h"
 #include "core/device/opencl_context.h"
 #include "core/tensor/reading/blocks.h"
-#include "core/tensor/sources/derived.h"
 
 namespace tdscope {
 namespace {
@@ -150,7 +149,7 @@ class OpenClDevice final : public LeafDevice {
     return m_context.sharesHostMemory() && host.bytes < device.bytes ? host : device;
   }
 
-  [[nodiscard]] Prediction predict(const Tensor& leaf, DType dtype) const override {
+  [[nodiscard]] Prediction predictLeaf(const Tensor& leaf, DType dtype) const override {
     if (staysInPlace(leaf, dtype))
       return {StorageKind::Mapped, 0, "stays mapped: the device shares host memory and reads the mapping in place"};
     if (isHere(leaf, dtype)) return {StorageKind::Device, 0, "unchanged: already on " + m_name};
@@ -167,12 +166,12 @@ class OpenClDevice final : public LeafDevice {
     return leaf.dtype() == dtype && leaf.storage().device == m_name;
   }
 
-  [[nodiscard]] Tensor receiveLeaf(const Tensor& leaf, DType dtype, const Job& job) const override {
+  [[nodiscard]] Tensor receiveLeaf(const Tensor& leaf, const Tensor& values, const Job& job) const override {
+    const DType dtype = values.dtype();
     if (isHere(leaf, dtype)) return leaf;
-    const Tensor host = unborrowed(leaf);
     if (staysInPlace(leaf, dtype))
-      return {std::make_shared<InPlaceSource>(host.source(), m_context, m_name), dtype, host.layout()};
-    return {std::make_shared<UploadedSource>(castLazily(host, dtype), m_context, m_name, job), dtype, leaf.shape()};
+      return {std::make_shared<InPlaceSource>(values.source(), m_context, m_name), dtype, values.layout()};
+    return {std::make_shared<UploadedSource>(values, m_context, m_name, job), dtype, leaf.shape()};
   }
 
   const OpenClContext& m_context;

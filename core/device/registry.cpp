@@ -17,8 +17,8 @@ constexpr DeviceFamily kDiskFamily{
       throw Error(ErrorKind::Argument, "the disk device needs a new folder, as in disk:/data/copy");
     }};
 
-constexpr std::array kFamilies{&kCpuFamily,  &kRamFamily,  &kPinnedFamily, &kShmFamily,
-                               &kDiskFamily, &kMetaFamily, &kOpenClFamily, &kCudaFamily};
+constexpr std::array kFamilies{&kCpuFamily,  &kRamFamily,    &kPinnedFamily, &kShmFamily,       &kDiskFamily,
+                               &kMetaFamily, &kOpenClFamily, &kCudaFamily,   &kCudaMappedFamily};
 
 std::string patternOf(const DeviceFamily& family) {
   return family.argument.empty() ? std::string(family.name) : fmt::format("{}:{}", family.name, family.argument);

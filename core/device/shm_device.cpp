@@ -16,7 +16,9 @@
 namespace tdscope {
 namespace {
 
-MemmapLayout layoutOf(const Shipment& shipment) { return layOutMemmap(castLeaves(shipment), shipment.rows); }
+MemmapLayout layoutOf(const Shipment& shipment) {
+  return layOutMemmap(withLeaves(shipment.dict, shipment.values), shipment.rows);
+}
 
 Delivery reopened(const std::string& path, const Job& job) {
   const DatasetPtr written = openDataset(path, job);
@@ -42,7 +44,7 @@ class SharedSource final : public Source {
   SourcePtr m_mapped;
 };
 
-class ShmDevice final : public Device {
+class ShmDevice final : public LeafwiseDevice {
  public:
   [[nodiscard]] std::string name() const override { return "shm"; }
   [[nodiscard]] std::string place() const override { return "shared memory"; }
@@ -54,14 +56,14 @@ class ShmDevice final : public Device {
                                  : memory;
   }
 
-  [[nodiscard]] Prediction predict(const Tensor& leaf, DType dtype) const override {
+  [[nodiscard]] Prediction predictLeaf(const Tensor& leaf, DType dtype) const override {
     if (leaf.dtype() == dtype && isWholeSharedFile(leaf))
       return {StorageKind::Shared, 0, "unchanged: already in shared memory"};
     return {StorageKind::Shared, ceilDiv(bytesToWrite(leaf, dtype), pageBytes()) * pageBytes(),
             copyReason("shared", leaf, dtype, "a copy in named memory that other processes can open")};
   }
 
-  [[nodiscard]] Losses inspect(const Shipment& shipment) const override { return layoutOf(shipment).losses; }
+  [[nodiscard]] Caveats inspect(const Shipment& shipment) const override { return {layoutOf(shipment).losses}; }
 
   [[nodiscard]] Delivery receive(const Shipment& shipment, const Job& job) const override {
     MemmapLayout layout = layoutOf(shipment);

@@ -11,7 +11,7 @@ namespace {
 class Cataloguer {
  public:
   Cataloguer(const Node& top, CatalogOptions options) : m_options(options), m_batchSize(top.shape().value_or(Shape())) {
-    m_catalog.entries.reserve(countEntries(top));
+    m_catalog.entries.reserve(options.isTopOnly ? 1 : countEntries(top));
     m_catalog.details.emplace_back();
     add({}, top, 0, true);
   }
@@ -53,6 +53,7 @@ class Cataloguer {
   }
 
   void addChildren(std::uint32_t place, const TensorDict& dict, bool mayFollowRows) {
+    if (m_options.isTopOnly) return addDetails(m_catalog.entries[place], {.traits = dict.traits()});
     for (const Entry& view : listedViews(dict))
       m_catalog.entries[add(view.name, view.node, place, mayFollowRows)].isStackedView = true;
     CatalogEntry& own = m_catalog.entries[place];

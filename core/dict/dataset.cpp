@@ -91,6 +91,9 @@ std::optional<Selection> inStoredOrder(const Dataset& dataset, const Selection& 
 Node applySelection(const Dataset& dataset, const Selection& selection, const Node& node) {
   const Index index = parseIndex(selection.index);
   const Index filled = filledIndex(dataset, selection);
+  // Cutting a stack, text or a jagged leaf to the filled rows first would cost as all of those do.
+  if (const auto direct = filled.empty() ? std::nullopt : Ring{*dataset.rows.filledRows}.spelledOutIndex(index))
+    return node.holding(indexNode(node, *direct));
   return node.holding(indexByAge(ringOf(dataset, selection), filled.empty() ? node : indexNode(node, filled), index));
 }
 

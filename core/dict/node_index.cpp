@@ -46,22 +46,32 @@ Node indexJagged(const Jagged& jagged, const Index& index) {
   return rank == 0 && !lack ? Node(result.values()) : Node(result);
 }
 
-Json nestRows(const std::vector<const Json*>& items, const Layout& layout, std::size_t dimension,
+/// The item at a position in C order, of lists that are nested as the batch size says.
+const Json& itemAt(const Json& rows, const Shape& batchSize, std::int64_t position) {
+  const Json* item = &rows;
+  const Shape index = unravel(position, batchSize);
+  for (std::size_t i = 0; i < index.size(); ++i) {
+    const auto* list = item->as<Json::Array>();
+    if (list == nullptr || std::ssize(*list) != batchSize[i])
+      throw unsupported("its items do not match the batch size " + formatShape(batchSize));
+    item = &(*list)[static_cast<std::size_t>(index[i])];
+  }
+  return *item;
+}
+
+Json nestRows(const Json& all, const Shape& batchSize, const Layout& layout, std::size_t dimension,
               std::int64_t position) {
-  if (dimension == layout.axes.size()) return *items[static_cast<std::size_t>(position)];
+  if (dimension == layout.axes.size()) return itemAt(all, batchSize, position);
   Json::Array rows;
   const Axis& axis = layout.axes[dimension];
   for (std::int64_t i = 0; i < axis.size; ++i)
-    rows.push_back(nestRows(items, layout, dimension + 1, position + axis.offsetOf(i)));
+    rows.push_back(nestRows(all, batchSize, layout, dimension + 1, position + axis.offsetOf(i)));
   return rows;
 }
 
 Value indexRows(const Value& value, const Shape& batchSize, const Index& index) {
-  std::vector<const Json*> items;
-  if (!value.json->appendItems({batchSize.data(), batchSize.size()}, items))
-    throw unsupported("its items do not match the batch size " + formatShape(batchSize));
   const Layout layout = applyIndex(Layout::contiguous(batchSize, 1), index);
-  return Value(nestRows(items, layout, 0, layout.byteOffset),
+  return Value(nestRows(*value.json, batchSize, layout, 0, layout.byteOffset),
                layout.axes.empty() ? DataRole::Shared : DataRole::PerRow);
 }
 

@@ -32,9 +32,9 @@ Json actionJson(const Plan& plan, const Catalog& result) {
   for (const LeafVerdict& leaf : plan.leaves) verdicts.emplace(leaf.key, &leaf);
   Json::Array nodes;
   for (std::size_t place = 0; place < result.entries.size(); ++place) {
-    const Json node = nodeJson(result, place, {});
+    Json node = nodeJson(result, place, {});
     const auto verdict = verdicts.find(result.keyOf(place));
-    nodes.push_back(verdict == verdicts.end() ? node : verdictJson(node, *verdict->second));
+    nodes.push_back(verdict == verdicts.end() ? std::move(node) : verdictJson(std::move(node), *verdict->second));
   }
   Json json;
   json.add("nodes", std::move(nodes)).add("allocated_bytes", plan.allocatedBytes).add("allocated_in", plan.place);

@@ -11,7 +11,12 @@ namespace tdscope::platform {
 
 void adviseHugePages(void* start, std::size_t byteSize) { ::madvise(start, byteSize, MADV_HUGEPAGE); }
 
-void releasePages(void* start, std::size_t byteSize) { ::madvise(start, byteSize, MADV_DONTNEED); }
+void readPagesIn(void* start, std::size_t byteSize) {
+  constexpr int kPopulateRead = 22;  // since Linux 5.14, and so not in every libc's headers
+  ::madvise(start, byteSize, kPopulateRead);
+}
+
+bool releasePages(void* start, std::size_t byteSize) { return ::madvise(start, byteSize, MADV_DONTNEED) == 0; }
 
 bool lockPagesWhenTouched(void* start, std::size_t byteSize) { return ::mlock2(start, byteSize, MLOCK_ONFAULT) == 0; }
 

@@ -9,8 +9,10 @@ namespace tdscope::platform {
 
 /// Only a hint.
 void adviseHugePages(void* start, std::size_t byteSize);
-/// Takes the pages of a file's mapping out of this process's resident memory. They can still be read.
-void releasePages(void* start, std::size_t byteSize);
+/// Only a hint too: brings a file's pages into memory and into the page tables, and waits for that.
+void readPagesIn(void* start, std::size_t byteSize);
+/// Takes the pages of a file's mapping out of this process's resident memory. They then read as the file has them.
+bool releasePages(void* start, std::size_t byteSize);
 /// Keeps each page out of swap, from when it is first touched.
 [[nodiscard]] bool lockPagesWhenTouched(void* start, std::size_t byteSize);
 

@@ -30,6 +30,7 @@ class SharedSource final : public Source {
 
   [[nodiscard]] Storage storage() const override { return m_original; }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override { return m_bytes->lease(); }
+  [[nodiscard]] std::optional<FileRegion> fileRegion() const override { return m_bytes->fileRegion(); }
   [[nodiscard]] std::optional<Observation> observedByOwner() const override {
     return Observation{m_original.kind, "as the kernel listed it in the process that holds it"};
   }
@@ -40,18 +41,18 @@ class SharedSource final : public Source {
   Storage m_original;
 };
 
-class SnapshotReader {
+class ManifestReader {
  public:
-  SnapshotReader(const SnapshotManifest& manifest, File snapshot)
-      : m_manifest(manifest), m_snapshot(std::make_shared<KeptFile>(std::move(snapshot))) {
-    for (const SnapshotSlot& slot : manifest.slots) m_slotOffsets.emplace(slot.entry, slot.byteOffset);
+  ManifestReader(const SnapshotManifest& manifest, File snapshot, const Handle& owner)
+      : m_manifest(manifest), m_snapshot(std::make_shared<KeptFile>(std::move(snapshot))), m_gpus(owner) {
+    for (const SnapshotSlot& slot : manifest.toFill) m_slotOffsets.emplace(slot.entry, slot.byteOffset);
   }
 
   /// The next entry, with all that is below it.
   [[nodiscard]] Entry take(std::size_t depth) {
     checkNesting(depth);
     const std::size_t place = m_next++;
-    if (place >= std::min(m_manifest.tree.entries.size(), m_manifest.traced.size()))
+    if (place >= std::min({m_manifest.tree.entries.size(), m_manifest.traced.size(), m_manifest.onGpu.size()}))
       throw Error(ErrorKind::Format, "lists fewer entries than its dicts have");
     const HeldEntry& entry = m_manifest.tree.entries[place];
     if (entry.kind == NodeKind::Dict || entry.kind == NodeKind::Stack) return {entry.name, takeDict(entry, depth)};
@@ -94,6 +95,7 @@ class SnapshotReader {
     if (const auto slot = m_slotOffsets.find(place); slot != m_slotOffsets.end())
       return {std::make_shared<SharedSource>(m_snapshot, Range{0, byteSize}.shifted(slot->second), original),
               entry.dtype, shape};
+    if (const auto& share = m_manifest.onGpu[place]) return m_gpus.open(entry.tensor, entry.dtype, *share, original);
     if (path.empty()) return {absentSource(byteSize, original), entry.dtype, shape};
 
     Layout layout = layoutOf(entry.tensor);
@@ -121,6 +123,7 @@ class SnapshotReader {
 
   const SnapshotManifest& m_manifest;
   std::shared_ptr<const KeptFile> m_snapshot;
+  GpuImporter m_gpus;
   std::map<std::size_t, std::int64_t> m_slotOffsets;
   std::map<std::string, std::shared_ptr<MappedFile>> m_named;
   std::map<std::string, std::shared_ptr<const KeptFile>> m_unnamed;
@@ -129,10 +132,10 @@ class SnapshotReader {
 
 }  // namespace
 
-Dataset sharedDataset(const SnapshotManifest& manifest, File snapshot) {
+Dataset sharedDataset(const SnapshotManifest& manifest, File snapshot, const Handle& owner) {
   Dataset dataset{.name = manifest.tree.name,
                   .format = "object in a running program",
-                  .root = SnapshotReader(manifest, std::move(snapshot)).take(0).node,
+                  .root = ManifestReader(manifest, std::move(snapshot), owner).take(0).node,
                   .rows = manifest.rows,
                   .originPath = manifest.tree.folder};
   if (dataset.root.as<TensorDict>() == nullptr) throw Error(ErrorKind::Format, "does not start with a dict");

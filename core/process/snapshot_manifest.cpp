@@ -43,10 +43,12 @@ SnapshotManifest planSharedSnapshot(const ShareRequest& request) {
   SnapshotManifest terms{request,
                          request.buffer ? rowsOfBuffer(*request.buffer, batchSize) : RowModel(),
                          traceTensors(tensors),
+                         std::vector<std::optional<GpuShare>>(entries.size()),
                          {},
                          pageBytes()};
 
   const bool skipsRows = hasUnfilledRows(terms.rows, batchSize) && allLeavesFollowRows(entries);
+  GpuExporter exporter(request.reader == SnapshotReader::AnotherProcess);
   std::int64_t copiedBytes = 0;
   for (std::size_t place = 0; place < entries.size(); ++place) {
     const HeldEntry& entry = entries[place];
@@ -56,9 +58,13 @@ SnapshotManifest planSharedSnapshot(const ShareRequest& request) {
     const std::int64_t byteSize = checkedByteSize(shape, itemBytes(entry.dtype));
     if (entry.differsFromItsBytes) traced.readablePath.clear();
     if (!traced.readablePath.empty() || byteSize == 0 || traced.location.storage == StorageKind::None) continue;
-    if (!request.withValues) continue;
+    if (request.reader == SnapshotReader::Nobody) continue;
+    if (traced.location.storage == StorageKind::Device && !entry.differsFromItsBytes) {
+      terms.onGpu[place] = exporter.share(entry.tensor);
+      if (terms.onGpu[place]) continue;
+    }
     const bool isCut = skipsRows && entry.kind == NodeKind::Tensor && startsWith(shape, {batchSize[0]});
-    terms.slots.push_back({place, terms.endOfSlots, isCut ? terms.rows.filledRows : std::nullopt});
+    terms.toFill.push_back({place, terms.endOfSlots, isCut ? terms.rows.filledRows : std::nullopt});
     copiedBytes = saturatingAdd(copiedBytes, isCut ? byteSize / shape[0] * *terms.rows.filledRows : byteSize);
     constexpr std::int64_t kAlignment = 64;
     terms.endOfSlots = saturatingAdd(terms.endOfSlots, ceilDiv(byteSize, kAlignment) * kAlignment);

@@ -6,6 +6,7 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/device/address_space.h"
+#include "core/device/cuda/driver.h"
 #include "core/platform/files.h"
 #include "core/process/copied_pages.h"
 
@@ -22,13 +23,15 @@ class Tracer {
     if (tensor.device == "meta") return {{.storage = StorageKind::None, .reason = "a meta tensor has no values"}};
     if (elementCount(tensor.shape) == 0)
       return {{.storage = StorageKind::Mapped, .reason = "has no elements, so there is nothing to store"}};
+    if (m_cuda != nullptr && m_cuda->memoryTypeOf(tensor.address) == CudaDriver::kMemoryTypeHost)
+      return traceLocked(tensor);
     if (tensor.device != "cpu")
       return {{.storage = StorageKind::Device, .reason = "lies in the memory of " + tensor.device}};
 
     const MemoryArea* area = areaOf(m_space, tensor);
     if (area == nullptr || area->backing() == Backing::Memory)
       return {{.storage = StorageKind::Private, .reason = "lies in private memory"}};
-    const std::int64_t offset = area->fileByteOffset + static_cast<std::int64_t>(tensor.address - area->begin);
+    const std::int64_t offset = offsetIn(*area, tensor);
     if (area->backing() == Backing::SharedMemory) {
       return {{.storage = StorageKind::Shared, .fileByteOffset = offset, .reason = "lies in shared memory"},
               area->shared ? pathOfOpenFile(*area) : "",
@@ -62,6 +65,22 @@ class Tracer {
              area.fileByteOffset - first->fileByteOffset == static_cast<std::int64_t>(area.begin - first->begin);
     };
     return first != nullptr && allAreasOf(space, tensor, goesOn) ? first : nullptr;
+  }
+
+  [[nodiscard]] static std::int64_t offsetIn(const MemoryArea& area, const HeldTensor& tensor) {
+    return area.fileByteOffset + static_cast<std::int64_t>(tensor.address - area.begin);
+  }
+
+  /// For host memory that the CUDA driver has locked, whatever device the tensor names.
+  [[nodiscard]] Traced traceLocked(const HeldTensor& tensor) {
+    const MemoryArea* area = areaOf(m_space, tensor);
+    const bool isOfFile =
+        area != nullptr && (area->backing() == Backing::NamedFile || area->backing() == Backing::UnnamedFile);
+    if (!isOfFile || !area->shared) return {{.storage = StorageKind::Pinned, .reason = "lies in pinned memory"}};
+    Traced traced = traceToFile(tensor, *area, offsetIn(*area, tensor));
+    traced.location.reason +=
+        tensor.device == "cpu" ? ", and locked for a GPU" : ", which " + tensor.device + " reads in place";
+    return traced;
   }
 
   [[nodiscard]] Traced traceToFile(const HeldTensor& tensor, const MemoryArea& area, std::int64_t offset) {
@@ -102,6 +121,7 @@ class Tracer {
     return found != m_openFiles->end() ? platform::pathOfDescriptorForOthers(found->second) : "";
   }
 
+  const CudaDriver* m_cuda = CudaDriver::ifStarted();
   AddressSpace m_space{false};
   std::optional<AddressSpace> m_detailedSpace;  // slow to read, and seldom needed
   std::optional<std::map<FileIdentity, int>> m_openFiles;

@@ -189,6 +189,28 @@ void convertAll(DType from, const std::byte* in, DType to, std::byte* out, std::
   }
 }
 
+template <typename Bits>
+bool holdsMagnitude(const std::byte* values, std::int64_t count, Bits magnitude) {
+  constexpr Bits kUnsigned = std::numeric_limits<Bits>::max() >> 1U;
+  const Bits* HWY_RESTRICT bits = reinterpret_cast<const Bits*>(values);
+  Bits found = 0;
+  for (std::int64_t i = 0; i < count; ++i) found |= static_cast<Bits>((bits[i] & kUnsigned) == magnitude);
+  return found != 0;
+}
+
+bool convertAllNotingInfinity(DType from, const std::byte* in, DType to, std::byte* out, std::int64_t count) {
+  bool found = false;
+  for (std::int64_t at = 0; at < count; at += kChunk) {
+    const std::int64_t own = std::min(kChunk, count - at);
+    std::byte* results = out + at * itemBytes(to);
+    castChunk(from, in + at * itemBytes(from), to, results, own);
+    found = found || (to == DType::Float32
+                          ? holdsMagnitude<std::uint32_t>(results, own, 0x7F800000)
+                          : holdsMagnitude<std::uint16_t>(results, own, to == DType::Float16 ? 0x7C00 : 0x7F80));
+  }
+  return found;
+}
+
 void allMagnitudes(DType from, const std::byte* in, double* out, std::int64_t count) {
   for (std::int64_t at = 0; at < count; at += kChunk) {
     magnitudes(from, in + at * itemBytes(from), out + at, std::min(kChunk, count - at));
@@ -203,10 +225,15 @@ HWY_AFTER_NAMESPACE();
 namespace tdscope {
 
 HWY_EXPORT(convertAll);
+HWY_EXPORT(convertAllNotingInfinity);
 HWY_EXPORT(allMagnitudes);
 
 void convertValues(DType from, const std::byte* in, DType to, std::byte* out, std::int64_t count) {
   HWY_DYNAMIC_DISPATCH(convertAll)(from, in, to, out, count);
+}
+
+bool convertNotingInfinity(DType from, const std::byte* in, DType to, std::byte* out, std::int64_t count) {
+  return HWY_DYNAMIC_DISPATCH(convertAllNotingInfinity)(from, in, to, out, count);
 }
 
 void toReals(DType from, const std::byte* in, double* out, std::int64_t count) {

@@ -10,6 +10,9 @@ namespace tdscope {
 /// narrower type), floats truncate to integers, integers wrap, and a complex value gives its real part.
 void convertValues(DType from, const std::byte* in, DType to, std::byte* out, std::int64_t count);
 
+/// The same, to float16, bfloat16 or float32. Returns whether any result is infinite.
+[[nodiscard]] bool convertNotingInfinity(DType from, const std::byte* in, DType to, std::byte* out, std::int64_t count);
+
 /// The values as analyses see them: a bool is 0 or 1, and a complex value is its magnitude.
 void toReals(DType from, const std::byte* in, double* out, std::int64_t count);
 

@@ -10,6 +10,7 @@ namespace {
 // What DLPack has gained since 0.6, the oldest version of its header that we build with.
 constexpr std::uint8_t kBoolCode = 6;
 constexpr std::uint8_t kFloat8E4M3FnCode = 10;  // the other four follow in the order of DType
+constexpr std::uint64_t kReadOnlyFlag = 1;
 constexpr std::uint64_t kIsCopiedFlag = 2;
 
 struct VersionedTensor {
@@ -25,7 +26,7 @@ struct VersionedTensor {
 static_assert(DLPACK_MAJOR_VERSION == 1 && sizeof(VersionedTensor) == sizeof(DLManagedTensorVersioned) &&
               offsetof(VersionedTensor, flags) == offsetof(DLManagedTensorVersioned, flags) &&
               offsetof(VersionedTensor, tensor) == offsetof(DLManagedTensorVersioned, dl_tensor) &&
-              kIsCopiedFlag == DLPACK_FLAG_BITMASK_IS_COPIED);
+              kIsCopiedFlag == DLPACK_FLAG_BITMASK_IS_COPIED && kReadOnlyFlag == DLPACK_FLAG_BITMASK_READ_ONLY);
 #endif
 
 DLDataType dlpackType(DType dtype) {
@@ -46,7 +47,7 @@ DLDataType dlpackType(DType dtype) {
 /// The offset goes into the pointer, since some consumers ignore the field for it.
 DLTensor dlTensorOver(Handover& values) {
   return {values.first.get(),
-          {kDLCPU, 0},
+          {values.gpu ? kDLCUDA : kDLCPU, values.gpu.value_or(0)},
           static_cast<int>(values.shape.size()),
           dlpackType(values.dtype),
           values.shape.data(),
@@ -75,7 +76,7 @@ DLManagedTensorVersioned* asVersionedDLPack(Handover values) {
   auto* own = new Own{std::move(values)};
   own->managed = {.owner = own,
                   .deleter = [](VersionedTensor* self) { delete static_cast<Own*>(self->owner); },
-                  .flags = own->values.isCopy ? kIsCopiedFlag : 0,
+                  .flags = (own->values.isCopy ? kIsCopiedFlag : 0) | (own->values.isReadOnly ? kReadOnlyFlag : 0),
                   .tensor = dlTensorOver(own->values)};
   return reinterpret_cast<DLManagedTensorVersioned*>(&own->managed);
 }

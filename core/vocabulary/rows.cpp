@@ -46,7 +46,10 @@ std::vector<Slice> Ring::storedSlices(const Slice& slice) const {
 }
 
 std::optional<Index> Ring::storedIndex(const Index& index) const {
-  if (oldestRow == 0) return index;
+  return oldestRow == 0 ? index : spelledOutIndex(index);
+}
+
+std::optional<Index> Ring::spelledOutIndex(const Index& index) const {
   if (index.empty() || std::holds_alternative<Ellipsis>(index[0]) || std::holds_alternative<NewAxis>(index[0]))
     return std::nullopt;
   if (const auto* slice = std::get_if<Slice>(&index.front())) {

@@ -60,6 +60,9 @@ struct Ring {
   /// An index into the stored rows that picks what `index` picks of the counted ones. There is none for a slice that
   /// runs over the last stored row into the first. Throws Error for an index that does not fit.
   [[nodiscard]] std::optional<Index> storedIndex(const Index& index) const;
+  /// The same, with no position that counts from the end, so that it also fits where more rows follow. There is none
+  /// unless its first item names rows.
+  [[nodiscard]] std::optional<Index> spelledOutIndex(const Index& index) const;
   [[nodiscard]] bool isValid() const { return areCounts({rowCount}) && allWithin(0, rowCount, {oldestRow}); }
 };
 

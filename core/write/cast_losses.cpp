@@ -41,6 +41,10 @@ bool mayChange(DType from, DType to) {
 
 bool dropsImaginaryPart(DType from, DType to) { return isComplex(from) && !isComplex(to); }
 
+bool mayLose(DType from, DType to) {
+  return from != to && (mayOverflow(from, to) || mayChange(from, to) || dropsImaginaryPart(from, to));
+}
+
 /// A complex leaf's parts along one more dimension.
 Tensor partsOf(const Tensor& leaf) {
   Layout layout = leaf.layout();
@@ -135,8 +139,7 @@ Losses lossesOfCasts(const std::vector<Leaf>& leaves, const std::vector<DType>& 
   for (std::size_t i = 0; i < dtypes.size(); ++i) {
     const DType from = leaves[i].values.dtype();
     const DType to = dtypes[i];
-    if (from == to || leaves[i].values.storage().kind == StorageKind::None) continue;
-    if (!mayOverflow(from, to) && !mayChange(from, to) && !dropsImaginaryPart(from, to)) continue;
+    if (!mayLose(from, to) || leaves[i].values.storage().kind == StorageKind::None) continue;
     suspects.push_back(leaves[i]);
     targets.push_back(to);
   }
@@ -146,6 +149,54 @@ Losses lossesOfCasts(const std::vector<Leaf>& leaves, const std::vector<DType>& 
   Losses all;
   for (const Losses& own : each) addLosses(all, own);
   return all;
+}
+
+CastCheck::CastCheck(std::vector<Leaf> leaves, std::vector<DType> dtypes)
+    : m_leaves(std::move(leaves)),
+      m_dtypes(std::move(dtypes)),
+      m_hasInfinity(std::make_shared<std::vector<std::atomic<bool>>>(m_leaves.size())) {}
+
+bool CastCheck::isWatched(std::size_t place) const {
+  const DType from = m_leaves[place].values.dtype();
+  const DType to = m_dtypes[place];
+  return info(from).kind == DTypeClass::Float && info(to).kind == DTypeClass::Float && itemBytes(to) > 1 &&
+         mayLose(from, to);
+}
+
+Tensor CastCheck::cast(std::size_t place, const Tensor& values) const {
+  if (!isWatched(place)) return castLazily(values, m_dtypes[place]);
+  const auto convert = [flags = m_hasInfinity, place](DType from, const std::byte* in, DType to, std::byte* out,
+                                                      std::int64_t count) {
+    if (convertNotingInfinity(from, in, to, out, count)) (*flags)[place] = true;
+  };
+  return convertLazily(values, m_dtypes[place], convert, "cast when read");
+}
+
+bool CastCheck::scansFirst() const {
+  for (std::size_t i = 0; i < m_leaves.size(); ++i) {
+    if (!isWatched(i) && mayLose(m_leaves[i].values.dtype(), m_dtypes[i])) return true;
+  }
+  return false;
+}
+
+Losses CastCheck::lossesBefore(const Job& job) const {
+  return lossesWhere([&](std::size_t i) { return !isWatched(i); }, job);
+}
+
+Losses CastCheck::lossesAfter(const Job& job) const {
+  return lossesWhere([&](std::size_t i) { return (*m_hasInfinity)[i].load(); }, job);
+}
+
+Losses CastCheck::lossesUnread(const Job& job) const {
+  return lossesWhere([&](std::size_t i) { return isWatched(i); }, job);
+}
+
+Losses CastCheck::lossesWhere(FunctionRef<bool(std::size_t)> isChosen, const Job& job) const {
+  std::vector<DType> dtypes = m_dtypes;
+  for (std::size_t i = 0; i < dtypes.size(); ++i) {
+    if (!isChosen(i)) dtypes[i] = m_leaves[i].values.dtype();
+  }
+  return lossesOfCasts(m_leaves, dtypes, job);
 }
 
 }  // namespace tdscope

@@ -96,9 +96,9 @@ class SamplingTest : public QObject {
     const DatasetPtr dataset = inMemory({{large.size(0)}, {{"x", large}}});
     const MadeDataset made(dataset, throughLoopback);
     const Snapshot far(made.service, made.opened);
-    const Handover values = takeValues(far, {{"x"}}, Copying::IfNeeded, {});
+    const Handover values = takeValues(far, {{"x"}}, {}, {});
     QCOMPARE(static_cast<const std::int64_t*>(values.first.get())[large.size(0) - 1], large.size(0) - 1);
-    VERIFY_ERROR(takeValues(far, {{"x"}}, Copying::Never, {}), "without a copy");
+    VERIFY_ERROR(takeValues(far, {{"x"}}, {Copying::Never}, {}), "without a copy");
     QVERIFY(drawn(Batches(far, {9, 2}, {}), 5) == drawn(Sampler(*dataset, {9, 2}), 5));
   }
 

@@ -2,11 +2,13 @@ import os
 import re
 import signal
 import subprocess
+import weakref
 
 import numpy
 import pytest
 import tdscope
 import torch
+from cuda_driver import GpuArray
 from PIL import Image, ImageChops
 from support import ROOT, buffer_like_torchrls, is_running, open_files, python_running, run_python, wait_until
 from tensordict import LazyStackedTensorDict, TensorDict, tensorclass
@@ -71,6 +73,17 @@ class Pair:
 )
 def test_each_kind_of_object_is_taken(value, line, capsys):
     assert line in printed(capsys, value)
+
+
+def test_a_tensor_on_a_gpu_lives_until_the_window_has_moved_on(desktop):
+    held = {"x": GpuArray(numpy.arange(300_000.0))}
+    first = weakref.ref(held["x"])
+    with tdscope.show(held, select="x", view="line") as view:
+        held["x"] = GpuArray(-numpy.arange(300_000.0))
+        rising = plot_of(view)
+        assert first() is not None and all(status.st_size < 100_000 for status in snapshots_of(os.getpid()))
+        view.update()
+        assert first() is None and not are_same(rising, plot_of(view))
 
 
 def test_what_does_not_fit_in_memory_is_refused_before_any_copy(desktop):

@@ -22,7 +22,19 @@ class HeldSnapshot {
   OfProcess<Snapshot> m_snapshot;
 };
 
+/// For a question about the tree, which takes microseconds unless it travels.
+template <typename Request>
+[[nodiscard]] typename Request::Answer askBriefly(const HeldSnapshot& dataset, const Request& request) {
+  if (!dataset->service()->isInThisProcess())
+    return watched("Looking", [&](const Job& job) { return dataset->ask(request, job); });
+  std::optional<typename Request::Answer> answer;
+  runBriefly([&] { answer = dataset->ask(request); });
+  return std::move(*answer);
+}
+
 using SnapshotClass = nb::class_<HeldSnapshot>;
+
+[[nodiscard]] OpenOptions openOptionsOf(const nb::dict& keywords);
 
 void bindOpening(nb::module_& module, SnapshotClass& snapshot);
 void bindOperations(nb::module_& module, SnapshotClass& snapshot);

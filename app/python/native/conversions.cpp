@@ -1,5 +1,7 @@
 #include "app/python/native/conversions.h"
 
+#include <unordered_map>
+
 namespace tdscope::python {
 namespace {
 
@@ -7,6 +9,52 @@ nb::object made(PyObject* object) {
   if (object == nullptr) throw nb::python_error();
   return nb::steal(object);
 }
+
+/// Python's collector would go through all objects again and again while many are made, none of which is garbage.
+class CollectorPause {
+ public:
+  CollectorPause() = default;
+  CollectorPause(const CollectorPause&) = delete;
+  CollectorPause& operator=(const CollectorPause&) = delete;
+  ~CollectorPause() {
+    if (m_wasOn) PyGC_Enable();
+  }
+
+ private:
+  bool m_wasOn = PyGC_Disable() != 0;
+};
+
+class JsonConverter {
+ public:
+  nb::object convert(const Json& json) {
+    if (json.isNull()) return nb::none();
+    if (const auto* truth = json.as<bool>()) return nb::bool_(*truth);
+    if (const auto* integer = json.as<std::int64_t>()) return nb::int_(*integer);
+    if (const auto* real = json.as<double>()) return nb::float_(*real);
+    if (const auto* text = json.as<std::string>()) return made(textOfBytes(*text).release().ptr());
+    if (const auto* items = json.as<Json::Array>()) {
+      nb::object list = made(PyList_New(std::ssize(*items)));
+      for (Py_ssize_t i = 0; const Json& item : *items) PyList_SetItem(list.ptr(), i++, convert(item).release().ptr());
+      return list;
+    }
+    if (const auto* members = json.as<Json::Object>()) {
+      nb::dict dict;
+      for (const auto& [name, member] : *members) dict[nameOf(name)] = convert(member);
+      return dict;
+    }
+    return made(PyLong_FromString(json.dump().c_str(), nullptr, 10));  // an integer past int64
+  }
+
+ private:
+  /// The items of a list have the same few.
+  nb::handle nameOf(std::string_view name) {
+    nb::object& known = m_names[name];
+    if (!known) known = made(textOfBytes(name).release().ptr());
+    return known;
+  }
+
+  std::unordered_map<std::string_view, nb::object> m_names;
+};
 
 }  // namespace
 
@@ -40,22 +88,31 @@ Json jsonOfObject(nb::handle object) {
 }
 
 nb::object objectOfJson(const Json& json) {
-  if (json.isNull()) return nb::none();
-  if (const auto* truth = json.as<bool>()) return nb::bool_(*truth);
-  if (const auto* integer = json.as<std::int64_t>()) return nb::int_(*integer);
-  if (const auto* real = json.as<double>()) return nb::float_(*real);
-  if (const auto* text = json.as<std::string>()) return made(textOfBytes(*text).release().ptr());
-  if (const auto* items = json.as<Json::Array>()) {
-    nb::list list;
-    for (const Json& item : *items) list.append(objectOfJson(item));
-    return list;
+  const CollectorPause pause;
+  return JsonConverter().convert(json);
+}
+
+nb::object tupleOf(const Shape& shape) {
+  nb::object sizes = made(PyTuple_New(std::ssize(shape)));
+  for (Py_ssize_t i = 0; const std::int64_t size : shape)
+    PyTuple_SetItem(sizes.ptr(), i++, nb::int_(size).release().ptr());
+  return sizes;
+}
+
+nb::list recordsOf(nb::handle kind, const nb::dict& columns) {
+  std::vector<std::pair<nb::handle, nb::list>> lists;
+  for (const auto [name, column] : columns) lists.emplace_back(name, nb::cast<nb::list>(column));
+  const CollectorPause pause;
+  nb::list records;
+  for (std::size_t row = 0, count = lists.at(0).second.size(); row < count; ++row) {
+    const nb::object record = made(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(kind.ptr()), 0));
+    for (const auto& [name, column] : lists) {
+      PyObject* value = PyList_GetItem(column.ptr(), static_cast<Py_ssize_t>(row));
+      if (value == nullptr || PyObject_GenericSetAttr(record.ptr(), name.ptr(), value) != 0) throw nb::python_error();
+    }
+    records.append(record);
   }
-  if (const auto* members = json.as<Json::Object>()) {
-    nb::dict dict;
-    for (const auto& [name, member] : *members) dict[made(textOfBytes(name).release().ptr())] = objectOfJson(member);
-    return dict;
-  }
-  return made(PyLong_FromString(json.dump().c_str(), nullptr, 10));  // an integer past int64
+  return records;
 }
 
 }  // namespace tdscope::python

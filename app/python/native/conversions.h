@@ -21,6 +21,10 @@ namespace nb = nanobind;
 [[nodiscard]] Json jsonOfObject(nb::handle object);
 [[nodiscard]] nb::object objectOfJson(const Json& json);
 
+[[nodiscard]] nb::object tupleOf(const Shape& shape);
+/// A list with an instance of the dataclass `kind` for each row of the columns, whose attributes are set directly. That
+/// is several times as quick as calling a frozen one's `__init__`.
+[[nodiscard]] nb::list recordsOf(nb::handle kind, const nb::dict& columns);
 [[nodiscard]] inline Shape shapeOf(const std::vector<std::int64_t>& sizes) { return {sizes.begin(), sizes.end()}; }
 
 }  // namespace tdscope::python

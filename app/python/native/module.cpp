@@ -28,6 +28,7 @@ void bindAll(nb::module_& module) {
   module.attr("version") = TDSCOPE_VERSION;
   module.def("printable", [](const std::string& text) { return printable(text); });
   module.def("format_key", [](const Key& key) { return formatKey(key); });
+  module.def("records", recordsOf);
   bindCalls(module);
   bindScans(module);
   SnapshotClass snapshot(module, "Snapshot");

@@ -9,10 +9,7 @@ namespace tdscope::python {
 namespace {
 
 HeldSnapshot openPath(const std::string& text, const nb::dict& given, const std::string& prefix, nb::handle asker) {
-  OpenOptions options;
-  Options declared;
-  declareOpenOptions(declared, options);
-  declared.setKeywords(jsonOfObject(given));
+  const OpenOptions options = openOptionsOf(given);
   const auto open = [&, machines = connections()](const Job& job) {
     const auto [service, path] = machines->locate(withHomeExpanded(text), Route::fromEnvironment(prefix), job);
     return Snapshot(service, service->ask(OpenRequest{path, options, true}, job).opened.at(0));
@@ -40,16 +37,18 @@ Json factsOf(const HeldSnapshot& dataset) {
 }
 
 Json nodesOf(const HeldSnapshot& dataset, const Key& key, const std::string& index, bool withContent) {
-  return watched("Listing", [&](const Job& job) {
-    const Catalog catalog = dataset->ask(CatalogRequest{{key, index}, {.withContent = withContent}}, job);
-    Json::Array nodes;
-    for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
-      const CatalogEntry& entry = catalog.entries[place];
-      nodes.push_back(nodeJson(catalog, place, key));
-      nodes.back().add("is_stacked_view", entry.isStackedView).add("is_per_row", entry.followsRows);
-    }
-    return Json(std::move(nodes));
-  });
+  const Catalog catalog = askBriefly(dataset, CatalogRequest{{key, index}, {.withContent = withContent}});
+  Json::Array nodes;
+  for (std::size_t place = 0; place < catalog.entries.size(); ++place) nodes.push_back(nodeJson(catalog, place, key));
+  return nodes;
+}
+
+/// Its kind, shape, dtype and bytes, and whether it is mapped.
+nb::tuple entryOf(const HeldSnapshot& dataset, const Key& key, const std::string& index) {
+  const Catalog catalog = askBriefly(dataset, CatalogRequest{{key, index}, {.isTopOnly = true}});
+  const CatalogEntry& entry = catalog.entries.at(0);
+  return nb::make_tuple(textOfBytes(kindName(entry.kind)), tupleOf(entry.shape), textOfBytes(entry.typeText()),
+                        entry.byteSize, entry.storage == StorageKind::Mapped);
 }
 
 std::string treeOf(const HeldSnapshot& dataset, const Key& key, const std::string& index) {
@@ -70,6 +69,14 @@ Json devicesOf(const HeldSnapshot& dataset) {
 
 }  // namespace
 
+OpenOptions openOptionsOf(const nb::dict& keywords) {
+  OpenOptions options;
+  Options declared;
+  declareOpenOptions(declared, options);
+  declared.setKeywords(jsonOfObject(keywords));
+  return options;
+}
+
 void bindOpening(nb::module_& module, SnapshotClass& snapshot) {
   module.def("open", openPath);
   module.def("sample", writeSampleAt);
@@ -79,10 +86,9 @@ void bindOpening(nb::module_& module, SnapshotClass& snapshot) {
       .def("nodes", nodesOf)
       .def("tree", treeOf)
       .def("devices", devicesOf)
-      .def("find_key",
-           [](const HeldSnapshot& dataset, const std::string& text) {
-             return watched("Looking", [&](const Job& job) { return dataset->ask(FindKeyRequest{text}, job); });
-           })
+      .def("find_key", [](const HeldSnapshot& dataset,
+                          const std::string& text) { return askBriefly(dataset, FindKeyRequest{text}); })
+      .def("entry", entryOf)
       .def("with_rows",
            [](const HeldSnapshot& dataset, bool filledOnly, bool oldestFirst) {
              const RowChoice choice{filledOnly, oldestFirst};
@@ -92,9 +98,7 @@ void bindOpening(nb::module_& module, SnapshotClass& snapshot) {
              }));
            })
       .def("view", [](const HeldSnapshot& dataset, const Key& key, const std::string& index) {
-        return HeldSnapshot(watched("Slicing", [&](const Job& job) {
-          return Snapshot(dataset->service(), dataset->ask(ViewRequest{{key, index}}, job));
-        }));
+        return HeldSnapshot(Snapshot(dataset->service(), askBriefly(dataset, ViewRequest{{key, index}})));
       });
 }
 

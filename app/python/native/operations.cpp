@@ -5,6 +5,7 @@
 #include "core/benchmarks/report.h"
 #include "core/operations/measure.h"
 #include "core/operations/target_options.h"
+#include "core/operations/values.h"
 
 namespace tdscope::python {
 
@@ -57,6 +58,7 @@ Ran runOperation(const std::string& name, const std::vector<const HeldSnapshot*>
   options.setKeywords(jsonOfObject(keywords));
   ChosenScan chosen(scan);
   return watched(kind.activity, [&, machines = connections()](const Job& whole) {
+    forgetScansOfChangeableMemory();
     const Job job = chosen.applyTo(whole);
     Caller caller(machines, target.dataset(), job);
     operation->run(target, caller, job);

@@ -54,10 +54,10 @@ void addHeldEntries(nb::handle node, std::vector<HeldEntry>& entries) {
 }
 
 /// Of a tdscope._held.Tree.
-SharedSnapshot share(nb::handle tree, bool withValues) {
+SharedSnapshot share(nb::handle tree, SnapshotReader reader) {
   ShareRequest request{.name = field<std::string>(tree.attr("root"), "name"),
                        .folder = field<std::string>(tree, "folder"),
-                       .withValues = withValues};
+                       .reader = reader};
   addHeldEntries(tree.attr("root"), request.entries);
   if (const nb::object buffer = tree.attr("buffer"); !buffer.is_none()) {
     request.buffer = {field<std::int64_t>(buffer, "length"), field<std::size_t>(buffer, "ndim"),
@@ -68,8 +68,9 @@ SharedSnapshot share(nb::handle tree, bool withValues) {
 }
 
 /// Python owns the descriptor, so that it can close it in a fork's child.
-std::pair<int, Json> shareValues(nb::handle tree) {
-  const SharedSnapshot snapshot = share(tree, true);
+std::pair<int, Json> shareValues(nb::handle tree, bool isForThisProcess) {
+  const SharedSnapshot snapshot =
+      share(tree, isForThisProcess ? SnapshotReader::ThisProcess : SnapshotReader::AnotherProcess);
   Json::Array slots;
   for (const auto& [entry, byteOffset, rows] : snapshot.toFill)
     slots.emplace_back(Json::Array{std::uint64_t{entry}, byteOffset, rows ? Json(*rows) : Json()});
@@ -78,11 +79,22 @@ std::pair<int, Json> shareValues(nb::handle tree) {
   return {descriptor, slots};
 }
 
-HeldSnapshot outlineOf(nb::handle tree) {
-  const SharedSnapshot snapshot = share(tree, false);
-  return HeldSnapshot(watched("Looking", [&, service = connections()->local()](const Job& job) {
-    return Snapshot(service, service->ask(OpenSharedRequest{snapshot.path}, job));
+HeldSnapshot openShared(const OpenSharedRequest& request) {
+  return HeldSnapshot(watched("Opening", [&, service = connections()->local()](const Job& job) {
+    return Snapshot(service, service->ask(request, job));
   }));
+}
+
+HeldSnapshot outlineOf(nb::handle tree) { return openShared({share(tree, SnapshotReader::Nobody).path}); }
+
+/// `owner` lives for as long as any of its memory on a GPU is in use.
+HeldSnapshot openOwnSnapshot(const std::string& path, const nb::dict& options, nb::object owner) {
+  const std::shared_ptr<const PyObject> kept(owner.release().ptr(), [](PyObject* object) {
+    if (!nb::is_alive()) return;
+    const nb::gil_scoped_acquire gil;
+    Py_DECREF(object);
+  });
+  return openShared({path, openOptionsOf(options), Handle(kept)});
 }
 
 Json storageLocationOf(const nb::list& places) {
@@ -103,7 +115,10 @@ Json storageLocationOf(const nb::list& places) {
 }  // namespace
 
 void bindSharing(nb::module_& module) {
-  module.def("share", shareValues).def("outline", outlineOf).def("storage_locations", storageLocationOf);
+  module.def("share", shareValues)
+      .def("outline", outlineOf)
+      .def("open_shared", openOwnSnapshot)
+      .def("storage_locations", storageLocationOf);
 }
 
 }  // namespace tdscope::python

@@ -1,6 +1,8 @@
 #include "core/operations/values.h"
 
 #include "app/python/native/bindings.h"
+#include "core/operations/listing.h"
+#include "core/vocabulary/requests/entries.h"
 
 namespace tdscope::python {
 namespace {
@@ -17,13 +19,51 @@ nb::object capsuleOf(Managed* tensor) {
   throw nb::python_error();
 }
 
+Handover take(const HeldSnapshot& dataset, const Selection& selection, Taking taking) {
+  std::optional<Handover> values;
+  runBriefly([&] { values = takeValuesAtOnce(*dataset, selection, taking); });
+  if (values) return std::move(*values);
+  return watched("Reading", [&](const Job& job) { return takeValues(*dataset, selection, taking, job); });
+}
+
 nb::object dlpackOf(const HeldSnapshot& dataset, const Key& key, const std::string& index, std::optional<bool> copies,
-                    bool isVersioned) {
+                    bool isVersioned, bool staysOnGpu) {
   const Copying copying = copies ? (*copies ? Copying::Always : Copying::Never) : Copying::IfNeeded;
-  Handover values = watched("Reading", [&](const Job& job) {
-    return takeValues(*dataset, {key, index}, copying, job);
-  });
+  Handover values = take(dataset, {key, index}, {copying, staysOnGpu});
   return isVersioned ? capsuleOf(asVersionedDLPack(std::move(values))) : capsuleOf(asDLPack(std::move(values)));
+}
+
+/// For each entry, parents first: the place of its parent, its name, a capsule of its values or else its shape, and its
+/// JSON. The last is None for a tensor or a dict that fits its parent and has nothing more to say.
+nb::list entriesWithValuesOf(const HeldSnapshot& dataset) {
+  const Catalog catalog = askBriefly(dataset, CatalogRequest{{}, {.withStackedViews = false, .withContent = true}});
+  const Taking taking{.staysOnGpu = true};
+  const std::vector<std::size_t> leaves = catalog.leaves();
+  std::vector<std::optional<Handover>> taken(leaves.size());
+  if (dataset->service()->isInThisProcess()) runBriefly([&] { taken = takeLeavesAtOnce(*dataset, taking); });
+  if (const auto missing = std::ranges::count_if(taken, [](const auto& each) { return !each; }); missing > 0) {
+    runWatched("Reading", [&](const Job& job) {
+      for (std::size_t i = 0; i < leaves.size(); ++i) {
+        if (!taken.at(i))
+          taken[i] =
+              takeValues(*dataset, {catalog.keyOf(leaves[i])}, taking, job.part(1, static_cast<double>(missing)));
+      }
+    });
+  }
+  nb::list entries;
+  auto next = taken.begin();
+  for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
+    const CatalogEntry& entry = catalog.entries[place];
+    const DictTraits& traits = catalog.detailsOf(place).traits;
+    const bool fits = startsWith(entry.shape, catalog.entries[entry.parent].shape);
+    const bool isPlain =
+        fits && (entry.kind == NodeKind::Tensor || (entry.kind == NodeKind::Dict && traits.names.empty()));
+    const nb::object values = entry.dtype ? capsuleOf(asDLPack(std::move(**next++))) : tupleOf(entry.shape);
+    const Json details =
+        isPlain ? Json() : std::move(nodeJson(catalog, place, {}).add("is_per_row", entry.followsRows));
+    entries.append(nb::make_tuple(entry.parent, entry.name, values, details));
+  }
+  return entries;
 }
 
 /// Python's `Batches`.
@@ -39,7 +79,10 @@ class HeldBatches {
     Json::Array fields;
     for (const auto& [key, dtype, shape] : all.fields)
       fields.emplace_back(Json::Object{{"key", key}, {"dtype", dtypeName(dtype)}, {"shape", shape}});
-    return Json::Object{{"batch_size", all.batchSize}, {"fields", fields}, {"left_out", all.leftOut}};
+    return Json::Object{{"batch_size", all.batchSize},
+                        {"fields", fields},
+                        {"left_out", all.leftOut},
+                        {"block_offsets", m_batches->blockOffsets()}};
   }
 
   /// The caller vouches that each address has room for its field.
@@ -48,27 +91,46 @@ class HeldBatches {
     fields.reserve(addresses.size());
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     for (const std::uintptr_t address : addresses) fields.push_back(reinterpret_cast<std::byte*>(address));
-    if (m_isBrief) return runBriefly([&] { m_batches->draw(number, fields, {}); });
-    runWatched("Sampling", [&](const Job& job) { m_batches->draw(number, fields, job); });
+    run([&](const Job& job) { m_batches->draw(number, fields, job); });
+  }
+
+  /// Likewise for a whole block.
+  void drawToGpu(std::uint64_t number, std::uint64_t block, std::uintptr_t stream) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    run([&](const Job& job) { m_batches->drawToGpu(number, block, reinterpret_cast<void*>(stream), job); });
   }
 
  private:
+  void run(FunctionRef<void(const Job&)> work) const {
+    if (m_isBrief) return runBriefly([&] { work({}); });
+    runWatched("Sampling", work);
+  }
+
   OfProcess<Batches> m_batches;
   bool m_isBrief = false;
 };
 
 HeldBatches batchesOf(const HeldSnapshot& dataset, std::int64_t batchSize, std::uint64_t seed, std::int64_t sliceLength,
-                      const std::vector<Key>& keys) {
+                      const std::vector<Key>& keys, std::optional<int> gpu) {
   return watched("Reading", [&](const Job& job) {
-    return HeldBatches(Batches(*dataset, {batchSize, seed, sliceLength, keys}, job));
+    return HeldBatches(Batches(*dataset, {batchSize, seed, sliceLength, keys}, job, gpu));
   });
 }
 
 }  // namespace
 
 void bindValues(nb::module_& module, SnapshotClass& snapshot) {
-  nb::class_<HeldBatches>(module, "Batches").def("layout", &HeldBatches::layout).def("draw", &HeldBatches::draw);
-  snapshot.def("dlpack", dlpackOf, nb::arg(), nb::arg(), nb::arg().none(), nb::arg()).def("batches", batchesOf);
+  nb::class_<HeldBatches>(module, "Batches")
+      .def("layout", &HeldBatches::layout)
+      .def("draw", &HeldBatches::draw)
+      .def("draw_to_gpu", &HeldBatches::drawToGpu);
+  snapshot.def("dlpack", dlpackOf, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
+      .def("entries_with_values", entriesWithValuesOf)
+      .def("gpu_of",
+           [](const HeldSnapshot& dataset, const Key& key, const std::string& index) {
+             return gpuOfLeaf(*dataset, {key, index});
+           })
+      .def("batches", batchesOf, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace tdscope::python

@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
-from ._errors import Error, warn
+from ._errors import BadIndexError, Error, MissingKeyError, warn
 from ._keys import Key, Names, index_text, is_key, key_of, names_of
-from ._leaf import Leaf, as_index_error, statistics_in
+from ._leaf import Leaf, statistics_in
 from ._operations import Answer, plain_options, run, takes_options_of
 from ._results import (
     Benchmark,
@@ -35,7 +35,8 @@ from ._results import (
     Top,
     made_from,
 )
-from ._sampler import Sampler
+from ._sampler import Sampler, gpu_named
+from ._sharing import open_object
 from ._source import Recipe, Source
 from ._tables import Results, html_table
 from ._tensordicts import tensordict_of
@@ -56,7 +57,11 @@ class Dataset:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._facts = source.snapshot.facts()
+        self._leaves: dict[Key, Leaf] = {}
+
+    @cached_property
+    def _facts(self) -> dict[str, Any]:
+        return self._source.snapshot.facts()
 
     @property
     def path(self) -> str | None:
@@ -93,9 +98,15 @@ class Dataset:
     def _names(self, key: Any) -> Names:
         """A string that is no name at the root is read as on the command line: "next/reward"."""
         names = names_of(key)
-        return (
-            tuple(self._source.snapshot.find_key(key)) if isinstance(key, str) and names not in self._nodes else names
-        )
+        is_typed = isinstance(key, str) and not key.isidentifier() and not self._has(names)
+        return tuple(self._source.snapshot.find_key(key)) if is_typed else names
+
+    def _has(self, names: Names) -> bool:
+        try:
+            self._source.snapshot.entry(names, "")
+        except MissingKeyError:
+            return False
+        return True
 
     def _all_names(self, keys: Iterable[Key] | None) -> list[Names]:
         return [self._names(key) for key in ([keys] if isinstance(keys, str) else keys or [])]
@@ -126,17 +137,19 @@ class Dataset:
 
     def __getitem__(self, item: Any) -> Any:
         if not is_key(item):
-            with as_index_error():
+            try:
                 return Dataset(self._source.view((), index_text(item)))
+            except Error as error:
+                raise BadIndexError.of(error) from None
+        if (leaf := self._leaves.get(item)) is not None:
+            return leaf
         names = self._names(item)
-        kind = self._nodes.get(names, {}).get("kind")
+        kind = self._source.snapshot.entry(names, "")[0]
         if kind in ("tensor", "jagged"):
-            return Leaf(self._source, names)
+            return self._leaves.setdefault(item, Leaf(self._source, names))
         if kind in ("dict", "stack"):
             return Dataset(self._source.view(names, ""))
         node = self._source.snapshot.nodes(names, "", True)[0]
-        if node["kind"] in ("tensor", "jagged"):  # its shape differs between the members of a stack
-            return Leaf(self._source, names)
         if node["kind"] != "value":
             raise Error(node.get("error") or f"{item!r} cannot be read: {node['description']}")
         return node["value"]
@@ -145,7 +158,7 @@ class Dataset:
         """Its rows as a TensorDict, whose mapped leaves stay mapped. Writing into it never changes a file.
 
         They are numbered as in this dataset, unless `oldest_first` is given. A ring buffer that has wrapped is copied
-        to put its oldest row first. A damaged leaf is an Error.
+        to put its oldest row first. A damaged leaf is an Error. Leaves on a GPU are CUDA tensors over the same memory.
         """
         warn(self.guesses)
         return tensordict_of(self._source.with_rows(oldest_first=oldest_first))
@@ -157,13 +170,15 @@ class Dataset:
         seed: int | None = None,
         slice_length: int | None = None,
         keys: Iterable[Key] | None = None,
+        device: Any = None,
     ) -> Sampler:
         """Endless random batches of `batch_size` rows, with replacement.
 
         With `slice_length`, a batch is made of runs of so many steps, end to end, each from within one episode.
+        With a `device` such as "cuda:0", the batches arrive there, in the order of torch's current stream.
         """
         warn(self.guesses)
-        return Sampler(self._source, batch_size, seed, slice_length or 0, self._all_names(keys))
+        return Sampler(self._source, batch_size, seed, slice_length or 0, self._all_names(keys), gpu_named(device))
 
     @overload
     def stats(self, key: None = None, **options: Unpack[_keywords.Stats]) -> Results[Statistics]: ...
@@ -362,15 +377,25 @@ class Outcome:
 
 @takes_options_of("open")
 def open(
-    path: Path, *, remote_prefix: str = "", install_remote: bool = False, **options: Unpack[_keywords.Open]
+    path: Any, *, remote_prefix: str = "", install_remote: bool = False, **options: Unpack[_keywords.Open]
 ) -> Dataset:
     """Opens a dataset of any format, here or as "host:path". It reads little but metadata, and executes no pickle.
+
+    It also takes any object that `show` does. Its mapped leaves and CUDA tensors are read where they are, and the others
+    are copied once, as they are now.
 
     `remote_prefix` starts the far side through a command such as "docker exec -i NAME". `install_remote` uploads the
     command line, without asking, to a host that lacks it.
     """
-    recipe = Recipe(os.fsdecode(path), plain_options("open", options), remote_prefix, install_remote)
-    dataset = Dataset(Source.made_by(recipe))
+    given = plain_options("open", options)
+    if isinstance(path, Dataset | Leaf):
+        if given:
+            raise TypeError("this is open already, and so takes no options")
+        return path if isinstance(path, Dataset) else Dataset(path._source.view(path._names, path._index))
+    if isinstance(path, str | bytes | os.PathLike):
+        dataset = Dataset(Source.made_by(Recipe(os.fsdecode(path), given, remote_prefix, install_remote)))
+    else:
+        dataset = Dataset(Source(open_object(path, given), None))
     warn(dataset._facts["notes"] + dataset.guesses)
     return dataset
 

@@ -37,6 +37,10 @@ class MissingPathError(Error, FileNotFoundError):
 class BadIndexError(Error, IndexError):
     """An index that does not fit."""
 
+    @staticmethod
+    def of(error: Error) -> "BadIndexError":
+        return BadIndexError(str(error), error.file, error.cause)
+
 
 class HandoverError(Error, BufferError):
     """Values that DLPack cannot give in the way that was asked for."""
@@ -48,6 +52,8 @@ class Warning(UserWarning):
 
 def warn(lines: Iterable[str]) -> None:
     """Warns of each, at the line that called into the package."""
+    if not lines:
+        return
     frame, level = sys._getframe(), 1
     while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith(("tdscope.", "contextlib")):
         frame, level = frame.f_back, level + 1

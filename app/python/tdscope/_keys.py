@@ -41,4 +41,6 @@ def _item_text(item: Any) -> str:
 
 
 def index_text(index: Any) -> str:
+    if type(index) is int:
+        return str(index)
     return ", ".join(map(_item_text, index if isinstance(index, tuple) else (index,)))

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ._errors import BadIndexError, Error, HandoverError, warn
 from ._keys import Key, Names, index_text, key_of
 from ._operations import run, takes_options_of
-from ._results import Statistics, made_from
+from ._results import Statistics, made_from, made_from_columns
 from ._source import Source
 from ._tables import Results, html_table
 
@@ -18,26 +17,20 @@ if TYPE_CHECKING:
     from . import _keywords
     from ._keywords import Unpack
 
-_CPU = (1, 0)
+_CPU = (1, 0)  # DLPack's type of device, and its number
+_CUDA = 2
 
 
 def numpy_lacks(dtype: str) -> bool:
     return dtype in ("bfloat16", "complex32") or dtype.startswith("float8")
 
 
-@contextmanager
-def as_index_error() -> Iterator[None]:
-    try:
-        yield
-    except Error as error:
-        raise BadIndexError(str(error), error.file, error.cause) from None
-
-
 def statistics_in(scan: dict[str, Any]) -> list[Statistics]:
     def fields_of(node: dict[str, Any]) -> dict[str, Any]:
         own = {"key": node["key"], **node["stats"]}
-        if "channels" in node:
-            own["channels"] = Results(made_from(Statistics, ({"key": node["key"], **c} for c in node["channels"])))
+        if columns := node.get("channels"):
+            count = len(columns["count"])
+            own["channels"] = Results(made_from_columns(Statistics, columns | {"key": [key_of(node["key"])] * count}, count))
         return own
 
     return made_from(Statistics, (fields_of(node) for node in scan["nodes"] if "stats" in node))
@@ -47,18 +40,18 @@ class Leaf:
     """A tensor of a dataset, or a part of one. Indexing it by NumPy's rules reads nothing.
 
     `numpy.asarray(leaf)`, `torch.from_dlpack(leaf)` and `leaf.to_torch()` give the values. A plain slice of a mapped
-    leaf is not copied. Writing into the result never changes the file.
+    leaf is not copied. Writing into the result never changes the file. A leaf on a GPU reaches torch there.
     """
 
     def __init__(self, source: Source, names: Names, index: str = "", key: Key | None = None) -> None:
         self._source, self._names, self._index = source, names, index
-        self._node = source.snapshot.nodes(names, index, True)[0]
+        self._kind, self._shape, self._dtype, self._nbytes, self._mapped = source.snapshot.entry(names, index)
         self.key: Key = key_of(names) if key is None else key
 
     @property
     def shape(self) -> tuple[int, ...]:
         """For a jagged leaf, only the number of its components."""
-        return (len(self._node["shapes"]),) if self.is_jagged else tuple(self._node["shape"])
+        return self._shape
 
     @property
     def ndim(self) -> int:
@@ -67,21 +60,21 @@ class Leaf:
     @property
     def dtype(self) -> str:
         """torch's name, without "torch."."""
-        return str(self._node["dtype"])
+        return self._dtype
 
     @property
     def nbytes(self) -> int:
-        return int(self._node["bytes"])
+        return self._nbytes
 
     @property
     def mapped(self) -> bool:
         """True where the values are read from a mapping of their file."""
-        return bool(self._node["mapped"])
+        return self._mapped
 
     @property
     def is_jagged(self) -> bool:
         """True if its rows differ in shape. One row of it is a plain tensor."""
-        return bool(self._node["kind"] == "jagged")
+        return self._kind == "jagged"
 
     def __len__(self) -> int:
         if not self.shape:
@@ -92,8 +85,10 @@ class Leaf:
         source, names = self._source, self._names
         if self._index:
             source, names = source.view(names, self._index), names[-1:]
-        with as_index_error():
+        try:
             return Leaf(source, names, index_text(index), self.key)
+        except Error as error:
+            raise BadIndexError.of(error) from None
 
     def __iter__(self) -> Iterator[Leaf]:
         return (self[row] for row in range(len(self)))
@@ -112,7 +107,8 @@ class Leaf:
         run("export", [self._source], options, {"output": file}, key=self._names, index=self._index)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _CPU
+        gpu = self._source.snapshot.gpu_of(self._names, self._index)
+        return _CPU if gpu is None else (_CUDA, gpu)
 
     def __dlpack__(
         self,
@@ -124,12 +120,18 @@ class Leaf:
     ) -> object:
         if self.is_jagged:
             raise HandoverError(f"{self.key!r} is jagged; take one row of it, or use to_torch()")
-        if dl_device is not None and tuple(dl_device) != _CPU:
-            raise HandoverError("the values can be handed over only on the CPU")
-        warn(self._source.guesses)
+        own = self.__dlpack_device__()
+        wanted = own if dl_device is None else tuple(dl_device)
+        if wanted not in (own, _CPU):
+            raise HandoverError(f"the values can be handed over only on the CPU{f' or cuda:{own[1]}' * (own != _CPU)}")
         is_versioned = max_version is not None and max_version[0] >= 1
+        if wanted != _CPU and stream is not None and (not isinstance(stream, int) or stream == 0 or stream < -1):
+            raise ValueError(f"{stream!r} is no CUDA stream in DLPack: 1 is the default one, and -1 is none")
+        if wanted != _CPU and self.mapped and not is_versioned and not copy:
+            raise HandoverError(f"{self.key!r} is read-only, which DLPack says only from version 1; use to_torch()")
+        warn(self._source.guesses)
         try:
-            return self._source.snapshot.dlpack(self._names, self._index, copy, is_versioned)
+            return self._source.snapshot.dlpack(self._names, self._index, copy, is_versioned, wanted != _CPU)
         except Error as error:
             if copy is not False:
                 raise
@@ -146,7 +148,7 @@ class Leaf:
             assert moved is not None
             values = numpy.from_dlpack(Leaf(Source(moved, None), self._names[-1:]))
         else:
-            values = numpy.from_dlpack(self) if copy is None else numpy.from_dlpack(self, copy=copy)
+            values = numpy.from_dlpack(_OnCpu(self)) if copy is None else numpy.from_dlpack(_OnCpu(self), copy=copy)
         return values if dtype is None else values.astype(dtype, copy=False)
 
     def to_numpy(self) -> Any:
@@ -154,9 +156,15 @@ class Leaf:
         return self.__array__()
 
     def to_torch(self) -> Any:
-        """A tensor on the CPU; a nested one for a jagged leaf."""
+        """A tensor on the leaf's GPU, or else on the CPU; a nested one for a jagged leaf."""
+        import torch
+
         warn(self._source.guesses)
-        return tensor_of(self._source, self._node, self._names, self._index)
+        snapshot = self._source.snapshot
+        values = torch._C._from_dlpack(snapshot.dlpack(self._names, self._index, None, False, True))
+        if self._kind != "jagged":
+            return values
+        return nested_tensor_of(values, snapshot.nodes(self._names, self._index, True)[0]["shapes"])
 
     def item(self) -> Any:
         """Its one value, as a Python number."""
@@ -170,14 +178,24 @@ class Leaf:
         return html_table("", ["key", "shape", "dtype", "bytes", "mapped"], [row], 1)
 
 
-def tensor_of(source: Source, node: dict[str, Any], names: Names, index: str) -> Any:
+class _OnCpu:
+    """Asks for a leaf's values on the CPU, which NumPy can do itself only from version 2.1."""
+
+    def __init__(self, leaf: Leaf) -> None:
+        self._leaf = leaf
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _CPU
+
+    def __dlpack__(self, **options: Any) -> object:
+        return self._leaf.__dlpack__(**options | {"dl_device": _CPU})
+
+
+def nested_tensor_of(values: Any, shapes: list[list[int]]) -> Any:
     import torch
 
-    values = torch.from_dlpack(source.snapshot.dlpack(names, index, None, False))
-    if node["kind"] != "jagged":
-        return values
-    if not node["shapes"]:
-        return torch.nested.nested_tensor([], dtype=values.dtype)
+    if not shapes:
+        return torch.nested.nested_tensor([], dtype=values.dtype, device=values.device)
     # The public ways to make a nested tensor all copy.
-    sizes = torch.tensor(node["shapes"], dtype=torch.int64)
+    sizes = torch.tensor(shapes, dtype=torch.int64, device="cpu")
     return torch._nested_view_from_buffer(values, sizes, *torch._nested_compute_contiguous_strides_offsets(sizes))

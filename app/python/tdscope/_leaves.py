@@ -1,5 +1,6 @@
 """Tensors and arrays in this process: where their bytes are, and how to copy them."""
 
+import math
 import re
 import sys
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any
 _READABLE_DTYPES = re.compile(
     r"bool|u?int(8|16|32|64)|b?float16|float(32|64)|complex(32|64|128)|float8_(e4m3fn(uz)?|e5m2(fnuz)?|e8m0fnu)"
 )
+_DLPACK_CUDA = 2
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class HeldLeaf:
 
     def copy_into(self, memory: Any, offset: int, rows: int | None) -> None:
         """In C order, and only the first `rows` if that is given."""
+        raise NotImplementedError
+
+    def owner(self) -> Any:
+        """What keeps its memory alive."""
         raise NotImplementedError
 
 
@@ -63,6 +69,22 @@ class TorchLeaf(HeldLeaf):
                 values
             )
 
+    def owner(self) -> Any:
+        return self._tensor.detach()  # a parameter may be given other memory
+
+
+def _place_on_gpu(array: Any, item_bytes: int) -> Place | None:
+    kind, ordinal = array.__dlpack_device__()
+    try:
+        interface = array.__cuda_array_interface__ if kind == _DLPACK_CUDA else None
+    except (AttributeError, TypeError, RuntimeError):
+        return None  # it has none for this dtype
+    if interface is None or interface.get("mask") is not None:
+        return None
+    shape = list(array.shape)
+    strides = interface.get("strides") or [item_bytes * math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+    return Place(interface["data"][0], item_bytes, shape, list(strides), f"cuda:{ordinal}")
+
 
 class ArrayLeaf(HeldLeaf):
     """NumPy's, or another library's that NumPy can copy, as JAX's and CuPy's."""
@@ -79,7 +101,12 @@ class ArrayLeaf(HeldLeaf):
             own = self._array
             self.place = Place(own.ctypes.data, own.itemsize, list(own.shape), list(own.strides))
         else:
-            self.place = _nowhere(array.shape, str(getattr(array, "device", "another device")))
+            self.place = _place_on_gpu(array, self._dtype.itemsize) or _nowhere(
+                array.shape, str(getattr(array, "device", "another device"))
+            )
+
+    def owner(self) -> Any:
+        return self._array
 
     def copy_into(self, memory: Any, offset: int, rows: int | None) -> None:
         import numpy

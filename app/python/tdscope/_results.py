@@ -3,10 +3,13 @@
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import repeat
+from keyword import iskeyword
 from operator import attrgetter
 from typing import Any, TypeVar
 
+from . import _native
 from ._keys import Key, key_of
 from ._tables import Result, Results, brief_list, html_table, table_of
 
@@ -15,10 +18,23 @@ Kind = TypeVar("Kind")
 
 def made_from(kind: type[Kind], answers: Iterable[Mapping[str, Any]]) -> list[Kind]:
     """One `kind` for each answer. A field that an answer lacks is None."""
-    names = [each.name for each in dataclasses.fields(kind)]  # type: ignore[arg-type]
-    return [
-        kind(*(key_of(answer[name]) if name == "key" else answer.get(name) for name in names)) for answer in answers
-    ]
+    rows = list(answers)
+    columns = {name: [row.get(name) for row in rows] for name in _attributes_of(kind)}
+    if "key" in columns:
+        columns["key"] = [key_of(row["key"]) for row in rows]
+    return made_from_columns(kind, columns, len(rows))
+
+
+def made_from_columns(kind: type[Kind], columns: Mapping[str, list[Any]], count: int) -> list[Kind]:
+    """The same from a list of `count` values for each field."""
+    blank = [None] * count
+    return _native.records(kind, {own: columns.get(name, blank) for name, own in _attributes_of(kind).items()})
+
+
+@cache
+def _attributes_of(kind: Any) -> dict[str, str]:
+    """From each field's name in the JSON to its attribute."""
+    return {each.name: each.name + "_" * iskeyword(each.name) for each in dataclasses.fields(kind)}
 
 
 def _with_reserved_words(kind: type[Kind]) -> type[Kind]:

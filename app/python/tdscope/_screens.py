@@ -28,6 +28,7 @@ class Screen:
         assert self._window is not None
         self._subject.prepare()
         self._launch(self._window, ["--refresh"] if self._subject.is_on_disk else self._subject.arguments())
+        self._subject.drop_earlier()
 
     def screenshot(self, file: str) -> None:
         assert self._window is not None

@@ -87,7 +87,8 @@ def show(
     """Opens tdscope's window on `data`, and returns at once.
 
     `data` is a path, a tensordict or tensorclass, a TorchRL buffer, a module, a tensor or an array, or nested dicts of
-    those, on any device. Mapped leaves are read from their files. The others are copied once, as they are now.
+    those, on any device. Mapped leaves are read from their files, and CUDA tensors on their GPU. The others are
+    copied once, as they are now.
 
     In a notebook the window is in the cell, `height` pixels high. Otherwise it is on the desktop, and with no display
     the tree is printed. `where` chooses one of the three.

@@ -1,16 +1,14 @@
 """A snapshot, and the way to get it again in another process."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _native, _runtime
 from ._errors import Error
 from ._keys import Names
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(NamedTuple):
     """A path with its options, and each view that has been taken of it."""
 
     path: str
@@ -18,6 +16,10 @@ class Recipe:
     prefix: str = ""
     installs: bool = False
     views: tuple[tuple[Names, str], ...] = ()
+
+    def with_view(self, names: Names, index: str) -> "Recipe":
+        path, options, prefix, installs, views = self
+        return Recipe(path, options, prefix, installs, (*views, (names, index)))
 
     def follow(self) -> _native.Snapshot:
         def answer(kind: str, text: str) -> str | None:
@@ -35,13 +37,14 @@ class Source:
     def __init__(self, snapshot: _native.Snapshot, recipe: Recipe | None, guesses: list[str] | None = None) -> None:
         self._snapshot = snapshot
         self.recipe = recipe
-        self.guesses: list[str] = guesses or snapshot.facts()["guesses"]  # a part rests on those of its whole
+        # A part rests on those of its whole.
+        self.guesses: list[str] = snapshot.facts()["guesses"] if guesses is None else guesses
 
     @staticmethod
     def made_by(recipe: Recipe) -> "Source":
         snapshot = recipe.follow()
         # The whole path, since the working folder may change.
-        return Source(snapshot, recipe if recipe.views else replace(recipe, path=snapshot.facts()["path"]))
+        return Source(snapshot, recipe if recipe.views else recipe._replace(path=snapshot.facts()["path"]))
 
     @property
     def snapshot(self) -> _native.Snapshot:
@@ -50,15 +53,17 @@ class Source:
         return self._snapshot
 
     def view(self, names: Names, index: str) -> "Source":
-        recipe = self.recipe and replace(self.recipe, views=(*self.recipe.views, (names, index)))
+        recipe = self.recipe and self.recipe.with_view(names, index)
         return Source(self.snapshot.view(names, index), recipe, self.guesses)
 
     def with_rows(self, *, filled: bool | None = None, oldest_first: bool | None = None) -> "Source":
         """For one call. What is None stays as it is."""
+        if filled is None and oldest_first is None:
+            return self
         facts = self.snapshot.facts()
         filled = facts["filled"] if filled is None else filled
         oldest_first = facts["oldest_first"] if oldest_first is None else oldest_first
-        return Source(self.snapshot.with_rows(filled, oldest_first), None, self.guesses if filled else None)
+        return Source(self.snapshot.with_rows(filled, oldest_first), None, (filled and self.guesses) or None)
 
     def __reduce__(self) -> tuple[Callable[[Recipe], "Source"], tuple[Recipe], dict[str, Any]]:
         if self.recipe is None:

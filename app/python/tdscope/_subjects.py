@@ -1,6 +1,5 @@
 """What a view shows: a path, or an object that this process shares with the window."""
 
-import mmap
 import os
 from typing import Any, Protocol
 
@@ -10,6 +9,7 @@ from ._dataset import open as open_dataset
 from ._held import tree_of
 from ._keys import Key, Names
 from ._leaf import Leaf
+from ._sharing import path_of, share
 from ._source import Source
 
 _open_snapshots: set[int] = set()
@@ -27,6 +27,9 @@ class Subject(Protocol):
 
     def arguments(self) -> list[str]:
         """The window's options that open what was last prepared."""
+
+    def drop_earlier(self) -> None:
+        """Frees what was prepared before the last, once the window has moved on from it."""
 
     def drop_copies(self) -> None:
         """Frees what was last prepared."""
@@ -53,6 +56,9 @@ class PathSubject:
     def arguments(self) -> list[str]:
         return [*([f"--remote-prefix={self._prefix}"] if self._prefix else []), "--", self._path]
 
+    def drop_earlier(self) -> None:
+        pass
+
     def drop_copies(self) -> None:
         pass
 
@@ -67,31 +73,32 @@ class SharedSubject:
     def __init__(self, value: Any) -> None:
         self._value = value
         self._descriptor: int | None = None
+        self._on_gpu: list[Any] = []
+        self._earlier_on_gpu: list[Any] = []
 
     def outline(self) -> Dataset:
         return Dataset(Source(_native.outline(tree_of(self._value, with_values=True)), None))
 
     def prepare(self) -> None:
-        tree = tree_of(self._value, with_values=True)
-        descriptor, slots = _native.share(tree)
-        try:
-            leaves = [node.leaf for _, node in tree.root.walk()]
-            memory = mmap.mmap(descriptor, 0)  # unmapped once the last tensor over it has gone
-            for entry, offset, rows in slots:
-                leaf = leaves[entry]
-                assert leaf is not None
-                leaf.copy_into(memory, offset, rows)
-        except BaseException:
-            os.close(descriptor)
-            raise
-        self.drop_copies()
+        descriptor, on_gpu = share(self._value, is_for_this_process=False)
+        self._close_snapshot()
+        self._earlier_on_gpu += self._on_gpu
+        self._on_gpu = on_gpu
         self._descriptor = descriptor
         _open_snapshots.add(descriptor)
 
     def arguments(self) -> list[str]:
-        return [f"--shared-snapshot=/proc/{os.getpid()}/fd/{self._descriptor}"]
+        assert self._descriptor is not None
+        return [f"--shared-snapshot={path_of(self._descriptor)}"]
+
+    def drop_earlier(self) -> None:
+        self._earlier_on_gpu = []
 
     def drop_copies(self) -> None:
+        self._close_snapshot()
+        self._on_gpu, self._earlier_on_gpu = [], []
+
+    def _close_snapshot(self) -> None:
         descriptor, self._descriptor = self._descriptor, None
         if descriptor is not None and descriptor in _open_snapshots:
             _open_snapshots.remove(descriptor)

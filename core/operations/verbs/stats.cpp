@@ -72,7 +72,8 @@ class ProfiledTree {
     return isWhole;
   }
 
-  [[nodiscard]] Json json() const {
+  /// `hasColumns` gives the channels as one list for each statistic, which is far less to make.
+  [[nodiscard]] Json json(bool hasColumns) const {
     Json::Array nodes;
     for (std::size_t entry = 0; entry < m_leaves.size(); ++entry) {
       const auto& leaf = m_leaves[entry];
@@ -82,9 +83,7 @@ class ProfiledTree {
       if (leaf && !leaf->skipped.empty()) node.add("skipped", leaf->skipped);
       if (!isProfiled(entry)) continue;
       node.add("stats", jsonOf(leaf->whole));
-      Json::Array channels;
-      for (const Profile& channel : leaf->channels) channels.push_back(jsonOf(channel));
-      if (m_request.options.axis) node.add("channels", std::move(channels));
+      if (m_request.options.axis) node.add("channels", hasColumns ? columnsOf(leaf->channels) : rowsOf(leaf->channels));
     }
     return std::move(Json().add("nodes", std::move(nodes)));
   }
@@ -145,9 +144,28 @@ class ProfiledTree {
   [[nodiscard]] Json jsonOf(const Profile& profile) const {
     Json json;
     for (const auto& [name, of] : kStatistics) json.add(name, of(profile.statistics));
-    if (const std::size_t count = m_request.options.quantiles.size(); count > 0)
-      json.add("quantiles", profile.quantiles.empty() ? Json(Json::Array(count)) : Json(profile.quantiles));
+    if (!m_request.options.quantiles.empty()) json.add("quantiles", quantilesOf(profile));
     return json;
+  }
+  [[nodiscard]] Json quantilesOf(const Profile& profile) const {
+    return profile.quantiles.empty() ? Json(Json::Array(m_request.options.quantiles.size())) : Json(profile.quantiles);
+  }
+  [[nodiscard]] Json rowsOf(const std::vector<Profile>& channels) const {
+    return listOf(channels, [&](const Profile& channel) { return jsonOf(channel); });
+  }
+  [[nodiscard]] Json columnsOf(const std::vector<Profile>& channels) const {
+    Json columns;
+    for (const Statistic& each : kStatistics)
+      columns.add(each.name, listOf(channels, [&](const Profile& channel) { return each.of(channel.statistics); }));
+    if (!m_request.options.quantiles.empty())
+      columns.add("quantiles", listOf(channels, [&](const Profile& channel) { return quantilesOf(channel); }));
+    return columns;
+  }
+  [[nodiscard]] static Json listOf(const std::vector<Profile>& channels, FunctionRef<Json(const Profile&)> itemOf) {
+    Json::Array items;
+    items.reserve(channels.size());
+    for (const Profile& channel : channels) items.push_back(itemOf(channel));
+    return items;
   }
 
   ProfileRequest m_request;
@@ -170,7 +188,8 @@ class StatsOperation final : public Operation {
     const ProfiledTree tree(target.dataset(), {target.scope.selection, m_options}, form == FrontEnd::Form::Json, job);
     const bool hasOverview = m_options.isPlain() && (form == FrontEnd::Form::Text || form == FrontEnd::Form::Json);
     const bool isWhole = tree.tellOfGaps(frontEnd, hasOverview);
-    Answer answer{[&] { return tree.json(); }, tree.table()};
+    Answer answer{[&] { return tree.json(form == FrontEnd::Form::Python); }};
+    if (form != FrontEnd::Form::Python) answer.table = tree.table();
     if (hasOverview) answer.text = [&](Answer::Print print) { print(tree.overview()); };
     frontEnd.present(answer);
     return isWhole ? ExitStatus::Done : ExitStatus::Findings;

@@ -35,18 +35,19 @@ SharedSnapshot shareTree(const ShareRequest& request) {
   const Range place = Range{0, std::ssize(bytes)}.shifted(std::min(manifest.endOfSlots, kMaxTensorBytes));
   snapshot->writeAt(0, std::as_bytes(std::span(&place, 1)));
   snapshot->writeAt(place.begin, bytes);
-  return {Handle(snapshot), platform::pathOfDescriptorForOthers(snapshot->descriptor()), std::move(manifest.slots)};
+  return {Handle(snapshot), platform::pathOfDescriptorForOthers(snapshot->descriptor()), std::move(manifest.toFill)};
 }
 
 Opened openShared(const OpenSharedRequest& request) {
+  DatasetPtr dataset;
   try {
     File snapshot = File::openToRead(request.path);
     const SnapshotManifest manifest = readManifest(snapshot);
-    return handOver(
-        readShared(std::make_shared<const Dataset>(sharedDataset(manifest, std::move(snapshot))), request.options));
+    dataset = std::make_shared<const Dataset>(sharedDataset(manifest, std::move(snapshot), request.owner));
   } catch (const Error& error) {
     throw error.inFile(request.path);
   }
+  return handOver(readShared(dataset, request.options));
 }
 
 }  // namespace tdscope

@@ -23,6 +23,8 @@ struct RegionReader::Plan {
 
   [[nodiscard]] Range bytesOf(Range positions) const { return {positions.begin * itemSize, positions.end * itemSize}; }
   [[nodiscard]] bool isOneRun() const { return runBytes == count * itemSize; }
+  /// For a view that is one run.
+  [[nodiscard]] Range sourceBytesOf(Range positions) const { return bytesOf(positions).shifted(runs.offsetOf(0)); }
   /// The bytes spanned by the first step along the outermost axis.
   [[nodiscard]] Range firstRowBytes() const {
     return Layout{runs.byteOffset, {runs.axes.begin() + 1, runs.axes.end()}}.bounds(runBytes);
@@ -114,6 +116,10 @@ const std::byte* RegionReader::view(Range positions) {
     if (reinterpret_cast<std::uintptr_t>(inPlace) % alignment == 0 && isStored({offset, offset + byteCount}))
       return inPlace;
   }
+  if (byteCount > 0 && m_lease && plan.isOneRun()) {
+    const std::byte* buffered = m_lease->peek(plan.sourceBytesOf(positions));
+    if (buffered != nullptr) return buffered;
+  }
   if (std::ssize(m_buffer) < byteCount) m_buffer.resize(static_cast<std::size_t>(byteCount));
   copy(positions, m_buffer.data());
   return m_buffer.data();
@@ -122,6 +128,7 @@ const std::byte* RegionReader::view(Range positions) {
 void RegionReader::expect(Range positions, const Job& job) {
   if (m_chunks) m_chunks->expect(m_plan->bytesOf(positions), job);
   if (m_transposing) m_transposing->expect(positions);
+  if (m_lease && m_plan->isOneRun()) m_lease->expect(m_plan->sourceBytesOf(positions));
 }
 
 std::int64_t RegionReader::preferredRun() const {
@@ -151,6 +158,16 @@ void RegionReader::copy(Range positions, std::byte* out) {
     at += done;
     out += done;
   }
+}
+
+void RegionReader::copyOnce(Range positions, std::byte* out) {
+  if (positions.empty()) return;
+  if (m_lease && m_lease->address() != nullptr && m_plan->isOneRun() && isStored(m_plan->sourceBytesOf(positions))) {
+    const Range bytes = m_plan->sourceBytesOf(positions);
+    return m_lease->readAndRelease(bytes.begin, {out, static_cast<std::size_t>(bytes.size())});
+  }
+  copy(positions, out);
+  doneWith(positions);
 }
 
 void RegionReader::verify() {

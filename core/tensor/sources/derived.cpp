@@ -162,7 +162,7 @@ SourcePtr derivedSource(std::vector<Tensor> parts, DType dtype, std::string note
                         Conversion conversion = convertValues) {
   std::vector<std::int64_t> starts{0};
   for (const Tensor& part : parts) starts.push_back(saturatingAdd(starts.back(), part.elementCount()));
-  return std::make_shared<DerivedSource>(Recipe{std::move(parts), std::move(starts), dtype, conversion},
+  return std::make_shared<DerivedSource>(Recipe{std::move(parts), std::move(starts), dtype, std::move(conversion)},
                                          std::move(note));
 }
 
@@ -174,7 +174,7 @@ Tensor castLazily(const Tensor& tensor, DType dtype) {
 }
 
 Tensor convertLazily(const Tensor& tensor, DType dtype, Conversion conversion, std::string note) {
-  return {derivedSource({tensor}, dtype, std::move(note), conversion), dtype, tensor.shape()};
+  return {derivedSource({tensor}, dtype, std::move(note), std::move(conversion)), dtype, tensor.shape()};
 }
 
 Tensor reshaped(const Tensor& tensor, const Shape& shape) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <vector>
 
 #include "core/tensor/tensor.h"
@@ -11,7 +12,7 @@ namespace tdscope {
 [[nodiscard]] Tensor castLazily(const Tensor& tensor, DType dtype);
 
 /// Turns `count` aligned values into as many of another dtype. Zero must stay zero.
-using Conversion = void (*)(DType from, const std::byte* in, DType to, std::byte* out, std::int64_t count);
+using Conversion = std::function<void(DType from, const std::byte* in, DType to, std::byte* out, std::int64_t count)>;
 /// The values put through `conversion`, to a dtype other than their own. `note` says why the result is not mapped.
 [[nodiscard]] Tensor convertLazily(const Tensor& tensor, DType dtype, Conversion conversion, std::string note);
 

@@ -29,6 +29,7 @@ constexpr std::array kKeptSignals{SIGBUS, SIGSEGV, SIGFPE, SIGILL, SIGABRT, SIGI
 
 struct HandlerState {
   std::array<GuardSlot, kGuardSlotCount> slots;
+  std::atomic<std::size_t> likelyFree{0};
   struct sigaction previous {};
   std::uintptr_t pageMask = 0;
   std::atomic<std::uintptr_t> passedOnAddress{0};
@@ -92,9 +93,13 @@ void installHandler() {
 }
 
 std::size_t takeSlot() {
-  for (std::size_t i = 0; i < kGuardSlotCount; ++i) {
+  const std::size_t first = handlerState.likelyFree.load();
+  for (std::size_t step = 0; step < kGuardSlotCount; ++step) {
+    const std::size_t i = (first + step) % kGuardSlotCount;
     std::atomic<bool>& taken = handlerState.slots[i].taken;
-    if (!taken.load(std::memory_order_relaxed) && !taken.exchange(true)) return i;
+    if (taken.load(std::memory_order_relaxed) || taken.exchange(true)) continue;
+    handlerState.likelyFree = i + 1;
+    return i;
   }
   throw Error(ErrorKind::Refused, "more than " + std::to_string(kGuardSlotCount) + " files are being read at once");
 }
@@ -122,6 +127,7 @@ FaultGuard::~FaultGuard() {
   GuardSlot& slot = handlerState.slots[m_slot];
   slot.end.store(0);
   slot.taken.store(false);
+  if (m_slot < handlerState.likelyFree) handlerState.likelyFree = m_slot;
 }
 
 bool FaultGuard::tripped() const { return handlerState.slots[m_slot].tripped.load(); }

@@ -12,6 +12,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/tensor/sources/copy_on_write.h"
 #include "core/tensor/sources/mapping.h"
 
 namespace tdscope {
@@ -180,6 +181,10 @@ class MappedSource final : public Source {
             .fileAllocatedBytes = m_file->status().allocatedBytes};
   }
 
+  [[nodiscard]] std::optional<FileRegion> fileRegion() const override {
+    return FileRegion{m_file.get(), m_region.begin};
+  }
+
   [[nodiscard]] std::unique_ptr<Lease> lease() const override {
     if (m_region.empty()) return std::make_unique<AddressLease>(nullptr);  // an empty file cannot be mapped
     return std::make_unique<MappedLease>(MappingPool::instance().acquire(*m_file), m_region);
@@ -197,7 +202,10 @@ MappedFile::MappedFile(std::string path, const FileStatus& status, bool canBeMap
   if (filesOutside != nullptr) filesOutside->note(m_path);
 }
 
-MappedFile::~MappedFile() { MappingPool::instance().forget(*this); }
+MappedFile::~MappedFile() {
+  MappingPool::instance().forget(*this);
+  forgetCopyOnWriteMappings(*this);
+}
 
 SourcePtr MappedFile::region(std::int64_t byteOffset, std::int64_t byteSize) const {
   if (byteOffset < 0 || byteSize < 0 || byteOffset > m_status.byteSize || byteSize > m_status.byteSize - byteOffset) {

@@ -19,6 +19,14 @@ void checkIdentity(const std::optional<FileStatus>& found, const FileIdentity& e
               path);
 }
 
+void checkLength(const FileStatus& status, std::int64_t byteSize, const std::string& path) {
+  if (status.byteSize >= byteSize) return;
+  throw Error(ErrorKind::Io,
+              fmt::format("was truncated to {} bytes after the dataset was opened; {} are needed",
+                          formatCount(status.byteSize), formatCount(byteSize)),
+              path);
+}
+
 boost::iostreams::mapped_file_source mapWhole(const File& file, std::int64_t byteSize) {
   try {
     // Through the descriptor, so that Boost maps the very file that was checked.
@@ -43,6 +51,12 @@ File openUnchanged(const std::string& path, const FileIdentity& identity) {
   return std::move(*file);
 }
 
+void checkUnchanged(const std::string& path, const FileIdentity& identity, std::int64_t byteSize) {
+  const std::optional<FileStatus> status = fileStatus(path);
+  checkIdentity(status, identity, path);
+  checkLength(*status, byteSize, path);
+}
+
 Mapping::Mapping(const std::string& path, const FileStatus& expected, bool tryMapping)
     : m_file(openUnchanged(path, expected.identity)),
       m_memory(tryMapping ? mapWhole(m_file, expected.byteSize) : boost::iostreams::mapped_file_source()),
@@ -53,12 +67,7 @@ void Mapping::verify(std::int64_t byteSize) const {
   // A mapping outlives its file's name. Some network file systems count no names at all, so the path decides.
   if (!status.hasName) checkIdentity(fileStatus(m_file.path()), status.identity, m_file.path());
   // The size matters too: a cut inside a page raises no fault, and a lost tail looks like a hole.
-  if (status.byteSize < byteSize) {
-    throw Error(ErrorKind::Io,
-                fmt::format("was truncated to {} bytes after the dataset was opened; {} are needed",
-                            formatCount(status.byteSize), formatCount(byteSize)),
-                m_file.path());
-  }
+  checkLength(status, byteSize, m_file.path());
   if (hasLostPages()) {
     throw Error(ErrorKind::Io, "could not be read in full: it was truncated meanwhile, or the disk failed",
                 m_file.path());

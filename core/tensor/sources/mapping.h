@@ -12,6 +12,9 @@ namespace tdscope {
 /// Opens the file that `identity` was taken of. Throws Error if it has been deleted or replaced.
 [[nodiscard]] File openUnchanged(const std::string& path, const FileIdentity& identity);
 
+/// Throws the same Error, or one that says that it no longer has `byteSize` bytes.
+void checkUnchanged(const std::string& path, const FileIdentity& identity, std::int64_t byteSize);
+
 /// One whole file, mapped read-only and guarded against losing its pages. If it cannot be mapped, it is only open. Safe
 /// on any thread.
 class Mapping {

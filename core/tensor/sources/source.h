@@ -26,6 +26,10 @@ class Lease {
     read(byteOffset, out);
     doneWith({byteOffset, byteOffset + std::ssize(out)});
   }
+  /// A hint that all of these will be read, in order.
+  virtual void expect(Range /*bytes*/) {}
+  /// Where the lease has those bytes in a buffer of its own, until it next reads; else null.
+  [[nodiscard]] virtual const std::byte* peek(Range /*bytes*/) { return nullptr; }
   /// The parts of `bytes` that may hold anything but zero bytes.
   [[nodiscard]] virtual Ranges dataRanges(Range bytes) { return {bytes}; }
   /// Throws Error if what was read cannot be trusted, as when the file shrank meanwhile.
@@ -53,6 +57,13 @@ class AddressLease : public Lease {
 };
 
 class ChunkedSource;
+class MappedFile;
+
+/// Where a source's first byte lies in a file. The file lives as long as the source.
+struct FileRegion {
+  const MappedFile* file = nullptr;
+  std::int64_t byteOffset = 0;
+};
 
 enum class Access : std::uint8_t { ReadOnly, Writable };
 
@@ -72,6 +83,8 @@ class Source {
   [[nodiscard]] virtual Storage storage() const = 0;
   /// True where reading out of order is dear, as in a compressed stream. Scans then keep to one thread.
   [[nodiscard]] virtual bool prefersOrder() const { return false; }
+  /// Set if its bytes are those of a file, as they lie there.
+  [[nodiscard]] virtual std::optional<FileRegion> fileRegion() const { return std::nullopt; }
   /// Its grid of chunks, if it is stored in such.
   [[nodiscard]] virtual const ChunkedSource* chunks() const { return nullptr; }
   /// The first *chunk boundary* at or after an offset: a place where a scan can be cut with no chunk decoded on both

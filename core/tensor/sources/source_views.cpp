@@ -13,33 +13,6 @@
 namespace tdscope {
 namespace {
 
-class SliceLease : public Lease {
- public:
-  SliceLease(std::unique_ptr<Lease> whole, std::int64_t byteOffset)
-      : m_whole(std::move(whole)), m_byteOffset(byteOffset) {}
-
-  [[nodiscard]] const std::byte* address() const override {
-    return m_whole->address() != nullptr ? m_whole->address() + m_byteOffset : nullptr;
-  }
-  void read(std::int64_t byteOffset, std::span<std::byte> out) override {
-    m_whole->read(m_byteOffset + byteOffset, out);
-  }
-  void readAndRelease(std::int64_t byteOffset, std::span<std::byte> out) override {
-    m_whole->readAndRelease(m_byteOffset + byteOffset, out);
-  }
-  Ranges dataRanges(Range bytes) override {
-    Ranges ranges = m_whole->dataRanges(bytes.shifted(m_byteOffset));
-    for (Range& range : ranges) range = range.shifted(-m_byteOffset);
-    return ranges;
-  }
-  void verify() override { m_whole->verify(); }
-  void doneWith(Range bytes) override { m_whole->doneWith(bytes.shifted(m_byteOffset)); }
-
- private:
-  std::unique_ptr<Lease> m_whole;
-  std::int64_t m_byteOffset;
-};
-
 class SliceSource final : public Source {
  public:
   SliceSource(SourcePtr whole, std::int64_t byteOffset, std::int64_t byteSize)
@@ -49,6 +22,11 @@ class SliceSource final : public Source {
     Storage storage = m_whole->storage();
     storage.fileByteOffset += m_byteOffset;
     return storage;
+  }
+  [[nodiscard]] std::optional<FileRegion> fileRegion() const override {
+    std::optional<FileRegion> region = m_whole->fileRegion();
+    if (region) region->byteOffset += m_byteOffset;
+    return region;
   }
   [[nodiscard]] bool prefersOrder() const override { return m_whole->prefersOrder(); }
   [[nodiscard]] std::int64_t nextChunkBoundary(std::int64_t byteOffset) const override {

@@ -12,6 +12,7 @@ struct CatalogOptions {
   bool withStackedViews = true;
   bool withAllocatedBytes = false;
   bool withContent = false;
+  bool isTopOnly = false;  ///< Nothing below the top is listed or counted.
 };
 
 struct CatalogRequest {

@@ -13,7 +13,7 @@
 namespace tdscope {
 
 // Tensors that the service's own process holds outside any dataset, as a Python program does. The service looks their
-// addresses up, and never follows them.
+// addresses up, and follows them only through a GPU's driver.
 
 struct HeldTensor {
   std::uint64_t address = 0;  ///< Of the first element.
@@ -77,7 +77,14 @@ struct SharedSnapshot {
   std::vector<SnapshotSlot> toFill;
 };
 
-/// A leaf that lies in a file needs no slot. It fails if the slots would not fit in memory.
+enum class SnapshotReader : std::uint8_t {
+  AnotherProcess,
+  ThisProcess,
+  Nobody,  ///< There are no slots, and the leaves that would have one cannot be read.
+};
+
+/// A leaf that lies in a file needs no slot, nor does one in a GPU's memory that the reader can reach. It fails if the
+/// slots would not fit in memory.
 struct ShareRequest {
   using Answer = SharedSnapshot;
 
@@ -85,7 +92,7 @@ struct ShareRequest {
   std::string folder;              ///< The one that its files are in, if any. No output may go there.
   std::vector<HeldEntry> entries;  ///< Each dict is followed by all that is in it. The first is the root.
   std::optional<HeldBuffer> buffer;
-  bool withValues = true;  ///< Otherwise there are no slots, and the leaves that would have one cannot be read.
+  SnapshotReader reader = SnapshotReader::AnotherProcess;
 };
 
 /// The dataset says of each leaf how its owner stores it. It keeps the snapshot open.
@@ -94,6 +101,7 @@ struct OpenSharedRequest {
 
   std::string path;
   OpenOptions options;
+  Handle owner;  ///< For SnapshotReader::ThisProcess: what keeps its tensors on a GPU alive.
 };
 
 }  // namespace tdscope
