@@ -64,7 +64,7 @@ target_compile_options(tdscope_operations PRIVATE $<$<CONFIG:Release>:-O1>)  # i
 tdscope_add_kernels(tensor UP_TO_AVX2 convert.cpp)
 tdscope_add_kernels(analysis UP_TO_AVX2
   kernels/moments_kernel.cpp kernels/bin_kernel.cpp kernels/column_sums.cpp kernels/float8_kernel.cpp)
-tdscope_add_kernels(analysis kernels/extremes_kernel.cpp kernels/change_kernel.cpp)
+tdscope_add_kernels(analysis kernels/extremes_kernel.cpp kernels/change_kernel.cpp kernels/sieve_kernel.cpp)
 tdscope_add_kernels(expression kernels.cpp)
 set_property(SOURCE tensor/convert.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
 target_compile_options(tdscope_analysis PRIVATE -ffp-contract=off)

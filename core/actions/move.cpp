@@ -37,6 +37,7 @@ struct Move {
       : shipment{part.dict, leavesOf(part.dict), {}, part.rows, request.keep},
         dtypes(dtypesAfter(shipment.leaves, request)),
         casts(shipment.leaves, dtypes) {
+    shipment.values.reserve(dtypes.size());
     for (std::size_t i = 0; i < dtypes.size(); ++i)
       shipment.values.push_back(casts.cast(i, unborrowed(shipment.leaves[i].values)));
   }
@@ -100,6 +101,8 @@ void addVerdicts(Plan& plan, const Device& device, const Shipment& shipment, con
   }
   std::vector<Prediction> predictions = device.predict(shipment);
   std::vector<Tensor> blanks;
+  blanks.reserve(predictions.size());
+  plan.leaves.reserve(predictions.size());
   for (const auto& [key, values] : shipment.leaves) {
     job.checkpoint();
     const DType dtype = shipment.values[blanks.size()].dtype();

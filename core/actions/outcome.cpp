@@ -7,6 +7,7 @@ namespace tdscope {
 Outcome Outcome::observe(Plan plan, DatasetPtr result, std::int64_t privateBytesBefore, const Job& job) {
   const std::int64_t change = privateMemoryBytes() - privateBytesBefore;
   std::vector<Tensor> tensors;
+  tensors.reserve(plan.leaves.size());
   for (const LeafVerdict& leaf : plan.leaves) tensors.push_back(resolveValues(*result, {leaf.key, "", kWholeCapacity}));
   std::vector<Observation> observations = observeStorage(tensors, job);
   for (std::size_t i = 0; i < tensors.size(); ++i) {

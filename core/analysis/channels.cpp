@@ -89,6 +89,7 @@ void PartialChannels::merge(const PartialChannels& later) {
 std::vector<Statistics> PartialChannels::finish() && {
   pending.mergeInto(totals);
   std::vector<Statistics> result;
+  result.reserve(totals.size());
   for (const Moments& moments : totals) result.push_back(statisticsOf(moments, layout.dtype));
   return result;
 }
@@ -111,6 +112,10 @@ ScanPlan<PartialChannels> planChannelStatistics(const Tensor& tensor, std::size_
 }
 
 ScanPlan<PartialChannels> planChannelStatistics(const ChannelViews& channels) {
+  return foldOfChannelStatistics(channels).plan();
+}
+
+Fold<PartialChannels> foldOfChannelStatistics(const ChannelViews& channels) {
   const ChannelLayout& layout = channels.layout;
   const ColumnSums columns = ColumnSums::empty(layout.dtype, layout.channels);
   // Few enough parts that their totals together stay small, and that merging them, which one core does, is a small
@@ -121,9 +126,9 @@ ScanPlan<PartialChannels> planChannelStatistics(const ChannelViews& channels) {
   const std::int64_t partsThatFit = std::max<std::int64_t>(kMostTotals / std::max<std::int64_t>(layout.channels, 1), 2);
   const std::int64_t partsThatPay =
       channels.views[0].byteSize() / kBytesWorthAMerge / std::max<std::int64_t>(columns.width, 1);
-  return planFold<PartialChannels>(
+  return {
       BlockReader(channels.views, std::min(partsThatFit, std::max(partsThatPay, kPartsForAllCores))),
-      {layout, std::vector<Moments>(static_cast<std::size_t>(layout.channels)), columns, channels.views.size() > 1});
+      {layout, std::vector<Moments>(static_cast<std::size_t>(layout.channels)), columns, channels.views.size() > 1}};
 }
 
 std::vector<Statistics> computeChannelStatistics(const Tensor& tensor, std::size_t axis, const Job& job) {

@@ -45,6 +45,7 @@ struct PartialChannels {
   [[nodiscard]] std::vector<Statistics> finish() &&;
 };
 
+[[nodiscard]] Fold<PartialChannels> foldOfChannelStatistics(const ChannelViews& channels);
 [[nodiscard]] ScanPlan<PartialChannels> planChannelStatistics(const Tensor& tensor, std::size_t axis);
 [[nodiscard]] ScanPlan<PartialChannels> planChannelStatistics(const ChannelViews& channels);
 

@@ -30,9 +30,11 @@ Statistics statisticsOf(const Moments& moments, DType dtype) {
   return result;
 }
 
-ScanPlan<PartialStatistics> planStatistics(const Tensor& tensor) {
-  return planFold<PartialStatistics>(BlockReader(inAnyOrder(tensor)), {.dtype = tensor.dtype()});
+Fold<PartialStatistics> foldOfStatistics(const Tensor& tensor) {
+  return {BlockReader(inAnyOrder(tensor)), {.dtype = tensor.dtype()}};
 }
+
+ScanPlan<PartialStatistics> planStatistics(const Tensor& tensor) { return foldOfStatistics(tensor).plan(); }
 
 Statistics computeStatistics(const Tensor& tensor, const Job& job) { return planStatistics(tensor).run(job); }
 

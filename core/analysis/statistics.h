@@ -23,6 +23,7 @@ struct PartialStatistics {
   [[nodiscard]] Statistics finish() const { return statisticsOf(moments, dtype); }
 };
 
+[[nodiscard]] Fold<PartialStatistics> foldOfStatistics(const Tensor& tensor);
 [[nodiscard]] ScanPlan<PartialStatistics> planStatistics(const Tensor& tensor);
 
 /// One pass over the values, on all cores. Blocks. Throws Error if the file shrinks, and Cancelled.

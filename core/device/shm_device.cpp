@@ -37,6 +37,7 @@ class SharedSource final : public Source {
   [[nodiscard]] Storage storage() const override {
     return {StorageKind::Shared, "shm", m_mapped->storage().file, 0, "a copy that other processes can open"};
   }
+  [[nodiscard]] std::optional<FileRegion> fileRegion() const override { return m_mapped->fileRegion(); }
   [[nodiscard]] std::unique_ptr<Lease> lease() const override { return m_mapped->lease(); }
 
  private:

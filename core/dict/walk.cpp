@@ -20,6 +20,7 @@ void visitFrom(const Node& node, Key& key, const NodeVisitor& visit, bool withSt
 
 TensorDict replaceLeaves(const TensorDict& dict, const std::vector<Tensor>& values, std::size_t& next) {
   TensorDict result(dict.traits());
+  result.reserve(dict.entries().size());
   for (const auto& [name, node] : dict.entries()) {
     if (const auto* inner = node.as<TensorDict>()) {
       result.adopt(name, replaceLeaves(*inner, values, next));
@@ -46,6 +47,7 @@ void forEachListedNode(const Node& node, const Key& key, const NodeVisitor& visi
 
 std::vector<Leaf> leavesOf(const Node& node, const Key& key) {
   std::vector<Leaf> leaves;
+  if (const auto* dict = node.as<TensorDict>()) leaves.reserve(dict->entries().size());
   forEachNode(node, key, [&](const Key& path, const Node& found) {
     if (const Tensor* values = found.values()) leaves.push_back({path, *values});
   });
@@ -61,6 +63,7 @@ TensorDict withDeviceLabel(const TensorDict& dict, const std::string& device) {
   DictTraits traits = dict.traits();
   traits.device = device;
   TensorDict result(traits);
+  result.reserve(dict.entries().size());
   for (const auto& [name, node] : dict.entries()) {
     const auto* inner = node.as<TensorDict>();
     result.adopt(name, inner != nullptr ? withDeviceLabel(*inner, device) : node);

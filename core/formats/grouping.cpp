@@ -49,6 +49,7 @@ TensorDict withNumberedNamesSorted(const TensorDict& dict) {
   std::vector<Entry> entries(dict.entries().begin(), dict.entries().end());
   sortNumberedNames(entries);
   TensorDict sorted(dict.traits());
+  sorted.reserve(entries.size());
   for (Entry& entry : entries) sorted.adopt(entry.name, std::move(entry.node));
   return sorted;
 }

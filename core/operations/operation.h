@@ -21,6 +21,8 @@ struct Answer {
   std::optional<Table> table;
   std::function<void(Print)> text;  ///< By default, the table in columns.
   std::optional<Snapshot> made;     ///< A new dataset.
+  /// For Python, in place of "nodes" among the fields: most programs never look at them. It may be called at any time.
+  std::function<Json()> laterNodes;
 };
 
 /// What an operation needs of the program that runs it.

@@ -27,7 +27,7 @@ Json verdictJson(Json json, const LeafVerdict& leaf) {
   return json;
 }
 
-Json actionJson(const Plan& plan, const Catalog& result) {
+Json nodesJson(const Plan& plan, const Catalog& result) {
   std::map<Key, const LeafVerdict*> verdicts;
   for (const LeafVerdict& leaf : plan.leaves) verdicts.emplace(leaf.key, &leaf);
   Json::Array nodes;
@@ -36,6 +36,10 @@ Json actionJson(const Plan& plan, const Catalog& result) {
     const auto verdict = verdicts.find(result.keyOf(place));
     nodes.push_back(verdict == verdicts.end() ? std::move(node) : verdictJson(std::move(node), *verdict->second));
   }
+  return nodes;
+}
+
+Json actionJson(const Plan& plan, Json nodes) {
   Json json;
   json.add("nodes", std::move(nodes)).add("allocated_bytes", plan.allocatedBytes).add("allocated_in", plan.place);
   json.add("available_bytes", plan.room.isKnown() ? Json(plan.room.bytes) : Json());
@@ -44,16 +48,19 @@ Json actionJson(const Plan& plan, const Catalog& result) {
 }
 
 Json planJson(const Plan& plan) {
-  Json json = actionJson(plan, plan.preview);
+  Json json = actionJson(plan, nodesJson(plan, plan.preview));
   if (plan.refusal || plan.stopsAtLoss())
     json.add("error", plan.refusal.value_or(refusalToLose(plan.caveats.losses).what()));
   return json;
 }
 
-Json outcomeJson(const Snapshot& result, const ActionReport& outcome) {
-  Json json =
-      actionJson(outcome.plan, result.ask(CatalogRequest{.selection = {.rows = kWholeCapacity},
-                                                         .options = {.withStackedViews = false, .withContent = true}}));
+Catalog catalogOfResult(const Snapshot& result) {
+  return result.ask(CatalogRequest{.selection = {.rows = kWholeCapacity},
+                                   .options = {.withStackedViews = false, .withContent = true}});
+}
+
+Json outcomeJson(const Snapshot& result, const ActionReport& outcome, Json nodes) {
+  Json json = actionJson(outcome.plan, std::move(nodes));
   json.add("private_bytes_change", outcome.privateByteChange).add("contradictions", outcome.plan.contradictions());
   if (!result.isTemporary) json.add("path", result.address());
   return json;
@@ -138,15 +145,21 @@ ExitStatus presentPlan(FrontEnd& frontEnd, const Plan& plan, const Remote* host)
   return plan.refusal || plan.stopsAtLoss() ? ExitStatus::Failed : status;
 }
 
-ExitStatus presentOutcome(FrontEnd& frontEnd, const ServicePtr& service, const ActionReport& outcome,
+ExitStatus presentOutcome(FrontEnd& frontEnd, const ServicePtr& service, ActionReport report,
                           const std::string& lastLine) {
+  const auto kept = std::make_shared<const ActionReport>(std::move(report));
+  const ActionReport& outcome = *kept;
   const Snapshot result(service, outcome.result);
   const auto text = [&](Answer::Print print) {
     const std::string whose = result.isRemote() ? "On " + service->remote()->host.label() + ": " : "";
     print(planText(outcome.plan) + whose + outcome.summary() + "\n" +
           (result.isTemporary ? "" : "Written to " + printable(result.address()) + "\n") + lastLine);
   };
-  frontEnd.present({[&] { return outcomeJson(result, outcome); }, {}, text, result});
+  const auto nodes = [kept, result] { return nodesJson(kept->plan, catalogOfResult(result)); };
+  const bool areNodesLater = frontEnd.form() == FrontEnd::Form::Python && service->isInThisProcess();
+  Answer answer{[&] { return outcomeJson(result, outcome, areNodesLater ? Json() : nodes()); }, {}, text, result};
+  if (areNodesLater) answer.laterNodes = nodes;
+  frontEnd.present(answer);
   const ExitStatus status = tellCaveats(frontEnd, outcome.plan.caveats);
   const std::vector<std::string> contradictions = outcome.plan.contradictions();
   for (const std::string& contradiction : contradictions)

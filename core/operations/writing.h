@@ -45,7 +45,7 @@ ExitStatus tellCaveats(FrontEnd& frontEnd, const Caveats& caveats);
 /// `host` is where it would run; null for this machine.
 ExitStatus presentPlan(FrontEnd& frontEnd, const Plan& plan, const Remote* host);
 /// `service` holds the result. `lastLine` ends the text.
-ExitStatus presentOutcome(FrontEnd& frontEnd, const ServicePtr& service, const ActionReport& outcome,
+ExitStatus presentOutcome(FrontEnd& frontEnd, const ServicePtr& service, ActionReport report,
                           const std::string& lastLine = {});
 
 // For the window: the commands that do the same. Each is defined with its verb, and is empty for a dataset with no

@@ -3,18 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/base/file.h"
 #include "core/base/parallel.h"
+#include "core/tensor/sources/mapped_file.h"
 #include "core/tensor/transfer.h"
 
 namespace tdscope {
 namespace {
-
-/// Reading a hole through a mapping would fill it there.
-bool hasHolesInMemory(const Storage& storage) {
-  return !storage.file.empty() && storage.fileAllocatedBytes < storage.fileBytes &&
-         File::openToRead(storage.file).livesInMemory();
-}
 
 /// A call of memcpy costs as much as a short row does, so such a one is copied in pieces of a fixed size.
 inline void copyRow(std::byte* to, const std::byte* from, std::size_t byteSize) {
@@ -70,20 +64,21 @@ RowGatherer::RowGatherer(Tensor leaf, Shape pickedSizes, bool mayStayOpen)
   const Layout row{0, Axes(firstOfRow, axes.end())};
   m_rowBytes = row.elementCount() * itemBytes(m_leaf.dtype());
   const bool isEvenlySpaced = rows.axes.empty() || (rows.axes.size() == 1 && !rows.axes[0].gather);
-  if (!mayStayOpen || m_rowBytes == 0 || !isEvenlySpaced || !row.isContiguous(itemBytes(m_leaf.dtype())) ||
-      hasHolesInMemory(m_leaf.storage()))
-    return;
+  if (m_rowBytes == 0 || !isEvenlySpaced || !row.isContiguous(itemBytes(m_leaf.dtype()))) return;
+  m_rowStride = rows.axes.empty() ? 0 : rows.axes[0].byteStride;
+  m_joined = JoinedBytes::of(m_leaf.source());
+  const std::optional<FileRegion> region = m_leaf.source()->fileRegion();
+  if (m_joined || !mayStayOpen || (region && region->file->hasHolesInMemory())) return;
   std::unique_ptr<Lease> lease = m_leaf.source()->lease();
   if (lease->address() == nullptr) return;
   m_firstRow = lease->address() + m_leaf.layout().offsetOf(0);
-  m_rowStride = rows.axes.empty() ? 0 : rows.axes[0].byteStride;
   m_lease = std::move(lease);
 }
 
 void RowGatherer::gather(const PickedRows& rows, std::byte* out, const Job& job) const {
   const std::int64_t byteSize = std::ssize(rows.positions) * m_rowBytes;
   if (byteSize == 0) return;
-  if (!m_lease) {
+  if (!readsInPlace()) {
     Index lists(m_pickedSizes.size(), IndexList());
     for (const std::int64_t position : rows.positions) {
       const Shape index = unravel(position, m_pickedSizes);
@@ -105,11 +100,18 @@ void RowGatherer::gather(const PickedRows& rows, std::byte* out, const Job& job)
                     out + static_cast<std::int64_t>(first) * pieceBytes);
     });
   }
+  if (m_joined) return;
   const std::int64_t reach = m_rowStride > 0 ? rows.highest * m_rowStride : 0;
   m_lease->verifyBefore(m_firstRow - m_lease->address() + reach + m_rowBytes);
 }
 
 void RowGatherer::gatherInPlace(std::span<const std::int64_t> starts, std::int64_t pieceBytes, std::byte* out) const {
+  if (m_joined) {
+    std::vector<std::int64_t> offsets(starts.begin(), starts.end());
+    const std::int64_t first = m_leaf.layout().offsetOf(0);
+    for (std::int64_t& each : offsets) each = first + each * m_rowStride;
+    return m_joined->gather(offsets, pieceBytes, out);
+  }
   const auto copy = [&](auto byteSize) { copyRows(m_firstRow, m_rowStride, starts, byteSize, out); };
   switch (pieceBytes) {
     case 1: return copy(FixedSize<1>());

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/job.h"
+#include "core/sampling/joined_bytes.h"
 #include "core/tensor/tensor.h"
 
 namespace tdscope {
@@ -27,6 +28,7 @@ class RowGatherer {
   RowGatherer(Tensor leaf, Shape pickedSizes, bool mayStayOpen);
 
   [[nodiscard]] bool staysOpen() const { return m_lease != nullptr; }
+  [[nodiscard]] bool readsInPlace() const { return m_lease || m_joined; }
 
   /// Throws Error if the source has lost bytes, and Cancelled.
   void gather(const PickedRows& rows, std::byte* out, const Job& job) const;
@@ -39,6 +41,7 @@ class RowGatherer {
   std::int64_t m_rowBytes = 0;
   // Where each row is one run of memory, at a fixed distance from the last.
   std::unique_ptr<Lease> m_lease;
+  std::unique_ptr<const JoinedBytes> m_joined;  // in place of the lease
   const std::byte* m_firstRow = nullptr;
   std::int64_t m_rowStride = 0;
 };

@@ -84,7 +84,7 @@ void Sampler::addFields(const TensorDict& dict, const Key& key) {
   }
 }
 
-bool Sampler::readsInPlace() const { return m_openCount == m_gatherers.size(); }
+bool Sampler::readsInPlace() const { return std::ranges::all_of(m_gatherers, &RowGatherer::readsInPlace); }
 
 void Sampler::draw(std::uint64_t batchNumber, std::span<std::byte* const> fields, const Job& job) const {
   if (fields.size() != m_gatherers.size())

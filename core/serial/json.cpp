@@ -99,7 +99,8 @@ std::optional<std::int64_t> Json::wholeNumber(std::string_view name) const {
 }
 
 Json& Json::add(std::string name, Json value) {
-  if (isNull()) m_value = Object();
+  constexpr std::size_t kUsualMembers = 10;
+  if (isNull()) m_value.emplace<Object>().reserve(kUsualMembers);
   std::get<Object>(m_value).emplace_back(std::move(name), std::move(value));
   return *this;
 }

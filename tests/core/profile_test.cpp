@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "core/analysis/masked.h"
-#include "core/analysis/quantiles.h"
+#include "core/analysis/quantiles/quantile_search.h"
 #include "core/tensor/reshape.h"
 #include "core/tensor/sources/derived.h"
 #include "core/views/plots/histogram_query.h"
@@ -26,25 +26,44 @@ class ProfileTest : public QObject {
 
   static double randomValue(Dice& dice, int kind) {
     if (dice.between(0, 50) == 0)
-      return std::array<double, 4>{NAN, INFINITY, -0.0, 0}[static_cast<std::size_t>(dice.between(0, 3))];
+      return std::array<double, 5>{NAN, INFINITY, -INFINITY, -0.0, 0}[static_cast<std::size_t>(dice.between(0, 4))];
     if (kind == 0) return static_cast<double>(dice.between(-2, 2));
     return kind == 1 ? 1000 + dice.normal() * 1e-9 : std::exp(20 * dice.normal()) * dice.normal();
   }
 
-  static std::vector<std::vector<double>> computeQuantiles(const ChannelViews& channels,
-                                                           std::span<const Statistics> statistics,
-                                                           std::span<const double> fractions,
-                                                           std::int64_t room = kQuantileRoom) {
-    QuantileSearch search(statistics, fractions, room);
-    while (const auto pass = search.nextPass()) search.take(pass->plan(channels).run());
+  static std::vector<std::vector<double>> computeQuantiles(const ChannelViews& channels, SampledStatistics first,
+                                                           std::span<const double> fractions, std::int64_t room,
+                                                           int& passes) {
+    QuantileSearch search(std::move(first), fractions, room);
+    for (passes = 0; const auto pass = search.nextPass(); ++passes) search.take(pass->plan(channels).run());
     return search.quantiles();
   }
 
  private slots:
+  void quantilesOfLongRunsAndHolesTakeOnePass() {
+    Dice dice(8);
+    for (const DType dtype : {DType::Float32, DType::BFloat16, DType::UInt8, DType::Int64}) {
+      Reals values(60'000);
+      for (double& value : values) value = 100 + 20 * dice.normal();
+      const Tensor stored = castLazily(tensorOf(values, DType::Float64), dtype);
+      const Tensor tensor = reshaped(concatenated({zeroBytesTensor(dtype, {30'090}), stored}, dtype), {30, 3, 1001});
+      const ChannelViews channels = ChannelViews::of(tensor, 1);
+      forEachInstructionSet([&] {
+        int passes = 0;
+        const auto quantiles = computeQuantiles(channels, SampledStatisticsOf<false>().plan(channels).run(), kFractions,
+                                                kQuantileRoom, passes);
+        QCOMPARE(passes, 1);
+        for (std::int64_t i = 0; i < 3; ++i)
+          compareQuantiles(quantiles.at(static_cast<std::size_t>(i)), realsOf(tensor[{Slice{}, i}]));
+      });
+    }
+  }
+
   void quantilesOfEachChannelAreExactHoweverLittleRoomThereIs() {
     Dice dice(7);
-    for (int round = 0; round < 36; ++round) {
-      const Shape shape{dice.between(1, 300), dice.between(1, 4), dice.between(1, 5)};
+    for (int round = 0; round < 66; ++round) {
+      const Shape shape{round < 36 ? dice.between(1, 300) : dice.between(4200, 6000), dice.between(1, 4),
+                        dice.between(1, 5)};
       Reals values(static_cast<std::size_t>(elementCount(shape)));
       std::vector<std::uint8_t> truths;
       for (double& value : values) {
@@ -57,10 +76,22 @@ class ProfileTest : public QObject {
           castLazily(tensorOf(values, DType::Float64, shape), round % 5 == 0 ? DType::Float32 : DType::Float64), order);
       const auto mask =
           round % 2 == 0 ? std::optional(permuted(tensorOf(truths, DType::Bool, shape), order)) : std::nullopt;
-      const auto axis = static_cast<std::size_t>(dice.between(0, 2));
+      auto axis = static_cast<std::size_t>(dice.between(0, 2));
+      if (round >= 36 && tensor.size(axis) > 5) axis = (axis + 1) % 3;  // a channel then has enough for a sample
       const ChannelViews channels = ChannelViews::of(tensor, axis, mask);
-      const std::vector<Statistics> statistics = planChannelStatistics(channels).run();
-      const auto quantiles = computeQuantiles(channels, statistics, kFractions, round < 30 ? 1 : kQuantileRoom);
+      SampledStatistics first = SampledStatisticsOf<false>().plan(channels).run();
+      const std::vector<Statistics> statistics = first.channels;
+      if (round >= 36 && round % 7 < 3) {  // a sample that misleads
+        for (std::vector<double>& sample : first.samples) {
+          std::ranges::sort(sample);
+          sample.erase(sample.begin(), sample.begin() + std::ssize(sample) * (round % 7 + 1) / 3);
+        }
+      }
+      int passes = 0;
+      const bool hasRoom = round >= 30 && round % 11 > 2;
+      const auto quantiles = computeQuantiles(channels, first, kFractions, hasRoom ? kQuantileRoom : 1, passes);
+      QVERIFY(round < 36 || !first.samples.empty());
+      QVERIFY(!hasRoom || (round >= 36 && round % 7 < 3) || passes <= 1);
       QCOMPARE(std::ssize(quantiles), tensor.size(axis));
       for (std::size_t channel = 0; channel < quantiles.size(); ++channel) {
         Index index(axis, Slice{});
@@ -89,9 +120,13 @@ class ProfileTest : public QObject {
   }
 
   void valuesThatChangeBetweenPassesAreRefused() {
-    const std::vector before{computeStatistics(counting({100}))};
-    VERIFY_ERROR(computeQuantiles(ChannelViews::of(counting({100})[{Slice{1}}], {}), before, kFractions), "changed");
-    VERIFY_ERROR(computeQuantiles(ChannelViews::of(counting({100})[{Slice{1}}], {}), before, kFractions, 1), "changed");
+    int passes = 0;
+    for (const std::int64_t count : {100, 100'000}) {
+      const SampledStatistics before = SampledStatisticsOf<true>().plan(ChannelViews::of(counting({count}), {})).run();
+      const ChannelViews after = ChannelViews::of(counting({count})[{Slice{count / 2}}], {});
+      for (const std::int64_t room : {kQuantileRoom, std::int64_t{1}})
+        VERIFY_ERROR(computeQuantiles(after, before, kFractions, room, passes), "changed");
+    }
   }
 
   void maskedValuesAreReadFromAnyPlace() {

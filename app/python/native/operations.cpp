@@ -17,6 +17,7 @@ class Caller final : public FrontEnd {
   Json answer;
   std::vector<std::string> warnings;
   std::optional<Snapshot> made;
+  std::function<Json()> laterNodes;
 
   Caller(std::shared_ptr<Connections> machines, const Snapshot& dataset, Job job)
       : m_connections(std::move(machines)),
@@ -28,6 +29,7 @@ class Caller final : public FrontEnd {
     answer = found.fields();
     if (found.table && !found.table->name().empty()) answer.add(found.table->name(), found.table->items());
     made = found.made;
+    laterNodes = found.laterNodes;
   }
   void tell(Message kind, const std::string& sentence) override {
     if (kind != Message::Progress) warnings.push_back(sentence);
@@ -43,7 +45,12 @@ class Caller final : public FrontEnd {
   Job m_job;
 };
 
-using Ran = std::tuple<Json, std::vector<std::string>, std::optional<HeldSnapshot>>;
+/// Python's `LaterNodes`.
+struct LaterNodes {
+  OfProcess<std::function<Json()>> make;
+};
+
+using Ran = std::tuple<Json, std::vector<std::string>, std::optional<HeldSnapshot>, std::optional<LaterNodes>>;
 
 Ran runOperation(const std::string& name, const std::vector<const HeldSnapshot*>& datasets, const Key& key,
                  const std::string& index, const std::vector<Key>& keys, nb::handle keywords, nb::handle scan) {
@@ -63,7 +70,8 @@ Ran runOperation(const std::string& name, const std::vector<const HeldSnapshot*>
     Caller caller(machines, target.dataset(), job);
     operation->run(target, caller, job);
     return Ran{std::move(caller.answer), std::move(caller.warnings),
-               caller.made ? std::optional(HeldSnapshot(*caller.made)) : std::nullopt};
+               caller.made ? std::optional(HeldSnapshot(*caller.made)) : std::nullopt,
+               caller.laterNodes ? std::optional(LaterNodes{OfProcess(caller.laterNodes)}) : std::nullopt};
   });
 }
 
@@ -107,6 +115,9 @@ Json benchmarkOf(const HeldSnapshot& dataset, const std::string& filter, const s
 }  // namespace
 
 void bindOperations(nb::module_& module, SnapshotClass& snapshot) {
+  nb::class_<LaterNodes>(module, "LaterNodes").def("make", [](const LaterNodes& nodes) {
+    return watched("Listing", [&](const Job& /*job*/) { return (*nodes.make)(); });
+  });
   module.def("run", runOperation);
   module.def("operations", describeOperations);
   snapshot.def("kept_since", [](const HeldSnapshot& dataset) { return dataset->keptSince(); })

@@ -33,9 +33,9 @@ nb::object dlpackOf(const HeldSnapshot& dataset, const Key& key, const std::stri
   return isVersioned ? capsuleOf(asVersionedDLPack(std::move(values))) : capsuleOf(asDLPack(std::move(values)));
 }
 
-/// For each entry, parents first: the place of its parent, its name, a capsule of its values or else its shape, and its
-/// JSON. The last is None for a tensor or a dict that fits its parent and has nothing more to say.
-nb::list entriesWithValuesOf(const HeldSnapshot& dataset) {
+/// Four lists. For each entry, parents first: the place of its parent, its name, a capsule of its values or else its
+/// shape, and its JSON. The last is None for a tensor or a dict that fits its parent and has nothing more to say.
+nb::tuple entriesWithValuesOf(const HeldSnapshot& dataset) {
   const Catalog catalog = askBriefly(dataset, CatalogRequest{{}, {.withStackedViews = false, .withContent = true}});
   const Taking taking{.staysOnGpu = true};
   const std::vector<std::size_t> leaves = catalog.leaves();
@@ -50,7 +50,7 @@ nb::list entriesWithValuesOf(const HeldSnapshot& dataset) {
       }
     });
   }
-  nb::list entries;
+  std::array<nb::list, 4> columns;
   auto next = taken.begin();
   for (std::size_t place = 0; place < catalog.entries.size(); ++place) {
     const CatalogEntry& entry = catalog.entries[place];
@@ -61,9 +61,12 @@ nb::list entriesWithValuesOf(const HeldSnapshot& dataset) {
     const nb::object values = entry.dtype ? capsuleOf(asDLPack(std::move(**next++))) : tupleOf(entry.shape);
     const Json details =
         isPlain ? Json() : std::move(nodeJson(catalog, place, {}).add("is_per_row", entry.followsRows));
-    entries.append(nb::make_tuple(entry.parent, entry.name, values, details));
+    columns[0].append(entry.parent);
+    columns[1].append(entry.name);
+    columns[2].append(values);
+    columns[3].append(details);
   }
-  return entries;
+  return nb::make_tuple(columns[0], columns[1], columns[2], columns[3]);
 }
 
 /// Python's `Batches`.

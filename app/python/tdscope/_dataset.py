@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
@@ -252,11 +252,14 @@ class Dataset:
         return differences
 
     def _outcome(self, answer: Answer) -> Outcome:
-        fields, made = answer
+        fields, made, later_nodes = answer
         path = fields.get("path")
         recipe = Recipe(path, {}, self._source.recipe.prefix if self._source.recipe else "") if path else None
-        fields["nodes"] = Results(made_from(LeafOutcome, fields["nodes"]))
-        return replace(made_from(Outcome, [fields])[0], dataset=None if made is None else Dataset(Source(made, recipe)))
+        fields["dataset"] = None if made is None else Dataset(Source(made, recipe))
+        outcome = made_from(Outcome, [fields])[0]
+        nodes = vars(outcome).pop("nodes")
+        vars(outcome)["_list_nodes"] = later_nodes.make if later_nodes else lambda: nodes
+        return outcome
 
     @takes_options_of("like")
     def like(
@@ -359,6 +362,17 @@ class Outcome:
     path: str | None
     error: str | None
     dataset: Dataset | None = field(default=None, compare=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """Listing 10,000 leaves takes longer than moving them, so that waits until `nodes` is read."""
+            if name != "nodes":
+                raise AttributeError(f"'Outcome' object has no attribute {name!r}")
+            return vars(self).setdefault(name, Results(made_from(LeafOutcome, self._list_nodes())))
 
     def _summary(self) -> str:
         leaves = [node for node in self.nodes if node.dtype is not None]

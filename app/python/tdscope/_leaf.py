@@ -83,6 +83,11 @@ class Leaf:
 
     def __getitem__(self, index: Any) -> Leaf:
         source, names = self._source, self._names
+        is_plain = self._mapped and self._kind == "tensor" and not self._index
+        if is_plain and type(index) is int and self._shape and 0 <= index < self._shape[0]:
+            row = Leaf.__new__(Leaf)  # asking the service for what is known here would take a quarter of a row's time
+            row.__dict__ = self.__dict__ | {"_index": str(index), "_shape": self._shape[1:], "_nbytes": self._nbytes // self._shape[0]}
+            return row
         if self._index:
             source, names = source.view(names, self._index), names[-1:]
         try:

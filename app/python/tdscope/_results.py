@@ -68,7 +68,7 @@ class Node(Result):
     state: Any
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Statistics(Result):
     """Exact, over every value. From `min` on they are of the finite ones, and None if there are none.
 

@@ -20,38 +20,39 @@ def tensordict_of(source: Source) -> Any:
     import tensordict
     import torch
 
-    entries = source.snapshot.entries_with_values()
+    parents, names, contents, nodes = source.snapshot.entries_with_values()
     from_dlpack = torch._C._from_dlpack
-    children: dict[int, list[tuple[str, Any]]] = {}  # each dict's, the last first
+    children: dict[int, dict[str, Any]] = {0: {}}  # of each dict, by its place
     checked = set()  # the dicts that hold more than plain tensors and dicts that fit
-    made: Any = None
-    for place in range(len(entries) - 1, -1, -1):
-        parent, name, content, node = entries[place]
+    for place in range(1, len(parents)):
+        parent, content, node = parents[place], contents[place], nodes[place]
+        if node is None and type(content) is not tuple:
+            children[parent][names[place]] = from_dlpack(content)
+            continue
         if node is not None:
             checked.add(parent)
-            made = _made_of(node, content, dict(reversed(children.get(place, []))), entries[parent][2])
-        elif type(content) is not tuple:
-            made = from_dlpack(content)
-        elif place in checked:
-            made = tensordict.TensorDict(dict(reversed(children.get(place, []))), batch_size=content)
+        if node is None or node["kind"] in ("dict", "stack"):
+            children[place], children[parent][names[place]] = {}, None  # which keeps its place in the order
+        elif (leaf := _leaf_of(node, content, contents[parent])) is not None:
+            children[parent][names[place]] = leaf
+    for place, entries in reversed(children.items()):
+        node = nodes[place]
+        if node is None and place not in checked:
+            made = tensordict.TensorDict._new_unsafe(None, torch.Size(contents[place]))  # checks take longer than the rest
+            made._tensordict.update(entries)
+        elif node is not None and node["kind"] == "stack" and entries:
+            made = tensordict.LazyStackedTensorDict(*entries.values(), stack_dim=node["stack_dim"])
         else:
-            # Its own checks would take longer than all the rest.
-            made = tensordict.TensorDict._new_unsafe(None, torch.Size(content))
-            made._tensordict.update(reversed(children.get(place, [])))
-        if made is not None:
-            children.setdefault(parent, []).append((name, made))
+            made = tensordict.TensorDict(entries, batch_size=contents[place], names=node and node.get("names"))
+        if place > 0:
+            children[parents[place]][names[place]] = made
     return made
 
 
-def _made_of(node: dict[str, Any], content: Any, children: dict[str, Any], batch_size: tuple[int, ...]) -> Any:
+def _leaf_of(node: dict[str, Any], content: Any, batch_size: tuple[int, ...]) -> Any:
     """None for what is left out."""
     import torch
-    from tensordict import LazyStackedTensorDict, TensorDict
 
-    if node["kind"] == "stack" and children:
-        return LazyStackedTensorDict(*children.values(), stack_dim=node["stack_dim"])
-    if node["kind"] in ("dict", "stack"):
-        return TensorDict(children, batch_size=content, names=node.get("names"))
     if node["kind"] in ("tensor", "jagged"):
         values = torch.from_dlpack(content)
         return values if node["kind"] == "tensor" else nested_tensor_of(values, node["shapes"])

@@ -27,12 +27,12 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] std::vector<Prediction> predict(const Shipment& shipment) const override {
     const Routes routes = routesOf(shipment);
-    std::vector<Prediction> predictions;
-    for (const Leaf& leaf : shipment.leaves) {
-      const StorageKind kind = leaf.values.storage().kind;
-      predictions.push_back(
-          {kind, 0,
-           (kind == StorageKind::Mapped ? "stays mapped: already on " : "unchanged: already on ") + m_gpu.name()});
+    std::vector<Prediction> predictions(shipment.leaves.size());
+    for (const std::size_t i : routes.unchanged) {
+      const StorageKind kind = shipment.leaves[i].values.storage().kind;
+      predictions[i] = {
+          kind, 0,
+          (kind == StorageKind::Mapped ? "stays mapped: already on " : "unchanged: already on ") + m_gpu.name()};
     }
     const std::vector<std::int64_t> locked = PagesToRegister(valuesAt(shipment, routes.registered)).lockedBytes();
     for (std::size_t i = 0; i < locked.size(); ++i)
@@ -68,6 +68,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] Delivery receive(const Shipment& shipment, const Job& job) const override {
     const Routes routes = routesOf(shipment);
     std::vector<Tensor> moved;
+    moved.reserve(shipment.leaves.size());
     for (const Leaf& leaf : shipment.leaves) moved.push_back(leaf.values);
     const auto take = [&](const std::vector<std::size_t>& places, std::vector<Tensor> results) {
       for (std::size_t i = 0; i < places.size(); ++i) moved[places[i]] = std::move(results[i]);
@@ -84,8 +85,9 @@ class CudaDevice final : public Device {
   }
 
  private:
-  /// The places of the leaves that go each way. The others are here already.
+  /// The places of the leaves that go each way.
   struct Routes {
+    std::vector<std::size_t> unchanged;
     std::vector<std::size_t> registered;
     std::vector<std::size_t> uploaded;
   };
@@ -96,9 +98,13 @@ class CudaDevice final : public Device {
       const Tensor& leaf = shipment.leaves[i].values;
       const GpuPlace* place = OnGpu::placeOf(leaf);
       const bool isOnThisGpu = place != nullptr && &place->memory->gpu() == &m_gpu;
-      if (isOnThisGpu && leaf.dtype() == shipment.values[i].dtype() && (m_readsInPlace || !leaf.isMapped())) continue;
-      (m_readsInPlace && obstacleToRegistering(shipment.values[i]).empty() ? routes.registered : routes.uploaded)
-          .push_back(i);
+      if (isOnThisGpu && leaf.dtype() == shipment.values[i].dtype() && (m_readsInPlace || !leaf.isMapped())) {
+        routes.unchanged.push_back(i);
+      } else if (m_readsInPlace && obstacleToRegistering(shipment.values[i]).empty()) {
+        routes.registered.push_back(i);
+      } else {
+        routes.uploaded.push_back(i);
+      }
     }
     return routes;
   }

@@ -128,12 +128,11 @@ void PagesToRegister::check(const Gpu& gpu) const {
   if (gpu.attribute(CudaDriver::kDeviceRegistersHostMemory) == 0 ||
       gpu.attribute(CudaDriver::kDeviceRegistersReadOnly) == 0)
     throw Error(ErrorKind::Unavailable, fmt::format("{0} cannot read files in place; move to {0} instead", gpu.name()));
-  constexpr std::int64_t kMostRuns = 32'768;  // half of the mappings that the kernel allows by default
-  if (std::ssize(m_runs) > kMostRuns) {
+  if (std::ssize(m_runs) > spareMappings()) {
     throw Error(
         ErrorKind::Refused,
-        fmt::format("this needs {} mappings, and the limit is {}; save it as one .safetensors or .tdz file first",
-                    formatCount(std::ssize(m_runs)), formatCount(kMostRuns)));
+        fmt::format("this needs {} mappings, and there is room for {}; save it as one .safetensors or .tdz file first",
+                    formatCount(std::ssize(m_runs)), formatCount(spareMappings())));
   }
 }
 

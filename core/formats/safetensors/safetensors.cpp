@@ -209,6 +209,7 @@ TensorDict readSafetensors(const SourcePtr& file, const std::string& label, Data
   if (header.as<Json::Object>() == nullptr) throw Error(ErrorKind::Format, "the header should be a JSON object");
   const SourcePtr data = sliceSource(file, kLengthBytes + length, file->byteSize() - kLengthBytes - length);
   TensorDict dict(DictTraits{.attributes = freeTextOf(header)});
+  dict.reserve(header.as<Json::Object>()->size());
   for (const Json::Member& member : *header.as<Json::Object>()) {
     if (member.first != kFreeTextKey)
       dict.adopt(member.first, readOrDamaged(label, [&] { return readSafetensor(data, member.second); }));

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/tensor/chunks/chunk_reader.h"
+#include "core/tensor/sources/mapped_file.h"
 
 namespace tdscope {
 
@@ -84,6 +85,7 @@ RegionReader::RegionReader(const Tensor& tensor) {
   }
   if (axes.empty()) axes.emplace_back();
   if (plan->count > 0) {
+    if (SourcePtr copy = copyOfSmallFile(*plan->source)) plan->source = std::move(copy);
     m_lease = plan->source->lease();
     const Range bounds = tensor.bounds();
     plan->storedBytes = m_lease->dataRanges(bounds);
@@ -293,7 +295,9 @@ void RegionReader::copyStoredBytes(Range bytes, std::byte* out) {
     m_lease->read(bytes.begin, {out, length});
     return;
   }
+  const bool isFarFromLast = std::abs(bytes.begin - std::exchange(m_lastOffset, bytes.begin)) > windowBytes / 2;
   if (bytes.begin < m_windowBytes.begin || bytes.end > m_windowBytes.end) {
+    if (isFarFromLast) return m_lease->read(bytes.begin, {out, length});  // as random rows are
     const std::int64_t begin = bytes.begin / windowBytes * windowBytes;
     const Range window{begin, std::min(std::max(begin + windowBytes, bytes.end), m_plan->source->byteSize())};
     m_windowBytes = {};

@@ -55,6 +55,7 @@ class RegionReader {
   std::vector<std::byte> m_buffer;
   std::vector<std::byte> m_window;
   Range m_windowBytes;
+  std::int64_t m_lastOffset = 0;
 };
 
 /// A verified copy of a region, or of a whole view. For regions that fit a screen; larger ones go through blocks.h.

@@ -59,6 +59,15 @@ template <typename State>
   return planFold(std::move(blocks), std::move(empty), [](State& part, const Block& block) { part.add(block); });
 }
 
+/// The arguments of planFold(), for a scan that another extends.
+template <typename State>
+struct Fold {
+  BlockReader blocks;
+  State empty;
+
+  [[nodiscard]] ScanPlan<State> plan() && { return planFold(std::move(blocks), std::move(empty)); }
+};
+
 /// For a scan whose merging is exact. `scanParts(cut, parts, job)` gives one state for all of them.
 template <typename State, typename ScanParts>
 [[nodiscard]] ScanPlan<State> planInRuns(ScanCut whole, ScanParts scanParts) {

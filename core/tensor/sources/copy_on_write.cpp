@@ -18,8 +18,7 @@ namespace tdscope {
 
 namespace {
 
-constexpr std::int64_t kMostPrivateMappings = 56'000;
-std::atomic<std::int64_t> privateMappingCount{0};
+std::atomic<bool> hasWindows{false};
 
 /// A private mapping, whose bytes each have one holder at most. Not safe on several threads.
 class PrivateMapping {
@@ -27,12 +26,7 @@ class PrivateMapping {
   PrivateMapping(const MappedFile& file, Range bytes)
       : m_bytes(bytes),
         m_pages(mapPages(file, bytes, Sharing::CopyOnWrite)),
-        m_guard(m_pages.get(), static_cast<std::size_t>(bytes.size()), file.path()) {
-    ++privateMappingCount;
-  }
-  PrivateMapping(const PrivateMapping&) = delete;
-  PrivateMapping& operator=(const PrivateMapping&) = delete;
-  ~PrivateMapping() { --privateMappingCount; }
+        m_guard(m_pages.get(), static_cast<std::size_t>(bytes.size()), file.path()) {}
 
   [[nodiscard]] std::byte* addressOf(std::int64_t byte) const { return m_pages.get() + (byte - m_bytes.begin); }
 
@@ -85,6 +79,7 @@ class WindowCache {
       // A holder may let go on any thread, and a fork's child must not inherit the lock from one.
       const auto unlock = [] { instance().m_mutex.unlock(); };
       ::pthread_atfork([] { instance().m_mutex.lock(); }, unlock, unlock);
+      hasWindows = true;
       return new WindowCache;  // never destroyed, since a holder may outlive main
     }();
     return *cache;
@@ -99,8 +94,8 @@ class WindowCache {
         if (mapping && mapping->claim(bytes)) return heldIn(mapping, bytes, lock);
       }
     }
-    if (m_windows.size() >= m_sweepAt || (m_hasReleased && privateMappingCount >= kMostPrivateMappings)) dropIdle();
-    if (privateMappingCount >= kMostPrivateMappings) return nullptr;
+    if (m_windows.size() >= m_sweepAt || (m_hasReleased && spareMappings() <= 0)) dropIdle();
+    if (spareMappings() <= 0) return nullptr;
     lock.unlock();
     const auto mapping = std::make_shared<PrivateMapping>(
         file, Range{start, std::min(start + 2 * kWindowBytes, file.status().byteSize)});
@@ -162,13 +157,13 @@ std::shared_ptr<void> mapCopyOnWrite(const MappedFile& file, Range bytes) {
   checkUnchanged(file.path(), file.status().identity, bytes.end);
   if (bytes.size() <= WindowCache::kWindowBytes && !areAddressesLimited())
     return WindowCache::instance().take(file, bytes);
-  if (privateMappingCount >= kMostPrivateMappings) return nullptr;
+  if (spareMappings() <= 0) return nullptr;
   const auto own = std::make_shared<PrivateMapping>(file, Range{bytes.begin / pageBytes() * pageBytes(), bytes.end});
   return {own, own->addressOf(bytes.begin)};
 }
 
 void forgetCopyOnWriteMappings(const MappedFile& file) {
-  if (privateMappingCount > 0) WindowCache::instance().forget(file);
+  if (hasWindows) WindowCache::instance().forget(file);
 }
 
 }  // namespace tdscope

@@ -132,6 +132,11 @@ class DerivedSource final : public Source {
     const Tensor& part = m_recipe.parts[static_cast<std::size_t>(start - m_recipe.starts.begin())];
     return std::max(byteOffset, (*start + tdscope::nextChunkBoundary(part, position - *start)) * itemSize);
   }
+  [[nodiscard]] const std::vector<Tensor>* parts() const override {
+    const bool casts =
+        std::ranges::any_of(m_recipe.parts, [&](const Tensor& part) { return part.dtype() != m_recipe.dtype; });
+    return casts ? nullptr : &m_recipe.parts;
+  }
   [[nodiscard]] std::int64_t bytesReadEach() const override {
     return m_recipe.parts.empty() ? 1 : m_recipe.parts.front().source()->bytesReadEach();
   }

@@ -9,6 +9,14 @@
 
 namespace tdscope {
 
+namespace {
+
+std::atomic<std::int64_t> spare{56'000};
+
+}  // namespace
+
+std::int64_t spareMappings() { return spare; }
+
 std::shared_ptr<std::byte> mapPages(const MappedFile& file, Range bytes, Sharing sharing) {
   const File opened = openUnchanged(file.path(), file.status().identity);
   const auto length = static_cast<std::size_t>(bytes.size());
@@ -16,7 +24,11 @@ std::shared_ptr<std::byte> mapPages(const MappedFile& file, Range bytes, Sharing
   void* pages = ::mmap(nullptr, length, isShared ? PROT_READ : PROT_READ | PROT_WRITE,
                        isShared ? MAP_SHARED : MAP_PRIVATE | MAP_NORESERVE, opened.descriptor(), bytes.begin);
   if (pages == MAP_FAILED) throw systemError(errno, "be mapped", file.path());
-  return {static_cast<std::byte*>(pages), [length](std::byte* start) { ::munmap(start, length); }};
+  --spare;
+  return {static_cast<std::byte*>(pages), [length](std::byte* start) {
+            ::munmap(start, length);
+            ++spare;
+          }};
 }
 
 }  // namespace tdscope

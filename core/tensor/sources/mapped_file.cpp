@@ -14,6 +14,7 @@
 #include "core/base/text.h"
 #include "core/tensor/sources/copy_on_write.h"
 #include "core/tensor/sources/mapping.h"
+#include "core/tensor/sources/memory_source.h"
 
 namespace tdscope {
 namespace {
@@ -207,6 +208,10 @@ MappedFile::~MappedFile() {
   forgetCopyOnWriteMappings(*this);
 }
 
+bool MappedFile::hasHolesInMemory() const {
+  return m_status.allocatedBytes < m_status.byteSize && File::openToRead(m_path).livesInMemory();
+}
+
 SourcePtr MappedFile::region(std::int64_t byteOffset, std::int64_t byteSize) const {
   if (byteOffset < 0 || byteSize < 0 || byteOffset > m_status.byteSize || byteSize > m_status.byteSize - byteOffset) {
     throw Error(ErrorKind::Format,
@@ -228,6 +233,17 @@ void FilesOutside::note(const std::string& path) {
 
 SourcePtr mapWholeFile(const std::string& path, const FileStatus& status) {
   return std::make_shared<MappedFile>(path, status, File::openToRead(path).canBeMapped())->region(0, status.byteSize);
+}
+
+SourcePtr copyOfSmallFile(const Source& source) {
+  constexpr std::int64_t kSmallBytes = 32 * kKiB;
+  const std::optional<FileRegion> region = source.fileRegion();
+  if (!region) return nullptr;
+  const FileStatus& status = region->file->status();
+  if (status.byteSize > kSmallBytes || status.allocatedBytes < status.byteSize) return nullptr;
+  auto copy = std::make_shared<MemorySource>(source.byteSize(), Storage{StorageKind::Private});
+  readUnchanged(region->file->path(), status.identity, region->byteOffset, copy->bytes());
+  return copy;
 }
 
 void releaseFinishedPages() { FinishedPages::instance().releaseDownTo(0); }

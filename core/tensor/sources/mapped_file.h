@@ -26,6 +26,8 @@ class MappedFile : public std::enable_shared_from_this<MappedFile> {
 
   /// Turns false if mapping it fails.
   [[nodiscard]] bool canBeMapped() const { return m_canBeMapped; }
+  /// True for a sparse file on tmpfs, where reading a hole through a mapping fills it. It may block, and throws Error.
+  [[nodiscard]] bool hasHolesInMemory() const;
   void noteMappingFailed() const { m_canBeMapped = false; }
   /// Part of the file as a source. Throws Error if the file is too short for it.
   [[nodiscard]] SourcePtr region(std::int64_t byteOffset, std::int64_t byteSize) const;
@@ -55,6 +57,10 @@ class FilesOutside {
 
 /// All of a regular file, once it has been tried whether it can be mapped. Throws Error.
 [[nodiscard]] SourcePtr mapWholeFile(const std::string& path, const FileStatus& status);
+
+/// A private copy of the source's bytes, if it is part of a small file with no holes; else null. Mapping such a file
+/// costs several times as much, and all cores wait for each other to do it. Blocks, and throws Error.
+[[nodiscard]] SourcePtr copyOfSmallFile(const Source& source);
 
 /// Takes out of the resident set all that Lease::doneWith() was told of, and not only the oldest.
 void releaseFinishedPages();

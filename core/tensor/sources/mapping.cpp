@@ -57,6 +57,14 @@ void checkUnchanged(const std::string& path, const FileIdentity& identity, std::
   checkLength(*status, byteSize, path);
 }
 
+void readUnchanged(const std::string& path, const FileIdentity& identity, std::int64_t byteOffset,
+                   std::span<std::byte> out) {
+  const File file = openUnchanged(path, identity);
+  if (file.readAt(byteOffset, out)) return;
+  checkLength(file.status(), byteOffset + std::ssize(out), path);
+  throw Error(ErrorKind::Io, "could not be read in full: it was truncated meanwhile", path);
+}
+
 Mapping::Mapping(const std::string& path, const FileStatus& expected, bool tryMapping)
     : m_file(openUnchanged(path, expected.identity)),
       m_memory(tryMapping ? mapWhole(m_file, expected.byteSize) : boost::iostreams::mapped_file_source()),

@@ -58,6 +58,7 @@ class AddressLease : public Lease {
 
 class ChunkedSource;
 class MappedFile;
+class Tensor;
 
 /// Where a source's first byte lies in a file. The file lives as long as the source.
 struct FileRegion {
@@ -85,6 +86,8 @@ class Source {
   [[nodiscard]] virtual bool prefersOrder() const { return false; }
   /// Set if its bytes are those of a file, as they lie there.
   [[nodiscard]] virtual std::optional<FileRegion> fileRegion() const { return std::nullopt; }
+  /// The tensors whose elements it lays end to end unchanged, if it is such.
+  [[nodiscard]] virtual const std::vector<Tensor>* parts() const { return nullptr; }
   /// Its grid of chunks, if it is stored in such.
   [[nodiscard]] virtual const ChunkedSource* chunks() const { return nullptr; }
   /// The first *chunk boundary* at or after an offset: a place where a scan can be cut with no chunk decoded on both

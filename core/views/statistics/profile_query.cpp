@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/analysis/quantiles.h"
+#include "core/analysis/quantiles/quantile_search.h"
 #include "core/base/text.h"
 #include "core/dict/leaf_scan.h"
 #include "core/scan/scans.h"
@@ -48,25 +48,14 @@ struct ProfiledInput {
   }
 };
 
-/// Quicker than ChannelStatisticsOf for one channel with no mask.
-struct LoneChannelStatisticsOf {
-  using Result = Statistics;
-
-  [[nodiscard]] static ScanPlan<PartialStatistics> plan(const ChannelViews& channel) {
-    return planStatistics(channel.views[0]);
-  }
-};
-
-constexpr int kUsualRankPasses = 3;
-
 void addRankPasses(const Scans& scans, const ProfiledInput& input, const std::shared_ptr<QuantileSearch>& search,
-                   std::vector<Profile>& profiles, int passesLeft) {
+                   std::vector<Profile>& profiles) {
   if (auto pass = search->nextPass()) {
-    const auto then = [input, search, &profiles, passesLeft](RankTally tally, const Scans& next) {
+    const auto then = [input, search, &profiles](RankTally tally, const Scans& next) {
       search->take(std::move(tally));
-      addRankPasses(next, input, search, profiles, passesLeft - 1);
+      addRankPasses(next, input, search, profiles);
     };
-    return scans.add(Scan{input, std::move(*pass)}, then, 1.0 / std::max(passesLeft, 1));
+    return scans.add(Scan{input, std::move(*pass)}, then, 0.9);  // it is usually the last
   }
   std::vector<std::vector<double>> quantiles = search->quantiles();
   for (std::size_t i = 0; i < profiles.size(); ++i) profiles[i].quantiles = std::move(quantiles[i]);
@@ -74,17 +63,16 @@ void addRankPasses(const Scans& scans, const ProfiledInput& input, const std::sh
 
 void addProfileScans(const Scans& scans, const ProfiledInput& input, std::span<const double> fractions,
                      std::vector<Profile>& profiles) {
-  const auto then = [input, fractions, &profiles](const std::vector<Statistics>& channels, const Scans& next) {
-    for (const Statistics& each : channels) profiles.push_back({each});
+  const auto then = [input, fractions, &profiles](SampledStatistics found, const Scans& next) {
+    profiles.reserve(found.channels.size());
+    for (const Statistics& each : found.channels) profiles.push_back({each});
     if (!fractions.empty())
-      addRankPasses(next, input, std::make_shared<QuantileSearch>(channels, fractions), profiles, kUsualRankPasses);
+      addRankPasses(next, input, std::make_shared<QuantileSearch>(std::move(found), fractions), profiles);
   };
-  const double share = fractions.empty() ? 1 : 1.0 / (kUsualRankPasses + 1);
-  if (!input.mask.empty() || input.resolve(scans.context()).layout.channels != 1)
-    return scans.add(Scan{input, ChannelStatisticsOf()}, then, share);
-  scans.add(
-      Scan{input, LoneChannelStatisticsOf()}, [then](const Statistics& all, const Scans& next) { then({all}, next); },
-      share);
+  const double share = fractions.empty() ? 1 : 0.5;
+  if (input.mask.empty() && input.resolve(scans.context()).layout.channels == 1)
+    return scans.add(Scan{input, SampledStatisticsOf<true>{!fractions.empty()}}, then, share);
+  scans.add(Scan{input, SampledStatisticsOf<false>{!fractions.empty()}}, then, share);
 }
 
 /// Empty if the leaf can be profiled.
