@@ -58,6 +58,18 @@ Tensor Jagged::component(std::int64_t component) const {
   return reshaped(m_values[{Slice{m_parts->starts[at], m_parts->starts[at + 1]}}], shapeOf(component));
 }
 
+Jagged Jagged::components(Range run) const {
+  const auto rank = static_cast<std::int64_t>(m_parts->rank);
+  const auto starts = m_parts->starts.begin();
+  Parts parts{m_parts->rank,
+              {m_parts->sizes.begin() + run.begin * rank, m_parts->sizes.begin() + run.end * rank},
+              {starts + run.begin, starts + run.end + 1}};
+  for (std::int64_t& start : parts.starts) start -= starts[run.begin];
+  Jagged result = withValues(m_values[{Slice{starts[run.begin], starts[run.end]}}]);
+  result.m_parts = std::make_shared<const Parts>(std::move(parts));
+  return result;
+}
+
 Jagged Jagged::withValues(Tensor values) const {
   Jagged result = *this;
   result.m_values = std::move(values);

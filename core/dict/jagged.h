@@ -23,6 +23,8 @@ class Jagged {
   [[nodiscard]] std::shared_ptr<const std::vector<std::int64_t>> starts() const { return {m_parts, &m_parts->starts}; }
   [[nodiscard]] Shape shapeOf(std::int64_t component) const;
   [[nodiscard]] Tensor component(std::int64_t component) const;
+  /// Those that follow one another, as a view.
+  [[nodiscard]] Jagged components(Range run) const;
   /// All components in a row.
   [[nodiscard]] const Tensor& values() const { return m_values; }
   /// The same shapes over other values of the same count.

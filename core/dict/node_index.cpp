@@ -23,6 +23,9 @@ Node indexJagged(const Jagged& jagged, const Index& index) {
     throw unsupported("a jagged leaf cannot take a new first dimension");
   const Layout picked = pickedPositions(complete.front(), jagged.count());
   if (picked.axes.empty()) return jagged.component(picked.byteOffset)[inner];
+  const Axis& rows = picked.axes[0];
+  if (rows.size > 0 && !rows.gather && rows.byteStride == 1 && std::ranges::all_of(inner, isWholeSlice))
+    return jagged.components(Range{0, rows.size}.shifted(picked.byteOffset));
   if (holdsList(inner)) throw unsupported("only the first index of a jagged leaf can be a list");
 
   const auto rank = static_cast<std::size_t>(

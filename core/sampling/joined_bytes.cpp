@@ -62,14 +62,11 @@ class JoinedBytes::GuardedFile {
 };
 
 std::unique_ptr<const JoinedBytes> JoinedBytes::of(const SourcePtr& source) {
-  const std::vector<Tensor>* parts = source->parts();
-  auto joined = parts != nullptr ? std::make_unique<const JoinedBytes>(*parts) : nullptr;
-  return joined && !joined->m_files.empty() ? std::move(joined) : nullptr;
+  auto joined = std::make_unique<const JoinedBytes>(source);
+  return joined->m_files.empty() ? nullptr : std::move(joined);
 }
 
-JoinedBytes::JoinedBytes(const std::vector<Tensor>& parts) {
-  for (const Tensor& part : parts) add(part);
-}
+JoinedBytes::JoinedBytes(const SourcePtr& source) { add({source, DType::UInt8, Shape{source->byteSize()}}); }
 
 JoinedBytes::~JoinedBytes() = default;
 

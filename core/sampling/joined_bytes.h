@@ -12,9 +12,9 @@ namespace tdscope {
 /// part's file is mapped when it is first read, and stays so. Safe on any number of threads.
 class JoinedBytes {
  public:
-  /// Null unless the source is such, and some of its parts lie in files.
+  /// Null unless some of its parts lie in files. A source that is not joined is its own one part.
   [[nodiscard]] static std::unique_ptr<const JoinedBytes> of(const SourcePtr& source);
-  explicit JoinedBytes(const std::vector<Tensor>& parts);
+  explicit JoinedBytes(const SourcePtr& source);
   JoinedBytes(const JoinedBytes&) = delete;
   JoinedBytes& operator=(const JoinedBytes&) = delete;
   ~JoinedBytes();

@@ -66,7 +66,7 @@ RowGatherer::RowGatherer(Tensor leaf, Shape pickedSizes, bool mayStayOpen)
   const bool isEvenlySpaced = rows.axes.empty() || (rows.axes.size() == 1 && !rows.axes[0].gather);
   if (m_rowBytes == 0 || !isEvenlySpaced || !row.isContiguous(itemBytes(m_leaf.dtype()))) return;
   m_rowStride = rows.axes.empty() ? 0 : rows.axes[0].byteStride;
-  m_joined = JoinedBytes::of(m_leaf.source());
+  if (!mayStayOpen || m_leaf.source()->parts() != nullptr) m_joined = JoinedBytes::of(m_leaf.source());
   const std::optional<FileRegion> region = m_leaf.source()->fileRegion();
   if (m_joined || !mayStayOpen || (region && region->file->hasHolesInMemory())) return;
   std::unique_ptr<Lease> lease = m_leaf.source()->lease();

@@ -24,7 +24,7 @@ struct PickedRows {
 class RowGatherer {
  public:
   /// A row is a position in the leaf's first dimensions, whose filled part is `pickedSizes`. With `mayStayOpen`, a
-  /// mapped leaf keeps its file open, and is read many times faster. Blocks, and throws Error.
+  /// mapped leaf keeps a descriptor, and is read a little faster. Blocks, and throws Error.
   RowGatherer(Tensor leaf, Shape pickedSizes, bool mayStayOpen);
 
   [[nodiscard]] bool staysOpen() const { return m_lease != nullptr; }

@@ -124,7 +124,7 @@ class Dataset:
         return self._source.snapshot.tree((), "")
 
     def __contains__(self, key: Key) -> bool:
-        return self._names(key) in self._nodes
+        return self._has(self._names(key))
 
     def __len__(self) -> int:
         return self.batch_size[0] if self.batch_size else 0

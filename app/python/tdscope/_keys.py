@@ -35,6 +35,8 @@ def _item_text(item: Any) -> str:
     plain = item.tolist() if hasattr(item, "tolist") else item
     if isinstance(plain, bool) or (isinstance(plain, list) and plain and isinstance(plain[0], bool)):
         raise TypeError("a mask is no index here; give the positions, as nonzero() or find() lists them")
+    if isinstance(plain, list) and set(map(type, plain)) == {int}:
+        return str(plain).replace(" ", "")
     if isinstance(plain, list | range):
         return "[" + ",".join(str(operator.index(position)) for position in plain) + "]"
     return str(operator.index(plain))
