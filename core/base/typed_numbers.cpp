@@ -60,6 +60,10 @@ std::optional<Decimal> parseDecimal(std::string_view typed) {
 }  // namespace
 
 std::int64_t parseTypedInteger(std::string_view text, std::string_view what) {
+  std::int64_t value = 0;
+  if (const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
+      failure == std::errc() && end == text.end())
+    return value;  // as each of a list of millions is
   auto number = parseDecimal(text);
   if (number && number->digits.find_first_not_of("-0") == std::string::npos) return 0;
   for (; number && number->exponent < 0 && number->digits.ends_with('0'); ++number->exponent) number->digits.pop_back();
@@ -67,7 +71,6 @@ std::int64_t parseTypedInteger(std::string_view text, std::string_view what) {
     throw Error(ErrorKind::Argument, fmt::format("{} must be a whole number, not '{}'", what, trim(text)));
   constexpr int kPastAnyInteger = 20;
   number->digits.append(static_cast<std::size_t>(std::min(number->exponent, kPastAnyInteger)), '0');
-  std::int64_t value = 0;
   if (std::from_chars(number->digits.data(), number->digits.data() + number->digits.size(), value).ec == std::errc())
     return value;
   throw Error(ErrorKind::Argument, fmt::format("{} {} does not fit in 64 bits", what, trim(text)));

@@ -95,13 +95,14 @@ std::string listingText(const DatasetFacts& dataset, const Key& top, const Catal
   table.addRow(listingRow(top.empty() ? dataset.name : formatKey(top), catalog, 0));
   addTraitRows(table, "  ", catalog.detailsOf(0).traits);
   std::vector<std::size_t> depths(catalog.entries.size());
-  for (std::size_t place = 1; place < catalog.entries.size(); ++place) {
+  for (std::size_t place = 1; place < depths.size(); ++place) depths[place] = depths[catalog.entries[place].parent] + 1;
+  table.addInParallel(depths.size() - 1, [&](std::size_t i, TextTable& part) {
+    const std::size_t place = i + 1;
     const CatalogEntry& entry = catalog.entries[place];
-    depths[place] = depths[entry.parent] + 1;
-    table.addRow(listingRow(std::string(2 * depths[place], ' ') + formatKey({entry.name}), catalog, place));
+    part.addRow(listingRow(std::string(2 * depths[place], ' ') + formatKey({entry.name}), catalog, place));
     if (entry.details != 0)
-      addTraitRows(table, std::string(2 * depths[place] + 2, ' '), catalog.detailsOf(place).traits);
-  }
+      addTraitRows(part, std::string(2 * depths[place] + 2, ' '), catalog.detailsOf(place).traits);
+  });
   const std::string rows = describeRows(dataset.rows, dataset.batchSize);
   return table.render() + fmt::format("\n{}, {}{}\n", printable(dataset.format),
                                       formatCount(catalog.totalsOf(0).leaves, "leaf", "leaves"),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 
 namespace tdscope {
@@ -29,6 +30,21 @@ void TextTable::addRow(const std::vector<std::string>& cells) {
     const Cell& cell = m_cells.emplace_back(Cell{text.size(), displayWidth(text), i + 1 == cells.size()});
     m_text += text;
     if (!cell.endsRow || cells.size() == m_widths.size()) m_widths[i] = std::max(m_widths[i], cell.width);
+  }
+}
+
+void TextTable::addInParallel(std::size_t count, FunctionRef<void(std::size_t, TextTable&)> addRowsOf) {
+  constexpr std::size_t kEach = 512;
+  std::vector<TextTable> parts((count + kEach - 1) / kEach, TextTable(m_alignment, {}));
+  parallelFor(parts.size(), [&](std::size_t part) {
+    for (std::size_t i = part * kEach; i < std::min(count, (part + 1) * kEach); ++i) addRowsOf(i, parts[part]);
+  });
+  for (TextTable& each : parts) {
+    const TextTable part = std::move(each);  // which frees it once it is added
+    m_text += part.m_text;
+    m_cells.insert(m_cells.end(), part.m_cells.begin(), part.m_cells.end());
+    std::ranges::transform(m_widths, part.m_widths, m_widths.begin(),
+                           [](std::size_t a, std::size_t b) { return std::max(a, b); });
   }
 }
 

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "core/base/function_ref.h"
+
 namespace tdscope {
 
 /// Columns lined up for a terminal. Every cell is made printable.
@@ -13,6 +15,8 @@ class TextTable {
 
   /// The last cell of a short row runs on over the remaining columns.
   void addRow(const std::vector<std::string>& cells);
+  /// Calls `addRowsOf` on all cores, with each number below `count` and a table to add to. The rows keep that order.
+  void addInParallel(std::size_t count, FunctionRef<void(std::size_t, TextTable&)> addRowsOf);
   [[nodiscard]] std::string render() const;
 
   /// For a table too long to hold: give every row to widenFor(), print render(), and then each row's line().

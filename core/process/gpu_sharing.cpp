@@ -12,10 +12,10 @@ std::optional<GpuShare> GpuExporter::share(const HeldTensor& tensor) {
     return std::nullopt;
   const Gpu& gpu = Gpu::of(share.ordinal);
   if (!isReady(gpu)) return std::nullopt;
+  if (!m_isForAnotherProcess) return GpuShare{.ordinal = share.ordinal, .allocation = tensor.address};
   const CurrentContext current(gpu);
   std::size_t byteSize = 0;
   if (m_driver->allocationOf(&share.allocation, &byteSize, tensor.address) != 0) return std::nullopt;
-  if (!m_isForAnotherProcess) return share;
   const auto [known, isNew] = m_handles.try_emplace(share.allocation);
   if (CudaDriver::IpcHandle handle{}; isNew && m_driver->exportMemory(&handle, share.allocation) == 0)
     known->second = handle;

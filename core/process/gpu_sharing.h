@@ -11,7 +11,7 @@ namespace tdscope {
 struct GpuShare {
   int ordinal = 0;
   std::optional<CudaDriver::IpcHandle> handle;  ///< Of its allocation. With none, only its own process can read it.
-  std::uint64_t allocation = 0;                 ///< Where that starts in its own process.
+  std::uint64_t allocation = 0;  ///< Where that starts in its own process; with no handle, where the tensor does.
 };
 
 /// For the process that holds the tensors.

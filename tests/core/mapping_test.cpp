@@ -26,11 +26,13 @@ class MappingTest : public QObject {
  private slots:
   void mapsOnFirstUseAndUnmapsWithTheDataset() {
     const Sandbox box;
-    DatasetPtr dataset = save(steps(), box / "data", {.filledRows = 10});
+    const Tensor large = counting({10'000});
+    DatasetPtr dataset = save({{}, {{"read", large}, {"unread", large}, {"small", counting({10})}}}, box / "data");
+    QCOMPARE(realsOf(resolveValues(*dataset, {{"small"}, "-1"})), std::vector<double>{9});
     QVERIFY(!isMappedNow(box / "data"));
-    QCOMPARE(realsOf(resolveValues(*dataset, {{"action"}, "-1"})), std::vector<double>{9});
-    QVERIFY(isMappedNow(box / "data/action.memmap"));
-    QVERIFY(!isMappedNow(box / "data/pixels.memmap"));
+    QCOMPARE(realsOf(resolveValues(*dataset, {{"read"}, "-1"})), std::vector<double>{9999});
+    QVERIFY(isMappedNow(box / "data/read.memmap"));
+    QVERIFY(!isMappedNow(box / "data/unread.memmap"));
     dataset.reset();
     QVERIFY(!isMappedNow(box / "data"));
   }
@@ -59,10 +61,12 @@ class MappingTest : public QObject {
 
   void aCutInsideAPageIsNoticed() {
     const Sandbox box;
-    writeFile(box / "leaf", std::string(100, 1));
-    const Tensor leaf = mapFile(box / "leaf", DType::UInt8, {100});
-    std::filesystem::resize_file(box / "leaf", 99);
-    VERIFY_ERROR(readAll(leaf), "was truncated to 99 bytes");
+    for (const std::int64_t byteSize : {100, 100'000}) {  // the first is read, and the second mapped
+      writeFile(box / "leaf", std::string(static_cast<std::size_t>(byteSize), 1));
+      const Tensor leaf = mapFile(box / "leaf", DType::UInt8, {byteSize});
+      std::filesystem::resize_file(box / "leaf", static_cast<std::uintmax_t>(byteSize - 1));
+      VERIFY_ERROR(readAll(leaf), byteSize == 100 ? "truncated to 99 bytes" : "truncated to 99,999 bytes");
+    }
   }
 
   void aReplacedOrDeletedFileIsAnError() {

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <set>
 
 #include "core/dict/walk.h"
@@ -89,6 +90,34 @@ class SamplingTest : public QObject {
     const ScopedLimit limit(RLIMIT_NOFILE, 256);
     const Batch batch = drawn(Sampler(*many, {20}), 0);
     QVERIFY(batch.at(299) == batch.at(0));
+  }
+
+  void aStackGivesTheBatchesOfThePlainDictAndNoticesACut() {
+    const Sandbox box;
+    const TensorDict plain({30}, {{"x", counting({30, 3})}, {"long", counting({30, 1000})}});
+    std::vector<Node> members;
+    for (std::int64_t i = 0; i < 30; ++i) members.emplace_back(plain[Index{i}]);
+    const Sampler whole(*inMemory(plain), {200, 4});
+    int number = 0;
+    for (const auto& [name, byteSize] : {std::pair{"x", 16}, {"x", 0}, {"long", 7000}, {"long", 100}}) {
+      const std::string path = box / std::to_string(number++);
+      const Sampler stacked(*save(TensorDict::lazyStack(members, 0), path), {200, 4});
+      QVERIFY(stacked.readsInPlace() && drawn(stacked, 1) == drawn(whole, 1));
+      std::filesystem::resize_file(path + "/7/" + name + ".memmap", static_cast<std::uintmax_t>(byteSize));
+      VERIFY_ERROR(drawn(stacked, 1), std::string("7/") + name + ".memmap: was truncated");
+    }
+  }
+
+  void rowsMayStraddleThePartsOfAJoinedLeaf() {
+    const Sandbox box;
+    const Tensor all = counting({120});
+    const Tensor mapped = resolveValues(*save({{}, {{"x", all}}}, box / "joined"), {{"x"}});
+    const Tensor inner = concatenated({mapped[parseIndex("7:8")], all[parseIndex("8:50")]}, DType::Int64);
+    const Tensor joined = concatenated({mapped[parseIndex(":7")], inner, mapped[parseIndex("50:")]}, DType::Int64);
+    const auto samplerOf = [](const Tensor& values) {
+      return Sampler(*inMemory({{19}, {{"x", reshaped(values, {20, 6})[parseIndex("1:, 1:")]}}}), {100, 2});
+    };
+    QVERIFY(samplerOf(joined).readsInPlace() && drawn(samplerOf(joined), 0) == drawn(samplerOf(all), 0));
   }
 
   void valuesAndBatchesAreTheSameFromAnotherProcess() {

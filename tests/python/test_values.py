@@ -5,7 +5,7 @@ import numpy
 import pytest
 import tdscope
 import torch
-from support import write_ring
+from support import buffer_like_torchrls, write_ring
 from tensordict import LazyStackedTensorDict, NonTensorStack, TensorDict
 
 
@@ -125,3 +125,41 @@ def test_a_damaged_leaf_leaves_the_rest_readable(mapped, tmp_path):
     with pytest.raises(tdscope.Error, match="row.memmap"):
         data["row"]
     assert "reward" in data["next"].to_tensordict()
+
+
+@pytest.mark.filterwarnings("ignore:The PyTorch API of nested")
+def test_an_index_counts_from_the_last_filled_row_of_every_kind_of_entry():
+    count, filled = 9, 6
+    rows = TensorDict(x=torch.arange(count), text=NonTensorStack(*"abcdefghi"), batch_size=[count])
+    rows["jagged"] = torch.nested.nested_tensor([torch.full((row % 3 + 1,), row) for row in range(count)])
+    rows.memmap("rows")
+    LazyStackedTensorDict(*rows.select("x").unbind(0)).memmap("stack")
+    data, stack = (tdscope.open(name, length=filled) for name in ("rows", "stack"))
+    for index in (slice(2, None), slice(-2, 99), slice(None, None, -2), [-1, 0]):
+        wanted = numpy.arange(filled)[index].tolist()
+        assert data[index]["text"] == ["abcdefghi"[row] for row in wanted]
+        assert [row.tolist() for row in data["jagged"][index].to_torch()] == [[row] * (row % 3 + 1) for row in wanted]
+        assert stack[index]["x"].to_torch().tolist() == data["x"][index].to_torch().tolist() == wanted
+    assert (data[-1]["text"], data["jagged"][2:][-1].shape, stack[-1]["x"].item()) == ("f", (3,), 5)
+    for past_the_end in (data, stack, data["x"], data["jagged"]):
+        with pytest.raises(IndexError):
+            past_the_end[filled]
+
+
+def test_any_object_can_be_opened_and_is_taken_as_it_is_then(steps, mapped):
+    mapped.unlock_()["copy"] = steps["row"].clone()
+    data = tdscope.open(mapped, derive=["sum = row + copy"])
+    mapped["copy"].zero_()
+    assert (data.stats("sum").max, data["row"].mapped, data["copy"].mapped) == (38, True, False)
+    assert [episode.length for episode in data.episodes()] == [5, 3, 12]
+    assert tdscope.open(data) is data and tdscope.open(data["row"][2:]).batch_size == (18,)
+    assert tdscope.open(steps.clone().memmap_())["row"][3:5].to_torch().tolist() == [3, 4]
+    assert tdscope.open(buffer_like_torchrls(steps, 7, 7)).stats("row").max == 6
+    with pytest.raises(TypeError, match="int is not a tensordict"):
+        tdscope.open(3)
+
+
+def test_an_outcome_lists_its_leaves_after_a_pickle_too(data):
+    outcome = data.like("empty")
+    assert pickle.loads(pickle.dumps(outcome)) == outcome
+    assert [node.key for node in outcome.nodes if node.mapped] == data.keys()

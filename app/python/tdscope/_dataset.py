@@ -57,7 +57,10 @@ class Dataset:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._leaves: dict[Key, Leaf] = {}
+
+    @cached_property
+    def _leaves(self) -> dict[Key, Leaf]:
+        return {}
 
     @cached_property
     def _facts(self) -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """A snapshot, and the way to get it again in another process."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 from . import _native, _runtime
 from ._errors import Error
 from ._keys import Names
 
 
-class Recipe(NamedTuple):
+@dataclass(frozen=True)
+class Recipe:
     """A path with its options, and each view that has been taken of it."""
 
     path: str
@@ -18,8 +20,7 @@ class Recipe(NamedTuple):
     views: tuple[tuple[Names, str], ...] = ()
 
     def with_view(self, names: Names, index: str) -> "Recipe":
-        path, options, prefix, installs, views = self
-        return Recipe(path, options, prefix, installs, (*views, (names, index)))
+        return Recipe(self.path, self.options, self.prefix, self.installs, (*self.views, (names, index)))
 
     def follow(self) -> _native.Snapshot:
         def answer(kind: str, text: str) -> str | None:
@@ -44,7 +45,7 @@ class Source:
     def made_by(recipe: Recipe) -> "Source":
         snapshot = recipe.follow()
         # The whole path, since the working folder may change.
-        return Source(snapshot, recipe if recipe.views else recipe._replace(path=snapshot.facts()["path"]))
+        return Source(snapshot, recipe if recipe.views else replace(recipe, path=snapshot.facts()["path"]))
 
     @property
     def snapshot(self) -> _native.Snapshot:

@@ -112,8 +112,8 @@ class ProfiledTree {
 
   /// With a row for each leaf, whether it could be read or not.
   [[nodiscard]] std::string overview() const {
-    TextTable text("llrrrrrrrr", {"KEY", "DTYPE", "COUNT", "MIN", "MAX", "MEAN", "STD", "ZEROS", "NAN", "INF"});
-    for (std::size_t entry = 0; entry < m_leaves.size(); ++entry) {
+    TextTable all("llrrrrrrrr", {"KEY", "DTYPE", "COUNT", "MIN", "MAX", "MEAN", "STD", "ZEROS", "NAN", "INF"});
+    all.addInParallel(m_leaves.size(), [&](std::size_t entry, TextTable& text) {
       const std::string key = formatKey(keyAt(entry));
       if (!errorAt(entry).empty()) {
         text.addRow({key, "damaged", errorAt(entry)});
@@ -126,8 +126,8 @@ class ProfiledTree {
       } else if (m_catalog.detailsOf(entry).holdsTensorData) {
         text.addRow({key, "opaque", m_catalog.detailsOf(entry).text});
       }
-    }
-    return text.render();
+    });
+    return all.render();
   }
 
  private:

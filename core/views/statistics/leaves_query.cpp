@@ -46,12 +46,13 @@ class ScannedBatches {
 
 /// With no histogram unless `wantsBins`.
 template <typename Then>
-void addLeafScan(const Scans& scans, const ListedLeafInput& leaf, bool wantsBins, const Then& then) {
+void addLeafScan(const Scans& scans, const ListedLeafInput& leaf, std::int64_t byteSize, bool wantsBins,
+                 const Then& then) {
   const auto withStatistics = [then](const Statistics& found, const Scans&) { then(Distribution{found}); };
   const auto withDistribution = [then](const Distribution& found, const Scans&) { then(found); };
   ScanContext& context = scans.context();
   // A small leaf is quicker to scan again than to cache, and thousands would crowd the rest out.
-  const bool isSmall = leaf.resolve(context).byteSize() < kMiB;
+  const bool isSmall = byteSize < kMiB;
   KeptScans* kept = context.job().scans().kept;
   const auto input = !isSmall || (kept != nullptr && kept->hasAny()) ? leaf.byKey(context) : std::nullopt;
   if (input && isSmall) {
@@ -119,7 +120,7 @@ std::vector<ScannedLeaf> scanEachLeaf(const Dataset& dataset, const LeafScanRequ
       scans.part(shares[i], 1)
           .catching([&report, i](const Error& error) { report(i, {}, error.what()); },
                     [&](const Scans& own) {
-                      addLeafScan(own, {list, i}, request.mostBins > 0,
+                      addLeafScan(own, {list, i}, listed.leaves[i].values.byteSize(), request.mostBins > 0,
                                   [&report, i](const Distribution& found) { report(i, found, {}); });
                     });
     }
