@@ -1,7 +1,7 @@
 """Times moving, scanning and sampling on cuda:0, beside the link and the peers. Prints a Markdown table.
 
-It needs the Python package, a torch that sees a GPU, tensordict, TorchRL and safetensors, and 13 GiB in TDSCOPE_BENCH_DIR.
-The sides take turns, and each figure is a median.
+It needs the Python package, a torch that sees a GPU, tensordict, TorchRL and safetensors, and 11 GiB in
+TDSCOPE_BENCH_DIR. The sides take turns, and each figure is a median.
 """
 
 import os
@@ -25,7 +25,7 @@ Work = Callable[[], object]
 
 
 def seconds_of(*works: Work, turns: int = 5, calls: int = 1) -> list[float]:
-    """For one call of each, until the GPU has finished. The first turn is not counted, nor is freeing the last result."""
+    """For one call of each, until the GPU has finished. Neither the first turn counts, nor freeing the result."""
     times: list[list[float]] = [[] for _ in works]
     for _ in range(turns + 1):
         for work, own in zip(works, times, strict=True):
@@ -46,13 +46,13 @@ def rate(seconds: float) -> str:
     return f"{BYTES / seconds / 1e9:.1f} GB/s"
 
 
-def moved(path: str, device: str = GPU, **options: Any) -> object:
-    result = tdscope.open(path).to(device, **options).dataset
+def moved(path: str, device: str = GPU, dtype: str | None = None) -> object:
+    result = tdscope.open(path).to(device, dtype=dtype).dataset
     assert result is not None
     return result.to_tensordict()
 
 
-def moved_by_tensordict(path: str, **options: Any) -> object:
+def moved_by_tensordict(path: str, **options: object) -> object:
     return TensorDict.load_memmap(path).to(GPU, **options)
 
 

@@ -1,7 +1,7 @@
 """Times reading values through Python beside the peers, each job at two sizes. Prints a Markdown table.
 
-It needs the Python package, tensordict, safetensors and h5py. Its arguments choose jobs by a word of their function's name.
-The sides take turns, and each figure is a median.
+It needs the Python package, tensordict, safetensors and h5py. Its arguments choose jobs by a word of their
+function's name. The sides take turns, and each figure is a median.
 """
 
 import itertools
@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy
@@ -51,7 +50,9 @@ def at_random(count: int, work: Callable[[int], object]) -> Work:
 
 def steps(count: int) -> TensorDict:
     following = {"observation": torch.randn(count, 17), "reward": torch.randn(count, 1)}
-    return TensorDict(observation=torch.randn(count, 17), action=torch.randn(count, 6), next=following, batch_size=count)
+    return TensorDict(
+        observation=torch.randn(count, 17), action=torch.randn(count, 6), next=following, batch_size=count
+    )
 
 
 def time_rows(folder: str, count: int) -> None:
@@ -86,7 +87,7 @@ def time_uneven_rows(folder: str, count: int) -> None:
         compare(f"one row of {kind} of {count:,}", "1x one of 100", long, short)
 
 
-def numpy_statistics(values: Any) -> object:
+def numpy_statistics(values: numpy.ndarray) -> object:
     """The numbers that `stats` gives, where no value is NaN or infinite."""
     counts = [flags.sum(0) for flags in (numpy.isnan(values), numpy.isinf(values), values == 0)]
     return counts, values.min(0), values.max(0), values.mean(0, "float64"), values.std(0, "float64")

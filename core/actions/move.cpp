@@ -112,7 +112,8 @@ void addVerdicts(Plan& plan, const Device& device, const Shipment& shipment, con
                            {before.device, values.dtype(), before.kind},
                            {device.name(), dtype, prediction.storage},
                            prediction.allocatedBytes,
-                           std::move(prediction.reason)});
+                           std::move(prediction.reason),
+                           prediction.isElsewhere});
     blanks.push_back(Tensor::meta(dtype, values.shape()));
   }
   plan.preview = catalogOf(withLeaves(shipment.dict, blanks), kPreviewOptions);

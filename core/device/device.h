@@ -14,7 +14,8 @@ namespace tdscope {
 struct Prediction {
   StorageKind storage = StorageKind::None;
   std::int64_t allocatedBytes = 0;
-  std::string reason;  ///< In plain words, starting with the outcome: "copied: ...".
+  std::string reason;        ///< In plain words, starting with the outcome: "copied: ...".
+  bool isElsewhere = false;  ///< As in LeafVerdict.
 };
 
 /// Everything a device needs to know of a move.

@@ -134,7 +134,10 @@ Evaluated evaluatedAt(const Node& root, const Key& key, Shape& batchSize) {
   node.throwIfDamaged();
   if (const auto* value = node.as<Value>()) return textAt(*value, key, batchSize);
   const Tensor* values = node.values();
-  if (values == nullptr) throw unusable(key, fmt::format("is {}{}, not a tensor", node.kind() == NodeKind::Opaque || node.kind() == NodeKind::Damaged ? "" : "a ", kindName(node.kind())));
+  if (values == nullptr)
+    throw unusable(key, fmt::format("is {}{}, not a tensor",
+                                    node.kind() == NodeKind::Opaque || node.kind() == NodeKind::Damaged ? "" : "a ",
+                                    kindName(node.kind())));
   const Shape shape = *node.shape();
   if (batchSize.empty() && !shape.empty()) batchSize = {shape.front()};
   Evaluated result{.values = *values,

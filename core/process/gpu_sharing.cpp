@@ -55,7 +55,7 @@ std::shared_ptr<const GpuMemory> GpuImporter::memoryOf(const GpuShare& share) co
   const CurrentContext current(gpu);
   CudaDriver::Pointer start = 0;
   cuda().check(cuda().importMemory(&start, *share.handle, CudaDriver::kIpcLazyPeerAccess),
-               "open another process's memory");
+               "open it in another process, so show a copy of it on the CPU");
   const std::shared_ptr<const void> opened(nullptr, [start](const void*) { cuda().closeImported(start); });
   return std::make_shared<const GpuMemory>(gpu, start, opened, GpuMemory::Origin::AnotherProcess);
 }

@@ -18,7 +18,8 @@ Error lackOfValues(const Key& key) {
 
 void Plan::settleBudget() {
   allocatedBytes = 0;
-  for (const LeafVerdict& leaf : leaves) allocatedBytes = saturatingAdd(allocatedBytes, leaf.allocatedBytes);
+  for (const LeafVerdict& leaf : leaves)
+    allocatedBytes = saturatingAdd(allocatedBytes, leaf.isElsewhere ? 0 : leaf.allocatedBytes);
   if (refusal || allocatedBytes <= room.bytes) return;
   refusal = fmt::format("this needs {} of {}, but {} allows only {}", formatBytes(allocatedBytes), place, room.limit,
                         formatBytes(room.bytes));

@@ -28,6 +28,7 @@ struct LeafVerdict {
   LeafState after;
   std::int64_t allocatedBytes = 0;
   std::string reason;
+  bool isElsewhere = false;  ///< Its bytes do not come from the plan's place, and a warning says where they do.
   std::optional<Observation> observed;
 
   [[nodiscard]] bool isContradicted() const { return observed && observed->storage != after.storage; }

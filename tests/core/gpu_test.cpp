@@ -190,6 +190,7 @@ class GpuTest : public QObject {
                                {"cast", resolveValues(*openDataset(m_box / "mixed"), {{"observation"}})}});
     const Plan plan = runMove(*inMemory(dict), {.device = "cuda-mapped:0", .dtype = DType::Float16}).plan;
     VERIFY_CONTAINS(plan.leaves[0].reason, "stays mapped");
+    QVERIFY(plan.allocatedBytes == pageBytes() && plan.leaves[1].allocatedBytes == 40);
     VERIFY_CONTAINS(plan.leaves[1].reason, "uploaded: it is streamed (cast from int64 when read)");
     VERIFY_CONTAINS(plan.leaves[2].reason, "uploaded: it is copied");
     VERIFY_CONTAINS(plan.leaves[3].reason, "uploaded: it runs backwards");

@@ -26,7 +26,7 @@ class ProfileTest : public QObject {
 
   static double randomValue(Dice& dice, int kind) {
     if (dice.between(0, 50) == 0)
-      return std::array<double, 5>{NAN, INFINITY, -INFINITY, -0.0, 0}[static_cast<std::size_t>(dice.between(0, 4))];
+      return std::array<double, 5>{NAN, HUGE_VAL, -HUGE_VAL, -0.0, 0}[static_cast<std::size_t>(dice.between(0, 4))];
     if (kind == 0) return static_cast<double>(dice.between(-2, 2));
     return kind == 1 ? 1000 + dice.normal() * 1e-9 : std::exp(20 * dice.normal()) * dice.normal();
   }

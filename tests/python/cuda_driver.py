@@ -76,5 +76,7 @@ class VersionedTensor(ctypes.Structure):
 
     @classmethod
     def of(cls, capsule):
-        pointer_in = ctypes.PYFUNCTYPE(WORD, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
+        pointer_in = ctypes.PYFUNCTYPE(WORD, ctypes.py_object, ctypes.c_char_p)(
+            ("PyCapsule_GetPointer", ctypes.pythonapi)
+        )
         return cls.from_address(pointer_in(capsule, b"dltensor_versioned"))

@@ -12,7 +12,7 @@ import tdscope
 import torch
 from cuda_driver import GpuArray, VersionedTensor, call, pinned_copy, read, start_writing
 from support import ROOT, run_python
-from tdscope._sharing import path_of, share
+from tdscope._sharing import share
 from tensordict import TensorDict
 from test_show import are_same, plot_of, snapshots_of
 
@@ -74,7 +74,7 @@ def test_another_process_reads_it_through_a_handle():
         snapshot = tdscope._native.open_shared(sys.argv[1], {}, [])
         print(numpy.asarray(tdscope.Dataset(tdscope._source.Source(snapshot, None))["x"]).tolist())
     """
-    assert run_python(source, path_of(shared.descriptor)).stdout == "[0, 1, 2, 3, 4]\n"
+    assert run_python(source, tdscope._native.path_of_descriptor(shared.descriptor)).stdout == "[0, 1, 2, 3, 4]\n"
     os.close(shared.descriptor)
 
 
@@ -147,7 +147,9 @@ def test_torch_takes_the_leaves_with_no_copy(steps, device):
     assert (on_gpu.exclude("jagged").cpu() == steps.exclude("jagged")).all()
     assert on_gpu["jagged"][3].tolist() == [0, 1, 2, 3] and (on_gpu["row"] * 2).sum().item() == 380
     verdict = tdscope.storage(on_gpu)["row"]
-    assert (verdict.mapped, verdict.file) == ((True, os.path.abspath("all/row.memmap")) if "mapped" in device else (False, None))
+    assert (verdict.mapped, verdict.file) == (
+        (True, os.path.abspath("all/row.memmap")) if "mapped" in device else (False, None)
+    )
     assert tdscope.open(on_gpu).stats("row").mean == 9.5
 
 

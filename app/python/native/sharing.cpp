@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "app/python/native/bindings.h"
+#include "core/platform/files.h"
 
 namespace tdscope::python {
 namespace {
@@ -115,6 +116,7 @@ Json storageLocationOf(const nb::list& places) {
 }  // namespace
 
 void bindSharing(nb::module_& module) {
+  module.def("path_of_descriptor", platform::pathOfDescriptorForOthers);
   module.def("share", shareValues)
       .def("outline", outlineOf)
       .def("open_shared", openOwnSnapshot)

@@ -398,8 +398,8 @@ def open(
 ) -> Dataset:
     """Opens a dataset of any format, here or as "host:path". It reads little but metadata, and executes no pickle.
 
-    It also takes any object that `show` does. Its mapped leaves and CUDA tensors are read where they are, and the others
-    are copied once, as they are now.
+    It also takes any object that `show` does. Its mapped leaves and CUDA tensors are read where they are, and the
+    others are copied once, as they are now.
 
     `remote_prefix` starts the far side through a command such as "docker exec -i NAME". `install_remote` uploads the
     command line, without asking, to a host that lacks it.

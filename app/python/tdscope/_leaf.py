@@ -30,7 +30,9 @@ def statistics_in(scan: dict[str, Any]) -> list[Statistics]:
         own = {"key": node["key"], **node["stats"]}
         if columns := node.get("channels"):
             count = len(columns["count"])
-            own["channels"] = Results(made_from_columns(Statistics, columns | {"key": [key_of(node["key"])] * count}, count))
+            own["channels"] = Results(
+                made_from_columns(Statistics, columns | {"key": [key_of(node["key"])] * count}, count)
+            )
         return own
 
     return made_from(Statistics, (fields_of(node) for node in scan["nodes"] if "stats" in node))
@@ -86,7 +88,11 @@ class Leaf:
         is_plain = self._mapped and self._kind == "tensor" and not self._index
         if is_plain and type(index) is int and self._shape and 0 <= index < self._shape[0]:
             row = Leaf.__new__(Leaf)  # asking the service for what is known here would take a quarter of a row's time
-            row.__dict__ = self.__dict__ | {"_index": str(index), "_shape": self._shape[1:], "_nbytes": self._nbytes // self._shape[0]}
+            row.__dict__ = self.__dict__ | {
+                "_index": str(index),
+                "_shape": self._shape[1:],
+                "_nbytes": self._nbytes // self._shape[0],
+            }
             return row
         if self._index:
             source, names = source.view(names, self._index), names[-1:]

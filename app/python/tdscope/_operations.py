@@ -114,6 +114,8 @@ def run(
     scan = Scan(options.get("executor"), options.get("shards"), options.get("reuse", False))
     guesses = [guess for source in sources for guess in source.guesses] if rests_on_rows else []
     warn(guesses)
-    fields, warnings, made, later = _native.run(operation, [each.snapshot for each in sources], key, index, keys, given, scan)
+    fields, warnings, made, later = _native.run(
+        operation, [each.snapshot for each in sources], key, index, keys, given, scan
+    )
     warn(line for line in dict.fromkeys(warnings) if line not in guesses)
     return Answer(fields, made, later)

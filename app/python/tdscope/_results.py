@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import repeat
 from keyword import iskeyword
 from operator import attrgetter
@@ -31,7 +30,6 @@ def made_from_columns(kind: type[Kind], columns: Mapping[str, list[Any]], count:
     return _native.records(kind, {own: columns.get(name, blank) for name, own in _attributes_of(kind).items()})
 
 
-@cache
 def _attributes_of(kind: Any) -> dict[str, str]:
     """From each field's name in the JSON to its attribute."""
     return {each.name: each.name + "_" * iskeyword(each.name) for each in dataclasses.fields(kind)}

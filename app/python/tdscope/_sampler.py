@@ -56,7 +56,15 @@ class Sampler(Iterator[Any]):
     gives the same batches, but each of a DataLoader's workers gets others. A pickled one goes on where it was.
     """
 
-    def __init__(self, source: Source, batch_size: int, seed: int | None, slice_length: int, keys: list[Names], gpu: int | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        batch_size: int,
+        seed: int | None,
+        slice_length: int,
+        keys: list[Names],
+        gpu: int | None = None,
+    ) -> None:
         self._arguments = (source, batch_size, seed, slice_length, keys, gpu)
         self._numbers = itertools.count()
         self._next_number = 0  # for a pickle, since a count cannot be read without moving it

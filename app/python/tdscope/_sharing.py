@@ -31,14 +31,9 @@ def share(value: Any, *, is_for_this_process: bool) -> Shared:
         raise
 
 
-def path_of(descriptor: int) -> str:
-    """For any process of this user."""
-    return f"/proc/{os.getpid()}/fd/{descriptor}"
-
-
 def open_object(value: Any, options: dict[str, Any]) -> _native.Snapshot:
     descriptor, on_gpu = share(value, is_for_this_process=True)
     try:
-        return _native.open_shared(path_of(descriptor), options, on_gpu)
+        return _native.open_shared(_native.path_of_descriptor(descriptor), options, on_gpu)
     finally:
         os.close(descriptor)

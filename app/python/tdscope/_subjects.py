@@ -9,7 +9,7 @@ from ._dataset import open as open_dataset
 from ._held import tree_of
 from ._keys import Key, Names
 from ._leaf import Leaf
-from ._sharing import path_of, share
+from ._sharing import share
 from ._source import Source
 
 _open_snapshots: set[int] = set()
@@ -89,7 +89,7 @@ class SharedSubject:
 
     def arguments(self) -> list[str]:
         assert self._descriptor is not None
-        return [f"--shared-snapshot={path_of(self._descriptor)}"]
+        return [f"--shared-snapshot={_native.path_of_descriptor(self._descriptor)}"]
 
     def drop_earlier(self) -> None:
         self._earlier_on_gpu = []

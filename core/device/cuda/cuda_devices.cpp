@@ -42,8 +42,8 @@ class CudaDevice final : public Device {
       const Tensor& leaf = shipment.leaves[i].values;
       const Tensor& values = shipment.values[i];
       const std::string cause = m_readsInPlace ? obstacleToRegistering(values) : "the GPU has memory of its own";
-      predictions[i] = {StorageKind::Device, m_readsInPlace ? 0 : values.byteSize(),
-                        copyReason("uploaded", leaf, values.dtype(), cause)};
+      predictions[i] = {StorageKind::Device, values.byteSize(), copyReason("uploaded", leaf, values.dtype(), cause),
+                        m_readsInPlace};
     }
     return predictions;
   }
