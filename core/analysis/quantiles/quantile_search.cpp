@@ -80,6 +80,7 @@ void QuantileSearch::chooseBrackets(Channel& channel, std::vector<double> sample
     appendRange(places, {static_cast<std::int64_t>(std::floor(fraction * size - margin)),
                          static_cast<std::int64_t>(fraction * size + margin) + 1});
   }
+  // With too many, only their number matters.
   if (places.empty() || places.size() > RankPass::kMostSievedWindows) return channel.brackets.resize(places.size());
   std::vector<std::int64_t> ends;
   for (const Range& each : places) ends.insert(ends.end(), {each.begin, each.end});

@@ -10,8 +10,7 @@ namespace tdscope {
 
 // Each wanted rank has a window of values that is known to hold it. A pass counts the values of a full window into
 // bins, one of which is the next window, and collects those of a window that has few. The first pass looks only at
-// *brackets*, in which a sample says that the ranks almost surely lie. It counts exactly, so a wrong guess costs only
-// time.
+// *brackets*, in which a sample says that the ranks almost surely lie. It counts exactly, so a miss only costs time.
 
 /// How many values or counts a pass may hold for each thread.
 inline constexpr std::int64_t kQuantileRoom = 1 << 22;

@@ -216,13 +216,17 @@ class RankCounter {
     return std::move(idle.front()->tally);
   }
 
-  /// Takes every `stride`th key.
+  /// Takes every `stride`th key. The windows rise, and are searched with no branch.
   void add(RankTally& tally, std::size_t channel, std::span<const OrderKey> keys, std::size_t stride) const {
-    for (std::size_t place = m_pass.firstOfChannel[channel]; place < m_pass.firstOfChannel[channel + 1]; ++place) {
-      const auto [low, span, below, count] = m_pass.windows[place].window;
-      for (std::size_t i = 0; i < keys.size(); i += stride) {
-        if (keys[i] - low <= span) keep(tally, m_pass, place, keys[i], 1);
-      }
+    const std::size_t first = m_pass.firstOfChannel[channel];
+    const std::size_t count = m_pass.firstOfChannel[channel + 1] - first;
+    const RankPass::Open* windows = m_pass.windows.data();
+    for (std::size_t i = 0; count > 0 && i < keys.size(); i += stride) {
+      const OrderKey key = keys[i];
+      std::size_t place = first;
+      for (std::size_t left = count; left > 1; left -= left / 2)
+        place += (left / 2) * (windows[place + left / 2].window.low <= key ? 1 : 0);
+      if (key - windows[place].window.low <= windows[place].window.span) keep(tally, m_pass, place, key, 1);
     }
   }
 

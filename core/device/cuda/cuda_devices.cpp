@@ -36,8 +36,7 @@ class CudaDevice final : public Device {
     }
     const std::vector<std::int64_t> locked = PagesToRegister(valuesAt(shipment, routes.registered)).lockedBytes();
     for (std::size_t i = 0; i < locked.size(); ++i)
-      predictions[routes.registered[i]] = {StorageKind::Mapped, locked[i],
-                                           "stays mapped: the GPU reads the file's pages, which are locked"};
+      predictions[routes.registered[i]] = {StorageKind::Mapped, locked[i], "stays mapped: locked for the GPU"};
     for (const std::size_t i : routes.uploaded) {
       const Tensor& leaf = shipment.leaves[i].values;
       const Tensor& values = shipment.values[i];

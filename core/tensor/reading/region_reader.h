@@ -23,8 +23,7 @@ class RegionReader {
   /// The region's values, aligned for their type: in place where possible, else in a buffer that the next call reuses.
   [[nodiscard]] const std::byte* view(Range positions);
   void copy(Range positions, std::byte* out);
-  /// The same for a region that is not read again. A file's is read with no page mapped, which on tmpfs is twice as
-  /// fast.
+  /// The same for a region that is not read again. It maps no page, which on tmpfs is twice as fast.
   void copyOnce(Range positions, std::byte* out);
   /// A hint that all of these will be read, in order. A read that decodes many chunks then stops if `job` does.
   void expect(Range positions, const Job& job = {});

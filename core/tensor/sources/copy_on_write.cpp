@@ -39,8 +39,7 @@ class PrivateMapping {
     return true;
   }
 
-  /// Drops what was written. The part that lies in a page with another holder's stays claimed, until that one lets go
-  /// too.
+  /// Drops what was written. What shares a page with another holder stays claimed until that one lets go.
   void release(Range bytes) {
     const auto [firstPage, lastPage] = edgePagesOf(bytes);
     for (const std::int64_t page : {firstPage, lastPage}) {

@@ -11,8 +11,7 @@ enum class Sharing : std::uint8_t { SharedReadOnly, CopyOnWrite };
 /// begin at a page. Throws Error.
 [[nodiscard]] std::shared_ptr<std::byte> mapPages(const MappedFile& file, Range bytes, Sharing sharing);
 
-/// How many more of those there is room for. The kernel allows 65,530 mappings by default, and the program needs some
-/// too.
+/// How many more there is room for. The kernel allows 65,530 mappings by default, and the program needs some too.
 [[nodiscard]] std::int64_t spareMappings();
 
 }  // namespace tdscope
