@@ -124,15 +124,13 @@ def statistics_rows(scratch: Path) -> None:
 def listing_rows(scratch: Path) -> None:
     many = scratch / "many"
     TensorDict({f"leaf{i}": torch.randn(256, 4) for i in range(10_000)}, [256]).memmap(many)
-    times = median_seconds(lambda: cli("ls", many), lambda: TensorDict.load_memmap(many))
-    beside_peer("`ls` of 10,000 leaves, beside `load_memmap`", "20x faster", *times)
     loaded = TensorDict.load_memmap(many)
 
     def fresh() -> str:
         return tempfile.mkdtemp(dir=scratch)
 
     times = median_seconds(lambda: cli("like", many, fresh()), lambda: loaded.memmap_like(fresh()), rounds=5)
-    beside_peer("`like` of them, beside `memmap_like`; only tdscope flushes and checks", "4x faster", *times)
+    beside_peer("`like` of 10,000 leaves, beside `memmap_like`; only tdscope flushes and checks", "4x faster", *times)
 
 
 def window_rows(scratch: Path) -> None:

@@ -7,6 +7,8 @@
 #include "core/base/parallel.h"
 #include "core/device/cuda/gpu_memory.h"
 #include "core/tensor/reading/blocks.h"
+#include "core/tensor/sources/mapped_file.h"
+#include "core/tensor/sources/mapping.h"
 
 namespace tdscope {
 
@@ -46,6 +48,27 @@ class PieceSender {
   Gpu& m_gpu;
   CurrentContext m_current;
   std::array<std::shared_ptr<const TransferLane>, 2> m_lanes;
+};
+
+/// Reads small tensors in turn. Those that lie plainly in one file take one system call each.
+class SmallReader {
+ public:
+  void copy(const Tensor& values, std::byte* out) {
+    if (values.elementCount() == 0) return;
+    const std::optional<FileRegion> region = values.isContiguous() ? values.source()->fileRegion() : std::nullopt;
+    if (!region) {
+      RegionReader reader(values);
+      reader.copyOnce({0, values.elementCount()}, out);
+      return reader.verify();
+    }
+    if (std::exchange(m_last, region->file) != region->file)
+      m_file = openUnchanged(m_last->path(), m_last->status().identity);
+    readInFull(*m_file, region->byteOffset + values.bounds().begin, {out, static_cast<std::size_t>(values.byteSize())});
+  }
+
+ private:
+  const MappedFile* m_last = nullptr;
+  std::optional<File> m_file;
 };
 
 class Upload {
@@ -148,11 +171,9 @@ class Upload {
     if (!isSmall(*first.values)) return sendPart(first, task.positions, sender);
     const std::int64_t byteSize = bytesSpanned(first, task.items.back());
     sender.send(first.place.pointerTo(0), byteSize, [&](std::byte* piece) {
-      for (const Item& item : task.items) {
-        RegionReader reader(*item.values);
-        reader.copyOnce({0, item.values->elementCount()}, piece + (item.place.byteOffset - first.place.byteOffset));
-        reader.verify();
-      }
+      SmallReader reader;
+      for (const Item& item : task.items)
+        reader.copy(*item.values, piece + (item.place.byteOffset - first.place.byteOffset));
     });
     m_job.advance(byteSize, m_totalBytes);
   }

@@ -242,7 +242,7 @@ SourcePtr copyOfSmallFile(const Source& source) {
   const FileStatus& status = region->file->status();
   if (status.byteSize > kSmallBytes || status.allocatedBytes < status.byteSize) return nullptr;
   auto copy = std::make_shared<MemorySource>(source.byteSize(), Storage{StorageKind::Private});
-  readUnchanged(region->file->path(), status.identity, region->byteOffset, copy->bytes());
+  readInFull(openUnchanged(region->file->path(), status.identity), region->byteOffset, copy->bytes());
   return copy;
 }
 

@@ -57,12 +57,10 @@ void checkUnchanged(const std::string& path, const FileIdentity& identity, std::
   checkLength(*status, byteSize, path);
 }
 
-void readUnchanged(const std::string& path, const FileIdentity& identity, std::int64_t byteOffset,
-                   std::span<std::byte> out) {
-  const File file = openUnchanged(path, identity);
+void readInFull(const File& file, std::int64_t byteOffset, std::span<std::byte> out) {
   if (file.readAt(byteOffset, out)) return;
-  checkLength(file.status(), byteOffset + std::ssize(out), path);
-  throw Error(ErrorKind::Io, "could not be read in full: it was truncated meanwhile", path);
+  checkLength(file.status(), byteOffset + std::ssize(out), file.path());
+  throw Error(ErrorKind::Io, "could not be read in full: it was truncated meanwhile", file.path());
 }
 
 Mapping::Mapping(const std::string& path, const FileStatus& expected, bool tryMapping)

@@ -15,9 +15,8 @@ namespace tdscope {
 /// Throws the same Error, or one that says that it no longer has `byteSize` bytes.
 void checkUnchanged(const std::string& path, const FileIdentity& identity, std::int64_t byteSize);
 
-/// Opens it, fills `out` and closes it. Throws either Error.
-void readUnchanged(const std::string& path, const FileIdentity& identity, std::int64_t byteOffset,
-                   std::span<std::byte> out);
+/// Fills `out` from a file that is open. Throws the second of those.
+void readInFull(const File& file, std::int64_t byteOffset, std::span<std::byte> out);
 
 /// One whole file, mapped read-only and guarded against losing its pages. If it cannot be mapped, it is only open. Safe
 /// on any thread.
