@@ -121,7 +121,7 @@ def statistics_rows(scratch: Path) -> None:
     shutil.rmtree(folder)
 
 
-def listing_rows(scratch: Path) -> None:
+def like_rows(scratch: Path) -> None:
     many = scratch / "many"
     TensorDict({f"leaf{i}": torch.randn(256, 4) for i in range(10_000)}, [256]).memmap(many)
     loaded = TensorDict.load_memmap(many)
@@ -178,7 +178,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=os.environ.get("TDSCOPE_BENCH_DIR", "/var/tmp")) as folder:
         scratch = Path(folder)
         statistics_rows(scratch)
-        listing_rows(scratch)
+        like_rows(scratch)
         window_rows(scratch)
         growth_row("100,000 leaves", *(write_dict(scratch / f"d{count}", count, 1024) for count in (10_000, 100_000)))
         growth_row("a stack of 10,000", *(write_stack(scratch / f"s{count}", count) for count in (1000, 10_000)))

@@ -66,7 +66,7 @@ class Node(Result):
     state: Any
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Statistics(Result):
     """Exact, over every value. From `min` on they are of the finite ones, and None if there are none.
 

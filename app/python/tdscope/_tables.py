@@ -45,8 +45,6 @@ def brief_list(items: Sequence[object], most: int = 3) -> str:
 class Result:
     """A dataclass that shows as a table of one row."""
 
-    __slots__ = ()
-
     def _repr_html_(self) -> str:
         return table_of([self])
 
