@@ -30,9 +30,7 @@ class JoinedBytes::GuardedFile {
     const bool seemsWhole = *static_cast<const volatile std::byte*>(m_witness) != std::byte{0} || m_endsInZeros;
     if (seemsWhole && !m_guard->tripped()) return;
     checkUnchanged(m_file.path(), m_file.status().identity, m_file.status().byteSize);
-    if (m_guard->tripped())
-      throw Error(ErrorKind::Io, "could not be read in full: it was truncated meanwhile, or the disk failed",
-                  m_file.path());
+    if (m_guard->tripped()) throw lossOfPages(m_file.path());
   }
 
  private:

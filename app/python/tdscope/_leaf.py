@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._errors import BadIndexError, Error, HandoverError, warn
 from ._keys import Key, Names, index_text, key_of
+from ._leaves import DLPACK_CUDA
 from ._operations import run, takes_options_of
 from ._results import Statistics, made_from, made_from_columns
 from ._source import Source
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from ._keywords import Unpack
 
 _CPU = (1, 0)  # DLPack's type of device, and its number
-_CUDA = 2
 
 
 def numpy_lacks(dtype: str) -> bool:
@@ -119,7 +119,7 @@ class Leaf:
 
     def __dlpack_device__(self) -> tuple[int, int]:
         gpu = self._source.snapshot.gpu_of(self._names, self._index)
-        return _CPU if gpu is None else (_CUDA, gpu)
+        return _CPU if gpu is None else (DLPACK_CUDA, gpu)
 
     def __dlpack__(
         self,

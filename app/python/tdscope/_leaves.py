@@ -9,7 +9,7 @@ from typing import Any
 _READABLE_DTYPES = re.compile(
     r"bool|u?int(8|16|32|64)|b?float16|float(32|64)|complex(32|64|128)|float8_(e4m3fn(uz)?|e5m2(fnuz)?|e8m0fnu)"
 )
-_DLPACK_CUDA = 2
+DLPACK_CUDA = 2
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class TorchLeaf(HeldLeaf):
 def _place_on_gpu(array: Any, item_bytes: int) -> Place | None:
     kind, ordinal = array.__dlpack_device__()
     try:
-        interface = array.__cuda_array_interface__ if kind == _DLPACK_CUDA else None
+        interface = array.__cuda_array_interface__ if kind == DLPACK_CUDA else None
     except (AttributeError, TypeError, RuntimeError):
         return None  # it has none for this dtype
     if interface is None or interface.get("mask") is not None:

@@ -52,8 +52,8 @@ class Sampler(Iterator[Any]):
     """Endless random batches, as `Dataset.sampler` makes them. Safe on several threads.
 
     `next(sampler)` is a TensorDict where tensordict is installed, and otherwise a dict of NumPy arrays, or of tensors
-    on a GPU. A seed always
-    gives the same batches, but each of a DataLoader's workers gets others. A pickled one goes on where it was.
+    on a GPU. A seed always gives the same batches, but each of a DataLoader's workers gets others. A pickled one goes
+    on where it was.
     """
 
     def __init__(

@@ -38,9 +38,8 @@ def tensordict_of(source: Source) -> Any:
     for place, entries in reversed(children.items()):
         node = nodes[place]
         if node is None and place not in checked:
-            made = tensordict.TensorDict._new_unsafe(
-                None, torch.Size(contents[place])
-            )  # checks take longer than the rest
+            # TensorDict's checks would take longer than all the rest.
+            made = tensordict.TensorDict._new_unsafe(None, torch.Size(contents[place]))
             made._tensordict.update(entries)
         elif node is not None and node["kind"] == "stack" and entries:
             made = tensordict.LazyStackedTensorDict(*entries.values(), stack_dim=node["stack_dim"])

@@ -14,9 +14,11 @@ namespace {
 
 constexpr std::int64_t kLongRun = 256;
 
+bool isSievedByRuns(const ChannelLayout& layout) { return layout.channels == 1 || layout.run >= kLongRun; }
+
 /// A whole number of the channels' turns, and of vectors.
 std::int64_t sieveWidthOf(const ChannelLayout& layout) {
-  return layout.channels == 1 || layout.run >= kLongRun ? kSieveLanes : std::lcm(layout.period(), kSieveLanes);
+  return isSievedByRuns(layout) ? kSieveLanes : std::lcm(layout.period(), kSieveLanes);
 }
 
 /// The nearest Real inside the window, at each end.
@@ -49,13 +51,14 @@ class BlockSieve {
  public:
   BlockSieve(const RankPass& pass, const ChannelLayout& layout)
       : m_pass(pass), m_layout(layout), m_width(sieveWidthOf(layout)), m_padded(static_cast<std::size_t>(m_width)) {
-    if (!isByRuns()) setColumns([&](std::int64_t column) { return column / layout.run % layout.channels; });
+    if (!isSievedByRuns(m_layout))
+      setColumns([&](std::int64_t column) { return column / layout.run % layout.channels; });
   }
 
   void add(RankTally& tally, const Block& block) {
     const Real* values = realsOf(block);
     const auto [begin, end] = block.positions;
-    if (!isByRuns()) return addRows(tally, values, begin % m_width, block.count());
+    if (!isSievedByRuns(m_layout)) return addRows(tally, values, begin % m_width, block.count());
     for (std::int64_t at = begin; at < end;) {
       const std::int64_t length =
           m_layout.channels == 1 ? end - at : std::min(end - at, m_layout.run - at % m_layout.run);
@@ -75,8 +78,6 @@ class BlockSieve {
     std::vector<std::size_t> places;
     SieveColumns<Real> columns;
   };
-
-  [[nodiscard]] bool isByRuns() const { return m_layout.channels == 1 || m_layout.run >= kLongRun; }
 
   template <typename ChannelOf>
   void setColumns(const ChannelOf& channelOf) {

@@ -63,6 +63,10 @@ void readInFull(const File& file, std::int64_t byteOffset, std::span<std::byte> 
   throw Error(ErrorKind::Io, "could not be read in full: it was truncated meanwhile", file.path());
 }
 
+Error lossOfPages(const std::string& path) {
+  return {ErrorKind::Io, "could not be read in full: it was truncated meanwhile, or the disk failed", path};
+}
+
 Mapping::Mapping(const std::string& path, const FileStatus& expected, bool tryMapping)
     : m_file(openUnchanged(path, expected.identity)),
       m_memory(tryMapping ? mapWhole(m_file, expected.byteSize) : boost::iostreams::mapped_file_source()),
@@ -74,10 +78,7 @@ void Mapping::verify(std::int64_t byteSize) const {
   if (!status.hasName) checkIdentity(fileStatus(m_file.path()), status.identity, m_file.path());
   // The size matters too: a cut inside a page raises no fault, and a lost tail looks like a hole.
   checkLength(status, byteSize, m_file.path());
-  if (hasLostPages()) {
-    throw Error(ErrorKind::Io, "could not be read in full: it was truncated meanwhile, or the disk failed",
-                m_file.path());
-  }
+  if (hasLostPages()) throw lossOfPages(m_file.path());
 }
 
 void Mapping::read(std::int64_t byteOffset, std::span<std::byte> out) const {

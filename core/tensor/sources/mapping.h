@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/tensor/sources/fault_guard.h"
 
@@ -17,6 +18,9 @@ void checkUnchanged(const std::string& path, const FileIdentity& identity, std::
 
 /// Fills `out` from a file that is open. Throws the second of those.
 void readInFull(const File& file, std::int64_t byteOffset, std::span<std::byte> out);
+
+/// For a mapping whose FaultGuard has tripped, though its file seems whole.
+[[nodiscard]] Error lossOfPages(const std::string& path);
 
 /// One whole file, mapped read-only and guarded against losing its pages. If it cannot be mapped, it is only open. Safe
 /// on any thread.
